@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.20)
+project(Dunlin VERSION 0.1.0 DESCRIPTION "MPI 5.0 for Linux" LANGUAGES C)
+
+option(DUNLIN_TUNE "Optimise across files and bind symbols at load time; off for quick rebuilds" ON)
+option(DUNLIN_WERROR "Treat warnings as errors" OFF)
+set(DUNLIN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+include(cmake/Flags.cmake)
+include(cmake/Generate.cmake)
+
+# The build directory is laid out like an installation, and both can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# What every part of the library and the launcher is compiled with.
+add_library(internal INTERFACE)
+target_include_directories(internal INTERFACE src ${PROJECT_BINARY_DIR}/include ${GENERATED_DIR})
+target_compile_definitions(internal INTERFACE DN_VERSION="${PROJECT_VERSION}")
+target_compile_options(internal INTERFACE ${FAST_COMPILE_FLAGS})
+target_link_options(internal INTERFACE ${FAST_LINK_FLAGS})
+target_link_libraries(internal INTERFACE -pthread)
+
+# A shared library that finds its neighbours beside itself and exports what cmake/NAME.map lists.
+function(add_shared_library name)
+    add_library(${name} SHARED ${ARGN})
+    target_link_libraries(${name} PRIVATE internal)
+    set(exports ${PROJECT_SOURCE_DIR}/cmake/${name}.map)
+    target_link_options(${name} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${name} PROPERTIES
+        LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+    install(TARGETS ${name} DESTINATION lib)
+endfunction()
+
+# The engine: all of MPI's behaviour, under dn_ names.
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER engine_sources EXCLUDE REGEX "/src/face/")
+if(engine_sources)
+add_shared_library(dunlin ${engine_sources})
+target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
+target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
+endif()
+
+# The reduction kernels are plain loops, which the compiler must vectorise.
+file(GLOB kernel_sources src/op/*.c)
+if(kernel_sources AND NOT DUNLIN_SANITIZE)
+    set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+
+# The face: the standard ABI over the engine.
+file(GLOB face_sources CONFIGURE_DEPENDS src/face/*.c src/face/standard/*.c)
+if(GENERATED_SOURCES AND TARGET dunlin)
+add_shared_library(mpi_abi ${face_sources} ${GENERATED_SOURCES})
+set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
+target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(mpi_abi PRIVATE dunlin)
+endif()
+
+# The launcher does not load the engine. It takes the files that it needs from an archive.
+file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
+file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c)
+if(launcher_sources)
+add_library(plumbing STATIC ${plumbing_sources})
+target_link_libraries(plumbing PUBLIC internal)
+add_executable(mpiexec ${launcher_sources})
+target_link_libraries(mpiexec PRIVATE plumbing)
+install(TARGETS mpiexec DESTINATION bin)
+endif()
+
+include(cmake/Wrappers.cmake)
+
+if(TARGET mpi_abi)
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,25 @@
+# The compiler wrappers, the other names of the commands, and the pkg-config files.
+# None of them holds the prefix: each finds it from its own place.
+
+list(JOIN SANITIZER_FLAGS " " WRAPPER_FLAGS)
+
+function(add_wrapper WRAPPER_NAME WRAPPER_VARIABLE WRAPPER_COMPILER)
+    configure_file(launcher/wrappers/mpicc.in bin/${WRAPPER_NAME} @ONLY)
+    install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${WRAPPER_NAME} DESTINATION bin)
+endfunction()
+
+function(add_other_names directory original)
+    foreach(name IN LISTS ARGN)
+        file(CREATE_LINK ${original} ${PROJECT_BINARY_DIR}/${directory}/${name} SYMBOLIC)
+        install(FILES ${PROJECT_BINARY_DIR}/${directory}/${name} DESTINATION ${directory})
+    endforeach()
+endfunction()
+
+add_wrapper(mpicc DUNLIN_CC cc)
+add_wrapper(mpicxx DUNLIN_CXX c++)
+add_other_names(bin mpicxx mpic++)
+add_other_names(bin mpiexec mpirun)
+
+configure_file(launcher/wrappers/dunlin.pc.in lib/pkgconfig/dunlin.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/dunlin.pc DESTINATION lib/pkgconfig)
+add_other_names(lib/pkgconfig dunlin.pc mpi.pc mpi-c.pc mpi-cxx.pc)
