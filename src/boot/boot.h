@@ -1,0 +1,41 @@
+/* boot/boot.h: which job this process belongs to, and its tie to the launcher.
+ *
+ * A process is started alone, by our mpiexec, or by another launcher that speaks the PMI wire protocol and
+ * keeps the job on one machine. Under any other launcher, starting fails and says why.
+ *
+ * Start-up is not a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far ahead.
+ * A program that a rank runs does not inherit the rank; it starts alone. */
+#ifndef DN_BOOT_BOOT_H
+#define DN_BOOT_BOOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { DN_JOB_BITS = 40 };
+
+typedef struct {
+    uint64_t job; /* random, DN_JOB_BITS wide, not 0 */
+    int rank, size;
+    int appnum;         /* which of the programs joined by ':' this rank runs */
+    int universe_size;  /* how many processes are worth running, spawned ones included */
+    int cores;          /* usable by the whole job: the affinity mask before binding, and the cgroup quota */
+    int memory;         /* a memfd shared by all ranks, close-on-exec, empty until the transport sizes it */
+    const char *parent; /* in a spawned job, the port at which its parents wait; otherwise NULL */
+} dn_boot_job;
+
+/* Constant once dn_boot_start has succeeded. Before that, size is 0. */
+extern dn_boot_job dn_boot;
+
+/* Joins the job and counts this rank as active. After one success, further calls do nothing.
+ * Not for several threads at once. */
+int dn_boot_start(void);
+
+/* Say false when the world model and every session have been finalized, and true when one starts again.
+ * If a rank exits while active, the launcher ends the job and names it. */
+void dn_boot_set_active(bool active);
+
+/* Flushes standard output and ends the whole job with `code` as its exit status. It may be called at any
+ * time, from any thread. */
+_Noreturn void dn_boot_abort(int code);
+
+#endif
