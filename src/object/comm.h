@@ -1,0 +1,91 @@
+/* The record of a communicator. comm/create.h makes communicators. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "object/group.h"
+#include "object/info.h"
+#include "object/scope.h"
+#include "object/session.h"
+#include "object/topology.h"
+#include "transport/transport.h"
+
+typedef struct dn_comm dn_comm;
+
+struct dn_comm {
+    dn_scope scope;
+    dn_context context;
+    int rank, size;
+    /* Those that the ranks in sends address: the remote group of an intercommunicator. */
+    int peer_count;
+    dn_peer **peers;
+    dn_group *group;
+    dn_group *remote_group; /* NULL in an intracommunicator */
+    dn_comm *local;         /* of an intercommunicator: a private intracommunicator of its local group */
+    dn_topology *topology;
+    dn_session *session;                /* NULL in the world model */
+    struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
+    uint64_t creations;                 /* how many contexts have been derived from this one */
+    unsigned assertions;                /* the hints that are set to true, one bit each */
+
+    /* coll's, all zero at first. `destroy` runs when the last reference goes, on any thread. */
+    struct {
+        uint64_t sequence;
+        struct dn_coll_state *state;
+        void (*destroy)(dn_comm *comm);
+    } coll;
+};
+
+/* The predefined communicators. Their `group` is NULL outside MPI_Init and MPI_Finalize. */
+extern dn_comm dn_world_comm, dn_self_comm;
+#define dn_world (&dn_world_comm)
+#define dn_self (&dn_self_comm)
+
+static inline dn_peer *dn_comm_peer(const dn_comm *comm, int rank)
+{
+    return comm->peers[rank];
+}
+
+static inline bool dn_comm_is_inter(const dn_comm *comm)
+{
+    return comm->remote_group != NULL;
+}
+
+static inline dn_comm *dn_comm_retain(dn_comm *comm)
+{
+    dn_scope_retain(&comm->scope);
+    return comm;
+}
+
+static inline void dn_comm_release(dn_comm *comm)
+{
+    dn_scope_release(&comm->scope);
+}
+
+/* A context that depends on both arguments, and is as unlikely to be in use as a random one. */
+dn_context dn_context_derive(dn_context parent, uint64_t salt);
+
+/* A context that no other process, and no other call, comes up with. */
+dn_context dn_context_fresh(void);
+
+/* The context for the next communicator that all of `parent` make together. */
+static inline dn_context dn_comm_next_context(dn_comm *parent)
+{
+    return dn_context_derive(parent->context, ++parent->creations);
+}
+
+/* Makes a communicator, with no communication: all its members must pass the same context. It takes over
+ * the caller's references to the groups. `remote_group` is NULL for an intracommunicator. The error
+ * handler is that of `parent`, or with NULL the initial one. */
+dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent);
+
+/* Brings MPI_COMM_WORLD and MPI_COMM_SELF to life, taking over the groups, and ends them. */
+void dn_comms_start(dn_group *world, dn_group *self);
+void dn_comms_stop(void);
+
+int dn_comm_compare(const dn_comm *first, const dn_comm *second);
+
+/* The standard's assertions are remembered and reported; other hints are ignored. */
+void dn_comm_set_info(dn_comm *comm, const dn_info *info);
+dn_info *dn_comm_get_info(const dn_comm *comm);

@@ -1,0 +1,26 @@
+/* Start-up and shutdown. The world model and each session is one user of the library: the first user
+ * starts it, and it stays up for the life of the process. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* How many users there are now. */
+extern _Atomic int dn_runtime_users;
+
+/* Whether MPI_Init is in force or a session is open. */
+static inline bool dn_runtime_is_active(void)
+{
+    return atomic_load_explicit(&dn_runtime_users, memory_order_relaxed) > 0;
+}
+
+int dn_runtime_acquire(int thread_level);
+void dn_runtime_release(void);
+
+/* The world model. */
+int dn_init(int required, int *provided);
+int dn_finalize(void);
+bool dn_is_initialized(void);
+bool dn_is_finalized(void);
+bool dn_is_thread_main(void);
+int dn_thread_level(void);
