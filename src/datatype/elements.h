@@ -1,0 +1,23 @@
+/* datatype/elements.h: counting the predefined elements in packed data. */
+#ifndef DN_DATATYPE_ELEMENTS_H
+#define DN_DATATYPE_ELEMENTS_H
+
+#include "datatype/type.h"
+
+/* The items, or the elements, in the first `bytes` of any count of a type.
+ * MPI_UNDEFINED if the bytes end inside one. */
+dn_count dn_type_count_in(const dn_type *type, dn_count bytes);
+dn_count dn_type_elements_in(const dn_type *type, dn_count bytes);
+
+/* The packed size of the first `elements` of any count of a type. */
+int dn_type_bytes_of(const dn_type *type, dn_count elements, dn_count *bytes);
+
+int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count elements);
+
+/* Gets `count` consecutive elements of one predefined type, never a pair. False ends the walk. */
+typedef bool dn_element_visitor(dn_type *element, dn_count count, void *state);
+
+/* Walks the type signature of `count` items. False if the visitor ended the walk. */
+bool dn_type_each_element(const dn_type *type, dn_count count, dn_element_visitor *visit, void *state);
+
+#endif

@@ -1,0 +1,71 @@
+/* datatype/layout.h: a datatype compiled to strided loops. Only datatype/ looks inside.
+ *
+ * A layout is a list of pieces in packing order. A piece runs one loop from its displacement until it has
+ * yielded its bytes. Layouts point at those of the types that they are built of, and never copy long ones. */
+#ifndef DN_DATATYPE_LAYOUT_H
+#define DN_DATATYPE_LAYOUT_H
+
+#include "base/object.h"
+
+#include <stdbool.h>
+
+typedef struct dn_layout dn_layout;
+
+/* Units of `size` packed bytes that lie `stride` apart. A unit is `body`, or one run when that is null.
+ * Runs that touch are always written {NULL, 1, 1}. */
+typedef struct {
+    const dn_layout *body;
+    dn_count size, stride;
+} dn_loop;
+
+typedef struct {
+    dn_count displacement;
+    dn_count end; /* packed bytes in this piece and all before it: a seek is a binary search */
+} dn_piece;
+
+struct dn_layout {
+    dn_count count;
+    dn_piece *pieces;
+    dn_loop *loops; /* one for each piece, or null when they all run `loop` */
+    dn_loop loop;
+};
+
+/* A loop that starts at a displacement and goes on for as long as bytes are wanted. */
+typedef struct {
+    dn_count displacement;
+    dn_loop loop;
+} dn_sweep;
+
+typedef struct {
+    dn_sweep sweep;  /* any count of the type */
+    dn_layout whole; /* one of it */
+    dn_layout block; /* one block of a vector, when `whole` needs that as its body */
+    dn_piece only_piece, block_piece;
+} dn_compiled;
+
+static inline bool dn_loop_is_solid(const dn_loop *loop)
+{
+    return !loop->body && loop->size == loop->stride;
+}
+
+static inline const dn_loop *dn_layout_loop(const dn_layout *layout, dn_count piece)
+{
+    return layout->loops ? &layout->loops[piece] : &layout->loop;
+}
+
+/* The packed bytes before a piece. */
+static inline dn_count dn_layout_start(const dn_layout *layout, dn_count piece)
+{
+    return piece > 0 ? layout->pieces[piece - 1].end : 0;
+}
+
+/* The piece that holds the packed byte at `offset`. */
+dn_count dn_layout_seek(const dn_layout *layout, dn_count offset);
+
+struct dn_type;
+
+/* Fills in `compiled` and `dense` from a type's blocks and bounds. */
+int dn_layout_compile(struct dn_type *type);
+void dn_layout_discard(dn_compiled *compiled);
+
+#endif
