@@ -1,0 +1,140 @@
+"""What the table says, and the C functions that follow from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from .kinds import KINDS, Family, Kind
+
+
+def declare(c_type: str, name: str) -> str:
+    return c_type + name if c_type.endswith("*") else f"{c_type} {name}"
+
+
+def pointer_to(c_type: str) -> str:
+    return declare(c_type, "*")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind_name: str
+    kind: Kind
+    modifiers: frozenset[str] = frozenset()
+    length: str | None = None  # what stands between the brackets, if there are any
+    condition: str = ""
+    parts: tuple[str, ...] = ()  # of a bundle's address: the names of its other parameters
+
+    def is_(self, *modifiers: str) -> bool:
+        return not self.modifiers.isdisjoint(modifiers)
+
+    @property
+    def is_array(self) -> bool:
+        return self.length is not None and self.kind.family is not Family.ADDRESS
+
+    @property
+    def by_pointer(self) -> bool:
+        return self.is_("out", "inout", "freed", "indirect")
+
+    def c_type(self, *, large: bool) -> str:
+        return self.kind.large_type if large and self.kind.large_type else self.kind.c_type
+
+    def declaration(self, name: str, *, large: bool) -> str:
+        c_type = self.c_type(large=large)
+        if self.kind_name == "range":
+            return f"int {name}[][3]"
+        if self.is_array:
+            element = c_type.removesuffix(" *")
+            return f"{element} {name}[]" if self.by_pointer else f"const {element} {name}[]"
+        if self.is_("const") or (self.kind_name == "string" and not self.by_pointer):
+            return declare(f"const {c_type}", name)
+        if self.by_pointer and self.kind.family is not Family.POINTER:
+            return declare(pointer_to(c_type), name)
+        return declare(c_type, name)
+
+
+@dataclass(frozen=True)
+class Step:
+    code: str
+    can_fail: bool
+
+
+@dataclass(frozen=True)
+class Function:
+    """An entry of the table, or one of the C functions that it yields."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    traits: frozenset[str]
+    steps: tuple[Step, ...]
+    returns: Kind | None = None
+    large: bool = False
+    form: str = ""  # of a collective: the C value of its dn_form
+
+    @property
+    def c_parameters(self) -> list[Parameter]:
+        return [each for each in self.parameters if self.large or not each.is_("large_only")]
+
+    def prototype(self, prefix: str, names: dict[str, str] | None = None) -> str:
+        """The C declaration, with the parameters renamed as `names` says."""
+        parts = [p.declaration((names or {}).get(p.name, p.name), large=self.large) for p in self.c_parameters]
+        if "variadic" in self.traits:
+            parts.append("...")
+        result = self.returns.c_type if self.returns else "int"
+        return f"{result} {prefix}{self.name}({', '.join(parts) or 'void'})"
+
+    def variants(self) -> Iterator["Function"]:
+        for function in self._forms():
+            yield function
+            if "two_forms" in self.traits or any(each.kind.large_type for each in self.parameters):
+                yield replace(function, name=f"{function.name}_c", large=True)
+
+    def _forms(self) -> Iterator["Function"]:
+        if "collective" not in self.traits:
+            yield self
+            return
+        info = Parameter("info", "info", KINDS["info"], frozenset({"optional"}))
+        request = Parameter("request", "request", KINDS["request"], frozenset({"out"}))
+        yield replace(self, form="DN_BLOCKING")
+        for name, more, form in (
+            (f"I{self.name.lower()}", (request,), "dn_nonblocking(request)"),
+            (f"{self.name}_init", (info, request), "dn_persistent(request)"),
+        ):
+            yield replace(self, name=name, parameters=self.parameters + more, form=form)
+
+
+@dataclass
+class Chapter:
+    name: str
+    title: str
+    includes: list[str] = field(default_factory=list)
+    entries: list[Function] = field(default_factory=list)
+
+    def functions(self) -> list[Function]:
+        return [function for entry in self.entries for function in entry.variants()]
+
+
+@dataclass(frozen=True)
+class Callback:
+    name: str
+    result: str
+    parameters: str
+
+    @property
+    def has_large_form(self) -> bool:
+        return "COUNT" in self.parameters
+
+
+@dataclass(frozen=True)
+class Constants:
+    """A group of constants of one C type."""
+
+    title: str
+    c_type: str
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    constants: list[Constants]
+    callbacks: list[Callback]
+    chapters: list[Chapter]
