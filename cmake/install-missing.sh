@@ -1,0 +1,53 @@
+#!/bin/bash
+# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, test or lint.
+set -eu
+
+missing=()
+
+# need COMMAND [PACKAGE]
+need() {
+    command -v "$1" >/dev/null || missing+=("${2:-$1}")
+}
+
+case ${1:-} in
+lint)
+    need clang
+    need clang-format
+    need clang-tidy
+    need git
+    need ninja ninja-build
+    need shellcheck
+    ;&
+test)
+    need c++ g++
+    need pkg-config
+    need nm binutils
+    ;&
+build)
+    echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null || missing+=(gcc libc6-dev)
+    need cmake
+    need make
+    need python3
+    ;;
+*)
+    echo "Usage: $0 build|test|lint" >&2
+    exit 2
+    ;;
+esac
+
+if ((${#missing[@]} == 0)); then
+    exit 0
+fi
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+for command in apt-get "${as_root[@]}"; do
+    if ! command -v "$command" >/dev/null; then
+        echo "There is no $command here. Install these yourself and try again: ${missing[*]}" >&2
+        exit 1
+    fi
+done
+
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update -q
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
