@@ -50,21 +50,21 @@ typedef struct {
     dn_integers counts, displacements;
     dn_type *type;
     dn_type *const *types;
-} dn_blocks;
+} dn_parts;
 
 int dn_barrier(dn_comm *comm, dn_form form);
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form);
 
 /* Where a dn_buffer stands for a block from or to every rank, its count is that of one block. */
 int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form);
-int dn_gatherv(const dn_buffer *send, const dn_blocks *receive, int root, dn_comm *comm, dn_form form);
+int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm *comm, dn_form form);
 int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form);
-int dn_scatterv(const dn_blocks *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form);
+int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form);
 int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form);
-int dn_allgatherv(const dn_buffer *send, const dn_blocks *receive, dn_comm *comm, dn_form form);
+int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm, dn_form form);
 int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form);
 /* MPI_Alltoallw too. */
-int dn_alltoallv(const dn_blocks *send, const dn_blocks *receive, dn_comm *comm, dn_form form);
+int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, dn_form form);
 
 /* A reduction's count and type are those of `receive`; `send` is an address, or MPI_IN_PLACE. */
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form);
@@ -77,7 +77,7 @@ int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_ty
                       dn_comm *comm, dn_form form);
 
 int dn_neighbor_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form);
-int dn_neighbor_allgatherv(const dn_buffer *send, const dn_blocks *receive, dn_comm *comm, dn_form form);
+int dn_neighbor_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm, dn_form form);
 int dn_neighbor_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form);
 /* MPI_Neighbor_alltoallw too. */
-int dn_neighbor_alltoallv(const dn_blocks *send, const dn_blocks *receive, dn_comm *comm, dn_form form);
+int dn_neighbor_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, dn_form form);
