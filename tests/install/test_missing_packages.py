@@ -1,4 +1,4 @@
-"""install-missing.sh asks for just the packages that are absent. Every command that it finds is a stand-in."""
+"""install-missing.sh asks for just the packages that are absent. The commands it finds are stand-ins."""
 
 import os
 import shutil
