@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from generator import header, table
+from generator import face, header, table
 
 
 def update(path: Path, text: str) -> None:
@@ -24,7 +24,7 @@ def main() -> None:
         sys.exit(str(error))
     update(output / "include" / "mpi.h", header.write(api))
     for chapter in api.chapters:
-        update(output / "standard" / f"{chapter.name}.c", '#include "mpi.h"\n')
+        update(output / "standard" / f"{chapter.name}.c", face.write(chapter))
 
 
 if __name__ == "__main__":

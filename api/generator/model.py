@@ -1,5 +1,7 @@
 """What the table says, and the C functions that follow from it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -82,13 +84,13 @@ class Function:
         result = self.returns.c_type if self.returns else "int"
         return f"{result} {prefix}{self.name}({', '.join(parts) or 'void'})"
 
-    def variants(self) -> Iterator["Function"]:
+    def variants(self) -> Iterator[Function]:
         for function in self._forms():
             yield function
             if "two_forms" in self.traits or any(each.kind.large_type for each in self.parameters):
                 yield replace(function, name=f"{function.name}_c", large=True)
 
-    def _forms(self) -> Iterator["Function"]:
+    def _forms(self) -> Iterator[Function]:
         if "collective" not in self.traits:
             yield self
             return

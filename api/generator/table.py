@@ -123,7 +123,7 @@ def _parts(address: Parameter) -> Iterator[Parameter]:
     conditions = [f"({address.condition})"] if address.condition else []
     if address.is_("in_place"):
         conditions.append(f"user_{address.name} != MPI_IN_PLACE")
-    for part, name in zip(parts, address.parts, strict=True):
+    for part, name in zip(parts, address.parts):
         kind = part.removesuffix("[]")
         length = (address.length or "") if part != kind else None
         modifiers = frozenset({"optional"} if part == "type[]" else ())

@@ -1,0 +1,109 @@
+"""Writes the entry points of the standard ABI: check, translate, call the engine, hand back.
+
+The C names that the result uses are those of src/face/standard/face.h.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .arguments import Context, Translation, abi_name, translate
+from .kinds import Family
+from .model import Chapter, Function, Parameter
+
+SCOPES = ("comm", "window", "file", "session")
+
+
+def write(chapter: Chapter) -> str:
+    lines = [f"/* {chapter.title}. Generated from api/{chapter.name}.api. */"]
+    lines += [f'#include "{header}"' for header in ("face/standard/face.h", *chapter.includes)]
+    for function in chapter.functions():
+        lines += ["", *_definition(function), f"PROFILED({function.name});"]
+    return "\n".join([*lines, ""])
+
+
+def _definition(function: Function) -> list[str]:
+    names = {}
+    if function.returns:
+        body = [f"return {function.steps[0].code if function.steps else 0};"]
+    else:
+        names = {each.name: abi_name(each, large=function.large) for each in function.c_parameters}
+        body = _body(function)
+    used = set(re.findall(r"\w+", " ".join(body)))
+    declared = [names.get(each.name, each.name) for each in function.c_parameters]
+    unused = [f"(void){name};" for name in declared if name not in used]
+    return [function.prototype("PMPI_", names), "{", *(f"    {line}" for line in unused + body), "}"]
+
+
+def _scope(function: Function) -> Parameter | None:
+    inputs = (each for each in function.parameters if not each.is_("out") and not each.condition)
+    return next((each for each in inputs if each.kind.stem in SCOPES), None)
+
+
+def _stage(parameter: Parameter) -> int:
+    """Arguments are checked after those that their conditions and lengths may mention."""
+    if parameter.kind.family is Family.ADDRESS:
+        return 3
+    return 2 if parameter.is_array else 1 if parameter.condition else 0
+
+
+def _body(function: Function) -> list[str]:
+    name = f'"MPI_{function.name}"'
+    scope = _scope(function)
+    context = Context(function, f"scope_of({scope.name})" if scope else "NULL")
+    others = sorted((each for each in function.parameters if each is not scope), key=_stage)
+    first = translate(scope, Context(function, "NULL")) if scope else Translation()
+    rest = [translate(each, context) for each in others]
+
+    checks = [line for each in rest for line in each.before]
+    steps = _steps(function)
+    after = [line for each in (first, *rest) for line in each.after]
+    result = "error" if "tool" in function.traits else f"finish({context.scope}, error, {name})"
+    used = set(re.findall(r"\w+", " ".join(checks + steps + after)))
+    unused = [f"(void){each.name};" for each in function.parameters if each.name not in used]
+    return [
+        *_readiness(function, name),
+        *first.before,
+        *_derived(function, scope, used),
+        *checks,
+        *unused,
+        *steps,
+        *after,
+        f"return {result};",
+    ]
+
+
+def _readiness(function: Function, name: str) -> list[str]:
+    if "anytime" in function.traits:
+        return []
+    if "tool" in function.traits:
+        return ["if (!dn_tools_are_active())", "    return MPI_T_ERR_NOT_INITIALIZED;"]
+    return ["if (dn_unlikely(!dn_runtime_is_active()))", f"    return reject_inactive({name});"]
+
+
+def _derived(function: Function, scope: Parameter | None, used: set[str]) -> list[str]:
+    """Defines those of the variables that the table may mention which this function does mention."""
+    names = {each.name for each in function.parameters}
+    variables = [("bool", "large", str(function.large).lower())]
+    if scope:
+        at_root = f"is_at_root(root, {scope.name})"
+        variables += [
+            ("int", "peers", f"{scope.name}->{'peer_count' if scope.kind.stem == 'comm' else 'comm->size'}"),
+            ("int", "indegree", f"count_sources({scope.name})"),
+            ("int", "outdegree", f"count_destinations({scope.name})"),
+            ("bool", "at_root", at_root),
+            ("bool", "in_group", "root >= 0"),
+            ("bool", "takes_part", "root != MPI_PROC_NULL"),
+            ("bool", "may_be_in_place", f"!dn_comm_is_inter(comm){f' && {at_root}' * ('root' in names)}"),
+        ]
+    return [f"const {c_type} {name} = {value};" for c_type, name, value in variables if name in used - names]
+
+
+def _steps(function: Function) -> list[str]:
+    if not function.steps:
+        return ['int error = dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "this function is not implemented");']
+    lines = [f"const dn_form form = {function.form};"] if function.form else []
+    lines.append("int error = MPI_SUCCESS;")
+    for step in function.steps:
+        lines += ["if (!error) {", f"    {'error = ' * step.can_fail}{step.code};", "}"]
+    return lines
