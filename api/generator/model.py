@@ -46,7 +46,9 @@ class Parameter:
             return f"int {name}[][3]"
         if self.is_array:
             element = c_type.removesuffix(" *")
-            return f"{element} {name}[]" if self.by_pointer else f"const {element} {name}[]"
+            # GCC warns when a constant address, such as MPI_UNWEIGHTED, is passed for an array.
+            array = f"*{name}" if "weights" in name else f"{name}[]"
+            return f"{element} {array}" if self.by_pointer else f"const {element} {array}"
         if self.is_("const") or (self.kind_name == "string" and not self.by_pointer):
             return declare(f"const {c_type}", name)
         if self.by_pointer and self.kind.family is not Family.POINTER:
