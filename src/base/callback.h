@@ -1,0 +1,45 @@
+/* base/callback.h: a user's function, with the face that it was given to.
+ *
+ * Each binary interface spells handles, statuses and codes in its own way, so the engine never calls a user's
+ * function itself: it asks the face, as in `callback.face->reduce(callback.function, ...)`. Handles are
+ * passed as the engine has them, and codes come back as the engine knows them. */
+#ifndef DN_BASE_CALLBACK_H
+#define DN_BASE_CALLBACK_H
+
+#include <mpi.h>
+
+#include "base/handle.h"
+
+typedef void (*dn_function)(void);
+
+typedef struct {
+    /* `large` says that the function takes an MPI_Count; without it, the count fits an int. */
+    void (*reduce)(dn_function function, bool large, const void *in, void *inout, dn_count count,
+                   dn_handle type);
+
+    void (*handle_error)(dn_function function, dn_kind kind, dn_handle owner, int *code);
+
+    /* The engine deals with the predefined functions itself: NULL, and DN_DUPLICATE_FUNCTION. */
+    int (*copy_attribute)(dn_function function, dn_kind kind, dn_handle owner, int keyval, void *state,
+                          void *value, void **copy, int *keep);
+    int (*delete_attribute)(dn_function function, dn_kind kind, dn_handle owner, int keyval, void *value,
+                            void *state);
+
+    int (*query_request)(dn_function function, void *state, MPI_Status *status);
+    int (*free_request)(dn_function function, void *state);
+    int (*cancel_request)(dn_function function, void *state, bool complete);
+
+    int (*convert_data)(dn_function function, bool large, void *user_data, dn_handle type, dn_count count,
+                        void *file_data, dn_count position, void *state);
+    int (*file_extent)(dn_function function, dn_handle type, dn_count *extent, void *state);
+} dn_face;
+
+typedef struct {
+    dn_function function;
+    const dn_face *face;
+    bool large; /* it came through a _c form */
+} dn_callback;
+
+#define DN_DUPLICATE_FUNCTION ((dn_function)MPI_COMM_DUP_FN)
+
+#endif

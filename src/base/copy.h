@@ -1,0 +1,34 @@
+/* base/copy.h: copying bytes into and out of memory that another core reads or has written. */
+#ifndef DN_BASE_COPY_H
+#define DN_BASE_COPY_H
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+/* As memcpy. A plain vector loop: the string instructions that libc prefers are several times slower when
+ * the lines belong to another core. With 0 bytes, the pointers may be null. */
+extern void (*dn_copy)(void *restrict to, const void *restrict from, size_t bytes);
+
+/* Up to 32 bytes, with no call and no loop: two moves that may overlap. */
+DN_INLINE void dn_copy_short(void *restrict to, const void *restrict from, size_t bytes)
+{
+    char *target = to;
+    const char *source = from;
+    if (bytes > 16) {
+        memcpy(target, source, 16);
+        memcpy(target + bytes - 16, source + bytes - 16, 16);
+    } else if (bytes >= 8) {
+        memcpy(target, source, 8);
+        memcpy(target + bytes - 8, source + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        memcpy(target, source, 4);
+        memcpy(target + bytes - 4, source + bytes - 4, 4);
+    } else if (bytes > 0) {
+        target[0] = source[0];
+        target[bytes / 2] = source[bytes / 2];
+        target[bytes - 1] = source[bytes - 1];
+    }
+}
+
+#endif

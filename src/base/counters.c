@@ -1,0 +1,16 @@
+/* base/counters.c: the names and meanings of the counters. */
+#include "base/counters.h"
+
+_Atomic int64_t dn_counters[DN_COUNTER_COUNT];
+
+const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
+    [DN_COUNT_SLEEPS] = {"sleeps", "Times that a waiting thread went to sleep", false},
+    [DN_COUNT_UNEXPECTED_MESSAGES] = {"unexpected_messages", "Messages that arrived before their receive",
+                                      false},
+    [DN_COUNT_UNEXPECTED_BYTES] = {"unexpected_bytes", "Memory now held by messages that await a receive",
+                                   true},
+    [DN_COUNT_RENDEZVOUS_SENDS] = {"rendezvous_sends", "Sends that waited for their receive", false},
+    [DN_COUNT_DIRECT_BYTES] = {"direct_bytes", "Bytes of messages copied straight between processes", false},
+    [DN_COUNT_DELAYED_PACKETS] = {"delayed_packets", "Times that a send or reply found its queue full",
+                                  false},
+};

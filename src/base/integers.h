@@ -1,0 +1,29 @@
+/* base/integers.h: a user's array of counts or displacements, 32 or 64 bits wide, read where it lies. */
+#ifndef DN_BASE_INTEGERS_H
+#define DN_BASE_INTEGERS_H
+
+#include "base/compiler.h"
+
+typedef struct {
+    const void *values;
+    bool wide;
+} dn_integers;
+
+/* From a pointer to int, MPI_Aint, MPI_Count or dn_count. */
+#define dn_integers_of(array) ((dn_integers){(array), sizeof *(array) == sizeof(int64_t)})
+
+static inline dn_count dn_integer(dn_integers array, dn_count index)
+{
+    return array.wide ? ((const int64_t *)array.values)[index] : ((const int *)array.values)[index];
+}
+
+/* For an array that the user passed as output. */
+static inline void dn_integer_set(dn_integers array, dn_count index, dn_count value)
+{
+    if (array.wide)
+        ((int64_t *)array.values)[index] = value;
+    else
+        ((int *)array.values)[index] = (int)value;
+}
+
+#endif

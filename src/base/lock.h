@@ -1,0 +1,35 @@
+/* base/lock.h: a lock for short sections, skipped below MPI_THREAD_MULTIPLE. A zeroed lock is open.
+ *
+ * Hold none while waiting or while user code runs. Opening it is a plain store, so a thread that has just
+ * written a message does not stall until that message has left its core. */
+#ifndef DN_BASE_LOCK_H
+#define DN_BASE_LOCK_H
+
+#include "base/compiler.h"
+
+/* Whether several threads may be in the library at once. It is set while no other is, and never cleared. */
+extern bool dn_threaded;
+
+typedef struct {
+    atomic_bool held;
+} dn_lock;
+
+void dn_lock_contend(dn_lock *lock);
+
+DN_INLINE bool dn_lock_try(dn_lock *lock)
+{
+    return !dn_threaded || !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+}
+
+DN_INLINE void dn_lock_acquire(dn_lock *lock)
+{
+    if (dn_unlikely(!dn_lock_try(lock)))
+        dn_lock_contend(lock);
+}
+
+DN_INLINE void dn_lock_release(dn_lock *lock)
+{
+    atomic_store_explicit(&lock->held, false, memory_order_release);
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* base/memory.h: memory for the library's own records, given back with free().
+ *
+ * These never return NULL: a rank that left a protocol half way would hang its peers, so a shortage ends
+ * the job with a message that names the amount. Memory that a user asks for comes from malloc instead, and
+ * its shortage is MPI_ERR_NO_MEM. */
+#ifndef DN_BASE_MEMORY_H
+#define DN_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+#define DN_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+
+DN_NEVER_NULL void *dn_allocate(size_t bytes);
+DN_NEVER_NULL void *dn_allocate_zeroed(size_t count, size_t size);
+DN_NEVER_NULL void *dn_reallocate(void *memory, size_t bytes);
+DN_NEVER_NULL void *dn_duplicate(const void *memory, size_t bytes);
+DN_NEVER_NULL char *dn_duplicate_text(const char *text);
+
+/* `count` zeroed values of a type. */
+#define dn_new(type, count) ((type *)dn_allocate_zeroed((size_t)(count), sizeof(type)))
+
+#endif

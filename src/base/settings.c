@@ -1,0 +1,35 @@
+/* base/settings.c: the settings, and reading them from the environment. */
+#include "base/settings.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
+    [DN_SETTING_SINGLE_COPY] = {"DUNLIN_SINGLE_COPY",
+                                "1 lets large messages be copied straight between processes; 0 forbids it", 0,
+                                1, 1},
+    [DN_SETTING_UNEXPECTED_MIB] = {"DUNLIN_UNEXPECTED_MIB",
+                                   "MiB that a rank keeps for messages that await a receive; past that, "
+                                   "senders wait",
+                                   1, 1 << 20, 64},
+};
+
+int dn_settings_load(void)
+{
+    static atomic_bool loaded;
+    for (dn_setting_facts *setting = dn_settings; !loaded && setting < dn_settings + DN_SETTING_COUNT;
+         setting++) {
+        const char *text = getenv(setting->name);
+        if (!text || !*text)
+            continue;
+        char *end;
+        long value = strtol(text, &end, 10);
+        if (*end || value < setting->least || value > setting->most)
+            return dn_error(MPI_ERR_ARG, "%s is \"%s\", but must be a whole number from %d to %d", setting->name,
+                            text, setting->least, setting->most);
+        setting->value = (int)value;
+    }
+    loaded = true;
+    return MPI_SUCCESS;
+}

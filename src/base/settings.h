@@ -1,0 +1,27 @@
+/* base/settings.h: the few things that a user must be able to decide.
+ *
+ * Each is a whole number, taken from the environment variable of its name, and offered through MPI_T. */
+#ifndef DN_BASE_SETTINGS_H
+#define DN_BASE_SETTINGS_H
+
+#include "base/compiler.h"
+
+typedef enum { DN_SETTING_SINGLE_COPY, DN_SETTING_UNEXPECTED_MIB, DN_SETTING_COUNT } dn_setting;
+
+typedef struct {
+    const char *name, *description;
+    int least, most;
+    atomic_int value; /* may be changed at any time, and need not agree between ranks */
+} dn_setting_facts;
+
+extern dn_setting_facts dn_settings[DN_SETTING_COUNT];
+
+/* Reads the environment, on the first call only. A value that is not a number in range is an error. */
+int dn_settings_load(void);
+
+static inline int dn_setting_value(dn_setting setting)
+{
+    return atomic_load_explicit(&dn_settings[setting].value, memory_order_relaxed);
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* base/wait.c: spinning, yielding and sleeping. */
+#include "base/wait.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/counters.h"
+
+enum {
+    /* About 20 microseconds: longer than a peer takes to copy one piece of a large message. */
+    SPIN_ROUNDS = 512,
+    /* Being woken costs 30 to 100 microseconds, which is a tenth of a wait this long at most. */
+    YIELD_NANOSECONDS = 1000 * 1000,
+    /* Crowded ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest. */
+    CROWDED_YIELDS = 24,
+    FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
+    SECOND = 1000 * 1000 * 1000,
+};
+
+bool dn_crowded;
+
+int64_t dn_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
+}
+
+void dn_bell_wake(dn_bell *bell)
+{
+    /* Adding 1 both disarms the bell and counts the ring. Of several ringers, one succeeds. */
+    uint32_t value = atomic_load(bell);
+    if (value & 1 && atomic_compare_exchange_strong(bell, &value, value + 1))
+        syscall(SYS_futex, bell, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+static bool is_patient(dn_waiter *waiter)
+{
+    if (dn_crowded)
+        return waiter->rounds <= CROWDED_YIELDS;
+    int64_t now = dn_now();
+    if (!waiter->since)
+        waiter->since = now;
+    return now - waiter->since < YIELD_NANOSECONDS;
+}
+
+static void sleep_on(dn_waiter *waiter, dn_bell *bell)
+{
+    waiter->nap = waiter->nap ? dn_min(8 * waiter->nap, SECOND) : FIRST_NAP_NANOSECONDS;
+    struct timespec limit = {.tv_sec = waiter->nap / SECOND, .tv_nsec = waiter->nap % SECOND};
+    atomic_fetch_add_explicit(&dn_counters[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
+    syscall(SYS_futex, bell, FUTEX_WAIT, waiter->armed, &limit, NULL, 0);
+    waiter->armed = 0;
+}
+
+void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
+{
+    if (waiter->rounds++ < SPIN_ROUNDS && !dn_crowded) {
+        dn_relax();
+    } else if (waiter->armed) {
+        sleep_on(waiter, bell);
+    } else {
+        if (!is_patient(waiter))
+            waiter->armed = atomic_fetch_or(bell, 1) | 1;
+        sched_yield();
+    }
+}
+
+void dn_back_off(unsigned *tries)
+{
+    enum { SPINS = 64, YIELDS = 1024, NAP_MICROSECONDS = 50 };
+    if (++*tries < SPINS && !dn_crowded)
+        dn_relax();
+    else if (*tries < SPINS + YIELDS)
+        sched_yield();
+    else
+        usleep(NAP_MICROSECONDS);
+}

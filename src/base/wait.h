@@ -1,0 +1,54 @@
+/* base/wait.h: how a thread waits: it spins, then yields, then sleeps on its process's bell.
+ *
+ * Whoever changes what a process may be waiting for rings that process's bell afterwards. Ringing is one
+ * load when nobody sleeps, and has no fence, since a fence would stall every send. A ringer can therefore
+ * miss a sleeper that armed the bell while the ringer's own store was still leaving its core. Two things
+ * cover that: a waiter looks again after a system call before it sleeps, and no sleep is without a limit. */
+#ifndef DN_BASE_WAIT_H
+#define DN_BASE_WAIT_H
+
+#include "base/compiler.h"
+
+/* Whether the job has more ranks on this machine than usable cores. The same on all of those ranks. */
+extern bool dn_crowded;
+
+/* Lies in shared memory. Bit 0 says that a thread sleeps or is about to; the rest counts the rings. */
+typedef _Atomic uint32_t dn_bell;
+
+void dn_bell_wake(dn_bell *bell);
+
+DN_INLINE void dn_bell_ring(dn_bell *bell)
+{
+    /* Keeps the compiler from reading the bell before the caller's stores. */
+    atomic_signal_fence(memory_order_seq_cst);
+    if (dn_unlikely(atomic_load_explicit(bell, memory_order_relaxed) & 1))
+        dn_bell_wake(bell);
+}
+
+/* The state of one wait. Zero it at the start, and whenever something has happened. */
+typedef struct {
+    unsigned rounds;
+    uint32_t armed;  /* the bell's value when this thread armed it, or 0 */
+    int64_t since;   /* when yielding began */
+    int64_t nap;     /* the longest that the next sleep may last */
+} dn_waiter;
+
+/* Call after each look that found nothing. Returns when it is time to look again. */
+void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);
+
+/* For waits that end in moments and that no bell announces, as for a lock. `tries` starts at 0. */
+void dn_back_off(unsigned *tries);
+
+/* Nanoseconds on the machine's monotonic clock. */
+int64_t dn_now(void);
+
+DN_INLINE void dn_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif
