@@ -5,8 +5,7 @@
  *
  * Start-up is not a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far ahead.
  * A program that a rank runs does not inherit the rank; it starts alone. */
-#ifndef DN_BOOT_BOOT_H
-#define DN_BOOT_BOOT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -37,5 +36,3 @@ void dn_boot_set_active(bool active);
 /* Flushes standard output and ends the whole job with `code` as its exit status. It may be called at any
  * time, from any thread. */
 _Noreturn void dn_boot_abort(int code);
-
-#endif

@@ -4,8 +4,7 @@
  * the other belongs to the same user. The giver opens a handover, tells the takers its address (in a
  * broadcast, say), and gives; each taker takes. Giving and taking block without making MPI progress, so call
  * them only when the address is already on its way to every taker. Any thread may call these. */
-#ifndef DN_BOOT_HANDOVER_H
-#define DN_BOOT_HANDOVER_H
+#pragma once
 
 #include <stdint.h>
 
@@ -16,10 +15,9 @@ typedef struct {
 
 int dn_handover_open(dn_handover *handover);
 
-/* Returns when `takers` processes have been sent a copy of `descriptor`. Closes the handover, even on failure. */
+/* Returns when `takers` processes have been sent a copy of `descriptor`. Closes the handover, even on
+ * failure. */
 int dn_handover_give(dn_handover *handover, int descriptor, int takers);
 
 /* The new descriptor is close-on-exec and belongs to the caller. */
 int dn_handover_take(uint64_t address, int *descriptor);
-
-#endif

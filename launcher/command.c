@@ -1,0 +1,175 @@
+/* command.c: finds a program's directory and file, and makes its environment. */
+#include "command.h"
+
+#include "boot/ticket.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool refuse(start_failure *failure, int status, const char *pattern, ...)
+{
+    va_list values;
+    va_start(values, pattern);
+    vsnprintf(failure->reason, sizeof failure->reason, pattern, values);
+    va_end(values);
+    failure->status = status;
+    return false;
+}
+
+/* Whether a setting describes a place in some other job, in which this launcher is nested. */
+static bool is_outer_identity(const char *setting)
+{
+    static const char *const starts[] = {
+        "PMI_",
+        "PMIX_RANK=",
+        "OMPI_COMM_WORLD_",
+        "PALS_RANKID=",
+        "SLURM_STEP_NUM_TASKS=",
+        "MPI_LOCALRANKID=",
+        "MPI_LOCALNRANKS=",
+        DN_TICKET_VARIABLE "=",
+        DN_PARENT_VARIABLE "=",
+    };
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (setting[0] == starts[i][0] && strncmp(setting, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+/* The entry that sets the same variable as `setting`, or else the NULL at the end. */
+static char **entry_for(const command *self, const char *setting)
+{
+    size_t length = strcspn(setting, "=") + 1;
+    char **entry = self->environment + OWN_VARIABLES;
+    while (*entry && strncmp(*entry, setting, length) != 0)
+        entry++;
+    return entry;
+}
+
+static void apply(command *self, const strings *settings)
+{
+    for (int i = 0; i < settings->count; i++)
+        if (!is_outer_identity(settings->items[i]))
+            *entry_for(self, settings->items[i]) = settings->items[i];
+}
+
+static void make_environment(command *self, const plan *plan, const program *program)
+{
+    int inherited = 0;
+    while (!plan->variables.restricted && !program->variables.restricted && environ[inherited])
+        inherited++;
+    int set = plan->variables.settings.count + program->variables.settings.count;
+    self->environment = allocate(OWN_VARIABLES + inherited + set + 3, sizeof(char *));
+
+    for (int i = 0, count = OWN_VARIABLES; i < inherited; i++)
+        if (!is_outer_identity(environ[i]))
+            self->environment[count++] = environ[i];
+    apply(self, &plan->variables.settings);
+    apply(self, &program->variables.settings);
+    if (self->directory)
+        *entry_for(self, "PWD=") = self->made[0] = format("PWD=%s", self->directory);
+    if (plan->parent)
+        *entry_for(self, DN_PARENT_VARIABLE "=") = self->made[1] =
+            format(DN_PARENT_VARIABLE "=%s", plan->parent);
+}
+
+static char *under(const char *directory, const char *name)
+{
+    return name[0] == '/' || !directory ? format("%s", name) : format("%s/%s", directory, name);
+}
+
+/* The search goes on past a file that cannot be run, and remembers it. */
+typedef struct {
+    const char *name;
+    char *found;
+    int reason;
+} search;
+
+static void look_in(search *self, const char *directory)
+{
+    if (self->found)
+        return;
+    char *candidate = under(directory, self->name);
+    struct stat file;
+    if (stat(candidate, &file) == 0) {
+        if (S_ISREG(file.st_mode) && access(candidate, X_OK) == 0) {
+            self->found = candidate;
+            return;
+        }
+        self->reason = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
+    }
+    free(candidate);
+}
+
+static void look_along(search *self, const char *path, const char *base)
+{
+    char *copy = format("%s", path ? path : "");
+    for (char *rest = copy, *entry; !self->found && (entry = strsep(&rest, ":"));) {
+        char *directory = under(base, entry);
+        if (*entry)
+            look_in(self, directory);
+        free(directory);
+    }
+    free(copy);
+}
+
+static bool find_file(command *self, const program *program, const char *here, const char *base,
+                      start_failure *failure)
+{
+    search search = {.name = self->words[0], .reason = ENOENT};
+    const char *path = *entry_for(self, "PATH=");
+
+    if (!strchr(search.name, '/')) {
+        look_along(&search, program->path, base);
+        look_along(&search, path ? path + strlen("PATH=") : getenv("PATH"), base);
+    }
+    if (self->directory)
+        look_in(&search, self->directory);
+    look_in(&search, base);
+    look_along(&search, program->path, base);
+    look_in(&search, here);
+    self->file = search.found;
+    return search.found || refuse(failure, search.reason == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
+                                  "cannot run %s: %s", search.name, strerror(search.reason));
+}
+
+static bool find_directory(command *self, const char *base, const char *name, start_failure *failure)
+{
+    char *wanted = under(base, name), *inside = format("%s/.", wanted);
+    self->directory = realpath(inside, NULL);
+    if (!self->directory)
+        refuse(failure, STATUS_CANNOT_RUN, "cannot run in %s: %s", wanted, strerror(errno));
+    free(inside);
+    free(wanted);
+    return self->directory;
+}
+
+bool command_prepare(command *self, const plan *plan, const program *program, start_failure *failure)
+{
+    *self = (command){.words = program->words.items};
+    if (program->directory && !find_directory(self, plan->directory, program->directory, failure))
+        return false;
+    if (!program->directory && plan->directory && !find_directory(self, NULL, plan->directory, failure))
+        return false;
+    make_environment(self, plan, program);
+
+    char *here = getcwd(NULL, 0), *base = under(here, plan->directory ? plan->directory : ".");
+    bool found = find_file(self, program, plan->parent || !here ? base : here, base, failure);
+    free(base);
+    free(here);
+    return found;
+}
+
+void command_free(command *self)
+{
+    free(self->file);
+    free(self->directory);
+    free(self->environment);
+    free(self->made[0]);
+    free(self->made[1]);
+}

@@ -1,0 +1,28 @@
+/* command.h: turns a program of a plan into what execve needs. */
+#pragma once
+
+#include "plan.h"
+
+typedef struct {
+    int status;
+    char reason[1024];
+} start_failure;
+
+/* The variables that differ between ranks. They come first in a command's environment. */
+enum { OWN_RANK, OWN_LOCAL_RANK, OWN_TICKET, OWN_SIZE, OWN_LOCAL_SIZE, OWN_CONNECTION, OWN_VARIABLES };
+
+typedef struct {
+    char *file;      /* an absolute name */
+    char *directory; /* an absolute name, or NULL to stay */
+    char **words;    /* the plan's */
+    char **environment;
+    char *made[2]; /* the entries of `environment` that are the command's own to free */
+} command;
+
+/* False if the directory or the program is not there. Free the command in either case. */
+bool command_prepare(command *command, const plan *plan, const program *program, start_failure *failure);
+void command_free(command *command);
+
+/* Fills in `failure`, and returns false. */
+__attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,
+                                                  ...);

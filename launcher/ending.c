@@ -1,0 +1,170 @@
+/* ending.c: signals, the time limit, and how everything is stopped after a failure. */
+#include "ending.h"
+
+#include "job.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Ranks often fail together, and the one that explains why may be the last. So after a failure the others get
+ * a moment to end by themselves, then SIGTERM, then SIGKILL. In milliseconds: */
+enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
+
+static int status = -1;
+static bool ending, interrupted;
+static timer escalation;
+static watch stops, others;
+static sigset_t original_mask;
+
+static void kill_all(void *unused)
+{
+    (void)unused;
+    jobs_signal(SIGKILL);
+}
+
+static void ask_all_to_end(int signal)
+{
+    jobs_signal(signal);
+    jobs_signal(SIGCONT);
+    timer_start(&escalation, CLEANING_UP, (callback){kill_all, NULL});
+}
+
+static void terminate_all(void *unused)
+{
+    (void)unused;
+    ask_all_to_end(SIGTERM);
+}
+
+void note_status(int failure)
+{
+    if (status < 0)
+        status = failure;
+}
+
+void fail(int failure, const char *pattern, ...)
+{
+    if (ending)
+        return;
+    ending = true;
+    note_status(failure);
+    timer_start(&escalation, LAST_WORDS, (callback){terminate_all, NULL});
+
+    char message[1024];
+    va_list values;
+    va_start(values, pattern);
+    vsnprintf(message, sizeof message, pattern, values);
+    va_end(values);
+    if (*message)
+        say("%s", message);
+}
+
+static struct signalfd_siginfo take_signal(const watch *source)
+{
+    struct signalfd_siginfo taken;
+    return read(source->descriptor, &taken, sizeof taken) > 0 ? taken : (struct signalfd_siginfo){0};
+}
+
+static void on_stop_signal(void *unused)
+{
+    int signal = take_signal(&stops).ssi_signo;
+    bool again = interrupted;
+
+    interrupted = true;
+    if (signal == SIGALRM)
+        fail(STATUS_TIMED_OUT, "the job reached its time limit of %g s", options.time_limit);
+    note_status(STATUS_SIGNAL + signal);
+    ending = true;
+    if (again)
+        kill_all(unused);
+    else
+        ask_all_to_end(signal == SIGALRM ? SIGTERM : signal);
+}
+
+/* Signals of one kind merge and keep the first one's sender: that is the child which ended first. */
+static void reap(pid_t first)
+{
+    int how;
+    if (first > 0 && waitpid(first, &how, WNOHANG) == first)
+        jobs_child_ended(first, how);
+    for (pid_t child; (child = waitpid(-1, &how, WNOHANG)) > 0;)
+        jobs_child_ended(child, how);
+}
+
+static void on_other_signal(void *unused)
+{
+    struct signalfd_siginfo taken = take_signal(&others);
+
+    (void)unused;
+    if (taken.ssi_signo == SIGCHLD) {
+        reap(taken.ssi_pid);
+    } else if (taken.ssi_signo == SIGTSTP) {
+        jobs_signal(SIGTSTP);
+        raise(SIGSTOP);
+        jobs_signal(SIGCONT);
+    } else {
+        jobs_signal(taken.ssi_signo);
+    }
+}
+
+/* A signal that the launcher was told to ignore, as by nohup, stays ignored. */
+static void watch_signals(watch *source, const int signals[], void (*handler)(void *), sigset_t *blocked)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (; *signals; signals++) {
+        struct sigaction action;
+        if (sigaction(*signals, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&set, *signals);
+    }
+    sigorset(blocked, blocked, &set);
+    watch_start(source, signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), EPOLLIN, (callback){handler, NULL});
+}
+
+void ending_prepare(void)
+{
+    sigset_t blocked;
+
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    watch_signals(&stops, (int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, 0}, on_stop_signal, &blocked);
+    watch_signals(&others, (int[]){SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, 0}, on_other_signal, &blocked);
+    sigprocmask(SIG_BLOCK, &blocked, &original_mask);
+
+    if (options.time_limit > 0) {
+        long long microseconds = options.time_limit * 1e6 + 1;
+        setitimer(ITIMER_REAL,
+                  &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}}, NULL);
+    }
+}
+
+const sigset_t *original_signal_mask(void)
+{
+    return &original_mask;
+}
+
+int exit_status(void)
+{
+    return status < 0 ? 0 : status;
+}
+
+bool is_ending(void)
+{
+    return ending;
+}
+
+bool is_interrupted(void)
+{
+    return interrupted;
+}
+
+int stop_signals(void)
+{
+    return stops.descriptor;
+}

@@ -1,0 +1,24 @@
+/* ending.h: signals, the time limit, and how everything is stopped after a failure. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Takes over the signals and starts the time limit. Call it before any rank starts. */
+void ending_prepare(void);
+
+/* The signal mask that the launcher was given, for the ranks. */
+const sigset_t *original_signal_mask(void);
+
+/* Ends every job. The first failure decides the exit status, and only it is reported. */
+__attribute__((format(printf, 2, 3))) void fail(int status, const char *pattern, ...);
+
+/* A failure that need not end the others. */
+void note_status(int status);
+
+int exit_status(void);
+bool is_ending(void);
+
+/* Whether a signal or the time limit has come; and a descriptor that is readable while one is pending. */
+bool is_interrupted(void);
+int stop_signals(void);

@@ -1,0 +1,81 @@
+/* events.c: the one loop in which mpiexec waits. */
+#include "events.h"
+
+#include "support.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <time.h>
+#include <unistd.h>
+
+static int watches = -1;
+static timer *timers; /* soonest first */
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+void watch_start(watch *self, int descriptor, uint32_t condition, callback ready)
+{
+    if (watches < 0)
+        watches = epoll_create1(EPOLL_CLOEXEC);
+    *self = (watch){descriptor, true, ready};
+    if (epoll_ctl(watches, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){condition, {.ptr = self}}) != 0)
+        quit(STATUS_FAILED, "cannot watch a descriptor: %s", strerror(errno));
+}
+
+void watch_stop(watch *self)
+{
+    if (self->watched)
+        epoll_ctl(watches, EPOLL_CTL_DEL, self->descriptor, NULL);
+    self->watched = false;
+}
+
+void watch_close(watch *self)
+{
+    if (!self->watched)
+        return;
+    watch_stop(self);
+    close(self->descriptor);
+}
+
+void timer_start(timer *self, int milliseconds, callback expired)
+{
+    timer_stop(self);
+    int64_t due = now() + milliseconds;
+    timer **place = &timers;
+    while (*place && (*place)->due <= due)
+        place = &(*place)->next;
+    *self = (timer){due, expired, *place};
+    *place = self;
+}
+
+void timer_stop(timer *self)
+{
+    if (self->due == 0)
+        return;
+    timer **place = &timers;
+    while (*place != self)
+        place = &(*place)->next;
+    *place = self->next;
+    self->due = 0;
+}
+
+void events_step(void)
+{
+    timer *soonest = timers;
+    int64_t patience = soonest ? soonest->due - now() : -1;
+    struct epoll_event event;
+
+    if (soonest && patience <= 0) {
+        timer_stop(soonest);
+        soonest->expired.call(soonest->expired.subject);
+    } else if (epoll_wait(watches, &event, 1, patience) == 1) {
+        const watch *ready = event.data.ptr;
+        ready->ready.call(ready->ready.subject);
+    }
+}

@@ -1,0 +1,35 @@
+/* events.h: the one loop in which mpiexec waits. Nothing in it polls: it sleeps until a descriptor is ready
+ * or a timer that was set for a reason runs out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    void (*call)(void *subject);
+    void *subject;
+} callback;
+
+/* A watch and a timer belong to their caller, and must stay in place until they are stopped. */
+typedef struct {
+    int descriptor;
+    bool watched;
+    callback ready;
+} watch;
+
+typedef struct timer {
+    int64_t due; /* 0 unless it is running */
+    callback expired;
+    struct timer *next;
+} timer;
+
+/* `condition` is EPOLLIN or EPOLLOUT. Stopping or closing a watch that is not watched does nothing. */
+void watch_start(watch *watch, int descriptor, uint32_t condition, callback ready);
+void watch_stop(watch *watch);
+void watch_close(watch *watch);
+
+void timer_start(timer *timer, int milliseconds, callback expired);
+void timer_stop(timer *timer);
+
+/* Waits for one event and handles it. One at a time, so that a callback may free any other's subject. */
+void events_step(void);

@@ -1,0 +1,243 @@
+/* start.c: starts the processes of a job. */
+#include "start.h"
+
+#include "binding.h"
+#include "boot/ticket.h"
+#include "ending.h"
+#include "server.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Where every rank finds its connection: clear of the descriptors that scripts use, and of those that a
+ * nested launcher of another kind would choose. */
+enum { LOWEST_CONNECTION = 50 };
+
+static struct {
+    pid_t pid;
+    int cores;
+    int nothing; /* /dev/null, which also keeps the number of the ranks' connection free */
+    struct rlimit descriptor_limit;
+} launcher;
+
+/* All that a new process needs between vfork and exec. */
+typedef struct {
+    const job *job;
+    const command *command;
+    int input, connection[2], pipes[2][2];
+    bool bound;
+    dn_cpus cpus;
+    volatile int error; /* the child writes it, in the memory that it shares with the launcher */
+} birth;
+
+/* The launcher holds three descriptors for each rank, so it takes all that it may have. */
+void start_prepare(void)
+{
+    dn_cpus usable;
+    dn_machine_cpus(0, &usable);
+    launcher.cores = dn_machine_cores(&usable);
+    launcher.pid = getpid();
+
+    getrlimit(RLIMIT_NOFILE, &launcher.descriptor_limit);
+    rlim_t most = launcher.descriptor_limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    launcher.nothing = fcntl(nothing, F_DUPFD_CLOEXEC, LOWEST_CONNECTION);
+    if (launcher.nothing < 0)
+        quit(STATUS_FAILED, "cannot open /dev/null as descriptor %d: %s", LOWEST_CONNECTION, strerror(errno));
+    close(nothing);
+}
+
+static bool settle_in(const birth *self)
+{
+    const job *owner = self->job;
+
+    if (setpgid(0, owner->group) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != launcher.pid)
+        return false;
+    if (owner->group == 0 && !dn_lifeline_arm(owner->lifeline[0], -getpid()))
+        return false;
+    if (self->bound)
+        sched_setaffinity(0, sizeof self->cpus, self->cpus.set);
+    return dup2(self->input, STDIN_FILENO) >= 0 && dup2(self->pipes[0][1], STDOUT_FILENO) >= 0 &&
+           dup2(self->pipes[1][1], STDERR_FILENO) >= 0 && dup2(self->connection[1], launcher.nothing) >= 0 &&
+           fcntl(owner->rounds[0].memory, F_SETFD, 0) == 0 && fcntl(owner->lifeline[0], F_SETFD, 0) == 0 &&
+           (!self->command->directory || chdir(self->command->directory) == 0) &&
+           setrlimit(RLIMIT_NOFILE, &launcher.descriptor_limit) == 0 &&
+           sigprocmask(SIG_SETMASK, original_signal_mask(), NULL) == 0;
+}
+
+/* Not posix_spawn, which can set neither the affinity nor a limit. The launcher has no signal handlers and no
+ * threads, so sharing its memory for a moment is safe. */
+static pid_t give_birth(birth *self)
+{
+    pid_t child = vfork(); /* NOLINT(bugprone-unsafe-functions) */
+    if (child != 0)
+        return child;
+    if (settle_in(self))
+        execvpe(self->command->file, self->command->words, self->command->environment);
+    self->error = errno;
+    _exit(STATUS_CANNOT_RUN);
+}
+
+static void describe_descriptor(uint64_t field[2], int number, int descriptor)
+{
+    struct stat file = {0};
+    fstat(descriptor, &file);
+    field[0] = number;
+    field[1] = file.st_ino;
+}
+
+typedef char own_variables[OWN_VARIABLES][32 + 21 * DN_TICKET_FIELDS];
+
+static void write_variables(own_variables text, const rank *self, int connection)
+{
+    const job *owner = self->job;
+    uint64_t ticket[DN_TICKET_FIELDS] = {
+        [DN_TICKET_ADDRESS] = server_address(), [DN_TICKET_JOB] = owner->rounds[0].id,
+        [DN_TICKET_RANK] = self->number,        [DN_TICKET_SIZE] = owner->size,
+        [DN_TICKET_APPNUM] = self->appnum,      [DN_TICKET_UNIVERSE] = options.universe_size,
+        [DN_TICKET_CORES] = launcher.cores,
+    };
+    describe_descriptor(ticket + DN_TICKET_CONNECTION, launcher.nothing, connection);
+    describe_descriptor(ticket + DN_TICKET_MEMORY, owner->rounds[0].memory, owner->rounds[0].memory);
+    describe_descriptor(ticket + DN_TICKET_LIFELINE, owner->lifeline[0], owner->lifeline[0]);
+
+    char *end = stpcpy(text[OWN_TICKET], DN_TICKET_VARIABLE "=");
+    for (int field = 0; field < DN_TICKET_FIELDS; field++)
+        end += sprintf(end, "%" PRIu64 ",", ticket[field]);
+    sprintf(text[OWN_RANK], "PMI_RANK=%d", self->number);
+    sprintf(text[OWN_SIZE], "PMI_SIZE=%d", owner->size);
+    sprintf(text[OWN_CONNECTION], "PMI_FD=%d", launcher.nothing);
+    sprintf(text[OWN_LOCAL_RANK], "MPI_LOCALRANKID=%d", self->number);
+    sprintf(text[OWN_LOCAL_SIZE], "MPI_LOCALNRANKS=%d", owner->size);
+}
+
+static char *label_of(const rank *self)
+{
+    if (!options.label)
+        return NULL;
+    const char *place = strstr(options.label, "%r");
+    if (!place)
+        return format("%s", options.label);
+    return format("%.*s%s%d%s", (int)(place - options.label), options.label,
+                  self->job->spawned ? "spawned " : "", self->number, place + 2);
+}
+
+static void welcome(rank *self, pid_t child, birth *born)
+{
+    job *owner = self->job;
+
+    self->pid = child;
+    owner->running++;
+    if (owner->group == 0) {
+        owner->group = child;
+        setpgid(child, child); /* for where vfork is a plain fork, as under some sanitizers and emulators */
+    }
+    connection_open(born->connection[0], self);
+    born->connection[0] = -1;
+    for (int i = 0; i < 2; i++) {
+        int sink = i == 0 || options.merge_errors ? STDOUT_FILENO : STDERR_FILENO;
+        stream_open(&self->streams[i], born->pipes[i][0], sink, label_of(self),
+                    (callback){job_stream_ended, owner});
+        born->pipes[i][0] = -1;
+        owner->open_streams++;
+    }
+}
+
+static void close_pair(const int ends[2])
+{
+    for (int i = 0; i < 2; i++)
+        if (ends[i] >= 0)
+            close(ends[i]);
+}
+
+static void report_binding(const rank *self, birth *born)
+{
+    if (!born->bound)
+        dn_machine_cpus(0, &born->cpus);
+    char *list = cpus_describe(&born->cpus);
+    say("rank %d %s processors %s", self->number, born->bound ? "is bound to" : "may run on", list);
+    free(list);
+}
+
+static bool start_rank(rank *self, const plan *plan, const command *command, const binding *binding,
+                       start_failure *failure)
+{
+    birth born = {
+        .job = self->job, .command = command, .connection = {-1, -1}, .pipes = {{-1, -1}, {-1, -1}}};
+    own_variables variables;
+    pid_t child = -1;
+
+    born.bound = binding_of_rank(binding, self->number, &born.cpus);
+    born.input = self->number == plan->input_rank ? input_open() : launcher.nothing;
+    if (born.input >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, born.connection) == 0 &&
+        fcntl(born.connection[1], F_SETFL, DN_UNCLAIMED) == 0 && pipe2(born.pipes[0], O_CLOEXEC) == 0 &&
+        pipe2(born.pipes[1], O_CLOEXEC) == 0) {
+        write_variables(variables, self, born.connection[1]);
+        for (int i = 0; i < OWN_VARIABLES; i++)
+            command->environment[i] = variables[i];
+        child = give_birth(&born);
+    }
+    if (child < 0)
+        refuse(failure, STATUS_FAILED, "cannot start rank %d: %s%s", self->number, strerror(errno),
+               errno == EMFILE ? " (each rank takes 3 descriptors; see ulimit -Hn)" : "");
+    else
+        welcome(self, child, &born);
+    if (born.error)
+        refuse(failure, STATUS_CANNOT_RUN, "cannot run %s: %s", command->words[0], strerror(born.error));
+
+    if (born.input >= 0 && born.input != launcher.nothing)
+        close(born.input);
+    close_pair(born.connection);
+    close_pair(born.pipes[0]);
+    close_pair(born.pipes[1]);
+    if (plan->report_bindings)
+        report_binding(self, &born);
+    return child >= 0 && !born.error;
+}
+
+static bool start_ranks(const plan *plan, const command commands[], start_failure *failure)
+{
+    job *self = job_create(plan_size(plan));
+    rank *next = self->ranks;
+    binding binding;
+
+    self->spawned = plan->parent != NULL;
+    bool started = (job_round_at(self, 0) && pipe2(self->lifeline, O_CLOEXEC) == 0) ||
+                   refuse(failure, STATUS_FAILED, "cannot prepare the job: %s", strerror(errno));
+    binding_prepare(&binding, plan);
+    for (int appnum = 0; appnum < plan->program_count; appnum++)
+        for (int i = 0; started && i < plan->programs[appnum].processes; i++) {
+            next->appnum = appnum;
+            started = start_rank(next++, plan, &commands[appnum], &binding, failure);
+        }
+    binding_free(&binding);
+    if (!started)
+        job_abandon(self);
+    return started;
+}
+
+bool start_job(const plan *plan, start_failure *failure)
+{
+    if (plan_size(plan) > MAX_RANKS)
+        return refuse(failure, STATUS_USAGE, "a job can have at most %d processes", MAX_RANKS);
+
+    command *commands = allocate(plan->program_count, sizeof *commands);
+    bool started = true;
+    for (int i = 0; started && i < plan->program_count; i++)
+        started = command_prepare(&commands[i], plan, &plan->programs[i], failure);
+    started = started && start_ranks(plan, commands, failure);
+    for (int i = 0; i < plan->program_count; i++)
+        command_free(&commands[i]);
+    free(commands);
+    return started;
+}

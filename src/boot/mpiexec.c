@@ -1,0 +1,215 @@
+/* boot/mpiexec.c: the library's side of the conversation with our own mpiexec (see ticket.h). */
+#include "base/error.h"
+#include "boot/launchers.h"
+#include "boot/pmi.h"
+#include "boot/spawn.h"
+#include "boot/ticket.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static atomic_int launcher = -1;
+
+static bool read_ticket(uint64_t ticket[DN_TICKET_FIELDS])
+{
+    char *text = getenv(DN_TICKET_VARIABLE);
+    for (int field = 0; field < DN_TICKET_FIELDS; field++) {
+        ticket[field] = strtoull(text, &text, 10);
+        if (*text++ != ',')
+            return false;
+    }
+    return ticket[DN_TICKET_RANK] < ticket[DN_TICKET_SIZE];
+}
+
+/* The ticket's descriptor, now close-on-exec; or -1 if it is no longer what the launcher handed down. */
+static int inherit(const uint64_t ticket[], int field)
+{
+    struct stat file;
+    int descriptor = ticket[field];
+    if (fstat(descriptor, &file) != 0 || file.st_ino != ticket[field + 1])
+        return -1;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    return descriptor;
+}
+
+/* A wrapper such as timeout takes its command out of the job's process group. Opening the lifeline anew gives
+ * a descriptor with an owner of its own. */
+static void hold_lifeline(int lifeline)
+{
+    if (fcntl(lifeline, F_GETOWN) == -getpgrp())
+        return;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", lifeline);
+    dn_lifeline_arm(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), getpid());
+}
+
+static bool join_as_first(const uint64_t ticket[], dn_boot_job *job)
+{
+    int connection = inherit(ticket, DN_TICKET_CONNECTION);
+    int lifeline = inherit(ticket, DN_TICKET_LIFELINE);
+
+    job->memory = inherit(ticket, DN_TICKET_MEMORY);
+    if (connection < 0 || lifeline < 0 || job->memory < 0 || !(fcntl(connection, F_GETFL) & DN_UNCLAIMED))
+        return false;
+    fcntl(connection, F_SETFL, 0);
+    hold_lifeline(lifeline);
+    if (!dn_pmi_send(connection, NULL, "cmd=dunlin_join pid=%d", getpid()))
+        return false;
+    launcher = connection;
+    return true;
+}
+
+static int claim_rank(uint64_t address, dn_boot_job *job)
+{
+    dn_pmi_line answer = {.text = ""};
+    int connection = dn_socket_connect(address);
+
+    if (connection < 0)
+        return dn_error(MPI_ERR_OTHER,
+                        "cannot reach the mpiexec that started this rank (%s); to run alone, unset "
+                        "PMI_FD and " DN_TICKET_VARIABLE,
+                        strerror(errno));
+    dn_pmi_send(connection, NULL, "cmd=dunlin_claim job=%" PRIu64 " rank=%d pid=%d", job->job, job->rank,
+                getpid());
+    bool answered = dn_pmi_receive(connection, &answer);
+    job->job = dn_pmi_number(answer.text, "job");
+    if (answered && answer.parcel.count == 2) {
+        job->memory = answer.parcel.descriptors[0];
+        hold_lifeline(answer.parcel.descriptors[1]);
+        launcher = connection;
+        return MPI_SUCCESS;
+    }
+    close(connection);
+    if (!answered || job->job != 0)
+        return dn_error(MPI_ERR_OTHER, "mpiexec did not let rank %d join: %s", job->rank, answer.text);
+    *job = (dn_boot_job){0};
+    return MPI_SUCCESS;
+}
+
+int dn_mpiexec_join(dn_boot_job *job)
+{
+    uint64_t ticket[DN_TICKET_FIELDS];
+
+    if (!read_ticket(ticket))
+        return dn_error(MPI_ERR_OTHER, DN_TICKET_VARIABLE " is garbled: is mpiexec of another version?");
+    /* Another launcher, nested in one of our ranks, has set PMI_FD anew. */
+    if (getenv("PMI_FD") && dn_boot_variable("PMI_FD") != (int)ticket[DN_TICKET_CONNECTION])
+        return dn_foreign_join(job);
+
+    *job = (dn_boot_job){.job = ticket[DN_TICKET_JOB],
+                         .rank = ticket[DN_TICKET_RANK],
+                         .size = ticket[DN_TICKET_SIZE],
+                         .appnum = ticket[DN_TICKET_APPNUM],
+                         .universe_size = ticket[DN_TICKET_UNIVERSE],
+                         .cores = ticket[DN_TICKET_CORES],
+                         .parent = getenv(DN_PARENT_VARIABLE)};
+    return join_as_first(ticket, job) ? MPI_SUCCESS : claim_rank(ticket[DN_TICKET_ADDRESS], job);
+}
+
+void dn_mpiexec_report(bool active)
+{
+    static bool reported = true;
+    if (launcher >= 0 && active != reported)
+        dn_pmi_send(launcher, NULL, "cmd=dunlin_state active=%d", active);
+    reported = active;
+}
+
+void dn_mpiexec_abort(int status)
+{
+    if (launcher >= 0)
+        dn_pmi_send(launcher, NULL, "cmd=abort exitcode=%d", status);
+}
+
+/* The launcher forks at once and its first process exits, so the program is left with no child to wait for.
+ */
+static int start_launcher(void)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    int ends[2];
+
+    if (!dladdr(&dn_boot, &library) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return dn_error(MPI_ERR_SPAWN, "cannot prepare to start mpiexec: %s", strerror(errno));
+    const char *slash = strrchr(library.dli_fname, '/');
+    snprintf(path, sizeof path, "%.*s../bin/mpiexec", slash ? (int)(slash + 1 - library.dli_fname) : 0,
+             library.dli_fname);
+
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+    int failure = posix_spawn(&child, path, &actions, NULL, (char *[]){path, DN_SERVE_OPTION, NULL}, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (failure) {
+        close(ends[0]);
+        return dn_error(MPI_ERR_SPAWN, "cannot run %s: %s", path, strerror(failure));
+    }
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    launcher = ends[0];
+    return MPI_SUCCESS;
+}
+
+static bool write_order(FILE *order, const dn_boot_program *programs, int count, const char *port)
+{
+    char directory[PATH_MAX];
+
+    if (!getcwd(directory, sizeof directory))
+        return false;
+    fprintf(order, "%s%c%s%c%d%c", port, 0, directory, 0, count, 0);
+    for (const dn_boot_program *program = programs; program < programs + count; program++) {
+        int arguments = 0;
+        while (program->arguments && program->arguments[arguments])
+            arguments++;
+        fprintf(order, "%d%c%s%c%s%c%d%c%s%c", program->processes, 0, program->directory, 0, program->path, 0,
+                1 + arguments, 0, program->command, 0);
+        for (int i = 0; i < arguments; i++)
+            fprintf(order, "%s%c", program->arguments[i], 0);
+    }
+    for (char **variable = environ; variable && *variable; variable++)
+        fprintf(order, "%s%c", *variable, 0);
+    return fflush(order) == 0 && !ferror(order);
+}
+
+static int place_order(int order)
+{
+    dn_pmi_line answer;
+
+    if (launcher < 0)
+        dn_try(start_launcher());
+    dn_pmi_send(launcher, &(dn_parcel){1, {order}}, "cmd=dunlin_spawn");
+    if (!dn_pmi_receive(launcher, &answer))
+        return dn_error(MPI_ERR_SPAWN, "%s", dn_pmi_find(answer.text, "msg"));
+    return MPI_SUCCESS;
+}
+
+int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
+{
+    static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
+    FILE *order = fdopen(memfd_create("dunlin-order", MFD_CLOEXEC), "w");
+    int code;
+
+    if (order && write_order(order, programs, count, port)) {
+        pthread_mutex_lock(&one_request);
+        code = place_order(fileno(order));
+        pthread_mutex_unlock(&one_request);
+    } else {
+        code = dn_error(MPI_ERR_SPAWN, "cannot write down what to spawn: %s", strerror(errno));
+    }
+    if (order)
+        fclose(order);
+    return code;
+}

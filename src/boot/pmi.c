@@ -1,0 +1,55 @@
+/* boot/pmi.c: the lines of the PMI wire protocol. */
+#include "boot/pmi.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool dn_pmi_send(int connection, const dn_parcel *parcel, const char *format, ...)
+{
+    dn_pmi_line line;
+    va_list values;
+
+    va_start(values, format);
+    vsnprintf(line.text, sizeof line.text, format, values);
+    va_end(values);
+    size_t length = strcspn(line.text, "\n");
+    line.text[length] = '\n';
+    return dn_socket_send(connection, line.text, length + 1, parcel);
+}
+
+bool dn_pmi_receive(int connection, dn_pmi_line *answer)
+{
+    size_t length = 0;
+
+    answer->parcel.count = 0;
+    while (length == 0 || answer->text[length - 1] != '\n') {
+        ssize_t received = dn_socket_read(connection, answer->text + length, sizeof answer->text - length, 0,
+                                          &answer->parcel);
+        if (received <= 0) {
+            strcpy(answer->text, "msg=the launcher does not answer");
+            return false;
+        }
+        length += received;
+    }
+    answer->text[length - 1] = '\0';
+    return dn_pmi_number(answer->text, "rc") == 0;
+}
+
+const char *dn_pmi_find(const char *line, const char *key)
+{
+    size_t length = strlen(key);
+
+    for (; *line; line += strcspn(line, " ")) {
+        line += strspn(line, " ");
+        if (strncmp(line, key, length) == 0 && line[length] == '=')
+            return line + length + 1;
+    }
+    return line;
+}
+
+long long dn_pmi_number(const char *line, const char *key)
+{
+    return strtoll(dn_pmi_find(line, key), NULL, 10);
+}

@@ -1,0 +1,54 @@
+/* boot/ticket.h: what our mpiexec and the library agree on, beyond the PMI wire protocol.
+ *
+ * A rank inherits three descriptors: its connection to the launcher, the job's memory, and the job's
+ * lifeline. The lifeline is a pipe whose other end only the launcher holds; when that end closes, the kernel
+ * kills the job's process group. A ticket in the environment describes all this, so joining needs no answer.
+ *
+ * The first process to join clears DN_UNCLAIMED on the connection. Any other that holds the ticket, and one
+ * whose wrapper closed the descriptors, calls at the launcher's address and claims the rank there.
+ *
+ *   cmd=dunlin_join pid=P                   no answer
+ *   cmd=dunlin_claim job=J rank=R pid=P     job=J with the memory and the lifeline; job=0 if the rank is held
+ *   cmd=dunlin_state active=0|1             no answer
+ *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
+ *
+ * An order is a memfd of strings, each ended by a zero byte: the parents' port, the working directory and the
+ * number of programs; for each program its number of processes, directory, search path, number of words and
+ * the words of its command; then the environment. */
+#pragma once
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+
+#define DN_TICKET_VARIABLE "DUNLIN_TICKET"
+#define DN_PARENT_VARIABLE "DUNLIN_PARENT"
+
+/* `mpiexec DN_SERVE_OPTION` spawns for the process at the other end of its standard input. */
+#define DN_SERVE_OPTION "--serve-spawns"
+
+/* A status flag is shared by all who inherit a descriptor, and this one means nothing to a socket. */
+enum { DN_UNCLAIMED = O_APPEND };
+
+/* A ticket is these numbers in decimal, each followed by a comma. Each descriptor is followed by its inode
+ * number, which shows whether it is still what the launcher handed down. */
+enum {
+    DN_TICKET_ADDRESS,
+    DN_TICKET_JOB,
+    DN_TICKET_RANK,
+    DN_TICKET_SIZE,
+    DN_TICKET_APPNUM,
+    DN_TICKET_UNIVERSE,
+    DN_TICKET_CORES,
+    DN_TICKET_CONNECTION,
+    DN_TICKET_MEMORY = DN_TICKET_CONNECTION + 2,
+    DN_TICKET_LIFELINE = DN_TICKET_MEMORY + 2,
+    DN_TICKET_FIELDS = DN_TICKET_LIFELINE + 2
+};
+
+/* Has the kernel kill `owner` (a process, or minus a process group) when the lifeline's other end closes. */
+static inline bool dn_lifeline_arm(int lifeline, pid_t owner)
+{
+    return fcntl(lifeline, F_SETOWN, owner) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0 &&
+           fcntl(lifeline, F_SETFL, O_ASYNC) == 0;
+}
