@@ -1,0 +1,76 @@
+"""What the tests of mpiexec share."""
+
+import os
+import select
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["BUILD_DIR"]).resolve()
+MPIEXEC = str(BUILD / "bin/mpiexec")
+RANK = str(BUILD / "tests/launcher/programs/rank")
+SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
+PATIENCE = 30
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class LaunchTest(unittest.TestCase):
+    """Runs commands in a directory of their own."""
+
+    def setUp(self):
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        self.here = Path(directory.name).resolve()
+
+    def command(self, *words, status=0, variables=None, **keywords):
+        if "input" not in keywords:
+            keywords.setdefault("stdin", subprocess.DEVNULL)
+        keywords.setdefault("text", True)
+        environment = {**os.environ, **(variables or {})}
+        result = subprocess.run(
+            words, cwd=self.here, env=environment, capture_output=True, timeout=PATIENCE, **keywords
+        )
+        self.assertEqual(result.returncode, status, f"{words}\n{result.stdout[:2000]}\n{result.stderr}")
+        return result
+
+    def launch(self, *words, **keywords):
+        return self.command(MPIEXEC, *words, **keywords)
+
+    def lines(self, *words, **keywords):
+        return sorted(self.launch(*words, **keywords).stdout.splitlines())
+
+    def start(self, *words, **keywords):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(words, cwd=self.here, bufsize=0, **{**pipes, **keywords})
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def read_until(self, descriptor, ending):
+        text = b""
+        while not text.endswith(ending):
+            self.assertTrue(select.select([descriptor], [], [], PATIENCE)[0], f"only {text} came")
+            byte = os.read(descriptor, 1)
+            self.assertTrue(byte, f"the output ended after {text}")
+            text += byte
+        return text
+
+    def read_line(self, process):
+        return self.read_until(process.stdout.fileno(), b"\n").decode().strip()
+
+    def eventually(self, condition, what):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, what)
+            time.sleep(0.005)
+
+    def all_end(self, pids):
+        self.eventually(lambda: not any(map(is_running, pids)), f"one of {pids} lives on")
