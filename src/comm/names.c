@@ -1,0 +1,162 @@
+/* A published name is a file that holds the port's name, in a directory that only the user can enter.
+ *
+ * The publisher keeps a lock on the file, so one without a lock is a dead process's and counts as absent.
+ * Every operation holds a lock on the directory, so none sees another half done. */
+#include "comm/names.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *service;
+    char file[40];
+    int directory;
+} entry;
+
+typedef struct publication {
+    struct publication *next;
+    int descriptor; /* holds the lock */
+    char file[40];
+    char port[MPI_MAX_PORT_NAME];
+} publication;
+
+static publication *publications;
+static pthread_mutex_t publications_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* A service's name may be of any length and hold any character, so its file is named by a 128-bit FNV-1a
+ * hash. */
+static void name_file(entry *self)
+{
+    unsigned __int128 hash = (unsigned __int128)0x6c62272e07bb0142U << 64 | 0x62b821756295c58dU;
+    for (const char *letter = self->service; *letter; letter++)
+        hash = (hash ^ (unsigned char)*letter) * ((unsigned __int128)1 << 88 | 0x13b);
+    snprintf(self->file, sizeof self->file, "%016llx%016llx", (unsigned long long)(hash >> 64),
+             (unsigned long long)hash);
+}
+
+static int open_directory(int *directory)
+{
+    char usual[64];
+    const char *path = getenv("DUNLIN_NAMES");
+    struct stat status;
+
+    snprintf(usual, sizeof usual, "/tmp/dunlin-names-%u", geteuid());
+    path = path && *path ? path : usual;
+    mkdir(path, S_IRWXU);
+    *directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (*directory < 0)
+        return dn_error(MPI_ERR_OTHER, "cannot open %s, the directory of names: %s", path, strerror(errno));
+    if (fstat(*directory, &status) == 0 && status.st_uid == geteuid() &&
+        !(status.st_mode & (S_IRWXG | S_IRWXO)))
+        return MPI_SUCCESS;
+    close(*directory);
+    return dn_error(MPI_ERR_OTHER, "other users have access to %s, the directory of names; set DUNLIN_NAMES",
+                    path);
+}
+
+static int enter(entry *self, const char *service)
+{
+    self->service = service;
+    name_file(self);
+    dn_try(open_directory(&self->directory));
+    pthread_mutex_lock(&publications_mutex);
+    TEMP_FAILURE_RETRY(flock(self->directory, LOCK_EX));
+    return MPI_SUCCESS;
+}
+
+static int leave(const entry *self, int code)
+{
+    flock(self->directory, LOCK_UN);
+    close(self->directory);
+    pthread_mutex_unlock(&publications_mutex);
+    return code;
+}
+
+static bool read_port(const entry *self, char *port)
+{
+    int file = openat(self->directory, self->file, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t length = -1;
+    if (flock(file, LOCK_SH | LOCK_NB) == 0)
+        unlinkat(self->directory, self->file, 0);
+    else if ((length = read(file, port, MPI_MAX_PORT_NAME - 1)) >= 0)
+        port[length] = '\0';
+    close(file);
+    return length >= 0;
+}
+
+static int publish(const entry *self, const char *port)
+{
+    char earlier[MPI_MAX_PORT_NAME];
+    ssize_t length = strlen(port);
+
+    if (length >= MPI_MAX_PORT_NAME)
+        return dn_error(MPI_ERR_PORT, "a port's name has at most %d characters", MPI_MAX_PORT_NAME - 1);
+    if (read_port(self, earlier))
+        return dn_error(MPI_ERR_SERVICE, "the service \"%s\" is published already", self->service);
+
+    publication *added = malloc(sizeof *added);
+    int file =
+        openat(self->directory, self->file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (!added || file < 0 || flock(file, LOCK_EX | LOCK_NB) != 0 || write(file, port, length) != length) {
+        int code = dn_error(MPI_ERR_OTHER, "cannot publish \"%s\": %s", self->service, strerror(errno));
+        if (file >= 0)
+            close(file);
+        free(added);
+        return code;
+    }
+    *added = (publication){.next = publications, .descriptor = file};
+    memcpy(added->file, self->file, sizeof added->file);
+    memcpy(added->port, port, length);
+    publications = added;
+    return MPI_SUCCESS;
+}
+
+static int unpublish(const entry *self, const char *port)
+{
+    for (publication **place = &publications, *each; (each = *place); place = &each->next)
+        if (strcmp(each->file, self->file) == 0 && strcmp(each->port, port) == 0) {
+            unlinkat(self->directory, self->file, 0);
+            close(each->descriptor);
+            *place = each->next;
+            free(each);
+            return MPI_SUCCESS;
+        }
+    return dn_error(MPI_ERR_SERVICE, "this process has not published \"%s\" with this port", self->service);
+}
+
+int dn_name_publish(const char *service, const char *port)
+{
+    entry self;
+    dn_try(enter(&self, service));
+    return leave(&self, publish(&self, port));
+}
+
+int dn_name_unpublish(const char *service, const char *port)
+{
+    entry self;
+    dn_try(enter(&self, service));
+    return leave(&self, unpublish(&self, port));
+}
+
+int dn_name_lookup(const char *service, char *port)
+{
+    entry self;
+    dn_try(enter(&self, service));
+    if (read_port(&self, port))
+        return leave(&self, MPI_SUCCESS);
+    return leave(&self, dn_error(MPI_ERR_NAME, "no service \"%s\" is published", service));
+}

@@ -1,0 +1,9 @@
+/* Published names of ports. They are seen by all of one user's jobs on this machine, and last until they are
+ * unpublished or their publisher ends. Any thread may call these. */
+#pragma once
+
+int dn_name_publish(const char *service, const char *port);
+int dn_name_unpublish(const char *service, const char *port);
+
+/* `port` has room for MPI_MAX_PORT_NAME characters. */
+int dn_name_lookup(const char *service, char *port);
