@@ -18,7 +18,7 @@ int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result);
 int dn_comm_idup(dn_comm *comm, const dn_info *info, dn_comm **result, dn_request **request);
 
 int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result);
-int dn_comm_split_type(dn_comm *comm, int type, int key, const dn_info *info, dn_comm **result);
+int dn_comm_split_type(dn_comm *comm, int type, int key, dn_info *info, dn_comm **result);
 int dn_comm_create(dn_comm *comm, dn_group *group, dn_comm **result);
 
 /* These two are collective over `group` alone. */

@@ -87,7 +87,7 @@ struct dn_type {
     dn_compiled compiled;
 
     int handle_count;
-    struct dn_attributes *attributes; /* object/ owns them */
+    struct dn_attribute *attributes; /* object/ owns them */
     char name[MPI_MAX_OBJECT_NAME];
 };
 

@@ -66,6 +66,9 @@ static inline void dn_comm_release(dn_comm *comm)
 /* A context that depends on both arguments, and is as unlikely to be in use as a random one. */
 dn_context dn_context_derive(dn_context parent, uint64_t salt);
 
+/* A context that depends on `parent`, and on the members of `group` and their order. */
+dn_context dn_group_context(const dn_group *group, dn_context parent);
+
 /* A context that no other process, and no other call, comes up with. */
 dn_context dn_context_fresh(void);
 
@@ -80,11 +83,17 @@ static inline dn_context dn_comm_next_context(dn_comm *parent)
  * handler is that of `parent`, or with NULL the initial one. */
 dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent);
 
+/* The same members and error handler in another context. */
+dn_comm *dn_comm_alias(dn_comm *comm, dn_context context);
+
 /* Brings MPI_COMM_WORLD and MPI_COMM_SELF to life, taking over the groups, and ends them. */
 void dn_comms_start(dn_group *world, dn_group *self);
 void dn_comms_stop(void);
 
 int dn_comm_compare(const dn_comm *first, const dn_comm *second);
+
+/* dn_attribute_get, with the predefined keys. */
+int dn_comm_get_attribute(dn_comm *comm, int keyval, void **value, bool *found);
 
 /* The standard's assertions are remembered and reported; other hints are ignored. */
 void dn_comm_set_info(dn_comm *comm, const dn_info *info);

@@ -8,7 +8,6 @@ struct dn_errhandler {
     dn_object object;
     dn_kind kind;            /* of the scopes that a user's handler may be set on */
     dn_callback callback;    /* without a function in the predefined handlers */
-    _Atomic int user_handles; /* how many more times the user may free it */
 };
 
 extern dn_errhandler dn_errors_are_fatal, dn_errors_abort, dn_errors_return;
@@ -20,15 +19,17 @@ dn_errhandler *dn_initial_errhandler(void);
  * file are raised. */
 extern dn_scope dn_file_defaults;
 
-int dn_errhandler_create(dn_kind kind, dn_callback callback, dn_errhandler **errhandler);
-int dn_errhandler_free(dn_errhandler *errhandler);
+dn_errhandler *dn_errhandler_new(dn_kind kind, dn_callback callback);
+dn_errhandler *dn_errhandler_retain(dn_errhandler *errhandler);
+void dn_errhandler_release(dn_errhandler *errhandler);
+void dn_errhandler_free(dn_errhandler *errhandler);
 
 /* Fails if `errhandler` was made for another kind of scope. */
 int dn_errhandler_check(const dn_errhandler *errhandler, dn_kind kind);
 
 int dn_scope_set_errhandler(dn_scope *scope, dn_errhandler *errhandler);
 
-/* The result is the user's, to be given back with dn_errhandler_free. */
+/* Gives the caller a reference. */
 dn_errhandler *dn_scope_get_errhandler(dn_scope *scope);
 
 /* MPI_Comm_call_errhandler and its relatives. */
@@ -43,4 +44,4 @@ int dn_raise(dn_scope *scope, int code, const char *function);
 void dn_error_blame(dn_scope *scope);
 
 /* As dn_error_blame, for a call that was handed the handler for the object that it failed to make. */
-void dn_error_blame_handler(dn_errhandler *errhandler);
+void dn_error_blame_handler(dn_errhandler *errhandler, dn_kind kind);

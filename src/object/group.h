@@ -24,9 +24,6 @@ extern dn_group dn_group_empty;
 dn_group *dn_group_new(int size, dn_session *session);
 dn_group *dn_group_seal(dn_group *group);
 
-/* A group for the user, who frees its handle whatever else holds the original. */
-dn_group *dn_group_copy(const dn_group *group);
-
 static inline dn_group *dn_group_retain(dn_group *group)
 {
     dn_object_retain(&group->object);
@@ -34,10 +31,10 @@ static inline dn_group *dn_group_retain(dn_group *group)
 }
 
 void dn_group_release(dn_group *group);
-int dn_group_free(dn_group *group);
+void dn_group_free(dn_group *group);
 
-/* Writes the rank in `to` of each member of `from`, or MPI_UNDEFINED. Says whether all are in `to`. */
-bool dn_group_locate(const dn_group *from, const dn_group *to, int *ranks);
+/* How many members the two have in common. */
+int dn_group_overlap(const dn_group *first, const dn_group *second);
 
 /* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
 int dn_group_compare(const dn_group *first, const dn_group *second);
@@ -47,7 +44,8 @@ dn_group *dn_group_union(const dn_group *first, const dn_group *second);
 dn_group *dn_group_intersection(const dn_group *first, const dn_group *second);
 dn_group *dn_group_difference(const dn_group *first, const dn_group *second);
 
-int dn_group_include(const dn_group *group, int count, const int *ranks, dn_group **result);
-int dn_group_exclude(const dn_group *group, int count, const int *ranks, dn_group **result);
-int dn_group_include_ranges(const dn_group *group, int count, int (*ranges)[3], dn_group **result);
-int dn_group_exclude_ranges(const dn_group *group, int count, int (*ranges)[3], dn_group **result);
+typedef enum { DN_INCLUDE, DN_EXCLUDE } dn_selection;
+
+/* MPI_Group_incl and its relatives. They list `count` of either `ranks` or `ranges`; the other is NULL. */
+int dn_group_select(const dn_group *group, int count, const int *ranks, int (*ranges)[3], dn_selection how,
+                    dn_group **result);

@@ -29,8 +29,11 @@ void dn_info_put_number(dn_info *info, const char *key, long long value);
 int dn_info_count(const dn_info *info);
 const char *dn_info_key(const dn_info *info, int index);
 
-/* How this process was started: the content of MPI_INFO_ENV. Without `argv`, the system is asked. */
-dn_info *dn_info_new_environment(int argc, char *const *argv);
+/* Says how this process was started, as MPI_INFO_ENV does. Without `argv`, the system is asked. */
+void dn_info_describe_process(dn_info *info, int argc, char *const *argv);
+
+/* Adds to MPI_INFO_ENV what only MPI_Init knows. */
+void dn_info_note_launch(int processes, const char *thread_level);
 
 /* The user's calls, which check their arguments. */
 int dn_info_free(dn_info *info);

@@ -2,7 +2,7 @@
  * and attributes. Each of them starts with a `dn_scope scope`. */
 #pragma once
 
-#include "base/object.h"
+#include "base/handle.h"
 
 typedef struct dn_attribute dn_attribute;
 typedef struct dn_errhandler dn_errhandler;
@@ -10,6 +10,7 @@ typedef struct dn_scope dn_scope;
 
 struct dn_scope {
     dn_object object;
+    dn_kind kind;
     dn_errhandler *errhandler;
     dn_attribute *attributes;
     char *name; /* NULL until it is named */

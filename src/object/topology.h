@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-#include "base/object.h"
-
 typedef struct {
     int count;
     int *ranks;   /* MPI_PROC_NULL past the edge of a grid */
@@ -13,7 +11,7 @@ typedef struct {
 } dn_neighbors;
 
 typedef struct dn_topology {
-    dn_object object;
+    _Atomic int references;
     int kind; /* MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH */
     /* In the order of the neighbourhood collectives: on a grid, below and then above in each dimension. */
     dn_neighbors sources, destinations;

@@ -14,6 +14,10 @@ static inline bool dn_runtime_is_active(void)
     return atomic_load_explicit(&dn_runtime_users, memory_order_relaxed) > 0;
 }
 
+/* "MPI_THREAD_SINGLE" and so on, or NULL. */
+const char *dn_thread_level_name(int level);
+int dn_thread_level_parse(const char *name, int *level);
+
 int dn_runtime_acquire(int thread_level);
 void dn_runtime_release(void);
 

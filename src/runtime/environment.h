@@ -1,0 +1,18 @@
+/* What a program can ask about the library and the machine; clocks; memory; aborting. */
+#pragma once
+
+#include <mpi.h>
+
+#include "object/info.h"
+
+void dn_library_version(char *text, int *length);
+void dn_processor_name(char *name, int *length);
+
+/* Seconds on the machine's monotonic clock, which all ranks share. */
+double dn_wtime(void);
+double dn_wtick(void);
+
+/* Honours the hint mpi_minimum_memory_alignment. Give the memory back with free(). */
+int dn_alloc_mem(MPI_Aint size, const dn_info *info, void **memory);
+
+_Noreturn void dn_abort(int code);
