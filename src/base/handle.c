@@ -58,6 +58,15 @@ void dn_handle_retire(dn_object *object)
     pthread_mutex_unlock(&mutex);
 }
 
+bool dn_handle_retire_spare(dn_object *object)
+{
+    pthread_mutex_lock(&mutex);
+    bool spare = object->holders > 1;
+    object->holders -= spare;
+    pthread_mutex_unlock(&mutex);
+    return spare;
+}
+
 void dn_handle_reserve(dn_object *object)
 {
     pthread_mutex_lock(&mutex);

@@ -2,8 +2,7 @@
  *
  * A buffer's packed form is its data in type-map order, without gaps. Offsets and sizes here count packed
  * bytes, and must lie within the buffer. Nothing here keeps state, and gaps are neither read nor written. */
-#ifndef DN_DATATYPE_BUFFER_H
-#define DN_DATATYPE_BUFFER_H
+#pragma once
 
 #include "datatype/type.h"
 
@@ -60,5 +59,3 @@ bool dn_type_span(const dn_type *type, dn_count count, dn_count *low, dn_count *
 
 /* Makes a buffer with the count and type of `like`, and does not retain the type. Give *memory to free(). */
 int dn_buffer_allocate(const dn_buffer *like, dn_buffer *scratch, void **memory);
-
-#endif

@@ -1,6 +1,5 @@
 /* datatype/elements.h: counting the predefined elements in packed data. */
-#ifndef DN_DATATYPE_ELEMENTS_H
-#define DN_DATATYPE_ELEMENTS_H
+#pragma once
 
 #include "datatype/type.h"
 
@@ -19,5 +18,3 @@ typedef bool dn_element_visitor(dn_type *element, dn_count count, void *state);
 
 /* Walks the type signature of `count` items. False if the visitor ended the walk. */
 bool dn_type_each_element(const dn_type *type, dn_count count, dn_element_visitor *visit, void *state);
-
-#endif

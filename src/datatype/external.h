@@ -1,8 +1,7 @@
 /* datatype/external.h: external32, the standard's portable representation.
  *
  * A buffer takes count * type->external_size bytes in it. */
-#ifndef DN_DATATYPE_EXTERNAL_H
-#define DN_DATATYPE_EXTERNAL_H
+#pragma once
 
 #include "datatype/buffer.h"
 
@@ -14,5 +13,3 @@ size_t dn_external_unpack(const dn_buffer *to, const void *from, size_t bytes);
 
 /* A dn_size_function, for dn_type_in_file. */
 int dn_external_size_of(dn_type *predefined, void *unused, dn_count *size);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A layout is a list of pieces in packing order. A piece runs one loop from its displacement until it has
  * yielded its bytes. Layouts point at those of the types that they are built of, and never copy long ones. */
-#ifndef DN_DATATYPE_LAYOUT_H
-#define DN_DATATYPE_LAYOUT_H
+#pragma once
 
 #include "base/object.h"
 
@@ -28,6 +27,7 @@ struct dn_layout {
     dn_piece *pieces;
     dn_loop *loops; /* one for each piece, or null when they all run `loop` */
     dn_loop loop;
+    dn_count runs; /* at most this many runs of bytes */
 };
 
 /* A loop that starts at a displacement and goes on for as long as bytes are wanted. */
@@ -67,5 +67,3 @@ struct dn_type;
 /* Fills in `compiled` and `dense` from a type's blocks and bounds. */
 int dn_layout_compile(struct dn_type *type);
 void dn_layout_discard(dn_compiled *compiled);
-
-#endif

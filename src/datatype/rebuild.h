@@ -1,8 +1,7 @@
 /* datatype/rebuild.h: making a type again from its recipes, in another process or with other sizes.
  *
  * Each result is committed and has one reference: drop it with dn_type_release. */
-#ifndef DN_DATATYPE_REBUILD_H
-#define DN_DATATYPE_REBUILD_H
+#pragma once
 
 #include "datatype/type.h"
 
@@ -19,5 +18,3 @@ typedef int dn_size_function(dn_type *predefined, void *state, dn_count *size);
 
 /* The type as it lies in a file: built by the same calls, of unaligned bytes of those sizes. */
 int dn_type_in_file(const dn_type *type, dn_size_function *size_of, void *state, dn_type **result);
-
-#endif

@@ -6,8 +6,7 @@
  *         ...
  *
  * The type repeats at its extent for as long as bytes are wanted, so count items are count * size bytes. */
-#ifndef DN_DATATYPE_RUNS_H
-#define DN_DATATYPE_RUNS_H
+#pragma once
 
 #include "datatype/type.h"
 
@@ -30,4 +29,5 @@ void dn_runs_start(dn_runs *runs, const dn_type *type, dn_count offset, dn_count
 /* Gives the runs in packing order: none is empty, and those that touch are joined. False at the end. */
 bool dn_runs_next(dn_runs *runs, dn_run *run);
 
-#endif
+/* For packing: fills the batch with the runs of a loop's body, which has at most DN_RUNS_BATCH. */
+void dn_runs_of_unit(dn_runs *runs, const dn_loop *loop);

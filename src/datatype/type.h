@@ -4,10 +4,8 @@
  * that all constructors reduce to, for counting elements) and its layout (for moving bytes). None of them
  * changes after construction, so any thread may read them.
  *
- * The user's handles are counted apart from references: a pending operation keeps a type alive after its
- * last MPI_Type_free. Predefined types are never counted. */
-#ifndef DN_DATATYPE_TYPE_H
-#define DN_DATATYPE_TYPE_H
+ * A pending operation keeps a type alive after its last MPI_Type_free. Predefined types are never counted. */
+#pragma once
 
 #include "base/object.h"
 #include "datatype/layout.h"
@@ -50,6 +48,13 @@ typedef enum {
     DN_FORMATS
 } dn_format;
 
+/* IEEE binary128, which is DN_QUAD. */
+#ifdef __SIZEOF_FLOAT128__
+typedef __float128 dn_quad;
+#else
+typedef long double dn_quad;
+#endif
+
 /* A constructor call. `numbers` are its arguments in the order of MPI_Type_get_contents' int form. */
 typedef struct {
     int combiner;
@@ -72,10 +77,10 @@ struct dn_type {
     dn_object object;
     dn_count size, extent, lower_bound, true_lower_bound, true_extent;
     bool committed;
-    bool dense;      /* any count of it is one run of bytes from base + true_lower_bound */
-    bool predefined; /* named, or made by the f90 and value_index calls: it cannot be freed */
-    bool resized;    /* its bounds were set by hand, and stick to the types built of it */
-    dn_type *basic;  /* the one predefined type that it is built of, or NULL when mixed or empty */
+    bool dense;             /* any count of it is one run of bytes from base + true_lower_bound */
+    bool predefined;        /* named, or made by the f90 and value_index calls: it cannot be freed */
+    bool resized;           /* its bounds were set by hand, and stick to the types built of it */
+    dn_type *basic;         /* the one predefined type that it is built of, or NULL when mixed or empty */
     dn_count elements;      /* as MPI_Get_elements counts them: a pair is two */
     dn_count external_size; /* in external32 */
     dn_family family;
@@ -86,7 +91,6 @@ struct dn_type {
     dn_blocks blocks; /* none for a predefined type, but for a pair */
     dn_compiled compiled;
 
-    int handle_count;
     struct dn_attribute *attributes; /* object/ owns them */
     char name[MPI_MAX_OBJECT_NAME];
 };
@@ -131,9 +135,10 @@ static inline void dn_type_release(dn_type *type)
         dn_type_destroy(type);
 }
 
-/* One more reference, which goes to the user or to a callback as a handle. The type has a published handle
- * from now until the matching dn_type_free. A constructor's result counts as shared once. */
-void dn_type_share(dn_type *type);
+/* A reference and a handle for a callback, even if the user has freed theirs. dn_type_return takes both back.
+ */
+dn_handle dn_type_lend(dn_type *type);
+void dn_type_return(dn_type *type);
 
 /* Takes back a handle; the last one deletes the attributes. A predefined type is an error. */
 int dn_type_free(dn_type *type);
@@ -149,5 +154,3 @@ typedef struct {
 } dn_type_hooks;
 
 extern dn_type_hooks dn_type_attribute_hooks;
-
-#endif

@@ -1,8 +1,7 @@
 /* op/op.h: reduction operations, predefined and the user's.
  *
  * An operation never changes after it is made, so any thread may apply it. */
-#ifndef DN_OP_OP_H
-#define DN_OP_OP_H
+#pragma once
 
 #include "base/callback.h"
 #include "datatype/buffer.h"
@@ -32,18 +31,18 @@ typedef struct dn_op {
     bool commutative;
     const char *name;
     dn_callback function; /* the user's */
-    bool large;           /* it takes an MPI_Count */
 } dn_op;
 
 /* The predefined operations, by code. A code means the same in every process. */
 extern dn_op dn_predefined_ops[DN_OP_USER];
 
-int dn_op_create(dn_callback function, bool large, bool commutative, dn_op **op);
+dn_op *dn_op_create(dn_callback function, bool commutative);
 int dn_op_free(dn_op *op);
 void dn_op_retain(dn_op *op);
 void dn_op_release(dn_op *op);
 
-/* For reductions: a user's operation on any type, or a predefined one on the types that the standard lists. */
+/* For reductions: a user's operation on any type, or a predefined one on the types that the standard lists.
+ */
 int dn_op_check(const dn_op *op, const dn_type *type);
 
 /* For accumulates: a predefined operation, MPI_REPLACE and MPI_NO_OP too, on a type built of one
@@ -66,5 +65,3 @@ typedef void dn_kernel(void *out, const void *left, const void *right, size_t by
 dn_kernel *dn_op_kernel(const dn_op *op, const dn_type *type);
 
 int dn_reduce_local(const void *in, const dn_buffer *inout, const dn_op *op);
-
-#endif

@@ -1,0 +1,133 @@
+/* datatype/construct.c: writes each constructor call down as a recipe, and builds it. */
+#include "datatype/construct.h"
+
+#include "base/error.h"
+#include "base/handle.h"
+#include "datatype/build.h"
+
+/* Each of these appends to a recipe's numbers, and returns where the next one goes. */
+static dn_count *put(dn_count *at, dn_count number)
+{
+    *at = number;
+    return at + 1;
+}
+
+static dn_count *put_integers(dn_count *at, dn_count count, dn_integers numbers)
+{
+    for (dn_count i = 0; i < count; i++)
+        at[i] = dn_integer(numbers, i);
+    return at + count;
+}
+
+static dn_count *put_ints(dn_count *at, dn_count count, const int *numbers)
+{
+    for (dn_count i = 0; i < count; i++)
+        at[i] = numbers[i];
+    return at + count;
+}
+
+static int build_on(dn_recipe *recipe, bool large, dn_type *const *types, dn_type **result)
+{
+    recipe->large = large;
+    for (dn_count i = 0; i < recipe->type_count; i++)
+        recipe->types[i] = types[i];
+    return dn_type_build(recipe, result);
+}
+
+int dn_type_contiguous(bool large, dn_count count, dn_type *old, dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(MPI_COMBINER_CONTIGUOUS, 1, 1, &recipe));
+    put(recipe.numbers, count);
+    return build_on(&recipe, large, &old, result);
+}
+
+int dn_type_vector(int combiner, bool large, dn_count count, dn_count length, dn_count stride, dn_type *old,
+                   dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(combiner, 3, 1, &recipe));
+    put(put(put(recipe.numbers, count), length), stride);
+    return build_on(&recipe, large, &old, result);
+}
+
+static int build_list(int combiner, bool large, dn_count count, dn_integers lengths,
+                      dn_integers displacements, dn_type *const *types, dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(combiner, 1 + 2 * count, combiner == MPI_COMBINER_STRUCT ? count : 1, &recipe));
+    put_integers(put_integers(put(recipe.numbers, count), count, lengths), count, displacements);
+    return build_on(&recipe, large, types, result);
+}
+
+int dn_type_indexed(int combiner, bool large, dn_count count, dn_integers lengths, dn_integers displacements,
+                    dn_type *old, dn_type **result)
+{
+    return build_list(combiner, large, count, lengths, displacements, &old, result);
+}
+
+int dn_type_struct(bool large, dn_count count, dn_integers lengths, dn_integers displacements,
+                   dn_type *const *types, dn_type **result)
+{
+    return build_list(MPI_COMBINER_STRUCT, large, count, lengths, displacements, types, result);
+}
+
+int dn_type_indexed_block(int combiner, bool large, dn_count count, dn_count length,
+                          dn_integers displacements, dn_type *old, dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(combiner, 2 + count, 1, &recipe));
+    put_integers(put(put(recipe.numbers, count), length), count, displacements);
+    return build_on(&recipe, large, &old, result);
+}
+
+int dn_type_subarray(bool large, int dimensions, dn_integers sizes, dn_integers subsizes, dn_integers starts,
+                     int order, dn_type *old, dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(MPI_COMBINER_SUBARRAY, 2 + 3 * (dn_count)dimensions, 1, &recipe));
+    dn_count *at = put(recipe.numbers, dimensions);
+    at = put_integers(at, dimensions, sizes);
+    at = put_integers(at, dimensions, subsizes);
+    at = put_integers(at, dimensions, starts);
+    put(at, order);
+    return build_on(&recipe, large, &old, result);
+}
+
+int dn_type_darray(bool large, const dn_darray *array, dn_type *old, dn_type **result)
+{
+    dn_count dimensions = array->dimensions;
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(MPI_COMBINER_DARRAY, 4 + 4 * dimensions, 1, &recipe));
+    dn_count *at = put(put(put(recipe.numbers, array->size), array->rank), dimensions);
+    at = put_integers(at, dimensions, array->sizes);
+    at = put_ints(at, dimensions, array->distributions);
+    at = put_ints(at, dimensions, array->arguments);
+    at = put_ints(at, dimensions, array->processes);
+    put(at, array->order);
+    return build_on(&recipe, large, &old, result);
+}
+
+int dn_type_resized(bool large, dn_count lower_bound, dn_count extent, dn_type *old, dn_type **result)
+{
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(MPI_COMBINER_RESIZED, 2, 1, &recipe));
+    put(put(recipe.numbers, lower_bound), extent);
+    return build_on(&recipe, large, &old, result);
+}
+
+int dn_type_dup(dn_type *old, dn_type **result)
+{
+    dn_type *copy;
+    dn_try(dn_type_build_from(MPI_COMBINER_DUP, 0, NULL, 1, &old, &copy));
+    copy->committed = old->committed;
+    int error = old->attributes ? dn_type_attribute_hooks.copy(old, copy) : MPI_SUCCESS;
+    if (error) {
+        /* The attributes copied so far are deleted, and their callbacks need a handle. */
+        dn_handle_publish(&copy->object, DN_KIND_TYPE);
+        dn_type_free(copy);
+    } else {
+        *result = copy;
+    }
+    return error;
+}

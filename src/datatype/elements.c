@@ -1,0 +1,96 @@
+/* datatype/elements.c: counts elements by dividing down a type's blocks. */
+#include "datatype/elements.h"
+
+#include "base/error.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+
+/* Two measures of the same stretch of packed data. */
+typedef struct {
+    dn_count bytes, elements;
+} amount;
+
+/* Adds to `total` as many of `limit` whole items as `*left` covers, and says how many that was. */
+static dn_count take_items(const dn_type *type, dn_count limit, bool in_bytes, dn_count *left, amount *total)
+{
+    dn_count each = in_bytes ? type->size : type->elements;
+    dn_count items = each > 0 && *left / each < limit ? *left / each : limit;
+    *left -= items * each;
+    total->bytes += items * type->size;
+    total->elements += items * type->elements;
+    return items;
+}
+
+/* Measures the first `*left` bytes or elements. What stays in `*left` is part of an element. */
+static amount measure_prefix(const dn_type *type, bool in_bytes, dn_count *left)
+{
+    amount total = {0, 0};
+    take_items(type, INT64_MAX, in_bytes, left, &total);
+    while (*left > 0 && type->blocks.count > 0) {
+        const dn_blocks *blocks = &type->blocks;
+        if (!blocks->types) {
+            type = blocks->type;
+            take_items(type, INT64_MAX, in_bytes, left, &total);
+            continue;
+        }
+        for (dn_count i = 0;; i++) {
+            dn_block block = dn_block_at(blocks, i);
+            type = block.type;
+            if (take_items(type, block.length, in_bytes, left, &total) < block.length)
+                break;
+        }
+    }
+    return total;
+}
+
+dn_count dn_type_count_in(const dn_type *type, dn_count bytes)
+{
+    if (type->size == 0)
+        return bytes == 0 ? 0 : MPI_UNDEFINED;
+    return bytes % type->size == 0 ? bytes / type->size : MPI_UNDEFINED;
+}
+
+dn_count dn_type_elements_in(const dn_type *type, dn_count bytes)
+{
+    if (type->size == 0)
+        return dn_type_count_in(type, bytes);
+    amount total = measure_prefix(type, true, &bytes);
+    return bytes == 0 ? total.elements : MPI_UNDEFINED;
+}
+
+int dn_type_bytes_of(const dn_type *type, dn_count elements, dn_count *bytes)
+{
+    *bytes = 0;
+    if (type->size == 0)
+        return MPI_SUCCESS;
+    if (elements < 0 || elements / type->elements >= INT64_MAX / type->size)
+        return dn_error(MPI_ERR_COUNT, "a count of %" PRId64 " elements is out of range", elements);
+    *bytes = measure_prefix(type, false, &elements).bytes;
+    return MPI_SUCCESS;
+}
+
+int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count elements)
+{
+    dn_count bytes;
+    dn_try(dn_type_bytes_of(type, elements, &bytes));
+    dn_status_set_bytes(status, bytes);
+    return MPI_SUCCESS;
+}
+
+bool dn_type_each_element(const dn_type *type, dn_count count, dn_element_visitor *visit, void *state)
+{
+    if (count == 0 || type->size == 0)
+        return true;
+    if (type->basic && type->basic->family != DN_FAMILY_PAIR)
+        return visit(type->basic, count * type->elements, state);
+
+    const dn_blocks *blocks = &type->blocks;
+    if (!blocks->types)
+        return dn_type_each_element(blocks->type, count * (type->size / blocks->type->size), visit, state);
+    for (dn_count item = 0; item < count; item++)
+        for (dn_count i = 0; i < blocks->count; i++)
+            if (!dn_type_each_element(blocks->types[i], dn_block_at(blocks, i).length, visit, state))
+                return false;
+    return true;
+}

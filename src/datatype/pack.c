@@ -1,0 +1,159 @@
+/* datatype/pack.c: walks a layout to move bytes between memory and their packed form. */
+#include "datatype/buffer.h"
+#include "datatype/runs.h"
+#include "datatype/strided.h"
+
+enum {
+    /* An array of small structs moves a field at a time, by the strided kernels. That pays from this many
+     * structs on, and while they have at most this many fields. */
+    COLUMN_MIN_UNITS = 16,
+    COLUMN_MAX_RUNS = 16,
+    /* It goes in tiles, so that the later fields find their cache lines loaded. */
+    TILE_UNITS = 64,
+    /* Two scattered buffers are copied through this much stack. */
+    RELAY_BYTES = 8192,
+};
+
+typedef struct {
+    char *packed; /* moves on as the walk does */
+    bool packing;
+} transfer;
+
+static inline void move_run(transfer *job, char *memory, dn_count bytes)
+{
+    char *packed = job->packed;
+    job->packed += bytes;
+    dn_copy_run(job->packing ? packed : memory, job->packing ? memory : packed, (size_t)bytes);
+}
+
+/* Moves one run of each of `units` units. */
+static void move_column(const transfer *job, char *packed, char *memory, const dn_loop *loop, dn_count length,
+                        dn_count units)
+{
+    if (job->packing)
+        dn_copy_strided(packed, loop->size, memory, loop->stride, (size_t)length, (size_t)units);
+    else
+        dn_copy_strided(memory, loop->stride, packed, loop->size, (size_t)length, (size_t)units);
+}
+
+/* Out of line, to keep its list of runs out of the recursion's frames. */
+DN_NOINLINE static void move_columns(transfer *job, const dn_loop *loop, char *memory, dn_count units)
+{
+    dn_runs fields;
+    dn_runs_of_unit(&fields, loop);
+    for (dn_count first = 0; first < units; first += TILE_UNITS) {
+        dn_count tile = dn_min(units - first, TILE_UNITS);
+        char *packed = job->packed;
+        for (const dn_run *field = fields.batch; field < fields.batch + fields.filled; field++) {
+            move_column(job, packed, dn_displace(memory, first * loop->stride + field->displacement), loop,
+                        field->length, tile);
+            packed += field->length;
+        }
+        job->packed += tile * loop->size;
+    }
+}
+
+static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count offset, dn_count bytes);
+
+static void move_layout(transfer *job, const dn_layout *layout, char *memory, dn_count offset, dn_count bytes)
+{
+    dn_count first = offset > 0 ? dn_layout_seek(layout, offset) : 0;
+    dn_count skip = offset - dn_layout_start(layout, first), end = offset + bytes;
+    for (dn_count i = first; offset < end; i++, skip = 0) {
+        const dn_loop *loop = dn_layout_loop(layout, i);
+        dn_piece piece = layout->pieces[i];
+        dn_count stop = dn_min(end, piece.end);
+        if (dn_loop_is_solid(loop))
+            move_run(job, dn_displace(memory, piece.displacement + skip), stop - offset);
+        else
+            move_loop(job, loop, dn_displace(memory, piece.displacement), skip, stop - offset);
+        offset = stop;
+    }
+}
+
+/* Moves bytes that lie within one unit. */
+static void move_part(transfer *job, const dn_loop *loop, char *unit, dn_count offset, dn_count bytes)
+{
+    if (loop->body)
+        move_layout(job, loop->body, unit, offset, bytes);
+    else
+        move_run(job, dn_displace(unit, offset), bytes);
+}
+
+static void move_units(transfer *job, const dn_loop *loop, char *memory, dn_count units)
+{
+    if (!loop->body) {
+        move_column(job, job->packed, memory, loop, loop->size, units);
+        job->packed += units * loop->size;
+    } else if (units >= COLUMN_MIN_UNITS && loop->body->runs <= COLUMN_MAX_RUNS) {
+        move_columns(job, loop, memory, units);
+    } else {
+        for (dn_count i = 0; i < units; i++)
+            move_layout(job, loop->body, dn_displace(memory, i * loop->stride), 0, loop->size);
+    }
+}
+
+static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count offset, dn_count bytes)
+{
+    if (offset > 0) {
+        memory = dn_displace(memory, offset / loop->size * loop->stride);
+        offset %= loop->size;
+    }
+    if (offset > 0) {
+        dn_count head = dn_min(bytes, loop->size - offset);
+        move_part(job, loop, memory, offset, head);
+        memory = dn_displace(memory, loop->stride);
+        bytes -= head;
+    }
+    dn_count units = bytes / loop->size, tail = bytes % loop->size;
+    if (units > 0)
+        move_units(job, loop, memory, units);
+    if (tail > 0)
+        move_part(job, loop, dn_displace(memory, units * loop->stride), 0, tail);
+}
+
+static inline void move(transfer job, const dn_buffer *buffer, size_t offset, size_t bytes)
+{
+    if (bytes == 0)
+        return;
+    const dn_sweep *sweep = &buffer->type->compiled.sweep;
+    if (dn_buffer_is_dense(buffer))
+        move_run(&job, dn_buffer_start(buffer) + offset, (dn_count)bytes);
+    else
+        move_loop(&job, &sweep->loop, dn_displace(buffer->base, sweep->displacement), (dn_count)offset,
+                  (dn_count)bytes);
+}
+
+void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes)
+{
+    move((transfer){to, true}, from, offset, bytes);
+}
+
+void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t bytes)
+{
+    move((transfer){(char *)from, false}, to, offset, bytes);
+}
+
+static void relay(const dn_buffer *to, const dn_buffer *from, size_t bytes)
+{
+    char packed[RELAY_BYTES];
+    for (size_t done = 0; done < bytes; done += sizeof packed) {
+        size_t size = dn_min(bytes - done, sizeof packed);
+        dn_pack(from, done, packed, size);
+        dn_unpack(to, done, packed, size);
+    }
+}
+
+void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, size_t bytes)
+{
+    if (bytes == 0)
+        return;
+    if (dn_buffer_is_dense(to) && dn_buffer_is_dense(from))
+        memmove(dn_buffer_start(to), dn_buffer_start(from), bytes);
+    else if (dn_buffer_is_dense(to))
+        dn_pack(from, 0, dn_buffer_start(to), bytes);
+    else if (dn_buffer_is_dense(from))
+        dn_unpack(to, 0, dn_buffer_start(from), bytes);
+    else
+        relay(to, from, bytes);
+}

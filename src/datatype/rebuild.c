@@ -1,0 +1,190 @@
+/* datatype/rebuild.c: writes a type's recipes out, and builds types from them.
+ *
+ * A description is a series of 64-bit words. It has one record for each distinct type, after the records of
+ * those that it is built of: a header, the recipe's numbers, and for each of its types a record's index.
+ * A named type's one number is its handle. */
+#include "datatype/rebuild.h"
+
+#include "base/error.h"
+#include "datatype/build.h"
+#include "datatype/unnamed.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    dn_count combiner, number_count, type_count;
+} header;
+
+typedef struct {
+    const dn_type *type;
+    dn_count index;
+} written;
+
+typedef struct {
+    FILE *stream;
+    void *tree; /* of `written` */
+    dn_count records;
+} writer;
+
+static int compare_written(const void *a, const void *b)
+{
+    uintptr_t first = (uintptr_t)((const written *)a)->type, second = (uintptr_t)((const written *)b)->type;
+    return (first > second) - (first < second);
+}
+
+static const written *find_written(const writer *writer, const dn_type *type)
+{
+    written *const *node = tfind(&(written){.type = type}, &writer->tree, compare_written);
+    return node ? *node : NULL;
+}
+
+/* False when memory runs out. */
+static bool write_record(writer *writer, const dn_type *type)
+{
+    const dn_recipe *recipe = &type->recipe;
+    bool named = recipe->combiner == MPI_COMBINER_NAMED;
+    header head = {recipe->combiner, named ? 1 : recipe->number_count, recipe->type_count};
+    dn_count handle = named ? (dn_count)type->object.handle : 0;
+    fwrite(&head, sizeof head, 1, writer->stream);
+    if (head.number_count > 0)
+        fwrite(named ? &handle : recipe->numbers, sizeof(dn_count), (size_t)head.number_count,
+               writer->stream);
+    for (dn_count i = 0; i < recipe->type_count; i++)
+        fwrite(&find_written(writer, recipe->types[i])->index, sizeof(dn_count), 1, writer->stream);
+
+    written *entry = malloc(sizeof *entry);
+    if (!entry)
+        return false;
+    *entry = (written){type, writer->records++};
+    if (tsearch(entry, &writer->tree, compare_written))
+        return !ferror(writer->stream);
+    free(entry);
+    return false;
+}
+
+static bool write_type(writer *writer, const dn_type *type)
+{
+    for (dn_count i = 0; i < type->recipe.type_count; i++)
+        if (!find_written(writer, type->recipe.types[i]) && !write_type(writer, type->recipe.types[i]))
+            return false;
+    return write_record(writer, type);
+}
+
+int dn_type_serialize(const dn_type *type, void **description, size_t *bytes)
+{
+    char *words = NULL;
+    writer writer = {.stream = open_memstream(&words, bytes)};
+    bool done = writer.stream && write_type(&writer, type);
+    tdestroy(writer.tree, free);
+    if (writer.stream && fclose(writer.stream) == 0 && done) {
+        *description = words;
+        return MPI_SUCCESS;
+    }
+    free(words);
+    return dn_error(MPI_ERR_NO_MEM, "no memory to describe a datatype");
+}
+
+typedef struct {
+    const char *next;
+    dn_type **types; /* one for each record so far */
+    dn_count records;
+} reader;
+
+static void read_words(reader *reader, void *to, size_t bytes)
+{
+    memcpy(to, reader->next, bytes);
+    reader->next += bytes;
+}
+
+/* Finds or builds a recipe's type, and uses up the recipe. */
+static int realize(dn_recipe *recipe, dn_type **type)
+{
+    const dn_count *numbers = recipe->numbers;
+    int error = MPI_SUCCESS;
+    switch (recipe->combiner) {
+    case MPI_COMBINER_NAMED:
+        *type = dn_type_predefined((MPI_Datatype)numbers[0]);
+        break;
+    case MPI_COMBINER_F90_INTEGER:
+        error = dn_type_f90(recipe->combiner, MPI_UNDEFINED, (int)numbers[0], type);
+        break;
+    case MPI_COMBINER_F90_REAL:
+    case MPI_COMBINER_F90_COMPLEX:
+        error = dn_type_f90(recipe->combiner, (int)numbers[0], (int)numbers[1], type);
+        break;
+    case MPI_COMBINER_VALUE_INDEX:
+        if (recipe->types[0]->predefined) {
+            error = dn_type_value_index(recipe->types[0], recipe->types[1], type);
+        } else { /* In a file, where the parts have become plain bytes. */
+            dn_count fields[] = {2, 1, 1, 0, recipe->types[0]->size};
+            error = dn_type_build_from(MPI_COMBINER_STRUCT, 5, fields, 2, recipe->types, type);
+        }
+        break;
+    default:
+        return dn_type_build(recipe, type);
+    }
+    dn_recipe_discard(recipe);
+    return error;
+}
+
+static int read_record(reader *reader, dn_size_function *size_of, void *state)
+{
+    header head;
+    dn_recipe recipe;
+    read_words(reader, &head, sizeof head);
+    dn_try(dn_recipe_allocate((int)head.combiner, head.number_count, head.type_count, &recipe));
+    read_words(reader, recipe.numbers, (size_t)head.number_count * sizeof(dn_count));
+    for (dn_count i = 0, index; i < head.type_count; i++) {
+        read_words(reader, &index, sizeof index);
+        recipe.types[i] = reader->types[index];
+    }
+
+    dn_type *type, *byte = dn_byte_type();
+    dn_try(realize(&recipe, &type));
+    if (size_of && type->predefined) {
+        dn_count size;
+        dn_try(size_of(type, state, &size));
+        dn_try(dn_type_build_from(MPI_COMBINER_CONTIGUOUS, 1, &size, 1, &byte, &type));
+    }
+    reader->types[reader->records++] = type;
+    return MPI_SUCCESS;
+}
+
+static int read_type(const char *description, size_t bytes, dn_size_function *size_of, void *state,
+                     dn_type **result)
+{
+    reader reader = {.next = description, .types = malloc(bytes / sizeof(header) * sizeof(dn_type *))};
+    if (!reader.types)
+        return dn_error(MPI_ERR_NO_MEM, "no memory to rebuild a datatype");
+
+    int error;
+    do
+        error = read_record(&reader, size_of, state);
+    while (!error && reader.next < description + bytes);
+    if (!error) {
+        *result = reader.types[--reader.records];
+        dn_type_commit(*result);
+    }
+    while (reader.records > 0)
+        dn_type_release(reader.types[--reader.records]);
+    free(reader.types);
+    return error;
+}
+
+int dn_type_deserialize(const void *description, size_t bytes, dn_type **type)
+{
+    return read_type(description, bytes, NULL, NULL, type);
+}
+
+int dn_type_in_file(const dn_type *type, dn_size_function *size_of, void *state, dn_type **result)
+{
+    void *description;
+    size_t bytes;
+    dn_try(dn_type_serialize(type, &description, &bytes));
+    int error = read_type(description, bytes, size_of, state, result);
+    free(description);
+    return error;
+}

@@ -1,0 +1,81 @@
+/* datatype/runs.c: lists where a type's bytes lie. A cursor seeks afresh for each batch, so it needs no
+ * stack. */
+#include "datatype/runs.h"
+
+/* Returns the bytes that it took, which are fewer than asked for once the batch is full. */
+static dn_count add_run(dn_runs *runs, dn_count displacement, dn_count length)
+{
+    if (runs->filled > 0) {
+        dn_run *last = &runs->batch[runs->filled - 1];
+        if (last->displacement + last->length == displacement) {
+            last->length += length;
+            return length;
+        }
+    }
+    if (runs->filled == DN_RUNS_BATCH)
+        return 0;
+    runs->batch[runs->filled++] = (dn_run){displacement, length};
+    return length;
+}
+
+static dn_count add_loop(dn_runs *runs, const dn_loop *loop, dn_count origin, dn_count offset,
+                         dn_count bytes);
+
+static dn_count add_layout(dn_runs *runs, const dn_layout *layout, dn_count origin, dn_count offset,
+                           dn_count bytes)
+{
+    dn_count at = offset, end = offset + bytes;
+    for (dn_count i = dn_layout_seek(layout, offset); at < end; i++) {
+        dn_count stop = dn_min(end, layout->pieces[i].end);
+        at += add_loop(runs, dn_layout_loop(layout, i), origin + layout->pieces[i].displacement,
+                       at - dn_layout_start(layout, i), stop - at);
+        if (at < stop)
+            break;
+    }
+    return at - offset;
+}
+
+static dn_count add_loop(dn_runs *runs, const dn_loop *loop, dn_count origin, dn_count offset, dn_count bytes)
+{
+    if (dn_loop_is_solid(loop))
+        return add_run(runs, origin + offset, bytes);
+
+    dn_count done = 0;
+    for (dn_count unit = offset / loop->size, skip = offset % loop->size; done < bytes; unit++, skip = 0) {
+        dn_count start = origin + unit * loop->stride, wanted = dn_min(bytes - done, loop->size - skip);
+        dn_count taken = loop->body ? add_layout(runs, loop->body, start, skip, wanted)
+                                    : add_run(runs, start + skip, wanted);
+        done += taken;
+        if (taken < wanted)
+            break;
+    }
+    return done;
+}
+
+void dn_runs_start(dn_runs *runs, const dn_type *type, dn_count offset, dn_count bytes)
+{
+    runs->type = type;
+    runs->offset = offset;
+    runs->end = offset + bytes;
+    runs->next = runs->filled = 0;
+}
+
+bool dn_runs_next(dn_runs *runs, dn_run *run)
+{
+    if (runs->next == runs->filled) {
+        if (runs->offset == runs->end)
+            return false;
+        const dn_sweep *sweep = &runs->type->compiled.sweep;
+        runs->next = runs->filled = 0;
+        runs->offset +=
+            add_loop(runs, &sweep->loop, sweep->displacement, runs->offset, runs->end - runs->offset);
+    }
+    *run = runs->batch[runs->next++];
+    return true;
+}
+
+void dn_runs_of_unit(dn_runs *runs, const dn_loop *loop)
+{
+    runs->filled = 0;
+    add_layout(runs, loop->body, 0, 0, loop->size);
+}

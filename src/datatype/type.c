@@ -1,0 +1,71 @@
+/* datatype/type.c: a datatype's handles, name and end. */
+#include "datatype/type.h"
+
+#include "base/error.h"
+#include "base/handle.h"
+#include "datatype/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+dn_type_hooks dn_type_attribute_hooks;
+
+void dn_type_destroy(dn_type *type)
+{
+    dn_layout_discard(&type->compiled);
+    if (type->blocks.type)
+        dn_type_release(type->blocks.type);
+    for (dn_count i = 0; i < type->recipe.type_count; i++)
+        dn_type_release(type->recipe.types[i]);
+    dn_recipe_discard(&type->recipe);
+    free(type);
+}
+
+dn_handle dn_type_lend(dn_type *type)
+{
+    if (type->predefined)
+        return type->object.handle;
+    dn_type_retain(type);
+    return dn_handle_publish(&type->object, DN_KIND_TYPE);
+}
+
+void dn_type_return(dn_type *type)
+{
+    if (!type->predefined)
+        dn_type_free(type);
+}
+
+int dn_type_free(dn_type *type)
+{
+    if (type->predefined)
+        return dn_error(MPI_ERR_TYPE, "%s is predefined, and cannot be freed",
+                        type->name[0] ? type->name : "the datatype");
+    if (!dn_handle_retire_spare(&type->object)) {
+        if (type->attributes)
+            dn_try(dn_type_attribute_hooks.clear(type));
+        dn_handle_retire(&type->object);
+    }
+    dn_type_release(type);
+    return MPI_SUCCESS;
+}
+
+void dn_type_commit(dn_type *type)
+{
+    /* Other threads may be reading the flag of a type that is already committed. */
+    if (!type->committed)
+        type->committed = true;
+}
+
+void dn_type_set_name(dn_type *type, const char *name)
+{
+    size_t length = strnlen(name, sizeof type->name - 1);
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    memcpy(type->name, name, length);
+    type->name[length] = '\0';
+}
+
+void dn_type_get_name(const dn_type *type, char *name, int *length)
+{
+    *length = (int)(stpcpy(name, type ? type->name : "MPI_DATATYPE_NULL") - name);
+}
