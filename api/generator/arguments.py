@@ -203,7 +203,7 @@ def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
         if parameter.kind_name == "neighbor_blocks":
             displacements = f"integers_of({displacements})"
         fields = f"(void *){user}, {counts}, {displacements}, {f'{types}, NULL' if one_type else f'NULL, {types}'}"
-        definition = [f"const dn_blocks *{name} = &(dn_blocks){{{fields}}};"]
+        definition = [f"const dn_parts *{name} = &(dn_parts){{{fields}}};"]
         valid = f"blocks_hold_data({name}, {parameter.length})"
         if not one_type:
             settled = f"!{types} || settle_types({types}, {counts}, {parameter.length})"
