@@ -1,0 +1,45 @@
+/* p2p/progress.h: moving everything that is in flight, and waiting while doing so.
+ *
+ * There is no progress thread: work is done by whichever threads wait or test. */
+#ifndef DN_P2P_PROGRESS_H
+#define DN_P2P_PROGRESS_H
+
+#include "transport/transport.h"
+
+/* Starts the transport. Call after dn_boot_start; later calls do nothing. */
+int dn_p2p_start(void);
+
+/* Returns when every send of this process has left it, those that the user abandoned too, and destroys the
+ * abandoned requests. Detach the buffers for buffered sends first. */
+void dn_p2p_drain(void);
+
+/* One round of all that can be done without waiting. True when something moved. */
+bool dn_progress(void);
+
+/* The same for a call that the user may repeat in a loop: it gives the core away when ranks are crowded and
+ * nothing moved. */
+void dn_progress_poll(void);
+
+/* One round of progress, and a pause when nothing moved. */
+void dn_progress_or_pause(dn_waiter *waiter);
+
+/* Makes progress until `condition` holds. Whoever makes it true from outside the progress engine must then
+ * ring this process's bell, with dn_peer_wake. */
+#define dn_wait_until(condition)                     \
+    for (dn_waiter dn_waiter_ = {0}; !(condition);) \
+    dn_progress_or_pause(&dn_waiter_)
+
+typedef enum { DN_TASK_IDLE, DN_TASK_MOVED, DN_TASK_DONE } dn_task_state;
+
+/* Work of a higher layer, which each round of progress advances until it is done. Tasks run in the order in
+ * which they were added, on one thread at a time, with no lock held. A task may start sends, receives and
+ * other tasks, and complete requests, but must not wait. It is not touched after it returns DN_TASK_DONE, so
+ * it may free itself. A task that returns DN_TASK_IDLE lets the process sleep until its bell rings. */
+typedef struct dn_task {
+    dn_task_state (*advance)(struct dn_task *task);
+    dn_link link;
+} dn_task;
+
+void dn_task_add(dn_task *task);
+
+#endif

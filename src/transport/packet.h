@@ -1,0 +1,126 @@
+/* transport/packet.h: packets, and the queues in shared memory that carry them.
+ *
+ * Packets from one process to another arrive whole and in order. Each process has an inbox that all may
+ * write to, and lends private queues to the first peers that keep it busy. Both kinds are a ring of slots of
+ * one cache line, and beside it a ring of bytes for payloads that do not fit a slot. A slot only ever holds
+ * a header, so old payload is never mistaken for an arrival, and a reader never writes to a slot.
+ *
+ * One thread at a time may call the functions here: p2p/ holds its lock. */
+#ifndef DN_TRANSPORT_PACKET_H
+#define DN_TRANSPORT_PACKET_H
+
+#include "transport/transport.h"
+
+enum {
+    DN_QUEUE_SLOTS = 512,
+    DN_QUEUE_BYTES = 256 << 10,
+    DN_PRIVATE_QUEUES = 16, /* that one process lends, and so polls */
+    DN_INLINE_PAYLOAD = 32,
+    DN_LARGEST_PAYLOAD = DN_QUEUE_BYTES / 4,
+};
+
+/* Kind 0 is the transport's own. */
+enum { DN_PACKET_SWITCH, DN_FIRST_PACKET_KIND };
+
+typedef struct {
+    dn_context context;
+    int source, tag;
+} dn_envelope;
+
+typedef struct {
+    _Alignas(DN_CACHE_LINE) _Atomic uint32_t sequence; /* its number in the queue, from 1, once it is whole */
+    uint32_t kind;
+    uint32_t size;     /* of the payload */
+    uint32_t position; /* of a longer payload in the ring of bytes, counted from the queue's start */
+    dn_envelope envelope;
+    char short_payload[DN_INLINE_PAYLOAD];
+} dn_packet;
+
+/* `taken` and `freed` each hold a count of slots above a count of bytes. Both counts wrap round. */
+typedef struct dn_queue {
+    _Alignas(DN_APART) _Atomic uint64_t taken; /* of an inbox; a private queue's writer counts for itself */
+    _Atomic uint32_t lent;                     /* of an inbox: a bit for each private queue in use */
+    _Alignas(DN_APART) _Atomic uint64_t freed;
+    _Atomic uint64_t wanted; /* bit (rank mod 64) of each writer that has found the queue full */
+    _Alignas(DN_APART) dn_packet slots[DN_QUEUE_SLOTS];
+    char bytes[DN_QUEUE_BYTES];
+} dn_queue;
+
+/* ---- Writing: reserve, fill in, publish. ---- */
+
+typedef struct {
+    dn_packet *packet; /* NULL when the queue is full; this process's bell rings when it has room again */
+    char *payload;
+    uint32_t sequence;
+} dn_draft;
+
+dn_draft dn_packet_reserve(dn_peer *peer, size_t size);
+
+/* As dn_packet_reserve for a payload that fits the slot, but gives up when that takes any effort. */
+DN_INLINE bool dn_packet_reserve_quickly(dn_peer *peer, size_t size, dn_draft *draft)
+{
+    uint32_t slot = peer->slots_taken;
+    if (dn_unlikely(!peer->has_private_queue || slot - peer->slots_freed == DN_QUEUE_SLOTS))
+        return false;
+    dn_packet *packet = &peer->queue->slots[slot % DN_QUEUE_SLOTS];
+    peer->slots_taken = slot + 1;
+    packet->size = (uint32_t)size;
+    *draft = (dn_draft){packet, packet->short_payload, slot + 1};
+    return true;
+}
+
+DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
+{
+    draft.packet->kind = kind;
+    draft.packet->envelope = envelope;
+    /* Release: a reader that sees the sequence number also sees the rest. */
+    atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);
+    dn_peer_wake(peer);
+}
+
+/* ---- Reading: find a reader with a packet, use the packet, consume it. ---- */
+
+typedef struct {
+    dn_packet *next; /* the slot in which the next packet will appear */
+    dn_queue *queue;
+    uint32_t slots_read, bytes_read;
+} dn_reader;
+
+/* The inbox is the first. */
+extern dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
+extern dn_reader *dn_readers_end;
+
+DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
+{
+    /* Acquire: pairs with dn_packet_publish. */
+    return atomic_load_explicit(&reader->next->sequence, memory_order_acquire) == reader->slots_read + 1;
+}
+
+DN_INLINE const char *dn_reader_payload(const dn_reader *reader)
+{
+    const dn_packet *packet = reader->next;
+    return packet->size <= DN_INLINE_PAYLOAD ? packet->short_payload
+                                             : reader->queue->bytes + packet->position % DN_QUEUE_BYTES;
+}
+
+void dn_queue_wake_writers(dn_queue *queue);
+
+DN_INLINE void dn_reader_consume(dn_reader *reader)
+{
+    const dn_packet *packet = reader->next;
+    dn_queue *queue = reader->queue;
+    if (packet->size > DN_INLINE_PAYLOAD)
+        reader->bytes_read = packet->position + dn_round_up(packet->size, DN_CACHE_LINE);
+    reader->next = &queue->slots[++reader->slots_read % DN_QUEUE_SLOTS];
+    /* Release: a writer that sees the room also sees that it has been read. */
+    atomic_store_explicit(&queue->freed, (uint64_t)reader->slots_read << 32 | reader->bytes_read,
+                          memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst); /* as in dn_bell_ring */
+    if (dn_unlikely(atomic_load_explicit(&queue->wanted, memory_order_relaxed)))
+        dn_queue_wake_writers(queue);
+}
+
+/* Acts on a packet of kind DN_PACKET_SWITCH, which the caller then consumes. */
+void dn_reader_switch(const dn_packet *packet);
+
+#endif

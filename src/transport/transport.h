@@ -1,0 +1,102 @@
+/* transport/transport.h: processes, and the memory that they share. Packets are in transport/packet.h.
+ *
+ * Every function here may be called from any thread. */
+#ifndef DN_TRANSPORT_TRANSPORT_H
+#define DN_TRANSPORT_TRANSPORT_H
+
+#include "base/list.h"
+#include "base/wait.h"
+
+/* Keeps the traffic of one communicator apart. The low bits choose one of its lanes. */
+typedef uint64_t dn_context;
+enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_CREATION, DN_LANE_PARTITIONED, DN_LANE_COUNT };
+
+/* Names a process everywhere: its job in the upper 40 bits, its rank in that job in the lower 24. */
+typedef uint64_t dn_name;
+enum { DN_RANK_BITS = 24 };
+
+static inline dn_name dn_name_of(uint64_t job, int rank)
+{
+    return job << DN_RANK_BITS | (uint64_t)rank;
+}
+
+static inline uint64_t dn_name_job(dn_name name)
+{
+    return name >> DN_RANK_BITS;
+}
+
+static inline int dn_name_rank(dn_name name)
+{
+    return (int)(name & ((1U << DN_RANK_BITS) - 1));
+}
+
+typedef struct dn_job dn_job;
+
+/* What others read of a process at each send. It lies in shared memory and seldom changes. */
+typedef struct {
+    _Alignas(DN_APART) dn_bell bell;
+    atomic_bool congested; /* it holds all the unexpected payload that it will */
+    atomic_int pid;
+    _Atomic uint64_t proof_address, proof; /* a word of its own memory, which shows that `pid` is it */
+} dn_nameplate;
+
+/* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog`. */
+typedef struct dn_peer {
+    struct dn_queue *queue; /* where packets for it go */
+    dn_nameplate *nameplate;
+    uint32_t slots_taken, bytes_taken; /* from a private queue */
+    uint32_t slots_freed, bytes_freed; /* as last read from the queue */
+    uint32_t inbox_packets;
+    bool has_private_queue;
+    _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
+    dn_list backlog;
+    dn_link backlog_link;
+    dn_name name;
+    dn_job *job;
+} dn_peer;
+
+extern dn_peer *dn_this_peer;
+extern dn_bell *dn_this_bell;
+
+/* Maps the memory of the job that dn_boot describes. Only the first call does anything: the transport stays
+ * up for the life of the process. */
+int dn_transport_start(void);
+
+/* A process of this one's own job. */
+dn_peer *dn_world_peer(int rank);
+
+/* NULL when the process's job is not attached. Gives no reference. */
+dn_peer *dn_peer_find(dn_name name);
+
+/* A reference to a peer keeps its job attached. They do nothing for this process's own job. */
+void dn_peer_retain(dn_peer *peer);
+void dn_peer_release(dn_peer *peer);
+
+/* Attaches another job of this machine through a copy of its descriptor, or finds it attached. Gives its
+ * rank 0, with a reference. Two processes must both have attached the other's job before either sends. */
+int dn_job_attach(uint64_t job, int size, int memory, dn_peer **first);
+
+/* What dn_job_attach needs of the peer's job. The descriptor stays the transport's. */
+int dn_peer_job_size(const dn_peer *peer);
+int dn_peer_job_memory(const dn_peer *peer);
+
+/* Each process has a board, for collectives: page-aligned shared memory that starts zeroed, and of which
+ * only the pages in use take room. */
+#define DN_BOARD_SIZE (8 * DN_MiB)
+void *dn_peer_board(const dn_peer *peer);
+
+/* Call after changing shared memory that the peer may be waiting on. One load when it is awake. */
+static inline void dn_peer_wake(dn_peer *peer)
+{
+    dn_bell_ring(&peer->nameplate->bell);
+}
+
+/* Copies from or to the private memory of a peer that has started, without its help. False when that is
+ * refused, which can happen at any time and after part of the copy: the caller needs another way. */
+bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes);
+bool dn_peer_write(dn_peer *peer, uint64_t to, const void *from, size_t bytes);
+
+/* False when such copies are already known to be refused. */
+bool dn_peer_may_be_reachable(const dn_peer *peer);
+
+#endif
