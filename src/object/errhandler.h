@@ -6,8 +6,8 @@
 
 struct dn_errhandler {
     dn_object object;
-    dn_kind kind;            /* of the scopes that a user's handler may be set on */
-    dn_callback callback;    /* without a function in the predefined handlers */
+    dn_kind kind;         /* of the scopes that a user's handler may be set on */
+    dn_callback callback; /* without a function in the predefined handlers */
 };
 
 extern dn_errhandler dn_errors_are_fatal, dn_errors_abort, dn_errors_return;

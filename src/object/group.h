@@ -2,6 +2,7 @@
  * Every operation takes time linear in the sizes of the groups. */
 #pragma once
 
+#include <mpi.h>
 #include <stdbool.h>
 
 #include "base/object.h"

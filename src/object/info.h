@@ -4,6 +4,7 @@
  * empty info. */
 #pragma once
 
+#include <mpi.h>
 #include <stdbool.h>
 
 #include "base/object.h"

@@ -1,0 +1,56 @@
+#include "comm/meeting.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "object/errhandler.h"
+#include "p2p/p2p.h"
+
+dn_context dn_meeting_place(const dn_comm *comm, int tag)
+{
+    /* Counts of creations, the parent's other salts, never get this large. */
+    return dn_context_derive(comm->context, ~(uint64_t)tag);
+}
+
+int dn_meeting_named(const char *tag, const dn_errhandler *errhandler, dn_context *place)
+{
+    dn_try(dn_errhandler_check(errhandler, DN_KIND_COMM));
+    if (strlen(tag) > MPI_MAX_STRINGTAG_LEN)
+        return dn_error(MPI_ERR_ARG, "stringtag has %zu characters, but may have %d", strlen(tag),
+                        MPI_MAX_STRINGTAG_LEN);
+    *place = 0;
+    for (; *tag; tag++)
+        *place = dn_context_derive(*place, (unsigned char)*tag);
+    return MPI_SUCCESS;
+}
+
+int dn_meeting_conclude(int code, const dn_info *info, dn_errhandler *errhandler, dn_comm *result)
+{
+    if (code != MPI_SUCCESS) {
+        dn_error_blame_handler(errhandler, DN_KIND_COMM);
+        return code;
+    }
+    if (!result)
+        return MPI_SUCCESS;
+    dn_comm_set_info(result, info);
+    return dn_scope_set_errhandler(&result->scope, errhandler);
+}
+
+/* A binary tree, in which node n has the children 2n + 1 and 2n + 2. */
+int dn_meeting_announce(dn_comm *meeting, int root, dn_context *context)
+{
+    dn_buffer buffer = dn_bytes(context, sizeof *context);
+    int size = meeting->size, node = (meeting->rank - root + size) % size;
+    if (node > 0)
+        dn_try(dn_receive(&buffer, ((node - 1) / 2 + root) % size, 0, meeting, NULL));
+    for (int child = 2 * node + 1; child <= 2 * node + 2 && child < size; child++)
+        dn_try(dn_send(&buffer, (child + root) % size, 0, meeting));
+    return MPI_SUCCESS;
+}
+
+int dn_meeting_swap(dn_comm *meeting, int partner, const void *mine, size_t my_size, void *theirs,
+                    size_t their_size)
+{
+    dn_buffer send = dn_bytes(mine, my_size), receive = dn_bytes(theirs, their_size);
+    return dn_exchange(&send, partner, 0, &receive, partner, 0, meeting, NULL);
+}

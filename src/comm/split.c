@@ -1,0 +1,92 @@
+/* Splitting a communicator: one allgather of colours and keys, and the rest is local. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "coll/coll.h"
+#include "comm/create.h"
+
+/* Once the choices of one colour are picked out, each holds its old rank in place of the colour. */
+typedef struct {
+    union {
+        int color, rank;
+    };
+    int key;
+} choice;
+
+/* Up to this many choices stay on the stack, and are sorted by insertion. */
+enum { FEW = 64 };
+
+static int compare_choices(const void *first, const void *second)
+{
+    const choice *a = first, *b = second;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return a->rank - b->rank;
+}
+
+static void sort_choices(choice *choices, int count)
+{
+    if (count > FEW) {
+        qsort(choices, (size_t)count, sizeof *choices, compare_choices);
+        return;
+    }
+    for (int i = 1; i < count; i++) {
+        choice moving = choices[i];
+        int place = i;
+        for (; place > 0 && choices[place - 1].key > moving.key; place--)
+            choices[place] = choices[place - 1];
+        choices[place] = moving;
+    }
+}
+
+static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color)
+{
+    int count = 0;
+    for (int rank = 0; rank < comm->peer_count; rank++)
+        if (choices[rank].color == color && color != MPI_UNDEFINED)
+            choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
+    sort_choices(choices, count);
+
+    dn_group *group = dn_group_new(count, comm->session);
+    for (int i = 0; i < count; i++)
+        group->peers[i] = comm->peers[choices[i].rank];
+    return dn_group_seal(group);
+}
+
+/* Those of the communicator's peers that chose this process's colour, in the order of their keys. */
+static int gather_group(dn_comm *comm, choice mine, dn_group **group)
+{
+    choice few[FEW];
+    choice *all = comm->peer_count <= FEW ? few : dn_allocate((size_t)comm->peer_count * sizeof *all);
+    dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(all, sizeof mine);
+    int code = dn_allgather(&send, &receive, comm, DN_BLOCKING);
+    *group = code == MPI_SUCCESS ? group_of_color(comm, all, mine.color) : &dn_group_empty;
+    if (all != few)
+        free(all);
+    return code;
+}
+
+int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result)
+{
+    if (color < 0 && color != MPI_UNDEFINED)
+        return dn_error(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
+
+    dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)color);
+    choice mine = {.color = color, .key = key};
+    dn_group *group = NULL, *remote = NULL;
+    int code = gather_group(comm->local ? comm->local : comm, mine, &group);
+    if (code == MPI_SUCCESS && comm->local)
+        code = gather_group(comm, mine, &remote);
+
+    if (group->size > 0 && (!remote || remote->size > 0)) {
+        *result = dn_comm_new(group, remote, context, comm);
+        return code;
+    }
+    *result = NULL;
+    dn_group_release(group);
+    if (remote)
+        dn_group_release(remote);
+    return code;
+}

@@ -1,0 +1,230 @@
+#include "object/attribute.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* The user holds one reference, and each attribute another. The handle, which is the keyval, stays valid
+ * until the last has gone. */
+typedef struct {
+    dn_object object;
+    dn_kind kind;
+    atomic_bool freed;
+    dn_callback copy, erase;
+    void *extra_state;
+} key;
+
+/* A list holds the newest attribute first. */
+struct dn_attribute {
+    dn_attribute *next;
+    key *key;
+    void *value;
+};
+
+/* Guards every list. Not a dn_lock, since any thread may free an object that has attributes. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra_state)
+{
+    key *created = dn_allocate(sizeof *created);
+    *created = (key){.kind = kind, .copy = copy, .erase = erase, .extra_state = extra_state};
+    dn_object_init(&created->object);
+    return (int)dn_handle_publish(&created->object, DN_KIND_KEYVAL);
+}
+
+/* Finds a key and keeps it alive until release_key. */
+static int hold_key(dn_kind kind, int keyval, key **found)
+{
+    *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
+    if (!*found || (*found)->kind != kind)
+        return dn_error(MPI_ERR_KEYVAL, "%d is not a key that the program made for this kind of object",
+                        keyval);
+    dn_object_retain(&(*found)->object);
+    return MPI_SUCCESS;
+}
+
+static void release_key(key *held)
+{
+    if (!dn_object_release(&held->object))
+        return;
+    dn_handle_retire(&held->object);
+    free(held);
+}
+
+int dn_keyval_free(dn_kind kind, int *keyval)
+{
+    key *held = NULL;
+    dn_try(hold_key(kind, *keyval, &held));
+    if (!atomic_exchange(&held->freed, true))
+        dn_object_release(&held->object);
+    release_key(held);
+    *keyval = MPI_KEYVAL_INVALID;
+    return MPI_SUCCESS;
+}
+
+static int call_erase(dn_attributes set, const key *held, void *value)
+{
+    int code = held->erase.face->delete_attribute(held->erase.function, set.kind, set.owner->handle,
+                                                  (int)held->object.handle, value, held->extra_state);
+    return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's delete callback returned %d", code);
+}
+
+static int call_copy(dn_attributes set, const key *held, void **value, int *wanted)
+{
+    *wanted = held->copy.function == DN_DUPLICATE_FUNCTION;
+    if (!held->copy.function || *wanted)
+        return MPI_SUCCESS;
+    int code =
+        held->copy.face->copy_attribute(held->copy.function, set.kind, set.owner->handle,
+                                        (int)held->object.handle, held->extra_state, *value, value, wanted);
+    return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's copy callback returned %d", code);
+}
+
+/* The link to the attribute with this key, or the list's last link. The mutex is held. */
+static dn_attribute **link_to(dn_attribute **list, const key *wanted)
+{
+    while (*list && (*list)->key != wanted)
+        list = &(*list)->next;
+    return list;
+}
+
+/* The mutex is held. */
+static void push(dn_attribute **list, key *held, void *value)
+{
+    dn_attribute *attribute = dn_allocate(sizeof *attribute);
+    *attribute = (dn_attribute){*list, held, value};
+    dn_object_retain(&held->object);
+    *list = attribute;
+}
+
+static void unlink_attribute(dn_attribute **link)
+{
+    dn_attribute *attribute = *link;
+    *link = attribute->next;
+    release_key(attribute->key);
+    free(attribute);
+}
+
+static bool look_up(dn_attribute **list, const key *held, void **value)
+{
+    pthread_mutex_lock(&mutex);
+    const dn_attribute *attribute = *link_to(list, held);
+    if (attribute)
+        *value = attribute->value;
+    pthread_mutex_unlock(&mutex);
+    return attribute != NULL;
+}
+
+/* The attribute stays in the list while its callback runs, and for good if that fails. */
+static int erase(dn_attributes set, key *held)
+{
+    void *value = NULL;
+    if (!look_up(set.list, held, &value))
+        return MPI_SUCCESS;
+    if (held->erase.function)
+        dn_try(call_erase(set, held, value));
+
+    pthread_mutex_lock(&mutex);
+    dn_attribute **link = link_to(set.list, held);
+    if (*link)
+        unlink_attribute(link);
+    pthread_mutex_unlock(&mutex);
+    return MPI_SUCCESS;
+}
+
+int dn_attribute_set(dn_attributes set, int keyval, void *value)
+{
+    key *held = NULL;
+    dn_try(hold_key(set.kind, keyval, &held));
+    int code = erase(set, held);
+    pthread_mutex_lock(&mutex);
+    dn_attribute *rival = *link_to(set.list, held); /* set meanwhile by another thread */
+    if (code == MPI_SUCCESS && rival)
+        rival->value = value;
+    else if (code == MPI_SUCCESS)
+        push(set.list, held, value);
+    pthread_mutex_unlock(&mutex);
+    release_key(held);
+    return code;
+}
+
+int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
+{
+    key *held = NULL;
+    dn_try(hold_key(set.kind, keyval, &held));
+    *found = look_up(set.list, held, value);
+    release_key(held);
+    return MPI_SUCCESS;
+}
+
+int dn_attribute_delete(dn_attributes set, int keyval)
+{
+    key *held = NULL;
+    dn_try(hold_key(set.kind, keyval, &held));
+    int code = erase(set, held);
+    release_key(held);
+    return code;
+}
+
+int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
+{
+    /* Callbacks may change the list, so they run over a reversed snapshot of it. */
+    dn_attribute *pending = NULL;
+    pthread_mutex_lock(&mutex);
+    for (const dn_attribute *attribute = *set.list; attribute; attribute = attribute->next)
+        push(&pending, attribute->key, attribute->value);
+    pthread_mutex_unlock(&mutex);
+
+    int code = MPI_SUCCESS;
+    for (; pending; unlink_attribute(&pending)) {
+        int wanted = false;
+        if (code == MPI_SUCCESS)
+            code = call_copy(set, pending->key, &pending->value, &wanted);
+        pthread_mutex_lock(&mutex);
+        if (code == MPI_SUCCESS && wanted)
+            push(copies, pending->key, pending->value);
+        pthread_mutex_unlock(&mutex);
+    }
+    return code;
+}
+
+static key *hold_newest(dn_attribute *const *list)
+{
+    pthread_mutex_lock(&mutex);
+    key *newest = *list ? (*list)->key : NULL;
+    if (newest)
+        dn_object_retain(&newest->object);
+    pthread_mutex_unlock(&mutex);
+    return newest;
+}
+
+int dn_attributes_delete(dn_attributes set)
+{
+    int code = MPI_SUCCESS;
+    for (key *held; code == MPI_SUCCESS && (held = hold_newest(set.list)); release_key(held))
+        code = erase(set, held);
+    return code;
+}
+
+void dn_attributes_discard(dn_attribute **list)
+{
+    while (*list)
+        unlink_attribute(list);
+}
+
+static int copy_type_attributes(dn_type *from, dn_type *to)
+{
+    return dn_attributes_copy(dn_type_attributes(from), &to->attributes);
+}
+
+static int clear_type_attributes(dn_type *type)
+{
+    return dn_attributes_delete(dn_type_attributes(type));
+}
+
+DN_CONSTRUCTOR static void hook_into_types(void)
+{
+    dn_type_attribute_hooks = (dn_type_hooks){copy_type_attributes, clear_type_attributes};
+}

@@ -1,0 +1,194 @@
+#include "object/comm.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/handle.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "object/attribute.h"
+#include "object/errhandler.h"
+#include "object/error_code.h"
+
+dn_comm dn_world_comm, dn_self_comm;
+
+dn_context dn_context_derive(dn_context parent, uint64_t salt)
+{
+    return dn_hash_pair(parent, salt) & ~(dn_context)(DN_LANE_COUNT - 1);
+}
+
+dn_context dn_group_context(const dn_group *group, dn_context parent)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        parent = dn_context_derive(parent, group->peers[rank]->name);
+    return parent;
+}
+
+dn_context dn_context_fresh(void)
+{
+    static _Atomic uint64_t count;
+    return dn_context_derive(dn_this_peer->name, ++count);
+}
+
+static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, dn_context context)
+{
+    dn_group *addressed = remote_group ? remote_group : group;
+    comm->context = context;
+    comm->rank = group->rank;
+    comm->size = group->size;
+    comm->peer_count = addressed->size;
+    comm->peers = addressed->peers;
+    comm->group = group;
+    comm->remote_group = remote_group;
+    comm->session = group->session;
+}
+
+static void drop_parts(dn_comm *comm)
+{
+    if (comm->coll.destroy)
+        comm->coll.destroy(comm);
+    if (comm->topology && --comm->topology->references == 0)
+        free(comm->topology);
+    if (comm->remote_group) {
+        dn_comm_release(comm->local);
+        dn_group_release(comm->remote_group);
+    }
+    dn_group_release(comm->group);
+}
+
+static void destroy(dn_scope *scope)
+{
+    drop_parts((dn_comm *)scope);
+    free(scope);
+}
+
+dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent)
+{
+    dn_comm *comm = dn_allocate(sizeof *comm);
+    *comm = (dn_comm){0};
+    if (parent)
+        dn_scope_inherit(&comm->scope, DN_KIND_COMM, &parent->scope, destroy);
+    else
+        dn_scope_init(&comm->scope, DN_KIND_COMM, dn_initial_errhandler(), destroy);
+    set_members(comm, group, remote_group, context);
+    if (remote_group)
+        comm->local = dn_comm_new(dn_group_retain(group), NULL, dn_group_context(group, context), comm);
+    return comm;
+}
+
+dn_comm *dn_comm_alias(dn_comm *comm, dn_context context)
+{
+    dn_group *remote_group = comm->remote_group ? dn_group_retain(comm->remote_group) : NULL;
+    return dn_comm_new(dn_group_retain(comm->group), remote_group, context, comm);
+}
+
+static void destroy_predefined(dn_scope *scope)
+{
+    dn_comm *comm = (dn_comm *)scope;
+    drop_parts(comm);
+    *comm = (dn_comm){0};
+}
+
+static void start_predefined(dn_comm *comm, dn_group *group, MPI_Comm handle, const char *name)
+{
+    dn_scope_init(&comm->scope, DN_KIND_COMM, dn_initial_errhandler(), destroy_predefined);
+    dn_scope_set_name(&comm->scope, name);
+    set_members(comm, group, NULL, dn_group_context(group, (uintptr_t)handle));
+    dn_handle_predefine(&comm->scope.object, DN_KIND_COMM, (uintptr_t)handle);
+}
+
+void dn_comms_start(dn_group *world, dn_group *self)
+{
+    start_predefined(dn_world, world, MPI_COMM_WORLD, "MPI_COMM_WORLD");
+    start_predefined(dn_self, self, MPI_COMM_SELF, "MPI_COMM_SELF");
+}
+
+void dn_comms_stop(void)
+{
+    dn_comm *const predefined[] = {dn_self, dn_world};
+    for (size_t i = 0; i < dn_length_of(predefined); i++) {
+        dn_handle_close(&predefined[i]->scope.object);
+        dn_attributes_discard(&predefined[i]->scope.attributes);
+        dn_comm_release(predefined[i]);
+    }
+}
+
+int dn_comm_compare(const dn_comm *first, const dn_comm *second)
+{
+    if (first == second)
+        return MPI_IDENT;
+    if (dn_comm_is_inter(first) != dn_comm_is_inter(second))
+        return MPI_UNEQUAL;
+    int local = dn_group_compare(first->group, second->group);
+    int remote =
+        first->remote_group ? dn_group_compare(first->remote_group, second->remote_group) : MPI_IDENT;
+    if (local == MPI_UNEQUAL || remote == MPI_UNEQUAL)
+        return MPI_UNEQUAL;
+    return local == MPI_IDENT && remote == MPI_IDENT ? MPI_CONGRUENT : MPI_SIMILAR;
+}
+
+static const char *const assertions[] = {
+    "mpi_assert_no_any_tag",
+    "mpi_assert_no_any_source",
+    "mpi_assert_exact_length",
+    "mpi_assert_allow_overtaking",
+    "mpi_assert_strict_persistent_collective_ordering",
+};
+
+enum { ASSERTION_COUNT = dn_length_of(assertions) };
+
+void dn_comm_set_info(dn_comm *comm, const dn_info *info)
+{
+    for (unsigned i = 0; info && i < ASSERTION_COUNT; i++) {
+        if (dn_info_is_true(info, assertions[i]))
+            comm->assertions |= 1U << i;
+        else if (dn_info_find(info, assertions[i]))
+            comm->assertions &= ~(1U << i);
+    }
+}
+
+dn_info *dn_comm_get_info(const dn_comm *comm)
+{
+    dn_info *info = dn_info_new();
+    for (unsigned i = 0; i < ASSERTION_COUNT; i++)
+        dn_info_put(info, assertions[i], comm->assertions & 1U << i ? "true" : "false");
+    dn_info_put(info, "mpi_memory_alloc_kinds", dn_memory_kinds(comm->session));
+    return info;
+}
+
+static const int *predefined_attribute(int keyval)
+{
+    static const int largest_tag = INT_MAX, any_rank = MPI_ANY_SOURCE, no_rank = MPI_PROC_NULL;
+    /* Every rank reads the one monotonic clock of the machine. */
+    static const int clock_is_global = 1;
+    switch (keyval) {
+    case MPI_TAG_UB:
+        return &largest_tag;
+    case MPI_IO:
+        return &any_rank;
+    case MPI_HOST:
+        return &no_rank;
+    case MPI_WTIME_IS_GLOBAL:
+        return &clock_is_global;
+    case MPI_APPNUM:
+        return &dn_boot.appnum;
+    case MPI_UNIVERSE_SIZE:
+        return &dn_boot.universe_size;
+    case MPI_LASTUSEDCODE:
+        return &dn_last_used_code;
+    default:
+        return NULL;
+    }
+}
+
+int dn_comm_get_attribute(dn_comm *comm, int keyval, void **value, bool *found)
+{
+    const int *predefined = predefined_attribute(keyval);
+    if (!predefined)
+        return dn_attribute_get(dn_scope_attributes(&comm->scope), keyval, value, found);
+    *value = (void *)predefined;
+    *found = true;
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,145 @@
+#include "runtime/runtime.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/settings.h"
+#include "boot/boot.h"
+#include "object/attribute.h"
+#include "object/comm.h"
+#include "p2p/buffered.h"
+#include "p2p/progress.h"
+#include "runtime/session.h"
+
+_Atomic int dn_runtime_users;
+
+/* Orders the arrival and departure of users. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static bool started;
+
+static _Atomic enum { NOT_BEGUN, RUNNING, FINALIZED } world_state;
+static int world_thread_level;
+static pthread_t main_thread;
+
+static const struct {
+    int level;
+    const char *name;
+} thread_levels[] = {
+    {MPI_THREAD_SINGLE, "MPI_THREAD_SINGLE"},
+    {MPI_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"},
+    {MPI_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"},
+    {MPI_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"},
+};
+
+enum { THREAD_LEVEL_COUNT = dn_length_of(thread_levels) };
+
+const char *dn_thread_level_name(int level)
+{
+    for (int i = 0; i < THREAD_LEVEL_COUNT; i++)
+        if (thread_levels[i].level == level)
+            return thread_levels[i].name;
+    return NULL;
+}
+
+int dn_thread_level_parse(const char *name, int *level)
+{
+    for (int i = 0; i < THREAD_LEVEL_COUNT; i++)
+        if (strcmp(thread_levels[i].name, name) == 0) {
+            *level = thread_levels[i].level;
+            return MPI_SUCCESS;
+        }
+    return dn_error(MPI_ERR_INFO_VALUE, "thread_level is \"%s\", which is none of the MPI_THREAD_ names",
+                    name);
+}
+
+static int start_once(void)
+{
+    if (started)
+        return MPI_SUCCESS;
+    dn_try(dn_settings_load());
+    dn_try(dn_boot_start());
+    dn_try(dn_p2p_start());
+    started = true;
+    return MPI_SUCCESS;
+}
+
+int dn_runtime_acquire(int thread_level)
+{
+    pthread_mutex_lock(&mutex);
+    if (thread_level == MPI_THREAD_MULTIPLE && !dn_threaded)
+        dn_threaded = true;
+    int code = start_once();
+    if (code == MPI_SUCCESS && dn_runtime_users++ == 0)
+        dn_boot_set_active(true);
+    pthread_mutex_unlock(&mutex);
+    return code;
+}
+
+/* No barrier is needed: what this process has sent lies in memory that outlives it. */
+void dn_runtime_release(void)
+{
+    pthread_mutex_lock(&mutex);
+    if (dn_runtime_users == 1) {
+        dn_p2p_drain();
+        dn_boot_set_active(false);
+    }
+    dn_runtime_users--;
+    pthread_mutex_unlock(&mutex);
+}
+
+int dn_init(int required, int *provided)
+{
+    if (!dn_thread_level_name(required))
+        return dn_error(MPI_ERR_ARG, "required is %d, which is none of the MPI_THREAD_ values", required);
+    if (world_state != NOT_BEGUN)
+        return dn_error(MPI_ERR_OTHER, "MPI has already been %s",
+                        dn_is_finalized() ? "finalized" : "initialized");
+
+    dn_try(dn_runtime_acquire(required));
+    main_thread = pthread_self();
+    *provided = world_thread_level = required;
+    dn_comms_start(dn_set_members(DN_SET_WORLD, NULL), dn_set_members(DN_SET_SELF, NULL));
+    dn_info_note_launch(dn_boot.size, dn_thread_level_name(required));
+    world_state = RUNNING;
+    return MPI_SUCCESS;
+}
+
+int dn_finalize(void)
+{
+    if (world_state != RUNNING)
+        return dn_error(MPI_ERR_OTHER, "MPI %s",
+                        world_state == NOT_BEGUN ? "has not been initialized" : "has already been finalized");
+
+    /* The delete callbacks may use all of MPI. */
+    dn_try(dn_attributes_delete(dn_scope_attributes(&dn_self->scope)));
+    dn_try(dn_attributes_delete(dn_scope_attributes(&dn_world->scope)));
+    dn_send_buffer_drop(&dn_self->send_buffer);
+    dn_send_buffer_drop(&dn_world->send_buffer);
+    dn_send_buffer_drop(&dn_process_send_buffer);
+    dn_runtime_release();
+    dn_comms_stop();
+    world_state = FINALIZED;
+    return MPI_SUCCESS;
+}
+
+bool dn_is_initialized(void)
+{
+    return world_state != NOT_BEGUN;
+}
+
+bool dn_is_finalized(void)
+{
+    return world_state == FINALIZED;
+}
+
+bool dn_is_thread_main(void)
+{
+    return dn_is_initialized() && pthread_equal(main_thread, pthread_self());
+}
+
+int dn_thread_level(void)
+{
+    return dn_is_initialized() ? world_thread_level : MPI_THREAD_MULTIPLE;
+}
