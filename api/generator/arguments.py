@@ -111,7 +111,7 @@ def _values(parameter: Parameter, user: str, context: Context) -> Translation:
         checks += _for_each(parameter, _check_kind(parameter, f"{user}[i]", f"{user}[i]", context))
     before = _if_significant(parameter, checks)
     if user != parameter.name:
-        before.append(f"const dn_integers {parameter.name} = integers_of({user});")
+        before.append(f"const dn_integers {parameter.name} = dn_integers_of({user});")
     return Translation(before)
 
 
@@ -124,7 +124,7 @@ def _find(parameter: Parameter, target: str, handle: str, context: Context) -> l
     found = f"{target} || {handle} == {_null_handle(parameter)}" if parameter.is_("optional") else target
     checks = _check_kind(parameter, target, handle, context)
     return [
-        f"{target} = find_{parameter.kind.stem}({handle});",
+        f"{target} = find({handle}, DN_KIND_{stem});",
         *context.require(found, parameter, handle, f"BAD_{stem}"),
         *(_block(f"if ({target})", checks) if parameter.is_("optional") else checks),
     ]
@@ -133,7 +133,7 @@ def _find(parameter: Parameter, target: str, handle: str, context: Context) -> l
 def _hand_back(parameter: Parameter, value: str, handle: str) -> list[str]:
     null = _null_handle(parameter)
     if parameter.is_("out"):
-        return [f"{handle} = !error && {value} ? publish({value}) : {null};"]
+        return [f"{handle} = !error && {value} ? publish({value}, DN_KIND_{parameter.kind.stem.upper()}) : {null};"]
     if parameter.is_("inout", "freed"):
         return [f"if (!{value if parameter.is_('inout') else 'error'})", f"    {handle} = {null};"]
     return []
@@ -184,7 +184,8 @@ def _pointer(parameter: Parameter, user: str, context: Context) -> list[str]:
 
 
 def _callback(parameter: Parameter, user: str, context: Context) -> list[str]:
-    return [*context.require_pointer(parameter, user), f"const dn_callback {parameter.name} = CALLBACK({user});"]
+    fields = f"(dn_function){user}, &standard_face, {str(context.function.large).lower()}"
+    return [*context.require_pointer(parameter, user), f"const dn_callback {parameter.name} = {{{fields}}};"]
 
 
 def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
@@ -201,7 +202,7 @@ def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
         counts, displacements, types = parts
         one_type = parameter.kind_name == "blocks"
         if parameter.kind_name == "neighbor_blocks":
-            displacements = f"integers_of({displacements})"
+            displacements = f"dn_integers_of({displacements})"
         fields = f"(void *){user}, {counts}, {displacements}, {f'{types}, NULL' if one_type else f'NULL, {types}'}"
         definition = [f"const dn_parts *{name} = &(dn_parts){{{fields}}};"]
         valid = f"blocks_hold_data({name}, {parameter.length})"

@@ -76,7 +76,7 @@ def _body(function: Function) -> list[str]:
 def _readiness(function: Function, name: str) -> list[str]:
     if "anytime" in function.traits:
         return []
-    if "tool" in function.traits:
+    if "tool" in function.traits and function.steps:
         return ["if (!dn_tools_are_active())", "    return MPI_T_ERR_NOT_INITIALIZED;"]
     return ["if (dn_unlikely(!dn_runtime_is_active()))", f"    return reject_inactive({name});"]
 

@@ -72,8 +72,8 @@ static inline bool blocks_hold_data(const dn_parts *blocks, int count)
     for (int i = 0; i < count; i++) {
         const dn_type *type = blocks->types ? blocks->types[i] : blocks->type;
 
-        if (dn_integer_at(blocks->displacements, i) == 0 &&
-            !holds_data(MPI_BOTTOM, dn_integer_at(blocks->counts, i), type))
+        if (dn_integer(blocks->displacements, i) == 0 &&
+            !holds_data(MPI_BOTTOM, dn_integer(blocks->counts, i), type))
             return false;
     }
     return true;
@@ -90,7 +90,7 @@ static inline bool is_addressable(const dn_buffer *buffer)
 static inline bool settle_types(dn_type **types, dn_integers counts, int count)
 {
     for (int i = 0; i < count; i++) {
-        if (dn_integer_at(counts, i) == 0)
+        if (dn_integer(counts, i) == 0)
             types[i] = dn_byte_type();
         else if (!types[i] || !is_committed(types[i]))
             return false;

@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "face/standard/callbacks.h"
 #include "face/standard/checks.h"
 #include "face/standard/fault.h"

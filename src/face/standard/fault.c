@@ -42,7 +42,7 @@ static int describe_handle(const char *argument, intptr_t value, fault fault)
 
 static int describe_rank(const dn_scope *scope, const char *argument, long long value, int error_class)
 {
-    if (dn_object_kind(&scope->object) != DN_KIND_COMM)
+    if (!dn_handle_is_valid(scope->object.handle, DN_KIND_COMM))
         return dn_error(error_class, "%s is %lld, which is no rank of the window's group", argument, value);
 
     const dn_comm *comm = (const dn_comm *)scope;
