@@ -26,13 +26,21 @@ def _definition(function: Function) -> list[str]:
     names = {}
     if function.returns:
         body = [f"return {function.steps[0].code if function.steps else 0};"]
+    elif not function.steps:
+        error = 'dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "this function is not implemented")'
+        body = [f'return dn_raise(NULL, {error}, "MPI_{function.name}");']
     else:
         names = {each.name: abi_name(each, large=function.large) for each in function.c_parameters}
         body = _body(function)
-    used = set(re.findall(r"\w+", " ".join(body)))
+    used = _words(body)
     declared = [names.get(each.name, each.name) for each in function.c_parameters]
     unused = [f"(void){name};" for name in declared if name not in used]
     return [function.prototype("PMPI_", names), "{", *(f"    {line}" for line in unused + body), "}"]
+
+
+def _words(lines: list[str]) -> set[str]:
+    """The identifiers in some C, leaving out its strings."""
+    return set(re.findall(r"\w+", re.sub(r'".*?"', "", " ".join(lines))))
 
 
 def _scope(function: Function) -> Parameter | None:
@@ -50,21 +58,25 @@ def _stage(parameter: Parameter) -> int:
 def _body(function: Function) -> list[str]:
     name = f'"MPI_{function.name}"'
     scope = _scope(function)
-    context = Context(function, f"scope_of({scope.name})" if scope else "NULL")
+    of_files = "fileless" in function.traits or (scope and scope.kind.stem == "file")
+    fallback = Context(function, "&dn_file_defaults" if of_files else "NULL")
+    context = fallback
+    if scope and "fileless" not in function.traits:
+        found = f"scope_of({scope.name})"
+        context = Context(function, f"{scope.name} ? {found} : {fallback.scope}" if of_files else found)
     others = sorted((each for each in function.parameters if each is not scope), key=_stage)
-    first = translate(scope, Context(function, "NULL")) if scope else Translation()
+    first = translate(scope, fallback) if scope else Translation()
     rest = [translate(each, context) for each in others]
 
     checks = [line for each in rest for line in each.before]
     steps = _steps(function)
     after = [line for each in (first, *rest) for line in each.after]
     result = "error" if "tool" in function.traits else f"finish({context.scope}, error, {name})"
-    used = set(re.findall(r"\w+", " ".join(checks + steps + after)))
-    unused = [f"(void){each.name};" for each in function.parameters if each.name not in used]
+    unused = [f"(void){each.name};" for each in function.parameters if each.name not in _words(steps)]
     return [
         *_readiness(function, name),
         *first.before,
-        *_derived(function, scope, used),
+        *_derived(function, scope, _words(checks + steps + after)),
         *checks,
         *unused,
         *steps,
@@ -76,7 +88,7 @@ def _body(function: Function) -> list[str]:
 def _readiness(function: Function, name: str) -> list[str]:
     if "anytime" in function.traits:
         return []
-    if "tool" in function.traits and function.steps:
+    if "tool" in function.traits:
         return ["if (!dn_tools_are_active())", "    return MPI_T_ERR_NOT_INITIALIZED;"]
     return ["if (dn_unlikely(!dn_runtime_is_active()))", f"    return reject_inactive({name});"]
 
@@ -100,8 +112,6 @@ def _derived(function: Function, scope: Parameter | None, used: set[str]) -> lis
 
 
 def _steps(function: Function) -> list[str]:
-    if not function.steps:
-        return ['int error = dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "this function is not implemented");']
     lines = [f"const dn_form form = {function.form};"] if function.form else []
     lines.append("int error = MPI_SUCCESS;")
     for step in function.steps:
