@@ -19,6 +19,10 @@ dn_scope dn_file_defaults = {.object.references = 1, .kind = DN_KIND_FILE, .errh
 /* Makes reading a scope's handler and retaining it one step. */
 static dn_lock lock;
 
+/* Before MPI 4.0, errors with no object were raised on MPI_COMM_WORLD. They still are, for the programs that
+ * rely on it, until MPI_COMM_SELF is given a handler. */
+static dn_comm *_Atomic fallback = dn_world;
+
 static _Thread_local dn_scope *blamed;
 
 DN_CONSTRUCTOR static void register_errhandlers(void)
@@ -93,6 +97,8 @@ int dn_scope_set_errhandler(dn_scope *scope, dn_errhandler *errhandler)
     scope->errhandler = dn_errhandler_retain(errhandler);
     dn_lock_release(&lock);
     dn_errhandler_release(previous);
+    if (scope == &dn_self->scope)
+        fallback = dn_self;
     return MPI_SUCCESS;
 }
 
@@ -134,7 +140,7 @@ int dn_raise(dn_scope *scope, int code, const char *function)
     dn_scope *culprit = blamed;
     blamed = NULL;
     if (!scope && dn_self->group)
-        scope = &dn_self->scope;
+        scope = &fallback->scope;
     if (code == dn_error_last_class())
         dn_error_record(code, "%s: %s", function, dn_error_detail());
     code = run_handler(culprit ? culprit : scope, code, function);

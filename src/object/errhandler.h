@@ -36,7 +36,8 @@ dn_errhandler *dn_scope_get_errhandler(dn_scope *scope);
 void dn_scope_call_errhandler(dn_scope *scope, int code, const char *function);
 
 /* Runs the handler for the error that `function` is about to return, and gives the code to return.
- * The handler is that of the blamed scope, else of `scope`, else of MPI_COMM_SELF, else the initial one. */
+ * The handler is that of the blamed scope, else of `scope`, else of MPI_COMM_SELF if the program has set one
+ * there, else of MPI_COMM_WORLD, else the initial one. */
 int dn_raise(dn_scope *scope, int code, const char *function);
 
 /* Says that the error which this thread is returning belongs to `scope`, as that of a failed request
