@@ -156,6 +156,14 @@ static void export_variable(parser *self, char *value)
         add_setting(self, value, getenv(value));
 }
 
+static void set_initial_errhandler(parser *self, char *value)
+{
+    if (strcasecmp(value, "mpi_errors_are_fatal") != 0 && strcasecmp(value, "mpi_errors_abort") != 0 &&
+        strcasecmp(value, "mpi_errors_return") != 0)
+        quit(STATUS_USAGE, "%s is no predefined error handler; try mpi_errors_return", value);
+    add_setting(self, "DUNLIN_INITIAL_ERRHANDLER", value);
+}
+
 static void set_variable(parser *self, char *value)
 {
     if (strchr(value, '='))
@@ -301,6 +309,7 @@ static const struct option {
     {"path", "DIRECTORIES", set_path, "look for this program there before PATH"},
     {"env genv", "NAME VALUE", set_variable, "set a variable for this program; with g, for all"},
     {"x", "NAME[=VALUE]", export_variable, "the same; for all if it comes before the first program"},
+    {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
     {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
     {"envnone genvnone", NULL, export_only, "pass on no variables"},
     {"configfile app", "FILE", add_program_file, "read programs and their options from FILE, one a line"},
