@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .kinds import Family
 from .model import Function, Parameter, declare, pointer_to
@@ -158,21 +158,24 @@ def _handle(parameter: Parameter, user: str, context: Context) -> Translation:
 
 def _handles(parameter: Parameter, user: str, context: Context) -> Translation:
     name = parameter.name
-    before = [f"OBJECT_ROOM({name}_room);", f"{declare(pointer_to(parameter.kind.engine_type), name)} = NULL;"]
+    before = [
+        f"OBJECT_ROOM({name}_room);",
+        f"{declare(pointer_to(parameter.kind.engine_type), name)} = NULL;",
+        f"dn_count {name}_length = 0;",
+    ]
     checks = [
         *context.require_pointer(parameter, user),
-        f"{name} = reserve_objects(&{name}_room, {parameter.length});",
-        *context.require(name, parameter, f"({parameter.length})", "NO_ROOM"),
+        f"{name} = reserve_objects(&{name}_room, {name}_length = {parameter.length});",
+        *context.require(name, parameter, f"{name}_length", "NO_ROOM"),
     ]
+    parameter = replace(parameter, length=f"{name}_length")
     after = _hand_back(parameter, f"{name}[i]", f"{user}[i]")
     if parameter.is_("out"):
         checks += _for_each(parameter, [f"{name}[i] = NULL;"])
         after = _block(f"if ({name}[i])", after)
     else:
         checks += _for_each(parameter, _find(parameter, f"{name}[i]", f"{user}[i]", context))
-    return Translation(
-        before + _if_significant(parameter, checks), _if_significant(parameter, _for_each(parameter, after))
-    )
+    return Translation(before + _if_significant(parameter, checks), _for_each(parameter, after))
 
 
 def _pointer(parameter: Parameter, user: str, context: Context) -> list[str]:

@@ -32,6 +32,13 @@ typedef struct {
     int (*convert_data)(dn_function function, bool large, void *user_data, dn_handle type, dn_count count,
                         void *file_data, dn_count position, void *state);
     int (*file_extent)(dn_function function, dn_handle type, dn_count *extent, void *state);
+
+    void (*deliver_event)(dn_function function, MPI_T_event_instance event,
+                          MPI_T_event_registration registration, MPI_T_cb_safety safety, void *state);
+    void (*report_dropped)(dn_function function, dn_count count, MPI_T_event_registration registration,
+                           int source, MPI_T_cb_safety safety, void *state);
+    void (*free_registration)(dn_function function, MPI_T_event_registration registration,
+                              MPI_T_cb_safety safety, void *state);
 } dn_face;
 
 typedef struct {

@@ -2,7 +2,8 @@
 
 #include "face/standard/handles.h"
 
-static void reduce(dn_function function, bool large, const void *in, void *inout, dn_count count, dn_handle type)
+static void reduce(dn_function function, bool large, const void *in, void *inout, dn_count count,
+                   dn_handle type)
 {
     MPI_Datatype datatype = handle_of(type);
 
@@ -80,6 +81,24 @@ static int file_extent(dn_function function, dn_handle type, dn_count *extent, v
     return code;
 }
 
+static void deliver_event(dn_function function, MPI_T_event_instance event,
+                          MPI_T_event_registration registration, MPI_T_cb_safety safety, void *state)
+{
+    ((MPI_T_event_cb_function *)function)(event, registration, safety, state);
+}
+
+static void report_dropped(dn_function function, dn_count count, MPI_T_event_registration registration,
+                           int source, MPI_T_cb_safety safety, void *state)
+{
+    ((MPI_T_event_dropped_cb_function *)function)(count, registration, source, safety, state);
+}
+
+static void free_registration(dn_function function, MPI_T_event_registration registration,
+                              MPI_T_cb_safety safety, void *state)
+{
+    ((MPI_T_event_free_cb_function *)function)(registration, safety, state);
+}
+
 const dn_face standard_face = {
     .reduce = reduce,
     .handle_error = handle_error,
@@ -90,4 +109,7 @@ const dn_face standard_face = {
     .cancel_request = cancel_request,
     .convert_data = convert_data,
     .file_extent = file_extent,
+    .deliver_event = deliver_event,
+    .report_dropped = report_dropped,
+    .free_registration = free_registration,
 };

@@ -34,8 +34,8 @@ static int describe_handle(const char *argument, intptr_t value, fault fault)
     if (value == (intptr_t)handles[fault].null)
         return dn_error(error_class, "%s is %s", argument, handles[fault].null_name);
     if (fault == BAD_COMM && (value == (intptr_t)MPI_COMM_WORLD || value == (intptr_t)MPI_COMM_SELF))
-        return dn_error(error_class, "%s is %s, which exists only between MPI_Init and MPI_Finalize", argument,
-                        value == (intptr_t)MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+        return dn_error(error_class, "%s is %s, which exists only between MPI_Init and MPI_Finalize",
+                        argument, value == (intptr_t)MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
     return dn_error(error_class, "%s is 0x%" PRIxPTR ", which is no %s: it has been freed, or was never made",
                     argument, (uintptr_t)value, handles[fault].noun);
 }
@@ -68,13 +68,15 @@ static int describe(const dn_scope *scope, const char *argument, intptr_t value,
     case TOO_MANY_BYTES:
         return dn_error(MPI_ERR_COUNT, "%s has %lld elements, which is 2^63 bytes or more", argument, number);
     case NO_ROOM:
-        return dn_error(MPI_ERR_NO_MEM, "%s has %lld handles, and there is no memory for them", argument, number);
+        return dn_error(MPI_ERR_NO_MEM, "%s has %lld handles, and there is no memory for them", argument,
+                        number);
     case NOT_A_PEER:
         return describe_rank(scope, argument, number, MPI_ERR_RANK);
     case NOT_A_ROOT:
         return describe_rank(scope, argument, number, MPI_ERR_ROOT);
     case NOT_INTRA:
-        return dn_error(MPI_ERR_COMM, "%s is an intercommunicator, which this function does not take", argument);
+        return dn_error(MPI_ERR_COMM, "%s is an intercommunicator, which this function does not take",
+                        argument);
     case NOT_INTER:
         return dn_error(MPI_ERR_COMM, "%s is not an intercommunicator", argument);
     case NOT_COMMITTED:

@@ -1,4 +1,5 @@
-/* Refusing a call for one of its arguments. Each function here raises the error and gives the code to return. */
+/* Refusing a call for one of its arguments. Each function here raises the error and gives the code to return.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -35,7 +36,8 @@ typedef enum {
 
 #define REJECTION __attribute__((cold, noinline, visibility("hidden")))
 
-REJECTION int reject(dn_scope *scope, const char *function, const char *argument, intptr_t value, fault fault);
+REJECTION int reject(dn_scope *scope, const char *function, const char *argument, intptr_t value,
+                     fault fault);
 REJECTION int reject_element(dn_scope *scope, const char *function, const char *array, intptr_t value,
                              fault fault, long long index);
 

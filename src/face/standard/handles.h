@@ -49,7 +49,7 @@ typedef struct {
     void *stack[128];
 } object_room;
 
-#define OBJECT_ROOM(name)                                        \
+#define OBJECT_ROOM(name)                                       \
     object_room name __attribute__((cleanup(release_objects))); \
     (name).heap = NULL
 
