@@ -1,0 +1,66 @@
+#include "coll/blocks.h"
+
+#include "coll/plan.h"
+
+dn_buffer dn_part(const dn_parts *parts, int index)
+{
+    dn_count count = dn_integer(parts->counts, index);
+    if (count == 0)
+        return dn_no_data();
+    dn_type *type = parts->types ? parts->types[index] : parts->type;
+    dn_count displacement = dn_integer(parts->displacements, index) * (parts->types ? 1 : type->extent);
+    return (dn_buffer){dn_displace(parts->base, displacement), count, type};
+}
+
+dn_buffer dn_largest_block(const dn_buffer *blocks, int count)
+{
+    dn_buffer largest = blocks[0];
+    for (int i = 1; i < count; i++)
+        if (dn_size_of(blocks[i]) > dn_size_of(largest))
+            largest = blocks[i];
+    return largest;
+}
+
+const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count)
+{
+    dn_count first = 0;
+    for (int i = 0; i < count; i++) {
+        blocks[i] = dn_slice(whole, first, blocks[i].count);
+        first += blocks[i].count;
+    }
+    return blocks;
+}
+
+static dn_buffer *new_blocks(dn_plan *plan, int count)
+{
+    return dn_plan_allocate(plan, (size_t)count * sizeof(dn_buffer));
+}
+
+dn_buffer *dn_plan_repeat(dn_plan *plan, dn_buffer block, int count)
+{
+    dn_buffer *blocks = new_blocks(plan, count);
+    for (int i = 0; i < count; i++)
+        blocks[i] = block;
+    return blocks;
+}
+
+const dn_buffer *dn_plan_row(dn_plan *plan, const dn_buffer *first, int count)
+{
+    return dn_cut(*first, dn_plan_repeat(plan, *first, count), count);
+}
+
+const dn_buffer *dn_plan_parts(dn_plan *plan, const dn_parts *parts, int count)
+{
+    dn_buffer *blocks = new_blocks(plan, count);
+    for (int i = 0; i < count; i++)
+        blocks[i] = dn_part(parts, i);
+    return blocks;
+}
+
+const dn_buffer *dn_plan_cut_evenly(dn_plan *plan, dn_buffer whole, int count)
+{
+    dn_buffer *blocks = new_blocks(plan, count);
+    for (int i = 0; i < count; i++)
+        blocks[i].count = whole.count / count + (i < whole.count % count);
+    return dn_cut(whole, blocks, count);
+}

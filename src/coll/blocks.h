@@ -1,0 +1,45 @@
+/* Buffers as collectives handle them: by value, and in arrays of one block for each rank. The arrays live
+ * as long as their plan. */
+#pragma once
+
+#include "coll/coll.h"
+
+typedef struct dn_plan dn_plan;
+
+static inline dn_buffer dn_no_data(void)
+{
+    return dn_bytes(NULL, 0);
+}
+
+static inline dn_count dn_size_of(dn_buffer data)
+{
+    return (dn_count)dn_buffer_size(&data);
+}
+
+static inline dn_buffer dn_slice(dn_buffer data, dn_count first, dn_count count)
+{
+    return dn_buffer_slice(&data, first, count);
+}
+
+/* Block `index` of a row of blocks like `first`. */
+static inline dn_buffer dn_block_in_row(const dn_buffer *first, int index)
+{
+    return dn_buffer_slice(first, index * first->count, first->count);
+}
+
+/* Whether two buffers are the very same, and so nothing need be copied between them. */
+static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
+{
+    return one->base == other->base && one->type == other->type;
+}
+
+dn_buffer dn_part(const dn_parts *parts, int index);
+dn_buffer dn_largest_block(const dn_buffer *blocks, int count);
+
+/* Lays `blocks`, whose counts are set, end to end over `whole`, and returns them. */
+const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count);
+
+dn_buffer *dn_plan_repeat(dn_plan *plan, dn_buffer block, int count);
+const dn_buffer *dn_plan_row(dn_plan *plan, const dn_buffer *first, int count);
+const dn_buffer *dn_plan_parts(dn_plan *plan, const dn_parts *parts, int count);
+const dn_buffer *dn_plan_cut_evenly(dn_plan *plan, dn_buffer whole, int count);

@@ -1,0 +1,42 @@
+/* The root posts the data piece by piece, as far ahead as its slots allow, and all the others copy each
+ * piece out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there
+ * are, so a rank with too little room stays in step. */
+#include "coll/board/algorithms.h"
+
+static bool post_pieces(dn_board_call *call)
+{
+    size_t total = dn_buffer_size(&call->job.send);
+    do {
+        size_t piece = dn_min(call->job.method.piece, total - call->done);
+        void *space = dn_board_reserve(call, piece);
+        if (!space)
+            return false;
+        dn_pack(&call->job.send, call->done, space, piece);
+        dn_board_publish(call, total);
+        dn_board_pass(call);
+        call->done += piece;
+    } while (call->done < total);
+    return true;
+}
+
+static bool read_pieces(dn_board_call *call)
+{
+    size_t total;
+    do {
+        if (!dn_board_await(call, call->job.root, &total))
+            return false;
+        size_t piece = dn_min(call->job.method.piece, total - call->done);
+        dn_board_deliver(call, 0, dn_board_read(call, call->job.root), piece);
+        dn_board_release_one(call, call->job.root);
+        call->done += piece;
+    } while (call->done < total);
+
+    if (total != dn_buffer_size(&call->job.receive))
+        dn_board_mismatch(call, call->job.root, total, dn_buffer_size(&call->job.receive));
+    return true;
+}
+
+bool dn_board_bcast(dn_board_call *call)
+{
+    return call->rank == call->job.root ? post_pieces(call) : read_pieces(call);
+}

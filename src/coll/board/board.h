@@ -1,0 +1,81 @@
+/* Collectives on the shared boards of one machine.
+ *
+ * A collective is a series of rounds. In a round a rank may post some bytes, which all the others then read
+ * where they lie, and release. A post is a notice, tagged with the communicator and the round, in one of the
+ * poster's slots (slots.h). If another communicator's post is still in that slot, the bytes go by messages
+ * instead (detour.h). Algorithms cannot tell the difference, so a shortage of slots changes nothing but
+ * speed, and no communicator ever waits for another.
+ *
+ * The collectives of one communicator take turns, in the order of their calls. A persistent one has rounds
+ * of its own, because ranks may start those in different orders. */
+#pragma once
+
+#include "base/copy.h"
+#include "coll/board/slots.h"
+#include "coll/collective.h"
+#include "op/op.h"
+
+typedef struct dn_board_call dn_board_call;
+typedef bool dn_board_algorithm(dn_board_call *call);
+
+typedef struct {
+    dn_board_algorithm *algorithm;
+    size_t piece; /* how much of a block goes in one round */
+} dn_board_method;
+
+typedef struct {
+    dn_board_method method;
+    dn_buffer send, receive; /* the first block of each; in place, `send` lies within `receive` */
+    dn_kernel *kernel;
+    int root;
+    bool in_place;
+} dn_board_job;
+
+struct dn_board_call {
+    dn_collective collective;
+    dn_board_job job;
+    int rank, size;
+    size_t done;    /* the algorithm's: bytes of a block dealt with */
+    bool posted;    /* in the current round */
+    bool abandoned; /* sizes differ, which all ranks see in the same round, and so stop after it */
+
+    /* The rest is board.c's and rounds.c's. */
+    bool finished;
+    int arrived; /* the posts of all lower ranks are there */
+    uint64_t turn;
+    dn_stream *stream;
+    dn_notice *reserved;
+    int reserved_place;
+    struct dn_detours *detours;
+};
+
+/* Whether this is an intracommunicator of several ranks that share boards. The same on all of them. */
+bool dn_board_serves(dn_comm *comm);
+
+int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form);
+
+/* ---- for algorithms: none of these waits ---- */
+
+/* Room for this rank's next post, of at most DN_PIECE_LIMIT bytes, or NULL if it must try again later.
+ * The next post may be reserved, but not published, before the current round is released. */
+void *dn_board_reserve(dn_board_call *call, size_t bytes);
+/* `total` is the size of the poster's whole block. */
+void dn_board_publish(dn_board_call *call, size_t total);
+
+/* Whether one rank's post is there, and the total that it states. */
+bool dn_board_await(dn_board_call *call, int rank, size_t *total);
+/* Whether everyone's post is there. One that states another total abandons the call. */
+bool dn_board_collect(dn_board_call *call, size_t total);
+/* With more than two ranks, a rank may read its own post too. */
+const char *dn_board_read(const dn_board_call *call, int rank);
+
+/* Each of these ends the round: after reading all the posts, one of them, or none. */
+void dn_board_release(dn_board_call *call);
+void dn_board_release_one(dn_board_call *call, int rank);
+void dn_board_pass(dn_board_call *call);
+
+/* Copy the piece at `done` into a block of the receive buffer, as far as that has room. */
+void dn_board_deliver(dn_board_call *call, int block, const void *piece, size_t bytes);
+void dn_board_deliver_own(dn_board_call *call, const dn_buffer *own, size_t bytes);
+
+void dn_board_mismatch(dn_board_call *call, int rank, size_t theirs, size_t mine);

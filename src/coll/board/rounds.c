@@ -1,0 +1,169 @@
+/* Posting, reading and releasing: the steps that algorithms are made of. */
+#include "base/error.h"
+#include "coll/blocks.h"
+#include "coll/board/board.h"
+#include "coll/board/detour.h"
+
+static void wake_others(const dn_team *team)
+{
+    for (int rank = 0; rank < team->size; rank++)
+        if (rank != team->rank)
+            dn_peer_wake(team->members[rank].peer);
+}
+
+void *dn_board_reserve(dn_board_call *call, size_t bytes)
+{
+    const dn_stream *stream = call->stream;
+    uint64_t round = stream->round + call->posted;
+    if (dn_unlikely(call->detours) && !dn_detour_is_sent(call->detours))
+        return NULL;
+    dn_claim claim = dn_slot_claim(stream, round);
+    if (claim == DN_SLOT_BEHIND)
+        return NULL;
+
+    call->reserved_place = DN_IN_NOTICE;
+    if (dn_unlikely(claim == DN_SLOT_TAKEN)) {
+        call->reserved = dn_detour_reserve(&call->detours, stream, round, bytes);
+        return (char *)call->reserved + offsetof(dn_notice, bytes);
+    }
+    call->reserved = dn_slot_notice(stream, round, call->rank);
+    if (bytes <= DN_NOTICE_ROOM)
+        return call->reserved->bytes;
+    call->reserved_place = dn_place_choose(stream);
+    return dn_place_address(stream, round, call->rank, call->reserved_place);
+}
+
+void dn_board_publish(dn_board_call *call, size_t total)
+{
+    dn_notice *notice = call->reserved;
+    notice->heading = (dn_heading){.total = total, .place = call->reserved_place};
+    /* Release: a reader that sees the round also sees the bytes. */
+    atomic_store_explicit(&notice->round, call->stream->round, memory_order_release);
+    if (dn_unlikely(call->detours))
+        dn_detour_send(call->detours, call->stream, notice);
+    wake_others(call->stream->team);
+    call->posted = true;
+}
+
+/* Of a post that is known to be there. */
+static const dn_notice *notice_of(const dn_board_call *call, int rank)
+{
+    const dn_notice *notice =
+        dn_unlikely(call->detours) ? dn_detour_notice(call->detours, call->stream, rank) : NULL;
+    return notice ? notice : dn_slot_notice(call->stream, call->stream->round, rank);
+}
+
+bool dn_board_await(dn_board_call *call, int rank, size_t *total)
+{
+    dn_stream *stream = call->stream;
+    const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
+    /* Acquire: pairs with dn_board_publish. */
+    if (atomic_load_explicit(&notice->round, memory_order_acquire) != stream->round) {
+        if (dn_likely(!call->detours && atomic_load_explicit(dn_detour_count(), memory_order_relaxed) == 0) ||
+            !dn_detour_receive(&call->detours, stream, rank))
+            return false;
+        notice = notice_of(call, rank);
+    }
+    /* A rank posts only after it has released the rounds before. */
+    if (call->size == 2)
+        stream->settled = stream->round;
+    *total = notice->heading.total;
+    return true;
+}
+
+bool dn_board_collect(dn_board_call *call, size_t total)
+{
+    for (; call->arrived < call->size; call->arrived++) {
+        size_t theirs;
+        if (call->arrived == call->rank)
+            continue;
+        if (!dn_board_await(call, call->arrived, &theirs))
+            return false;
+        if (dn_unlikely(theirs != total)) {
+            dn_board_mismatch(call, call->arrived, theirs, total);
+            call->abandoned = true;
+        }
+    }
+    call->stream->settled = call->stream->round;
+    return true;
+}
+
+const char *dn_board_read(const dn_board_call *call, int rank)
+{
+    const dn_notice *notice = notice_of(call, rank);
+    if (notice->heading.place == DN_IN_NOTICE)
+        return (const char *)notice + offsetof(dn_notice, bytes);
+    return dn_place_address(call->stream, call->stream->round, rank, notice->heading.place);
+}
+
+static void release_post(const dn_board_call *call, int rank)
+{
+    const dn_stream *stream = call->stream;
+    if (dn_unlikely(call->detours) && dn_detour_notice(call->detours, stream, rank))
+        return;
+    int place = dn_slot_notice(stream, stream->round, rank)->heading.place;
+    if (place >= 0)
+        dn_place_keep(place);
+    dn_slot_write_receipt(stream, stream->round, rank);
+    dn_peer_wake(stream->team->members[rank].peer);
+}
+
+void dn_board_pass(dn_board_call *call)
+{
+    call->stream->round++;
+    call->posted = false;
+    call->arrived = 0;
+}
+
+void dn_board_release_one(dn_board_call *call, int rank)
+{
+    release_post(call, rank);
+    dn_board_pass(call);
+}
+
+void dn_board_release(dn_board_call *call)
+{
+    for (int rank = 0; rank < call->size; rank++)
+        if (rank != call->rank)
+            release_post(call, rank);
+    dn_board_pass(call);
+}
+
+/* How many of a piece's bytes a block of the receive buffer has room for. */
+static size_t fitting(dn_board_call *call, size_t bytes)
+{
+    size_t room = dn_buffer_size(&call->job.receive);
+    if (dn_likely(call->done + bytes <= room))
+        return bytes;
+    if (!call->collective.error)
+        call->collective.error = dn_error(MPI_ERR_TRUNCATE,
+                                          "a block is sent that is larger than the %zu "
+                                          "bytes that there is room for",
+                                          room);
+    return room - dn_min(call->done, room);
+}
+
+void dn_board_deliver(dn_board_call *call, int block, const void *piece, size_t bytes)
+{
+    dn_buffer target = dn_block_in_row(&call->job.receive, block);
+    dn_unpack(&target, call->done, piece, fitting(call, bytes));
+}
+
+void dn_board_deliver_own(dn_board_call *call, const dn_buffer *own, size_t bytes)
+{
+    /* A buffer can be copied to another only from its start, unless one of them is plain bytes. */
+    dn_buffer target = dn_block_in_row(&call->job.receive, call->rank);
+    size_t total = dn_buffer_size(own);
+    if (dn_buffer_is_dense(own))
+        dn_board_deliver(call, call->rank, dn_displace(dn_buffer_start(own), (dn_count)call->done), bytes);
+    else if (call->done == 0)
+        dn_buffer_copy(&target, own, fitting(call, total));
+}
+
+DN_COLD void dn_board_mismatch(dn_board_call *call, int rank, size_t theirs, size_t mine)
+{
+    if (call->collective.error != MPI_ERR_TRUNCATE || theirs > mine)
+        call->collective.error =
+            dn_error(theirs > mine ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                     "rank %d has a block of %zu bytes, but this rank's has %zu", rank, theirs, mine);
+}

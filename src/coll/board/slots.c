@@ -1,0 +1,174 @@
+#include "coll/board/slots.h"
+
+#include <pthread.h>
+
+#include "base/hash.h"
+#include "base/lock.h"
+#include "base/memory.h"
+
+enum { LANES = 4, LANE_SLOTS = 4, SLOTS = LANES * LANE_SLOTS };
+
+typedef struct {
+    char buffers[SLOTS][DN_PIECE_LIMIT];
+    char travelling_buffer[DN_PIECE_LIMIT];
+    /* By slot and then poster: the last round that this rank has read there. Writing them costs a reader
+     * no cache miss, since a poster looks only when it has no other evidence. */
+    _Atomic uint64_t receipts[SLOTS * DN_BOARD_RANKS];
+
+    /* These are used on the job's first board only. With all the notices of a round side by side, a rank
+     * that has just been switched in reads one page, and not one for each peer. */
+    _Alignas(DN_APART) _Atomic int64_t detours;
+    _Alignas(DN_APART) dn_notice notices[SLOTS * DN_BOARD_RANKS];
+} board;
+
+_Static_assert(sizeof(board) <= DN_BOARD_SIZE, "the layout fits a board");
+
+typedef struct {
+    dn_lock lock;
+    dn_team *readers;
+    uint64_t origin, round;
+} slot;
+
+static slot slots[SLOTS];
+static board *first_board, *own_board;
+static int own_index, job_size;
+
+/* Between two ranks, writing to lines that one has just read is far cheaper than to lines that the other
+ * has: on Zen 3 an exchange of 16 KiB takes 1.1 microseconds instead of 1.8. So each rank starts with a
+ * buffer that it gives away with a post, and the reader keeps it for a post of its own. */
+static struct {
+    dn_lock lock;
+    int count;
+    int16_t places[DN_BOARD_RANKS];
+} travellers;
+
+static board *board_of(int index)
+{
+    return dn_peer_board(dn_world_peer(index));
+}
+
+static void find_boards(void)
+{
+    own_index = dn_name_rank(dn_this_peer->name);
+    job_size = dn_peer_job_size(dn_this_peer);
+    first_board = board_of(0);
+    own_board = board_of(own_index);
+    travellers.places[travellers.count++] = (int16_t)own_index;
+}
+
+dn_team *dn_team_new(const dn_comm *comm)
+{
+    if (comm->size == 1 || dn_comm_is_inter(comm) || dn_peer_job_size(dn_this_peer) > DN_BOARD_RANKS)
+        return NULL;
+    for (int rank = 0; rank < comm->size; rank++)
+        if (dn_comm_peer(comm, rank)->job != dn_this_peer->job)
+            return NULL;
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_boards);
+
+    dn_team *team = dn_allocate(sizeof *team + (size_t)comm->size * sizeof *team->members);
+    dn_object_init(&team->object);
+    team->rank = comm->rank;
+    team->size = comm->size;
+    for (int rank = 0; rank < comm->size; rank++) {
+        dn_peer *peer = dn_comm_peer(comm, rank);
+        team->members[rank] = (dn_member){peer, dn_peer_board(peer), dn_name_rank(peer->name)};
+    }
+    return team;
+}
+
+void dn_team_release(dn_team *team)
+{
+    if (team && dn_object_release(&team->object))
+        free(team);
+}
+
+void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin)
+{
+    *stream = (dn_stream){.team = team, .origin = origin, .round = origin, .settled = origin};
+    stream->first_slot = (int)(origin / LANE_SLOTS % LANES * LANE_SLOTS);
+}
+
+static int slot_number(const dn_stream *stream, uint64_t round)
+{
+    return stream->first_slot + (int)(round % LANE_SLOTS);
+}
+
+static DN_NOINLINE bool has_all_receipts(int number)
+{
+    const dn_team *team = slots[number].readers;
+    for (int rank = 0; team && rank < team->size; rank++) {
+        const board *reader = team->members[rank].board;
+        /* Acquire: the reader has finished with the bytes that are about to be overwritten. */
+        if (rank != team->rank && atomic_load_explicit(&reader->receipts[number * job_size + own_index],
+                                                       memory_order_acquire) != slots[number].round)
+            return false;
+    }
+    return true;
+}
+
+static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
+{
+    dn_object_retain(&stream->team->object);
+    dn_team_release(free_slot->readers);
+    free_slot->readers = stream->team;
+    free_slot->origin = stream->origin;
+}
+
+dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round)
+{
+    int number = slot_number(stream, round);
+    slot *wanted = &slots[number];
+    dn_lock_acquire(&wanted->lock);
+    bool ours = wanted->origin == stream->origin;
+    bool is_free = (ours && (int64_t)(stream->settled - wanted->round) > 0) || has_all_receipts(number);
+    if (is_free) {
+        if (!ours)
+            hand_over(wanted, stream);
+        wanted->round = round;
+    }
+    dn_lock_release(&wanted->lock);
+    return is_free ? DN_SLOT_CLAIMED : ours ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;
+}
+
+dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank)
+{
+    return &first_board->notices[slot_number(stream, round) * job_size + stream->team->members[rank].index];
+}
+
+void dn_slot_write_receipt(const dn_stream *stream, uint64_t round, int rank)
+{
+    int receipt = slot_number(stream, round) * job_size + stream->team->members[rank].index;
+    /* Release: pairs with has_all_receipts. */
+    atomic_store_explicit(&own_board->receipts[receipt], round, memory_order_release);
+}
+
+int dn_place_choose(const dn_stream *stream)
+{
+    if (stream->team->size > 2)
+        return DN_IN_SLOT;
+    dn_lock_acquire(&travellers.lock);
+    int place = travellers.count > 0 ? travellers.places[--travellers.count] : DN_IN_SLOT;
+    dn_lock_release(&travellers.lock);
+    return place;
+}
+
+char *dn_place_address(const dn_stream *stream, uint64_t round, int rank, int place)
+{
+    board *poster = stream->team->members[rank].board;
+    return place == DN_IN_SLOT ? poster->buffers[slot_number(stream, round)]
+                               : board_of(place)->travelling_buffer;
+}
+
+void dn_place_keep(int place)
+{
+    dn_lock_acquire(&travellers.lock);
+    travellers.places[travellers.count++] = (int16_t)place;
+    dn_lock_release(&travellers.lock);
+}
+
+_Atomic int64_t *dn_detour_count(void)
+{
+    return &first_board->detours;
+}

@@ -1,0 +1,78 @@
+/* The layout of the boards, and who may write where.
+ *
+ * A rank has a fixed set of slots, in lanes. The rounds of a communicator go round the slots of one lane,
+ * which its context picks, so a reader knows where to look without asking. A slot is a notice, with room for
+ * a few bytes, and a buffer for more. It is free again once every reader has written a receipt for it. */
+#pragma once
+
+#include "object/comm.h"
+
+enum {
+    DN_BOARD_RANKS = 1024, /* in the largest job that uses boards */
+    DN_PIECE_LIMIT = 256 * 1024,
+    DN_NOTICE_ROOM = DN_APART - 16,
+};
+
+/* Where a post's bytes are, if not in the travelling buffer that a job rank names. */
+enum { DN_IN_NOTICE = -1, DN_IN_SLOT = -2 };
+
+typedef struct {
+    uint64_t total : 48;
+    int64_t place : 16;
+} dn_heading;
+
+typedef struct {
+    _Atomic uint64_t round; /* written last */
+    dn_heading heading;
+    char bytes[DN_NOTICE_ROOM];
+} dn_notice;
+
+typedef struct {
+    dn_peer *peer;
+    void *board;
+    int index; /* its rank in the job */
+} dn_member;
+
+/* The ranks of a communicator. A slot keeps them until it is reused, since it may outlive the communicator.
+ */
+typedef struct {
+    dn_object object;
+    int rank, size;
+    dn_member members[];
+} dn_team;
+
+/* A series of rounds. Their numbers start from a hash, so that each is a tag that no other series uses. */
+typedef struct {
+    dn_team *team;
+    uint64_t origin, round;
+    uint64_t settled; /* every rank has released all the rounds before this */
+    int first_slot;
+    uint64_t next_turn;
+    _Atomic uint64_t turn;
+} dn_stream;
+
+/* NULL if the ranks do not share boards. */
+dn_team *dn_team_new(const dn_comm *comm);
+void dn_team_release(dn_team *team);
+
+/* Takes over a reference to the team. */
+void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin);
+
+typedef enum {
+    DN_SLOT_CLAIMED,
+    DN_SLOT_BEHIND, /* an earlier round of this stream is still being read */
+    DN_SLOT_TAKEN,  /* by another stream */
+} dn_claim;
+
+dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round);
+dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank);
+void dn_slot_write_receipt(const dn_stream *stream, uint64_t round, int rank);
+
+/* A place for more bytes than a notice holds, and its address. */
+int dn_place_choose(const dn_stream *stream);
+char *dn_place_address(const dn_stream *stream, uint64_t round, int rank, int place);
+/* Takes over the travelling buffer of a post that has been read. */
+void dn_place_keep(int place);
+
+/* How many posts of the whole job are on their way as messages. */
+_Atomic int64_t *dn_detour_count(void);

@@ -1,0 +1,52 @@
+#include "coll/collective.h"
+
+static dn_task_state advance(dn_task *task)
+{
+    dn_collective *collective = dn_container_of(task, dn_collective, task);
+    dn_task_state state = collective->kind->advance(collective);
+    /* At once, while this thread still has the error's words. */
+    if (dn_unlikely(collective->error) && collective->error != collective->request->error)
+        dn_request_fail(collective->request, collective->error);
+    if (state == DN_TASK_DONE)
+        dn_request_complete(collective->request);
+    return state;
+}
+
+static int start(dn_request *request)
+{
+    dn_collective *collective = request->state;
+    collective->error = MPI_SUCCESS;
+    collective->kind->begin(collective);
+    if (advance(&collective->task) != DN_TASK_DONE)
+        dn_task_add(&collective->task);
+    return MPI_SUCCESS;
+}
+
+static int destroy(dn_request *request)
+{
+    dn_collective *collective = request->state;
+    collective->kind->destroy(collective);
+    return MPI_SUCCESS;
+}
+
+static int refuse_to_abandon(dn_request *request)
+{
+    (void)request;
+    return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed while it is active");
+}
+
+static const dn_request_kind nonblocking = {.destroy = destroy, .abandon = refuse_to_abandon};
+static const dn_request_kind persistent = {.start = start, .destroy = destroy, .abandon = refuse_to_abandon};
+
+void dn_collective_submit(dn_collective *collective, const dn_collective_kind *kind, dn_comm *comm,
+                          dn_form form)
+{
+    dn_request *request = dn_request_new(form.persistent ? &persistent : &nonblocking, &comm->scope);
+    request->state = collective;
+    collective->kind = kind;
+    collective->request = request;
+    collective->task.advance = advance;
+    *form.request = request;
+    if (!form.persistent)
+        start(request);
+}

@@ -1,0 +1,43 @@
+/* What plans and board calls have in common: being driven to their end in any of the three forms. */
+#pragma once
+
+#include "base/error.h"
+#include "coll/coll.h"
+#include "p2p/p2p.h"
+
+typedef struct dn_collective dn_collective;
+
+typedef struct {
+    /* Before each run, on the thread that starts it. */
+    void (*begin)(dn_collective *collective);
+    /* Does what it can without waiting. */
+    dn_task_state (*advance)(dn_collective *collective);
+    void (*destroy)(dn_collective *collective);
+} dn_collective_kind;
+
+struct dn_collective {
+    int error; /* of the current run */
+
+    /* Only for the forms that have a request. */
+    const dn_collective_kind *kind;
+    dn_request *request;
+    dn_task task;
+};
+
+/* Runs a collective in the blocking form, and gives its outcome. */
+DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collective_kind *kind)
+{
+    kind->begin(collective);
+    dn_waiter waiter = {0};
+    for (dn_task_state state; (state = kind->advance(collective)) != DN_TASK_DONE;)
+        if (state == DN_TASK_MOVED)
+            waiter = (dn_waiter){0};
+        else
+            dn_progress_or_pause(&waiter);
+    return collective->error;
+}
+
+/* Hands a collective over to a new request, which destroys it in the end and until then keeps the
+ * communicator alive. A nonblocking one starts at once. */
+void dn_collective_submit(dn_collective *collective, const dn_collective_kind *kind, dn_comm *comm,
+                          dn_form form);

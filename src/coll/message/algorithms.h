@@ -1,0 +1,47 @@
+/* Collectives made of messages, which work on any transport. Each function appends to a plan what this
+ * rank does, and ends with nothing in flight, so that they can follow one another.
+ *
+ * `blocks` is an array with a buffer for each rank. Data is in place when `mine` is the very buffer
+ * that it would be copied to. Costs are for p ranks and n bytes in all. */
+#pragma once
+
+#include "coll/plan.h"
+
+void dn_dissemination_barrier(dn_plan *plan);
+
+void dn_binomial_bcast(dn_plan *plan, dn_buffer data, int root);
+void dn_scatter_ring_bcast(dn_plan *plan, dn_buffer data, int root);
+
+/* Only the root has `blocks`. The binomial ones need blocks of one size. */
+void dn_linear_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, int root);
+void dn_linear_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine, int root);
+void dn_binomial_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, int root);
+void dn_binomial_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine, int root);
+
+/* Each rank's own block is already filled. */
+void dn_bruck_allgather(dn_plan *plan, const dn_buffer *blocks);
+void dn_ring_allgather(dn_plan *plan, const dn_buffer *blocks);
+
+/* Bruck's needs blocks of one size, and allows `send` to be `receive`. */
+void dn_direct_alltoall(dn_plan *plan, const dn_buffer *send, const dn_buffer *receive);
+void dn_bruck_alltoall(dn_plan *plan, const dn_buffer *send, const dn_buffer *receive);
+void dn_swapping_alltoall(dn_plan *plan, const dn_buffer *blocks);
+void dn_neighbor_exchange(dn_plan *plan, const dn_buffer *send, const dn_buffer *receive);
+
+/* These keep rank order. */
+void dn_binomial_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
+void dn_doubling_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+void dn_doubling_scan(dn_plan *plan, dn_buffer mine, dn_buffer result);
+void dn_doubling_exscan(dn_plan *plan, dn_buffer mine, dn_buffer result);
+
+/* For operations that commute. `result` may overlap the blocks. */
+void dn_ring_reduce_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer result);
+
+/* On an intercommunicator. */
+void dn_inter_barrier(dn_plan *plan);
+void dn_inter_bcast(dn_plan *plan, dn_buffer data, int root);
+void dn_inter_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
+void dn_inter_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+/* `blocks` cut `whole`, which is scratch space on the group's first rank, into every rank's result. */
+void dn_inter_reduce_scatter(dn_plan *plan, dn_buffer mine, dn_buffer whole, const dn_buffer *blocks,
+                             dn_buffer result);

@@ -1,0 +1,138 @@
+/* The collectives that move data without changing it. */
+#include "coll/checks.h"
+#include "coll/choose.h"
+
+/* Checks the buffer that has the one block of a gather or scatter against the rank's block among all. */
+static int check_against_row(const dn_buffer *one, const dn_buffer *row, int root, const dn_comm *comm)
+{
+    dn_try(dn_check_in_place(one->base, root, comm));
+    if (dn_comm_is_inter(comm) || root != comm->rank)
+        return MPI_SUCCESS;
+    return dn_check_apart(*one, dn_block_in_row(row, root));
+}
+
+static int check_against_parts(const dn_buffer *one, const dn_parts *parts, int root, const dn_comm *comm)
+{
+    dn_try(dn_check_in_place(one->base, root, comm));
+    if (dn_comm_is_inter(comm) || root != comm->rank)
+        return MPI_SUCCESS;
+    return dn_check_apart(*one, dn_part(parts, root));
+}
+
+static dn_buffer own_block(const dn_buffer *given, const dn_buffer *blocks, const dn_comm *comm)
+{
+    return given->base == MPI_IN_PLACE ? blocks[comm->rank] : *given;
+}
+
+int dn_barrier(dn_comm *comm, dn_form form)
+{
+    dn_board_method method = dn_choose_board_barrier(comm);
+    if (method.algorithm)
+        return dn_board_run(&(dn_board_job){.method = method}, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_choose_barrier(plan);
+    return dn_plan_run(plan, form);
+}
+
+int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
+{
+    dn_board_method method = dn_choose_board_bcast(comm);
+    if (method.algorithm)
+        return dn_board_run(&(dn_board_job){method, *data, *data, .root = root}, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    if (root != MPI_PROC_NULL)
+        dn_choose_bcast(plan, *data, root);
+    return dn_plan_run(plan, form);
+}
+
+int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_row(send, receive, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, receive, plan->size) : NULL;
+    dn_choose_gather(plan, own_block(send, blocks, comm), blocks, root, true);
+    return dn_plan_run(plan, form);
+}
+
+int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_parts(send, receive, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_parts(plan, receive, plan->size) : NULL;
+    dn_choose_gather(plan, own_block(send, blocks, comm), blocks, root, false);
+    return dn_plan_run(plan, form);
+}
+
+int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_row(receive, send, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, send, plan->size) : NULL;
+    dn_choose_scatter(plan, blocks, own_block(receive, blocks, comm), root, true);
+    return dn_plan_run(plan, form);
+}
+
+int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_parts(receive, send, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_parts(plan, send, plan->size) : NULL;
+    dn_choose_scatter(plan, blocks, own_block(receive, blocks, comm), root, false);
+    return dn_plan_run(plan, form);
+}
+
+int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_row(send, receive, comm->rank, comm));
+    bool in_place = send->base == MPI_IN_PLACE;
+    dn_buffer mine = in_place ? dn_block_in_row(receive, comm->rank) : *send;
+
+    dn_board_method method = dn_choose_board_allgather(comm, dn_buffer_size(receive));
+    if (method.algorithm)
+        return dn_board_run(&(dn_board_job){method, mine, *receive, .in_place = in_place}, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_choose_allgather(plan, mine, dn_plan_row(plan, receive, plan->size));
+    return dn_plan_run(plan, form);
+}
+
+int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm, dn_form form)
+{
+    dn_try(check_against_parts(send, receive, comm->rank, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_parts(plan, receive, plan->size);
+    dn_choose_allgather(plan, own_block(send, blocks, comm), blocks);
+    return dn_plan_run(plan, form);
+}
+
+int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
+{
+    dn_try(dn_check_in_place(send->base, comm->rank, comm));
+    dn_try(dn_check_apart(*send, *receive));
+    bool in_place = send->base == MPI_IN_PLACE;
+    const dn_buffer *mine = in_place ? receive : send;
+
+    dn_board_method method = dn_choose_board_alltoall(comm, dn_buffer_size(mine));
+    if (method.algorithm)
+        return dn_board_run(&(dn_board_job){method, *mine, *receive, .in_place = in_place}, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_row(plan, receive, plan->size);
+    dn_choose_alltoall(plan, in_place ? blocks : dn_plan_row(plan, send, plan->size), blocks, true);
+    return dn_plan_run(plan, form);
+}
+
+int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, dn_form form)
+{
+    dn_try(dn_check_in_place(send->base, comm->rank, comm));
+    bool in_place = send->base == MPI_IN_PLACE;
+    for (int rank = 0; rank < comm->peer_count && send->base == receive->base; rank++)
+        dn_try(dn_check_apart(dn_part(send, rank), dn_part(receive, rank)));
+
+    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    const dn_buffer *blocks = dn_plan_parts(plan, receive, plan->size);
+    dn_choose_alltoall(plan, in_place ? blocks : dn_plan_parts(plan, send, plan->size), blocks, false);
+    return dn_plan_run(plan, form);
+}

@@ -1,0 +1,115 @@
+/* The collectives that combine data with an operation. */
+#include "coll/checks.h"
+#include "coll/choose.h"
+#include "coll/message/algorithms.h"
+
+/* This rank's contribution, laid out like the result. */
+static dn_buffer contribution(const void *send, const dn_buffer *receive)
+{
+    return (dn_buffer){send == MPI_IN_PLACE ? receive->base : (void *)send, receive->count, receive->type};
+}
+
+/* For the reductions in which every rank gets a result. */
+static int check(const void *send, const dn_buffer *receive, const dn_op *op, const dn_comm *comm)
+{
+    dn_try(dn_op_check(op, receive->type));
+    if (send == MPI_IN_PLACE)
+        return dn_check_in_place(send, comm->rank, comm);
+    return dn_check_apart(contribution(send, receive), *receive);
+}
+
+static int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer result, const dn_op *op,
+                           dn_comm *comm, dn_form form)
+{
+    dn_board_job job = {method, mine, result, .kernel = dn_op_kernel(op, mine.type),
+                        .in_place = mine.base == result.base};
+    return dn_board_run(&job, comm, form);
+}
+
+int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)
+{
+    if (root == MPI_PROC_NULL)
+        return dn_plan_run(dn_plan_new(comm, NULL, form), form);
+    if (root == comm->rank && !dn_comm_is_inter(comm)) {
+        dn_try(check(send, receive, op, comm));
+    } else {
+        dn_try(dn_op_check(op, receive->type));
+        dn_try(dn_check_in_place(root == MPI_ROOT ? NULL : send, root, comm));
+    }
+
+    dn_buffer mine = contribution(send, receive);
+    dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
+    if (method.algorithm)
+        return reduce_on_board(method, mine, root == comm->rank ? *receive : (dn_buffer){0}, op, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_choose_reduce(plan, mine, *receive, root);
+    return dn_plan_run(plan, form);
+}
+
+int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
+{
+    dn_try(check(send, receive, op, comm));
+    dn_buffer mine = contribution(send, receive);
+    dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
+    if (method.algorithm)
+        return reduce_on_board(method, mine, *receive, op, comm, form);
+
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_choose_allreduce(plan, mine, *receive);
+    return dn_plan_run(plan, form);
+}
+
+int dn_scan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
+{
+    dn_try(check(send, receive, op, comm));
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_doubling_scan(plan, contribution(send, receive), *receive);
+    return dn_plan_run(plan, form);
+}
+
+int dn_exscan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
+{
+    dn_try(check(send, receive, op, comm));
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_doubling_exscan(plan, contribution(send, receive), *receive);
+    return dn_plan_run(plan, form);
+}
+
+static int reduce_scatter(dn_plan *plan, const void *send, const dn_buffer *receive, dn_buffer *shares,
+                          dn_form form)
+{
+    dn_buffer mine = contribution(send, receive);
+    mine.count = 0;
+    for (int rank = 0; rank < plan->comm->size; rank++)
+        mine.count += shares[rank].count;
+    dn_choose_reduce_scatter(plan, mine, shares, *receive);
+    return dn_plan_run(plan, form);
+}
+
+int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
+                            dn_form form)
+{
+    dn_try(check(send, receive, op, comm));
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    return reduce_scatter(plan, send, receive, dn_plan_repeat(plan, *receive, comm->size), form);
+}
+
+int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_type *type, dn_op *op,
+                      dn_comm *comm, dn_form form)
+{
+    dn_buffer result = {receive, dn_integer(counts, comm->rank), type};
+    dn_try(check(send, &result, op, comm));
+    bool is_absolute = type->true_lower_bound != 0;
+    for (int rank = 0; rank < comm->size && !is_absolute; rank++) {
+        bool missing = !contribution(send, &result).base || (rank == comm->rank && !receive);
+        if (missing && dn_integer(counts, rank) * type->size > 0)
+            return dn_error(MPI_ERR_BUFFER, "a buffer is null, but recvcounts[%d] is not 0", rank);
+    }
+
+    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_buffer *shares = dn_plan_repeat(plan, result, comm->size);
+    for (int rank = 0; rank < comm->size; rank++)
+        shares[rank].count = dn_integer(counts, rank);
+    return reduce_scatter(plan, send, &result, shares, form);
+}
