@@ -21,7 +21,9 @@ class Context:
 
     def require(self, valid: str, parameter: Parameter, value: str, fault: str) -> list[str]:
         """Rejects the call unless `valid` holds. A value that ends in [i] is an element of an array."""
-        arguments = f'{self.scope}, "MPI_{self.function.name}", "{parameter.name}", (intptr_t){value}, {fault}'
+        arguments = (
+            f'{self.scope}, "MPI_{self.function.name}", "{parameter.name}", (intptr_t){value}, {fault}'
+        )
         if "tool" in self.function.traits:
             rejection = "MPI_T_ERR_INVALID"
         elif value.endswith("[i]"):
@@ -32,7 +34,9 @@ class Context:
 
     def require_pointer(self, parameter: Parameter, name: str) -> list[str]:
         """An array may be null when it is empty, and is left to the engine when its length is unknown."""
-        if parameter.length == "" or (parameter.is_("optional") and parameter.kind.family is not Family.HANDLE):
+        if parameter.length == "" or (
+            parameter.is_("optional") and parameter.kind.family is not Family.HANDLE
+        ):
             return []
         valid = f"{name} || ({parameter.length}) <= 0" if parameter.is_array else name
         is_request = parameter.kind.stem == "request" and not parameter.is_("out")
@@ -133,7 +137,9 @@ def _find(parameter: Parameter, target: str, handle: str, context: Context) -> l
 def _hand_back(parameter: Parameter, value: str, handle: str) -> list[str]:
     null = _null_handle(parameter)
     if parameter.is_("out"):
-        return [f"{handle} = !error && {value} ? publish({value}, DN_KIND_{parameter.kind.stem.upper()}) : {null};"]
+        return [
+            f"{handle} = !error && {value} ? publish({value}, DN_KIND_{parameter.kind.stem.upper()}) : {null};"
+        ]
     if parameter.is_("inout", "freed"):
         return [f"if (!{value if parameter.is_('inout') else 'error'})", f"    {handle} = {null};"]
     return []
@@ -149,7 +155,10 @@ def _handle(parameter: Parameter, user: str, context: Context) -> Translation:
         before = [f"{declare(pointer_to(engine_type), name)} = &({engine_type}){{NULL}};"]
     after = _hand_back(parameter, value, handle)
     if parameter.is_("out") and parameter.is_("optional"):
-        return Translation([f"{declare(pointer_to(engine_type), name)} = {user} ? &({engine_type}){{NULL}} : NULL;"], _block(f"if ({user})", after))
+        return Translation(
+            [f"{declare(pointer_to(engine_type), name)} = {user} ? &({engine_type}){{NULL}} : NULL;"],
+            _block(f"if ({user})", after),
+        )
     checks = context.require_pointer(parameter, user) if parameter.by_pointer else []
     if not parameter.is_("out"):
         checks += _find(parameter, value, handle, context)
@@ -206,7 +215,9 @@ def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
         one_type = parameter.kind_name == "blocks"
         if parameter.kind_name == "neighbor_blocks":
             displacements = f"dn_integers_of({displacements})"
-        fields = f"(void *){user}, {counts}, {displacements}, {f'{types}, NULL' if one_type else f'NULL, {types}'}"
+        fields = (
+            f"(void *){user}, {counts}, {displacements}, {f'{types}, NULL' if one_type else f'NULL, {types}'}"
+        )
         definition = [f"const dn_parts *{name} = &(dn_parts){{{fields}}};"]
         valid = f"blocks_hold_data({name}, {parameter.length})"
         if not one_type:
@@ -216,4 +227,6 @@ def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
         valid = f"holds_data({user}, {parameter.length})" if parameter.length else f"{user} != MPI_IN_PLACE"
     if parameter.is_("in_place"):
         valid = f"{user} == MPI_IN_PLACE ? may_be_in_place : {valid}"
-    return definition + _if_significant(parameter, checks + context.require(valid, parameter, user, "BAD_ADDRESS"))
+    return definition + _if_significant(
+        parameter, checks + context.require(valid, parameter, user, "BAD_ADDRESS")
+    )

@@ -80,7 +80,9 @@ class Function:
 
     def prototype(self, prefix: str, names: dict[str, str] | None = None) -> str:
         """The C declaration, with the parameters renamed as `names` says."""
-        parts = [p.declaration((names or {}).get(p.name, p.name), large=self.large) for p in self.c_parameters]
+        parts = [
+            p.declaration((names or {}).get(p.name, p.name), large=self.large) for p in self.c_parameters
+        ]
         if "variadic" in self.traits:
             parts.append("...")
         result = self.returns.c_type if self.returns else "int"

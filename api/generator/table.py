@@ -19,14 +19,18 @@ class TableError(Exception):
 
 def read(folder: Path) -> Table:
     callbacks = [_callback(line) for _, line in _lines(folder / "callbacks.api")]
-    known = KINDS | {each.name: kinds.callback(each.name, has_large_form=each.has_large_form) for each in callbacks}
+    known = KINDS | {
+        each.name: kinds.callback(each.name, has_large_form=each.has_large_form) for each in callbacks
+    }
     chapters = [_chapter(path, known) for path in sorted(folder.glob("*.api")) if path.stem != "callbacks"]
     return Table(_constants(folder / "standard.constants"), callbacks, chapters)
 
 
 def _constants(path: Path) -> list[Constants]:
     groups = re.findall(r"^(?:# (.*)\n)?([\w *]+): ((?:\s*\w+=\S+)+)", path.read_text(), re.MULTILINE)
-    return [Constants(title, c_type, dict(re.findall(r"(\w+)=(\S+)", values))) for title, c_type, values in groups]
+    return [
+        Constants(title, c_type, dict(re.findall(r"(\w+)=(\S+)", values))) for title, c_type, values in groups
+    ]
 
 
 def _depth(text: str) -> int:
@@ -92,7 +96,9 @@ def _kind(name: str, known: dict[str, Kind]) -> Kind:
 
 
 def _entry(line: str, known: dict[str, Kind]) -> Function:
-    name, inside, words, returns = _match(r"(\w+)\((.*)\)([\w ]*?)(?: returns (\w+))?", line, "an entry").groups()
+    name, inside, words, returns = _match(
+        r"(\w+)\((.*)\)([\w ]*?)(?: returns (\w+))?", line, "an entry"
+    ).groups()
     traits = set(words.split())
     if not traits <= TRAITS:
         raise TableError(f"there is no trait called {min(traits - TRAITS)}")
@@ -108,11 +114,15 @@ def _parameters(text: str, known: dict[str, Kind]) -> list[Parameter]:
     modifiers = frozenset(head.split()) & MODIFIERS
     kind, *names = (word for word in head.split() if word not in MODIFIERS)
     if kind in BUNDLES:
-        address = Parameter(names[0], kind, known["address"], modifiers, length, condition or "", tuple(names[1:]))
+        address = Parameter(
+            names[0], kind, known["address"], modifiers, length, condition or "", tuple(names[1:])
+        )
         return [address, *_parts(address)]
     if len(names) > 1:
         raise TableError(f"expected one kind and one name, found: {head}")
-    return [Parameter(names[0] if names else kind, kind, _kind(kind, known), modifiers, length, condition or "")]
+    return [
+        Parameter(names[0] if names else kind, kind, _kind(kind, known), modifiers, length, condition or "")
+    ]
 
 
 def _parts(address: Parameter) -> Iterator[Parameter]:

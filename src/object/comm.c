@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/events.h"
 #include "base/handle.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -73,6 +74,7 @@ dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context
     else
         dn_scope_init(&comm->scope, DN_KIND_COMM, dn_initial_errhandler(), destroy);
     set_members(comm, group, remote_group, context);
+    dn_event_raise(DN_EVENT_COMM_CREATED, comm->rank, comm->size);
     if (remote_group)
         comm->local = dn_comm_new(dn_group_retain(group), NULL, dn_group_context(group, context), comm);
     return comm;

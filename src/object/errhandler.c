@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/events.h"
 #include "base/handle.h"
 #include "base/lock.h"
 #include "base/memory.h"
@@ -143,6 +144,7 @@ int dn_raise(dn_scope *scope, int code, const char *function)
         scope = &fallback->scope;
     if (code == dn_error_last_class())
         dn_error_record(code, "%s: %s", function, dn_error_detail());
+    dn_event_raise(DN_EVENT_ERROR_RAISED, code);
     code = run_handler(culprit ? culprit : scope, code, function);
     if (culprit)
         dn_scope_release(culprit);
