@@ -138,21 +138,21 @@ static int unpublish(const entry *self, const char *port)
     return dn_error(MPI_ERR_SERVICE, "this process has not published \"%s\" with this port", self->service);
 }
 
-int dn_name_publish(const char *service, const char *port)
+int dn_service_publish(const char *service, const char *port)
 {
     entry self;
     dn_try(enter(&self, service));
     return leave(&self, publish(&self, port));
 }
 
-int dn_name_unpublish(const char *service, const char *port)
+int dn_service_unpublish(const char *service, const char *port)
 {
     entry self;
     dn_try(enter(&self, service));
     return leave(&self, unpublish(&self, port));
 }
 
-int dn_name_lookup(const char *service, char *port)
+int dn_service_lookup(const char *service, char *port)
 {
     entry self;
     dn_try(enter(&self, service));

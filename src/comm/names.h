@@ -2,8 +2,8 @@
  * unpublished or their publisher ends. Any thread may call these. */
 #pragma once
 
-int dn_name_publish(const char *service, const char *port);
-int dn_name_unpublish(const char *service, const char *port);
+int dn_service_publish(const char *service, const char *port);
+int dn_service_unpublish(const char *service, const char *port);
 
 /* `port` has room for MPI_MAX_PORT_NAME characters. */
-int dn_name_lookup(const char *service, char *port);
+int dn_service_lookup(const char *service, char *port);

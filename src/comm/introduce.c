@@ -1,0 +1,205 @@
+#include "comm/introduce.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "boot/handover.h"
+#include "coll/coll.h"
+
+/* One side of the meeting. */
+typedef struct {
+    dn_context context;
+    int size;
+    dn_name *names;
+} party;
+
+typedef struct {
+    dn_comm *local;
+    int leader;
+    const dn_channel *channel; /* NULL but at the leader */
+    party ours, theirs;
+} meeting;
+
+/* A job that only one party has processes of, and where that party's leader hands out its memory. */
+typedef struct {
+    uint64_t job;
+    int size;
+    dn_handover handover;
+    dn_peer *peer; /* in the process that holds this record: a process of the job */
+} offer;
+
+typedef struct {
+    offer *items;
+    int count;
+} offers;
+
+static void tell(const meeting *self, void *bytes, size_t size)
+{
+    dn_buffer buffer = dn_bytes(bytes, size);
+    dn_bcast(&buffer, self->leader, self->local, DN_BLOCKING);
+}
+
+/* Gives every member the leader's outcome, with its words. */
+static int tell_outcome(const meeting *self, int code)
+{
+    char words[MPI_MAX_ERROR_STRING] = "";
+
+    tell(self, &code, sizeof code);
+    if (code == MPI_SUCCESS)
+        return code;
+    if (self->local->rank == self->leader)
+        snprintf(words, sizeof words, "%s", dn_error_detail());
+    tell(self, words, sizeof words);
+    return dn_error(code, "%s", words);
+}
+
+/* The leaders swap bytes, and each tells its group what it got. */
+static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs, size_t their_size)
+{
+    if (self->channel && code == MPI_SUCCESS)
+        code = self->channel->swap(self->channel, mine, my_size, theirs, their_size);
+    dn_try(tell_outcome(self, code));
+    tell(self, theirs, their_size);
+    return MPI_SUCCESS;
+}
+
+/* Returns when all members of both parties have called it. */
+static int await_everybody(const meeting *self)
+{
+    dn_try(dn_barrier(self->local, DN_BLOCKING));
+    return swap(self, MPI_SUCCESS, "", 1, &(char){0}, 1);
+}
+
+static int swap_names(meeting *self, int code)
+{
+    uint64_t mine[] = {dn_context_fresh(), self->ours.size}, theirs[2];
+
+    dn_try(swap(self, code, mine, sizeof mine, theirs, sizeof theirs));
+    self->ours.context = mine[0];
+    tell(self, &self->ours.context, sizeof self->ours.context);
+    self->theirs = (party){theirs[0], theirs[1], dn_new(dn_name, theirs[1])};
+    return swap(self, MPI_SUCCESS, self->ours.names, self->ours.size * sizeof(dn_name), self->theirs.names,
+                self->theirs.size * sizeof(dn_name));
+}
+
+static bool has_job(const party *members, int count, uint64_t job)
+{
+    for (int i = count - 1; i >= 0; i--)
+        if (dn_name_job(members->names[i]) == job)
+            return true;
+    return false;
+}
+
+/* Whoever holds a group has attached all of its jobs, so only these can be new to anybody in `others`. */
+static offers jobs_only_of(const party *members, const party *others)
+{
+    offers found = {dn_new(offer, members->size), 0};
+    for (int i = 0; i < members->size; i++) {
+        uint64_t job = dn_name_job(members->names[i]);
+        if (!has_job(members, i, job) && !has_job(others, others->size, job))
+            found.items[found.count++].job = job;
+    }
+    return found;
+}
+
+/* Giver and takers wait for each other, so one that left half way would hang the rest. */
+static void insist(int code)
+{
+    if (code != MPI_SUCCESS)
+        dn_fatal("cannot attach another job: %s", dn_error_detail());
+}
+
+static void open_offers(offers *ours)
+{
+    for (offer *each = ours->items; each < ours->items + ours->count; each++) {
+        each->peer = dn_peer_find(dn_name_of(each->job, 0));
+        each->size = dn_peer_job_size(each->peer);
+        insist(dn_handover_open(&each->handover));
+    }
+}
+
+static void give(offers *ours, int takers)
+{
+    for (offer *each = ours->items; each < ours->items + ours->count; each++)
+        insist(dn_handover_give(&each->handover, dn_peer_job_memory(each->peer), takers));
+}
+
+static void take(offers *theirs)
+{
+    for (offer *each = theirs->items; each < theirs->items + theirs->count; each++) {
+        int memory;
+        insist(dn_handover_take(each->handover.address, &memory));
+        insist(dn_job_attach(each->job, each->size, memory, &each->peer));
+        close(memory);
+    }
+}
+
+static dn_group *group_of(const party *members, dn_session *session)
+{
+    dn_group *group = dn_group_new(members->size, session);
+    for (int rank = 0; rank < members->size; rank++)
+        group->peers[rank] = dn_peer_find(members->names[rank]);
+    return dn_group_seal(group);
+}
+
+/* Handing over makes no progress, so it starts only when nobody can still be waiting for something else. */
+static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_group **remote)
+{
+    dn_try(await_everybody(self));
+    if (self->channel)
+        open_offers(ours);
+    int code = swap(self, MPI_SUCCESS, ours->items, ours->count * sizeof(offer), theirs->items,
+                    theirs->count * sizeof(offer));
+
+    bool give_first = self->ours.context < self->theirs.context;
+    if (self->channel && (give_first || code != MPI_SUCCESS))
+        give(ours, code == MPI_SUCCESS ? self->theirs.size : 0);
+    dn_try(code);
+    take(theirs);
+    if (self->channel && !give_first)
+        give(ours, self->theirs.size);
+
+    *remote = group_of(&self->theirs, self->local->session);
+    for (int i = 0; i < theirs->count; i++)
+        dn_peer_release(theirs->items[i].peer);
+    /* Nobody may send to a process that has not yet attached the sender's job. */
+    code = await_everybody(self);
+    if (code != MPI_SUCCESS)
+        dn_group_release(*remote);
+    return code;
+}
+
+static int find_remote_group(const meeting *self, dn_group **remote)
+{
+    offers ours = jobs_only_of(&self->ours, &self->theirs), theirs = jobs_only_of(&self->theirs, &self->ours);
+    int code = MPI_SUCCESS;
+
+    if (ours.count + theirs.count > 0)
+        code = trade_jobs(self, &ours, &theirs, remote);
+    else
+        *remote = group_of(&self->theirs, self->local->session);
+    free(ours.items);
+    free(theirs.items);
+    return code;
+}
+
+int dn_introduce(dn_comm *local, int leader, const dn_channel *channel, int code, dn_comm **result)
+{
+    meeting self = {.local = local, .leader = leader, .channel = local->rank == leader ? channel : NULL};
+    dn_group *remote;
+
+    self.ours = (party){.size = local->size, .names = dn_new(dn_name, local->size)};
+    for (int rank = 0; rank < local->size; rank++)
+        self.ours.names[rank] = local->group->peers[rank]->name;
+    code = swap_names(&self, code);
+    if (code == MPI_SUCCESS)
+        code = find_remote_group(&self, &remote);
+    if (code == MPI_SUCCESS)
+        *result = dn_comm_new(dn_group_retain(local->group), remote,
+                              dn_context_derive(self.ours.context ^ self.theirs.context, 0), local);
+    free(self.ours.names);
+    free(self.theirs.names);
+    return code;
+}

@@ -1,0 +1,18 @@
+/* How two groups that only their leaders link become an intercommunicator.
+ *
+ * Either group may hold processes of jobs that the other has never heard of. Those jobs are attached on the
+ * way, so afterwards everybody can send to everybody. */
+#pragma once
+
+#include "object/comm.h"
+
+/* The line between the two leaders. */
+typedef struct dn_channel {
+    /* Swaps bytes with the other leader, which makes the same call. Either size may be 0. */
+    int (*swap)(const struct dn_channel *channel, const void *mine, size_t my_size, void *theirs,
+                size_t their_size);
+} dn_channel;
+
+/* Collective over both groups. `channel` and `code` matter at the leader only: if it could not get a channel,
+ * it passes that error, and all of its group return it. */
+int dn_introduce(dn_comm *local, int leader, const dn_channel *channel, int code, dn_comm **result);

@@ -1,0 +1,110 @@
+#include "comm/spawn.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "boot/machine.h"
+#include "boot/spawn.h"
+#include "coll/coll.h"
+#include "comm/introduce.h"
+#include "comm/port.h"
+
+static dn_comm *_Atomic parents;
+
+static const char *hint(const dn_info *info, const char *key)
+{
+    const char *value = dn_info_find(info, key);
+    return value ? value : "";
+}
+
+static int describe(const dn_programs *programs, int index, dn_boot_program *program)
+{
+    const dn_info *info = programs->infos[index];
+    const char *host = hint(info, "host");
+
+    *program = (dn_boot_program){.command = programs->commands[index],
+                                 .arguments = programs->arguments ? programs->arguments[index] : NULL,
+                                 .processes = programs->processes[index],
+                                 .directory = hint(info, "wdir"),
+                                 .path = hint(info, "path")};
+    if (!program->command)
+        return dn_error(MPI_ERR_ARG, "command %d is a null pointer", index);
+    if (program->processes < 0)
+        return dn_error(MPI_ERR_ARG, "maxprocs is %d for %s", program->processes, program->command);
+    if (*host && !dn_machine_is_named(host))
+        return dn_error(MPI_ERR_SPAWN, "cannot run on \"%s\": processes must stay on this machine", host);
+    return MPI_SUCCESS;
+}
+
+/* `*total` stays 0 if the counts are not fit to say how long the user's array of codes is. */
+static int launch(const dn_programs *programs, const char *port, int64_t *total)
+{
+    if (programs->count <= 0 || !programs->commands)
+        return dn_error(MPI_ERR_ARG, "count is %d, and there must be at least one command", programs->count);
+
+    dn_boot_program *described = dn_new(dn_boot_program, programs->count);
+    int code = MPI_SUCCESS;
+    for (int i = 0; i < programs->count; i++) {
+        *total += programs->processes[i];
+        if (code == MPI_SUCCESS)
+            code = describe(programs, i, &described[i]);
+    }
+    if (code == MPI_SUCCESS && *total == 0)
+        code = dn_error(MPI_ERR_ARG, "maxprocs is 0, so there is nothing to spawn");
+    if (code == MPI_SUCCESS)
+        code = dn_boot_spawn(described, programs->count, port);
+    if (code == MPI_ERR_ARG)
+        *total = 0;
+    free(described);
+    return code;
+}
+
+int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm **result, int *codes)
+{
+    char port[MPI_MAX_PORT_NAME] = "";
+    int64_t total = 0;
+    int code = MPI_SUCCESS;
+
+    if (comm->rank == root && (code = dn_port_open(port)) == MPI_SUCCESS)
+        code = launch(programs, port, &total);
+    if (code == MPI_SUCCESS)
+        code = dn_comm_accept(port, NULL, root, comm, result);
+    else
+        code = dn_introduce(comm, root, NULL, code, result);
+    if (*port)
+        dn_port_close(port);
+
+    dn_buffer buffer = dn_bytes(&total, sizeof total);
+    dn_try(dn_bcast(&buffer, root, comm, DN_BLOCKING));
+    for (int64_t i = 0; codes && i < total; i++)
+        codes[i] = code;
+    return code;
+}
+
+int dn_parents_connect(dn_group *world)
+{
+    dn_comm *children = dn_comm_new(world, NULL, dn_context_derive(dn_boot.job, UINT64_MAX), NULL), *connected;
+    int code = dn_comm_connect(dn_boot.parent, NULL, 0, children, &connected);
+
+    dn_comm_release(children);
+    if (code != MPI_SUCCESS)
+        return dn_error(code, "cannot reach the processes that spawned this one: %s", dn_error_detail());
+    dn_scope_set_name(&connected->scope, "MPI_COMM_PARENT");
+    parents = connected;
+    return MPI_SUCCESS;
+}
+
+dn_comm *dn_parents(void)
+{
+    return parents;
+}
+
+/* Each MPI_Comm_get_parent has published the handle, but the user frees it only once. */
+void dn_parents_forget(dn_comm *comm)
+{
+    if (comm != parents)
+        return;
+    parents = NULL;
+    while (comm->scope.object.holders > 1)
+        dn_handle_retire(&comm->scope.object);
+}
