@@ -1,5 +1,6 @@
 /* options.c: the command line, in the spellings of the standard, of MPICH and of Open MPI. */
 #include "binding.h"
+#include "boot/ticket.h"
 #include "plan.h"
 
 #include <errno.h>
@@ -141,19 +142,12 @@ static variables *scope(parser *self)
     return all ? &self->plan->variables : &self->program->variables;
 }
 
-static void add_setting(parser *self, const char *name, const char *value)
-{
-    char *setting = format("%s=%s", name, value);
-    strings_add(&scope(self)->settings, setting);
-    free(setting);
-}
-
 static void export_variable(parser *self, char *value)
 {
     if (strchr(value, '='))
         strings_add(&scope(self)->settings, value);
     else if (getenv(value))
-        add_setting(self, value, getenv(value));
+        variables_set(scope(self), value, getenv(value));
 }
 
 static void set_initial_errhandler(parser *self, char *value)
@@ -161,7 +155,7 @@ static void set_initial_errhandler(parser *self, char *value)
     if (strcasecmp(value, "mpi_errors_are_fatal") != 0 && strcasecmp(value, "mpi_errors_abort") != 0 &&
         strcasecmp(value, "mpi_errors_return") != 0)
         quit(STATUS_USAGE, "%s is no predefined error handler; try mpi_errors_return", value);
-    add_setting(self, "DUNLIN_INITIAL_ERRHANDLER", value);
+    variables_set(scope(self), "DUNLIN_INITIAL_ERRHANDLER", value);
 }
 
 static void set_variable(parser *self, char *value)
@@ -169,7 +163,7 @@ static void set_variable(parser *self, char *value)
     if (strchr(value, '='))
         export_variable(self, value);
     else
-        add_setting(self, value, next_word(self));
+        variables_set(scope(self), value, next_word(self));
 }
 
 static void export_only(parser *self, char *value)
@@ -177,6 +171,11 @@ static void export_only(parser *self, char *value)
     scope(self)->restricted = true;
     for (char *name; (name = strsep(&value, ","));)
         export_variable(self, name);
+}
+
+static void set_errhandler(parser *self, char *value)
+{
+    variables_set(&self->program->variables, DN_ERRHANDLER_VARIABLE, value);
 }
 
 static void set_directory(parser *self, char *value)
@@ -312,6 +311,8 @@ static const struct option {
     {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
     {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
     {"envnone genvnone", NULL, export_only, "pass on no variables"},
+    {"initial-errhandler", "NAME", set_errhandler,
+     "this program's first error handler, such as mpi_errors_return"},
     {"configfile app", "FILE", add_program_file, "read programs and their options from FILE, one a line"},
     {"l prepend-rank tag-output", NULL, set_label, "start each line of output with its rank"},
     {"prepend-pattern", "TEXT", set_label, "start each line with TEXT, in which %r is the rank"},

@@ -1,10 +1,19 @@
 /* plan.c: plans, and reading one from an order to spawn. */
 #include "plan.h"
 
+#include "boot/ticket.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+void variables_set(variables *self, const char *name, const char *value)
+{
+    char *setting = format("%s=%s", name, value);
+    strings_add(&self->settings, setting);
+    free(setting);
+}
 
 program *plan_add_program(plan *self)
 {
@@ -73,6 +82,9 @@ bool plan_from_order(plan *self, int descriptor)
         added->processes = atoi(take(&order));
         added->directory = take_optional(&order);
         added->path = take_optional(&order);
+        const char *errhandler = take(&order);
+        if (*errhandler)
+            variables_set(&added->variables, DN_ERRHANDLER_VARIABLE, errhandler);
         for (int words = atoi(take(&order)); words > 0 && !order.garbled; words--)
             strings_add(&added->words, take(&order));
         order.garbled |= added->processes < 0 || added->words.count == 0;

@@ -50,6 +50,7 @@ void plan_from_command_line(plan *plan, char **words);
 /* Reads an order as boot/ticket.h describes it. False if it is garbled. */
 bool plan_from_order(plan *plan, int order);
 
+void variables_set(variables *variables, const char *name, const char *value);
 program *plan_add_program(plan *plan);
 int plan_size(const plan *plan);
 void plan_free(plan *plan);

@@ -174,8 +174,8 @@ static bool write_order(FILE *order, const dn_boot_program *programs, int count,
         int arguments = 0;
         while (program->arguments && program->arguments[arguments])
             arguments++;
-        fprintf(order, "%d%c%s%c%s%c%d%c%s%c", program->processes, 0, program->directory, 0, program->path, 0,
-                1 + arguments, 0, program->command, 0);
+        fprintf(order, "%d%c%s%c%s%c", program->processes, 0, program->directory, 0, program->path, 0);
+        fprintf(order, "%s%c%d%c%s%c", program->errhandler, 0, 1 + arguments, 0, program->command, 0);
         for (int i = 0; i < arguments; i++)
             fprintf(order, "%s%c", program->arguments[i], 0);
     }

@@ -8,8 +8,9 @@ typedef struct {
     const char *command;
     char *const *arguments; /* ended by NULL, without the command; or NULL */
     int processes;
-    const char *directory; /* where it runs; empty for this process's working directory */
-    const char *path;      /* directories to search before PATH, separated by ':'; may be empty */
+    const char *directory;  /* where it runs; empty for this process's working directory */
+    const char *path;       /* directories to search before PATH, separated by ':'; may be empty */
+    const char *errhandler; /* the name of its initial error handler; may be empty */
 } dn_boot_program;
 
 /* Returns once the processes run, or with MPI_ERR_SPAWN and none of them left. They get this process's

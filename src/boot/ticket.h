@@ -13,8 +13,8 @@
  *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
  * An order is a memfd of strings, each ended by a zero byte: the parents' port, the working directory and the
- * number of programs; for each program its number of processes, directory, search path, number of words and
- * the words of its command; then the environment. */
+ * number of programs; for each program its number of processes, directory, search path, initial error
+ * handler, number of words and the words of its command; then the environment. */
 #pragma once
 
 #include <fcntl.h>
@@ -23,6 +23,7 @@
 
 #define DN_TICKET_VARIABLE "DUNLIN_TICKET"
 #define DN_PARENT_VARIABLE "DUNLIN_PARENT"
+#define DN_ERRHANDLER_VARIABLE "DUNLIN_INITIAL_ERRHANDLER"
 
 /* `mpiexec DN_SERVE_OPTION` spawns for the process at the other end of its standard input. */
 #define DN_SERVE_OPTION "--serve-spawns"

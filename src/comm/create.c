@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "comm/meeting.h"
+#include "comm/spawn.h"
 #include "object/attribute.h"
 #include "object/errhandler.h"
 #include "p2p/buffered.h"
@@ -100,6 +101,7 @@ int dn_comm_free(dn_comm *comm)
     if (comm == dn_world || comm == dn_self)
         return dn_error(MPI_ERR_COMM, "%s cannot be freed",
                         comm == dn_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    dn_parents_forget(comm);
     dn_send_buffer_drop(&comm->send_buffer);
     return dn_scope_free(&comm->scope);
 }

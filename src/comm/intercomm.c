@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "coll/coll.h"
 #include "comm/create.h"
+#include "comm/introduce.h"
 #include "comm/meeting.h"
 
 static int check_leader(const char *argument, int leader, int size)
@@ -23,94 +24,51 @@ static int check_disjoint(const dn_group *local, const dn_group *remote)
     return MPI_SUCCESS;
 }
 
-/* What a leader tells the other leader, and then passes on to its own group. */
 typedef struct {
-    dn_context context;
-    int size;
-    int code;
-} introduction;
+    dn_channel channel;
+    dn_comm *meeting;
+    int partner;
+} crossing;
 
-/* The leaders swap their offers, and both end with the same context. */
-static int introduce(dn_comm *meeting, int partner, int size, introduction *theirs)
+static int swap_over_bridge(const dn_channel *channel, const void *mine, size_t my_size, void *theirs,
+                            size_t their_size)
 {
-    introduction mine = {.context = dn_context_fresh(), .size = size};
-    dn_try(dn_meeting_swap(meeting, partner, &mine, sizeof mine, theirs, sizeof *theirs));
-    theirs->context = dn_context_derive(mine.context ^ theirs->context, 0);
-    return MPI_SUCCESS;
-}
-
-static int lead(const dn_group *group, dn_comm *bridge, int partner, int tag, introduction *theirs,
-                dn_name **their_names)
-{
-    dn_try(check_leader("remote_leader", partner, bridge->peer_count));
-    dn_name *names = dn_allocate((size_t)group->size * sizeof *names);
-    for (int rank = 0; rank < group->size; rank++)
-        names[rank] = group->peers[rank]->name;
-
-    dn_comm *meeting = dn_comm_alias(bridge, dn_meeting_place(bridge, tag));
-    int code = introduce(meeting, partner, group->size, theirs);
-    if (code == MPI_SUCCESS) {
-        *their_names = dn_allocate((size_t)theirs->size * sizeof *names);
-        code = dn_meeting_swap(meeting, partner, names, (size_t)group->size * sizeof *names, *their_names,
-                               (size_t)theirs->size * sizeof *names);
-    }
-    dn_comm_release(meeting);
-    free(names);
-    return code;
-}
-
-/* Passes on what the leader has learnt. The others allocate `*names` here. */
-static int follow(dn_comm *local, int leader, introduction *theirs, dn_name **names)
-{
-    dn_buffer header = dn_bytes(theirs, sizeof *theirs);
-    dn_try(dn_bcast(&header, leader, local, DN_BLOCKING));
-    if (theirs->code != MPI_SUCCESS && local->rank == leader)
-        return theirs->code;
-    if (theirs->code != MPI_SUCCESS)
-        return dn_error(theirs->code, "the local leader, rank %d, could not reach the remote one", leader);
-
-    size_t size = (size_t)theirs->size * sizeof **names;
-    if (local->rank != leader)
-        *names = dn_allocate(size);
-    dn_buffer list = dn_bytes(*names, size);
-    return dn_bcast(&list, leader, local, DN_BLOCKING);
-}
-
-static int group_of_names(int size, const dn_name *names, dn_session *session, dn_group **result)
-{
-    dn_group *group = dn_group_new(size, session);
-    for (int rank = 0; rank < size; rank++) {
-        group->peers[rank] = dn_peer_find(names[rank]);
-        if (!group->peers[rank]) {
-            free(group);
-            return dn_error(MPI_ERR_COMM, "remote rank %d is in a job that this process has not met", rank);
-        }
-    }
-    *result = dn_group_seal(group);
-    return MPI_SUCCESS;
+    const crossing *self = (const crossing *)channel;
+    return dn_meeting_swap(self->meeting, self->partner, mine, my_size, theirs, their_size);
 }
 
 int dn_intercomm_create(dn_comm *local, int local_leader, dn_comm *bridge, int remote_leader, int tag,
                         dn_comm **result)
 {
     dn_try(check_leader("local_leader", local_leader, local->size));
-    introduction theirs = {0};
-    dn_name *names = NULL;
-    if (local->rank == local_leader)
-        theirs.code = lead(local->group, bridge, remote_leader, tag, &theirs, &names);
+    crossing line = {{swap_over_bridge}, NULL, remote_leader};
+    int code = MPI_SUCCESS;
+    if (local->rank == local_leader) {
+        code = check_leader("remote_leader", remote_leader, bridge->peer_count);
+        line.meeting = dn_comm_alias(bridge, dn_meeting_place(bridge, tag));
+    }
 
-    dn_group *remote = NULL;
-    int code = follow(local, local_leader, &theirs, &names);
-    if (code == MPI_SUCCESS)
-        code = group_of_names(theirs.size, names, local->session, &remote);
-    free(names);
+    dn_comm *made;
+    code = dn_introduce(local, local_leader, &line.channel, code, &made);
+    if (line.meeting)
+        dn_comm_release(line.meeting);
     dn_try(code);
 
-    code = check_disjoint(local->group, remote);
+    code = check_disjoint(made->group, made->remote_group);
     if (code == MPI_SUCCESS)
-        *result = dn_comm_new(dn_group_retain(local->group), dn_group_retain(remote), theirs.context, local);
-    dn_group_release(remote);
+        *result = made;
+    else
+        dn_comm_release(made);
     return code;
+}
+
+/* The leaders swap fresh contexts, and both end with the same one. */
+static int agree(dn_comm *meeting, int partner, dn_context *context)
+{
+    dn_context mine = dn_context_fresh(), theirs;
+    dn_try(dn_meeting_swap(meeting, partner, &mine, sizeof mine, &theirs, sizeof theirs));
+    *context = dn_context_derive(mine ^ theirs, 0);
+    return MPI_SUCCESS;
 }
 
 static int create_between(dn_group *local, int local_leader, dn_group *remote, int remote_leader,
@@ -126,13 +84,12 @@ static int create_between(dn_group *local, int local_leader, dn_group *remote, i
 
     place = dn_group_context(local, place) ^ dn_group_context(remote, place);
     dn_comm *meeting = dn_comm_new(dn_group_retain(local), dn_group_retain(remote), place, NULL);
-    introduction theirs = {0};
-    int code =
-        local->rank == local_leader ? introduce(meeting, remote_leader, local->size, &theirs) : MPI_SUCCESS;
+    dn_context context = 0;
+    int code = local->rank == local_leader ? agree(meeting, remote_leader, &context) : MPI_SUCCESS;
     if (code == MPI_SUCCESS)
-        code = dn_meeting_announce(meeting->local, local_leader, &theirs.context);
+        code = dn_meeting_announce(meeting->local, local_leader, &context);
     if (code == MPI_SUCCESS)
-        *result = dn_comm_alias(meeting, theirs.context);
+        *result = dn_comm_alias(meeting, context);
     dn_comm_release(meeting);
     return code;
 }

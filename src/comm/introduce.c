@@ -56,7 +56,8 @@ static int tell_outcome(const meeting *self, int code)
 }
 
 /* The leaders swap bytes, and each tells its group what it got. */
-static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs, size_t their_size)
+static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs,
+                size_t their_size)
 {
     if (self->channel && code == MPI_SUCCESS)
         code = self->channel->swap(self->channel, mine, my_size, theirs, their_size);

@@ -42,7 +42,8 @@ static pthread_mutex_t ports_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void write_name(const port_key *key, char *name)
 {
-    sprintf(name, "dunlin-%016" PRIx64 ":%016" PRIx64 "%016" PRIx64, key->address, key->secret[0], key->secret[1]);
+    sprintf(name, "dunlin-%016" PRIx64 ":%016" PRIx64 "%016" PRIx64, key->address, key->secret[0],
+            key->secret[1]);
 }
 
 static int read_name(const char *name, port_key *key)
@@ -182,8 +183,8 @@ static int call(const char *name, int64_t deadline, int *connection)
                             : errno == EACCES     ? "the port belongs to another user"
                                                   : strerror(errno));
         char welcome = false;
-        bool heard =
-            dn_socket_send(server, key.secret, sizeof key.secret, NULL) && receive(server, &welcome, 1, deadline);
+        bool heard = dn_socket_send(server, key.secret, sizeof key.secret, NULL) &&
+                     receive(server, &welcome, 1, deadline);
         if (welcome && dn_socket_send(server, &welcome, 1, NULL)) {
             *connection = server;
             return MPI_SUCCESS;
@@ -211,7 +212,8 @@ static int read_deadline(const dn_info *info, int64_t *deadline)
     return MPI_SUCCESS;
 }
 
-static int meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result)
+static int meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
+                dn_comm **result)
 {
     line self = {{swap_over_socket}, -1, accepting};
     int64_t deadline;
@@ -255,7 +257,8 @@ static int join_at(int socket, const char *name, dn_comm **result)
     bool accepting = strcmp(name, other) < 0;
     dn_group *group = dn_group_new(1, NULL);
     group->peers[0] = dn_this_peer;
-    dn_comm *alone = dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_self->group ? dn_self : NULL);
+    dn_comm *alone =
+        dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_self->group ? dn_self : NULL);
     int code = meet(accepting, accepting ? name : other, NULL, 0, alone, result);
     dn_comm_release(alone);
     return code;
@@ -266,7 +269,8 @@ int dn_comm_join(int socket, dn_comm **result)
     char name[MPI_MAX_PORT_NAME] = "";
 
     if (getpeername(socket, &(struct sockaddr){0}, &(socklen_t){sizeof(struct sockaddr)}) != 0)
-        return dn_error(MPI_ERR_ARG, "fd is %d, which is not a connected socket: %s", socket, strerror(errno));
+        return dn_error(MPI_ERR_ARG, "fd is %d, which is not a connected socket: %s", socket,
+                        strerror(errno));
     dn_try(dn_port_open(name));
     int code = join_at(socket, name, result);
     dn_port_close(name);

@@ -26,7 +26,8 @@ static int describe(const dn_programs *programs, int index, dn_boot_program *pro
                                  .arguments = programs->arguments ? programs->arguments[index] : NULL,
                                  .processes = programs->processes[index],
                                  .directory = hint(info, "wdir"),
-                                 .path = hint(info, "path")};
+                                 .path = hint(info, "path"),
+                                 .errhandler = hint(info, "mpi_initial_errhandler")};
     if (!program->command)
         return dn_error(MPI_ERR_ARG, "command %d is a null pointer", index);
     if (program->processes < 0)
@@ -83,7 +84,8 @@ int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm 
 
 int dn_parents_connect(dn_group *world)
 {
-    dn_comm *children = dn_comm_new(world, NULL, dn_context_derive(dn_boot.job, UINT64_MAX), NULL), *connected;
+    dn_comm *children = dn_comm_new(world, NULL, dn_context_derive(dn_boot.job, UINT64_MAX), NULL),
+            *connected;
     int code = dn_comm_connect(dn_boot.parent, NULL, 0, children, &connected);
 
     dn_comm_release(children);

@@ -11,6 +11,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "boot/ticket.h"
 #include "object/comm.h"
 #include "object/error_code.h"
 
@@ -35,7 +36,7 @@ DN_CONSTRUCTOR static void register_errhandlers(void)
 
 dn_errhandler *dn_initial_errhandler(void)
 {
-    const char *name = getenv("DUNLIN_INITIAL_ERRHANDLER");
+    const char *name = getenv(DN_ERRHANDLER_VARIABLE);
     if (name && strcasecmp(name, "mpi_errors_return") == 0)
         return &dn_errors_return;
     if (name && strcasecmp(name, "mpi_errors_abort") == 0)

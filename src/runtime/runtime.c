@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "comm/spawn.h"
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
@@ -61,6 +62,8 @@ static int start_once(void)
     dn_try(dn_settings_load());
     dn_try(dn_boot_start());
     dn_try(dn_p2p_start());
+    if (dn_boot.parent)
+        dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     started = true;
     return MPI_SUCCESS;
 }

@@ -1,5 +1,5 @@
-/* "serve N" publishes a port, prints its name and accepts N clients. "call [PORT]" is a client, which looks the
- * port up unless it is given one, and prints what went wrong if it fails. */
+/* "serve N" publishes a port, prints its name and accepts N clients. "call [PORT]" is a client, which looks
+ * the port up unless it is given one, and prints what went wrong if it fails. */
 #include "../family.h"
 
 static void talk(MPI_Comm inter)
