@@ -12,11 +12,11 @@ typedef struct {
     int *starts;        /* unit u has cpus[starts[u]] up to cpus[starts[u + 1]] */
 } binding;
 
-void binding_prepare(binding *binding, const plan *plan);
-void binding_free(binding *binding);
+void binding_prepare(binding *self, const plan *plan);
+void binding_free(binding *self);
 
 /* False if the rank is left to the kernel. */
-bool binding_of_rank(const binding *binding, int rank, dn_cpus *cpus);
+bool binding_of_rank(const binding *self, int rank, dn_cpus *cpus);
 
 /* Lists such as "0,2-5". The caller frees the description. */
 bool cpus_parse(const char *list, dn_cpus *cpus);

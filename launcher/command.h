@@ -20,8 +20,8 @@ typedef struct {
 } command;
 
 /* False if the directory or the program is not there. Free the command in either case. */
-bool command_prepare(command *command, const plan *plan, const program *program, start_failure *failure);
-void command_free(command *command);
+bool command_prepare(command *self, const plan *plan, const program *program, start_failure *failure);
+void command_free(command *self);
 
 /* Fills in `failure`, and returns false. */
 __attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,

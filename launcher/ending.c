@@ -15,7 +15,7 @@
  * a moment to end by themselves, then SIGTERM, then SIGKILL. In milliseconds: */
 enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
 
-static int status = -1;
+static int first_status = -1;
 static bool ending, interrupted;
 static timer escalation;
 static watch stops, others;
@@ -40,18 +40,18 @@ static void terminate_all(void *unused)
     ask_all_to_end(SIGTERM);
 }
 
-void note_status(int failure)
+void note_status(int status)
 {
-    if (status < 0)
-        status = failure;
+    if (first_status < 0)
+        first_status = status;
 }
 
-void fail(int failure, const char *pattern, ...)
+void fail(int status, const char *pattern, ...)
 {
     if (ending)
         return;
     ending = true;
-    note_status(failure);
+    note_status(status);
     timer_start(&escalation, LAST_WORDS, (callback){terminate_all, NULL});
 
     char message[1024];
@@ -151,7 +151,7 @@ const sigset_t *original_signal_mask(void)
 
 int exit_status(void)
 {
-    return status < 0 ? 0 : status;
+    return first_status < 0 ? 0 : first_status;
 }
 
 bool is_ending(void)

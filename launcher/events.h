@@ -24,12 +24,12 @@ typedef struct timer {
 } timer;
 
 /* `condition` is EPOLLIN or EPOLLOUT. Stopping or closing a watch that is not watched does nothing. */
-void watch_start(watch *watch, int descriptor, uint32_t condition, callback ready);
-void watch_stop(watch *watch);
-void watch_close(watch *watch);
+void watch_start(watch *self, int descriptor, uint32_t condition, callback ready);
+void watch_stop(watch *self);
+void watch_close(watch *self);
 
-void timer_start(timer *timer, int milliseconds, callback expired);
-void timer_stop(timer *timer);
+void timer_start(timer *self, int milliseconds, callback expired);
+void timer_stop(timer *self);
 
 /* Waits for one event and handles it. One at a time, so that a callback may free any other's subject. */
 void events_step(void);

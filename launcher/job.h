@@ -49,18 +49,18 @@ struct job {
 
 job *job_create(int size);
 void job_adopt(int connection);
-void job_abandon(job *job);
+void job_abandon(job *self);
 job *job_find(uint64_t id);
 bool jobs_remain(void);
 
 /* The round that has `index` earlier ones, made if need be. NULL, with errno, if it cannot be made. */
-job_round *job_round_at(job *job, int index);
+job_round *job_round_at(job *self, int index);
 
 /* What happens to ranks. Those that end a rank or a stream may free its job. */
-void rank_join(rank *rank, pid_t holder);
-void rank_abort(rank *rank, int status);
-void rank_ended(rank *rank, int how);
+void rank_join(rank *self, pid_t holder);
+void rank_abort(rank *self, int status);
+void rank_ended(rank *self, int how);
 void jobs_child_ended(pid_t child, int how);
-void job_stream_ended(void *job);
+void job_stream_ended(void *subject);
 
 void jobs_signal(int signal);

@@ -17,13 +17,13 @@ typedef struct {
 } stream;
 
 /* Takes over `pipe` and `label`. `ended` is called when the last writer has closed the pipe. */
-void stream_open(stream *stream, int pipe, int sink, char *label, callback ended);
+void stream_open(stream *self, int pipe, int sink, char *label, callback ended);
 
 /* Passes on what is in the pipe now, even an unfinished line. */
-void stream_drain(stream *stream);
+void stream_drain(stream *self);
 
 /* Drains it too. Closing one that is closed, or was never opened, does nothing. */
-void stream_close(stream *stream);
+void stream_close(stream *self);
 
 /* Whether standard output or standard error has lost its reader. */
 bool output_is_broken(void);

@@ -45,12 +45,12 @@ typedef struct {
 extern launcher_options options;
 
 /* Fills in `options` too. Exits after --help and --version, and on a mistake. */
-void plan_from_command_line(plan *plan, char **words);
+void plan_from_command_line(plan *result, char **words);
 
 /* Reads an order as boot/ticket.h describes it. False if it is garbled. */
-bool plan_from_order(plan *plan, int order);
+bool plan_from_order(plan *self, int descriptor);
 
-void variables_set(variables *variables, const char *name, const char *value);
-program *plan_add_program(plan *plan);
-int plan_size(const plan *plan);
-void plan_free(plan *plan);
+void variables_set(variables *self, const char *name, const char *value);
+program *plan_add_program(plan *self);
+int plan_size(const plan *self);
+void plan_free(plan *self);

@@ -19,7 +19,8 @@ class OurLauncher(LaunchTest):
         self.assertEqual(lines, ["0 of 1", "0 of 1", *TWO])
 
     def test_nor_with_a_copy_of_the_first_environment(self):
-        script = f"""COPY=$DUNLIN_TICKET {RANK} 'system=DUNLIN_TICKET=$COPY PMI_FD='$PMI_FD' {RANK} hello' hello"""
+        child = f"DUNLIN_TICKET=$DUNLIN_TICKET PMI_FD=$PMI_FD {RANK} hello"
+        script = f'{RANK} "system={child}" hello'
         self.assertEqual(self.lines("-n", "2", "sh", "-c", script), ["0 of 1", "0 of 1", *TWO])
 
     def test_a_launcher_inside_a_rank(self):

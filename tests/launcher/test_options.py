@@ -17,10 +17,9 @@ def shell(script):
 class Counts(LaunchTest):
     def test_every_spelling_of_the_count(self):
         (self.here / "hosts").write_text(f"# two\nlocalhost slots=1\n\n{socket.gethostname()}:1\n")
-        for spelling in (
-            "-n 2,-np 2,--np 2,--n=2,-c 2,-ppn 2,-N 2,--map-by ppr:2:node,-H localhost:2,-hostfile hosts,"
-            "-n 2 -hosts 127.0.0.1,-n 2 --"
-        ).split(","):
+        direct = ["-n 2", "-np 2", "--np 2", "--n=2", "-c 2", "-n 2 --", "-n 2 -hosts 127.0.0.1"]
+        implied = ["-ppn 2", "-N 2", "--map-by ppr:2:node", "-H localhost:2", "-hostfile hosts"]
+        for spelling in direct + implied:
             with self.subTest(spelling):
                 self.assertEqual(self.lines(*spelling.split(), "printenv", "PMI_RANK"), ["0", "1"])
 

@@ -42,7 +42,9 @@ class Output(LaunchTest):
             "    os.write(1, b'\\n')"
         )
         lines = self.lines("-n", "4", sys.executable, "-S", "-c", script)
-        expected = [(digit, 5 * length) for digit in "0123" for length in (10, 5000, 100000) for _ in range(5)]
+        expected = [
+            (digit, 5 * length) for digit in "0123" for length in (10, 5000, 100000) for _ in range(5)
+        ]
         self.assertEqual([("".join(set(line)), len(line)) for line in lines], expected)
 
     def test_a_prompt_appears_and_its_line_goes_on(self):
