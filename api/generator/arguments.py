@@ -64,6 +64,10 @@ def translate(parameter: Parameter, context: Context) -> Translation:
         return (_handles if parameter.is_array else _handle)(parameter, user, context)
     if parameter.kind.family is Family.VALUE:
         return (_values if parameter.is_array else _value)(parameter, user, context)
+    if parameter.parts:
+        return Translation(
+            (_buffer if parameter.kind_name == "buffer" else _blocks)(parameter, user, context)
+        )
     simple = {Family.ADDRESS: _address, Family.POINTER: _pointer, Family.CALLBACK: _callback}
     return Translation(simple[parameter.kind.family](parameter, user, context))
 
@@ -135,11 +139,9 @@ def _find(parameter: Parameter, target: str, handle: str, context: Context) -> l
 
 
 def _hand_back(parameter: Parameter, value: str, handle: str) -> list[str]:
-    null = _null_handle(parameter)
+    null, stem = _null_handle(parameter), parameter.kind.stem.upper()
     if parameter.is_("out"):
-        return [
-            f"{handle} = !error && {value} ? publish({value}, DN_KIND_{parameter.kind.stem.upper()}) : {null};"
-        ]
+        return [f"{handle} = !error && {value} ? publish({value}, DN_KIND_{stem}) : {null};"]
     if parameter.is_("inout", "freed"):
         return [f"if (!{value if parameter.is_('inout') else 'error'})", f"    {handle} = {null};"]
     return []
@@ -201,32 +203,35 @@ def _callback(parameter: Parameter, user: str, context: Context) -> list[str]:
 
 
 def _address(parameter: Parameter, user: str, context: Context) -> list[str]:
-    name, parts = parameter.name, parameter.parts
-    definition, checks = [], []
-    if parameter.kind_name == "buffer":
-        count, datatype = parts
-        kept = f"{datatype} ? {count} : 0" if parameter.condition or parameter.is_("in_place") else count
-        definition = [f"const dn_buffer *{name} = &(dn_buffer){{(void *){user}, {kept}, {datatype}}};"]
-        valid = f"holds_data({user}, {count}, {datatype})"
-        if context.function.large:
-            checks = context.require(f"is_addressable({name})", parameter, count, "TOO_MANY_BYTES")
-    elif parts:
-        counts, displacements, types = parts
-        one_type = parameter.kind_name == "blocks"
-        if parameter.kind_name == "neighbor_blocks":
-            displacements = f"dn_integers_of({displacements})"
-        fields = (
-            f"(void *){user}, {counts}, {displacements}, {f'{types}, NULL' if one_type else f'NULL, {types}'}"
-        )
-        definition = [f"const dn_parts *{name} = &(dn_parts){{{fields}}};"]
-        valid = f"blocks_hold_data({name}, {parameter.length})"
-        if not one_type:
-            settled = f"!{types} || settle_types({types}, {counts}, {parameter.length})"
-            checks = context.require(settled, parameter, user, "BAD_BLOCK_TYPE")
-    else:
-        valid = f"holds_data({user}, {parameter.length})" if parameter.length else f"{user} != MPI_IN_PLACE"
+    valid = f"holds_data({user}, {parameter.length})" if parameter.length else f"{user} != MPI_IN_PLACE"
+    return _if_significant(parameter, _require_address(parameter, user, valid, context))
+
+
+def _require_address(parameter: Parameter, user: str, valid: str, context: Context) -> list[str]:
     if parameter.is_("in_place"):
-        valid = f"{user} == MPI_IN_PLACE ? may_be_in_place : {valid}"
-    return definition + _if_significant(
-        parameter, checks + context.require(valid, parameter, user, "BAD_ADDRESS")
-    )
+        valid = f"{user} == MPI_IN_PLACE || {valid}"
+    return context.require(valid, parameter, user, "BAD_ADDRESS")
+
+
+def _buffer(parameter: Parameter, user: str, context: Context) -> list[str]:
+    name, (count, datatype) = parameter.name, parameter.parts
+    checks = _require_address(parameter, user, f"holds_data({user}, {count}, {datatype})", context)
+    if context.function.large:
+        checks += context.require(f"is_addressable({name})", parameter, count, "TOO_MANY_BYTES")
+    if parameter.condition or parameter.is_("in_place"):
+        count = f"{datatype} ? {count} : 0"
+    definition = f"const dn_buffer *{name} = &(dn_buffer){{(void *){user}, {count}, {datatype}}};"
+    return [definition, *_if_significant(parameter, checks)]
+
+
+def _blocks(parameter: Parameter, user: str, context: Context) -> list[str]:
+    name, (counts, displacements, types) = parameter.name, parameter.parts
+    checks = _require_address(parameter, user, f"blocks_hold_data({name}, {parameter.length})", context)
+    if parameter.kind_name == "neighbor_blocks":
+        displacements = f"dn_integers_of({displacements})"
+    if parameter.kind_name != "blocks":
+        settled = f"!{types} || settle_types({types}, {counts}, {parameter.length})"
+        checks = context.require(settled, parameter, user, "BAD_BLOCK_TYPE") + checks
+    member = "type" if parameter.kind_name == "blocks" else "types"
+    fields = f"(void *){user}, {counts}, {displacements}, .{member} = {types}"
+    return [f"const dn_parts *{name} = &(dn_parts){{{fields}}};", *_if_significant(parameter, checks)]

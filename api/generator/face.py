@@ -98,15 +98,13 @@ def _derived(function: Function, scope: Parameter | None, used: set[str]) -> lis
     names = {each.name for each in function.parameters}
     variables = [("bool", "large", str(function.large).lower())]
     if scope:
-        at_root = f"is_at_root(root, {scope.name})"
         variables += [
             ("int", "peers", f"{scope.name}->{'peer_count' if scope.kind.stem == 'comm' else 'comm->size'}"),
             ("int", "indegree", f"count_sources({scope.name})"),
             ("int", "outdegree", f"count_destinations({scope.name})"),
-            ("bool", "at_root", at_root),
+            ("bool", "at_root", f"is_at_root(root, {scope.name})"),
             ("bool", "in_group", "root >= 0"),
             ("bool", "takes_part", "root != MPI_PROC_NULL"),
-            ("bool", "may_be_in_place", f"!dn_comm_is_inter(comm){f' && {at_root}' * ('root' in names)}"),
         ]
     return [f"const {c_type} {name} = {value};" for c_type, name, value in variables if name in used - names]
 

@@ -4,11 +4,14 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import tempfile
 import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ["BUILD_DIR"]).resolve()
 HEADER = BUILD / "include/mpi.h"
+SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
 DECLARED = set(re.findall(r"^\w+ (MPI_\w+)\(", HEADER.read_text(), re.MULTILINE))
 
 
@@ -42,7 +45,7 @@ class Header(unittest.TestCase):
 
 class Libraries(unittest.TestCase):
     def test_the_face_exports_each_function_weakly_beside_its_twin(self):
-        expected = {name: "W" for name in DECLARED} | {f"P{name}": "T" for name in DECLARED}
+        expected = dict.fromkeys(DECLARED, "W") | {f"P{name}": "T" for name in DECLARED}
         self.assertEqual(symbols("--defined-only", BUILD / "lib/libmpi_abi.so.1"), expected)
 
     def test_the_engine_neither_has_nor_calls_an_mpi_function(self):
@@ -76,3 +79,10 @@ class Mistakes(unittest.TestCase):
 
     def test_a_session_does_not_make_the_world(self):
         self.check_says("session", "MPI_COMM_WORLD", "only between MPI_Init and MPI_Finalize")
+
+    @unittest.skipIf(SANITIZED, "Python cannot load a library that was built with a sanitizer")
+    def test_no_function_crashes_on_null_pointers_or_invented_handles(self):
+        command = [sys.executable, Path(__file__).parent / "programs/call_everything.py", BUILD]
+        with tempfile.TemporaryDirectory() as folder:
+            result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=30)
+        self.assertEqual(result.stdout.splitlines()[-1:], ["done"], result.stderr)

@@ -32,15 +32,12 @@ DN_INLINE void *find(const void *handle, dn_kind kind)
     return object;
 }
 
-/* Requests and messages may come from a pool, and then have their entry in the table already. */
+/* A request comes from a pool, with a handle that is valid already. */
 DN_INLINE void *publish(void *made, dn_kind kind)
 {
     dn_object *object = made;
 
-    if ((kind != DN_KIND_REQUEST && kind != DN_KIND_MESSAGE) || !object->handle)
-        return handle_of(dn_handle_publish(object, kind));
-    dn_handle_open(object, kind);
-    return handle_of(object->handle);
+    return handle_of(kind == DN_KIND_REQUEST ? object->handle : dn_handle_publish(object, kind));
 }
 
 /* Room for the objects of an array of handles, which lasts until the entry point returns. */
