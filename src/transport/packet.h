@@ -39,7 +39,7 @@ typedef struct {
 /* `taken` and `freed` each hold a count of slots above a count of bytes. Both counts wrap round. */
 typedef struct dn_queue {
     _Alignas(DN_APART) _Atomic uint64_t taken; /* of an inbox; a private queue's writer counts for itself */
-    _Atomic uint32_t lent;                     /* of an inbox: a bit for each private queue in use */
+    _Atomic uint32_t tickets; /* of an inbox: how many writers have asked for a private queue */
     _Alignas(DN_APART) _Atomic uint64_t freed;
     _Atomic uint64_t wanted; /* bit (rank mod 64) of each writer that has found the queue full */
     _Alignas(DN_APART) dn_packet slots[DN_QUEUE_SLOTS];
@@ -51,7 +51,7 @@ typedef struct dn_queue {
 typedef struct {
     dn_packet *packet; /* NULL when the queue is full; this process's bell rings when it has room again */
     char *payload;
-    uint32_t sequence;
+    uint32_t sequence, size, position;
 } dn_draft;
 
 dn_draft dn_packet_reserve(dn_peer *peer, size_t size);
@@ -64,14 +64,16 @@ DN_INLINE bool dn_packet_reserve_quickly(dn_peer *peer, size_t size, dn_draft *d
         return false;
     dn_packet *packet = &peer->queue->slots[slot % DN_QUEUE_SLOTS];
     peer->slots_taken = slot + 1;
-    packet->size = (uint32_t)size;
-    *draft = (dn_draft){packet, packet->short_payload, slot + 1};
+    *draft = (dn_draft){packet, packet->short_payload, slot + 1, (uint32_t)size, 0};
     return true;
 }
 
 DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
+    /* The header is written in one go, as the reader takes the line back each time that it looks. */
     draft.packet->kind = kind;
+    draft.packet->size = draft.size;
+    draft.packet->position = draft.position;
     draft.packet->envelope = envelope;
     /* Release: a reader that sees the sequence number also sees the rest. */
     atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);

@@ -37,7 +37,7 @@ typedef struct {
     _Alignas(DN_APART) dn_bell bell;
     atomic_bool congested; /* it holds all the unexpected payload that it will */
     atomic_int pid;
-    _Atomic uint64_t proof_address, proof; /* a word of its own memory, which shows that `pid` is it */
+    _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
 } dn_nameplate;
 
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog`. */
@@ -47,6 +47,7 @@ typedef struct dn_peer {
     uint32_t slots_taken, bytes_taken; /* from a private queue */
     uint32_t slots_freed, bytes_freed; /* as last read from the queue */
     uint32_t inbox_packets;
+    uint32_t ticket; /* this process's place, from 1, among those that asked it for a private queue */
     bool has_private_queue;
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
     dn_list backlog;
@@ -67,6 +68,8 @@ dn_peer *dn_world_peer(int rank);
 
 /* NULL when the process's job is not attached. Gives no reference. */
 dn_peer *dn_peer_find(dn_name name);
+/* The same, with a reference. */
+dn_peer *dn_peer_acquire(dn_name name);
 
 /* A reference to a peer keeps its job attached. They do nothing for this process's own job. */
 void dn_peer_retain(dn_peer *peer);

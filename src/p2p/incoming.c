@@ -1,0 +1,191 @@
+/* p2p/incoming.c: acting on packets, and keeping the messages that no receive wants yet. */
+#include "base/counters.h"
+#include "base/settings.h"
+#include "base/status.h"
+#include "p2p/protocol.h"
+
+/* Records for short messages are kept for reuse, up to this many. */
+enum { MOST_SPARE_MESSAGES = 8192 };
+
+static dn_message *spare_messages;
+static size_t spare_count;
+
+static size_t footprint(size_t payload_size)
+{
+    return offsetof(dn_message, payload) + dn_max(payload_size, sizeof(dn_offer));
+}
+
+/* Offers are left out of the budget: each stands for a request that its sender holds. */
+static void account(int64_t bytes)
+{
+    dn_counter_add(DN_COUNT_UNEXPECTED_BYTES, bytes);
+    bool over = dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) >
+                dn_setting_value(DN_SETTING_UNEXPECTED_MIB) * (int64_t)DN_MiB;
+    if (dn_unlikely(over != dn_peer_is_congested(dn_this_peer)))
+        atomic_store_explicit(&dn_this_peer->nameplate->congested, over, memory_order_relaxed);
+}
+
+static void keep(const dn_packet *packet, const char *payload)
+{
+    dn_message *message = spare_messages;
+    if (message && packet->size <= sizeof(dn_offer)) {
+        spare_messages = message->next_spare;
+        spare_count--;
+    } else {
+        message = dn_allocate(footprint(packet->size));
+    }
+    dn_buffer copy = dn_bytes((char *)message + offsetof(dn_message, payload), packet->size);
+    dn_payload_read(&copy, 0, payload, packet->size);
+    message->is_offer = packet->kind == DN_OFFER;
+    message->size = message->is_offer ? message->offer.size : packet->size;
+    if (!message->is_offer)
+        account((int64_t)footprint(message->size));
+    dn_unexpected_add(&message->filing, packet->envelope);
+    dn_counter_add(DN_COUNT_UNEXPECTED_MESSAGES, 1);
+}
+
+static void forget(dn_message *message)
+{
+    if (!message->is_offer)
+        account(-(int64_t)footprint(message->size));
+    if ((message->is_offer || message->size <= sizeof(dn_offer)) && spare_count < MOST_SPARE_MESSAGES) {
+        message->next_spare = spare_messages;
+        spare_messages = message;
+        spare_count++;
+    } else {
+        free(message);
+    }
+}
+
+/* Fills in the outcome of a receive, and gives how much of the message fits it. */
+DN_INLINE size_t pair(dn_request *receive, dn_envelope envelope, size_t size)
+{
+    size_t room = dn_buffer_size(&receive->buffer);
+    if (dn_unlikely(size > room)) {
+        receive->error = MPI_ERR_TRUNCATE;
+        receive->message_size = size;
+        size = room;
+    }
+    receive->stage = DN_MATCHED;
+    dn_status_set(&receive->status, envelope.source, envelope.tag, (dn_count)size);
+    return size;
+}
+
+DN_INLINE void deliver(dn_request *receive, dn_envelope envelope, const char *payload, size_t size)
+{
+    dn_payload_read(&receive->buffer, 0, payload, pair(receive, envelope, size));
+    dn_request_complete(receive);
+}
+
+static void deliver_offer(dn_request *receive, dn_envelope envelope, const dn_offer *offer)
+{
+    dn_rendezvous_accept(receive, offer, pair(receive, envelope, offer->size));
+}
+
+void dn_incoming_claim(dn_request *receive, dn_message *message)
+{
+    dn_envelope envelope = message->filing.entries[0].envelope;
+    if (message->is_offer)
+        deliver_offer(receive, envelope, &message->offer);
+    else
+        deliver(receive, envelope, (char *)message + offsetof(dn_message, payload), message->size);
+    forget(message);
+}
+
+void dn_incoming_expect(dn_request *receive)
+{
+    dn_filing *filing = dn_unexpected_find(receive->entry.envelope);
+    if (filing) {
+        dn_unexpected_remove(filing);
+        dn_incoming_claim(receive, dn_container_of(filing, dn_message, filing));
+    } else {
+        receive->stage = DN_POSTED;
+        dn_posted_add(&receive->entry);
+    }
+}
+
+static void take_back(const dn_offer *offer)
+{
+    dn_list_each (link, dn_unexpected_all()) {
+        dn_message *message = dn_container_of(link, dn_message, filing.arrival);
+        if (!message->is_offer || message->offer.sender != offer->sender || message->offer.send != offer->send)
+            continue;
+        dn_unexpected_remove(&message->filing);
+        forget(message);
+        dn_peer *sender = dn_peer_acquire(offer->sender);
+        if (sender) {
+            dn_outgoing_note(sender, DN_CANCELLED, dn_address_to(offer->send, 0), &(dn_range){0});
+            dn_peer_release(sender);
+        }
+        return;
+    }
+}
+
+static DN_NOINLINE void act_on_rendezvous(const dn_packet *packet, const char *payload)
+{
+    union {
+        dn_offer offer;
+        dn_range range;
+    } note;
+    memcpy(&note, packet->short_payload, sizeof note);
+    switch (packet->kind) {
+    case DN_OFFER: {
+        dn_entry *entry = dn_posted_take(packet->envelope);
+        if (entry)
+            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, &note.offer);
+        else
+            keep(packet, payload);
+        break;
+    }
+    case DN_PULL:
+        dn_rendezvous_serve(dn_addressee(packet), note.range);
+        break;
+    case DN_DATA:
+        dn_payload_read(&dn_addressee(packet)->buffer, dn_addressed_offset(packet), payload, packet->size);
+        dn_rendezvous_credit(dn_addressee(packet), packet->size);
+        break;
+    case DN_CREDIT:
+        dn_rendezvous_credit(dn_addressee(packet), note.range.size);
+        break;
+    case DN_CANCEL:
+        take_back(&note.offer);
+        break;
+    case DN_CANCELLED:
+        dn_status_set_cancelled(&dn_addressee(packet)->status, true);
+        dn_request_complete(dn_addressee(packet));
+        break;
+    default:
+        dn_reader_switch(packet);
+    }
+}
+
+static DN_NOINLINE void read_queue(dn_reader *reader)
+{
+    /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
+    size_t allowance = DN_QUEUE_BYTES / 4, cost;
+    do {
+        const dn_packet *packet = reader->next;
+        const char *payload = dn_reader_payload(reader);
+        dn_entry *entry;
+        if (packet->kind != DN_EAGER)
+            act_on_rendezvous(packet, payload);
+        else if ((entry = dn_posted_take(packet->envelope)))
+            deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
+        else
+            keep(packet, payload);
+        cost = 2 * sizeof *packet + packet->size;
+        dn_reader_consume(reader);
+    } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));
+}
+
+bool dn_incoming_advance(void)
+{
+    bool moved = false;
+    for (dn_reader *reader = dn_readers; reader < dn_readers_end; reader++) {
+        if (dn_reader_has_packet(reader)) {
+            read_queue(reader);
+            moved = true;
+        }
+    }
+    return moved;
+}

@@ -1,0 +1,188 @@
+/* p2p/outgoing.c: putting packets into a peer's queue, and keeping in order those that find it full. */
+#include "base/counters.h"
+#include "p2p/protocol.h"
+
+/* Small enough for the two sides' copies to overlap, and large enough to hide the cost of a packet. */
+#define PIECE_SIZE (16 * DN_KiB)
+
+/* Something to send. It is in its peer's backlog only if it could not all go at once. */
+typedef struct {
+    dn_link link;
+    uint32_t kind; /* DN_OFFER stands for any message that has not started */
+    dn_request *send;
+    dn_envelope envelope;
+    dn_range range; /* the payload of a note, or the data that is left */
+} item;
+
+static dn_list peers_with_backlog;
+
+static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, size_t size)
+{
+    dn_draft draft = dn_packet_reserve(peer, size);
+    if (!draft.packet)
+        return false;
+    dn_payload_write(draft.payload, data, 0, size);
+    dn_packet_publish(peer, draft, DN_EAGER, envelope);
+    return true;
+}
+
+static bool put_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note)
+{
+    _Static_assert(sizeof(dn_offer) == sizeof(dn_range), "all notes have one size");
+    dn_draft draft = dn_packet_reserve(peer, sizeof(dn_range));
+    if (!draft.packet)
+        return false;
+    memcpy(draft.payload, note, sizeof(dn_range));
+    dn_packet_publish(peer, draft, kind, envelope);
+    return true;
+}
+
+static bool may_be_eager(const dn_peer *peer, size_t size)
+{
+    return size <= DN_EAGER_LIMIT && !dn_peer_is_congested(peer);
+}
+
+static bool put_message(dn_request *send)
+{
+    const dn_buffer *data = &send->buffer;
+    size_t size = dn_buffer_size(data);
+    if (send->mode == DN_STANDARD && may_be_eager(send->peer, size)) {
+        if (!put_eager(data, send->peer, send->entry.envelope, size))
+            return false;
+        dn_request_complete(send);
+        return true;
+    }
+    dn_offer offer = {dn_this_peer->name, (uintptr_t)send, size,
+                      dn_buffer_is_dense(data) ? (uintptr_t)dn_buffer_start(data) : 0};
+    if (!put_note(send->peer, DN_OFFER, send->entry.envelope, &offer))
+        return false;
+    send->stage = DN_OFFERED;
+    send->remaining = size;
+    dn_counter_add(DN_COUNT_RENDEZVOUS_SENDS, 1);
+    return true;
+}
+
+/* Sends one piece, and takes it off the range. */
+static bool put_piece(dn_request *send, dn_range *range)
+{
+    size_t size = dn_min(range->size, PIECE_SIZE);
+    dn_draft draft = dn_packet_reserve(send->peer, size);
+    if (!draft.packet)
+        return false;
+    dn_payload_write(draft.payload, &send->buffer, range->offset, size);
+    dn_packet_publish(send->peer, draft, DN_DATA, dn_address_to(range->receive, range->offset));
+    range->offset += size;
+    range->size -= size;
+    dn_rendezvous_credit(send, size);
+    return true;
+}
+
+static dn_task_state put(dn_peer *peer, item *item)
+{
+    /* After a few pieces, arrivals get their turn: the peer may be sending to this process as well. */
+    enum { PIECES_IN_A_ROW = 4 };
+    switch (item->kind) {
+    case DN_OFFER:
+        return put_message(item->send) ? DN_TASK_DONE : DN_TASK_IDLE;
+    case DN_DATA:
+        for (int piece = 0; piece < PIECES_IN_A_ROW; piece++) {
+            if (!put_piece(item->send, &item->range))
+                return piece ? DN_TASK_MOVED : DN_TASK_IDLE;
+            if (item->range.size == 0)
+                return DN_TASK_DONE;
+        }
+        return DN_TASK_MOVED;
+    default:
+        return put_note(peer, item->kind, item->envelope, &item->range) ? DN_TASK_DONE : DN_TASK_IDLE;
+    }
+}
+
+static void submit(dn_peer *peer, item *item)
+{
+    if (dn_list_is_empty(&peer->backlog)) {
+        /* Once a send is complete, another thread may free the communicator that keeps the peer. */
+        dn_peer_retain(peer);
+        if (put(peer, item) == DN_TASK_DONE) {
+            dn_peer_release(peer);
+            return;
+        }
+        dn_list_append(&peers_with_backlog, &peer->backlog_link);
+        dn_p2p_chores++;
+        dn_bell_ring(dn_this_bell); /* a thread that sleeps must carry on with it if this one leaves */
+    }
+    dn_counter_add(DN_COUNT_DELAYED_PACKETS, item->kind != DN_DATA);
+    dn_list_append(&peer->backlog, dn_duplicate(item, sizeof *item));
+}
+
+static void discard(dn_peer *peer, item *item)
+{
+    dn_list_remove(&peer->backlog, &item->link);
+    free(item);
+    if (dn_list_is_empty(&peer->backlog)) {
+        dn_list_remove(&peers_with_backlog, &peer->backlog_link);
+        dn_p2p_chores--;
+        dn_peer_release(peer);
+    }
+}
+
+bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    size_t size = dn_buffer_size(data);
+    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) && put_eager(data, peer, envelope, size);
+}
+
+void dn_outgoing_message(dn_request *send)
+{
+    send->stage = DN_UNSENT;
+    submit(send->peer, &(item){.kind = DN_OFFER, .send = send});
+}
+
+void dn_outgoing_withdraw(dn_request *send)
+{
+    dn_link *link = send->peer->backlog.first;
+    while (dn_container_of(link, item, link)->send != send)
+        link = link->next;
+    discard(send->peer, dn_container_of(link, item, link));
+}
+
+void dn_outgoing_data(dn_request *send, dn_range range)
+{
+    submit(send->peer, &(item){.kind = DN_DATA, .send = send, .range = range});
+}
+
+void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note)
+{
+    item item = {.kind = kind, .envelope = envelope};
+    memcpy(&item.range, note, sizeof item.range);
+    submit(peer, &item);
+}
+
+static bool advance_peer(dn_peer *peer)
+{
+    bool moved = false;
+    dn_list_each (link, &peer->backlog) {
+        item *first = dn_container_of(link, item, link);
+        dn_task_state state = put(peer, first);
+        moved |= state != DN_TASK_IDLE;
+        if (state != DN_TASK_DONE)
+            break;
+        bool was_data = first->kind == DN_DATA;
+        discard(peer, first);
+        if (was_data)
+            break;
+    }
+    return moved;
+}
+
+bool dn_outgoing_advance(void)
+{
+    bool moved = false;
+    dn_list_each (link, &peers_with_backlog)
+        moved |= advance_peer(dn_container_of(link, dn_peer, backlog_link));
+    return moved;
+}
+
+bool dn_outgoing_is_empty(void)
+{
+    return dn_list_is_empty(&peers_with_backlog);
+}

@@ -1,0 +1,111 @@
+/* p2p/progress.c: the round that moves arrivals, the backlog and the tasks of higher layers. */
+#include <sched.h>
+
+#include "base/settings.h"
+#include "p2p/protocol.h"
+
+dn_lock dn_p2p_lock;
+size_t dn_p2p_chores;
+
+static dn_list tasks;
+static bool tasks_are_running;
+static bool tasks_were_skipped; /* by a thread that may since have gone to sleep */
+
+int dn_p2p_start(void)
+{
+    dn_try(dn_settings_load());
+    return dn_transport_start();
+}
+
+void dn_task_add(dn_task *task)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_list_append(&tasks, &task->link);
+    dn_p2p_chores++;
+    dn_p2p_unlock_and_tell();
+}
+
+/* Drops the lock while they run. A task is in no list during its turn, as it may free itself. */
+static bool run_tasks(void)
+{
+    if (tasks_are_running) {
+        tasks_were_skipped = true;
+        return false;
+    }
+    dn_list due = tasks, unfinished = {0};
+    tasks = (dn_list){0};
+    tasks_are_running = true;
+    dn_lock_release(&dn_p2p_lock);
+
+    bool moved = false;
+    size_t finished = 0;
+    dn_list_each (link, &due) {
+        dn_task *task = dn_container_of(link, dn_task, link);
+        dn_task_state state = task->advance(task);
+        moved |= state != DN_TASK_IDLE;
+        if (state == DN_TASK_DONE)
+            finished++;
+        else
+            dn_list_append(&unfinished, link);
+    }
+
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_list_each (link, &tasks)
+        dn_list_append(&unfinished, link);
+    tasks = unfinished;
+    tasks_are_running = false;
+    dn_p2p_chores -= finished;
+    if (tasks_were_skipped && !dn_list_is_empty(&tasks))
+        dn_bell_ring(dn_this_bell);
+    tasks_were_skipped = false;
+    return moved;
+}
+
+bool dn_progress(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    bool moved = dn_incoming_advance();
+    if (dn_p2p_chores) {
+        moved |= dn_outgoing_advance();
+        if (!dn_list_is_empty(&tasks))
+            moved |= run_tasks();
+    }
+    if (moved)
+        dn_p2p_unlock_and_tell();
+    else
+        dn_lock_release(&dn_p2p_lock);
+    return moved;
+}
+
+void dn_progress_poll(void)
+{
+    /* Even with a core for each rank, threads or other jobs may want this one. */
+    enum { POLLS_BETWEEN_YIELDS = 1024 };
+    static atomic_uint idle_polls;
+    unsigned polls = dn_progress() ? 0 : atomic_load_explicit(&idle_polls, memory_order_relaxed) + 1;
+    atomic_store_explicit(&idle_polls, polls, memory_order_relaxed);
+    if (polls && (dn_crowded || polls % POLLS_BETWEEN_YIELDS == 0))
+        sched_yield();
+}
+
+void dn_progress_or_pause(dn_waiter *waiter)
+{
+    if (dn_progress())
+        *waiter = (dn_waiter){0};
+    else
+        dn_waiter_pause(waiter, dn_this_bell);
+}
+
+static bool has_drained(void)
+{
+    bool sends_are_done = dn_requests_sweep();
+    dn_lock_acquire(&dn_p2p_lock);
+    bool empty = dn_outgoing_is_empty();
+    dn_lock_release(&dn_p2p_lock);
+    return sends_are_done && empty;
+}
+
+void dn_p2p_drain(void)
+{
+    dn_wait_until(has_drained());
+}

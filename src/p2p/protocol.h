@@ -1,0 +1,212 @@
+/* p2p/protocol.h: what two processes say to each other to move a message. Private to p2p/.
+ *
+ * A short message travels whole in one EAGER packet. Any other is a rendezvous:
+ *
+ *     sender                         receiver
+ *     OFFER (size, address)    ->
+ *                              <-    PULL (range, address)   once a receive has matched
+ *     DATA, DATA, ...          ->                            the range, in pieces
+ *     or CREDIT (size)         ->                            the sender wrote the range itself
+ *                              <-    CREDIT (size)           the receiver read a range itself, or has no room
+ *
+ * Each side counts the bytes that remain, and is complete at none. A direct copy that is refused becomes
+ * DATA packets for the same range. CANCEL asks for an unmatched offer back, and CANCELLED grants that.
+ *
+ * Unless it says otherwise, a function here needs dn_p2p_lock held. */
+#pragma once
+
+#include "base/copy.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "p2p/p2p.h"
+
+enum { DN_EAGER = DN_FIRST_PACKET_KIND, DN_OFFER, DN_PULL, DN_DATA, DN_CREDIT, DN_CANCEL, DN_CANCELLED };
+
+/* How far a request has come. */
+enum { DN_UNSENT, DN_OFFERED, DN_POSTED, DN_MATCHED };
+
+/* Above this, two copies one after the other cost more than a handshake and two that overlap. */
+#define DN_EAGER_LIMIT (16 * DN_KiB)
+
+/* The payload of OFFER and CANCEL. */
+typedef struct {
+    dn_name sender;
+    uint64_t send; /* the sender's request */
+    uint64_t size;
+    uint64_t address; /* 0 unless the data lies in one piece */
+} dn_offer;
+
+/* The payload of PULL, CREDIT and CANCELLED. */
+typedef struct {
+    uint64_t receive; /* the receiver's request */
+    uint64_t offset, size;
+    uint64_t address; /* of the receive buffer, when the sender may write to it; otherwise 0 */
+} dn_range;
+
+/* A packet that is not matched has the addressee's request, and an offset, in place of an envelope. */
+static inline dn_envelope dn_address_to(uint64_t request, uint64_t offset)
+{
+    return (dn_envelope){request, (int)(offset >> 32), (int)offset};
+}
+
+static inline dn_request *dn_addressee(const dn_packet *packet)
+{
+    return (dn_request *)(uintptr_t)packet->envelope.context;
+}
+
+static inline uint64_t dn_addressed_offset(const dn_packet *packet)
+{
+    return (uint64_t)packet->envelope.source << 32 | (uint32_t)packet->envelope.tag;
+}
+
+/* Guards the queues, the matching tables, the backlog, the list of tasks and the pool of requests. */
+extern dn_lock dn_p2p_lock;
+
+/* Peers with a backlog, and tasks. While there are none, only an arrival can need attention. */
+extern size_t dn_p2p_chores;
+
+/* Releases the lock after work that may have completed what another thread is waiting for. */
+DN_INLINE void dn_p2p_unlock_and_tell(void)
+{
+    dn_lock_release(&dn_p2p_lock);
+    if (dn_threaded)
+        dn_bell_ring(dn_this_bell);
+}
+
+/* ---- Payloads ---- */
+
+DN_INLINE void dn_payload_write(void *to, const dn_buffer *data, size_t offset, size_t size)
+{
+    if (dn_unlikely(!dn_buffer_is_dense(data)))
+        dn_pack(data, offset, to, size);
+    else if (size <= DN_INLINE_PAYLOAD)
+        dn_copy_short(to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
+    else
+        dn_copy(to, dn_buffer_start(data) + offset, size);
+}
+
+DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
+{
+    if (dn_unlikely(!dn_buffer_is_dense(data)))
+        dn_unpack(data, offset, from, size);
+    else if (size <= DN_INLINE_PAYLOAD)
+        dn_copy_short(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
+    else
+        dn_copy(dn_buffer_start(data) + offset, from, size);
+}
+
+/* ---- outgoing.c: packets on their way out, in order ---- */
+
+DN_INLINE bool dn_peer_is_congested(const dn_peer *peer)
+{
+    return atomic_load_explicit(&peer->nameplate->congested, memory_order_relaxed);
+}
+
+/* Sends the message as one packet, if it may go that way and there is room. */
+bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
+
+/* Starts a send whose buffer, peer, envelope and mode are set. */
+void dn_outgoing_message(dn_request *send);
+/* Takes back a send that is still DN_UNSENT. */
+void dn_outgoing_withdraw(dn_request *send);
+void dn_outgoing_data(dn_request *send, dn_range range);
+/* `note` is a dn_offer or a dn_range. */
+void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note);
+
+/* Sends what it can of the backlog. True when something went. */
+bool dn_outgoing_advance(void);
+bool dn_outgoing_is_empty(void);
+
+/* ---- incoming.c: packets that have come in ---- */
+
+struct dn_message {
+    dn_object object;
+    dn_comm *comm; /* held from a matched probe to its receive */
+    size_t size;
+    bool is_offer;
+    dn_filing filing;
+    union {
+        dn_offer offer;
+        char payload[sizeof(dn_offer)]; /* and on past the end */
+        dn_message *next_spare;
+    };
+};
+
+/* Acts on the packets that are there. True when there were any. */
+bool dn_incoming_advance(void);
+
+/* Matches, or else posts, a receive whose buffer and envelope are set. */
+void dn_incoming_expect(dn_request *receive);
+
+/* Gives a receive a message that is out of the tables, and frees the message. */
+void dn_incoming_claim(dn_request *receive, dn_message *message);
+
+/* ---- rendezvous.c ---- */
+
+/* `size` is how much of the offer fits the receive. */
+void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size);
+void dn_rendezvous_serve(dn_request *send, dn_range range);
+void dn_rendezvous_credit(dn_request *request, size_t size);
+
+/* ---- request.c ---- */
+
+extern dn_request *dn_spare_requests;
+void dn_requests_replenish(void);
+/* Destroys the abandoned requests that are complete. True when no send is left among them. Takes the lock. */
+bool dn_requests_sweep(void);
+
+DN_INLINE void dn_request_reset(dn_request *request)
+{
+    atomic_store_explicit(&request->complete, false, memory_order_relaxed);
+    request->error = MPI_SUCCESS;
+    request->detail = NULL;
+}
+
+/* The part of dn_request_new that every request needs. May drop the lock for a moment. */
+DN_INLINE dn_request *dn_request_take(const dn_request_kind *kind)
+{
+    if (dn_unlikely(!dn_spare_requests))
+        dn_requests_replenish();
+    dn_request *request = dn_spare_requests;
+    dn_spare_requests = request->next;
+    dn_handle_open(&request->object, DN_KIND_REQUEST);
+    request->kind = kind;
+    request->active = true;
+    return request;
+}
+
+/* Puts a request that holds nothing any more back into the pool. */
+DN_INLINE void dn_request_give_back(dn_request *request)
+{
+    request->next = dn_spare_requests;
+    dn_spare_requests = request;
+}
+
+/* Lets go of all that a request holds, its handle too. Needs no lock. Gives the kind's verdict. */
+DN_INLINE int dn_request_strip(dn_request *request)
+{
+    int code = dn_unlikely(request->kind->destroy) ? request->kind->destroy(request) : MPI_SUCCESS;
+    if (request->scope) {
+        dn_scope *scope = request->scope;
+        request->scope = NULL;
+        dn_scope_release(scope);
+    }
+    if (request->buffer.type) {
+        dn_type_release(request->buffer.type);
+        request->buffer.type = NULL;
+    }
+    if (dn_unlikely(request->detail)) {
+        free(request->detail);
+        request->detail = NULL;
+    }
+    request->active = false;
+    dn_handle_close(&request->object);
+    return code;
+}
+
+/* ---- The envelopes of the user's messages ---- */
+
+DN_INLINE dn_envelope dn_envelope_from(const dn_comm *comm, int source, int tag)
+{
+    return (dn_envelope){comm->context, source, tag};
+}

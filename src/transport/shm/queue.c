@@ -1,0 +1,128 @@
+/* transport/shm/queue.c: finding room in a queue, and moving from an inbox to a private queue. */
+#include "transport/shm/job.h"
+
+/* A peer that has been sent this many packets is likely to be sent many more. */
+enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
+
+dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
+dn_reader *dn_readers_end = dn_readers;
+
+static void add_reader(dn_queue *queue)
+{
+    *dn_readers_end++ = (dn_reader){.queue = queue, .next = queue->slots};
+}
+
+void dn_queues_start(void)
+{
+    add_reader(&dn_peer_area(dn_this_peer)->inbox);
+}
+
+void dn_reader_switch(const dn_packet *packet)
+{
+    add_reader(&dn_peer_area(dn_this_peer)->private_queues[packet->envelope.tag]);
+}
+
+void dn_queue_wake_writers(dn_queue *queue)
+{
+    dn_jobs_wake(atomic_exchange(&queue->wanted, 0));
+}
+
+/* The room that one packet takes. */
+typedef struct {
+    uint32_t slot, position, end;
+} claim;
+
+/* A payload is never split: one that would cross the ring's end starts the next lap. */
+static claim claim_after(uint32_t slots, uint32_t bytes, size_t size)
+{
+    uint32_t length = size <= DN_INLINE_PAYLOAD ? 0 : dn_round_up((uint32_t)size, DN_CACHE_LINE);
+    uint32_t to_end = DN_QUEUE_BYTES - bytes % DN_QUEUE_BYTES;
+    uint32_t position = length <= to_end ? bytes : bytes + to_end;
+    return (claim){slots, position, position + length};
+}
+
+static bool is_known_free(const dn_peer *peer, claim room)
+{
+    return room.slot - peer->slots_freed < DN_QUEUE_SLOTS && room.end - peer->bytes_freed <= DN_QUEUE_BYTES;
+}
+
+static bool is_free_now(dn_peer *peer, claim room)
+{
+    /* Acquire: pairs with dn_reader_consume. */
+    uint64_t freed = atomic_load_explicit(&peer->queue->freed, memory_order_acquire);
+    peer->slots_freed = (uint32_t)(freed >> 32);
+    peer->bytes_freed = (uint32_t)freed;
+    return is_known_free(peer, room);
+}
+
+static dn_draft refuse(dn_queue *queue)
+{
+    uint64_t bit = UINT64_C(1) << dn_name_rank(dn_this_peer->name) % 64;
+    if (!(atomic_load_explicit(&queue->wanted, memory_order_relaxed) & bit))
+        atomic_fetch_or(&queue->wanted, bit);
+    return (dn_draft){0};
+}
+
+static dn_draft draft_in(dn_queue *queue, claim room, size_t size)
+{
+    dn_packet *packet = &queue->slots[room.slot % DN_QUEUE_SLOTS];
+    char *payload =
+        size <= DN_INLINE_PAYLOAD ? packet->short_payload : queue->bytes + room.position % DN_QUEUE_BYTES;
+    return (dn_draft){packet, payload, room.slot + 1, (uint32_t)size, room.position};
+}
+
+static dn_draft reserve_privately(dn_peer *peer, size_t size)
+{
+    claim room = claim_after(peer->slots_taken, peer->bytes_taken, size);
+    if (!is_known_free(peer, room) && !is_free_now(peer, room))
+        return refuse(peer->queue);
+    peer->slots_taken = room.slot + 1;
+    peer->bytes_taken = room.end;
+    return draft_in(peer->queue, room, size);
+}
+
+/* Others write here too, so the counts may have wrapped round since this process last read them. */
+static dn_draft reserve_in_inbox(dn_peer *peer, size_t size)
+{
+    dn_queue *inbox = peer->queue;
+    uint64_t taken = atomic_load(&inbox->taken);
+    for (;;) {
+        claim room = claim_after((uint32_t)(taken >> 32), (uint32_t)taken, size);
+        if (is_free_now(peer, room)) {
+            if (atomic_compare_exchange_weak(&inbox->taken, &taken, (uint64_t)(room.slot + 1) << 32 | room.end))
+                return draft_in(inbox, room, size);
+        } else {
+            uint64_t stale = taken;
+            taken = atomic_load(&inbox->taken);
+            if (taken == stale)
+                return refuse(inbox);
+        }
+    }
+}
+
+/* The reader starts on the private queue only when it has read the switch, which keeps packets in order. */
+static void try_to_switch(dn_peer *peer)
+{
+    dn_queue *inbox = peer->queue;
+    if (!peer->ticket)
+        peer->ticket = atomic_fetch_add(&inbox->tickets, 1) + 1;
+    if (peer->ticket > DN_PRIVATE_QUEUES)
+        return;
+    dn_draft draft = reserve_in_inbox(peer, 0);
+    if (!draft.packet)
+        return;
+    int index = (int)peer->ticket - 1;
+    dn_packet_publish(peer, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
+    peer->queue = &dn_peer_area(peer)->private_queues[index];
+    peer->slots_freed = peer->bytes_freed = 0;
+    peer->has_private_queue = true;
+}
+
+dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
+{
+    /* Processes of other jobs come and go, and would not give a private queue back. */
+    if (!peer->has_private_queue && ++peer->inbox_packets > PACKETS_BEFORE_PRIVATE_QUEUE &&
+        peer->job == dn_this_peer->job)
+        try_to_switch(peer);
+    return peer->has_private_queue ? reserve_privately(peer, size) : reserve_in_inbox(peer, size);
+}
