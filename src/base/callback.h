@@ -3,8 +3,7 @@
  * Each binary interface spells handles, statuses and codes in its own way, so the engine never calls a user's
  * function itself: it asks the face, as in `callback.face->reduce(callback.function, ...)`. Handles are
  * passed as the engine has them, and codes come back as the engine knows them. */
-#ifndef DN_BASE_CALLBACK_H
-#define DN_BASE_CALLBACK_H
+#pragma once
 
 #include <mpi.h>
 
@@ -48,5 +47,3 @@ typedef struct {
 } dn_callback;
 
 #define DN_DUPLICATE_FUNCTION ((dn_function)MPI_COMM_DUP_FN)
-
-#endif

@@ -1,6 +1,5 @@
 /* base/compiler.h: what the library asks of the compiler, and a few words that every file uses. */
-#ifndef DN_BASE_COMPILER_H
-#define DN_BASE_COMPILER_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -32,5 +31,3 @@
 #define DN_APART 128
 
 typedef int64_t dn_count;
-
-#endif

@@ -1,6 +1,5 @@
 /* base/copy.h: copying bytes into and out of memory that another core reads or has written. */
-#ifndef DN_BASE_COPY_H
-#define DN_BASE_COPY_H
+#pragma once
 
 #include <string.h>
 
@@ -30,5 +29,3 @@ DN_INLINE void dn_copy_short(void *restrict to, const void *restrict from, size_
         target[bytes - 1] = source[bytes - 1];
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* base/counters.h: what the library counts, for MPI_T. Nothing is counted on the path of a small message. */
-#ifndef DN_BASE_COUNTERS_H
-#define DN_BASE_COUNTERS_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -32,5 +31,3 @@ static inline void dn_counter_add(dn_counter counter, int64_t amount)
 {
     atomic_store_explicit(&dn_counters[counter], dn_counter_read(counter) + amount, memory_order_relaxed);
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * An engine function returns MPI_SUCCESS or an error class. The words that go with the class wait in the
  * failing thread until the face raises the error, or until the next error replaces them. */
-#ifndef DN_BASE_ERROR_H
-#define DN_BASE_ERROR_H
+#pragma once
 
 #include <mpi.h>
 
@@ -19,11 +18,11 @@ const char *dn_error_detail(void);
 int dn_error_last_class(void);
 
 /* Returns from the calling function when `call` fails. */
-#define dn_try(call)                          \
-    do {                                      \
-        int dn_code = (call);                 \
-        if (dn_unlikely(dn_code != 0))        \
-            return dn_code;                   \
+#define dn_try(call)                   \
+    do {                               \
+        int dn_code = (call);          \
+        if (dn_unlikely(dn_code != 0)) \
+            return dn_code;            \
     } while (0)
 
 /* One line on standard error, which starts with "Dunlin" and the rank. */
@@ -35,5 +34,3 @@ _Noreturn DN_COLD void dn_fatal(const char *format, ...) DN_PRINTF(1, 2);
 /* Set at start-up: the rank in the world (-1 before), and the way to end the whole job. */
 extern int dn_error_rank;
 extern void (*dn_error_end_job)(int status);
-
-#endif

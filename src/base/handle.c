@@ -21,8 +21,9 @@ static void take_entry(dn_object *object)
     } else if (first_unused < DN_HANDLE_LIMIT) {
         object->handle = first_unused++ | UINT32_C(3) << 30;
     } else {
-        dn_fatal("the program holds %d handles, which is the limit: are requests or other objects never freed?",
-                 DN_HANDLE_LIMIT);
+        dn_fatal(
+            "the program holds %d handles, which is the limit: are requests or other objects never freed?",
+            DN_HANDLE_LIMIT);
     }
     dn_handle_entry_of(object->handle)->object = object;
 }

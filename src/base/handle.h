@@ -8,8 +8,7 @@
  * entry's generation moves on when its handle is retired, which makes old copies stale.
  *
  * Every function here may be called from any thread, at any thread level, before start-up too. */
-#ifndef DN_BASE_HANDLE_H
-#define DN_BASE_HANDLE_H
+#pragma once
 
 #include "base/object.h"
 
@@ -100,5 +99,3 @@ DN_INLINE void dn_handle_close(dn_object *object)
     object->handle = (object->handle + DN_HANDLE_LIMIT) | UINT32_C(3) << 30;
     atomic_store_explicit(&dn_handle_entry_of(object->handle)->key, object->handle, memory_order_relaxed);
 }
-
-#endif

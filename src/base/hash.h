@@ -1,6 +1,5 @@
 /* base/hash.h: mixing 64-bit values. */
-#ifndef DN_BASE_HASH_H
-#define DN_BASE_HASH_H
+#pragma once
 
 #include <stdint.h>
 
@@ -17,5 +16,3 @@ static inline uint64_t dn_hash_pair(uint64_t first, uint64_t second)
 {
     return dn_hash(dn_hash(first) ^ second);
 }
-
-#endif

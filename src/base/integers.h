@@ -1,6 +1,5 @@
 /* base/integers.h: a user's array of counts or displacements, 32 or 64 bits wide, read where it lies. */
-#ifndef DN_BASE_INTEGERS_H
-#define DN_BASE_INTEGERS_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -25,5 +24,3 @@ static inline void dn_integer_set(dn_integers array, dn_count index, dn_count va
     else
         ((int *)array.values)[index] = (int)value;
 }
-
-#endif

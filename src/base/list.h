@@ -1,6 +1,5 @@
 /* base/list.h: doubly linked lists whose links lie inside their members. A zeroed list is empty. */
-#ifndef DN_BASE_LIST_H
-#define DN_BASE_LIST_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -31,8 +30,6 @@ static inline void dn_list_remove(dn_list *list, dn_link *link)
 }
 
 /* Visits each link in order. The body may remove the one that it is given. */
-#define dn_list_each(link, list)                                                                 \
+#define dn_list_each(link, list)                                                                \
     for (dn_link *link = (list)->first, *link##_next; link && (link##_next = link->next, true); \
          link = link##_next)
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Hold none while waiting or while user code runs. Opening it is a plain store, so a thread that has just
  * written a message does not stall until that message has left its core. */
-#ifndef DN_BASE_LOCK_H
-#define DN_BASE_LOCK_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -31,5 +30,3 @@ DN_INLINE void dn_lock_release(dn_lock *lock)
 {
     atomic_store_explicit(&lock->held, false, memory_order_release);
 }
-
-#endif

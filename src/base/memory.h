@@ -3,8 +3,7 @@
  * These never return NULL: a rank that left a protocol half way would hang its peers, so a shortage ends
  * the job with a message that names the amount. Memory that a user asks for comes from malloc instead, and
  * its shortage is MPI_ERR_NO_MEM. */
-#ifndef DN_BASE_MEMORY_H
-#define DN_BASE_MEMORY_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -20,5 +19,3 @@ DN_NEVER_NULL char *dn_duplicate_text(const char *text);
 
 /* `count` zeroed values of a type. */
 #define dn_new(type, count) ((type *)dn_allocate_zeroed((size_t)(count), sizeof(type)))
-
-#endif

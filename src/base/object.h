@@ -2,8 +2,7 @@
  *
  * An object lives while it has references: one for each copy of its handle that the user must free, and
  * one for each object or pending operation that uses it. Any thread may retain and release. */
-#ifndef DN_BASE_OBJECT_H
-#define DN_BASE_OBJECT_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -34,5 +33,3 @@ static inline bool dn_object_release(dn_object *object)
     /* Acquire and release: whoever destroys the object sees what all its users wrote. */
     return atomic_fetch_sub_explicit(&object->references, 1, memory_order_acq_rel) == 1;
 }
-
-#endif

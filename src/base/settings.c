@@ -26,8 +26,8 @@ int dn_settings_load(void)
         char *end;
         long value = strtol(text, &end, 10);
         if (*end || value < setting->least || value > setting->most)
-            return dn_error(MPI_ERR_ARG, "%s is \"%s\", but must be a whole number from %d to %d", setting->name,
-                            text, setting->least, setting->most);
+            return dn_error(MPI_ERR_ARG, "%s is \"%s\", but must be a whole number from %d to %d",
+                            setting->name, text, setting->least, setting->most);
         setting->value = (int)value;
     }
     loaded = true;

@@ -1,8 +1,7 @@
 /* base/settings.h: the few things that a user must be able to decide.
  *
  * Each is a whole number, taken from the environment variable of its name, and offered through MPI_T. */
-#ifndef DN_BASE_SETTINGS_H
-#define DN_BASE_SETTINGS_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -23,5 +22,3 @@ static inline int dn_setting_value(dn_setting setting)
 {
     return atomic_load_explicit(&dn_settings[setting].value, memory_order_relaxed);
 }
-
-#endif

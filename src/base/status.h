@@ -1,6 +1,5 @@
 /* base/status.h: what the library keeps in the hidden words of an MPI_Status. */
-#ifndef DN_BASE_STATUS_H
-#define DN_BASE_STATUS_H
+#pragma once
 
 #include <mpi.h>
 #include <string.h>
@@ -39,5 +38,3 @@ static inline void dn_status_set(MPI_Status *status, int source, int tag, dn_cou
     dn_status_set_bytes(status, bytes);
     dn_status_set_cancelled(status, false);
 }
-
-#endif

@@ -4,8 +4,7 @@
  * load when nobody sleeps, and has no fence, since a fence would stall every send. A ringer can therefore
  * miss a sleeper that armed the bell while the ringer's own store was still leaving its core. Two things
  * cover that: a waiter looks again after a system call before it sleeps, and no sleep is without a limit. */
-#ifndef DN_BASE_WAIT_H
-#define DN_BASE_WAIT_H
+#pragma once
 
 #include "base/compiler.h"
 
@@ -28,9 +27,9 @@ DN_INLINE void dn_bell_ring(dn_bell *bell)
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
 typedef struct {
     unsigned rounds;
-    uint32_t armed;  /* the bell's value when this thread armed it, or 0 */
-    int64_t since;   /* when yielding began */
-    int64_t nap;     /* the longest that the next sleep may last */
+    uint32_t armed; /* the bell's value when this thread armed it, or 0 */
+    int64_t since;  /* when yielding began */
+    int64_t nap;    /* the longest that the next sleep may last */
 } dn_waiter;
 
 /* Call after each look that found nothing. Returns when it is time to look again. */
@@ -50,5 +49,3 @@ DN_INLINE void dn_relax(void)
     __asm__ volatile("isb");
 #endif
 }
-
-#endif

@@ -1,9 +1,9 @@
 /* p2p/buffered.h: the buffers that users attach for buffered sends.
  *
  * A buffer belongs to the process, to a communicator or to a session. `place` is where its owner keeps it:
- * &dn_process_send_buffer, &comm->send_buffer or &session->send_buffer, which hold NULL when there is none. */
-#ifndef DN_P2P_BUFFERED_H
-#define DN_P2P_BUFFERED_H
+ * &dn_process_send_buffer, &comm->send_buffer or &session->send_buffer, which hold NULL when there is none.
+ */
+#pragma once
 
 #include "p2p/p2p.h"
 
@@ -24,5 +24,3 @@ int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request);
 
 /* Copies the message into the buffer that serves the communicator, and starts it on its way. */
 int dn_send_buffered(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, dn_comm *comm);
-
-#endif

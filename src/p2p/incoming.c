@@ -108,7 +108,8 @@ static void take_back(const dn_offer *offer)
 {
     dn_list_each (link, dn_unexpected_all()) {
         dn_message *message = dn_container_of(link, dn_message, filing.arrival);
-        if (!message->is_offer || message->offer.sender != offer->sender || message->offer.send != offer->send)
+        if (!message->is_offer || message->offer.sender != offer->sender ||
+            message->offer.send != offer->send)
             continue;
         dn_unexpected_remove(&message->filing);
         forget(message);

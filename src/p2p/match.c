@@ -68,7 +68,8 @@ static inline dn_entry *find(const table *table, dn_envelope envelope)
 {
     for (dn_link *link = bucket_of(table, envelope)->first; link; link = link->next) {
         const dn_envelope *other = &entry_of(link)->envelope;
-        if (other->tag == envelope.tag && other->source == envelope.source && other->context == envelope.context)
+        if (other->tag == envelope.tag && other->source == envelope.source &&
+            other->context == envelope.context)
             return entry_of(link);
     }
     return NULL;

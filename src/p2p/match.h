@@ -3,8 +3,7 @@
  * Posted receives are hashed by their envelope, wildcards and all. An arrival looks up each shape of
  * envelope that some receive has, and takes the one that was posted first. Unexpected messages are hashed
  * once for each shape that a receive has asked for. The caller holds the p2p lock. */
-#ifndef DN_P2P_MATCH_H
-#define DN_P2P_MATCH_H
+#pragma once
 
 #include <mpi.h>
 
@@ -46,5 +45,3 @@ void dn_unexpected_remove(dn_filing *message);
 dn_filing *dn_unexpected_find(dn_envelope wanted);
 /* All of them, linked through `arrival`, the oldest first. */
 const dn_list *dn_unexpected_all(void);
-
-#endif

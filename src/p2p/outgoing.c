@@ -128,7 +128,8 @@ static void discard(dn_peer *peer, item *item)
 bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
     size_t size = dn_buffer_size(data);
-    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) && put_eager(data, peer, envelope, size);
+    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) &&
+           put_eager(data, peer, envelope, size);
 }
 
 void dn_outgoing_message(dn_request *send)

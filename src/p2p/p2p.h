@@ -5,8 +5,7 @@
  * MPI_ANY_SOURCE and MPI_ANY_TAG. The caller keeps the buffer's type and the peer alive.
  *
  * The second half is the user's calls, whose arguments the face has checked. */
-#ifndef DN_P2P_P2P_H
-#define DN_P2P_P2P_H
+#pragma once
 
 #include "object/comm.h"
 #include "p2p/progress.h"
@@ -41,7 +40,8 @@ void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_mes
 
 int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm);
 int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm);
-int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request);
+int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
+             dn_request **request);
 int dn_send_init(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
                  dn_request **request);
 
@@ -57,7 +57,5 @@ int dn_iexchange(const dn_buffer *out, int target, int send_tag, const dn_buffer
 
 /* All four probes: it blocks when `flag` is NULL, and takes the message when `message` is not NULL. */
 int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, MPI_Status *status);
-int dn_message_receive(const dn_buffer *data, dn_message *message, MPI_Status *status);
-int dn_message_ireceive(const dn_buffer *data, dn_message *message, dn_request **request);
-
-#endif
+int dn_message_receive(const dn_buffer *data, dn_message **place, MPI_Status *status);
+int dn_message_ireceive(const dn_buffer *data, dn_message **place, dn_request **request);

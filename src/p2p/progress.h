@@ -1,8 +1,7 @@
 /* p2p/progress.h: moving everything that is in flight, and waiting while doing so.
  *
  * There is no progress thread: work is done by whichever threads wait or test. */
-#ifndef DN_P2P_PROGRESS_H
-#define DN_P2P_PROGRESS_H
+#pragma once
 
 #include "transport/transport.h"
 
@@ -25,7 +24,7 @@ void dn_progress_or_pause(dn_waiter *waiter);
 
 /* Makes progress until `condition` holds. Whoever makes it true from outside the progress engine must then
  * ring this process's bell, with dn_peer_wake. */
-#define dn_wait_until(condition)                     \
+#define dn_wait_until(condition)                    \
     for (dn_waiter dn_waiter_ = {0}; !(condition);) \
     dn_progress_or_pause(&dn_waiter_)
 
@@ -41,5 +40,3 @@ typedef struct dn_task {
 } dn_task;
 
 void dn_task_add(dn_task *task);
-
-#endif

@@ -148,6 +148,13 @@ void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t siz
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_credit(dn_request *request, size_t size);
 
+/* ---- receive.c ---- */
+
+extern const dn_request_kind dn_single_receive;
+
+/* Waits for a receive, and gives its outcome and status. Call it without the lock. */
+int dn_receive_finish(dn_request *request, MPI_Status *status);
+
 /* ---- request.c ---- */
 
 extern dn_request *dn_spare_requests;

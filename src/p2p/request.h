@@ -5,8 +5,7 @@
  * that lies in the caller's memory, which needs no preparation and nothing done to it once it is complete.
  *
  * Any thread may complete a request. From that moment it belongs to whoever waits for it. */
-#ifndef DN_P2P_REQUEST_H
-#define DN_P2P_REQUEST_H
+#pragma once
 
 #include "base/callback.h"
 #include "base/error.h"
@@ -34,15 +33,15 @@ typedef struct {
 struct dn_request {
     dn_object object;
     atomic_bool complete;
-    bool active;    /* false for a persistent request between a wait and the next start */
-    uint8_t mode;   /* of a send: a dn_send_mode */
-    uint8_t stage;  /* of a send or receive: see p2p/protocol.h */
-    int error;      /* the outcome's class */
+    bool active;   /* false for a persistent request between a wait and the next start */
+    uint8_t mode;  /* of a send: a dn_send_mode */
+    uint8_t stage; /* of a send or receive: see p2p/protocol.h */
+    int error;     /* the outcome's class */
     MPI_Status status;
     const dn_request_kind *kind;
-    dn_scope *scope; /* whose handler gets the error; the request holds a reference; may be NULL */
-    void *state;     /* the kind's own */
-    char *detail;    /* the words of `error`, set by dn_request_fail */
+    dn_scope *scope;  /* whose handler gets the error; the request holds a reference; may be NULL */
+    void *state;      /* the kind's own */
+    char *detail;     /* the words of `error`, set by dn_request_fail */
     dn_request *next; /* in the pool, or among the abandoned */
 
     /* The rest belongs to sends and receives. */
@@ -59,6 +58,12 @@ dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope);
 
 /* Destroys a request from dn_request_new that is not in flight. Gives the kind's verdict. */
 int dn_request_destroy(dn_request *request);
+
+/* The same, a little slower, but safe from any thread at any thread level. */
+int dn_request_discard(dn_request *request);
+
+/* Gives `code`. If that is an error, it will be raised on the request's scope. */
+int dn_request_blame(const dn_request *request, int code);
 
 DN_INLINE bool dn_request_is_complete(const dn_request *request)
 {
@@ -107,5 +112,3 @@ int dn_request_free(dn_request *request);
 int dn_generalized_start(dn_callback query, dn_callback free, dn_callback cancel, void *state,
                          dn_request **request);
 int dn_generalized_complete(dn_request *request);
-
-#endif

@@ -6,8 +6,7 @@
  * a header, so old payload is never mistaken for an arrival, and a reader never writes to a slot.
  *
  * One thread at a time may call the functions here: p2p/ holds its lock. */
-#ifndef DN_TRANSPORT_PACKET_H
-#define DN_TRANSPORT_PACKET_H
+#pragma once
 
 #include "transport/transport.h"
 
@@ -90,12 +89,25 @@ typedef struct {
 
 /* The inbox is the first. */
 extern dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
-extern dn_reader *dn_readers_end;
+extern dn_reader *dn_readers_end, *dn_last_reader;
 
 DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 {
     /* Acquire: pairs with dn_packet_publish. */
     return atomic_load_explicit(&reader->next->sequence, memory_order_acquire) == reader->slots_read + 1;
+}
+
+/* NULL when all queues are empty. The readers take turns, so that no sender is passed over for long. */
+DN_INLINE dn_reader *dn_reader_next_with_packet(void)
+{
+    dn_reader *reader = dn_last_reader;
+    do {
+        if (++reader == dn_readers_end)
+            reader = dn_readers;
+        if (dn_reader_has_packet(reader))
+            return dn_last_reader = reader;
+    } while (reader != dn_last_reader);
+    return NULL;
 }
 
 DN_INLINE const char *dn_reader_payload(const dn_reader *reader)
@@ -124,5 +136,3 @@ DN_INLINE void dn_reader_consume(dn_reader *reader)
 
 /* Acts on a packet of kind DN_PACKET_SWITCH, which the caller then consumes. */
 void dn_reader_switch(const dn_packet *packet);
-
-#endif

@@ -1,8 +1,7 @@
 /* transport/transport.h: processes, and the memory that they share. Packets are in transport/packet.h.
  *
  * Every function here may be called from any thread. */
-#ifndef DN_TRANSPORT_TRANSPORT_H
-#define DN_TRANSPORT_TRANSPORT_H
+#pragma once
 
 #include "base/list.h"
 #include "base/wait.h"
@@ -101,5 +100,3 @@ bool dn_peer_write(dn_peer *peer, uint64_t to, const void *from, size_t bytes);
 
 /* False when such copies are already known to be refused. */
 bool dn_peer_may_be_reachable(const dn_peer *peer);
-
-#endif

@@ -49,8 +49,8 @@ static bool copy_with(system_copy *copy, dn_peer *peer, void *local, uint64_t re
 {
     if (!dn_peer_may_be_reachable(peer))
         return false;
-    bool copied = (peer->reachable || pid_is_peer(peer)) &&
-                  copy_all(copy, peer->nameplate->pid, local, remote, bytes);
+    bool copied =
+        (peer->reachable || pid_is_peer(peer)) && copy_all(copy, peer->nameplate->pid, local, remote, bytes);
     atomic_store_explicit(&peer->reachable, copied ? 1 : -1, memory_order_relaxed);
     return copied;
 }

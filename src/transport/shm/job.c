@@ -44,8 +44,8 @@ static int map_job(uint64_t id, int size, int memory, dn_job **result)
     if (ftruncate(memory, (off_t)bytes) == 0)
         start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory, 0);
     if (start == MAP_FAILED)
-        return dn_error(MPI_ERR_NO_MEM, "cannot map %zu MiB of shared memory for %d ranks: %s", bytes / DN_MiB,
-                        size, strerror(errno));
+        return dn_error(MPI_ERR_NO_MEM, "cannot map %zu MiB of shared memory for %d ranks: %s",
+                        bytes / DN_MiB, size, strerror(errno));
     madvise(start, bytes, MADV_DONTDUMP); /* a core dump would fill in all the holes */
 
     dn_job *job = dn_allocate_zeroed(1, sizeof *job + (size_t)size * sizeof(dn_peer));

@@ -1,7 +1,7 @@
 /* transport/shm/job.h: the shared memory of a job on this machine.
  *
- * It is one sparse file: the nameplates of all ranks, then an area for each. Zeroes are a valid state of every
- * part, so nobody prepares it, and a rank may send to one that has not started yet. */
+ * It is one sparse file: the nameplates of all ranks, then an area for each. Zeroes are a valid state of
+ * every part, so nobody prepares it, and a rank may send to one that has not started yet. */
 #pragma once
 
 #include "transport/packet.h"

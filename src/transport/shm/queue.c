@@ -5,7 +5,7 @@
 enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
 
 dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
-dn_reader *dn_readers_end = dn_readers;
+dn_reader *dn_readers_end = dn_readers, *dn_last_reader = dn_readers;
 
 static void add_reader(dn_queue *queue)
 {
@@ -89,7 +89,8 @@ static dn_draft reserve_in_inbox(dn_peer *peer, size_t size)
     for (;;) {
         claim room = claim_after((uint32_t)(taken >> 32), (uint32_t)taken, size);
         if (is_free_now(peer, room)) {
-            if (atomic_compare_exchange_weak(&inbox->taken, &taken, (uint64_t)(room.slot + 1) << 32 | room.end))
+            if (atomic_compare_exchange_weak(&inbox->taken, &taken,
+                                             (uint64_t)(room.slot + 1) << 32 | room.end))
                 return draft_in(inbox, room, size);
         } else {
             uint64_t stale = taken;

@@ -1,0 +1,183 @@
+/* p2p/buffered.c: buffered sends.
+ *
+ * The user's buffer sets how many bytes may be waiting to leave, but is never written. Each message that must
+ * wait has its own copy, so no send fails because the free space is in pieces. */
+#include "p2p/buffered.h"
+
+#include "p2p/protocol.h"
+
+struct dn_send_buffer {
+    dn_object object; /* a pending flush has a reference */
+    void *memory;
+    dn_count size;
+    dn_lock lock; /* guards the rest */
+    size_t used;
+    uint64_t sent;
+    dn_list parcels; /* the oldest first */
+};
+
+typedef struct {
+    dn_link link;
+    uint64_t number;
+    dn_peer *peer;
+    dn_request send;
+    char bytes[];
+} parcel;
+
+typedef struct {
+    dn_task task;
+    dn_send_buffer *buffer;
+    uint64_t sent;
+    dn_request *request;
+} flush;
+
+dn_send_buffer *dn_process_send_buffer;
+
+/* Frees the parcels that have left: all of them, or only those before the first that has not. */
+static void clear_out(dn_send_buffer *buffer, bool all)
+{
+    dn_list_each (link, &buffer->parcels) {
+        parcel *gone = dn_container_of(link, parcel, link);
+        if (dn_request_is_complete(&gone->send)) {
+            buffer->used -= (size_t)gone->send.buffer.count;
+            dn_list_remove(&buffer->parcels, link);
+            dn_peer_release(gone->peer);
+            free(gone);
+        } else if (!all) {
+            break;
+        }
+    }
+}
+
+static bool has_room(const dn_send_buffer *buffer, size_t size)
+{
+    return buffer->memory == MPI_BUFFER_AUTOMATIC || buffer->used + size <= (size_t)buffer->size;
+}
+
+static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    size_t size = dn_buffer_size(data);
+    dn_lock_acquire(&buffer->lock);
+    clear_out(buffer, !has_room(buffer, size));
+    bool fits = has_room(buffer, size);
+    if (fits && !dn_send_now(data, peer, envelope)) {
+        parcel *new = dn_allocate(sizeof *new + size);
+        new->number = buffer->sent++;
+        new->peer = peer;
+        dn_peer_retain(peer);
+        dn_pack(data, 0, new->bytes, size);
+        dn_buffer copy = dn_bytes(new->bytes, size);
+        dn_send_start(&new->send, &copy, peer, envelope);
+        dn_list_append(&buffer->parcels, &new->link);
+        buffer->used += size;
+    }
+    dn_lock_release(&buffer->lock);
+    return fits;
+}
+
+int dn_send_buffered(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, dn_comm *comm)
+{
+    dn_send_buffer *buffer = comm->send_buffer;
+    if (!buffer && comm->session)
+        buffer = comm->session->send_buffer;
+    if (!buffer)
+        buffer = dn_process_send_buffer;
+    if (!buffer)
+        return dn_error(MPI_ERR_BUFFER, "a buffered send of %zu bytes needs a buffer, and none is attached",
+                        dn_buffer_size(data));
+    if (buffer->memory == MPI_BUFFER_AUTOMATIC)
+        dn_progress(); /* it is never full, so nothing else would empty it */
+
+    /* The news that a message has been received may be waiting in a queue. */
+    bool sent = try_to_send(buffer, data, peer, envelope);
+    for (bool moved = true; !sent && moved;) {
+        moved = dn_progress();
+        sent = try_to_send(buffer, data, peer, envelope);
+    }
+    if (!sent)
+        return dn_error(MPI_ERR_BUFFER,
+                        "a message of %zu bytes does not fit what is free of the attached %lld",
+                        dn_buffer_size(data), (long long)buffer->size);
+    return MPI_SUCCESS;
+}
+
+int dn_send_buffer_attach(dn_send_buffer **place, void *memory, dn_count size)
+{
+    if (*place)
+        return dn_error(MPI_ERR_BUFFER, "a buffer is attached already");
+    if (!memory && size > 0)
+        return dn_error(MPI_ERR_BUFFER, "buffer is a null pointer, but its size is %lld", (long long)size);
+    dn_send_buffer *buffer = dn_new(dn_send_buffer, 1);
+    dn_object_init(&buffer->object);
+    buffer->memory = memory;
+    buffer->size = memory == MPI_BUFFER_AUTOMATIC ? 0 : size;
+    *place = buffer;
+    return MPI_SUCCESS;
+}
+
+/* Whether the first `sent` parcels have all left. */
+static bool has_flushed(dn_send_buffer *buffer, uint64_t sent)
+{
+    dn_lock_acquire(&buffer->lock);
+    clear_out(buffer, false);
+    dn_link *first = buffer->parcels.first;
+    bool flushed = !first || dn_container_of(first, parcel, link)->number >= sent;
+    dn_lock_release(&buffer->lock);
+    return flushed;
+}
+
+static void release(dn_send_buffer *buffer)
+{
+    if (dn_object_release(&buffer->object))
+        free(buffer);
+}
+
+void dn_send_buffer_drop(dn_send_buffer **place)
+{
+    dn_send_buffer *buffer = *place;
+    if (!buffer)
+        return;
+    dn_wait_until(has_flushed(buffer, UINT64_MAX));
+    *place = NULL;
+    release(buffer);
+}
+
+int dn_send_buffer_detach(dn_send_buffer **place, void *memory, dn_count *size)
+{
+    *(void **)memory = *place ? (*place)->memory : NULL;
+    *size = *place ? (*place)->size : 0;
+    dn_send_buffer_drop(place);
+    return MPI_SUCCESS;
+}
+
+static dn_task_state advance_flush(dn_task *task)
+{
+    flush *pending = dn_container_of(task, flush, task);
+    if (!has_flushed(pending->buffer, pending->sent))
+        return DN_TASK_IDLE;
+    release(pending->buffer);
+    dn_request_complete(pending->request);
+    free(pending);
+    return DN_TASK_DONE;
+}
+
+int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request)
+{
+    static const dn_request_kind kind = {0};
+    dn_send_buffer *buffer = *place;
+    dn_request *flushing = dn_request_new(&kind, NULL);
+    if (buffer) {
+        flush *pending = dn_allocate(sizeof *pending);
+        dn_object_retain(&buffer->object);
+        dn_lock_acquire(&buffer->lock);
+        *pending = (flush){{.advance = advance_flush}, buffer, buffer->sent, flushing};
+        dn_lock_release(&buffer->lock);
+        dn_task_add(&pending->task);
+    } else {
+        dn_request_complete(flushing);
+    }
+    if (!request)
+        return dn_wait(&flushing, NULL);
+    *request = flushing;
+    return MPI_SUCCESS;
+}

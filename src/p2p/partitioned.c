@@ -1,0 +1,319 @@
+/* p2p/partitioned.c: partitioned messages.
+ *
+ * When its request is made, the sender greets the receiver with a fresh context and the sizes of its
+ * partitions. Greetings match like messages, which pairs the requests in the order that they were made. From
+ * then on each of the sender's partitions is one message in that context, with its number as the tag. */
+#include "p2p/partitioned.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+
+typedef struct {
+    dn_context context;
+    uint64_t pieces, piece_size;
+} greeting;
+
+typedef struct {
+    dn_request transfer;
+    atomic_bool claimed; /* by MPI_Pready, in this round */
+    atomic_bool started; /* in this round; `transfer` means nothing before */
+} piece;
+
+typedef struct {
+    dn_object object; /* the request has a reference, and so has the task that sees the greeting through */
+    dn_request *request;
+    dn_buffer whole;
+    int partitions;
+    dn_peer *peer; /* NULL for MPI_PROC_NULL */
+    int rank, tag;
+    bool is_sender;
+
+    greeting greeting;
+    dn_request hello;
+    dn_task hello_task;
+
+    dn_task round_task;
+    piece *_Atomic pieces;   /* NULL until the receiver has been greeted */
+    bool is_posted;          /* the receives of this round are */
+    _Atomic size_t finished; /* this many of the first pieces are */
+    char
+        *staging; /* where pieces arrive when they end inside an item of the receiver's type, or do not fit */
+} channel;
+
+static void release(channel *link)
+{
+    if (!dn_object_release(&link->object))
+        return;
+    if (link->peer)
+        dn_peer_release(link->peer);
+    dn_type_release(link->whole.type);
+    free(link->staging);
+    free(link->pieces);
+    free(link);
+}
+
+static dn_envelope envelope_of(const channel *link, size_t index)
+{
+    return (dn_envelope){link->greeting.context, 0, (int)index};
+}
+
+static size_t message_size(const channel *link)
+{
+    return link->greeting.pieces * link->greeting.piece_size;
+}
+
+static dn_buffer buffer_of(const channel *link, size_t index)
+{
+    size_t size = link->greeting.piece_size;
+    if (link->staging)
+        return dn_bytes(link->staging + index * size, size);
+    dn_count items = size ? (dn_count)size / link->whole.type->size : 0;
+    return dn_buffer_slice(&link->whole, (dn_count)index * items, items);
+}
+
+static void prepare_to_receive(channel *link)
+{
+    size_t item = (size_t)link->whole.type->size;
+    if (message_size(link) > dn_buffer_size(&link->whole) || (item && link->greeting.piece_size % item))
+        link->staging = dn_allocate(message_size(link));
+    link->pieces = dn_new(piece, link->greeting.pieces);
+}
+
+static void post_pieces(channel *link)
+{
+    if (!link->pieces)
+        prepare_to_receive(link);
+    for (size_t index = 0; index < link->greeting.pieces; index++) {
+        dn_buffer data = buffer_of(link, index);
+        dn_receive_start(&link->pieces[index].transfer, &data, envelope_of(link, index));
+        link->pieces[index].started = true;
+    }
+    link->is_posted = true;
+}
+
+static bool has_moved(const piece *piece)
+{
+    return piece->started && dn_request_is_complete(&piece->transfer);
+}
+
+static void unstage(channel *link, size_t index)
+{
+    size_t offset = index * link->greeting.piece_size, room = dn_buffer_size(&link->whole);
+    if (offset < room)
+        dn_unpack(&link->whole, offset, link->staging + offset,
+                  dn_min(link->greeting.piece_size, room - offset));
+}
+
+static void end_round(channel *link)
+{
+    size_t size = message_size(link), room = dn_buffer_size(&link->whole);
+    if (size != room)
+        dn_request_fail(link->request,
+                        dn_error(MPI_ERR_TRUNCATE,
+                                 "rank %d sent %zu bytes in partitions, but the receive is for %zu",
+                                 link->rank, size, room));
+    if (!link->is_sender)
+        dn_status_set(&link->request->status, link->rank, link->tag, (dn_count)dn_min(size, room));
+    dn_request_complete(link->request);
+}
+
+static dn_task_state advance_round(dn_task *task)
+{
+    channel *link = dn_container_of(task, channel, round_task);
+    dn_task_state state = DN_TASK_IDLE;
+    if (!link->is_sender && !link->is_posted) {
+        if (!dn_request_is_complete(&link->hello))
+            return DN_TASK_IDLE;
+        post_pieces(link);
+        state = DN_TASK_MOVED;
+    }
+    for (; link->finished < link->greeting.pieces; link->finished++) {
+        if (!has_moved(&link->pieces[link->finished]))
+            return state;
+        if (link->staging)
+            unstage(link, link->finished);
+        state = DN_TASK_MOVED;
+    }
+    end_round(link);
+    return DN_TASK_DONE;
+}
+
+static int start(dn_request *request)
+{
+    channel *link = request->state;
+    for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++)
+        link->pieces[index].claimed = link->pieces[index].started = false;
+    link->finished = 0;
+    link->is_posted = false;
+    if (link->peer) {
+        dn_task_add(&link->round_task);
+    } else {
+        dn_status_set(&request->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+        dn_request_complete(request);
+    }
+    return MPI_SUCCESS;
+}
+
+static int destroy(dn_request *request)
+{
+    release(request->state);
+    return MPI_SUCCESS;
+}
+
+static int abandon(dn_request *request)
+{
+    return dn_request_blame(request,
+                            dn_error(MPI_ERR_REQUEST, "an active partitioned request cannot be freed"));
+}
+
+static const dn_request_kind kind = {.start = start, .destroy = destroy, .abandon = abandon};
+
+/* The request may be freed before the greeting is through, and the greeting must still take its partner. */
+static dn_task_state advance_hello(dn_task *task)
+{
+    channel *link = dn_container_of(task, channel, hello_task);
+    if (!dn_request_is_complete(&link->hello))
+        return DN_TASK_IDLE;
+    release(link);
+    return DN_TASK_DONE;
+}
+
+static void greet(channel *link, const dn_comm *comm)
+{
+    dn_buffer data = dn_bytes(&link->greeting, sizeof link->greeting);
+    dn_envelope envelope = {comm->context | DN_LANE_PARTITIONED, link->is_sender ? comm->rank : link->rank,
+                            link->tag};
+    link->peer = dn_comm_peer(comm, link->rank);
+    dn_peer_retain(link->peer);
+    if (link->is_sender)
+        dn_send_start(&link->hello, &data, link->peer, envelope);
+    else
+        dn_receive_start(&link->hello, &data, envelope);
+    dn_object_retain(&link->object);
+    link->hello_task.advance = advance_hello;
+    dn_task_add(&link->hello_task);
+}
+
+static int open_channel(bool is_sender, dn_buffer partition, int partitions, int rank, int tag, dn_comm *comm,
+                        dn_request **request)
+{
+    dn_count count, size;
+    if (rank == MPI_ANY_SOURCE)
+        return dn_error(MPI_ERR_RANK, "source is MPI_ANY_SOURCE, which a partitioned receive cannot use");
+    if (__builtin_mul_overflow(partition.count, partitions, &count) ||
+        __builtin_mul_overflow(count, partition.type->size, &size))
+        return dn_error(MPI_ERR_COUNT, "%d partitions with a count of %lld are too large", partitions,
+                        (long long)partition.count);
+    channel *link = dn_allocate(sizeof *link);
+    *link = (channel){.request = dn_request_new(&kind, &comm->scope),
+                      .whole = {partition.base, count, partition.type},
+                      .partitions = partitions,
+                      .rank = rank,
+                      .tag = tag,
+                      .is_sender = is_sender,
+                      .round_task.advance = advance_round};
+    dn_object_init(&link->object);
+    dn_type_retain(partition.type);
+    if (is_sender) {
+        link->greeting = (greeting){dn_context_fresh(), (uint64_t)partitions, dn_buffer_size(&partition)};
+        link->pieces = dn_new(piece, partitions);
+    }
+    link->request->state = link;
+    *request = link->request;
+    if (rank != MPI_PROC_NULL)
+        greet(link, comm);
+    return MPI_SUCCESS;
+}
+
+int dn_partitioned_send_init(const void *base, int partitions, dn_count count, dn_type *type, int rank,
+                             int tag, dn_comm *comm, dn_request **request)
+{
+    return open_channel(true, (dn_buffer){(void *)base, count, type}, partitions, rank, tag, comm, request);
+}
+
+int dn_partitioned_receive_init(void *base, int partitions, dn_count count, dn_type *type, int rank, int tag,
+                                dn_comm *comm, dn_request **request)
+{
+    return open_channel(false, (dn_buffer){base, count, type}, partitions, rank, tag, comm, request);
+}
+
+static int check_side(const dn_request *request, bool is_sender)
+{
+    if (request->kind != &kind || ((channel *)request->state)->is_sender != is_sender)
+        return dn_error(MPI_ERR_REQUEST, "the request is not a partitioned %s",
+                        is_sender ? "send" : "receive");
+    if (is_sender && !request->active)
+        return dn_error(MPI_ERR_REQUEST, "the request has not been started");
+    return MPI_SUCCESS;
+}
+
+static int check_partition(const channel *link, int partition)
+{
+    if (partition < 0 || partition >= link->partitions)
+        return dn_error(MPI_ERR_ARG, "partition is %d, but there are %d", partition, link->partitions);
+    return MPI_SUCCESS;
+}
+
+static int send_piece(channel *link, int partition)
+{
+    dn_try(check_partition(link, partition));
+    piece *ready = &link->pieces[partition];
+    if (atomic_exchange(&ready->claimed, true))
+        return dn_error(MPI_ERR_ARG, "partition %d has been marked ready already", partition);
+    dn_buffer data = buffer_of(link, (size_t)partition);
+    if (link->peer)
+        dn_send_start(&ready->transfer, &data, link->peer, envelope_of(link, (size_t)partition));
+    ready->started = true; /* the last may let another thread end the round, and free the request */
+    dn_bell_ring(dn_this_bell);
+    return MPI_SUCCESS;
+}
+
+int dn_partition_list_ready(int length, const int *partitions, dn_request *request)
+{
+    dn_try(dn_request_blame(request, check_side(request, true)));
+    for (int index = 0; index < length; index++)
+        dn_try(dn_request_blame(request, send_piece(request->state, partitions[index])));
+    dn_progress(); /* large partitions leave only once their receiver has answered */
+    return MPI_SUCCESS;
+}
+
+int dn_partitions_ready(int first, int last, dn_request *request)
+{
+    if (first > last)
+        return dn_request_blame(request,
+                                dn_error(MPI_ERR_ARG, "the range from %d to %d is empty", first, last));
+    for (int64_t partition = first; partition <= last; partition++)
+        dn_try(dn_partition_list_ready(1, &(int){(int)partition}, request));
+    return MPI_SUCCESS;
+}
+
+/* Whether the sender's pieces that cover a partition of the receiver's are all in place. */
+static bool has_arrived(channel *link, int partition)
+{
+    if (!link->pieces)
+        return false;
+    size_t size = dn_buffer_size(&link->whole) / (size_t)link->partitions, unit = link->greeting.piece_size;
+    size_t begin = (size_t)partition * size, end = begin + size;
+    if (end > message_size(link))
+        return false;
+    for (size_t offset = begin; offset < end; offset += unit - offset % unit) {
+        size_t index = offset / unit;
+        if (index >= link->finished && (link->staging || !has_moved(&link->pieces[index])))
+            return false;
+    }
+    return true;
+}
+
+int dn_partition_arrived(dn_request *request, int partition, int *flag)
+{
+    *flag = true;
+    if (!request)
+        return MPI_SUCCESS;
+    dn_try(dn_request_blame(request, check_side(request, false)));
+    dn_try(dn_request_blame(request, check_partition(request->state, partition)));
+    if (request->active && !dn_request_is_complete(request) && !has_arrived(request->state, partition)) {
+        dn_progress_poll();
+        *flag = dn_request_is_complete(request) || has_arrived(request->state, partition);
+    }
+    return MPI_SUCCESS;
+}

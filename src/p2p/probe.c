@@ -1,0 +1,101 @@
+/* p2p/probe.c: looking at a message before receiving it, and receiving one that was set aside. */
+#include "base/status.h"
+#include "object/errhandler.h"
+#include "p2p/protocol.h"
+
+static dn_message from_nobody;
+
+static DN_CONSTRUCTOR void predefine_message(void)
+{
+    dn_handle_predefine(&from_nobody.object, DN_KIND_MESSAGE, (uintptr_t)MPI_MESSAGE_NO_PROC);
+}
+
+/* With `taken`, the message is removed from matching. */
+static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_filing *filing = dn_unexpected_find(envelope);
+    if (filing) {
+        dn_message *message = dn_container_of(filing, dn_message, filing);
+        dn_envelope actual = filing->entries[0].envelope;
+        dn_status_set(status, actual.source, actual.tag, (dn_count)message->size);
+        if (taken) {
+            dn_unexpected_remove(filing);
+            *taken = message;
+        }
+    }
+    dn_lock_release(&dn_p2p_lock);
+    return filing != NULL;
+}
+
+dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status)
+{
+    dn_message *message = NULL;
+    find(envelope, &message, status);
+    return message;
+}
+
+static bool find_or_poll(dn_envelope envelope, dn_message **taken, MPI_Status *status)
+{
+    /* A message that is only looked at stays, so a loop of such calls would otherwise never make progress. */
+    if (taken && find(envelope, taken, status))
+        return true;
+    dn_progress_poll();
+    return find(envelope, taken, status);
+}
+
+int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, MPI_Status *status)
+{
+    dn_envelope envelope = dn_envelope_from(comm, rank, tag);
+    bool found = true;
+    if (rank == MPI_PROC_NULL)
+        dn_status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+    else if (flag)
+        found = find_or_poll(envelope, message, status);
+    else
+        dn_wait_until(find(envelope, message, status));
+
+    if (flag)
+        *flag = found;
+    if (message && rank == MPI_PROC_NULL) {
+        *message = &from_nobody;
+    } else if (message && found) {
+        dn_object_init(&(*message)->object);
+        (*message)->comm = dn_comm_retain(comm);
+    }
+    return MPI_SUCCESS;
+}
+
+void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_message *message)
+{
+    dn_request_reset(request);
+    request->buffer = *data;
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_incoming_claim(request, message);
+    dn_lock_release(&dn_p2p_lock);
+}
+
+int dn_message_ireceive(const dn_buffer *data, dn_message **place, dn_request **request)
+{
+    dn_message *message = *place;
+    dn_request *receive = dn_request_new(&dn_single_receive, NULL);
+    if (message == &from_nobody) {
+        dn_status_set(&receive->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+        dn_request_complete(receive);
+    } else {
+        receive->scope = &message->comm->scope; /* takes over the message's reference */
+        dn_handle_retire(&message->object);
+        dn_type_retain(data->type);
+        dn_message_receive_start(receive, data, message);
+    }
+    *place = NULL;
+    *request = receive;
+    return MPI_SUCCESS;
+}
+
+int dn_message_receive(const dn_buffer *data, dn_message **place, MPI_Status *status)
+{
+    dn_request *receive;
+    dn_try(dn_message_ireceive(data, place, &receive));
+    return dn_wait(&receive, status);
+}

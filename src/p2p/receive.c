@@ -1,0 +1,148 @@
+/* p2p/receive.c: the receiving side of point-to-point messages. */
+#include "base/status.h"
+#include "p2p/protocol.h"
+
+static void post(dn_request *receive)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_incoming_expect(receive);
+    dn_lock_release(&dn_p2p_lock);
+}
+
+void dn_receive_start(dn_request *request, const dn_buffer *data, dn_envelope envelope)
+{
+    dn_request_reset(request);
+    request->buffer = *data;
+    request->entry.envelope = envelope;
+    post(request);
+}
+
+int dn_receive_finish(dn_request *request, MPI_Status *status)
+{
+    int code = dn_request_await(request);
+    dn_status_set(status, request->status.MPI_SOURCE, request->status.MPI_TAG,
+                  dn_status_bytes(&request->status));
+    return code;
+}
+
+static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+{
+    dn_request receive;
+    dn_receive_start(&receive, data, envelope);
+    return dn_receive_finish(&receive, status);
+}
+
+typedef enum { RECEIVED, NOTHING_YET, MUST_POST } look;
+
+/* While nothing else is going on, the next packet can go from its queue to the buffer without a request. */
+DN_INLINE look look_in_queues(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+{
+    if (dn_unlikely(dn_match_waiting | dn_p2p_chores))
+        return MUST_POST;
+    dn_reader *reader = dn_reader_next_with_packet();
+    if (!reader)
+        return NOTHING_YET;
+    const dn_packet *packet = reader->next;
+    if (dn_unlikely(packet->kind != DN_EAGER || !dn_envelope_accepts(envelope, packet->envelope) ||
+                    packet->size > dn_buffer_size(data)))
+        return MUST_POST;
+    dn_status_set(status, packet->envelope.source, packet->envelope.tag, packet->size);
+    dn_payload_read(data, 0, dn_reader_payload(reader), packet->size);
+    dn_reader_consume(reader);
+    return RECEIVED;
+}
+
+DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+{
+    for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter, dn_this_bell)) {
+        dn_lock_acquire(&dn_p2p_lock);
+        look result = look_in_queues(data, envelope, status);
+        dn_lock_release(&dn_p2p_lock);
+        if (dn_likely(result == RECEIVED))
+            return MPI_SUCCESS;
+        if (result == MUST_POST)
+            return post_and_wait(data, envelope, status);
+    }
+}
+
+int dn_receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+{
+    return receive_from(data, envelope, status);
+}
+
+int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Status *status)
+{
+    if (dn_likely(rank != MPI_PROC_NULL))
+        return receive_from(data, dn_envelope_from(comm, rank, tag), status);
+    dn_status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+    return MPI_SUCCESS;
+}
+
+bool dn_receive_cancel(dn_request *request)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    bool unmatched = !dn_request_is_complete(request) && request->stage == DN_POSTED;
+    if (unmatched) {
+        dn_posted_remove(&request->entry);
+        dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+        dn_status_set_cancelled(&request->status, true);
+        dn_request_complete(request);
+    }
+    dn_p2p_unlock_and_tell();
+    return unmatched;
+}
+
+static int cancel(dn_request *receive)
+{
+    dn_receive_cancel(receive);
+    return MPI_SUCCESS;
+}
+
+/* With the lock held. */
+DN_INLINE void expect(dn_request *receive)
+{
+    if (dn_likely(receive->entry.envelope.source != MPI_PROC_NULL)) {
+        dn_incoming_expect(receive);
+    } else {
+        dn_status_set(&receive->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+        dn_request_complete(receive);
+    }
+}
+
+static int start(dn_request *receive)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    expect(receive);
+    dn_lock_release(&dn_p2p_lock);
+    return MPI_SUCCESS;
+}
+
+const dn_request_kind dn_single_receive = {.cancel = cancel};
+static const dn_request_kind persistent_receive = {.start = start, .cancel = cancel};
+
+DN_INLINE void describe(dn_request *receive, const dn_buffer *data, int rank, int tag, const dn_comm *comm)
+{
+    receive->buffer = *data;
+    receive->entry.envelope = dn_envelope_from(comm, rank, tag);
+    dn_type_retain(data->type);
+}
+
+int dn_ireceive(const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_request *receive = dn_request_take(&dn_single_receive);
+    dn_request_reset(receive);
+    receive->scope = &dn_comm_retain(comm)->scope;
+    describe(receive, data, rank, tag, comm);
+    expect(receive);
+    dn_lock_release(&dn_p2p_lock);
+    *request = receive;
+    return MPI_SUCCESS;
+}
+
+int dn_receive_init(const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
+{
+    *request = dn_request_new(&persistent_receive, &comm->scope);
+    describe(*request, data, rank, tag, comm);
+    return MPI_SUCCESS;
+}

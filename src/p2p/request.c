@@ -1,0 +1,185 @@
+/* p2p/request.c: the life of a request: the pool, errors, starting, cancelling and freeing. */
+#include "base/status.h"
+#include "object/errhandler.h"
+#include "p2p/protocol.h"
+
+enum { SMALLEST_BATCH = 32 };
+
+dn_request *dn_spare_requests;
+
+/* Freed by the user, perhaps on a garbage collector's thread, which must not touch the pool. Those that are
+ * still active stay here until a sweep finds them complete. */
+static _Atomic(dn_request *) abandoned;
+
+static void abandon(dn_request *request)
+{
+    request->next = atomic_load(&abandoned);
+    while (!atomic_compare_exchange_weak(&abandoned, &request->next, request))
+        continue;
+}
+
+/* Gives the number that are still in flight. */
+static size_t sweep(bool *sends_are_done)
+{
+    size_t in_flight = 0;
+    *sends_are_done = true;
+    for (dn_request *request = atomic_exchange(&abandoned, NULL), *next; request; request = next) {
+        next = request->next;
+        if (request->active && !dn_request_is_complete(request)) {
+            dn_lock_acquire(&dn_p2p_lock);
+            *sends_are_done &= request->stage == DN_POSTED; /* a receive may never be matched */
+            dn_lock_release(&dn_p2p_lock);
+            in_flight++;
+            abandon(request);
+            continue;
+        }
+        if (request->active)
+            dn_request_strip(request);
+        dn_lock_acquire(&dn_p2p_lock);
+        dn_request_give_back(request);
+        dn_lock_release(&dn_p2p_lock);
+    }
+    return in_flight;
+}
+
+bool dn_requests_sweep(void)
+{
+    bool sends_are_done;
+    sweep(&sends_are_done);
+    return sends_are_done;
+}
+
+void dn_requests_replenish(void)
+{
+    bool sends_are_done;
+    dn_lock_release(&dn_p2p_lock);
+    size_t in_flight = sweep(&sends_are_done);
+    dn_lock_acquire(&dn_p2p_lock);
+
+    /* With as many spare as are in flight, sweeps cost a constant for each request. */
+    size_t spare = 0;
+    for (dn_request *request = dn_spare_requests; request; request = request->next)
+        spare++;
+    if (spare > in_flight)
+        return;
+    size_t count = dn_max(in_flight, SMALLEST_BATCH);
+    dn_request *batch = dn_new(dn_request, count);
+    for (size_t index = count; index-- > 0;) {
+        dn_handle_reserve(&batch[index].object);
+        dn_request_give_back(&batch[index]);
+    }
+}
+
+dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_request *request = dn_request_take(kind);
+    dn_lock_release(&dn_p2p_lock);
+    dn_request_reset(request);
+    dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    request->active = !kind->start;
+    request->stage = DN_UNSENT;
+    request->state = NULL;
+    request->scope = scope;
+    if (scope)
+        dn_scope_retain(scope);
+    return request;
+}
+
+int dn_request_destroy(dn_request *request)
+{
+    int code = dn_request_strip(request);
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_request_give_back(request);
+    dn_lock_release(&dn_p2p_lock);
+    return code;
+}
+
+int dn_request_discard(dn_request *request)
+{
+    int code = dn_request_strip(request);
+    abandon(request);
+    return code;
+}
+
+void dn_request_fail(dn_request *request, int code)
+{
+    if (request->error != MPI_SUCCESS || code == MPI_SUCCESS)
+        return;
+    request->error = code;
+    request->detail = dn_duplicate_text(dn_error_detail());
+}
+
+int dn_request_outcome(const dn_request *request)
+{
+    if (dn_likely(request->error == MPI_SUCCESS))
+        return MPI_SUCCESS;
+    if (request->detail)
+        return dn_error(request->error, "%s", request->detail);
+    return dn_error(request->error, "rank %d sent %zu bytes with tag %d, but the receive has room for %zu",
+                    request->status.MPI_SOURCE, request->message_size, request->status.MPI_TAG,
+                    (size_t)dn_status_bytes(&request->status));
+}
+
+int dn_request_await(dn_request *request)
+{
+    dn_wait_until(dn_request_is_complete(request));
+    return dn_request_outcome(request);
+}
+
+int dn_request_blame(const dn_request *request, int code)
+{
+    if (code != MPI_SUCCESS && request->scope)
+        dn_error_blame(request->scope);
+    return code;
+}
+
+static int check_startable(const dn_request *request)
+{
+    if (!request->kind->start)
+        return dn_error(MPI_ERR_REQUEST, "the request is not persistent");
+    if (request->active)
+        return dn_error(MPI_ERR_REQUEST, "the request is active already: wait for it before the next start");
+    return MPI_SUCCESS;
+}
+
+int dn_request_start(dn_request *request)
+{
+    dn_try(dn_request_blame(request, check_startable(request)));
+    free(request->detail);
+    dn_request_reset(request);
+    dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    request->active = true;
+    int code = request->kind->start(request);
+    if (code != MPI_SUCCESS)
+        request->active = false;
+    return dn_request_blame(request, code);
+}
+
+int dn_request_start_all(int count, dn_request **requests)
+{
+    for (int index = 0; index < count; index++)
+        dn_try(dn_request_start(requests[index]));
+    return MPI_SUCCESS;
+}
+
+int dn_request_cancel(dn_request *request)
+{
+    if (!request->kind->cancel)
+        return dn_request_blame(request,
+                                dn_error(MPI_ERR_REQUEST, "a request of this kind cannot be cancelled"));
+    if (!request->active)
+        return dn_request_blame(request, dn_error(MPI_ERR_REQUEST, "the request has not been started"));
+    return dn_request_blame(request, request->kind->cancel(request));
+}
+
+int dn_request_free(dn_request *request)
+{
+    if (request->active && request->kind->abandon)
+        return request->kind->abandon(request);
+    if (!request->active || dn_request_is_complete(request))
+        return dn_request_discard(request);
+    dn_handle_close(&request->object);
+    abandon(request);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,177 @@
+/* p2p/send.c: the sending side of point-to-point messages. */
+#include "base/status.h"
+#include "p2p/buffered.h"
+#include "p2p/protocol.h"
+
+/* A message that fits one cache line, to a peer that has a private queue, is written in place. */
+DN_INLINE bool send_short(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    size_t size = dn_buffer_size(data);
+    dn_draft draft;
+    if (size > DN_INLINE_PAYLOAD || !dn_buffer_is_dense(data) || !dn_list_is_empty(&peer->backlog) ||
+        dn_peer_is_congested(peer) || !dn_packet_reserve_quickly(peer, size, &draft))
+        return false;
+    dn_copy_short(draft.payload, dn_buffer_start(data), size);
+    dn_packet_publish(peer, draft, DN_EAGER, envelope);
+    return true;
+}
+
+DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    return dn_likely(send_short(data, peer, envelope)) || dn_outgoing_eager(data, peer, envelope);
+}
+
+bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    bool sent = send_now(data, peer, envelope);
+    dn_lock_release(&dn_p2p_lock);
+    return sent;
+}
+
+static void describe(dn_request *send, dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
+                     dn_envelope envelope)
+{
+    send->mode = (uint8_t)mode;
+    send->buffer = *data;
+    send->peer = peer;
+    send->entry.envelope = envelope;
+}
+
+static void launch(dn_request *send)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    if (send->mode == DN_STANDARD && send_now(&send->buffer, send->peer, send->entry.envelope))
+        dn_request_complete(send);
+    else
+        dn_outgoing_message(send);
+    dn_lock_release(&dn_p2p_lock);
+}
+
+void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    dn_request_reset(request);
+    describe(request, DN_STANDARD, data, peer, envelope);
+    launch(request);
+}
+
+static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
+                                     dn_envelope envelope)
+{
+    dn_request send;
+    dn_request_reset(&send);
+    describe(&send, mode, data, peer, envelope);
+    launch(&send);
+    return dn_request_await(&send);
+}
+
+DN_INLINE int send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    if (dn_likely(dn_lock_try(&dn_p2p_lock))) {
+        bool sent = send_short(data, peer, envelope);
+        dn_lock_release(&dn_p2p_lock);
+        if (dn_likely(sent))
+            return MPI_SUCCESS;
+    }
+    return send_and_wait(DN_STANDARD, data, peer, envelope);
+}
+
+void dn_send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    send_to(data, peer, envelope);
+}
+
+int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
+{
+    if (dn_unlikely(rank == MPI_PROC_NULL))
+        return MPI_SUCCESS;
+    return send_to(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag));
+}
+
+int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm)
+{
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    dn_peer *peer = dn_comm_peer(comm, rank);
+    dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
+    return mode == DN_BUFFERED ? dn_send_buffered(data, peer, envelope, comm)
+                               : send_and_wait(mode, data, peer, envelope);
+}
+
+/* A message that has left whole, or has been matched, is past cancelling: it completes as usual. */
+static int cancel(dn_request *send)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    if (!dn_request_is_complete(send) && send->stage == DN_UNSENT) {
+        dn_outgoing_withdraw(send);
+        dn_status_set_cancelled(&send->status, true);
+        dn_request_complete(send);
+    } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
+        dn_offer offer = {.sender = dn_this_peer->name, .send = (uintptr_t)send};
+        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, &offer);
+    }
+    dn_p2p_unlock_and_tell();
+    return MPI_SUCCESS;
+}
+
+static int start(dn_request *send)
+{
+    if (send->peer && send->mode != DN_BUFFERED) {
+        launch(send);
+        return MPI_SUCCESS;
+    }
+    if (send->peer)
+        dn_try(dn_send_buffered(&send->buffer, send->peer, send->entry.envelope,
+                                dn_container_of(send->scope, dn_comm, scope)));
+    dn_request_complete(send);
+    return MPI_SUCCESS;
+}
+
+static const dn_request_kind single_send = {.cancel = cancel};
+static const dn_request_kind persistent_send = {.start = start, .cancel = cancel};
+
+static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
+                            int tag, dn_comm *comm)
+{
+    dn_request *send = dn_request_new(kind, &comm->scope);
+    describe(send, mode, data, rank == MPI_PROC_NULL ? NULL : dn_comm_peer(comm, rank),
+             dn_envelope_from(comm, comm->rank, tag));
+    dn_type_retain(data->type);
+    return send;
+}
+
+/* A send that is over before the call returns needs a request only to say so, and holds on to nothing. */
+DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_comm *comm)
+{
+    dn_request *send = NULL;
+    dn_lock_acquire(&dn_p2p_lock);
+    if (send_now(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag))) {
+        send = dn_request_take(&single_send);
+        send->error = MPI_SUCCESS;
+        dn_status_set(&send->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+        dn_request_complete(send);
+    }
+    dn_lock_release(&dn_p2p_lock);
+    return send;
+}
+
+int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
+{
+    if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL &&
+                  (*request = send_at_once(data, rank, tag, comm))))
+        return MPI_SUCCESS;
+    dn_request *send = new_send(&single_send, mode, data, rank, tag, comm);
+    int code = start(send);
+    if (code == MPI_SUCCESS)
+        *request = send;
+    else
+        dn_request_destroy(send);
+    return code;
+}
+
+int dn_send_init(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
+                 dn_request **request)
+{
+    *request = new_send(&persistent_send, mode, data, rank, tag, comm);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,203 @@
+/* p2p/wait.c: waiting for and testing one, all, any or some of the user's requests. */
+#include "base/status.h"
+#include "p2p/protocol.h"
+
+static inline bool is_active(const dn_request *request)
+{
+    return request && request->active;
+}
+
+static inline bool is_pending(const dn_request *request)
+{
+    return is_active(request) && !dn_request_is_complete(request);
+}
+
+static void set_empty(MPI_Status *status)
+{
+    dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    if (status)
+        status->MPI_ERROR = MPI_SUCCESS;
+}
+
+DN_INLINE int report(dn_request *request, MPI_Status *status)
+{
+    if (dn_unlikely(request->kind->query))
+        return dn_request_blame(request, request->kind->query(request, status));
+    if (status) {
+        int kept = status->MPI_ERROR;
+        *status = request->status;
+        status->MPI_ERROR = kept;
+    }
+    return dn_likely(!request->error) ? MPI_SUCCESS : dn_request_blame(request, dn_request_outcome(request));
+}
+
+/* Of a request that is not pending. */
+DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
+{
+    dn_request *request = *place;
+    if (!is_active(request)) {
+        set_empty(status);
+        return MPI_SUCCESS;
+    }
+    int code = report(request, status);
+    if (mode == DN_LOOK)
+        return code;
+    if (request->kind->start) {
+        request->active = false;
+        return code;
+    }
+    *place = NULL;
+    int verdict = dn_request_destroy(request);
+    return code != MPI_SUCCESS ? code : verdict;
+}
+
+/* The statuses of a call that finishes several requests. Their error fields change only if one fails. */
+typedef struct {
+    MPI_Status *statuses;
+    int count;
+    char *first_failure;
+} tally;
+
+static DN_COLD void note_outcome(tally *tally, int index, int code)
+{
+    if (!tally->first_failure) {
+        dn_error_record(MPI_ERR_IN_STATUS, "request %d failed: %s", index, dn_error_detail());
+        tally->first_failure = dn_duplicate_text(dn_error_detail());
+        for (int earlier = 0; tally->statuses && earlier < tally->count; earlier++)
+            tally->statuses[earlier].MPI_ERROR = MPI_SUCCESS;
+    }
+    if (tally->statuses)
+        tally->statuses[tally->count].MPI_ERROR = code;
+}
+
+DN_INLINE void finish_into(tally *tally, dn_test_mode mode, dn_request **requests, int index)
+{
+    int code = finish(mode, &requests[index], tally->statuses ? &tally->statuses[tally->count] : NULL);
+    if (dn_unlikely(code != MPI_SUCCESS || tally->first_failure))
+        note_outcome(tally, index, code);
+    tally->count++;
+}
+
+static int verdict_of(tally *tally)
+{
+    if (dn_likely(!tally->first_failure))
+        return MPI_SUCCESS;
+    dn_error_record(MPI_ERR_IN_STATUS, "%s", tally->first_failure);
+    free(tally->first_failure);
+    return MPI_ERR_IN_STATUS;
+}
+
+/* The index of the first complete request; or `count` when all the active ones are pending; or MPI_UNDEFINED
+ * when none is active. */
+static int first_complete(int count, dn_request **requests)
+{
+    int found = MPI_UNDEFINED;
+    for (int index = 0; index < count; index++) {
+        if (!is_active(requests[index]))
+            continue;
+        if (dn_request_is_complete(requests[index]))
+            return index;
+        found = count;
+    }
+    return found;
+}
+
+static int finish_any(dn_test_mode mode, dn_request **requests, int index, MPI_Status *status)
+{
+    dn_request *none = NULL;
+    return finish(mode, index == MPI_UNDEFINED ? &none : &requests[index], status);
+}
+
+static int finish_some(dn_test_mode mode, int count, dn_request **requests, int *done, int *indices,
+                       MPI_Status *statuses)
+{
+    tally tally = {.statuses = statuses};
+    bool any_active = false;
+    for (int index = 0; index < count; index++) {
+        if (!is_active(requests[index]))
+            continue;
+        any_active = true;
+        if (dn_request_is_complete(requests[index])) {
+            indices[tally.count] = index;
+            finish_into(&tally, mode, requests, index);
+        }
+    }
+    *done = any_active ? tally.count : MPI_UNDEFINED;
+    return verdict_of(&tally);
+}
+
+int dn_wait(dn_request **request, MPI_Status *status)
+{
+    dn_wait_until(!is_pending(*request));
+    return finish(DN_COLLECT, request, status);
+}
+
+int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
+{
+    tally tally = {.statuses = statuses};
+    for (int index = 0; index < count; index++) {
+        dn_wait_until(!is_pending(requests[index]));
+        finish_into(&tally, DN_COLLECT, requests, index);
+    }
+    return verdict_of(&tally);
+}
+
+int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status)
+{
+    dn_wait_until((*index = first_complete(count, requests)) != count);
+    return finish_any(DN_COLLECT, requests, *index, status);
+}
+
+int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
+{
+    dn_progress(); /* or a request that is always complete could starve the rest */
+    dn_wait_until(first_complete(count, requests) != count);
+    return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
+}
+
+int dn_test(dn_test_mode mode, dn_request **request, int *flag, MPI_Status *status)
+{
+    if (is_pending(*request))
+        dn_progress_poll();
+    *flag = !is_pending(*request);
+    return *flag ? finish(mode, request, status) : MPI_SUCCESS;
+}
+
+int dn_test_all(dn_test_mode mode, int count, dn_request **requests, int *flag, MPI_Status *statuses)
+{
+    *flag = false;
+    bool polled = false;
+    for (int index = 0; index < count; index++) {
+        if (!polled && is_pending(requests[index])) {
+            dn_progress_poll();
+            polled = true;
+        }
+        if (is_pending(requests[index]))
+            return MPI_SUCCESS;
+    }
+    *flag = true;
+    tally tally = {.statuses = statuses};
+    for (int index = 0; index < count; index++)
+        finish_into(&tally, mode, requests, index);
+    return verdict_of(&tally);
+}
+
+int dn_test_any(dn_test_mode mode, int count, dn_request **requests, int *index, int *flag,
+                MPI_Status *status)
+{
+    int first = first_complete(count, requests);
+    if (first == count || mode == DN_LOOK) {
+        dn_progress_poll();
+        first = first_complete(count, requests);
+    }
+    *flag = first != count;
+    *index = *flag ? first : MPI_UNDEFINED;
+    return *flag ? finish_any(mode, requests, first, status) : MPI_SUCCESS;
+}
+
+int dn_test_some(dn_test_mode mode, int count, dn_request **requests, int *done, int *indices,
+                 MPI_Status *statuses)
+{
+    dn_progress_poll();
+    return finish_some(mode, count, requests, done, indices, statuses);
+}
