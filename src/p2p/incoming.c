@@ -1,5 +1,6 @@
 /* p2p/incoming.c: acting on packets, and keeping the messages that no receive wants yet. */
 #include "base/counters.h"
+#include "base/events.h"
 #include "base/settings.h"
 #include "base/status.h"
 #include "p2p/protocol.h"
@@ -42,6 +43,8 @@ static void keep(const dn_packet *packet, const char *payload)
         account((int64_t)footprint(message->size));
     dn_unexpected_add(&message->filing, packet->envelope);
     dn_counter_add(DN_COUNT_UNEXPECTED_MESSAGES, 1);
+    dn_event_raise(DN_EVENT_UNEXPECTED_MESSAGE, packet->envelope.source, packet->envelope.tag,
+                   (int64_t)message->size);
 }
 
 static void forget(dn_message *message)
