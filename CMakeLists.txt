@@ -35,41 +35,33 @@ endfunction()
 # The engine: all of MPI's behaviour, under dn_ names.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER engine_sources EXCLUDE REGEX "/src/face/")
-if(engine_sources)
 add_shared_library(dunlin ${engine_sources})
 target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
 target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
-endif()
 
 # The reduction kernels are plain loops, which the compiler must vectorise.
 file(GLOB kernel_sources src/op/*.c)
-if(kernel_sources AND NOT DUNLIN_SANITIZE)
+if(NOT DUNLIN_SANITIZE)
     set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 # The face: the standard ABI over the engine.
 file(GLOB face_sources CONFIGURE_DEPENDS src/face/*.c src/face/standard/*.c)
-if(GENERATED_SOURCES AND TARGET dunlin)
 add_shared_library(mpi_abi ${face_sources} ${GENERATED_SOURCES})
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
 target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(mpi_abi PRIVATE dunlin)
-endif()
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
 file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c)
-if(launcher_sources)
 add_library(plumbing STATIC ${plumbing_sources})
 target_link_libraries(plumbing PUBLIC internal)
 add_executable(mpiexec ${launcher_sources})
 target_link_libraries(mpiexec PRIVATE plumbing)
 install(TARGETS mpiexec DESTINATION bin)
-endif()
 
 include(cmake/Wrappers.cmake)
 
-if(TARGET mpi_abi)
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
-endif()

@@ -8,9 +8,6 @@ file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS api/*)
 list(FILTER generator_inputs EXCLUDE REGEX "__pycache__|\\.md$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator_inputs})
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/api/generate.py)
-    return()
-endif()
 execute_process(COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/api/generate.py ${GENERATED_DIR}
                 RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
