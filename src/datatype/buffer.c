@@ -24,10 +24,11 @@ int dn_buffer_allocate(const dn_buffer *like, dn_buffer *scratch, void **memory)
     dn_count low, high;
     *memory = NULL;
     if (dn_type_span(type, like->count, &low, &high)) {
-        /* The base is as aligned as malloc's memory, and a user's operation that assigns whole structs
-         * may touch the last one's padding. */
+        /* The base is as aligned as malloc's memory. A user's operation that assigns whole structs touches
+         * the last one's padding too. */
         low &= -(dn_count)alignof(max_align_t);
-        *memory = malloc((size_t)high - (size_t)low + alignof(max_align_t));
+        size_t padding = type->extent > type->true_extent ? (size_t)(type->extent - type->true_extent) : 0;
+        *memory = malloc((size_t)high - (size_t)low + padding + 1);
     }
     if (!*memory)
         return dn_error(MPI_ERR_NO_MEM,
