@@ -120,7 +120,7 @@ static int publish(const entry *self, const char *port)
     }
     *added = (publication){.next = publications, .descriptor = file};
     memcpy(added->file, self->file, sizeof added->file);
-    memcpy(added->port, port, length);
+    memcpy(added->port, port, length + 1);
     publications = added;
     return MPI_SUCCESS;
 }
