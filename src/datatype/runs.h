@@ -29,5 +29,11 @@ void dn_runs_start(dn_runs *runs, const dn_type *type, dn_count offset, dn_count
 /* Gives the runs in packing order: none is empty, and those that touch are joined. False at the end. */
 bool dn_runs_next(dn_runs *runs, dn_run *run);
 
+/* For a type that holds data: about how long its runs are, if those of two items never touch. */
+static inline dn_count dn_runs_mean_length(const dn_type *type)
+{
+    return type->size / dn_max(type->compiled.whole.runs, 1);
+}
+
 /* For packing: fills the batch with the runs of a loop's body, which has at most DN_RUNS_BATCH. */
 void dn_runs_of_unit(dn_runs *runs, const dn_loop *loop);

@@ -1,0 +1,167 @@
+/* io/access.c: finds where a read or write starts, and runs it in its blocking, nonblocking or split form. */
+#include "io/access.h"
+
+#include "coll/coll.h"
+#include "comm/agree.h"
+#include "io/collective.h"
+#include "op/op.h"
+
+#include <inttypes.h>
+
+/* Collective: moves the shared pointer past all ranks' etypes, and gives the first of this rank's. */
+static int claim_in_order(dn_file *file, dn_count etypes, dn_count *start)
+{
+    dn_comm *comm = file->comm;
+    dn_count through_mine, base = 0;
+    dn_buffer sum = {&through_mine, 1, dn_type_predefined(MPI_INT64_T)}, news = dn_bytes(&base, sizeof base);
+    dn_try(dn_scan(&etypes, &sum, &dn_predefined_ops[DN_OP_SUM], comm, DN_BLOCKING));
+    /* The last rank has heard from all, so their earlier uses of the pointer are over. */
+    if (comm->rank == comm->size - 1)
+        base = atomic_fetch_add(&file->commons->pointer, through_mine);
+    dn_try(dn_bcast(&news, comm->size - 1, comm, DN_BLOCKING));
+    *start = base + through_mine - etypes;
+    return MPI_SUCCESS;
+}
+
+static int check_access(const dn_file *file, dn_access access)
+{
+    if (access.positioning == DN_EXPLICIT || access.positioning == DN_INDIVIDUAL)
+        dn_try(dn_file_check_seekable(file));
+    return dn_file_check_direction(file, access.direction);
+}
+
+/* A rank whose data is at fault still takes part in a collective call, with an empty transfer. */
+static int prepare(dn_transfer *transfer, dn_access access)
+{
+    dn_file *file = transfer->file;
+    int code = dn_transfer_measure(transfer);
+    dn_count start = access.offset;
+    if (access.positioning == DN_INDIVIDUAL)
+        start = atomic_fetch_add(&file->pointer, transfer->etypes);
+    else if (access.positioning == DN_SHARED)
+        start = atomic_fetch_add(&file->commons->pointer, transfer->etypes);
+    else if (access.positioning == DN_ORDERED)
+        dn_try(claim_in_order(file, transfer->etypes, &start));
+    return code ? code : dn_transfer_place(transfer, start);
+}
+
+/* A transfer is never cancelled, which the standard allows. */
+static int carry_on(dn_request *request)
+{
+    (void)request;
+    return MPI_SUCCESS;
+}
+
+static const dn_request_kind transfer_kind = {.cancel = carry_on};
+
+int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request)
+{
+    dn_try(check_access(file, access));
+    dn_transfer transfer = {.file = file, .direction = access.direction, .data = *data};
+    int code = prepare(&transfer, access);
+    if (code && !access.collective) {
+        dn_transfer_finish(&transfer, NULL);
+        return code;
+    }
+
+    *request = dn_request_new(&transfer_kind, &file->scope);
+    if (access.collective) {
+        if (code)
+            dn_request_fail(*request, code);
+        code = dn_collective_transfer(&transfer, *request);
+        if (code)
+            dn_request_destroy(*request);
+        return code;
+    }
+    dn_transfer_alone(&transfer);
+    code = dn_transfer_finish(&transfer, &(*request)->status);
+    if (code)
+        dn_request_fail(*request, code);
+    dn_request_complete(*request);
+    return MPI_SUCCESS;
+}
+
+int dn_file_access(dn_file *file, dn_access access, const dn_buffer *data, MPI_Status *status)
+{
+    dn_request *request;
+    dn_try(dn_file_start(file, access, data, &request));
+    return dn_wait(&request, status);
+}
+
+int dn_file_begin(dn_file *file, dn_access access, const dn_buffer *data)
+{
+    dn_try(dn_file_settle(file));
+    dn_request *request;
+    dn_try(dn_file_start(file, access, data, &request));
+    file->split = request;
+    return MPI_SUCCESS;
+}
+
+int dn_file_end(dn_file *file, MPI_Status *status)
+{
+    dn_request *request = file->split;
+    if (!request)
+        return dn_error(MPI_ERR_IO, "no split collective call on \"%s\" has begun", file->path);
+    file->split = NULL;
+    return dn_wait(&request, status);
+}
+
+/* The first etype that starts after the file's last byte. */
+static int find_end(const dn_file *file, dn_count *etype)
+{
+    const dn_view *view = &file->view;
+    MPI_Offset size;
+    dn_try(dn_file_get_size(file, &size));
+    dn_count offset = dn_view_search(view, (dn_stretch){0, view->capacity}, size);
+    *etype = (offset + view->etype_size - 1) / view->etype_size;
+    return MPI_SUCCESS;
+}
+
+static int move_pointer(const dn_file *file, _Atomic dn_count *pointer, dn_count offset, int whence)
+{
+    dn_count origin = 0, target;
+    if (whence == MPI_SEEK_CUR)
+        origin = atomic_load(pointer);
+    else if (whence == MPI_SEEK_END)
+        dn_try(find_end(file, &origin));
+    else if (whence != MPI_SEEK_SET)
+        return dn_error(MPI_ERR_ARG, "whence is %d, not MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END", whence);
+    if (__builtin_add_overflow(origin, offset, &target) || target < 0)
+        return dn_error(MPI_ERR_ARG, "seeking by %" PRId64 " from %" PRId64 " leaves the view", offset, origin);
+    atomic_store(pointer, target);
+    return MPI_SUCCESS;
+}
+
+int dn_file_seek(dn_file *file, dn_count offset, int whence)
+{
+    dn_try(dn_file_check_seekable(file));
+    return move_pointer(file, &file->pointer, offset, whence);
+}
+
+int dn_file_seek_shared(dn_file *file, dn_count offset, int whence)
+{
+    dn_comm *comm = file->comm;
+    dn_try(dn_file_check_seekable(file));
+    dn_try(dn_agree_on(comm, MPI_SUCCESS, offset, "offset"));
+    int code = comm->rank == 0 ? move_pointer(file, &file->commons->pointer, offset, whence) : MPI_SUCCESS;
+    return dn_agree_on(comm, code, whence, "origin of the seek");
+}
+
+int dn_file_get_position(const dn_file *file, MPI_Offset *offset)
+{
+    dn_try(dn_file_check_seekable(file));
+    *offset = atomic_load(&file->pointer);
+    return MPI_SUCCESS;
+}
+
+int dn_file_get_byte_offset(const dn_file *file, dn_count offset, MPI_Offset *position)
+{
+    const dn_view *view = &file->view;
+    if (offset == 0 && view->capacity == 0)
+        *position = view->displacement;
+    else if (offset >= 0 && offset < view->capacity / view->etype_size)
+        *position = dn_view_position(view, offset * view->etype_size);
+    else
+        return dn_error(MPI_ERR_ARG, "the offset, %" PRId64 ", is outside the view", offset);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,115 @@
+/* io/collective.c: the ranks compare where their bytes lie, and then all use the ring or all work alone. */
+#include "io/collective.h"
+
+#include "base/memory.h"
+#include "coll/coll.h"
+#include "io/file.h"
+
+/* When runs start further apart than this on average, they are large or sparse, and one system call for each
+ * costs less than the ring does. */
+enum { GATHER_SPACING = 32 * DN_KiB };
+
+/* One rank's bytes lie at the positions [low, high). */
+typedef struct {
+    dn_count low, high, runs;
+    dn_count refuses; /* to use the ring */
+} footprint;
+
+typedef struct {
+    dn_task task;
+    dn_transfer transfer;
+    dn_request *request;
+    uint64_t turn;
+    dn_request *survey; /* gathers the footprints; NULL once they have been looked at */
+    dn_passage passage;
+    footprint footprints[];
+} collective;
+
+static footprint footprint_of(const dn_transfer *transfer)
+{
+    const dn_file *file = transfer->file;
+    const dn_view *view = &file->view;
+    dn_stretch stretch = transfer->stretch;
+    if (stretch.start == stretch.end)
+        return (footprint){0};
+    return (footprint){dn_view_position(view, stretch.start), dn_view_position(view, stretch.end - 1) + 1,
+                       dn_view_count_runs(view, stretch), file->atomic || !file->gathers || stretch.end > view->ordered};
+}
+
+/* Every rank comes to the same verdict, and to the same `*all`. */
+static bool is_worth_gathering(const footprint *footprints, int ranks, footprint *all)
+{
+    *all = (footprint){.low = INT64_MAX};
+    double spans = 0;
+    for (const footprint *each = footprints; each < footprints + ranks; each++) {
+        if (each->refuses)
+            return false;
+        if (each->runs == 0)
+            continue;
+        all->low = dn_min(all->low, each->low);
+        all->high = dn_max(all->high, each->high);
+        all->runs += each->runs;
+        spans += (double)(each->high - each->low);
+    }
+    dn_count span = all->high - all->low;
+    bool interleaved = spans > (double)span;
+    return interleaved && all->runs > ranks && span / all->runs <= GATHER_SPACING;
+}
+
+static dn_task_state finish(collective *self)
+{
+    dn_request *request = self->request;
+    int code = dn_transfer_finish(&self->transfer, &request->status);
+    if (code && !request->error)
+        dn_request_fail(request, code);
+    dn_type_release(self->transfer.data.type);
+    /* Release: whoever settles the file finds that this transfer has let go of it. */
+    atomic_store_explicit(&self->transfer.file->transfers_ended, self->turn + 1, memory_order_release);
+    free(self);
+    dn_request_complete(request);
+    return DN_TASK_DONE;
+}
+
+static dn_task_state advance(dn_task *task)
+{
+    collective *self = dn_container_of(task, collective, task);
+    if (!self->survey) {
+        dn_task_state state = dn_passage_advance(&self->passage);
+        return state == DN_TASK_DONE ? finish(self) : state;
+    }
+
+    dn_file *file = self->transfer.file;
+    if (atomic_load_explicit(&file->transfers_ended, memory_order_acquire) != self->turn ||
+        !dn_request_is_complete(self->survey))
+        return DN_TASK_IDLE;
+    dn_request_destroy(self->survey);
+    self->survey = NULL;
+
+    footprint all;
+    if (!is_worth_gathering(self->footprints, file->comm->size, &all)) {
+        dn_transfer_alone(&self->transfer);
+        return finish(self);
+    }
+    self->passage = dn_passage_start(&self->transfer, all.low, all.high);
+    return DN_TASK_MOVED;
+}
+
+int dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
+{
+    dn_file *file = transfer->file;
+    collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(footprint));
+    *self = (collective){.task.advance = advance, .transfer = *transfer, .request = request};
+    self->footprints[file->comm->rank] = footprint_of(transfer);
+
+    dn_buffer each = dn_bytes(self->footprints, sizeof(footprint));
+    int code = dn_allgather(&(dn_buffer){MPI_IN_PLACE, 0, NULL}, &each, file->comm, dn_nonblocking(&self->survey));
+    if (code) {
+        free(transfer->image);
+        free(self);
+        return code;
+    }
+    dn_type_retain(transfer->data.type);
+    self->turn = file->transfers_begun++;
+    dn_task_add(&self->task);
+    return MPI_SUCCESS;
+}

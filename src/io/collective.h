@@ -1,0 +1,8 @@
+/* io/collective.h: a read or write that all ranks of a file make together. */
+#pragma once
+
+#include "io/transfer.h"
+#include "p2p/request.h"
+
+/* Takes over a placed transfer and never waits. Progress finishes it, and completes the request. */
+int dn_collective_transfer(const dn_transfer *transfer, dn_request *request);

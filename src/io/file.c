@@ -1,0 +1,166 @@
+/* io/file.c: an open file's size, hints, view and consistency. */
+#include "io/access.h"
+
+#include "base/error.h"
+#include "comm/agree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int dn_file_check_direction(const dn_file *file, dn_direction direction)
+{
+    if (direction == DN_WRITE && file->mode & MPI_MODE_RDONLY)
+        return dn_error(MPI_ERR_READ_ONLY, "\"%s\" was opened with MPI_MODE_RDONLY", file->path);
+    if (direction == DN_READ && file->mode & MPI_MODE_WRONLY)
+        return dn_error(MPI_ERR_ACCESS, "\"%s\" was opened with MPI_MODE_WRONLY", file->path);
+    return MPI_SUCCESS;
+}
+
+int dn_file_check_seekable(const dn_file *file)
+{
+    if (file->mode & MPI_MODE_SEQUENTIAL)
+        return dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "\"%s\" was opened with MPI_MODE_SEQUENTIAL", file->path);
+    return MPI_SUCCESS;
+}
+
+int dn_file_settle(dn_file *file)
+{
+    if (file->split)
+        return dn_error(MPI_ERR_IO, "a split collective call on \"%s\" has not been ended", file->path);
+    dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) == file->transfers_begun);
+    return MPI_SUCCESS;
+}
+
+int dn_file_get_size(const dn_file *file, MPI_Offset *size)
+{
+    struct stat facts;
+    if (fstat(file->descriptor, &facts) != 0)
+        return dn_system_outcome(errno, "find the size of", file->path);
+    *size = facts.st_size;
+    return MPI_SUCCESS;
+}
+
+/* Once this returns, all ranks' earlier writes are in the file. */
+static int agree_on_size(dn_file *file, dn_count size)
+{
+    dn_try(dn_file_check_seekable(file));
+    dn_try(dn_file_check_direction(file, DN_WRITE));
+    int code = size < 0 ? dn_error(MPI_ERR_ARG, "the size, %" PRId64 ", is negative", size) : dn_file_settle(file);
+    return dn_agree_on(file->comm, code, size, "size");
+}
+
+int dn_file_set_size(dn_file *file, dn_count size)
+{
+    dn_try(agree_on_size(file, size));
+    bool failed = file->comm->rank == 0 && TEMP_FAILURE_RETRY(ftruncate(file->descriptor, size)) != 0;
+    return dn_agree(file->comm, dn_system_outcome(failed ? errno : 0, "resize", file->path));
+}
+
+int dn_file_preallocate(dn_file *file, dn_count size)
+{
+    dn_try(agree_on_size(file, size));
+    int reason = 0;
+    if (file->comm->rank == 0 && size > 0)
+        do
+            reason = posix_fallocate(file->descriptor, 0, size);
+        while (reason == EINTR);
+    return dn_agree(file->comm, dn_system_outcome(reason, "reserve room for", file->path));
+}
+
+static int flush(dn_file *file)
+{
+    dn_try(dn_file_settle(file));
+    /* EINVAL: a device that stores nothing. */
+    bool failed = !(file->mode & MPI_MODE_RDONLY) && fsync(file->descriptor) != 0 && errno != EINVAL;
+    return dn_system_outcome(failed ? errno : 0, "synchronize", file->path);
+}
+
+int dn_file_sync(dn_file *file)
+{
+    return dn_agree(file->comm, flush(file));
+}
+
+int dn_file_set_atomicity(dn_file *file, bool atomic)
+{
+    dn_try(dn_agree_on(file->comm, dn_file_settle(file), atomic, "atomicity"));
+    file->atomic = atomic;
+    return MPI_SUCCESS;
+}
+
+void dn_file_set_info(dn_file *file, const dn_info *info)
+{
+    const char *buffering = dn_info_find(info, "collective_buffering");
+    if (buffering)
+        file->gathers = strcmp(buffering, "false") != 0;
+}
+
+dn_info *dn_file_get_info(const dn_file *file)
+{
+    dn_info *info = dn_info_new();
+    dn_info_put(info, "filename", file->path);
+    dn_info_put(info, "collective_buffering", file->gathers ? "true" : "false");
+    dn_info_put_number(info, "cb_block_size", DN_FRAME_BYTES);
+    dn_info_put_number(info, "cb_buffer_size", sizeof file->commons->ring.bytes);
+    dn_info_put(info, "mpi_memory_alloc_kinds", dn_memory_kinds(file->comm->session));
+    return info;
+}
+
+static int build_view(dn_file *file, dn_view *view, const char *representation)
+{
+    dn_try(dn_file_settle(file));
+    dn_try(dn_representation_find(representation, &view->representation));
+    if (view->displacement == MPI_DISPLACEMENT_CURRENT && file->mode & MPI_MODE_SEQUENTIAL) {
+        MPI_Offset position;
+        dn_try(dn_file_get_byte_offset(file, atomic_load(&file->commons->pointer), &position));
+        view->displacement = position;
+    }
+    return dn_view_build(view, !(file->mode & MPI_MODE_RDONLY));
+}
+
+int dn_file_set_view(dn_file *file, dn_count displacement, dn_type *etype, dn_type *filetype,
+                     const char *representation, const dn_info *info)
+{
+    dn_comm *comm = file->comm;
+    /* The shared pointer is read only once all ranks have finished with it. */
+    if (file->mode & MPI_MODE_SEQUENTIAL)
+        dn_try(dn_agree(comm, MPI_SUCCESS));
+
+    dn_view view = {.displacement = displacement, .etype = etype, .filetype = filetype};
+    int own_code = build_view(file, &view, representation);
+    int code = dn_agree(comm, own_code);
+    if (code) {
+        if (!own_code)
+            dn_view_discard(&view);
+        return code;
+    }
+    dn_view_discard(&file->view);
+    file->view = view;
+    dn_file_set_info(file, info);
+    atomic_store(&file->pointer, 0);
+    if (comm->rank == 0)
+        atomic_store(&file->commons->pointer, 0);
+    return dn_agree(comm, MPI_SUCCESS);
+}
+
+void dn_file_get_view(const dn_file *file, MPI_Offset *displacement, dn_type **etype, dn_type **filetype,
+                      char *representation)
+{
+    const dn_view *view = &file->view;
+    *displacement = view->displacement;
+    dn_type_retain(*etype = view->etype);
+    dn_type_retain(*filetype = view->filetype);
+    memcpy(representation, view->representation->name, strlen(view->representation->name) + 1);
+}
+
+int dn_file_get_type_extent(const dn_file *file, dn_type *type, dn_count *extent)
+{
+    dn_type *in_file;
+    dn_try(dn_representation_type(file->view.representation, type, &in_file));
+    *extent = in_file->extent;
+    dn_type_release(in_file);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,75 @@
+/* io/file.h: an open file, and the calls on it that move no data. io/access.h has those that do.
+ *
+ * Each rank has a descriptor of its own. The ranks also share memory, for the shared pointer, the lock of
+ * atomic mode and the ring of io/ring.h, so none of those needs a second file or another rank's help.
+ *
+ * Threads may read and write one file at once. Its collective calls come from one thread at a time, and
+ * those here fail on all ranks or on none. */
+#pragma once
+
+#include "io/ring.h"
+#include "io/view.h"
+#include "object/comm.h"
+
+#include <pthread.h>
+
+typedef struct dn_request dn_request;
+
+typedef struct {
+    _Atomic dn_count pointer; /* in etypes */
+    pthread_mutex_t atomic_mutex;
+    dn_ring ring;
+} dn_file_commons;
+
+typedef struct dn_file {
+    dn_scope scope;
+    dn_comm *comm; /* private */
+    char *path;
+    char *doomed_path; /* on rank 0, what closing deletes */
+    int descriptor, mode;
+    dn_view view;
+    _Atomic dn_count pointer; /* in etypes */
+    bool atomic;
+    atomic_bool gathers; /* the hint collective_buffering */
+    dn_file_commons *commons;
+
+    /* Collective transfers take turns, in the order of their calls. */
+    uint64_t transfers_begun;
+    _Atomic uint64_t transfers_ended;
+    uint64_t frames_used; /* by the transfers that have ended */
+    dn_request *split;    /* between a split collective's begin and end */
+} dn_file;
+
+int dn_file_open(dn_comm *comm, const char *path, int mode, const dn_info *info, dn_file **result);
+
+/* Sets `*file` to NULL if it closed the file, which it does even when the system reports lost data. */
+int dn_file_close(dn_file **file);
+int dn_file_delete(const char *path);
+
+int dn_file_get_size(const dn_file *file, MPI_Offset *size);
+int dn_file_set_size(dn_file *file, dn_count size);
+int dn_file_preallocate(dn_file *file, dn_count size);
+int dn_file_sync(dn_file *file);
+int dn_file_set_atomicity(dn_file *file, bool atomic);
+
+void dn_file_set_info(dn_file *file, const dn_info *info);
+dn_info *dn_file_get_info(const dn_file *file);
+
+int dn_file_set_view(dn_file *file, dn_count displacement, dn_type *etype, dn_type *filetype,
+                     const char *representation, const dn_info *info);
+
+/* The types gain a reference each. */
+void dn_file_get_view(const dn_file *file, MPI_Offset *displacement, dn_type **etype, dn_type **filetype,
+                      char *representation);
+int dn_file_get_type_extent(const dn_file *file, dn_type *type, dn_count *extent);
+
+/* ---- For the rest of io/. ---- */
+
+/* Fails if the file's mode forbids the direction. */
+int dn_file_check_direction(const dn_file *file, dn_direction direction);
+
+/* Fails if the file is sequential. */
+int dn_file_check_seekable(const dn_file *file);
+
+/* Waits for this rank's collective transfers. Fails if a split one has not been ended. */
+int dn_file_settle(dn_file *file);

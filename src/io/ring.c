@@ -1,0 +1,228 @@
+/* io/ring.c: the steps of a two-phase transfer.
+ *
+ * A frame's bytes, marks and stops are handed on by a release and an acquire of one of its counters: from the
+ * visitors of a write to its writer by `visitors`, from a loader to the visitors by `loaded`, and to the users
+ * of the next frame in that place by `laps`. */
+#include "io/ring.h"
+
+#include "io/file.h"
+
+static const dn_stop no_stop = {INT64_MAX, 0};
+
+/* What a passage needs to know of one frame. */
+typedef struct {
+    uint64_t number;
+    dn_count position;
+    dn_frame_state *state;
+    char *bytes;
+    _Atomic uint64_t *marks;
+} frame;
+
+static dn_ring *ring_of(const dn_passage *passage)
+{
+    return &passage->transfer->file->commons->ring;
+}
+
+static frame frame_of(const dn_passage *passage, uint64_t number)
+{
+    dn_ring *ring = ring_of(passage);
+    dn_count index = passage->low / DN_FRAME_BYTES + (dn_count)(number - passage->first);
+    size_t place = number % DN_RING_FRAMES;
+    return (frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place], ring->marks[place]};
+}
+
+static bool has_its_place(const frame *frame)
+{
+    return atomic_load_explicit(&frame->state->laps, memory_order_acquire) == frame->number / DN_RING_FRAMES;
+}
+
+static void wake_all(const dn_passage *passage)
+{
+    const dn_comm *comm = passage->transfer->file->comm;
+    for (int rank = 0; rank < comm->size; rank++)
+        dn_peer_wake(dn_comm_peer(comm, rank));
+}
+
+static void vacate(const dn_passage *passage, const frame *frame)
+{
+    atomic_store_explicit(&frame->state->visitors, 0, memory_order_relaxed);
+    atomic_fetch_add_explicit(&frame->state->laps, 1, memory_order_release);
+    wake_all(passage);
+}
+
+static void note_stop(dn_passage *passage, const frame *frame)
+{
+    dn_stop stop = frame->state->stops[passage->transfer->direction];
+    if (stop.position < passage->stop.position)
+        passage->stop = stop;
+}
+
+/* Copies this rank's bytes that lie before `limit`, and gives them. */
+static dn_stretch copy_pieces(dn_passage *passage, const frame *frame, dn_count limit)
+{
+    const dn_transfer *transfer = passage->transfer;
+    dn_stretch part = {passage->offset, dn_min(passage->offset + DN_FRAME_BYTES, transfer->stretch.end)};
+    part.end = passage->offset = dn_view_search(&transfer->file->view, part, limit);
+    dn_transfer_copy(transfer, part, frame->bytes, frame->position);
+    return part;
+}
+
+/* True for the last of the ranks. */
+static bool end_visit(dn_passage *passage, const frame *frame)
+{
+    passage->visited++;
+    int visitors = atomic_fetch_add_explicit(&frame->state->visitors, 1, memory_order_acq_rel) + 1;
+    return visitors == passage->transfer->file->comm->size;
+}
+
+/* ---- Marks. ---- */
+
+static void add_marks(_Atomic uint64_t *word, uint64_t bits)
+{
+    if (bits == UINT64_MAX)
+        atomic_store_explicit(word, bits, memory_order_relaxed);
+    else if (bits != 0)
+        atomic_fetch_or_explicit(word, bits, memory_order_relaxed);
+}
+
+static void mark(const frame *frame, const dn_view *view, dn_stretch part)
+{
+    /* The runs ascend, so each word is gathered here and changed once. */
+    size_t word = 0;
+    uint64_t bits = 0;
+    dn_runs runs;
+    dn_view_runs(view, part, &runs);
+    for (dn_run run; dn_runs_next(&runs, &run);) {
+        size_t at = (size_t)(view->displacement + run.displacement - frame->position);
+        for (size_t end = at + (size_t)run.length, count; at < end; at += count) {
+            if (at / 64 != word) {
+                add_marks(&frame->marks[word], bits);
+                word = at / 64;
+                bits = 0;
+            }
+            count = dn_min(end - at, 64 - at % 64);
+            bits |= UINT64_MAX >> (64 - count) << at % 64;
+        }
+    }
+    add_marks(&frame->marks[word], bits);
+}
+
+/* The first byte from `at` on that is marked, or that is not; or else the frame's size. */
+static dn_count find(const frame *frame, dn_count at, bool marked)
+{
+    for (; at < DN_FRAME_BYTES; at = (at | 63) + 1) {
+        uint64_t word = atomic_load_explicit(&frame->marks[at / 64], memory_order_relaxed);
+        uint64_t found = (marked ? word : ~word) >> at % 64;
+        if (found)
+            return at + __builtin_ctzll(found);
+    }
+    return DN_FRAME_BYTES;
+}
+
+/* ---- Writing. ---- */
+
+static bool confirm(dn_passage *passage)
+{
+    frame frame = frame_of(passage, passage->confirmed);
+    if (passage->confirmed == passage->visited || has_its_place(&frame))
+        return false;
+    note_stop(passage, &frame);
+    passage->confirmed++;
+    return true;
+}
+
+static bool fill(dn_passage *passage)
+{
+    frame frame = frame_of(passage, passage->visited);
+    if (frame.number == passage->end || frame.number == passage->confirmed + DN_RING_FRAMES || !has_its_place(&frame))
+        return false;
+    mark(&frame, &passage->transfer->file->view, copy_pieces(passage, &frame, frame.position + DN_FRAME_BYTES));
+    if (end_visit(passage, &frame))
+        wake_all(passage);
+    return true;
+}
+
+static dn_stop write_marked(const frame *frame, int descriptor)
+{
+    for (dn_count start, end = 0; (start = find(frame, end, true)) < DN_FRAME_BYTES;) {
+        end = find(frame, start, false);
+        dn_transferred moved =
+            dn_system_transfer(descriptor, DN_WRITE, frame->bytes + start, end - start, frame->position + start);
+        if (moved.reason)
+            return (dn_stop){frame->position + start + moved.bytes, moved.reason};
+    }
+    return no_stop;
+}
+
+static void store(const dn_passage *passage, const frame *frame)
+{
+    frame->state->stops[DN_WRITE] = write_marked(frame, passage->transfer->file->descriptor);
+    for (int i = 0; i < DN_FRAME_MARK_WORDS; i++)
+        atomic_store_explicit(&frame->marks[i], 0, memory_order_relaxed);
+    vacate(passage, frame);
+}
+
+/* ---- Reading. ---- */
+
+static bool drain(dn_passage *passage)
+{
+    frame frame = frame_of(passage, passage->visited);
+    if (atomic_load_explicit(&frame.state->loaded, memory_order_acquire) != frame.number + 1)
+        return false;
+    note_stop(passage, &frame);
+    copy_pieces(passage, &frame, dn_min(frame.position + DN_FRAME_BYTES, passage->stop.position));
+    if (end_visit(passage, &frame))
+        vacate(passage, &frame);
+    return true;
+}
+
+static void load(const dn_passage *passage, const frame *frame)
+{
+    dn_count start = dn_max(frame->position, passage->low);
+    dn_count bytes = dn_min(frame->position + DN_FRAME_BYTES, passage->high) - start;
+    dn_transferred moved = dn_system_transfer(passage->transfer->file->descriptor, DN_READ,
+                                              frame->bytes + (start - frame->position), bytes, start);
+    frame->state->stops[DN_READ] = moved.bytes < bytes ? (dn_stop){start + moved.bytes, moved.reason} : no_stop;
+    atomic_store_explicit(&frame->state->loaded, frame->number + 1, memory_order_release);
+    wake_all(passage);
+}
+
+/* ---- Both. ---- */
+
+/* Makes the system calls of the next frame, if it is ready for them. */
+static bool serve(const dn_passage *passage)
+{
+    _Atomic uint64_t *claimed = &ring_of(passage)->claimed;
+    uint64_t number = atomic_load_explicit(claimed, memory_order_relaxed);
+    frame frame = frame_of(passage, number);
+    bool writing = passage->transfer->direction == DN_WRITE;
+    if (number >= passage->end || !has_its_place(&frame))
+        return false;
+    if (writing &&
+        atomic_load_explicit(&frame.state->visitors, memory_order_acquire) < passage->transfer->file->comm->size)
+        return false;
+    if (atomic_compare_exchange_strong(claimed, &number, number + 1))
+        (writing ? store : load)(passage, &frame);
+    return true;
+}
+
+dn_passage dn_passage_start(dn_transfer *transfer, dn_count low, dn_count high)
+{
+    uint64_t first = transfer->file->frames_used;
+    uint64_t end = first + (uint64_t)((high - 1) / DN_FRAME_BYTES - low / DN_FRAME_BYTES + 1);
+    transfer->file->frames_used = end;
+    return (dn_passage){transfer, low, high, first, end, first, first, transfer->stretch.start, no_stop};
+}
+
+dn_task_state dn_passage_advance(dn_passage *passage)
+{
+    dn_transfer *transfer = passage->transfer;
+    bool writing = transfer->direction == DN_WRITE;
+    if ((writing ? passage->confirmed : passage->visited) < passage->end) {
+        bool moved = writing ? confirm(passage) || fill(passage) : drain(passage);
+        return moved || serve(passage) ? DN_TASK_MOVED : DN_TASK_IDLE;
+    }
+    dn_count reached = dn_view_search(&transfer->file->view, transfer->stretch, passage->stop.position);
+    transfer->outcome = (dn_transferred){reached - transfer->stretch.start, passage->stop.reason};
+    return DN_TASK_DONE;
+}

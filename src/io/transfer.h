@@ -1,0 +1,37 @@
+/* io/transfer.h: one rank's read or write, from its buffer to its status.
+ *
+ *     dn_transfer_measure, dn_transfer_place, then dn_transfer_alone or io/ring.h, then dn_transfer_finish
+ *
+ * When one of the first two fails, the transfer is empty, and can still take part in a collective call. */
+#pragma once
+
+#include "io/system.h"
+#include "io/view.h"
+
+typedef struct dn_file dn_file;
+
+typedef struct {
+    dn_file *file;
+    dn_direction direction;
+    dn_buffer data;     /* the user's */
+    dn_count etypes;    /* the size of the data in the view */
+    void *image;        /* the data in the file's representation, unless that is native */
+    dn_buffer stream;   /* `data` or `image`: packed, it is the bytes of `stretch` */
+    dn_stretch stretch; /* of the view */
+    dn_transferred outcome;
+} dn_transfer;
+
+/* For a transfer whose first three members are set, and the rest zero. */
+int dn_transfer_measure(dn_transfer *transfer);
+
+/* Says at which etype of the view it starts, and converts what is to be written. */
+int dn_transfer_place(dn_transfer *transfer, dn_count etype);
+
+/* Moves the data without the other ranks. */
+void dn_transfer_alone(dn_transfer *transfer);
+
+/* Copies part of the stretch to or from memory that mirrors the file from `position` on. */
+void dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position);
+
+/* Converts what was read, frees the image, and reports the outcome. */
+int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status);
