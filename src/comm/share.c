@@ -13,8 +13,8 @@
 
 static int shortage(size_t bytes)
 {
-    return dn_error(errno == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot share %zu bytes of memory: %s", bytes,
-                    strerror(errno));
+    return dn_error(errno == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot share %zu bytes of memory: %s",
+                    bytes, strerror(errno));
 }
 
 static int prepare(size_t bytes, int *descriptor, dn_handover *handover)

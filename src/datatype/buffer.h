@@ -51,8 +51,14 @@ static inline dn_buffer dn_buffer_slice(const dn_buffer *buffer, dn_count first,
 void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes);
 void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t bytes);
 
-/* Copies the first `bytes` of one buffer to another, which must not overlap it. */
-void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, size_t bytes);
+/* Copies from one buffer to another, which must not overlap it. */
+void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
+                       size_t bytes);
+
+static inline void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, size_t bytes)
+{
+    dn_buffer_copy_at(to, 0, from, 0, bytes);
+}
 
 /* The bytes that `count` items touch lie in [*low, *high) from their base. False if that overflows. */
 bool dn_type_span(const dn_type *type, dn_count count, dn_count *low, dn_count *high);

@@ -134,26 +134,30 @@ void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t byte
     move((transfer){(char *)from, false}, to, offset, bytes);
 }
 
-static void relay(const dn_buffer *to, const dn_buffer *from, size_t bytes)
+static void relay(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
+                  size_t bytes)
 {
     char packed[RELAY_BYTES];
     for (size_t done = 0; done < bytes; done += sizeof packed) {
         size_t size = dn_min(bytes - done, sizeof packed);
-        dn_pack(from, done, packed, size);
-        dn_unpack(to, done, packed, size);
+        dn_pack(from, from_offset + done, packed, size);
+        dn_unpack(to, to_offset + done, packed, size);
     }
 }
 
-void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, size_t bytes)
+void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
+                       size_t bytes)
 {
     if (bytes == 0)
         return;
+    char *target = dn_displace(dn_buffer_start(to), (dn_count)to_offset);
+    char *source = dn_displace(dn_buffer_start(from), (dn_count)from_offset);
     if (dn_buffer_is_dense(to) && dn_buffer_is_dense(from))
-        memmove(dn_buffer_start(to), dn_buffer_start(from), bytes);
+        memmove(target, source, bytes);
     else if (dn_buffer_is_dense(to))
-        dn_pack(from, 0, dn_buffer_start(to), bytes);
+        dn_pack(from, from_offset, target, bytes);
     else if (dn_buffer_is_dense(from))
-        dn_unpack(to, 0, dn_buffer_start(from), bytes);
+        dn_unpack(to, to_offset, source, bytes);
     else
-        relay(to, from, bytes);
+        relay(to, to_offset, from, from_offset, bytes);
 }

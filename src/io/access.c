@@ -127,7 +127,8 @@ static int move_pointer(const dn_file *file, _Atomic dn_count *pointer, dn_count
     else if (whence != MPI_SEEK_SET)
         return dn_error(MPI_ERR_ARG, "whence is %d, not MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END", whence);
     if (__builtin_add_overflow(origin, offset, &target) || target < 0)
-        return dn_error(MPI_ERR_ARG, "seeking by %" PRId64 " from %" PRId64 " leaves the view", offset, origin);
+        return dn_error(MPI_ERR_ARG, "seeking by %" PRId64 " from %" PRId64 " leaves the view", offset,
+                        origin);
     atomic_store(pointer, target);
     return MPI_SUCCESS;
 }

@@ -33,7 +33,8 @@ static footprint footprint_of(const dn_transfer *transfer)
     if (stretch.start == stretch.end)
         return (footprint){0};
     return (footprint){dn_view_position(view, stretch.start), dn_view_position(view, stretch.end - 1) + 1,
-                       dn_view_count_runs(view, stretch), file->atomic || !file->gathers || stretch.end > view->ordered};
+                       dn_view_count_runs(view, stretch),
+                       file->atomic || !file->gathers || stretch.end > view->ordered};
 }
 
 /* Every rank comes to the same verdict, and to the same `*all`. */
@@ -102,7 +103,8 @@ int dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
     self->footprints[file->comm->rank] = footprint_of(transfer);
 
     dn_buffer each = dn_bytes(self->footprints, sizeof(footprint));
-    int code = dn_allgather(&(dn_buffer){MPI_IN_PLACE, 0, NULL}, &each, file->comm, dn_nonblocking(&self->survey));
+    int code =
+        dn_allgather(&(dn_buffer){MPI_IN_PLACE, 0, NULL}, &each, file->comm, dn_nonblocking(&self->survey));
     if (code) {
         free(transfer->image);
         free(self);

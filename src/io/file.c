@@ -23,7 +23,8 @@ int dn_file_check_direction(const dn_file *file, dn_direction direction)
 int dn_file_check_seekable(const dn_file *file)
 {
     if (file->mode & MPI_MODE_SEQUENTIAL)
-        return dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "\"%s\" was opened with MPI_MODE_SEQUENTIAL", file->path);
+        return dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "\"%s\" was opened with MPI_MODE_SEQUENTIAL",
+                        file->path);
     return MPI_SUCCESS;
 }
 
@@ -31,7 +32,8 @@ int dn_file_settle(dn_file *file)
 {
     if (file->split)
         return dn_error(MPI_ERR_IO, "a split collective call on \"%s\" has not been ended", file->path);
-    dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) == file->transfers_begun);
+    dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) ==
+                  file->transfers_begun);
     return MPI_SUCCESS;
 }
 
@@ -49,7 +51,8 @@ static int agree_on_size(dn_file *file, dn_count size)
 {
     dn_try(dn_file_check_seekable(file));
     dn_try(dn_file_check_direction(file, DN_WRITE));
-    int code = size < 0 ? dn_error(MPI_ERR_ARG, "the size, %" PRId64 ", is negative", size) : dn_file_settle(file);
+    int code =
+        size < 0 ? dn_error(MPI_ERR_ARG, "the size, %" PRId64 ", is negative", size) : dn_file_settle(file);
     return dn_agree_on(file->comm, code, size, "size");
 }
 

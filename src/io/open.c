@@ -20,9 +20,11 @@ static int check_mode(int mode)
     int access = mode & ~(MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE | MPI_MODE_UNIQUE_OPEN |
                           MPI_MODE_SEQUENTIAL | MPI_MODE_APPEND);
     if (access != MPI_MODE_RDONLY && access != MPI_MODE_WRONLY && access != MPI_MODE_RDWR)
-        return dn_error(MPI_ERR_AMODE,
-                        "the mode, %d, needs exactly one of MPI_MODE_RDONLY, MPI_MODE_WRONLY and MPI_MODE_RDWR, "
-                        "and only the flags of files", mode);
+        return dn_error(
+            MPI_ERR_AMODE,
+            "the mode, %d, needs exactly one of MPI_MODE_RDONLY, MPI_MODE_WRONLY and MPI_MODE_RDWR, "
+            "and only the flags of files",
+            mode);
     if (access == MPI_MODE_RDONLY && mode & (MPI_MODE_CREATE | MPI_MODE_EXCL))
         return dn_error(MPI_ERR_AMODE, "MPI_MODE_RDONLY does not go with MPI_MODE_CREATE or MPI_MODE_EXCL");
     if (access == MPI_MODE_RDWR && mode & MPI_MODE_SEQUENTIAL)

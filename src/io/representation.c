@@ -65,11 +65,13 @@ static int size_in_file(dn_type *predefined, void *state, dn_count *size)
         return dn_external_size_of(predefined, NULL, size);
 
     const dn_callback *extent = &representation->extent;
-    int code = extent->face->file_extent(extent->function, dn_type_lend(predefined), size, representation->state);
+    int code =
+        extent->face->file_extent(extent->function, dn_type_lend(predefined), size, representation->state);
     dn_type_return(predefined);
     if (code == MPI_SUCCESS && *size > 0)
         return MPI_SUCCESS;
-    return dn_error(code == MPI_SUCCESS && *size == MPI_UNDEFINED ? MPI_ERR_VALUE_TOO_LARGE : MPI_ERR_CONVERSION,
+    return dn_error(code == MPI_SUCCESS && *size == MPI_UNDEFINED ? MPI_ERR_VALUE_TOO_LARGE
+                                                                  : MPI_ERR_CONVERSION,
                     "the extent function of \"%s\" returned %d, with an extent of %" PRId64 " for %s",
                     representation->name, code, *size, predefined->name);
 }
@@ -151,7 +153,8 @@ int dn_representation_size(const dn_representation *representation, const dn_buf
 {
     dn_count item = representation->sort == DN_NATIVE ? data->type->size : data->type->external_size;
     if (representation->sort == DN_REGISTERED) {
-        walk one = {.representation = representation, .data = &(dn_buffer){NULL, 1, data->type}, .limit = INT64_MAX};
+        walk one = {
+            .representation = representation, .data = &(dn_buffer){NULL, 1, data->type}, .limit = INT64_MAX};
         dn_try(take_walk(&one));
         item = one.seen.in_file;
     }
@@ -161,10 +164,11 @@ int dn_representation_size(const dn_representation *representation, const dn_buf
     return MPI_SUCCESS;
 }
 
-static int walk_image(const dn_representation *representation, const dn_callback *convert, const dn_buffer *data,
-                      void *image, dn_count *bytes)
+static int walk_image(const dn_representation *representation, const dn_callback *convert,
+                      const dn_buffer *data, void *image, dn_count *bytes)
 {
-    walk all = {.representation = representation, .data = data, .limit = *bytes, .convert = convert, .image = image};
+    walk all = {
+        .representation = representation, .data = data, .limit = *bytes, .convert = convert, .image = image};
     int code = take_walk(&all);
     *bytes = code ? 0 : all.seen.in_memory;
     return code;
@@ -175,8 +179,8 @@ int dn_representation_measure(const dn_representation *representation, const dn_
     return walk_image(representation, NULL, data, NULL, bytes);
 }
 
-static int convert_by_user(const dn_representation *representation, dn_direction direction, const dn_buffer *data,
-                           void *image, dn_count *bytes)
+static int convert_by_user(const dn_representation *representation, dn_direction direction,
+                           const dn_buffer *data, void *image, dn_count *bytes)
 {
     const dn_callback *convert = direction == DN_READ ? &representation->read : &representation->write;
     if (convert->function)
@@ -186,7 +190,8 @@ static int convert_by_user(const dn_representation *representation, dn_direction
     dn_try(dn_representation_size(representation, data, &in_file));
     if (in_file != (dn_count)dn_buffer_size(data))
         return dn_error(MPI_ERR_CONVERSION,
-                        "\"%s\" has no conversion function, yet gives %zu bytes of memory %" PRId64 " in the file",
+                        "\"%s\" has no conversion function, yet gives %zu bytes of memory %" PRId64
+                        " in the file",
                         representation->name, dn_buffer_size(data), in_file);
     if (direction == DN_READ)
         dn_unpack(data, 0, image, (size_t)*bytes);

@@ -34,9 +34,11 @@ int dn_representation_size(const dn_representation *representation, const dn_buf
 int dn_representation_export(const dn_representation *representation, const dn_buffer *data, void *image,
                              dn_count bytes);
 
-/* Converts the whole elements in the first `*bytes` of an image, and sets `*bytes` to their size in memory. */
+/* Converts the whole elements in the first `*bytes` of an image, and sets `*bytes` to their size in memory.
+ */
 int dn_representation_import(const dn_representation *representation, const dn_buffer *data, void *image,
                              dn_count *bytes);
 
 /* Sets `*bytes` in the same way, and converts nothing. */
-int dn_representation_measure(const dn_representation *representation, const dn_buffer *data, dn_count *bytes);
+int dn_representation_measure(const dn_representation *representation, const dn_buffer *data,
+                              dn_count *bytes);

@@ -1,8 +1,8 @@
 /* io/ring.c: the steps of a two-phase transfer.
  *
  * A frame's bytes, marks and stops are handed on by a release and an acquire of one of its counters: from the
- * visitors of a write to its writer by `visitors`, from a loader to the visitors by `loaded`, and to the users
- * of the next frame in that place by `laps`. */
+ * visitors of a write to its writer by `visitors`, from a loader to the visitors by `loaded`, and to the
+ * users of the next frame in that place by `laps`. */
 #include "io/ring.h"
 
 #include "io/file.h"
@@ -28,7 +28,8 @@ static frame frame_of(const dn_passage *passage, uint64_t number)
     dn_ring *ring = ring_of(passage);
     dn_count index = passage->low / DN_FRAME_BYTES + (dn_count)(number - passage->first);
     size_t place = number % DN_RING_FRAMES;
-    return (frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place], ring->marks[place]};
+    return (frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place],
+                   ring->marks[place]};
 }
 
 static bool has_its_place(const frame *frame)
@@ -134,9 +135,11 @@ static bool confirm(dn_passage *passage)
 static bool fill(dn_passage *passage)
 {
     frame frame = frame_of(passage, passage->visited);
-    if (frame.number == passage->end || frame.number == passage->confirmed + DN_RING_FRAMES || !has_its_place(&frame))
+    if (frame.number == passage->end || frame.number == passage->confirmed + DN_RING_FRAMES ||
+        !has_its_place(&frame))
         return false;
-    mark(&frame, &passage->transfer->file->view, copy_pieces(passage, &frame, frame.position + DN_FRAME_BYTES));
+    mark(&frame, &passage->transfer->file->view,
+         copy_pieces(passage, &frame, frame.position + DN_FRAME_BYTES));
     if (end_visit(passage, &frame))
         wake_all(passage);
     return true;
@@ -146,8 +149,8 @@ static dn_stop write_marked(const frame *frame, int descriptor)
 {
     for (dn_count start, end = 0; (start = find(frame, end, true)) < DN_FRAME_BYTES;) {
         end = find(frame, start, false);
-        dn_transferred moved =
-            dn_system_transfer(descriptor, DN_WRITE, frame->bytes + start, end - start, frame->position + start);
+        dn_transferred moved = dn_system_transfer(descriptor, DN_WRITE, frame->bytes + start, end - start,
+                                                  frame->position + start);
         if (moved.reason)
             return (dn_stop){frame->position + start + moved.bytes, moved.reason};
     }
@@ -182,7 +185,8 @@ static void load(const dn_passage *passage, const frame *frame)
     dn_count bytes = dn_min(frame->position + DN_FRAME_BYTES, passage->high) - start;
     dn_transferred moved = dn_system_transfer(passage->transfer->file->descriptor, DN_READ,
                                               frame->bytes + (start - frame->position), bytes, start);
-    frame->state->stops[DN_READ] = moved.bytes < bytes ? (dn_stop){start + moved.bytes, moved.reason} : no_stop;
+    frame->state->stops[DN_READ] =
+        moved.bytes < bytes ? (dn_stop){start + moved.bytes, moved.reason} : no_stop;
     atomic_store_explicit(&frame->state->loaded, frame->number + 1, memory_order_release);
     wake_all(passage);
 }
@@ -198,8 +202,8 @@ static bool serve(const dn_passage *passage)
     bool writing = passage->transfer->direction == DN_WRITE;
     if (number >= passage->end || !has_its_place(&frame))
         return false;
-    if (writing &&
-        atomic_load_explicit(&frame.state->visitors, memory_order_acquire) < passage->transfer->file->comm->size)
+    if (writing && atomic_load_explicit(&frame.state->visitors, memory_order_acquire) <
+                       passage->transfer->file->comm->size)
         return false;
     if (atomic_compare_exchange_strong(claimed, &number, number + 1))
         (writing ? store : load)(passage, &frame);

@@ -2,8 +2,8 @@
  *
  * A frame mirrors an aligned part of the file. For a write, every rank copies its own pieces into the frame
  * and marks their bytes, and then one rank writes what is marked. For a read, one rank loads the frame, and
- * every rank copies its pieces out. Those system calls fall to whichever rank has nothing to copy. Ranks never
- * see each other's types, and one can be a whole ring ahead of another.
+ * every rank copies its pieces out. Those system calls fall to whichever rank has nothing to copy. Ranks
+ * never see each other's types, and one can be a whole ring ahead of another.
  *
  * Frames are numbered through the life of the file. A zeroed ring is ready for frame 0. */
 #pragma once

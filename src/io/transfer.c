@@ -24,7 +24,8 @@ int dn_transfer_measure(dn_transfer *transfer)
     dn_count bytes;
     dn_try(dn_representation_size(view->representation, &transfer->data, &bytes));
     if (bytes % view->etype_size != 0)
-        return dn_error(MPI_ERR_TYPE, "%" PRId64 " bytes are no whole number of the view's etypes of %" PRId64 " bytes",
+        return dn_error(MPI_ERR_TYPE,
+                        "%" PRId64 " bytes are no whole number of the view's etypes of %" PRId64 " bytes",
                         bytes, view->etype_size);
     transfer->etypes = bytes / view->etype_size;
     return MPI_SUCCESS;
@@ -35,7 +36,8 @@ static int make_image(dn_transfer *transfer, dn_count bytes)
     const dn_representation *representation = transfer->file->view.representation;
     transfer->image = calloc((size_t)bytes, 1);
     if (!transfer->image)
-        return dn_error(MPI_ERR_NO_MEM, "no memory to convert %" PRId64 " bytes for \"%s\"", bytes, representation->name);
+        return dn_error(MPI_ERR_NO_MEM, "no memory to convert %" PRId64 " bytes for \"%s\"", bytes,
+                        representation->name);
     transfer->stream = dn_bytes(transfer->image, (size_t)bytes);
     if (transfer->direction == DN_WRITE)
         return dn_representation_export(representation, &transfer->data, transfer->image, bytes);
@@ -49,7 +51,9 @@ int dn_transfer_place(dn_transfer *transfer, dn_count etype)
         return dn_error(MPI_ERR_ARG, "the offset, %" PRId64 ", is negative", etype);
     dn_count room = dn_max(view->capacity / view->etype_size - etype, 0);
     if (transfer->etypes > room && transfer->direction == DN_WRITE)
-        return dn_error(MPI_ERR_IO, "the view of \"%s\" has room for %" PRId64 " etypes at offset %" PRId64 ", not %" PRId64,
+        return dn_error(MPI_ERR_IO,
+                        "the view of \"%s\" has room for %" PRId64 " etypes at offset %" PRId64
+                        ", not %" PRId64,
                         transfer->file->path, room, etype, transfer->etypes);
     dn_count bytes = dn_min(transfer->etypes, room) * view->etype_size;
     if (bytes == 0)
@@ -128,7 +132,8 @@ static void sieve(dn_transfer *transfer, dn_count total)
         dn_count position = dn_view_position(view, part.start);
         part.end = dn_view_search(view, part, position + SCRATCH_BYTES);
         dn_count span = dn_view_position(view, part.end - 1) + 1 - position;
-        dn_transferred moved = dn_system_transfer(transfer->file->descriptor, DN_READ, scratch, span, position);
+        dn_transferred moved =
+            dn_system_transfer(transfer->file->descriptor, DN_READ, scratch, span, position);
         whole = moved.bytes == span;
         if (!whole)
             part.end = dn_view_search(view, part, position + moved.bytes);
@@ -165,7 +170,8 @@ int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status)
     bool reading = transfer->direction == DN_READ;
     int code = MPI_SUCCESS;
     if (transfer->image && bytes > 0)
-        code = reading ? dn_representation_import(file->view.representation, &transfer->data, transfer->image, &bytes)
+        code = reading ? dn_representation_import(file->view.representation, &transfer->data, transfer->image,
+                                                  &bytes)
                        : dn_representation_measure(file->view.representation, &transfer->data, &bytes);
     free(transfer->image);
     dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, code ? 0 : bytes);

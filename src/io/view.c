@@ -57,7 +57,8 @@ static int check_layout(const dn_type *type, const char *role, bool writable)
     if (type->size == 0)
         return MPI_SUCCESS;
     if (type->true_lower_bound < 0)
-        return dn_error(MPI_ERR_IO, "the %s has a negative displacement, %" PRId64, role, type->true_lower_bound);
+        return dn_error(MPI_ERR_IO, "the %s has a negative displacement, %" PRId64, role,
+                        type->true_lower_bound);
     order found = order_of(type);
     if (found == DESCENDING)
         return dn_error(MPI_ERR_IO, "the %s's displacements decrease", role);
@@ -91,7 +92,8 @@ static int measure_tiles(dn_view *view, bool writable)
 
     dn_count first_end = tile->true_lower_bound + tile->true_extent;
     if (first_end > position_limit - view->displacement)
-        return dn_error(MPI_ERR_ARG, "the view starts beyond the largest file, at %" PRId64, view->displacement);
+        return dn_error(MPI_ERR_ARG, "the view starts beyond the largest file, at %" PRId64,
+                        view->displacement);
     dn_count room = position_limit - view->displacement - first_end;
     dn_count tiles = tile->extent > 0 ? 1 + room / dn_max(tile->extent, tile->size) : 1;
     view->capacity = tiles * tile->size;
