@@ -62,8 +62,9 @@ def _body(function: Function) -> list[str]:
     fallback = Context(function, "&dn_file_defaults" if of_files else "NULL")
     context = fallback
     if scope and "fileless" not in function.traits:
-        found = f"scope_of({scope.name})"
-        context = Context(function, f"{scope.name} ? {found} : {fallback.scope}" if of_files else found)
+        owner = f"*{scope.name}" if scope.is_("inout") else scope.name
+        found = f"scope_of({owner})"
+        context = Context(function, f"{owner} ? {found} : {fallback.scope}" if of_files else found)
     others = sorted((each for each in function.parameters if each is not scope), key=_stage)
     first = translate(scope, fallback) if scope else Translation()
     rest = [translate(each, context) for each in others]
