@@ -21,9 +21,8 @@ static int check(const void *send, const dn_buffer *receive, const dn_op *op, co
 static int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer result, const dn_op *op,
                            dn_comm *comm, dn_form form)
 {
-    dn_board_job job = {method, mine, result, .kernel = dn_op_kernel(op, mine.type),
-                        .in_place = mine.base == result.base};
-    return dn_board_run(&job, comm, form);
+    return dn_board_run(&(dn_board_job){method, mine, result, .kernel = dn_op_kernel(op, mine.type)}, comm,
+                        form);
 }
 
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)

@@ -66,7 +66,7 @@ void dn_board_publish(dn_board_call *call, size_t total);
 bool dn_board_await(dn_board_call *call, int rank, size_t *total);
 /* Whether everyone's post is there. One that states another total abandons the call. */
 bool dn_board_collect(dn_board_call *call, size_t total);
-/* With more than two ranks, a rank may read its own post too. */
+/* Another rank's post: a rank's own may be overwritten as soon as the others have read it. */
 const char *dn_board_read(const dn_board_call *call, int rank);
 
 /* Each of these ends the round: after reading all the posts, one of them, or none. */

@@ -9,7 +9,7 @@ typedef struct dn_detours dn_detours;
 /* Whether the last post has left, so that another may be made or the call may end. */
 bool dn_detour_is_sent(dn_detours *detours);
 
-/* A notice to fill in, and then to send. It stays readable until the next is made. */
+/* A notice to fill in, and then to send. */
 dn_notice *dn_detour_reserve(dn_detours **detours, const dn_stream *stream, uint64_t round, size_t bytes);
 /* Does nothing unless `notice` came from dn_detour_reserve. */
 void dn_detour_send(dn_detours *detours, const dn_stream *stream, const dn_notice *notice);

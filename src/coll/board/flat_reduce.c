@@ -5,10 +5,20 @@
 
 static const char *operand(const dn_board_call *call, int rank)
 {
-    /* In place, the first step overwrites this rank's data, and only its post still has it. */
-    if (rank == call->rank && !call->job.in_place)
-        return dn_buffer_start(&call->job.send) + call->done;
-    return dn_board_read(call, rank);
+    return rank == call->rank ? dn_buffer_start(&call->job.send) + call->done : dn_board_read(call, rank);
+}
+
+/* Only the last step writes the result, which in place is also this rank's operand. */
+static DN_NOINLINE void reduce_many(const dn_board_call *call, char *result, size_t piece)
+{
+    _Alignas(DN_CACHE_LINE) char partial[4096];
+    for (size_t start = 0; start < piece; start += sizeof partial) {
+        size_t bytes = dn_min(sizeof partial, piece - start);
+        const char *left = operand(call, 0) + start;
+        for (int rank = 1; rank < call->size; rank++, left = partial)
+            call->job.kernel(rank < call->size - 1 ? partial : result + start, left,
+                             operand(call, rank) + start, bytes);
+    }
 }
 
 bool dn_board_flat_reduce(dn_board_call *call)
@@ -27,9 +37,10 @@ bool dn_board_flat_reduce(dn_board_call *call)
             return false;
         if (call->job.receive.type && piece > 0 && !call->abandoned) {
             char *result = dn_buffer_start(&call->job.receive) + call->done;
-            call->job.kernel(result, operand(call, 0), operand(call, 1), piece);
-            for (int rank = 2; rank < call->size; rank++)
-                call->job.kernel(result, result, operand(call, rank), piece);
+            if (call->size == 2)
+                call->job.kernel(result, operand(call, 0), operand(call, 1), piece);
+            else
+                reduce_many(call, result, piece);
         }
         dn_board_release(call);
         call->done += piece;
