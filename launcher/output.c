@@ -24,7 +24,7 @@ enum {
 
 /* Standard output and standard error, by descriptor. */
 static struct {
-    bool broken;
+    bool broken, stuck; /* either way, what is meant for it is dropped */
     const void *unfinished; /* whose line is open there */
 } sinks[3];
 
@@ -40,13 +40,13 @@ static bool wait_for_room(int sink)
 
 static void write_all(int sink, const char *bytes, size_t size)
 {
-    while (size > 0 && !sinks[sink].broken) {
+    while (size > 0 && !sinks[sink].broken && !sinks[sink].stuck) {
         /* Room in a pipe is room for PIPE_BUF bytes. Ending at a newline keeps lines whole among other
          * writers. */
         const char *newline = size > PIPE_BUF ? memrchr(bytes, '\n', PIPE_BUF) : NULL;
         size_t piece = newline ? (size_t)(newline + 1 - bytes) : size > PIPE_BUF ? PIPE_BUF : size;
         if (!wait_for_room(sink)) {
-            sinks[sink].broken = true;
+            sinks[sink].stuck = true;
             return;
         }
         ssize_t written = write(sink, bytes, piece);

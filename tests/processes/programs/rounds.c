@@ -6,7 +6,7 @@
 enum { WARM_UP = 20 };
 
 typedef struct {
-    long descriptors, mappings, resident_kib, children;
+    long descriptors, mappings, private_kib, children;
 } usage;
 
 static long count_characters(int process, const char *file, int wanted)
@@ -36,9 +36,10 @@ static usage usage_of(int process)
 
     snprintf(path, sizeof path, "/proc/%d/statm", process);
     FILE *pages = fopen(path, "r");
-    CHECK_EQUAL(fscanf(pages, "%*d %ld", &used.resident_kib), 1);
+    long resident, shared;
+    CHECK_EQUAL(fscanf(pages, "%*d %ld %ld", &resident, &shared), 2);
     fclose(pages);
-    used.resident_kib *= getpagesize() / 1024;
+    used.private_kib = (resident - shared) * getpagesize() / 1024;
     return used;
 }
 
@@ -53,7 +54,7 @@ static void check_growth(int process, usage before, int stragglers, bool sanitiz
     CHECK(after.children <= before.children + stragglers);
     CHECK(after.descriptors <= before.descriptors + 8 * stragglers);
     CHECK(sanitized || after.mappings <= before.mappings + 4);
-    CHECK(sanitized || after.resident_kib <= before.resident_kib + 256);
+    CHECK(sanitized || after.private_kib <= before.private_kib + 32);
 }
 
 static int one_round(void)
