@@ -127,12 +127,22 @@ def _null_handle(parameter: Parameter) -> str:
     return f"{parameter.kind.c_type.upper()}_NULL"
 
 
+def _type_if_empty(parameter: Parameter, handle: str, context: Context) -> list[str]:
+    """Programs pass MPI_DATATYPE_NULL for a buffer with a count of 0."""
+    for buffer in context.function.parameters:
+        if buffer.kind_name == "buffer" and buffer.parts[1] == parameter.name:
+            empty = f"{buffer.parts[0]} == 0 && {handle} == MPI_DATATYPE_NULL"
+            return [f"if (dn_unlikely(!{parameter.name}) && {empty})", f"    {parameter.name} = dn_byte_type();"]
+    return []
+
+
 def _find(parameter: Parameter, target: str, handle: str, context: Context) -> list[str]:
     stem = parameter.kind.stem.upper()
     found = f"{target} || {handle} == {_null_handle(parameter)}" if parameter.is_("optional") else target
     checks = _check_kind(parameter, target, handle, context)
     return [
         f"{target} = find({handle}, DN_KIND_{stem});",
+        *_type_if_empty(parameter, handle, context),
         *context.require(found, parameter, handle, f"BAD_{stem}"),
         *(_block(f"if ({target})", checks) if parameter.is_("optional") else checks),
     ]
