@@ -12,6 +12,7 @@ from .kinds import Family
 from .model import Chapter, Function, Parameter
 
 SCOPES = ("comm", "window", "file", "session")
+NO_FILE = "&dn_file_defaults"
 
 
 def write(chapter: Chapter) -> str:
@@ -48,6 +49,18 @@ def _scope(function: Function) -> Parameter | None:
     return next((each for each in inputs if each.kind.stem in SCOPES), None)
 
 
+def _error_scopes(function: Function, scope: Parameter | None) -> tuple[str, str]:
+    """C for where errors are raised: before the scope has been found, and after."""
+    if "fileless" in function.traits:
+        return NO_FILE, NO_FILE
+    if not scope:
+        return "NULL", "NULL"
+    owner = f"*{scope.name}" if scope.is_("inout") else scope.name
+    if scope.kind.stem == "file":
+        return NO_FILE, f"{owner} ? scope_of({owner}) : {NO_FILE}"
+    return "NULL", f"scope_of({owner})"
+
+
 def _stage(parameter: Parameter) -> int:
     """Arguments are checked after those that their conditions and lengths may mention."""
     if parameter.kind.family is Family.ADDRESS:
@@ -58,21 +71,22 @@ def _stage(parameter: Parameter) -> int:
 def _body(function: Function) -> list[str]:
     name = f'"MPI_{function.name}"'
     scope = _scope(function)
-    of_files = "fileless" in function.traits or (scope and scope.kind.stem == "file")
-    fallback = Context(function, "&dn_file_defaults" if of_files else "NULL")
-    context = fallback
-    if scope and "fileless" not in function.traits:
-        owner = f"*{scope.name}" if scope.is_("inout") else scope.name
-        found = f"scope_of({owner})"
-        context = Context(function, f"{owner} ? {found} : {fallback.scope}" if of_files else found)
-    others = sorted((each for each in function.parameters if each is not scope), key=_stage)
-    first = translate(scope, fallback) if scope else Translation()
-    rest = [translate(each, context) for each in others]
+    fallback, target = _error_scopes(function, scope)
 
+    # The leader is the argument that decides where the others' faults are raised, and so is checked first.
+    leader, context = scope, Context(function, target)
+    made = next((each for each in function.parameters if each.is_("out") and each.kind.stem in SCOPES), None)
+    handler = next((each for each in function.parameters if each.kind_name == "errhandler"), None)
+    if made and handler:
+        leader, context = handler, Context(function, f"blame(errhandler, DN_KIND_{made.kind.stem.upper()})")
+
+    others = sorted((each for each in function.parameters if each is not leader), key=_stage)
+    first = translate(leader, Context(function, fallback)) if leader else Translation()
+    rest = [translate(each, context) for each in others]
     checks = [line for each in rest for line in each.before]
     steps = _steps(function)
     after = [line for each in (first, *rest) for line in each.after]
-    result = "error" if "tool" in function.traits else f"finish({context.scope}, error, {name})"
+    result = "error" if "tool" in function.traits else f"finish({target}, error, {name})"
     unused = [f"(void){each.name};" for each in function.parameters if each.name not in _words(steps)]
     return [
         *_readiness(function, name),

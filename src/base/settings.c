@@ -1,14 +1,15 @@
 /* base/settings.c: the settings, and reading them from the environment. */
 #include "base/settings.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 
 dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_SINGLE_COPY] = {"DUNLIN_SINGLE_COPY",
-                                "1 lets large messages be copied straight between processes; 0 forbids it", 0,
-                                1, 1},
+                                "Unless it is 0, large messages may be copied straight between processes", 0,
+                                INT_MAX, 1},
     [DN_SETTING_UNEXPECTED_MIB] = {"DUNLIN_UNEXPECTED_MIB",
                                    "MiB that a rank keeps for messages that await a receive; past that, "
                                    "senders wait",

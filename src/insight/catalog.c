@@ -7,7 +7,7 @@
 #include "base/events.h"
 #include "base/settings.h"
 
-const dn_names dn_event_table[DN_EVENT_TYPES] = {
+const dn_event_facts dn_event_table[DN_EVENT_TYPES] = {
     [DN_EVENT_UNEXPECTED_MESSAGE] = {"unexpected_message",
                                      "A message arrived before its receive",
                                      3,
@@ -18,9 +18,6 @@ const dn_names dn_event_table[DN_EVENT_TYPES] = {
                                {"rank", "size"}},
     [DN_EVENT_ERROR_RAISED] = {"error_raised", "An error is about to reach its handler", 1, {"code"}},
 };
-
-/* The values of a setting that is 0 or 1. */
-static const dn_names switch_values = {.name = "switch", .count = 2, .items = {"off", "on"}};
 
 /* Each list has the category with its own number, and the last category holds the others. */
 static const struct {
@@ -35,16 +32,13 @@ static const struct {
 
 typedef struct {
     const char *name, *description;
-    const dn_names *enumeration;
+    const dn_event_facts *enumeration;
 } entry;
 
 static entry entry_at(dn_listing listing, int index)
 {
-    if (listing == DN_CVARS) {
-        const dn_setting_facts *setting = &dn_settings[index];
-        bool is_switch = setting->least == 0 && setting->most == 1;
-        return (entry){setting->name, setting->description, is_switch ? &switch_values : NULL};
-    }
+    if (listing == DN_CVARS)
+        return (entry){dn_settings[index].name, dn_settings[index].description, NULL};
     if (listing == DN_PVARS)
         return (entry){dn_counter_table[index].name, dn_counter_table[index].description, NULL};
     if (listing == DN_EVENTS)
@@ -91,17 +85,17 @@ int dn_listing_describe(dn_listing listing, int index, const dn_description *int
     return MPI_SUCCESS;
 }
 
-static const dn_names *enumeration_of(MPI_T_enum handle)
+static const dn_event_facts *enumeration_of(MPI_T_enum handle)
 {
     for (int i = 0; i < DN_EVENT_TYPES; i++)
         if (handle == (MPI_T_enum)&dn_event_table[i])
             return &dn_event_table[i];
-    return handle == (MPI_T_enum)&switch_values ? &switch_values : NULL;
+    return NULL;
 }
 
 int dn_enumeration_describe(MPI_T_enum enumeration, int *count, dn_text name)
 {
-    const dn_names *found = enumeration_of(enumeration);
+    const dn_event_facts *found = enumeration_of(enumeration);
 
     if (!found)
         return MPI_T_ERR_INVALID_HANDLE;
@@ -112,7 +106,7 @@ int dn_enumeration_describe(MPI_T_enum enumeration, int *count, dn_text name)
 
 int dn_enumeration_item(MPI_T_enum enumeration, int index, int *value, dn_text name)
 {
-    const dn_names *found = enumeration_of(enumeration);
+    const dn_event_facts *found = enumeration_of(enumeration);
 
     if (!found)
         return MPI_T_ERR_INVALID_HANDLE;

@@ -26,14 +26,14 @@ void dn_text_answer(dn_text into, const char *text);
 /* Fails if `listing` has no such member. */
 int dn_listing_describe(dn_listing listing, int index, const dn_description *into);
 
-/* An enumeration, whose items have the values 0, 1 and so on. That of an event names its elements. */
+/* Also serves as the enumeration that names the event's elements, with the values 0, 1 and so on. */
 typedef struct {
     const char *name, *description;
     int count;
     const char *items[3];
-} dn_names;
+} dn_event_facts;
 
-extern const dn_names dn_event_table[];
+extern const dn_event_facts dn_event_table[];
 
 /* What the last MPI_T_finalize does, with the lock held. */
 void dn_pvar_sessions_close_all(void);

@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "base/settings.h"
 #include "base/status.h"
+#include "datatype/elements.h"
 #include "p2p/protocol.h"
 
 /* Records for short messages are kept for reuse, up to this many. */
@@ -60,6 +61,13 @@ static void forget(dn_message *message)
     }
 }
 
+/* A sure sign that the user's two datatypes do not match. Dense receives are spared the division. */
+DN_INLINE bool splits_an_element(const dn_buffer *buffer, dn_envelope envelope, size_t size)
+{
+    return !dn_buffer_is_dense(buffer) && envelope.context % DN_LANE_COUNT == DN_LANE_USER &&
+           dn_type_elements_in(buffer->type, (dn_count)size) == MPI_UNDEFINED;
+}
+
 /* Fills in the outcome of a receive, and gives how much of the message fits it. */
 DN_INLINE size_t pair(dn_request *receive, dn_envelope envelope, size_t size)
 {
@@ -68,6 +76,8 @@ DN_INLINE size_t pair(dn_request *receive, dn_envelope envelope, size_t size)
         receive->error = MPI_ERR_TRUNCATE;
         receive->message_size = size;
         size = room;
+    } else if (dn_unlikely(size < room && splits_an_element(&receive->buffer, envelope, size))) {
+        receive->error = MPI_ERR_TYPE;
     }
     receive->stage = DN_MATCHED;
     dn_status_set(&receive->status, envelope.source, envelope.tag, (dn_count)size);

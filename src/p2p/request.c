@@ -116,6 +116,10 @@ int dn_request_outcome(const dn_request *request)
         return MPI_SUCCESS;
     if (request->detail)
         return dn_error(request->error, "%s", request->detail);
+    if (request->error == MPI_ERR_TYPE)
+        return dn_error(MPI_ERR_TYPE,
+                        "rank %d sent %zu bytes, which end inside an element of the receive's type",
+                        request->status.MPI_SOURCE, (size_t)dn_status_bytes(&request->status));
     return dn_error(request->error, "rank %d sent %zu bytes with tag %d, but the receive has room for %zu",
                     request->status.MPI_SOURCE, request->message_size, request->status.MPI_TAG,
                     (size_t)dn_status_bytes(&request->status));

@@ -131,6 +131,19 @@ static void buffers_may_not_be_the_same(void)
     CHECK_EQUAL(MPI_Allreduce(data, data, 0, MPI_INT, MPI_SUM, WORLD), MPI_SUCCESS);
 }
 
+static void a_message_may_not_end_inside_an_element(void)
+{
+    MPI_Datatype every_other;
+    MPI_Request request;
+
+    MPI_Type_vector(2, 1, 2, MPI_INT, &every_other);
+    MPI_Type_commit(&every_other);
+    MPI_Irecv(data, 1, every_other, 0, 0, MPI_COMM_SELF, &request);
+    MPI_Send(other, 3, MPI_CHAR, 0, 0, MPI_COMM_SELF);
+    REFUSED(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_TYPE, "3 bytes");
+    MPI_Type_free(&every_other);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -145,5 +158,6 @@ int main(void)
     stale_handles();
     only_the_root_is_checked_for_its_arguments();
     buffers_may_not_be_the_same();
+    a_message_may_not_end_inside_an_element();
     MPI_Finalize();
 }

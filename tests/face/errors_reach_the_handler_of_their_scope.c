@@ -41,6 +41,11 @@ int main(void)
     CHECK_ERROR(MPI_Barrier(MPI_COMM_NULL), MPI_ERR_COMM);
     CHECK_EQUAL(raised_on_comm, MPI_COMM_SELF);
 
+    MPI_Session session;
+    raised_on_comm = MPI_COMM_NULL;
+    CHECK_ERROR(MPI_Session_init((MPI_Info)comm, MPI_ERRORS_RETURN, &session), MPI_ERR_INFO);
+    CHECK_EQUAL(raised_on_comm, MPI_COMM_NULL);
+
     MPI_Win window;
     MPI_Win_create(&number, sizeof number, 1, MPI_INFO_NULL, comm, &window);
     MPI_Win_create_errhandler(on_window_error, &handler);

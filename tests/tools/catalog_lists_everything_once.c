@@ -76,8 +76,7 @@ static void strings_are_cut_to_their_room(void)
 
 static void a_setting_is_read_and_written(void)
 {
-    int index, bind, scope, count, value, length = 16;
-    char name[16];
+    int index, bind, scope, count, value;
     MPI_Datatype type;
     MPI_T_enum values;
     MPI_T_cvar_handle handle;
@@ -89,12 +88,7 @@ static void a_setting_is_read_and_written(void)
     CHECK_EQUAL(type, MPI_INT);
     CHECK_EQUAL(bind, MPI_T_BIND_NO_OBJECT);
     CHECK_EQUAL(scope, MPI_T_SCOPE_LOCAL);
-    OK(MPI_T_enum_get_info(values, &count, NULL, NULL));
-    CHECK_EQUAL(count, 2);
-    OK(MPI_T_enum_get_item(values, 1, &value, name, &length));
-    CHECK_STRING(name, "on");
-    CHECK_EQUAL(value, 1);
-    CHECK_EQUAL(MPI_T_enum_get_item(values, 2, &value, NULL, NULL), MPI_T_ERR_INVALID_INDEX);
+    CHECK_EQUAL(values, MPI_T_ENUM_NULL);
     CHECK_EQUAL(MPI_T_enum_get_info(MPI_T_ENUM_NULL, &count, NULL, NULL), MPI_T_ERR_INVALID_HANDLE);
 
     OK(MPI_T_cvar_handle_alloc(index, NULL, &handle, &count));
@@ -102,7 +96,7 @@ static void a_setting_is_read_and_written(void)
     OK(MPI_T_cvar_read(handle, &value));
     CHECK_EQUAL(value, 0);
     OK(MPI_T_cvar_write(handle, &(int){1}));
-    CHECK_EQUAL(MPI_T_cvar_write(handle, &(int){2}), MPI_T_ERR_INVALID);
+    CHECK_EQUAL(MPI_T_cvar_write(handle, &(int){-1}), MPI_T_ERR_INVALID);
     OK(MPI_T_cvar_read(handle, &value));
     CHECK_EQUAL(value, 1);
     OK(MPI_T_cvar_handle_free(&handle));

@@ -66,6 +66,9 @@ static void an_event_describes_its_elements(void)
     CHECK_EQUAL(displacements[1], sizeof(MPI_Count));
     OK(MPI_T_enum_get_item(names, 1, NULL, name, &length));
     CHECK_STRING(name, "tag");
+    OK(MPI_T_enum_get_info(names, &count, NULL, NULL));
+    CHECK_EQUAL(count, 3);
+    CHECK_EQUAL(MPI_T_enum_get_item(names, 3, NULL, NULL, NULL), MPI_T_ERR_INVALID_INDEX);
 
     OK(MPI_T_source_get_num(&count));
     CHECK_EQUAL(count, 1);

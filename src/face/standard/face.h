@@ -22,6 +22,13 @@
 /* Communicators, windows, files and sessions all start with their scope. */
 #define scope_of(object) ((dn_scope *)(object))
 
+/* Stands for the scope in a call that was to make one, and was handed its error handler. */
+static inline dn_scope *blame(dn_errhandler *errhandler, dn_kind kind)
+{
+    dn_error_blame_handler(errhandler, kind);
+    return NULL;
+}
+
 static inline int finish(dn_scope *scope, int error, const char *function)
 {
     return dn_likely(error == MPI_SUCCESS) ? MPI_SUCCESS : dn_raise(scope, error, function);

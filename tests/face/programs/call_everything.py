@@ -69,7 +69,7 @@ def main():
         parameters = [each for each in inside.split(", ") if " " in each]
         if NEVER.match(name):
             continue
-        if any(each.rsplit(" ", 1)[0] in real for each in parameters):
+        if any(argument(each, invented) == INVENTED for each in parameters):
             print(name, "with invented handles", flush=True)
             assert call(name, *(argument(each, invented) for each in parameters)) != 0
         if re.search(r"[*\[]", inside) and not NOT_WITH_REAL_HANDLES.match(name):
