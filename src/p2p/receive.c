@@ -34,6 +34,12 @@ static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope
 
 typedef enum { RECEIVED, NOTHING_YET, MUST_POST } look;
 
+/* A short message may end inside an element of a scattered buffer, which a posted receive reports. */
+DN_INLINE bool surely_fits(const dn_buffer *data, size_t size)
+{
+    return size == dn_buffer_size(data) || (size < dn_buffer_size(data) && dn_buffer_is_dense(data));
+}
+
 /* While nothing else is going on, the next packet can go from its queue to the buffer without a request. */
 DN_INLINE look look_in_queues(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
 {
@@ -44,7 +50,7 @@ DN_INLINE look look_in_queues(const dn_buffer *data, dn_envelope envelope, MPI_S
         return NOTHING_YET;
     const dn_packet *packet = reader->next;
     if (dn_unlikely(packet->kind != DN_EAGER || !dn_envelope_accepts(envelope, packet->envelope) ||
-                    packet->size > dn_buffer_size(data)))
+                    !surely_fits(data, packet->size)))
         return MUST_POST;
     dn_status_set(status, packet->envelope.source, packet->envelope.tag, packet->size);
     dn_payload_read(data, 0, dn_reader_payload(reader), packet->size);
