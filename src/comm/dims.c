@@ -63,7 +63,8 @@ static void explore(search_state *search, int position, int product, int limit)
     int later = search->factor_count - position - 1;
     if (later < 0) {
         int spread = search->trial[0] - search->trial[position - 1];
-        if (spread < search->best_spread) {
+        if (spread < search->best_spread ||
+            (spread == search->best_spread && search->trial[0] > search->best[0])) {
             search->best_spread = spread;
             memcpy(search->best, search->trial, sizeof search->best);
         }
@@ -78,7 +79,7 @@ static void explore(search_state *search, int position, int product, int limit)
         search->trial[position] = factor;
         /* To do better, every later factor must reach `needed`; a larger factor here only makes that harder.
          */
-        int needed = search->trial[0] - search->best_spread + 1;
+        int needed = search->trial[0] - search->best_spread + (search->trial[0] == search->best[0]);
         if (needed > 1 && power(needed, later) > product / factor)
             break;
         explore(search, position + 1, product / factor, factor);

@@ -26,7 +26,8 @@ void dn_topology_report(int *destination, int room, const int *values, int count
 /* A communicator of the first `size` ranks of `comm`, and NULL on the others. It does not communicate. */
 dn_comm *dn_topology_comm(dn_comm *comm, int size);
 
-/* Fills the zeros of `sizes`, largest first, with the least difference between largest and smallest. */
+/* Fills the zeros of `sizes`, largest first, with the least difference between largest and smallest;
+ * among equals, with the greatest smallest. */
 int dn_dims_create(int nodes, int dimensions, int *sizes);
 
 int dn_grid_map(const dn_comm *comm, int dimensions, const int *sizes, int *rank);

@@ -61,6 +61,8 @@ static int start_once(void)
         return MPI_SUCCESS;
     dn_try(dn_settings_load());
     dn_try(dn_boot_start());
+    dn_error_rank = dn_boot.rank;
+    dn_error_end_job = dn_boot_abort;
     dn_try(dn_p2p_start());
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));

@@ -94,6 +94,8 @@ static void names(void)
     int length;
     MPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
     CHECK_STRING(name, "MPI_COMM_WORLD");
+    MPI_Comm_get_name(MPI_COMM_NULL, name, &length);
+    CHECK_STRING(name, "MPI_COMM_NULL");
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_get_name(comm, name, &length);

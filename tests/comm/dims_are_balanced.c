@@ -44,7 +44,10 @@ int main(void)
     for (int dimensions = 1; dimensions <= MOST_DIMENSIONS; dimensions++)
         spread_of(2095133040, dimensions);
 
-    int sizes[] = {0, 3, 0};
+    int sizes[3] = {0};
+    MPI_Dims_create(5040, 3, sizes);
+    CHECK(sizes[0] == 21 && sizes[1] == 16 && sizes[2] == 15);
+    memcpy(sizes, (int[]){0, 3, 0}, sizeof sizes);
     MPI_Dims_create(36, 3, sizes);
     CHECK(sizes[0] == 4 && sizes[1] == 3 && sizes[2] == 3);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);

@@ -112,7 +112,7 @@ static void bad_arguments(void)
     MPI_Group_translate_ranks(world, 1, (int[]){MPI_PROC_NULL}, world, &translated);
     CHECK_EQUAL(translated, MPI_PROC_NULL);
 
-    MPI_Comm_group(MPI_COMM_WORLD, &result);
+    MPI_Group_incl(world, 1, &rank, &result);
     MPI_Group stale = result;
     MPI_Group_free(&result);
     CHECK_ERROR(MPI_Group_size(stale, &translated), MPI_ERR_GROUP);

@@ -38,7 +38,7 @@ int main(void)
     setenv("DUNLIN_INITIAL_ERRHANDLER", "mpi_errors_return", 1);
     check_state(false, false);
     int number;
-    CHECK_ERROR(MPI_Comm_rank(MPI_COMM_WORLD, &number), MPI_ERR_COMM);
+    CHECK_ERROR(MPI_Comm_rank(MPI_COMM_WORLD, &number), MPI_ERR_OTHER);
     CHECK_ERROR(MPI_Finalize(), MPI_ERR_OTHER);
 
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &number);
@@ -63,6 +63,6 @@ int main(void)
 
     MPI_Finalize();
     check_state(true, true);
-    CHECK_ERROR(MPI_Comm_rank(MPI_COMM_WORLD, &number), MPI_ERR_COMM);
+    CHECK_ERROR(MPI_Comm_rank(MPI_COMM_WORLD, &number), MPI_ERR_OTHER);
     CHECK_ERROR(MPI_Init(NULL, NULL), MPI_ERR_OTHER);
 }
