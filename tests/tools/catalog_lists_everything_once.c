@@ -1,8 +1,6 @@
 /* ranks: 1 */
 /* MPI_T needs no MPI_Init, so this never calls it. */
-#include "check.h"
-
-#define OK(call) CHECK_EQUAL(call, MPI_SUCCESS)
+#include "tools.h"
 
 enum { CVARS, PVARS, EVENTS, CATEGORIES, LISTS, MOST = 64 };
 

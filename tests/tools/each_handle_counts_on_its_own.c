@@ -1,5 +1,5 @@
 /* ranks: 1 */
-#include "unexpected.h"
+#include "tools.h"
 
 static MPI_T_pvar_session session;
 

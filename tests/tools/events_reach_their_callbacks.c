@@ -1,5 +1,5 @@
 /* ranks: 2 */
-#include "unexpected.h"
+#include "tools.h"
 
 typedef struct {
     int events, frees;

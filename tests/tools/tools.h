@@ -1,4 +1,4 @@
-/* Something for a tool to observe. */
+/* What the tests of MPI_T share. */
 #pragma once
 
 #include "check.h"
