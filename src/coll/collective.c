@@ -29,14 +29,15 @@ static int destroy(dn_request *request)
     return MPI_SUCCESS;
 }
 
-static int refuse_to_abandon(dn_request *request)
+static int abandon(dn_request *request)
 {
-    (void)request;
-    return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed while it is active");
+    if (dn_request_is_complete(request))
+        return dn_request_discard(request);
+    return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed before it is complete");
 }
 
-static const dn_request_kind nonblocking = {.destroy = destroy, .abandon = refuse_to_abandon};
-static const dn_request_kind persistent = {.start = start, .destroy = destroy, .abandon = refuse_to_abandon};
+static const dn_request_kind nonblocking = {.destroy = destroy, .abandon = abandon};
+static const dn_request_kind persistent = {.start = start, .destroy = destroy, .abandon = abandon};
 
 void dn_collective_submit(dn_collective *collective, const dn_collective_kind *kind, dn_comm *comm,
                           dn_form form)

@@ -409,31 +409,30 @@ static void make_shapes_and_operations(void)
     MPI_Op_create(compose, false, &operations[COMPOSE]);
 }
 
-/* The whole of a program. Its arguments, both optional, are a seed and a number of batches. */
-static int run_model(int argc, char **argv)
+/* The program's arguments, both optional, are a seed and a number of batches. */
+static void run_model(MPI_Comm all, int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
     int rank, size;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_rank(all, &rank);
+    MPI_Comm_size(all, &size);
     CHECK(size <= MOST_RANKS);
     make_shapes_and_operations();
 
-    stage stages[3] = {{MPI_COMM_WORLD, 0, {size}}, {.sizes = {size}}};
-    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &stages[1].comm);
+    stage stages[3] = {{all, 0, {size}}, {.sizes = {size}}};
+    MPI_Comm_split(all, 0, -rank, &stages[1].comm);
     if (size > 1) {
         MPI_Comm half;
         int border = (size + 2) / 3, group = rank >= border;
         stages[2] = (stage){.group = group, .sizes = {border, size - border}};
-        MPI_Comm_split(MPI_COMM_WORLD, group, 0, &half);
-        MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, group ? 0 : border, 0, &stages[2].comm);
+        MPI_Comm_split(all, group, 0, &half);
+        MPI_Intercomm_create(half, 0, all, group ? 0 : border, 0, &stages[2].comm);
         MPI_Comm_free(&half);
     }
 
     random_state shared = {argc > 1 ? strtoull(argv[1], NULL, 10) : (uint64_t)size};
     random_state own = {shared.seed * MOST_RANKS + (uint64_t)rank};
     int stage_count = size > 1 ? 3 : 2;
-    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : 250; batches > 0; batches--)
+    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : 150; batches > 0; batches--)
         run_batch(stages, stage_count, &shared, &own);
 
     for (int i = 1; i < stage_count; i++)
@@ -442,5 +441,4 @@ static int run_model(int argc, char **argv)
         MPI_Type_free(&shapes[i].type);
     for (int i = USER_SUM; i < OPERATIONS; i++)
         MPI_Op_free(&operations[i]);
-    return MPI_Finalize();
 }

@@ -3,5 +3,7 @@
 
 int main(int argc, char **argv)
 {
-    return run_model(argc, argv);
+    MPI_Init(&argc, &argv);
+    run_model(MPI_COMM_WORLD, argc, argv);
+    return MPI_Finalize();
 }

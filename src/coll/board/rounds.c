@@ -151,13 +151,8 @@ void dn_board_deliver(dn_board_call *call, int block, const void *piece, size_t 
 
 void dn_board_deliver_own(dn_board_call *call, const dn_buffer *own, size_t bytes)
 {
-    /* A buffer can be copied to another only from its start, unless one of them is plain bytes. */
     dn_buffer target = dn_block_in_row(&call->job.receive, call->rank);
-    size_t total = dn_buffer_size(own);
-    if (dn_buffer_is_dense(own))
-        dn_board_deliver(call, call->rank, dn_displace(dn_buffer_start(own), (dn_count)call->done), bytes);
-    else if (call->done == 0)
-        dn_buffer_copy(&target, own, fitting(call, total));
+    dn_buffer_copy_at(&target, call->done, own, call->done, fitting(call, bytes));
 }
 
 DN_COLD void dn_board_mismatch(dn_board_call *call, int rank, size_t theirs, size_t mine)
