@@ -132,7 +132,10 @@ def _type_if_empty(parameter: Parameter, handle: str, context: Context) -> list[
     for buffer in context.function.parameters:
         if buffer.kind_name == "buffer" and buffer.parts[1] == parameter.name:
             empty = f"{buffer.parts[0]} == 0 && {handle} == MPI_DATATYPE_NULL"
-            return [f"if (dn_unlikely(!{parameter.name}) && {empty})", f"    {parameter.name} = dn_byte_type();"]
+            return [
+                f"if (dn_unlikely(!{parameter.name}) && {empty})",
+                f"    {parameter.name} = dn_byte_type();",
+            ]
     return []
 
 

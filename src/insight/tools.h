@@ -40,17 +40,17 @@ int dn_cvar_write(MPI_T_cvar_handle handle, const int *value);
 int dn_pvar_find(const char *name, int var_class, int *index);
 int dn_pvar_describe(int index, const dn_description *into, dn_type **type, int *var_class, int *read_only,
                      int *continuous, int *atomic);
-int dn_pvar_session_open(MPI_T_pvar_session *session);
-int dn_pvar_session_close(MPI_T_pvar_session *session);
-int dn_pvar_open(MPI_T_pvar_session session, int index, MPI_T_pvar_handle *handle, int *count);
-int dn_pvar_close(MPI_T_pvar_session session, MPI_T_pvar_handle *handle);
-int dn_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle);
-int dn_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle);
-int dn_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle);
+int dn_pvar_session_open(MPI_T_pvar_session *handle);
+int dn_pvar_session_close(MPI_T_pvar_session *handle);
+int dn_pvar_open(MPI_T_pvar_session session_handle, int index, MPI_T_pvar_handle *handle, int *count);
+int dn_pvar_close(MPI_T_pvar_session session_handle, MPI_T_pvar_handle *handle);
+int dn_pvar_start(MPI_T_pvar_session session_handle, MPI_T_pvar_handle handle);
+int dn_pvar_stop(MPI_T_pvar_session session_handle, MPI_T_pvar_handle handle);
+int dn_pvar_reset(MPI_T_pvar_session session_handle, MPI_T_pvar_handle handle);
 
 /* Reads the value into `old_value` and then sets it to `new_value`, in one step. Either may be NULL. */
-int dn_pvar_exchange(MPI_T_pvar_session session, MPI_T_pvar_handle handle, unsigned long long *old_value,
-                     const unsigned long long *new_value);
+int dn_pvar_exchange(MPI_T_pvar_session session_handle, MPI_T_pvar_handle handle,
+                     unsigned long long *old_value, const unsigned long long *new_value);
 
 /* The one source of events is this process, and its clock is that of MPI_Wtime. */
 enum { DN_SOURCE_COUNT = 1 };
@@ -66,14 +66,14 @@ int dn_event_copy(MPI_T_event_instance event, void *values);
 int dn_event_timestamp(MPI_T_event_instance event, dn_count *timestamp);
 int dn_event_source(MPI_T_event_instance event, int *source);
 
-int dn_registration_open(int index, MPI_T_event_registration *registration);
-int dn_registration_close(MPI_T_event_registration registration, dn_callback on_free, void *user_data);
-int dn_registration_set_callback(MPI_T_event_registration registration, MPI_T_cb_safety safety,
+int dn_registration_open(int index, MPI_T_event_registration *handle);
+int dn_registration_close(MPI_T_event_registration handle, dn_callback on_free, void *user_data);
+int dn_registration_set_callback(MPI_T_event_registration handle, MPI_T_cb_safety safety,
                                  dn_callback callback, void *user_data);
-int dn_registration_set_dropped_handler(MPI_T_event_registration registration, dn_callback handler);
+int dn_registration_set_dropped_handler(MPI_T_event_registration handle, dn_callback handler);
 
 /* No hint is used, so this checks its arguments and gives an empty info, if one is wanted. */
-int dn_registration_hints(MPI_T_event_registration registration, MPI_T_cb_safety safety, dn_info **used);
+int dn_registration_hints(MPI_T_event_registration handle, MPI_T_cb_safety safety, dn_info **used);
 
 /* The four lists that a tool can look through. */
 typedef enum { DN_CVARS, DN_PVARS, DN_EVENTS, DN_CATEGORIES } dn_listing;
