@@ -92,7 +92,8 @@ static int open_together(dn_file *file, const dn_info *info)
     dn_comm *comm = file->comm;
     void *commons;
     dn_try(dn_agree_on(comm, check_mode(file->mode), file->mode, "access mode"));
-    dn_try(dn_comm_share(comm, sizeof *file->commons, &commons));
+    if (dn_comm_share(comm, sizeof *file->commons, &commons) != MPI_SUCCESS)
+        return dn_error(MPI_ERR_IO, "cannot open \"%.300s\": %s", file->path, dn_error_detail());
     file->commons = commons;
     dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info) : MPI_SUCCESS));
     return dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS);

@@ -1,0 +1,121 @@
+/* ranks: 2 3 5 */
+#include "files.h"
+
+enum { COUNT = 400 * 1000, BATCH = 4 };
+
+static int values[BATCH][COUNT], back[BATCH][COUNT];
+
+/* The read and write calls that all ranks have made, or 0 if the kernel does not count them. */
+static long system_calls(void)
+{
+    char text[512] = "";
+    int descriptor = open("/proc/self/io", O_RDONLY);
+    long calls = 0;
+    if (descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0)
+        calls = strtol(strstr(text, "syscr:") + 6, NULL, 10) + strtol(strstr(text, "syscw:") + 6, NULL, 10);
+    if (descriptor >= 0)
+        close(descriptor);
+    MPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+    return calls;
+}
+
+static void small_pieces_become_large_ones(void)
+{
+    MPI_File file = open_scratch();
+    view_in_turns(file, 1, MPI_INT, "native");
+    long before = system_calls();
+    MPI_File_write_at_all(file, 0, values[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_read_at_all(file, 0, back[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
+    CHECK(system_calls() - before < 200);
+    CHECK(memcmp(back[0], values[0], sizeof back[0]) == 0);
+    MPI_File_close(&file);
+}
+
+/* Each rank starts only after the one before it has started everything, and frees its type at once. */
+static void starting_waits_for_nobody(void)
+{
+    MPI_Request requests[2 * BATCH];
+    MPI_Datatype row;
+    MPI_Type_contiguous(COUNT, MPI_INT, &row);
+    MPI_Type_commit(&row);
+    MPI_File file = open_scratch();
+    view_in_turns(file, 100, MPI_INT, "native");
+    MPI_Recv(NULL, 0, MPI_INT, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < BATCH; i++) {
+        MPI_File_iwrite_all(file, values[i], 1, row, &requests[i]);
+        MPI_File_iread_at_all(file, (MPI_Offset)i * COUNT, back[i], 1, row, &requests[BATCH + i]);
+    }
+    MPI_Type_free(&row);
+    MPI_Send(NULL, 0, MPI_INT, rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+
+    MPI_Cancel(&requests[0]);
+    for (int i = 2 * BATCH - 1; i >= 0; i--) {
+        MPI_Status status;
+        MPI_Wait(&requests[i], &status);
+        CHECK_EQUAL(count_of(&status, MPI_INT), COUNT);
+    }
+    CHECK(memcmp(back, values, sizeof back) == 0);
+    MPI_File_close(&file);
+}
+
+static void an_empty_view_takes_part(void)
+{
+    MPI_Datatype type;
+    MPI_Status status;
+    int count = rank == 0 ? 0 : 1000;
+    MPI_Type_vector(count, 1, ranks, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    MPI_File file = open_scratch();
+    MPI_File_set_view(file, rank * (long)sizeof(int), MPI_INT, type, "native", MPI_INFO_NULL);
+    MPI_File_write_all(file, values[0], count, MPI_INT, &status);
+    CHECK_EQUAL(count_of(&status, MPI_INT), count);
+    MPI_File_read_at_all(file, 0, back[0], 1000, MPI_INT, &status);
+    CHECK_EQUAL(count_of(&status, MPI_INT), count);
+    CHECK(memcmp(back[0], values[0], (size_t)count * sizeof(int)) == 0);
+
+    /* Data with nowhere to go is an error on its own rank, and holds up no other. */
+    MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
+    CHECK_ERROR(MPI_File_write_at_all(file, 0, values[0], 1000, MPI_INT, &status),
+                rank == 0 ? MPI_ERR_IO : MPI_SUCCESS);
+    MPI_File_close(&file);
+    MPI_Type_free(&type);
+}
+
+static void pieces_may_lie_far_apart(void)
+{
+    MPI_Datatype type;
+    MPI_Type_create_resized(MPI_INT, 0, 1L << 33, &type);
+    MPI_Type_commit(&type);
+    MPI_File file = open_scratch();
+    MPI_File_set_view(file, rank * (long)sizeof(int), MPI_INT, type, "native", MPI_INFO_NULL);
+    MPI_File_write_at_all(file, 0, values[1], 50, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_read_at_all(file, 0, back[0], 50, MPI_INT, MPI_STATUS_IGNORE);
+    CHECK(memcmp(back[0], values[1], 50 * sizeof(int)) == 0);
+    MPI_File_close(&file);
+    MPI_Type_free(&type);
+}
+
+static void split_calls_come_in_pairs(void)
+{
+    MPI_File file = open_scratch();
+    MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
+    CHECK_ERROR(MPI_File_write_all_end(file, values, MPI_STATUS_IGNORE), MPI_ERR_IO);
+    CHECK_ERROR(MPI_File_write_all_begin(file, values, 1, MPI_INT), MPI_SUCCESS);
+    CHECK_ERROR(MPI_File_write_all_begin(file, values, 1, MPI_INT), MPI_ERR_IO);
+    CHECK_ERROR(MPI_File_close(&file), MPI_ERR_IO);
+    CHECK_ERROR(MPI_File_write_all_end(file, values, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    CHECK_ERROR(MPI_File_close(&file), MPI_SUCCESS);
+}
+
+int main(void)
+{
+    enter(MPI_THREAD_SINGLE);
+    for (int i = 0; i < BATCH * COUNT; i++)
+        values[i / COUNT][i % COUNT] = i * ranks + rank;
+    small_pieces_become_large_ones();
+    starting_waits_for_nobody();
+    an_empty_view_takes_part();
+    pieces_may_lie_far_apart();
+    split_calls_come_in_pairs();
+    return leave();
+}
