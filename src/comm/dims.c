@@ -57,15 +57,23 @@ static int largest_prime_factor(const search_state *search, int number)
     return 1;
 }
 
+static bool trial_is_better(const search_state *search)
+{
+    int last = search->factor_count - 1, spread = search->trial[0] - search->trial[last];
+    if (spread != search->best_spread)
+        return spread < search->best_spread;
+    while (last > 0 && search->trial[last] == search->best[last])
+        last--;
+    return search->trial[last] > search->best[last];
+}
+
 /* Tries each way to write `product` as the factors from `position` on, none of them above `limit`. */
 static void explore(search_state *search, int position, int product, int limit)
 {
     int later = search->factor_count - position - 1;
     if (later < 0) {
-        int spread = search->trial[0] - search->trial[position - 1];
-        if (spread < search->best_spread ||
-            (spread == search->best_spread && search->trial[0] > search->best[0])) {
-            search->best_spread = spread;
+        if (trial_is_better(search)) {
+            search->best_spread = search->trial[0] - search->trial[position - 1];
             memcpy(search->best, search->trial, sizeof search->best);
         }
         return;
@@ -77,9 +85,9 @@ static void explore(search_state *search, int position, int product, int limit)
         if (factor < least || product % factor != 0 || power(factor, later + 1) < product)
             continue;
         search->trial[position] = factor;
-        /* To do better, every later factor must reach `needed`; a larger factor here only makes that harder.
+        /* To do as well, every later factor must reach `needed`; a larger factor here only makes that harder.
          */
-        int needed = search->trial[0] - search->best_spread + (search->trial[0] == search->best[0]);
+        int needed = search->trial[0] - search->best_spread;
         if (needed > 1 && power(needed, later) > product / factor)
             break;
         explore(search, position + 1, product / factor, factor);

@@ -27,7 +27,7 @@ void dn_topology_report(int *destination, int room, const int *values, int count
 dn_comm *dn_topology_comm(dn_comm *comm, int size);
 
 /* Fills the zeros of `sizes`, largest first, with the least difference between largest and smallest;
- * among equals, with the greatest smallest. */
+ * among equals, with the greatest small factors. */
 int dn_dims_create(int nodes, int dimensions, int *sizes);
 
 int dn_grid_map(const dn_comm *comm, int dimensions, const int *sizes, int *rank);
