@@ -30,6 +30,11 @@ void *dn_allocate_zeroed(size_t count, size_t size)
     return memory;
 }
 
+void *dn_allocate_apart(size_t bytes)
+{
+    return memset(checked(aligned_alloc(DN_APART, dn_round_up(bytes, DN_APART)), bytes), 0, bytes);
+}
+
 void *dn_reallocate(void *memory, size_t bytes)
 {
     return checked(realloc(memory, dn_max(bytes, 1)), bytes);

@@ -13,6 +13,7 @@
 
 DN_NEVER_NULL void *dn_allocate(size_t bytes);
 DN_NEVER_NULL void *dn_allocate_zeroed(size_t count, size_t size);
+DN_NEVER_NULL void *dn_allocate_apart(size_t bytes); /* zeroed, and aligned to DN_APART */
 DN_NEVER_NULL void *dn_reallocate(void *memory, size_t bytes);
 DN_NEVER_NULL void *dn_duplicate(const void *memory, size_t bytes);
 DN_NEVER_NULL char *dn_duplicate_text(const char *text);

@@ -109,6 +109,16 @@ bool dn_info_is_true(const dn_info *info, const char *key)
     return value && strcmp(value, "true") == 0;
 }
 
+int dn_info_alignment(const dn_info *info, size_t *alignment)
+{
+    const char *hint = dn_info_find(info, "mpi_minimum_memory_alignment");
+    *alignment = hint ? strtoull(hint, NULL, 10) : 1;
+    if (*alignment == 0 || (*alignment & (*alignment - 1)) != 0)
+        return dn_error(MPI_ERR_INFO_VALUE, "mpi_minimum_memory_alignment is \"%s\", not a power of two",
+                        hint);
+    return MPI_SUCCESS;
+}
+
 void dn_info_put(dn_info *info, const char *key, const char *value)
 {
     char *copy = dn_duplicate_text(value);

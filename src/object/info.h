@@ -23,6 +23,9 @@ const char *dn_info_find(const dn_info *info, const char *key);
 /* Whether the value of `key` is "true". */
 bool dn_info_is_true(const dn_info *info, const char *key);
 
+/* The value of the hint mpi_minimum_memory_alignment, or 1. Fails if it is not a power of two. */
+int dn_info_alignment(const dn_info *info, size_t *alignment);
+
 /* Sets a key that is known to be valid. A value that is too long is cut. */
 void dn_info_put(dn_info *info, const char *key, const char *value);
 void dn_info_put_number(dn_info *info, const char *key, long long value);

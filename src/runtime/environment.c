@@ -38,11 +38,8 @@ int dn_alloc_mem(MPI_Aint size, const dn_info *info, void **memory)
 {
     if (size < 0)
         return dn_error(MPI_ERR_ARG, "size is %lld, but must not be negative", (long long)size);
-    const char *hint = dn_info_find(info, "mpi_minimum_memory_alignment");
-    size_t alignment = hint ? strtoull(hint, NULL, 10) : DN_CACHE_LINE;
-    if (alignment == 0 || (alignment & (alignment - 1)) != 0)
-        return dn_error(MPI_ERR_INFO_VALUE, "mpi_minimum_memory_alignment is \"%s\", not a power of two",
-                        hint);
+    size_t alignment;
+    dn_try(dn_info_alignment(info, &alignment));
     if (posix_memalign(memory, dn_max(alignment, DN_CACHE_LINE), (size_t)size) != 0)
         return dn_error(MPI_ERR_NO_MEM, "there is no room for %lld bytes", (long long)size);
     return MPI_SUCCESS;

@@ -1,0 +1,70 @@
+/* rma/command.h: what origin.c and server.c say to each other.
+ *
+ * Commands for all of a process's windows go to one envelope, so an idle server polls one request. A payload
+ * rides in its command when it is small. Otherwise it follows as a message on the window's communicator, as
+ * replies do; both sides keep the order of the commands, so these need no numbers. */
+#pragma once
+
+#include "p2p/p2p.h"
+#include "rma/lock.h"
+
+typedef enum {
+    DN_COMMAND_PUT,
+    DN_COMMAND_GET,        /* the reply to any fetch is empty when the memory is not attached */
+    DN_COMMAND_ACCUMULATE, /* one piece */
+    DN_COMMAND_SWAP,
+    DN_COMMAND_DESCRIBE, /* the payload is the datatype of the next commands that name none */
+    DN_COMMAND_LOCK,
+    DN_COMMAND_UNLOCK,
+    DN_COMMAND_CONFIRM, /* the reply is one byte, or empty when an access has been refused since the last */
+} dn_command_kind;
+
+typedef struct {
+    uint64_t window; /* its address in the target's process */
+    int origin;
+    dn_handle type; /* a named one, or 0 */
+    uint8_t kind, op;
+    bool exclusive, wants_reply;
+    dn_count offset, count;
+    size_t first, bytes; /* the packed bytes of the target's buffer that it concerns */
+    size_t payload;
+} dn_command;
+
+enum { DN_COMMAND_LIMIT = 4096 };
+
+static inline bool dn_command_holds_payload(const dn_command *command)
+{
+    return command->payload <= DN_COMMAND_LIMIT - sizeof *command;
+}
+
+static inline dn_envelope dn_command_envelope(void)
+{
+    return (dn_envelope){.context = dn_context_derive(0, DN_KIND_WINDOW)};
+}
+
+/* The traffic between this process and one rank of a window. */
+typedef struct {
+    /* As its origin, under dn_remote's lock. Commands are counted by their weight: see origin.c. */
+    _Atomic uint64_t issued, completed;
+    uint64_t confirmation; /* `issued` after the last DN_COMMAND_CONFIRM */
+    bool needs_confirmation;
+    atomic_bool was_refused;
+    dn_type *described;
+    struct dn_outbox *outbox; /* NULL while nothing is in flight */
+
+    /* As its target. Only the server touches these. */
+    dn_list jobs;
+    dn_link busy;
+    dn_type *type;
+    bool has_refused;
+} dn_channel;
+
+typedef struct dn_remote {
+    dn_guard guard;
+    dn_lock lock;
+    dn_channel channels[];
+} dn_remote;
+
+/* The server runs while some window uses it. */
+void dn_server_retain(void);
+void dn_server_release(void);

@@ -1,0 +1,54 @@
+/* rma/epoch.c: what active and passive epochs have in common. */
+#include "rma/epoch.h"
+
+#include "rma/remote.h"
+
+int dn_epoch_check_assertions(int assertions)
+{
+    int known =
+        MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED;
+    if (assertions & ~known)
+        return dn_error(MPI_ERR_ASSERT, "assert is %d, which has bits that are no assertion", assertions);
+    return MPI_SUCCESS;
+}
+
+int dn_epoch_check_none(const dn_window *window)
+{
+    static const char *const openers[] = {[DN_EPOCH_FENCE] = "MPI_Win_fence",
+                                          [DN_EPOCH_START] = "MPI_Win_start",
+                                          [DN_EPOCH_LOCK] = "MPI_Win_lock",
+                                          [DN_EPOCH_LOCK_ALL] = "MPI_Win_lock_all"};
+    const char *opener = openers[window->epoch];
+    return opener ? dn_error(MPI_ERR_RMA_SYNC, "the epoch of %s is still open", opener) : MPI_SUCCESS;
+}
+
+int dn_epoch_admit(dn_window *window, int rank)
+{
+    dn_target *target = &window->targets[rank];
+    if (dn_target_is_open(window, target))
+        return MPI_SUCCESS;
+    if (target->state == DN_TARGET_AWAITING_POST) {
+        dn_wait_until(dn_request_is_complete(target->posting));
+        target->state = DN_TARGET_STARTED;
+    }
+
+    dn_lock_acquire(&window->lock);
+    if (target->state == DN_TARGET_LOCK_DEFERRED) {
+        dn_remote_lock(window, rank, false);
+        target->state = DN_TARGET_SHARED;
+    } else if (window->epoch == DN_EPOCH_AFTER_FENCE) {
+        window->epoch = DN_EPOCH_FENCE;
+    }
+    dn_lock_release(&window->lock);
+    if (!dn_target_is_open(window, target))
+        return dn_error(MPI_ERR_RMA_SYNC, "no epoch is open on rank %d: use a fence, a start or a lock",
+                        rank);
+    return MPI_SUCCESS;
+}
+
+int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally)
+{
+    atomic_store_explicit(&window->stored, false, memory_order_relaxed);
+    atomic_thread_fence(memory_order_seq_cst);
+    return window->remote ? dn_remote_flush(window, rank, locally) : MPI_SUCCESS;
+}

@@ -1,0 +1,18 @@
+/* rma/guard.h: the words that keep order in one rank's part of a window. Zeroed, they are ready.
+ *
+ * They lie beside the memory that they guard, shared if it is, so no process needs the owner's help. */
+#pragma once
+
+#include "base/compiler.h"
+
+typedef struct {
+    /* The lock of MPI_Win_lock: see rma/lock.h. */
+    _Alignas(DN_APART) atomic_int holders; /* how many share it, or -1 while one has it alone */
+    atomic_int waiters;
+    atomic_uint turns;  /* how often a waiter has got it */
+    atomic_int awaited; /* how many locks, at any rank, the owner's process waits for */
+
+    /* What makes accumulates atomic: see rma/update.h. */
+    _Alignas(DN_APART) atomic_bool updating;
+    _Alignas(DN_APART) _Atomic dn_count zone_start, zone_end;
+} dn_guard;

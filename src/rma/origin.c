@@ -1,0 +1,326 @@
+/* rma/origin.c: issues commands, and follows them until they are complete. */
+#include "base/memory.h"
+#include "base/status.h"
+#include "datatype/rebuild.h"
+#include "rma/command.h"
+#include "rma/remote.h"
+
+enum {
+    /* Accumulates travel in pieces, so that neither side needs a copy of the whole. */
+    PIECE_BYTES = 64 * DN_KiB,
+    /* A command weighs about the memory that it can take up at either side. */
+    COMMAND_WEIGHT = 512,
+    WEIGHT_IN_FLIGHT = 2 * DN_MiB,
+};
+
+/* One command in flight. */
+typedef struct {
+    dn_link link;
+    uint64_t issued; /* its channel's count, with this one */
+    dn_request sending, payload, reply;
+    dn_buffer source, destination; /* of the payload and the reply */
+    dn_buffer result;              /* where a reply that arrives in `bytes` is unpacked to */
+    dn_request *request;
+    dn_command command;
+    char bytes[]; /* a packed payload, then a packed reply */
+} transfer;
+
+_Static_assert(offsetof(transfer, bytes) == offsetof(transfer, command) + sizeof(dn_command),
+               "a command and its payload are one message");
+
+/* The transfers of one channel, oldest first. It holds a reference to the window. */
+typedef struct dn_outbox {
+    dn_task task;
+    dn_window *window;
+    int rank;
+    dn_list transfers;
+} outbox;
+
+void dn_remote_open(dn_window *window)
+{
+    size_t bytes = sizeof(dn_remote) + (size_t)window->comm->size * sizeof(dn_channel);
+    window->remote = dn_allocate_apart(bytes);
+    dn_window_own_target(window)->guard = &window->remote->guard;
+    dn_server_retain();
+}
+
+void dn_remote_close(dn_window *window)
+{
+    for (int rank = 0; rank < window->comm->size; rank++) {
+        dn_channel *channel = &window->remote->channels[rank];
+        if (channel->described)
+            dn_type_release(channel->described);
+        if (channel->type)
+            dn_type_release(channel->type);
+    }
+    free(window->remote);
+    dn_server_release();
+}
+
+/* Its payload and reply start out in its own bytes, of which it has `room`. */
+static transfer *new_transfer(dn_command command, size_t room)
+{
+    transfer *it = dn_allocate(sizeof *it + room);
+    it->command = command;
+    it->source = dn_bytes(it->bytes, command.payload);
+    it->destination = dn_bytes(it->bytes + dn_min(command.payload, room), command.bytes);
+    it->result = dn_bytes(NULL, 0);
+    it->request = NULL;
+    return it;
+}
+
+static void use_buffer(dn_buffer *place, const dn_buffer *buffer)
+{
+    *place = *buffer;
+    dn_type_retain(buffer->type);
+}
+
+static bool is_complete(const transfer *it)
+{
+    return dn_request_is_complete(&it->sending) &&
+           (dn_command_holds_payload(&it->command) || dn_request_is_complete(&it->payload)) &&
+           (!it->command.wants_reply || dn_request_is_complete(&it->reply));
+}
+
+static void finish(transfer *it, dn_channel *channel, int rank)
+{
+    bool refused = it->command.wants_reply && dn_status_bytes(&it->reply.status) == 0;
+    if (refused && it->request)
+        dn_request_fail(it->request, dn_error_not_attached(rank));
+    else if (refused)
+        channel->was_refused = true;
+    else if (it->result.count > 0)
+        dn_unpack(&it->result, it->command.first, it->destination.base, it->command.bytes);
+
+    dn_type_release(it->source.type);
+    dn_type_release(it->destination.type);
+    dn_type_release(it->result.type);
+    if (it->request)
+        dn_request_complete(it->request);
+    /* Release: a flush that sees this also sees the result. */
+    atomic_store_explicit(&channel->completed, it->issued, memory_order_release);
+    free(it);
+}
+
+static dn_task_state advance_outbox(dn_task *task)
+{
+    outbox *box = dn_container_of(task, outbox, task);
+    dn_remote *remote = box->window->remote;
+    dn_channel *channel = &remote->channels[box->rank];
+    dn_task_state state = DN_TASK_IDLE;
+
+    dn_lock_acquire(&remote->lock);
+    dn_list_each (link, &box->transfers) {
+        transfer *it = dn_container_of(link, transfer, link);
+        if (!is_complete(it))
+            break;
+        dn_list_remove(&box->transfers, link);
+        finish(it, channel, box->rank);
+        state = DN_TASK_MOVED;
+    }
+    if (dn_list_is_empty(&box->transfers)) {
+        channel->outbox = NULL;
+        state = DN_TASK_DONE;
+    }
+    dn_lock_release(&remote->lock);
+
+    if (state == DN_TASK_DONE) {
+        dn_scope_release(&box->window->scope);
+        free(box);
+    }
+    return state;
+}
+
+static void follow(dn_window *window, int rank, transfer *it)
+{
+    dn_channel *channel = &window->remote->channels[rank];
+    if (channel->outbox) {
+        dn_list_append(&channel->outbox->transfers, &it->link);
+    } else if (is_complete(it)) {
+        finish(it, channel, rank);
+    } else {
+        outbox *box = channel->outbox = dn_new(outbox, 1);
+        *box = (outbox){.task.advance = advance_outbox, .window = window, .rank = rank};
+        dn_scope_retain(&window->scope);
+        dn_list_append(&box->transfers, &it->link);
+        dn_task_add(&box->task);
+    }
+}
+
+/* The caller holds the lock, which keeps payloads and replies in the order of their commands. */
+static void issue(dn_window *window, int rank, transfer *it)
+{
+    dn_channel *channel = &window->remote->channels[rank];
+    dn_peer *peer = dn_comm_peer(window->comm, rank);
+    dn_command *command = &it->command;
+    command->window = window->targets[rank].address;
+    command->origin = window->comm->rank;
+    it->issued =
+        channel->issued + COMMAND_WEIGHT + dn_min(dn_max(command->payload, command->bytes), PIECE_BYTES);
+    atomic_store_explicit(&channel->issued, it->issued, memory_order_relaxed);
+
+    bool whole = dn_command_holds_payload(command);
+    dn_buffer message = dn_bytes(command, sizeof *command + (whole ? command->payload : 0));
+    if (command->wants_reply)
+        dn_receive_start(&it->reply, &it->destination, dn_window_envelope(window, rank, DN_TAG_REPLY));
+    else
+        channel->needs_confirmation = true;
+    dn_send_start(&it->sending, &message, peer, dn_command_envelope());
+    if (!whole)
+        dn_send_start(&it->payload, &it->source, peer,
+                      dn_window_envelope(window, command->origin, DN_TAG_PAYLOAD));
+    follow(window, rank, it);
+}
+
+/* With the lock held. */
+static void confirm(dn_window *window, int rank)
+{
+    dn_channel *channel = &window->remote->channels[rank];
+    issue(window, rank,
+          new_transfer((dn_command){.kind = DN_COMMAND_CONFIRM, .wants_reply = true, .bytes = 1}, 1));
+    channel->confirmation = channel->issued;
+    channel->needs_confirmation = false;
+}
+
+/* With the lock held. The target keeps the last type, so pieces and loops describe theirs once. */
+static void describe(dn_window *window, int rank, dn_type *type)
+{
+    dn_channel *channel = &window->remote->channels[rank];
+    if (channel->described == type)
+        return;
+    void *description;
+    size_t bytes;
+    if (dn_type_serialize(type, &description, &bytes) != MPI_SUCCESS)
+        dn_fatal("%s", dn_error_detail());
+    transfer *it = new_transfer((dn_command){.kind = DN_COMMAND_DESCRIBE, .payload = bytes}, bytes);
+    memcpy(it->bytes, description, bytes);
+    free(description);
+    issue(window, rank, it);
+
+    if (channel->described)
+        dn_type_release(channel->described);
+    dn_type_retain(type);
+    channel->described = type;
+}
+
+/* A confirmation holds up the count of all that follows it, so what the target has not served is bounded. */
+static void issue_access(dn_window *window, const dn_access *access, transfer *it)
+{
+    dn_remote *remote = window->remote;
+    dn_channel *channel = &remote->channels[access->rank];
+    dn_wait_until(channel->completed + WEIGHT_IN_FLIGHT >= channel->issued);
+    it->command.offset = access->offset;
+    it->command.count = access->count;
+
+    dn_lock_acquire(&remote->lock);
+    if (access->type->predefined && dn_object_is_predefined(&access->type->object))
+        it->command.type = access->type->object.handle;
+    else
+        describe(window, access->rank, access->type);
+    issue(window, access->rank, it);
+    if (channel->needs_confirmation && channel->issued - channel->confirmation > WEIGHT_IN_FLIGHT / 2)
+        confirm(window, access->rank);
+    dn_lock_release(&remote->lock);
+}
+
+static transfer *new_put(const dn_access *access)
+{
+    dn_command command = {.kind = DN_COMMAND_PUT, .bytes = access->bytes, .payload = access->bytes};
+    bool whole = dn_command_holds_payload(&command);
+    transfer *it = new_transfer(command, whole ? access->bytes : 0);
+    if (whole)
+        dn_pack(access->origin, 0, it->bytes, access->bytes);
+    else
+        use_buffer(&it->source, access->origin);
+    return it;
+}
+
+static transfer *new_get(const dn_access *access)
+{
+    transfer *it =
+        new_transfer((dn_command){.kind = DN_COMMAND_GET, .wants_reply = true, .bytes = access->bytes}, 0);
+    use_buffer(&it->destination, access->result);
+    return it;
+}
+
+static transfer *new_piece(const dn_access *access, size_t first)
+{
+    size_t bytes = dn_access_piece(access, first, PIECE_BYTES);
+    dn_command command = {.kind = DN_COMMAND_ACCUMULATE,
+                          .op = (uint8_t)access->op->code,
+                          .wants_reply = access->result != NULL,
+                          .first = first,
+                          .bytes = bytes,
+                          .payload = access->origin ? bytes : 0};
+    transfer *it = new_transfer(command, command.payload + (access->result ? bytes : 0));
+    if (access->origin)
+        dn_pack(access->origin, first, it->bytes, bytes);
+    if (access->result)
+        use_buffer(&it->result, access->result);
+    return it;
+}
+
+void dn_remote_access(dn_window *window, const dn_access *access)
+{
+    for (size_t done = 0; done < access->bytes;) {
+        transfer *it = access->op       ? new_piece(access, done)
+                       : access->origin ? new_put(access)
+                                        : new_get(access);
+        done += it->command.bytes;
+        if (done == access->bytes)
+            it->request = access->request;
+        issue_access(window, access, it);
+    }
+}
+
+void dn_remote_swap(dn_window *window, const dn_access *access, const void *values)
+{
+    size_t size = access->bytes;
+    transfer *it = new_transfer(
+        (dn_command){.kind = DN_COMMAND_SWAP, .wants_reply = true, .bytes = size, .payload = 2 * size},
+        2 * size);
+    memcpy(it->bytes, values, 2 * size);
+    use_buffer(&it->destination, access->result);
+    issue_access(window, access, it);
+}
+
+static void issue_lock_command(dn_window *window, int rank, dn_command_kind kind, bool exclusive)
+{
+    dn_lock_acquire(&window->remote->lock);
+    issue(window, rank, new_transfer((dn_command){.kind = (uint8_t)kind, .exclusive = exclusive}, 0));
+    dn_lock_release(&window->remote->lock);
+}
+
+void dn_remote_lock(dn_window *window, int rank, bool exclusive)
+{
+    issue_lock_command(window, rank, DN_COMMAND_LOCK, exclusive);
+}
+
+void dn_remote_unlock(dn_window *window, int rank, bool exclusive)
+{
+    issue_lock_command(window, rank, DN_COMMAND_UNLOCK, exclusive);
+}
+
+int dn_remote_flush(dn_window *window, int rank, bool locally)
+{
+    dn_remote *remote = window->remote;
+    int first = rank == DN_ALL_TARGETS ? 0 : rank,
+        end = rank == DN_ALL_TARGETS ? window->comm->size : rank + 1;
+    if (!locally) {
+        dn_lock_acquire(&remote->lock);
+        for (rank = first; rank < end; rank++)
+            if (remote->channels[rank].needs_confirmation)
+                confirm(window, rank);
+        dn_lock_release(&remote->lock);
+    }
+
+    int error = MPI_SUCCESS;
+    for (rank = first; rank < end; rank++) {
+        dn_channel *channel = &remote->channels[rank];
+        uint64_t issued = channel->issued;
+        dn_wait_until(channel->completed >= issued);
+        if (channel->was_refused && atomic_exchange(&channel->was_refused, false))
+            error = dn_error_not_attached(rank);
+    }
+    return error;
+}

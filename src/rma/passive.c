@@ -1,0 +1,163 @@
+/* rma/passive.c: epochs in which the target takes no part: locks and flushes.
+ *
+ * MPI_Win_lock returns with the lock held. So does MPI_Win_lock_all on a mapped window; on another, it asks a
+ * target for its lock only with the first access, so that ranks which never meet exchange nothing. */
+#include "rma/epoch.h"
+#include "rma/lock.h"
+#include "rma/remote.h"
+
+static int check_locked(const dn_window *window, int rank)
+{
+    if (!dn_target_is_locked(&window->targets[rank]))
+        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is not locked", rank);
+    return MPI_SUCCESS;
+}
+
+/* Threads may lock different targets at once, so the epoch is entered under the window's lock. */
+static int enter_lock_epoch(dn_window *window, int rank, dn_target_state state)
+{
+    if (window->epoch != DN_EPOCH_LOCK)
+        dn_try(dn_epoch_check_none(window));
+    if (window->targets[rank].state != DN_TARGET_CLOSED)
+        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is already locked", rank);
+    atomic_store_explicit(&window->targets[rank].state, state, memory_order_release);
+    atomic_store_explicit(&window->epoch, DN_EPOCH_LOCK, memory_order_release);
+    window->locked_targets++;
+    return MPI_SUCCESS;
+}
+
+int dn_window_lock(dn_window *window, int rank, int type, int assertions)
+{
+    if (type != MPI_LOCK_EXCLUSIVE && type != MPI_LOCK_SHARED)
+        return dn_error(MPI_ERR_LOCKTYPE, "lock_type is %d, not MPI_LOCK_EXCLUSIVE or MPI_LOCK_SHARED", type);
+    dn_try(dn_epoch_check_assertions(assertions));
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    bool exclusive = type == MPI_LOCK_EXCLUSIVE, unchecked = assertions & MPI_MODE_NOCHECK;
+    dn_target_state state = exclusive ? DN_TARGET_EXCLUSIVE : DN_TARGET_SHARED;
+
+    dn_lock_acquire(&window->lock);
+    int error = enter_lock_epoch(window, rank, unchecked ? DN_TARGET_UNCHECKED : state);
+    dn_lock_release(&window->lock);
+    if (error || unchecked)
+        return error;
+    if (window->targets[rank].guard) {
+        dn_target_lock(window, rank, exclusive);
+        return MPI_SUCCESS;
+    }
+    dn_remote_lock(window, rank, exclusive);
+    return dn_remote_flush(window, rank, false);
+}
+
+/* Accesses need not have finished: those on the spot have, and commands are served in order. */
+static void release(dn_window *window, int rank)
+{
+    dn_target *target = &window->targets[rank];
+    dn_target_state state = target->state;
+    if (state != DN_TARGET_SHARED && state != DN_TARGET_EXCLUSIVE)
+        return;
+    if (target->guard)
+        dn_target_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
+    else
+        dn_remote_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
+}
+
+/* A process that only watches its own memory must still serve those who would change it. */
+static void keep_moving(dn_window *window)
+{
+    if (window->remote)
+        dn_progress();
+    dn_window_poll(window);
+}
+
+int dn_window_unlock(dn_window *window, int rank)
+{
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    dn_try(check_locked(window, rank));
+    if (window->epoch != DN_EPOCH_LOCK)
+        return dn_error(MPI_ERR_RMA_SYNC, "rank %d was locked by MPI_Win_lock_all", rank);
+    release(window, rank);
+    int error = dn_epoch_finish_accesses(window, rank, false);
+
+    dn_lock_acquire(&window->lock);
+    atomic_store_explicit(&window->targets[rank].state, DN_TARGET_CLOSED, memory_order_release);
+    if (--window->locked_targets == 0)
+        atomic_store_explicit(&window->epoch, DN_EPOCH_NONE, memory_order_release);
+    dn_lock_release(&window->lock);
+    keep_moving(window);
+    return error;
+}
+
+static void set_all_targets(dn_window *window, dn_target_state state)
+{
+    for (int rank = 0; rank < window->comm->size; rank++)
+        atomic_store_explicit(&window->targets[rank].state, state, memory_order_release);
+}
+
+int dn_window_lock_all(dn_window *window, int assertions)
+{
+    dn_try(dn_epoch_check_assertions(assertions));
+    dn_try(dn_epoch_check_none(window));
+    if (assertions & MPI_MODE_NOCHECK) {
+        set_all_targets(window, DN_TARGET_UNCHECKED);
+    } else if (window->mapped) {
+        dn_targets_lock_all(window);
+        set_all_targets(window, DN_TARGET_SHARED);
+    } else {
+        dn_target_lock(window, window->comm->rank, false);
+        set_all_targets(window, DN_TARGET_LOCK_DEFERRED);
+        dn_window_own_target(window)->state = DN_TARGET_SHARED;
+    }
+    window->epoch = DN_EPOCH_LOCK_ALL;
+    return MPI_SUCCESS;
+}
+
+int dn_window_unlock_all(dn_window *window)
+{
+    if (window->epoch != DN_EPOCH_LOCK_ALL)
+        return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
+    for (int rank = 0; rank < window->comm->size; rank++)
+        release(window, rank);
+    int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
+    set_all_targets(window, DN_TARGET_CLOSED);
+    window->epoch = DN_EPOCH_NONE;
+    keep_moving(window);
+    return error;
+}
+
+DN_NOINLINE static int flush(dn_window *window, int rank, bool locally)
+{
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    dn_try(check_locked(window, rank));
+    keep_moving(window);
+    return dn_epoch_finish_accesses(window, rank, locally);
+}
+
+int dn_window_flush(dn_window *window, int rank, bool locally)
+{
+    /* Atomic instructions are finished when they return, so after those alone no fence is needed. With
+     * threads, another one's flush may have cleared the note of this one's stores. */
+    if (dn_unlikely(rank == MPI_PROC_NULL || window->targets[rank].state < DN_TARGET_UNCHECKED ||
+                    !window->mapped || dn_threaded ||
+                    atomic_load_explicit(&window->stored, memory_order_relaxed)))
+        return flush(window, rank, locally);
+    dn_window_poll(window);
+    return MPI_SUCCESS;
+}
+
+int dn_window_flush_all(dn_window *window, bool locally)
+{
+    dn_epoch epoch = window->epoch;
+    if (epoch != DN_EPOCH_LOCK && epoch != DN_EPOCH_LOCK_ALL)
+        return dn_error(MPI_ERR_RMA_SYNC, "no rank is locked");
+    keep_moving(window);
+    return dn_epoch_finish_accesses(window, DN_ALL_TARGETS, locally);
+}
+
+void dn_window_sync(dn_window *window)
+{
+    keep_moving(window);
+    atomic_thread_fence(memory_order_seq_cst);
+}

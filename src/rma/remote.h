@@ -1,0 +1,52 @@
+/* rma/remote.h: reaching a target with messages, over any transport.
+ *
+ * A target serves each origin's commands in the order in which they were issued. That order is the ordering
+ * of accumulates, and makes a flush one more command. Issuing waits only while too much is in flight to that
+ * target. Any thread may call these. */
+#pragma once
+
+#include "op/op.h"
+#include "p2p/request.h"
+#include "rma/window.h"
+
+#define DN_ALL_TARGETS (-1)
+
+/* An access that has passed its checks. Without an `op`, it is a put from `origin` or a get into `result`. */
+typedef struct {
+    const dn_buffer *origin, *result;
+    const dn_op *op;
+    int rank;
+    dn_count offset, count; /* in bytes from the target's base; of `type` */
+    dn_type *type;
+    size_t bytes;        /* that move */
+    dn_request *request; /* to complete when the buffers are free, or NULL */
+} dn_access;
+
+/* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
+static inline size_t dn_access_piece(const dn_access *access, size_t first, size_t most)
+{
+    size_t left = access->bytes - first;
+    return left <= most ? left : most - most % (size_t)access->type->basic->size;
+}
+
+static inline int dn_error_not_attached(int rank)
+{
+    return dn_error(MPI_ERR_RMA_RANGE, "an access is to memory that rank %d has not attached", rank);
+}
+
+/* Starts serving the window, and gives its own target a guard. Closing comes with its last reference. */
+void dn_remote_open(dn_window *window);
+void dn_remote_close(dn_window *window);
+
+void dn_remote_access(dn_window *window, const dn_access *access);
+
+/* `values` is as for dn_update_swap, and is copied. */
+void dn_remote_swap(dn_window *window, const dn_access *access, const void *values);
+
+/* These never wait. The target serves nothing that follows a lock until it has granted it. */
+void dn_remote_lock(dn_window *window, int rank, bool exclusive);
+void dn_remote_unlock(dn_window *window, int rank, bool exclusive);
+
+/* Waits until what was issued to a rank, or to DN_ALL_TARGETS, has been served; or with `locally`, until its
+ * buffers are free. Fails when a target has refused an access that had no request to say so. */
+int dn_remote_flush(dn_window *window, int rank, bool locally);

@@ -1,0 +1,105 @@
+/* rma/window.h: windows, which expose memory to one-sided calls.
+ *
+ * A target is reached in one of two ways. When its memory is in this process (every rank of an allocated or
+ * shared window, and the caller's own rank in any window), an access is done on the spot. Otherwise it
+ * travels as a command (rma/remote.h), which the target serves whenever it makes progress.
+ *
+ * Accesses are in rma/access.h, and the calls that open and close their epochs in rma/epoch.h. */
+#pragma once
+
+#include "object/comm.h"
+#include "rma/guard.h"
+#include "rma/regions.h"
+#include "transport/packet.h"
+
+/* What this process may do to one target. The order matters: see dn_target_is_open. */
+typedef enum {
+    DN_TARGET_CLOSED,
+    DN_TARGET_AWAITING_POST, /* in the group of MPI_Win_start, but not yet known to have posted */
+    DN_TARGET_LOCK_DEFERRED, /* under MPI_Win_lock_all, but not asked for its lock before the first access */
+    DN_TARGET_STARTED,
+    DN_TARGET_UNCHECKED, /* locked with MPI_MODE_NOCHECK, which takes no lock */
+    DN_TARGET_SHARED,
+    DN_TARGET_EXCLUSIVE,
+} dn_target_state;
+
+/* One rank's part of a window. */
+typedef struct {
+    _Atomic dn_target_state state;
+    dn_guard *guard; /* NULL when its memory is not in this process */
+    char *base;      /* significant only with a guard; NULL in a dynamic window */
+    dn_count size, unit;
+    uint64_t address;           /* of its dn_window in its own process, which commands name */
+    struct dn_request *posting; /* receives the news of its MPI_Win_post */
+} dn_target;
+
+/* The access epoch that this process is in. A fence opens one only if an access follows it. */
+typedef enum {
+    DN_EPOCH_NONE,
+    DN_EPOCH_AFTER_FENCE,
+    DN_EPOCH_FENCE,
+    DN_EPOCH_START,
+    DN_EPOCH_LOCK,
+    DN_EPOCH_LOCK_ALL,
+} dn_epoch;
+
+typedef struct dn_window {
+    dn_scope scope;
+    dn_comm *comm; /* private */
+    bool mapped;   /* every target has a guard */
+
+    _Atomic dn_epoch epoch;
+    atomic_bool stored; /* plain stores have been made since the last flush */
+    atomic_uint polls;
+    int locked_targets;                   /* by MPI_Win_lock */
+    struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */
+    dn_info *hints;
+    dn_lock lock; /* for changes of epoch, and the hints */
+
+    void *mapping;
+    size_t mapping_size;
+    dn_regions regions;
+    struct dn_remote *remote; /* NULL in a mapped window */
+
+    /* The predefined attributes, at which the user is given pointers. */
+    int flavor, model, unit;
+    MPI_Aint size;
+
+    dn_target targets[];
+} dn_window;
+
+static inline dn_target *dn_window_own_target(dn_window *window)
+{
+    return &window->targets[window->comm->rank];
+}
+
+/* What one rank brings to a new window. `base` is for MPI_WIN_FLAVOR_CREATE. */
+typedef struct {
+    int flavor;
+    void *base;
+    dn_count size, unit;
+} dn_window_part;
+
+/* `base` is NULL, or where to store the address of this rank's memory. */
+int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm, void *base,
+                  dn_window **result);
+int dn_window_free(dn_window *window);
+
+int dn_window_attach(dn_window *window, void *base, dn_count size);
+int dn_window_detach(dn_window *window, const void *base);
+int dn_window_shared_query(dn_window *window, int rank, MPI_Aint *size, dn_count *unit, void *base);
+
+/* dn_attribute_get, with the predefined keys. */
+int dn_window_get_attribute(dn_window *window, int keyval, void **value, bool *found);
+
+/* The standard's hints are remembered and reported; others are ignored. */
+void dn_window_set_info(dn_window *window, const dn_info *info);
+dn_info *dn_window_get_info(dn_window *window);
+
+/* Messages on a window's communicator. */
+typedef enum { DN_TAG_POSTED, DN_TAG_COMPLETED, DN_TAG_PAYLOAD, DN_TAG_REPLY } dn_window_tag;
+
+static inline dn_envelope dn_window_envelope(const dn_window *window, int source, dn_window_tag tag)
+{
+    return (dn_envelope){.context = window->comm->context, .source = source, .tag = (int)tag};
+}
