@@ -12,7 +12,7 @@
 static int watches = -1;
 static timer *timers; /* soonest first */
 
-static int64_t now(void)
+int64_t now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);

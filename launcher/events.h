@@ -28,6 +28,9 @@ void watch_start(watch *self, int descriptor, uint32_t condition, callback ready
 void watch_stop(watch *self);
 void watch_close(watch *self);
 
+/* Milliseconds on the monotonic clock. */
+int64_t now(void);
+
 void timer_start(timer *self, int milliseconds, callback expired);
 void timer_stop(timer *self);
 

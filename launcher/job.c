@@ -1,6 +1,7 @@
 /* job.c: the life of jobs, and what it means when a rank ends. */
 #include "job.h"
 
+#include "base/compiler.h"
 #include "boot/boot.h"
 #include "boot/machine.h"
 #include "boot/socket.h"
@@ -18,7 +19,16 @@
 /* Milliseconds for which processes that the ranks left behind, such as a filter, may go on writing. */
 enum { LINGER = 2000 };
 
+/* Milliseconds for which all ranks must have waited at once before they count as stranded. */
+enum { STRANDED = 400 };
+
 static job *jobs;
+
+/* The rank that ended last. */
+static struct {
+    int64_t time;
+    char name[64];
+} last_end;
 
 job *job_create(int size)
 {
@@ -163,6 +173,27 @@ void rank_join(rank *self, pid_t holder)
         check_for_dropout(self->job);
 }
 
+/* While all wait, none can send. One that is not helpless might yet be served, so it is given up only if the
+ * job has failed already. */
+void rank_was_quiet(rank *self, quiet_spell spell)
+{
+    self->quiet = spell;
+    if (last_end.time == 0)
+        return;
+    int64_t from = last_end.time, to = spell.to;
+    for (const job *each = jobs; each; each = each->next)
+        for (const rank *member = each->ranks; member < each->ranks + each->size; member++) {
+            if (member->pid == 0)
+                continue;
+            from = dn_max(from, member->quiet.from);
+            to = dn_min(to, member->quiet.to);
+            if (to - from < STRANDED || (!member->quiet.helpless && exit_status() == 0))
+                return;
+        }
+    fail(STATUS_FAILED, "%s has finalized and exited, and every rank that is left waits for another process",
+         last_end.name);
+}
+
 void rank_abort(rank *self, int status)
 {
     hear_out(self);
@@ -181,12 +212,14 @@ static void judge(rank *self, int how)
         fail(status, "%s was killed by signal %d (%s)", name_of(self), WTERMSIG(how),
              strsignal(WTERMSIG(how)));
     else if (status != 0 && self->rounds > 0 && !self->active)
-        note_status(status); /* it has finalized, so nobody waits for it */
+        note_status(status); /* it has finalized, so the others may be able to finish */
     else if (status != 0)
         fail(status, "%s exited with status %d", name_of(self), status);
     else if (self->active)
         fail(STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
 
+    last_end.time = now();
+    snprintf(last_end.name, sizeof last_end.name, "%s", name_of(self));
     job *owner = self->job;
     if (!owner->dropout || self->rounds < owner->dropout->rounds)
         owner->dropout = self;

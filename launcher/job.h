@@ -13,6 +13,12 @@
 typedef struct job job;
 typedef struct connection connection;
 
+/* A time in which a rank waited and nothing came; see dn_boot_report_quiet. */
+typedef struct {
+    int64_t from, to; /* as now() gives them */
+    bool helpless;
+} quiet_spell;
+
 typedef struct {
     job *job;
     int number, appnum;
@@ -20,6 +26,7 @@ typedef struct {
     pid_t holder; /* the MPI program that joined last */
     int rounds;   /* how many it has joined */
     bool active;  /* it has joined, and not finalized */
+    quiet_spell quiet;
     connection *connection;
     stream streams[2];
 } rank;
@@ -58,6 +65,7 @@ job_round *job_round_at(job *self, int index);
 
 /* What happens to ranks. Those that end a rank or a stream may free its job. */
 void rank_join(rank *self, pid_t holder);
+void rank_was_quiet(rank *self, quiet_spell spell);
 void rank_abort(rank *self, int status);
 void rank_ended(rank *self, int how);
 void jobs_child_ended(pid_t child, int how);

@@ -39,6 +39,14 @@ static void serve_state(connection *self, const char *line)
     self->rank->active = dn_pmi_number(line, "active");
 }
 
+static void serve_quiet(connection *self, const char *line)
+{
+    enum { MILLISECOND = 1000 * 1000 };
+    rank_was_quiet(self->rank,
+                   (quiet_spell){dn_pmi_number(line, "from") / MILLISECOND,
+                                 dn_pmi_number(line, "to") / MILLISECOND, dn_pmi_number(line, "helpless")});
+}
+
 static void serve_abort(connection *self, const char *line)
 {
     rank_abort(self->rank, dn_pmi_number(line, "exitcode") & 0xff);
@@ -177,6 +185,7 @@ static void serve_line(connection *self, const char *line)
         {"dunlin_join", serve_join},
         {"dunlin_state", serve_state},
         {"dunlin_spawn", serve_spawn},
+        {"dunlin_quiet", serve_quiet},
         {"abort", serve_abort},
         {"init", serve_init},
         {"finalize", serve_finalize},

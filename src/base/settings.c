@@ -14,6 +14,9 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
                                    "MiB that a rank keeps for messages that await a receive; past that, "
                                    "senders wait",
                                    1, 1 << 20, 64},
+    [DN_SETTING_CONNECT_SECONDS] = {"DUNLIN_CONNECT_SECONDS",
+                                    "How long MPI_Comm_connect waits for the server to accept; 0 is for ever",
+                                    0, INT_MAX, 120},
 };
 
 int dn_settings_load(void)

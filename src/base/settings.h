@@ -5,7 +5,12 @@
 
 #include "base/compiler.h"
 
-typedef enum { DN_SETTING_SINGLE_COPY, DN_SETTING_UNEXPECTED_MIB, DN_SETTING_COUNT } dn_setting;
+typedef enum {
+    DN_SETTING_SINGLE_COPY,
+    DN_SETTING_UNEXPECTED_MIB,
+    DN_SETTING_CONNECT_SECONDS,
+    DN_SETTING_COUNT
+} dn_setting;
 
 typedef struct {
     const char *name, *description;

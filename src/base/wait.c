@@ -22,6 +22,7 @@ enum {
 };
 
 bool dn_crowded;
+void (*dn_on_long_quiet)(int64_t since);
 
 int64_t dn_now(void)
 {
@@ -48,8 +49,18 @@ static bool is_patient(dn_waiter *waiter)
     return now - waiter->since < YIELD_NANOSECONDS;
 }
 
+static void measure_quiet(dn_waiter *waiter)
+{
+    if (waiter->armed != waiter->last_armed)
+        waiter->quiet_since = dn_now();
+    else if (dn_on_long_quiet && dn_now() - waiter->quiet_since > SECOND / 2)
+        dn_on_long_quiet(waiter->quiet_since);
+    waiter->last_armed = waiter->armed;
+}
+
 static void sleep_on(dn_waiter *waiter, dn_bell *bell)
 {
+    measure_quiet(waiter);
     waiter->nap = waiter->nap ? dn_min(8 * waiter->nap, SECOND) : FIRST_NAP_NANOSECONDS;
     struct timespec limit = {.tv_sec = waiter->nap / SECOND, .tv_nsec = waiter->nap % SECOND};
     atomic_fetch_add_explicit(&dn_counters[DN_COUNT_SLEEPS], 1, memory_order_relaxed);

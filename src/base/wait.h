@@ -27,10 +27,15 @@ DN_INLINE void dn_bell_ring(dn_bell *bell)
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
 typedef struct {
     unsigned rounds;
-    uint32_t armed; /* the bell's value when this thread armed it, or 0 */
-    int64_t since;  /* when yielding began */
-    int64_t nap;    /* the longest that the next sleep may last */
+    uint32_t armed;      /* the bell's value when this thread armed it, or 0 */
+    int64_t since;       /* when yielding began */
+    int64_t nap;         /* the longest that the next sleep may last */
+    uint32_t last_armed; /* at the last sleep: while `armed` is the same, nobody has rung */
+    int64_t quiet_since;
 } dn_waiter;
+
+/* If set, it is called about once a second by a waiter whose bell has not rung since that time. */
+extern void (*dn_on_long_quiet)(int64_t since);
 
 /* Call after each look that found nothing. Returns when it is time to look again. */
 void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);

@@ -33,6 +33,11 @@ int dn_boot_start(void);
  * If a rank exits while active, the launcher ends the job and names it. */
 void dn_boot_set_active(bool active);
 
+/* Says that this rank has waited from `since` until now, on dn_now's clock, and nothing has come. If a rank
+ * has exited and all that are left say so, our mpiexec ends the job. A rank is `helpless` if only the
+ * processes of its launcher could end its wait: no other thread, and no job that was started separately. */
+void dn_boot_report_quiet(int64_t since, bool helpless);
+
 /* Flushes standard output and ends the whole job with `code` as its exit status. It may be called at any
  * time, from any thread. */
 _Noreturn void dn_boot_abort(int code);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool dn_machine_read(const char *path, char *text, size_t room)
@@ -76,6 +77,13 @@ int dn_machine_cores(const dn_cpus *cpus)
                 return within_quota(cores, strcmp(line, "/") == 0 ? line + 1 : line, unified);
     }
     return cores;
+}
+
+/* A directory is linked from its parent, from itself, and from each directory in it. */
+int dn_machine_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0;
 }
 
 bool dn_machine_is_named(const char *host)

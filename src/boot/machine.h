@@ -19,6 +19,9 @@ void dn_machine_cpus(pid_t process, dn_cpus *cpus);
 /* How many of `cpus` this process's cgroup quota can keep busy. At least 1. */
 int dn_machine_cores(const dn_cpus *cpus);
 
+/* How many threads this process has, or 0 if that cannot be told. */
+int dn_machine_threads(void);
+
 /* Whether `host` names this machine. No resolver is asked. */
 bool dn_machine_is_named(const char *host);
 

@@ -1,5 +1,6 @@
 /* boot/mpiexec.c: the library's side of the conversation with our own mpiexec (see ticket.h). */
 #include "base/error.h"
+#include "base/wait.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
 #include "boot/spawn.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -125,6 +127,14 @@ void dn_mpiexec_report(bool active)
     if (launcher >= 0 && active != reported)
         dn_pmi_send(launcher, NULL, "cmd=dunlin_state active=%d", active);
     reported = active;
+}
+
+/* A launcher that is not reading must not hold up the rank. */
+void dn_boot_report_quiet(int64_t since, bool helpless)
+{
+    if (poll(&(struct pollfd){.fd = launcher, .events = POLLOUT}, 1, 0) == 1)
+        dn_pmi_send(launcher, NULL, "cmd=dunlin_quiet from=%" PRId64 " to=%" PRId64 " helpless=%d", since,
+                    dn_now(), helpless);
 }
 
 void dn_mpiexec_abort(int status)

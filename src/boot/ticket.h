@@ -10,6 +10,7 @@
  *   cmd=dunlin_join pid=P                   no answer
  *   cmd=dunlin_claim job=J rank=R pid=P     job=J with the memory and the lifeline; job=0 if the rank is held
  *   cmd=dunlin_state active=0|1             no answer
+ *   cmd=dunlin_quiet from=T to=T helpless=B no answer; the times are CLOCK_MONOTONIC's nanoseconds
  *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
  * An order is a memfd of strings, each ended by a zero byte: the parents' port, the working directory and the

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/settings.h"
 #include "boot/machine.h"
 #include "boot/socket.h"
 #include "coll/coll.h"
@@ -37,6 +38,7 @@ typedef struct {
     int listener;
 } port;
 
+static atomic_bool ports_were_used;
 static dn_list ports;
 static pthread_mutex_t ports_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -193,16 +195,17 @@ static int call(const char *name, int64_t deadline, int *connection)
         if (heard && !welcome)
             return dn_error(MPI_ERR_PORT, "the server refused the secret in the port's name");
         if (dn_now() > deadline)
-            return dn_error(MPI_ERR_PORT, "the server has not accepted within the timeout");
+            return dn_error(MPI_ERR_PORT, "the server has not accepted in time (see DUNLIN_CONNECT_SECONDS)");
     }
 }
 
-static int read_deadline(const dn_info *info, int64_t *deadline)
+static int read_deadline(bool accepting, const dn_info *info, int64_t *deadline)
 {
     const char *text = dn_info_find(info, "timeout");
     char *end;
 
-    *deadline = NEVER;
+    int64_t usual = accepting ? 0 : dn_setting_value(DN_SETTING_CONNECT_SECONDS);
+    *deadline = usual ? dn_now() + usual * 1000 * 1000 * 1000 : NEVER;
     if (!text)
         return MPI_SUCCESS;
     double seconds = strtod(text, &end);
@@ -212,14 +215,14 @@ static int read_deadline(const dn_info *info, int64_t *deadline)
     return MPI_SUCCESS;
 }
 
-static int meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
-                dn_comm **result)
+int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
+                 dn_comm **result)
 {
     line self = {{swap_over_socket}, -1, accepting};
     int64_t deadline;
     int code = MPI_SUCCESS;
 
-    if (comm->rank == root && (code = read_deadline(info, &deadline)) == MPI_SUCCESS)
+    if (comm->rank == root && (code = read_deadline(accepting, info, &deadline)) == MPI_SUCCESS)
         code = (accepting ? answer : call)(name, deadline, &self.connection);
     code = dn_introduce(comm, root, &self.channel, code, result);
     if (self.connection >= 0)
@@ -229,12 +232,19 @@ static int meet(bool accepting, const char *name, const dn_info *info, int root,
 
 int dn_comm_accept(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result)
 {
-    return meet(true, name, info, root, comm, result);
+    ports_were_used = true;
+    return dn_port_meet(true, name, info, root, comm, result);
 }
 
 int dn_comm_connect(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result)
 {
-    return meet(false, name, info, root, comm, result);
+    ports_were_used = true;
+    return dn_port_meet(false, name, info, root, comm, result);
+}
+
+bool dn_ports_were_used(void)
+{
+    return ports_were_used;
 }
 
 /* Each side offers a port and tries the other's. If both get through, the lower name is the server's. */
@@ -259,7 +269,8 @@ static int join_at(int socket, const char *name, dn_comm **result)
     group->peers[0] = dn_this_peer;
     dn_comm *alone =
         dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_self->group ? dn_self : NULL);
-    int code = meet(accepting, accepting ? name : other, NULL, 0, alone, result);
+    ports_were_used = true;
+    int code = dn_port_meet(accepting, accepting ? name : other, NULL, 0, alone, result);
     dn_comm_release(alone);
     return code;
 }

@@ -15,6 +15,13 @@ int dn_port_close(const char *name);
 int dn_comm_accept(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result);
 int dn_comm_connect(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result);
 
+/* Either of the two, for the library's own use. */
+int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
+                 dn_comm **result);
+
+/* Whether the user has ever accepted, connected or joined, and so may know a job of another launcher. */
+bool dn_ports_were_used(void);
+
 /* Gives NULL if the process at the other end of `socket` is of another machine or user. */
 int dn_comm_join(int socket, dn_comm **result);
 

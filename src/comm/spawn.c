@@ -69,7 +69,7 @@ int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm 
     if (comm->rank == root && (code = dn_port_open(port)) == MPI_SUCCESS)
         code = launch(programs, port, &total);
     if (code == MPI_SUCCESS)
-        code = dn_comm_accept(port, NULL, root, comm, result);
+        code = dn_port_meet(true, port, NULL, root, comm, result);
     else
         code = dn_introduce(comm, root, NULL, code, result);
     if (*port)
@@ -86,7 +86,7 @@ int dn_parents_connect(dn_group *world)
 {
     dn_comm *children = dn_comm_new(world, NULL, dn_context_derive(dn_boot.job, UINT64_MAX), NULL),
             *connected;
-    int code = dn_comm_connect(dn_boot.parent, NULL, 0, children, &connected);
+    int code = dn_port_meet(false, dn_boot.parent, NULL, 0, children, &connected);
 
     dn_comm_release(children);
     if (code != MPI_SUCCESS)
@@ -107,6 +107,6 @@ void dn_parents_forget(dn_comm *comm)
     if (comm != parents)
         return;
     parents = NULL;
-    while (comm->scope.object.holders > 1)
-        dn_handle_retire(&comm->scope.object);
+    while (dn_handle_retire_spare(&comm->scope.object))
+        continue;
 }

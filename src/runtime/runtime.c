@@ -7,6 +7,8 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "boot/machine.h"
+#include "comm/port.h"
 #include "comm/spawn.h"
 #include "object/attribute.h"
 #include "object/comm.h"
@@ -55,6 +57,12 @@ int dn_thread_level_parse(const char *name, int *level)
                     name);
 }
 
+static void report_quiet(int64_t since)
+{
+    bool one_caller = !dn_threaded || dn_machine_threads() == 1;
+    dn_boot_report_quiet(since, one_caller && !dn_ports_were_used());
+}
+
 static int start_once(void)
 {
     if (started)
@@ -63,6 +71,7 @@ static int start_once(void)
     dn_try(dn_boot_start());
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
+    dn_on_long_quiet = report_quiet;
     dn_try(dn_p2p_start());
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));

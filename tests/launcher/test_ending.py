@@ -31,6 +31,18 @@ class Failures(LaunchTest):
         result = self.launch(RANK, "barrier", ":", "true", status=1)
         self.assertIn("rank 1 exited without calling MPI_Init", result.stderr)
 
+    def test_waiting_for_a_rank_that_has_finalized_ends_the_job(self):
+        jobs = [
+            (self.start(MPIEXEC, "-n", "3", RANK, "1/finalize", f"1/exit={code}", wait), code or 1)
+            for code, wait in ((0, "receive=1"), (0, "barrier"), (5, "receive=1"))
+        ]
+        for job, status in jobs:
+            self.assertIn(b"rank 1 has finalized and exited", job.communicate(timeout=PATIENCE)[1])
+            self.assertEqual(job.returncode, status)
+
+    def test_waiting_for_a_slow_rank_does_not(self):
+        self.launch("-n", "3", RANK, "2/finalize", "1/system=sleep 1", "1/send=0", "0/receive=1")
+
     def test_a_session_after_finalize_counts(self):
         self.launch(RANK, "finalize", "session=closed")
         self.launch(RANK, "finalize", "session=open", "exit=0", status=1)

@@ -2,7 +2,6 @@
  * A step that starts with a number and a slash, such as 1/exit=3, is for that rank alone. */
 #include "check.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -53,6 +52,8 @@ static void take_step(const char *step, char *value)
         puts(value);
     else if (strcmp(step, "barrier") == 0)
         MPI_Barrier(MPI_COMM_WORLD);
+    else if (strcmp(step, "send") == 0)
+        MPI_Send(NULL, 0, MPI_INT, atoi(value), 0, MPI_COMM_WORLD);
     else if (strcmp(step, "receive") == 0)
         MPI_Recv(NULL, 0, MPI_INT, atoi(value), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else if (strcmp(step, "pause") == 0)
@@ -71,9 +72,6 @@ static void take_step(const char *step, char *value)
         fork_and_exit();
     else if (strcmp(step, "system") == 0)
         CHECK_EQUAL(system(value), 0);
-    else if (strcmp(step, "spawn") == 0)
-        MPI_Comm_spawn(program_invocation_name, (char *[]){value, NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF,
-                       &(MPI_Comm){0}, MPI_ERRCODES_IGNORE);
     else
         FAIL("there is no step %s", step);
 }

@@ -81,6 +81,7 @@ static void be_parent(int rounds, bool sanitized)
     int launcher = 0;
     for (int round = 0; round < WARM_UP; round++)
         launcher = one_round();
+    usage_of(getpid()); /* measuring takes memory too, the first time */
     usage own = usage_of(getpid()), launchers = usage_of(launcher);
     for (int round = WARM_UP; round < rounds; round++)
         one_round();
