@@ -24,7 +24,7 @@ enum {
 
 /* Standard output and standard error, by descriptor. */
 static struct {
-    bool broken, stuck; /* either way, what is meant for it is dropped */
+    bool broken, stuck;     /* either way, what is meant for it is dropped */
     const void *unfinished; /* whose line is open there */
 } sinks[3];
 

@@ -100,9 +100,9 @@ static dn_parts mailbag_open(mailbag *bag, int ranks)
     bag->ends = dn_allocate((size_t)bytes);
     bag->count = bytes / (dn_count)sizeof(edge_end);
     return (dn_parts){.base = bag->ends,
-                       .counts = dn_integers_of(bag->sizes),
-                       .displacements = dn_integers_of(bag->starts),
-                       .type = dn_byte_type()};
+                      .counts = dn_integers_of(bag->sizes),
+                      .displacements = dn_integers_of(bag->starts),
+                      .type = dn_byte_type()};
 }
 
 /* Only counts, until the bag is open. */
