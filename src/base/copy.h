@@ -9,6 +9,16 @@
  * the lines belong to another core. With 0 bytes, the pointers may be null. */
 extern void (*dn_copy)(void *restrict to, const void *restrict from, size_t bytes);
 
+/* Starts to take a line from the cores that have it. The compiler's own hint only reads, on plain x86-64. */
+DN_INLINE void dn_prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" ::"m"(*(const char *)address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /* Up to 32 bytes, with no call and no loop: two moves that may overlap. */
 DN_INLINE void dn_copy_short(void *restrict to, const void *restrict from, size_t bytes)
 {

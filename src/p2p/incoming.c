@@ -90,6 +90,24 @@ DN_INLINE void deliver(dn_request *receive, dn_envelope envelope, const char *pa
     dn_request_complete(receive);
 }
 
+static void deliver_growing(const dn_packet *packet, const char *payload)
+{
+    dn_entry *entry = dn_posted_take(packet->envelope);
+    if (!entry) {
+        dn_packet_await(packet, packet->size);
+        keep(packet, payload);
+        return;
+    }
+    dn_request *receive = dn_container_of(entry, dn_request, entry);
+    size_t wanted = pair(receive, packet->envelope, packet->size);
+    for (size_t done = 0, written; done < packet->size; done = written) {
+        written = dn_packet_await(packet, done + 1);
+        if (done < wanted)
+            dn_payload_read(&receive->buffer, done, payload + done, dn_min(written, wanted) - done);
+    }
+    dn_request_complete(receive);
+}
+
 static void deliver_offer(dn_request *receive, dn_envelope envelope, const dn_offer *offer)
 {
     dn_rendezvous_accept(receive, offer, pair(receive, envelope, offer->size));
@@ -135,14 +153,18 @@ static void take_back(const dn_offer *offer)
     }
 }
 
-static DN_NOINLINE void act_on_rendezvous(const dn_packet *packet, const char *payload)
+static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payload)
 {
     union {
         dn_offer offer;
         dn_range range;
-    } note;
-    memcpy(&note, packet->short_payload, sizeof note);
+    } note = {0};
+    if (packet->size == sizeof note)
+        memcpy(&note, payload, sizeof note);
     switch (packet->kind) {
+    case DN_EAGER_GROWING:
+        deliver_growing(packet, payload);
+        break;
     case DN_OFFER: {
         dn_entry *entry = dn_posted_take(packet->envelope);
         if (entry)
@@ -182,7 +204,7 @@ static DN_NOINLINE void read_queue(dn_reader *reader)
         const char *payload = dn_reader_payload(reader);
         dn_entry *entry;
         if (packet->kind != DN_EAGER)
-            act_on_rendezvous(packet, payload);
+            act_on_other(packet, payload);
         else if ((entry = dn_posted_take(packet->envelope)))
             deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
         else

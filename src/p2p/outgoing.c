@@ -2,8 +2,10 @@
 #include "base/counters.h"
 #include "p2p/protocol.h"
 
-/* Small enough for the two sides' copies to overlap, and large enough to hide the cost of a packet. */
-#define PIECE_SIZE (16 * DN_KiB)
+/* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
+ * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. */
+#define EAGER_PIECE (16 * DN_KiB)
+#define DATA_PIECE (32 * DN_KiB)
 
 /* Something to send. It is in its peer's backlog only if it could not all go at once. */
 typedef struct {
@@ -16,13 +18,41 @@ typedef struct {
 
 static dn_list peers_with_backlog;
 
+static void write_payload(dn_peer *peer, char *to, const dn_buffer *data, size_t offset, size_t size)
+{
+    static _Alignas(DN_CACHE_LINE) char staging[DN_LARGEST_PAYLOAD];
+    if (dn_buffer_is_dense(data)) {
+        dn_publish(&peer->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
+    } else if (dn_gauge_allows_in_place(&peer->gauge, size)) {
+        dn_pack(data, offset, to, size);
+    } else {
+        dn_pack(data, offset, staging, size);
+        dn_publish(&peer->gauge, to, staging, size);
+    }
+}
+
+static void write_growing(dn_peer *peer, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
+{
+    for (size_t offset = 0, piece; offset < draft.size; offset += piece) {
+        piece = dn_min(draft.size - offset, EAGER_PIECE);
+        write_payload(peer, draft.payload + offset, data, offset, piece);
+        dn_packet_extend(draft, offset + piece);
+        if (offset == 0)
+            dn_packet_publish(peer, draft, DN_EAGER_GROWING, envelope);
+    }
+}
+
 static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, size_t size)
 {
     dn_draft draft = dn_packet_reserve(peer, size);
     if (!draft.packet)
         return false;
-    dn_payload_write(draft.payload, data, 0, size);
-    dn_packet_publish(peer, draft, DN_EAGER, envelope);
+    if (size > EAGER_PIECE && !dn_crowded) {
+        write_growing(peer, draft, data, envelope);
+    } else {
+        write_payload(peer, draft.payload, data, 0, size);
+        dn_packet_publish(peer, draft, DN_EAGER, envelope);
+    }
     return true;
 }
 
@@ -65,11 +95,11 @@ static bool put_message(dn_request *send)
 /* Sends one piece, and takes it off the range. */
 static bool put_piece(dn_request *send, dn_range *range)
 {
-    size_t size = dn_min(range->size, PIECE_SIZE);
+    size_t size = dn_min(range->size, DATA_PIECE);
     dn_draft draft = dn_packet_reserve(send->peer, size);
     if (!draft.packet)
         return false;
-    dn_payload_write(draft.payload, &send->buffer, range->offset, size);
+    write_payload(send->peer, draft.payload, &send->buffer, range->offset, size);
     dn_packet_publish(send->peer, draft, DN_DATA, dn_address_to(range->receive, range->offset));
     range->offset += size;
     range->size -= size;
@@ -80,7 +110,7 @@ static bool put_piece(dn_request *send, dn_range *range)
 static dn_task_state put(dn_peer *peer, item *item)
 {
     /* After a few pieces, arrivals get their turn: the peer may be sending to this process as well. */
-    enum { PIECES_IN_A_ROW = 4 };
+    enum { PIECES_IN_A_ROW = 2 };
     switch (item->kind) {
     case DN_OFFER:
         return put_message(item->send) ? DN_TASK_DONE : DN_TASK_IDLE;

@@ -1,6 +1,7 @@
 /* p2p/protocol.h: what two processes say to each other to move a message. Private to p2p/.
  *
- * A short message travels whole in one EAGER packet. Any other is a rendezvous:
+ * A short message travels in one EAGER packet; EAGER_GROWING is one that is published before it is whole.
+ * Any other message is a rendezvous:
  *
  *     sender                         receiver
  *     OFFER (size, address)    ->
@@ -20,13 +21,22 @@
 #include "base/memory.h"
 #include "p2p/p2p.h"
 
-enum { DN_EAGER = DN_FIRST_PACKET_KIND, DN_OFFER, DN_PULL, DN_DATA, DN_CREDIT, DN_CANCEL, DN_CANCELLED };
+enum {
+    DN_EAGER = DN_FIRST_PACKET_KIND,
+    DN_EAGER_GROWING,
+    DN_OFFER,
+    DN_PULL,
+    DN_DATA,
+    DN_CREDIT,
+    DN_CANCEL,
+    DN_CANCELLED
+};
 
 /* How far a request has come. */
 enum { DN_UNSENT, DN_OFFERED, DN_POSTED, DN_MATCHED };
 
-/* Above this, two copies one after the other cost more than a handshake and two that overlap. */
-#define DN_EAGER_LIMIT (16 * DN_KiB)
+/* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
+#define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
 
 /* The payload of OFFER and CANCEL. */
 typedef struct {
@@ -74,16 +84,6 @@ DN_INLINE void dn_p2p_unlock_and_tell(void)
 }
 
 /* ---- Payloads ---- */
-
-DN_INLINE void dn_payload_write(void *to, const dn_buffer *data, size_t offset, size_t size)
-{
-    if (dn_unlikely(!dn_buffer_is_dense(data)))
-        dn_pack(data, offset, to, size);
-    else if (size <= DN_INLINE_PAYLOAD)
-        dn_copy_short(to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
-    else
-        dn_copy(to, dn_buffer_start(data) + offset, size);
-}
 
 DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
 {

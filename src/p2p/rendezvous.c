@@ -2,8 +2,9 @@
 #include "base/counters.h"
 #include "p2p/protocol.h"
 
-/* Below this, a system call costs more than the copy that it saves. */
-#define DIRECT_FROM (64 * DN_KiB)
+/* Each side copying half through the kernel is fastest for data that is not in a cache. For data that was
+ * just written and is about to be read, it takes 1.6 times as long as the queue does (at 1 MiB). */
+#define DIRECT_FROM (16 * DN_MiB)
 
 void dn_rendezvous_credit(dn_request *request, size_t size)
 {

@@ -14,6 +14,7 @@ enum {
     DN_QUEUE_SLOTS = 512,
     DN_QUEUE_BYTES = 256 << 10,
     DN_PRIVATE_QUEUES = 16, /* that one process lends, and so polls */
+    DN_SLOTS_AHEAD = 8,     /* that a writer prefetches, so that a stream's cache misses overlap */
     DN_INLINE_PAYLOAD = 32,
     DN_LARGEST_PAYLOAD = DN_QUEUE_BYTES / 4,
 };
@@ -32,7 +33,10 @@ typedef struct {
     uint32_t size;     /* of the payload */
     uint32_t position; /* of a longer payload in the ring of bytes, counted from the queue's start */
     dn_envelope envelope;
-    char short_payload[DN_INLINE_PAYLOAD];
+    union {
+        char short_payload[DN_INLINE_PAYLOAD];
+        _Atomic uint32_t written; /* how much is there, of a long payload that was published early */
+    };
 } dn_packet;
 
 /* `taken` and `freed` each hold a count of slots above a count of bytes. Both counts wrap round. */
@@ -63,6 +67,7 @@ DN_INLINE bool dn_packet_reserve_quickly(dn_peer *peer, size_t size, dn_draft *d
         return false;
     dn_packet *packet = &peer->queue->slots[slot % DN_QUEUE_SLOTS];
     peer->slots_taken = slot + 1;
+    dn_prefetch_to_write(&peer->queue->slots[(slot + DN_SLOTS_AHEAD) % DN_QUEUE_SLOTS]);
     *draft = (dn_draft){packet, packet->short_payload, slot + 1, (uint32_t)size, 0};
     return true;
 }
@@ -77,6 +82,13 @@ DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, d
     /* Release: a reader that sees the sequence number also sees the rest. */
     atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);
     dn_peer_wake(peer);
+}
+
+/* A long packet may be published before it is whole, so that its reader copies while its writer does. Its
+ * kind must tell the reader so. Call this before publishing it, and again after each further piece. */
+static inline void dn_packet_extend(dn_draft draft, size_t written)
+{
+    atomic_store_explicit(&draft.packet->written, (uint32_t)written, memory_order_release);
 }
 
 /* ---- Reading: find a reader with a packet, use the packet, consume it. ---- */
@@ -116,6 +128,10 @@ DN_INLINE const char *dn_reader_payload(const dn_reader *reader)
     return packet->size <= DN_INLINE_PAYLOAD ? packet->short_payload
                                              : reader->queue->bytes + packet->position % DN_QUEUE_BYTES;
 }
+
+/* Waits until a packet that was published early has at least `size` bytes, and gives how many it has. The
+ * wait is short and needs nothing of this process: the writer has its room, and does nothing else. */
+size_t dn_packet_await(const dn_packet *packet, size_t size);
 
 void dn_queue_wake_writers(dn_queue *queue);
 

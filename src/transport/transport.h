@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/publish.h"
 #include "base/wait.h"
 
 /* Keeps the traffic of one communicator apart. The low bits choose one of its lanes. */
@@ -39,7 +40,7 @@ typedef struct {
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
 } dn_nameplate;
 
-/* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog`. */
+/* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog` and `gauge`. */
 typedef struct dn_peer {
     struct dn_queue *queue; /* where packets for it go */
     dn_nameplate *nameplate;
@@ -50,6 +51,7 @@ typedef struct dn_peer {
     bool has_private_queue;
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
     dn_list backlog;
+    dn_gauge gauge;
     dn_link backlog_link;
     dn_name name;
     dn_job *job;

@@ -9,7 +9,7 @@
 
 #include "pattern.h"
 
-enum { BYTES = 1 << 20, ROUNDS = 12 };
+enum { BYTES = 17 << 20, ROUNDS = 2 };
 
 static void forbid(int call)
 {

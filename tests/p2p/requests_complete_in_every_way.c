@@ -103,7 +103,7 @@ static void cancel_what_is_unmatched(void)
 /* The last of these sends are still in flight when their sender finalizes. */
 static void free_active_sends(void)
 {
-    enum { SENDS = 200, BYTES = 40000 };
+    enum { SENDS = 200, BYTES = 80000 };
     static unsigned char out[BYTES], got[BYTES];
     memset(out, 5, BYTES);
     for (int i = 0; rank == 0 && i < SENDS; i++) {

@@ -22,6 +22,16 @@ void dn_reader_switch(const dn_packet *packet)
     add_reader(&dn_peer_area(dn_this_peer)->private_queues[packet->envelope.tag]);
 }
 
+size_t dn_packet_await(const dn_packet *packet, size_t size)
+{
+    for (unsigned tries = 0;; dn_back_off(&tries)) {
+        /* Acquire: pairs with dn_packet_extend. */
+        size_t written = atomic_load_explicit(&packet->written, memory_order_acquire);
+        if (written >= size)
+            return written;
+    }
+}
+
 void dn_queue_wake_writers(dn_queue *queue)
 {
     dn_jobs_wake(atomic_exchange(&queue->wanted, 0));

@@ -1,0 +1,97 @@
+/* base/publish.c: stores that go past the cache, and the trial that says when to use them. */
+#include "base/publish.h"
+
+#include "base/wait.h"
+
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#include <emmintrin.h>
+
+static const bool can_stream = true;
+
+/* Whole lines only: `to` and `bytes` are multiples of a line. */
+static void stream_lines(char *to, const char *from, size_t bytes)
+{
+    for (size_t line = 0; line < bytes; line += DN_CACHE_LINE)
+#pragma GCC unroll 4
+        for (size_t at = line; at < line + DN_CACHE_LINE; at += sizeof(__m128i))
+            _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
+    _mm_sfence();
+}
+#else
+static const bool can_stream = false;
+
+static void stream_lines(char *to, const char *from, size_t bytes)
+{
+    dn_copy(to, from, bytes);
+}
+#endif
+
+enum {
+    WRITES_BETWEEN_TRIALS = 64,
+    MOST_VOTES = 2,
+    /* What a reader loses by going to memory: from 87 to 126 microseconds for a MiB, within one chiplet. */
+    READER_NANOSECONDS_PER_KIB = 40,
+};
+
+static void stream(char *to, const char *from, size_t bytes)
+{
+    size_t head = -(uintptr_t)to % DN_CACHE_LINE, tail = (bytes - head) % DN_CACHE_LINE;
+    if (head | tail) {
+        dn_copy(to, from, head);
+        dn_copy(to + bytes - tail, from + bytes - tail, tail);
+    }
+    stream_lines(to + head, from + head, bytes - head - tail);
+}
+
+static int64_t time_after_stores(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    return dn_now();
+}
+
+static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes)
+{
+    size_t half = bytes / 2 - (uintptr_t)(to + bytes / 2) % DN_CACHE_LINE;
+    int64_t start = time_after_stores();
+    dn_copy(to, from, half);
+    int64_t middle = time_after_stores();
+    stream(to + half, from + half, bytes - half);
+    int64_t end = time_after_stores();
+    int64_t handicap = (int64_t)(half * READER_NANOSECONDS_PER_KIB / DN_KiB);
+    int votes = gauge->votes + (middle - start > end - middle + handicap ? 1 : -1);
+    gauge->votes = dn_max(1 - MOST_VOTES, dn_min(votes, MOST_VOTES));
+}
+
+/* Crowded ranks share cores, and so their caches. */
+static bool is_gauged(size_t bytes)
+{
+    return can_stream && bytes >= DN_GAUGED_FROM && !dn_crowded;
+}
+
+static bool trial_is_due(const dn_gauge *gauge)
+{
+    return gauge->writes == WRITES_BETWEEN_TRIALS;
+}
+
+bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
+{
+    if (!is_gauged(bytes))
+        return true;
+    if (trial_is_due(gauge) || gauge->votes > 0)
+        return false;
+    gauge->writes++;
+    return true;
+}
+
+void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (dn_gauge_allows_in_place(gauge, bytes)) {
+        dn_copy(to, from, bytes);
+    } else if (trial_is_due(gauge)) {
+        hold_trial(gauge, to, from, bytes);
+        gauge->writes = 0;
+    } else {
+        stream(to, from, bytes);
+        gauge->writes++;
+    }
+}

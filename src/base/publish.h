@@ -1,0 +1,25 @@
+/* base/publish.h: writing bytes that another core will read next.
+ *
+ * Between cores that share a cache, ordinary stores are fastest. Between cores that do not, as on different
+ * chiplets or sockets, each line must first be wrested from its last reader, and stores that go straight to
+ * memory take half the time. A virtual machine cannot tell which it has, and its host moves it about, so a
+ * gauge times both ways on one write in many. The bytes that arrive are the same either way. */
+#pragma once
+
+#include "base/copy.h"
+
+/* For one destination, and one thread at a time. Starts zeroed. */
+typedef struct {
+    unsigned writes;
+    int votes; /* for going past the cache */
+} dn_gauge;
+
+/* Shorter writes always use ordinary stores, since the others must be waited for. */
+#define DN_GAUGED_FROM (4 * DN_KiB)
+
+/* As dn_copy. A release store that follows also publishes these bytes. */
+void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes);
+
+/* For a writer that makes its bytes as it goes, and counts as one write when true: whether to make them in
+ * place. If not, make them in private memory and pass them to dn_publish. */
+bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes);
