@@ -88,7 +88,7 @@ int dn_window_map(dn_window *window, size_t alignment, bool contiguous)
     for (int rank = 0; rank < ranks; rank++) {
         dn_target *target = &window->targets[rank];
         target->guard = (dn_guard *)(void *)start + rank;
-        target->base = next;
+        target->base = contiguous || target->size > 0 ? next : NULL;
         next += room_for(target, alignment, contiguous);
     }
     return MPI_SUCCESS;

@@ -57,13 +57,13 @@ void dn_remote_close(dn_window *window)
     dn_server_release();
 }
 
-/* Its payload and reply start out in its own bytes, of which it has `room`. */
-static transfer *new_transfer(dn_command command, size_t room)
+/* Its payload and reply start out in its own bytes, where it has that much room for each. */
+static transfer *new_transfer(dn_command command, size_t payload, size_t reply)
 {
-    transfer *it = dn_allocate(sizeof *it + room);
+    transfer *it = dn_allocate(sizeof *it + payload + reply);
     it->command = command;
     it->source = dn_bytes(it->bytes, command.payload);
-    it->destination = dn_bytes(it->bytes + dn_min(command.payload, room), command.bytes);
+    it->destination = dn_bytes(it->bytes + payload, command.bytes);
     it->result = dn_bytes(NULL, 0);
     it->request = NULL;
     return it;
@@ -177,7 +177,7 @@ static void confirm(dn_window *window, int rank)
 {
     dn_channel *channel = &window->remote->channels[rank];
     issue(window, rank,
-          new_transfer((dn_command){.kind = DN_COMMAND_CONFIRM, .wants_reply = true, .bytes = 1}, 1));
+          new_transfer((dn_command){.kind = DN_COMMAND_CONFIRM, .wants_reply = true, .bytes = 1}, 0, 1));
     channel->confirmation = channel->issued;
     channel->needs_confirmation = false;
 }
@@ -192,7 +192,7 @@ static void describe(dn_window *window, int rank, dn_type *type)
     size_t bytes;
     if (dn_type_serialize(type, &description, &bytes) != MPI_SUCCESS)
         dn_fatal("%s", dn_error_detail());
-    transfer *it = new_transfer((dn_command){.kind = DN_COMMAND_DESCRIBE, .payload = bytes}, bytes);
+    transfer *it = new_transfer((dn_command){.kind = DN_COMMAND_DESCRIBE, .payload = bytes}, bytes, 0);
     memcpy(it->bytes, description, bytes);
     free(description);
     issue(window, rank, it);
@@ -223,22 +223,36 @@ static void issue_access(dn_window *window, const dn_access *access, transfer *i
     dn_lock_release(&remote->lock);
 }
 
+/* A large payload is sent from where it lies, unless it is only a part of scattered data. */
+static transfer *new_carrier(dn_command command, const dn_buffer *origin)
+{
+    size_t reply = command.wants_reply ? command.bytes : 0;
+    if (!dn_command_holds_payload(&command) && command.payload == dn_buffer_size(origin)) {
+        transfer *it = new_transfer(command, 0, reply);
+        use_buffer(&it->source, origin);
+        return it;
+    }
+    if (!dn_command_holds_payload(&command) && dn_buffer_is_dense(origin)) {
+        transfer *it = new_transfer(command, 0, reply);
+        it->source.base = dn_buffer_start(origin) + command.first;
+        return it;
+    }
+    transfer *it = new_transfer(command, command.payload, reply);
+    if (origin)
+        dn_pack(origin, command.first, it->bytes, command.payload);
+    return it;
+}
+
 static transfer *new_put(const dn_access *access)
 {
     dn_command command = {.kind = DN_COMMAND_PUT, .bytes = access->bytes, .payload = access->bytes};
-    bool whole = dn_command_holds_payload(&command);
-    transfer *it = new_transfer(command, whole ? access->bytes : 0);
-    if (whole)
-        dn_pack(access->origin, 0, it->bytes, access->bytes);
-    else
-        use_buffer(&it->source, access->origin);
-    return it;
+    return new_carrier(command, access->origin);
 }
 
 static transfer *new_get(const dn_access *access)
 {
-    transfer *it =
-        new_transfer((dn_command){.kind = DN_COMMAND_GET, .wants_reply = true, .bytes = access->bytes}, 0);
+    dn_command command = {.kind = DN_COMMAND_GET, .wants_reply = true, .bytes = access->bytes};
+    transfer *it = new_transfer(command, 0, 0);
     use_buffer(&it->destination, access->result);
     return it;
 }
@@ -252,9 +266,7 @@ static transfer *new_piece(const dn_access *access, size_t first)
                           .first = first,
                           .bytes = bytes,
                           .payload = access->origin ? bytes : 0};
-    transfer *it = new_transfer(command, command.payload + (access->result ? bytes : 0));
-    if (access->origin)
-        dn_pack(access->origin, first, it->bytes, bytes);
+    transfer *it = new_carrier(command, access->origin);
     if (access->result)
         use_buffer(&it->result, access->result);
     return it;
@@ -278,7 +290,7 @@ void dn_remote_swap(dn_window *window, const dn_access *access, const void *valu
     size_t size = access->bytes;
     transfer *it = new_transfer(
         (dn_command){.kind = DN_COMMAND_SWAP, .wants_reply = true, .bytes = size, .payload = 2 * size},
-        2 * size);
+        2 * size, 0);
     memcpy(it->bytes, values, 2 * size);
     use_buffer(&it->destination, access->result);
     issue_access(window, access, it);
@@ -287,7 +299,7 @@ void dn_remote_swap(dn_window *window, const dn_access *access, const void *valu
 static void issue_lock_command(dn_window *window, int rank, dn_command_kind kind, bool exclusive)
 {
     dn_lock_acquire(&window->remote->lock);
-    issue(window, rank, new_transfer((dn_command){.kind = (uint8_t)kind, .exclusive = exclusive}, 0));
+    issue(window, rank, new_transfer((dn_command){.kind = (uint8_t)kind, .exclusive = exclusive}, 0, 0));
     dn_lock_release(&window->remote->lock);
 }
 

@@ -37,7 +37,7 @@ static void parts_follow_each_other(int rank, int size)
     MPI_Win_free(&win);
 }
 
-static void parts_can_be_aligned(int size)
+static void parts_can_be_aligned(int rank, int size)
 {
     MPI_Info info;
     MPI_Info_create(&info);
@@ -45,7 +45,8 @@ static void parts_can_be_aligned(int size)
     MPI_Info_set(info, "mpi_minimum_memory_alignment", "65536");
     MPI_Win win;
     char *mine;
-    MPI_Win_allocate_shared(3, 1, info, MPI_COMM_WORLD, &mine, &win);
+    MPI_Win_allocate_shared(rank == 1 ? 0 : 3, 1, info, MPI_COMM_WORLD, &mine, &win);
+    CHECK_EQUAL(mine == NULL, rank == 1);
     for (int other = 0; other < size; other++)
         CHECK_EQUAL((uintptr_t)query(win, other).base % 65536, 0);
     MPI_Win_free(&win);
@@ -78,7 +79,7 @@ int main(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     parts_follow_each_other(rank, size);
-    parts_can_be_aligned(size);
+    parts_can_be_aligned(rank, size);
     on_each_flavor(sizeof(int), target_need_not_help);
     MPI_Finalize();
 }

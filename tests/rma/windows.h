@@ -36,7 +36,8 @@ static inline window window_open_on(MPI_Comm comm, int flavor, MPI_Aint bytes)
         MPI_Win_attach(w.win, w.memory, bytes);
         MPI_Get_address(w.memory, &start);
     }
-    memset(w.memory, 0, (size_t)bytes);
+    if (bytes > 0)
+        memset(w.memory, 0, (size_t)bytes);
     w.starts = calloc((size_t)w.size, sizeof *w.starts);
     MPI_Allgather(&start, 1, MPI_AINT, w.starts, 1, MPI_AINT, comm);
     return w;

@@ -64,6 +64,8 @@ static void names_and_hints(window *w)
     MPI_Win_set_name(w->win, "halo");
     MPI_Win_get_name(w->win, name, &length);
     CHECK_STRING(name, "halo");
+    MPI_Win_get_name(MPI_WIN_NULL, name, &length);
+    CHECK_STRING(name, "MPI_WIN_NULL");
     CHECK(MPI_Win_fromint(MPI_Win_toint(w->win)) == w->win);
     CHECK(MPI_Win_f2c(MPI_Win_c2f(w->win)) == w->win);
 
