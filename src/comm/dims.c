@@ -26,7 +26,8 @@ static int compare_ints(const void *first, const void *second)
 static void list_divisors(search_state *search, int number)
 {
     search->divisors[search->divisor_count++] = 1;
-    for (int prime = 2; number > 1; prime++) {
+    for (int prime = 1; number > 1;) {
+        prime++;
         if (prime > number / prime)
             prime = number;
         if (number % prime != 0)

@@ -16,7 +16,7 @@ typedef struct {
 } choice;
 
 /* Up to this many choices stay on the stack, and are sorted by insertion. */
-enum { FEW = 64 };
+enum { FEW = 16 };
 
 static int compare_choices(const void *first, const void *second)
 {

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
@@ -111,42 +110,58 @@ static _Noreturn void end_job(int code, const char *function)
     if (dn_error_text(code, text, &length) != MPI_SUCCESS || length == 0)
         snprintf(text, sizeof text, "error code %d", code);
     dn_error_class_of(code, &error_class);
-    if (strstr(text, function))
-        dn_warn("%s", text);
-    else
-        dn_warn("%s: %s", function, text);
+    dn_warn("%s: %s", function, text);
     dn_boot_abort(error_class > 0 && error_class <= MPI_ERR_ABI ? error_class : MPI_ERR_OTHER);
 }
 
-/* Gives the code as the handler left it. */
-static int run_handler(dn_scope *scope, int code, const char *function)
+/* Ends the job if that is what the scope's handler does. Otherwise gives the handler, for run_handler. */
+static dn_errhandler *survive(dn_scope *scope, int code, const char *function)
 {
     dn_errhandler *errhandler = scope ? dn_scope_get_errhandler(scope) : dn_initial_errhandler();
-    if (errhandler == &dn_errors_return)
-        return code;
-    if (!scope || is_predefined(errhandler))
+    if (is_predefined(errhandler) && errhandler != &dn_errors_return)
         end_job(code, function);
-    errhandler->callback.face->handle_error(errhandler->callback.function, scope->kind, scope->object.handle,
-                                            &code);
+    return errhandler;
+}
+
+/* Gives the code as the handler left it. */
+static int run_handler(dn_errhandler *errhandler, const dn_scope *scope, int code)
+{
+    const dn_callback *callback = &errhandler->callback;
+    if (callback->function)
+        callback->face->handle_error(callback->function, scope->kind, scope->object.handle, &code);
     dn_errhandler_release(errhandler);
     return code;
 }
 
 void dn_scope_call_errhandler(dn_scope *scope, int code, const char *function)
 {
-    run_handler(scope, code, function);
+    run_handler(survive(scope, code, function), scope, code);
+}
+
+/* Adds the function and the rank to the error's words, for MPI_Error_string. */
+static void say_where(int code, const char *function)
+{
+    if (code != dn_error_last_class())
+        return;
+    if (dn_error_rank >= 0)
+        dn_error_record(code, "%s on rank %d: %s", function, dn_error_rank, dn_error_detail());
+    else
+        dn_error_record(code, "%s: %s", function, dn_error_detail());
 }
 
 int dn_raise(dn_scope *scope, int code, const char *function)
 {
     dn_scope *culprit = blamed;
     blamed = NULL;
-    if (!scope && dn_self->group)
+    if (culprit)
+        scope = culprit;
+    else if (!scope && dn_self->group)
         scope = &fallback->scope;
-    if (code == dn_error_last_class())
-        dn_error_record(code, "%s: %s", function, dn_error_detail());
+
     dn_event_raise(DN_EVENT_ERROR_RAISED, code);
-    code = run_handler(culprit ? culprit : scope, code, function);
+    dn_errhandler *errhandler = survive(scope, code, function);
+    say_where(code, function);
+    code = run_handler(errhandler, scope, code);
     if (culprit)
         dn_scope_release(culprit);
     return code;

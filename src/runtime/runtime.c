@@ -94,12 +94,12 @@ int dn_runtime_acquire(int thread_level)
 /* No barrier is needed: what this process has sent lies in memory that outlives it. */
 void dn_runtime_release(void)
 {
+    if (--dn_runtime_users > 0)
+        return;
+    dn_p2p_drain();
     pthread_mutex_lock(&mutex);
-    if (dn_runtime_users == 1) {
-        dn_p2p_drain();
+    if (dn_runtime_users == 0)
         dn_boot_set_active(false);
-    }
-    dn_runtime_users--;
     pthread_mutex_unlock(&mutex);
 }
 

@@ -1,4 +1,4 @@
-/* ranks: 1 2 5 67 */
+/* ranks: 1 2 5 18 */
 #include "members.h"
 
 static int rank, size;

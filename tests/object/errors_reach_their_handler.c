@@ -53,7 +53,8 @@ static void communicators(void)
     char text[MPI_MAX_ERROR_STRING];
     int length;
     MPI_Error_string(MPI_ERR_ARG, text, &length);
-    CHECK(strstr(text, "color is -7") && length == (int)strlen(text));
+    CHECK(strstr(text, "MPI_Comm_split on rank") && strstr(text, "color is -7") &&
+          length == (int)strlen(text));
 
     CHECK_ERROR(MPI_Errhandler_free(&original), MPI_ERR_ERRHANDLER);
     check_called_once(MPI_ERR_ERRHANDLER);
