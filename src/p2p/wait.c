@@ -51,30 +51,28 @@ DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
     return code != MPI_SUCCESS ? code : verdict;
 }
 
-/* The statuses of a call that finishes several requests. Their error fields change only if one fails. */
+/* The statuses of a call that finishes several requests. Their error fields are written even when none fails:
+ * the standard does not ask for that, but programs read them, since other MPIs do it. */
 typedef struct {
     MPI_Status *statuses;
     int count;
     char *first_failure;
 } tally;
 
-static DN_COLD void note_outcome(tally *tally, int index, int code)
+static DN_COLD void note_failure(tally *tally, int index)
 {
-    if (!tally->first_failure) {
-        dn_error_record(MPI_ERR_IN_STATUS, "request %d failed: %s", index, dn_error_detail());
-        tally->first_failure = dn_duplicate_text(dn_error_detail());
-        for (int earlier = 0; tally->statuses && earlier < tally->count; earlier++)
-            tally->statuses[earlier].MPI_ERROR = MPI_SUCCESS;
-    }
-    if (tally->statuses)
-        tally->statuses[tally->count].MPI_ERROR = code;
+    dn_error_record(MPI_ERR_IN_STATUS, "request %d failed: %s", index, dn_error_detail());
+    tally->first_failure = dn_duplicate_text(dn_error_detail());
 }
 
 DN_INLINE void finish_into(tally *tally, dn_test_mode mode, dn_request **requests, int index)
 {
-    int code = finish(mode, &requests[index], tally->statuses ? &tally->statuses[tally->count] : NULL);
-    if (dn_unlikely(code != MPI_SUCCESS || tally->first_failure))
-        note_outcome(tally, index, code);
+    MPI_Status *status = tally->statuses ? &tally->statuses[tally->count] : NULL;
+    int code = finish(mode, &requests[index], status);
+    if (status)
+        status->MPI_ERROR = code;
+    if (dn_unlikely(code != MPI_SUCCESS) && !tally->first_failure)
+        note_failure(tally, index);
     tally->count++;
 }
 

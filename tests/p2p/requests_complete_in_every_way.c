@@ -65,10 +65,11 @@ static void all_or_nothing(void)
     MPI_Request_get_status_all(COUNT, requests, &flag, statuses);
     CHECK(flag && requests[0] != MPI_REQUEST_NULL);
     MPI_Status_set_error(&statuses[1], MPI_ERR_PENDING);
-    MPI_Testall(COUNT, requests, &flag, statuses);
-    CHECK(flag && requests[0] == MPI_REQUEST_NULL);
     MPI_Status_get_error(&statuses[1], &error);
     CHECK_EQUAL(error, MPI_ERR_PENDING);
+    MPI_Testall(COUNT, requests, &flag, statuses);
+    CHECK(flag && requests[0] == MPI_REQUEST_NULL);
+    CHECK_EQUAL(statuses[1].MPI_ERROR, MPI_SUCCESS);
 }
 
 static void never_started(void)
