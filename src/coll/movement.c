@@ -1,4 +1,5 @@
 /* The collectives that move data without changing it. */
+#include "coll/board/quick.h"
 #include "coll/checks.h"
 #include "coll/choose.h"
 
@@ -27,6 +28,8 @@ static dn_buffer own_block(const dn_buffer *given, const dn_buffer *blocks, cons
 int dn_barrier(dn_comm *comm, dn_form form)
 {
     dn_board_method method = dn_choose_board_barrier(comm);
+    if (method.algorithm && !form.request && dn_quick_barrier(dn_board_stream(comm)))
+        return MPI_SUCCESS;
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){.method = method}, comm, form);
 
@@ -38,6 +41,8 @@ int dn_barrier(dn_comm *comm, dn_form form)
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 {
     dn_board_method method = dn_choose_board_bcast(comm);
+    if (method.algorithm && !form.request && dn_quick_bcast(dn_board_stream(comm), data, root))
+        return MPI_SUCCESS;
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, *data, *data, .root = root}, comm, form);
 

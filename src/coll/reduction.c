@@ -1,4 +1,6 @@
 /* The collectives that combine data with an operation. */
+#include "coll/board/algorithms.h"
+#include "coll/board/quick.h"
 #include "coll/checks.h"
 #include "coll/choose.h"
 #include "coll/message/algorithms.h"
@@ -10,7 +12,7 @@ static dn_buffer contribution(const void *send, const dn_buffer *receive)
 }
 
 /* For the reductions in which every rank gets a result. */
-static int check(const void *send, const dn_buffer *receive, const dn_op *op, const dn_comm *comm)
+DN_INLINE int check(const void *send, const dn_buffer *receive, const dn_op *op, const dn_comm *comm)
 {
     dn_try(dn_op_check(op, receive->type));
     if (send == MPI_IN_PLACE)
@@ -18,11 +20,14 @@ static int check(const void *send, const dn_buffer *receive, const dn_op *op, co
     return dn_check_apart(contribution(send, receive), *receive);
 }
 
-static int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer result, const dn_op *op,
-                           dn_comm *comm, dn_form form)
+DN_INLINE int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer result, const dn_op *op,
+                              dn_comm *comm, dn_form form)
 {
-    return dn_board_run(&(dn_board_job){method, mine, result, .kernel = dn_op_kernel(op, mine.type)}, comm,
-                        form);
+    dn_kernel *kernel = dn_op_kernel(op, mine.type);
+    if (method.algorithm == dn_board_flat_reduce && !form.request &&
+        dn_quick_reduce(dn_board_stream(comm), mine.base, result.base, dn_buffer_size(&mine), kernel))
+        return MPI_SUCCESS;
+    return dn_board_run(&(dn_board_job){method, mine, result, .kernel = kernel}, comm, form);
 }
 
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)

@@ -7,7 +7,7 @@ bool dn_board_allgather(dn_board_call *call)
     size_t total = dn_buffer_size(&call->job.send);
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
-        if (!call->posted) {
+        if (!call->stream->posted) {
             void *space = dn_board_reserve(call, piece);
             if (!space)
                 return false;

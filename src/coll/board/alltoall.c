@@ -37,7 +37,7 @@ bool dn_board_alltoall(dn_board_call *call)
     size_t total = dn_buffer_size(&call->job.send);
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
-        if (!call->posted && !post_pieces(call, piece))
+        if (!call->stream->posted && !post_pieces(call, piece))
             return false;
         if (!dn_board_collect(call, total))
             return false;

@@ -3,7 +3,7 @@
 
 bool dn_board_barrier(dn_board_call *call)
 {
-    if (!call->posted) {
+    if (!call->stream->posted) {
         if (!dn_board_reserve(call, 0))
             return false;
         dn_board_publish(call, 0);

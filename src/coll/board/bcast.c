@@ -13,7 +13,7 @@ static bool post_pieces(dn_board_call *call)
             return false;
         dn_pack(&call->job.send, call->done, space, piece);
         dn_board_publish(call, total);
-        dn_board_pass(call);
+        dn_stream_pass(call->stream);
         call->done += piece;
     } while (call->done < total);
     return true;

@@ -5,11 +5,6 @@
 #include "base/memory.h"
 #include "coll/board/detour.h"
 
-/* Made at a communicator's first collective. Without a team, the communicator has no use for boards. */
-struct dn_coll_state {
-    dn_stream stream;
-};
-
 /* A call that outlasts the function that made it. */
 typedef struct {
     dn_board_call call;
@@ -23,18 +18,11 @@ static void destroy_state(dn_comm *comm)
     comm->coll.state = NULL;
 }
 
-static DN_NOINLINE void make_state(dn_comm *comm)
+DN_COLD void dn_board_make_state(dn_comm *comm)
 {
     comm->coll.state = dn_allocate(sizeof *comm->coll.state);
     comm->coll.destroy = destroy_state;
     dn_stream_init(&comm->coll.state->stream, dn_team_new(comm), dn_hash(comm->context));
-}
-
-bool dn_board_serves(dn_comm *comm)
-{
-    if (dn_unlikely(!comm->coll.state))
-        make_state(comm);
-    return comm->coll.state->stream.team != NULL;
 }
 
 static void begin(dn_collective *collective)
@@ -42,7 +30,7 @@ static void begin(dn_collective *collective)
     dn_board_call *call = dn_container_of(collective, dn_board_call, collective);
     call->done = 0;
     call->arrived = 0;
-    call->posted = call->abandoned = call->finished = false;
+    call->abandoned = call->finished = false;
     call->detours = NULL;
     call->turn = call->stream->next_turn++;
 }
@@ -88,7 +76,7 @@ static void prepare(dn_board_call *call, const dn_board_job *job, dn_comm *comm)
     call->job = *job;
     call->rank = comm->rank;
     call->size = comm->size;
-    call->stream = &comm->coll.state->stream;
+    call->stream = dn_board_stream(comm);
 }
 
 static void submit(const dn_board_job *job, dn_comm *comm, dn_form form)

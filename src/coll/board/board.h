@@ -36,7 +36,6 @@ struct dn_board_call {
     dn_board_job job;
     int rank, size;
     size_t done;    /* the algorithm's: bytes of a block dealt with */
-    bool posted;    /* in the current round */
     bool abandoned; /* sizes differ, which all ranks see in the same round, and so stop after it */
 
     /* The rest is board.c's and rounds.c's. */
@@ -49,8 +48,26 @@ struct dn_board_call {
     struct dn_detours *detours;
 };
 
+/* Made at a communicator's first collective. Without a team, the communicator has no use for boards. */
+struct dn_coll_state {
+    dn_stream stream;
+};
+
+void dn_board_make_state(dn_comm *comm);
+
 /* Whether this is an intracommunicator of several ranks that share boards. The same on all of them. */
-bool dn_board_serves(dn_comm *comm);
+static inline bool dn_board_serves(dn_comm *comm)
+{
+    if (dn_unlikely(!comm->coll.state))
+        dn_board_make_state(comm);
+    return comm->coll.state->stream.team != NULL;
+}
+
+/* These need a communicator that the boards serve. */
+static inline dn_stream *dn_board_stream(const dn_comm *comm)
+{
+    return &comm->coll.state->stream;
+}
 
 int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form);
 
@@ -69,10 +86,9 @@ bool dn_board_collect(dn_board_call *call, size_t total);
 /* Another rank's post: a rank's own may be overwritten as soon as the others have read it. */
 const char *dn_board_read(const dn_board_call *call, int rank);
 
-/* Each of these ends the round: after reading all the posts, one of them, or none. */
+/* Each of these ends the round: after reading all the posts, or one of them. */
 void dn_board_release(dn_board_call *call);
 void dn_board_release_one(dn_board_call *call, int rank);
-void dn_board_pass(dn_board_call *call);
 
 /* Copy the piece at `done` into a block of the receive buffer, as far as that has room. */
 void dn_board_deliver(dn_board_call *call, int block, const void *piece, size_t bytes);

@@ -61,7 +61,7 @@ void dn_detour_send(dn_detours *detours, const dn_stream *stream, const dn_notic
     const dn_team *team = stream->team;
     if (notice != detours->channels[team->rank].notice)
         return;
-    atomic_fetch_add(dn_detour_count(), team->size - 1);
+    dn_detours_count(team->size - 1);
     dn_buffer message = dn_bytes(notice, detours->outgoing_size);
     for (int rank = 0; rank < team->size; rank++)
         if (rank != team->rank)
@@ -78,7 +78,7 @@ bool dn_detour_receive(dn_detours **detours, const dn_stream *stream, int rank)
         dn_message *message = dn_message_take(envelope_of(stream, rank), &status);
         if (!message)
             return false;
-        atomic_fetch_sub(dn_detour_count(), 1);
+        dn_detours_count(-1);
         channel *from = &record(detours, stream->team)->channels[rank];
         size_t size = (size_t)dn_status_bytes(&status);
         dn_buffer notice = dn_bytes(renew_notice(from, stream->round, size), size);

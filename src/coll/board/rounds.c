@@ -4,17 +4,10 @@
 #include "coll/board/board.h"
 #include "coll/board/detour.h"
 
-static void wake_others(const dn_team *team)
-{
-    for (int rank = 0; rank < team->size; rank++)
-        if (rank != team->rank)
-            dn_peer_wake(team->members[rank].peer);
-}
-
 void *dn_board_reserve(dn_board_call *call, size_t bytes)
 {
     const dn_stream *stream = call->stream;
-    uint64_t round = stream->round + call->posted;
+    uint64_t round = stream->round + call->stream->posted;
     if (dn_unlikely(call->detours) && !dn_detour_is_sent(call->detours))
         return NULL;
     dn_claim claim = dn_slot_claim(stream, round);
@@ -35,14 +28,10 @@ void *dn_board_reserve(dn_board_call *call, size_t bytes)
 
 void dn_board_publish(dn_board_call *call, size_t total)
 {
-    dn_notice *notice = call->reserved;
-    notice->heading = (dn_heading){.total = total, .place = call->reserved_place};
-    /* Release: a reader that sees the round also sees the bytes. */
-    atomic_store_explicit(&notice->round, call->stream->round, memory_order_release);
+    dn_stream_publish(call->stream, call->reserved,
+                      (dn_heading){.total = total, .place = call->reserved_place});
     if (dn_unlikely(call->detours))
-        dn_detour_send(call->detours, call->stream, notice);
-    wake_others(call->stream->team);
-    call->posted = true;
+        dn_detour_send(call->detours, call->stream, call->reserved);
 }
 
 /* Of a post that is known to be there. */
@@ -57,9 +46,8 @@ bool dn_board_await(dn_board_call *call, int rank, size_t *total)
 {
     dn_stream *stream = call->stream;
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
-    /* Acquire: pairs with dn_board_publish. */
-    if (atomic_load_explicit(&notice->round, memory_order_acquire) != stream->round) {
-        if (dn_likely(!call->detours && atomic_load_explicit(dn_detour_count(), memory_order_relaxed) == 0) ||
+    if (!dn_notice_is_current(notice, stream)) {
+        if (dn_likely(!call->detours && !dn_detours_are_about()) ||
             !dn_detour_receive(&call->detours, stream, rank))
             return false;
         notice = notice_of(call, rank);
@@ -104,21 +92,13 @@ static void release_post(const dn_board_call *call, int rank)
     int place = dn_slot_notice(stream, stream->round, rank)->heading.place;
     if (place >= 0)
         dn_place_keep(place);
-    dn_slot_write_receipt(stream, stream->round, rank);
-    dn_peer_wake(stream->team->members[rank].peer);
-}
-
-void dn_board_pass(dn_board_call *call)
-{
-    call->stream->round++;
-    call->posted = false;
-    call->arrived = 0;
+    dn_slot_write_receipt(stream, rank);
 }
 
 void dn_board_release_one(dn_board_call *call, int rank)
 {
     release_post(call, rank);
-    dn_board_pass(call);
+    dn_stream_pass(call->stream);
 }
 
 void dn_board_release(dn_board_call *call)
@@ -126,7 +106,8 @@ void dn_board_release(dn_board_call *call)
     for (int rank = 0; rank < call->size; rank++)
         if (rank != call->rank)
             release_post(call, rank);
-    dn_board_pass(call);
+    dn_stream_pass(call->stream);
+    call->arrived = 0;
 }
 
 /* How many of a piece's bytes a block of the receive buffer has room for. */

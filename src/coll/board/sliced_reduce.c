@@ -75,7 +75,7 @@ static void copy_other_slices(const dn_board_call *call, range chunk)
 bool dn_board_sliced_reduce(dn_board_call *call)
 {
     size_t total = dn_buffer_size(&call->job.send);
-    if (!call->posted) {
+    if (!call->stream->posted) {
         range first = chunk_at(call, 0);
         char *post = dn_board_reserve(call, first.bytes);
         if (!post)

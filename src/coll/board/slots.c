@@ -137,11 +137,25 @@ dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank)
     return &first_board->notices[slot_number(stream, round) * job_size + stream->team->members[rank].index];
 }
 
-void dn_slot_write_receipt(const dn_stream *stream, uint64_t round, int rank)
+void dn_slot_write_receipt(const dn_stream *stream, int rank)
 {
-    int receipt = slot_number(stream, round) * job_size + stream->team->members[rank].index;
+    const dn_member *poster = &stream->team->members[rank];
     /* Release: pairs with has_all_receipts. */
-    atomic_store_explicit(&own_board->receipts[receipt], round, memory_order_release);
+    atomic_store_explicit(&own_board->receipts[slot_number(stream, stream->round) * job_size + poster->index],
+                          stream->round, memory_order_release);
+    dn_peer_wake(poster->peer);
+}
+
+void dn_stream_publish(dn_stream *stream, dn_notice *notice, dn_heading heading)
+{
+    notice->heading = heading;
+    /* Release: a reader that sees the round also sees the bytes. */
+    atomic_store_explicit(&notice->round, stream->round, memory_order_release);
+    stream->posted = true;
+    const dn_team *team = stream->team;
+    for (int rank = 0; rank < team->size; rank++)
+        if (rank != team->rank)
+            dn_peer_wake(team->members[rank].peer);
 }
 
 int dn_place_choose(const dn_stream *stream)
@@ -168,7 +182,13 @@ void dn_place_keep(int place)
     dn_lock_release(&travellers.lock);
 }
 
-_Atomic int64_t *dn_detour_count(void)
+void dn_detours_count(int change)
 {
-    return &first_board->detours;
+    atomic_fetch_add(&first_board->detours, change);
+}
+
+bool dn_detours_are_about(void)
+{
+    /* Relaxed: a reader that misses the count looks again, at the latest when the message wakes it. */
+    return atomic_load_explicit(&first_board->detours, memory_order_relaxed) != 0;
 }

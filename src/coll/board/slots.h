@@ -46,6 +46,7 @@ typedef struct {
     dn_team *team;
     uint64_t origin, round;
     uint64_t settled; /* every rank has released all the rounds before this */
+    bool posted;      /* by this rank, in the current round */
     int first_slot;
     uint64_t next_turn;
     _Atomic uint64_t turn;
@@ -66,7 +67,23 @@ typedef enum {
 
 dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round);
 dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank);
-void dn_slot_write_receipt(const dn_stream *stream, uint64_t round, int rank);
+/* For a rank's post of the current round. */
+void dn_slot_write_receipt(const dn_stream *stream, int rank);
+
+/* Makes a notice whose bytes are in place this rank's post of the current round. */
+void dn_stream_publish(dn_stream *stream, dn_notice *notice, dn_heading heading);
+
+static inline bool dn_notice_is_current(const dn_notice *notice, const dn_stream *stream)
+{
+    /* Acquire: pairs with dn_stream_publish. */
+    return atomic_load_explicit(&notice->round, memory_order_acquire) == stream->round;
+}
+
+static inline void dn_stream_pass(dn_stream *stream)
+{
+    stream->round++;
+    stream->posted = false;
+}
 
 /* A place for more bytes than a notice holds, and its address. */
 int dn_place_choose(const dn_stream *stream);
@@ -74,5 +91,6 @@ char *dn_place_address(const dn_stream *stream, uint64_t round, int rank, int pl
 /* Takes over the travelling buffer of a post that has been read. */
 void dn_place_keep(int place);
 
-/* How many posts of the whole job are on their way as messages. */
-_Atomic int64_t *dn_detour_count(void);
+/* The job counts its posts that are on their way as messages, so that readers seldom need look for one. */
+void dn_detours_count(int change);
+bool dn_detours_are_about(void);

@@ -1,0 +1,105 @@
+#include "coll/board/quick.h"
+
+#define FLATTEN __attribute__((flatten))
+
+/* About as long as a peer that arrived at the same moment takes to be seen. */
+enum { EAGER_LOOKS = 256 };
+
+static bool is_idle(const dn_stream *stream)
+{
+    /* Acquire: another thread may have run the last call. */
+    return atomic_load_explicit(&stream->turn, memory_order_acquire) == stream->next_turn;
+}
+
+static bool post(dn_stream *stream, const void *data, size_t bytes)
+{
+    if (bytes > DN_NOTICE_ROOM || !is_idle(stream) || dn_slot_claim(stream, stream->round) != DN_SLOT_CLAIMED)
+        return false;
+    dn_notice *notice = dn_slot_notice(stream, stream->round, stream->team->rank);
+    if (dn_likely(bytes <= 32))
+        dn_copy_short(notice->bytes, data, bytes);
+    else
+        dn_copy(notice->bytes, data, bytes);
+    dn_stream_publish(stream, notice, (dn_heading){.total = bytes, .place = DN_IN_NOTICE});
+    return true;
+}
+
+static DN_NOINLINE bool wait_patiently(const dn_stream *stream, const dn_notice *notice)
+{
+    dn_wait_until(dn_notice_is_current(notice, stream) || dn_detours_are_about());
+    return dn_notice_is_current(notice, stream);
+}
+
+/* NULL unless the rank's post is in its notice and has this size. */
+static const char *await(const dn_stream *stream, int rank, size_t bytes)
+{
+    const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
+    for (int looks = dn_crowded ? 0 : EAGER_LOOKS; !dn_notice_is_current(notice, stream); looks--)
+        if (looks == 0 && !wait_patiently(stream, notice))
+            return NULL;
+    return notice->heading.total == bytes ? notice->bytes : NULL;
+}
+
+static void release_all(dn_stream *stream)
+{
+    const dn_team *team = stream->team;
+    for (int rank = 0; rank < team->size; rank++)
+        if (rank != team->rank)
+            dn_slot_write_receipt(stream, rank);
+    stream->settled = stream->round;
+    dn_stream_pass(stream);
+}
+
+FLATTEN bool dn_quick_barrier(dn_stream *stream)
+{
+    if (!post(stream, NULL, 0))
+        return false;
+    const dn_team *team = stream->team;
+    for (int rank = 0; rank < team->size; rank++)
+        if (rank != team->rank && !await(stream, rank, 0))
+            return false;
+    release_all(stream);
+    return true;
+}
+
+FLATTEN bool dn_quick_bcast(dn_stream *stream, const dn_buffer *data, int root)
+{
+    size_t bytes = dn_buffer_size(data);
+    if (!dn_buffer_is_dense(data))
+        return false;
+    if (root == stream->team->rank) {
+        if (!post(stream, dn_buffer_start(data), bytes))
+            return false;
+    } else {
+        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(stream, root, bytes) : NULL;
+        if (!theirs)
+            return false;
+        dn_copy(dn_buffer_start(data), theirs, bytes);
+        dn_slot_write_receipt(stream, root);
+        if (stream->team->size == 2)
+            stream->settled = stream->round;
+    }
+    dn_stream_pass(stream);
+    return true;
+}
+
+FLATTEN bool dn_quick_reduce(dn_stream *stream, const void *mine, void *result, size_t bytes,
+                             dn_kernel *kernel)
+{
+    if (bytes == 0 || !post(stream, mine, bytes))
+        return false;
+    const dn_team *team = stream->team;
+    char partial[DN_NOTICE_ROOM];
+    const char *left = NULL;
+    for (int rank = 0; rank < team->size; rank++) {
+        const char *right = rank == team->rank ? mine : await(stream, rank, bytes);
+        if (!right)
+            return false;
+        /* The result, which in place is also `mine`, is written only when nothing can go wrong any more. */
+        if (rank > 0 && result)
+            kernel(rank < team->size - 1 ? partial : result, left, right, bytes);
+        left = rank > 0 ? partial : right;
+    }
+    release_all(stream);
+    return true;
+}
