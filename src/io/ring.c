@@ -78,34 +78,47 @@ static bool end_visit(dn_passage *passage, const frame *frame)
 
 /* ---- Marks. ---- */
 
-static void add_marks(_Atomic uint64_t *word, uint64_t bits)
+/* Marks that are gathered for one word, since changing a word that other ranks share is costly. */
+typedef struct {
+    _Atomic uint64_t *word;
+    uint64_t bits;
+} pending_marks;
+
+/* Hands in what is pending, if `word` is another one. */
+static void move_on(pending_marks *pending, _Atomic uint64_t *word)
 {
-    if (bits == UINT64_MAX)
-        atomic_store_explicit(word, bits, memory_order_relaxed);
-    else if (bits != 0)
-        atomic_fetch_or_explicit(word, bits, memory_order_relaxed);
+    if (word == pending->word)
+        return;
+    if (pending->bits != 0)
+        atomic_fetch_or_explicit(pending->word, pending->bits, memory_order_relaxed);
+    *pending = (pending_marks){word, 0};
+}
+
+static void mark_run(const frame *frame, pending_marks *pending, size_t at, size_t end)
+{
+    while (at < end) {
+        size_t count = dn_min(end - at, 64 - at % 64);
+        if (count == 64) {
+            for (; end - at >= 64; at += 64)
+                atomic_store_explicit(&frame->marks[at / 64], UINT64_MAX, memory_order_relaxed);
+        } else {
+            move_on(pending, &frame->marks[at / 64]);
+            pending->bits |= ((UINT64_C(1) << count) - 1) << at % 64;
+            at += count;
+        }
+    }
 }
 
 static void mark(const frame *frame, const dn_view *view, dn_stretch part)
 {
-    /* The runs ascend, so each word is gathered here and changed once. */
-    size_t word = 0;
-    uint64_t bits = 0;
+    pending_marks pending = {0};
     dn_runs runs;
     dn_view_runs(view, part, &runs);
     for (dn_run run; dn_runs_next(&runs, &run);) {
         size_t at = (size_t)(view->displacement + run.displacement - frame->position);
-        for (size_t end = at + (size_t)run.length, count; at < end; at += count) {
-            if (at / 64 != word) {
-                add_marks(&frame->marks[word], bits);
-                word = at / 64;
-                bits = 0;
-            }
-            count = dn_min(end - at, 64 - at % 64);
-            bits |= UINT64_MAX >> (64 - count) << at % 64;
-        }
+        mark_run(frame, &pending, at, at + (size_t)run.length);
     }
-    add_marks(&frame->marks[word], bits);
+    move_on(&pending, NULL);
 }
 
 /* The first byte from `at` on that is marked, or that is not; or else the frame's size. */

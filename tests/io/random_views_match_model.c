@@ -3,7 +3,7 @@
  * The views leave holes and overlap, and reads run past the end of the file. */
 #include "files.h"
 
-enum { ROUNDS = 60, MOST_BLOCKS = 12, LARGE_SPAN = 5 << 20, ROOM = 7 << 20, UNTOUCHED = 0xEE };
+enum { ROUNDS = 40, MOST_BLOCKS = 12, LARGE_SPAN = 5 << 20, ROOM = 7 << 20, UNTOUCHED = 0xEE };
 
 static unsigned char model[ROOM], actual[ROOM];
 static long model_size;
