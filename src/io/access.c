@@ -1,6 +1,7 @@
 /* io/access.c: finds where a read or write starts, and runs it in its blocking, nonblocking or split form. */
 #include "io/access.h"
 
+#include "base/status.h"
 #include "coll/coll.h"
 #include "comm/agree.h"
 #include "io/collective.h"
@@ -52,7 +53,23 @@ static int carry_on(dn_request *request)
     return MPI_SUCCESS;
 }
 
-static const dn_request_kind transfer_kind = {.cancel = carry_on};
+/* A request has a state once the user has been told its outcome. */
+static int tell(dn_request *request, MPI_Status *status)
+{
+    request->state = request;
+    dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, dn_status_bytes(&request->status));
+    return dn_request_outcome(request);
+}
+
+/* The standard makes an error fatal when no call is left to return it. */
+static int check_told(dn_request *request)
+{
+    if (request->error && !request->state)
+        dn_fatal("a request that was freed has failed: %s", request->detail);
+    return MPI_SUCCESS;
+}
+
+static const dn_request_kind transfer_kind = {.cancel = carry_on, .query = tell, .destroy = check_told};
 
 int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request)
 {
@@ -66,17 +83,12 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
 
     *request = dn_request_new(&transfer_kind, &file->scope);
     if (access.collective) {
-        if (code)
-            dn_request_fail(*request, code);
-        code = dn_collective_transfer(&transfer, *request);
-        if (code)
-            dn_request_destroy(*request);
-        return code;
+        dn_request_fail(*request, code);
+        dn_collective_transfer(&transfer, *request);
+        return MPI_SUCCESS;
     }
     dn_transfer_alone(&transfer);
-    code = dn_transfer_finish(&transfer, &(*request)->status);
-    if (code)
-        dn_request_fail(*request, code);
+    dn_request_fail(*request, dn_transfer_finish(&transfer, &(*request)->status));
     dn_request_complete(*request);
     return MPI_SUCCESS;
 }

@@ -60,9 +60,7 @@ static bool is_worth_gathering(const footprint *footprints, int ranks, footprint
 static dn_task_state finish(collective *self)
 {
     dn_request *request = self->request;
-    int code = dn_transfer_finish(&self->transfer, &request->status);
-    if (code && !request->error)
-        dn_request_fail(request, code);
+    dn_request_fail(request, dn_transfer_finish(&self->transfer, &request->status));
     dn_type_release(self->transfer.data.type);
     /* Release: whoever settles the file finds that this transfer has let go of it. */
     atomic_store_explicit(&self->transfer.file->transfers_ended, self->turn + 1, memory_order_release);
@@ -95,23 +93,18 @@ static dn_task_state advance(dn_task *task)
     return DN_TASK_MOVED;
 }
 
-int dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
+void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
 {
     dn_file *file = transfer->file;
     collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(footprint));
     *self = (collective){.task.advance = advance, .transfer = *transfer, .request = request};
     self->footprints[file->comm->rank] = footprint_of(transfer);
-
-    dn_buffer each = dn_bytes(self->footprints, sizeof(footprint));
-    int code =
-        dn_allgather(&(dn_buffer){MPI_IN_PLACE, 0, NULL}, &each, file->comm, dn_nonblocking(&self->survey));
-    if (code) {
-        free(transfer->image);
-        free(self);
-        return code;
-    }
     dn_type_retain(transfer->data.type);
     self->turn = file->transfers_begun++;
+
+    /* The other ranks would wait for ever for one that left here. */
+    dn_buffer in_place = {MPI_IN_PLACE, 0, NULL}, each = dn_bytes(self->footprints, sizeof(footprint));
+    if (dn_allgather(&in_place, &each, file->comm, dn_nonblocking(&self->survey)) != MPI_SUCCESS)
+        dn_fatal("cannot start a collective call on \"%s\": %s", file->path, dn_error_detail());
     dn_task_add(&self->task);
-    return MPI_SUCCESS;
 }

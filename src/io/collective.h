@@ -5,4 +5,4 @@
 #include "p2p/request.h"
 
 /* Takes over a placed transfer and never waits. Progress finishes it, and completes the request. */
-int dn_collective_transfer(const dn_transfer *transfer, dn_request *request);
+void dn_collective_transfer(const dn_transfer *transfer, dn_request *request);
