@@ -6,7 +6,6 @@
 #include "rma/update.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* An accumulate holds its target's lock for this much at a time, and packs it on the stack. */
 enum { BATCH_BYTES = 8192 };
@@ -51,8 +50,7 @@ static int check_fit(size_t bytes, const char *source, size_t room, const char *
     return MPI_SUCCESS;
 }
 
-/* Fills in the place and the size of an access whose buffers are set. */
-static int check_access(dn_window *window, const dn_place *place, dn_access *access)
+int dn_access_check(dn_window *window, const dn_place *place, dn_access *access)
 {
     dn_try(dn_epoch_admit(window, place->rank));
     access->rank = place->rank;
@@ -106,7 +104,7 @@ static int perform(dn_access *access, const dn_place *place, dn_window *window, 
 {
     static const dn_request_kind kind = {0};
     if (place->rank != MPI_PROC_NULL)
-        dn_try(check_access(window, place, access));
+        dn_try(dn_access_check(window, place, access));
     if (request)
         access->request = *request = dn_request_new(&kind, &window->scope);
     if (access->bytes > 0 && !window->targets[place->rank].guard) {
@@ -155,109 +153,4 @@ int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_pla
     dn_try(check_elements(access.origin, place));
     dn_try(check_elements(result, place));
     return perform(&access, place, window, request);
-}
-
-/* The place's address when it is a word of the zone and its epoch is open, or else NULL. The zone lies
- * inside the window, so this checks the range too. */
-DN_INLINE void *find_word(dn_window *window, const dn_place *place)
-{
-    if (place->rank == MPI_PROC_NULL)
-        return NULL;
-    const dn_target *target = &window->targets[place->rank];
-    dn_count offset, size = place->type->size;
-    if (!target->guard || !dn_target_is_open(window, target) ||
-        __builtin_mul_overflow(place->displacement, target->unit, &offset) ||
-        !dn_zone_holds(target->guard, offset, size))
-        return NULL;
-    char *word = target->base + offset;
-    return dn_is_word(word, size) ? word : NULL;
-}
-
-/* After an atomic call has passed its checks, so that the next one on that word finds it. */
-static void take_into_zone(dn_window *window, const dn_place *place)
-{
-    if (!window->mapped || place->rank == MPI_PROC_NULL)
-        return;
-    const dn_target *target = &window->targets[place->rank];
-    dn_count offset = place->displacement * target->unit;
-    if (dn_is_word(target->base + offset, place->type->size))
-        dn_zone_extend(target->guard, offset, place->type->size);
-}
-
-DN_NOINLINE static int fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
-                                    dn_window *window)
-{
-    dn_type *type = place->type;
-    if (!type->predefined)
-        return dn_error(MPI_ERR_TYPE, "the datatype is not predefined");
-    dn_try(dn_op_check_accumulate(op, type));
-    void *word = type->dense ? find_word(window, place) : NULL;
-    if (word) {
-        dn_word_update(word, type, op, origin, result);
-        return MPI_SUCCESS;
-    }
-    dn_try(dn_accumulate(&(dn_buffer){(void *)origin, 1, type}, &(dn_buffer){result, 1, type}, place, op,
-                         window, NULL));
-    take_into_zone(window, place);
-    return MPI_SUCCESS;
-}
-
-int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
-                    dn_window *window)
-{
-    /* Adding to a counter is one instruction, which cannot lose a race and have to try again. */
-    const dn_type *type = place->type;
-    if (op->code == DN_OP_SUM && type->family == DN_FAMILY_INTEGER) {
-        void *word;
-        if (type->size == 8 && (word = find_word(window, place))) {
-            uint64_t value;
-            memcpy(&value, origin, sizeof value);
-            value = atomic_fetch_add((_Atomic uint64_t *)word, value);
-            memcpy(result, &value, sizeof value);
-            return MPI_SUCCESS;
-        }
-        if (type->size == 4 && (word = find_word(window, place))) {
-            uint32_t value;
-            memcpy(&value, origin, sizeof value);
-            value = atomic_fetch_add((_Atomic uint32_t *)word, value);
-            memcpy(result, &value, sizeof value);
-            return MPI_SUCCESS;
-        }
-    }
-    return fetch_and_op(origin, result, place, op, window);
-}
-
-static bool can_be_swapped(const dn_type *type)
-{
-    bool is_character = type->family == DN_FAMILY_NONE && type->size == 1;
-    return type->predefined && (type->family == DN_FAMILY_INTEGER || type->family == DN_FAMILY_LOGICAL ||
-                                type->family == DN_FAMILY_BYTE || is_character);
-}
-
-int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_place *place,
-                        dn_window *window)
-{
-    if (!can_be_swapped(place->type))
-        return dn_error(MPI_ERR_TYPE, "the datatype is not a predefined integer, logical or byte");
-    size_t size = (size_t)place->type->size;
-    void *word = find_word(window, place);
-    if (word)
-        dn_word_swap(word, size, origin, expected, result);
-    if (word || place->rank == MPI_PROC_NULL)
-        return MPI_SUCCESS;
-
-    dn_access access = {.result = &(dn_buffer){result, 1, place->type}};
-    dn_try(check_access(window, place, &access));
-    char values[2 * sizeof(__int128)];
-    memcpy(values, origin, size);
-    memcpy(values + size, expected, size);
-    const dn_target *target = &window->targets[place->rank];
-    if (target->guard) {
-        dn_update_swap(target, memory_of(window, &access).base, size, values, result);
-        dn_window_note_stores(window);
-        take_into_zone(window, place);
-    } else {
-        dn_remote_swap(window, &access, values);
-    }
-    return MPI_SUCCESS;
 }

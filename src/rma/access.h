@@ -1,4 +1,4 @@
-/* rma/access.h: puts, gets, accumulates and atomics. */
+/* rma/access.h: puts, gets and accumulates. */
 #pragma once
 
 #include "op/op.h"
@@ -21,7 +21,25 @@ int dn_get(const dn_buffer *origin, const dn_place *place, dn_window *window, dn
 int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_place *place, const dn_op *op,
                   dn_window *window, dn_request **request);
 
-int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
-                    dn_window *window);
-int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_place *place,
-                        dn_window *window);
+/* ---- For rma/ itself. ---- */
+
+/* An access in full. Without an `op`, it is a put from `origin` or a get into `result`. */
+typedef struct {
+    const dn_buffer *origin, *result;
+    const dn_op *op;
+    int rank;
+    dn_count offset, count; /* in bytes from the target's base; of `type` */
+    dn_type *type;
+    size_t bytes;        /* that move */
+    dn_request *request; /* to complete when the buffers are free, or NULL */
+} dn_access;
+
+/* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
+static inline size_t dn_access_piece(const dn_access *access, size_t first, size_t most)
+{
+    size_t left = access->bytes - first;
+    return left <= most ? left : most - most % (size_t)access->type->basic->size;
+}
+
+/* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */
+int dn_access_check(dn_window *window, const dn_place *place, dn_access *access);

@@ -48,7 +48,9 @@ int dn_epoch_admit(dn_window *window, int rank)
 
 int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally)
 {
-    atomic_store_explicit(&window->stored, false, memory_order_relaxed);
+    /* Commands always need a flush, and one thread's fence does nothing for another's stores. */
+    if (window->mapped && !dn_threaded)
+        atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
     return window->remote ? dn_remote_flush(window, rank, locally) : MPI_SUCCESS;
 }

@@ -20,7 +20,7 @@ int dn_window_lock(dn_window *window, int rank, int type, int assertions);
 int dn_window_unlock(dn_window *window, int rank);
 int dn_window_lock_all(dn_window *window, int assertions);
 int dn_window_unlock_all(dn_window *window);
-int dn_window_flush(dn_window *window, int rank, bool locally);
+int dn_window_flush_fully(dn_window *window, int rank, bool locally); /* see dn_window_flush, below */
 int dn_window_flush_all(dn_window *window, bool locally);
 void dn_window_sync(dn_window *window);
 
@@ -51,7 +51,7 @@ int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally);
 
 static inline void dn_window_note_stores(dn_window *window)
 {
-    atomic_store_explicit(&window->stored, true, memory_order_relaxed);
+    atomic_store_explicit(&window->needs_flush, true, memory_order_relaxed);
 }
 
 /* For calls that programs repeat while they watch window memory, and that have nothing to wait for. Once in
@@ -63,4 +63,14 @@ DN_INLINE void dn_window_poll(dn_window *window)
     atomic_store_explicit(&window->polls, calls, memory_order_relaxed);
     if (dn_unlikely(calls % CALLS_PER_POLL == 0))
         dn_progress_poll();
+}
+
+/* Atomic instructions are finished when they return, so after those alone a flush needs no fence. */
+DN_INLINE int dn_window_flush(dn_window *window, int rank, bool locally)
+{
+    if (dn_unlikely(rank < 0 || window->targets[rank].state < DN_TARGET_UNCHECKED ||
+                    atomic_load_explicit(&window->needs_flush, memory_order_relaxed)))
+        return dn_window_flush_fully(window, rank, locally);
+    dn_window_poll(window);
+    return MPI_SUCCESS;
 }

@@ -126,25 +126,13 @@ int dn_window_unlock_all(dn_window *window)
     return error;
 }
 
-DN_NOINLINE static int flush(dn_window *window, int rank, bool locally)
+int dn_window_flush_fully(dn_window *window, int rank, bool locally)
 {
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
     dn_try(check_locked(window, rank));
     keep_moving(window);
     return dn_epoch_finish_accesses(window, rank, locally);
-}
-
-int dn_window_flush(dn_window *window, int rank, bool locally)
-{
-    /* Atomic instructions are finished when they return, so after those alone no fence is needed. With
-     * threads, another one's flush may have cleared the note of this one's stores. */
-    if (dn_unlikely(rank == MPI_PROC_NULL || window->targets[rank].state < DN_TARGET_UNCHECKED ||
-                    !window->mapped || dn_threaded ||
-                    atomic_load_explicit(&window->stored, memory_order_relaxed)))
-        return flush(window, rank, locally);
-    dn_window_poll(window);
-    return MPI_SUCCESS;
 }
 
 int dn_window_flush_all(dn_window *window, bool locally)

@@ -5,29 +5,9 @@
  * target. Any thread may call these. */
 #pragma once
 
-#include "op/op.h"
-#include "p2p/request.h"
-#include "rma/window.h"
+#include "rma/access.h"
 
 #define DN_ALL_TARGETS (-1)
-
-/* An access that has passed its checks. Without an `op`, it is a put from `origin` or a get into `result`. */
-typedef struct {
-    const dn_buffer *origin, *result;
-    const dn_op *op;
-    int rank;
-    dn_count offset, count; /* in bytes from the target's base; of `type` */
-    dn_type *type;
-    size_t bytes;        /* that move */
-    dn_request *request; /* to complete when the buffers are free, or NULL */
-} dn_access;
-
-/* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
-static inline size_t dn_access_piece(const dn_access *access, size_t first, size_t most)
-{
-    size_t left = access->bytes - first;
-    return left <= most ? left : most - most % (size_t)access->type->basic->size;
-}
 
 static inline int dn_error_not_attached(int rank)
 {

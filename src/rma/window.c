@@ -105,6 +105,7 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
     dn_scope_init(&window->scope, DN_KIND_WINDOW, &dn_errors_are_fatal, destroy);
     window->comm = dn_comm_private(comm);
     window->mapped = part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED;
+    window->needs_flush = !window->mapped;
     window->flavor = part->flavor;
     window->model = MPI_WIN_UNIFIED;
     window->unit = part->unit <= INT_MAX ? (int)part->unit : MPI_UNDEFINED;

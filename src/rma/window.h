@@ -49,7 +49,7 @@ typedef struct dn_window {
     bool mapped;   /* every target has a guard */
 
     _Atomic dn_epoch epoch;
-    atomic_bool stored; /* plain stores have been made since the last flush */
+    atomic_bool needs_flush; /* false only if nothing but atomic instructions can have followed the last */
     atomic_uint polls;
     int locked_targets;                   /* by MPI_Win_lock */
     struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */

@@ -1,0 +1,68 @@
+/* rma/atomics.c: the atomic calls, where they are more than one instruction. */
+#include "rma/atomics.h"
+
+#include "rma/remote.h"
+
+/* After an atomic call has passed its checks, so that the next one on that word finds it. */
+static void take_into_zone(dn_window *window, const dn_place *place)
+{
+    if (!window->mapped || place->rank == MPI_PROC_NULL)
+        return;
+    const dn_target *target = &window->targets[place->rank];
+    dn_count offset = place->displacement * target->unit;
+    if (dn_is_word(target->base + offset, place->type->size))
+        dn_zone_extend(target->guard, offset, place->type->size);
+}
+
+int dn_fetch_and_apply(const void *origin, void *result, const dn_place *place, const dn_op *op,
+                       dn_window *window)
+{
+    dn_type *type = place->type;
+    if (!type->predefined)
+        return dn_error(MPI_ERR_TYPE, "the datatype is not predefined");
+    dn_try(dn_op_check_accumulate(op, type));
+    void *word = type->dense ? dn_find_word(window, place->rank, place->displacement, type->size) : NULL;
+    if (word) {
+        dn_word_update(word, type, op, origin, result);
+        return MPI_SUCCESS;
+    }
+    dn_buffer operand = {(void *)origin, 1, type}, before = {result, 1, type};
+    dn_try(dn_accumulate(&operand, &before, place, op, window, NULL));
+    take_into_zone(window, place);
+    return MPI_SUCCESS;
+}
+
+static bool can_be_swapped(const dn_type *type)
+{
+    bool is_character = type->family == DN_FAMILY_NONE && type->size == 1;
+    return type->predefined && (type->family == DN_FAMILY_INTEGER || type->family == DN_FAMILY_LOGICAL ||
+                                type->family == DN_FAMILY_BYTE || is_character);
+}
+
+int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_place *place,
+                        dn_window *window)
+{
+    if (!can_be_swapped(place->type))
+        return dn_error(MPI_ERR_TYPE, "the datatype is not a predefined integer, logical or byte");
+    size_t size = (size_t)place->type->size;
+    void *word = dn_find_word(window, place->rank, place->displacement, place->type->size);
+    if (word)
+        dn_word_swap(word, size, origin, expected, result);
+    if (word || place->rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+
+    dn_access access = {.result = &(dn_buffer){result, 1, place->type}};
+    dn_try(dn_access_check(window, place, &access));
+    char values[2 * sizeof(__int128)];
+    memcpy(values, origin, size);
+    memcpy(values + size, expected, size);
+    const dn_target *target = &window->targets[place->rank];
+    if (target->guard) {
+        dn_update_swap(target, dn_displace(target->base, access.offset), size, values, result);
+        dn_window_note_stores(window);
+        take_into_zone(window, place);
+    } else {
+        dn_remote_swap(window, &access, values);
+    }
+    return MPI_SUCCESS;
+}
