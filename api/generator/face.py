@@ -36,7 +36,20 @@ def _definition(function: Function) -> list[str]:
     used = _words(body)
     declared = [names.get(each.name, each.name) for each in function.c_parameters]
     unused = [f"(void){name};" for name in declared if name not in used]
-    return [function.prototype("PMPI_", names), "{", *(f"    {line}" for line in unused + body), "}"]
+    block = ["{", *(f"    {line}" for line in unused + body), "}"]
+    if not function.shortcut:
+        return [function.prototype("PMPI_", names), *block]
+
+    # Out of line, so that the shortcut saves no registers and leaves by a jump.
+    arguments = ", ".join(each.name for each in function.c_parameters)
+    return [
+        f"static DN_NOINLINE {function.prototype('checked_', names)}",
+        *block,
+        function.prototype("PMPI_", {}),
+        "{",
+        f"    return dn_likely({function.shortcut}) ? MPI_SUCCESS : checked_{function.name}({arguments});",
+        "}",
+    ]
 
 
 def _words(lines: list[str]) -> set[str]:

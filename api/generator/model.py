@@ -73,6 +73,7 @@ class Function:
     returns: Kind | None = None
     large: bool = False
     form: str = ""  # of a collective: the C value of its dn_form
+    shortcut: str = ""  # C over the user's own arguments, true when it has done the whole call
 
     @property
     def c_parameters(self) -> list[Parameter]:

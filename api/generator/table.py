@@ -78,6 +78,8 @@ def _chapter(path: Path, known: dict[str, Kind]) -> Chapter:
         try:
             if line.startswith("include "):
                 chapter.includes += line.split()[1:]
+            elif line.startswith("    shortcut ") and chapter.entries:
+                chapter.entries[-1] = replace(chapter.entries[-1], shortcut=line.split(maxsplit=1)[1])
             elif line.startswith(" ") and chapter.entries:
                 mark, code = _match(r"\s+(=|do) (.*)", line, "a step").groups()
                 entry = chapter.entries[-1]

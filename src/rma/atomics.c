@@ -1,4 +1,4 @@
-/* rma/atomics.c: the atomic calls, where they are more than one instruction. */
+/* rma/atomics.c: the atomic calls, on a word of the zone or else as any other access. */
 #include "rma/atomics.h"
 
 #include "rma/remote.h"
@@ -6,7 +6,7 @@
 /* After an atomic call has passed its checks, so that the next one on that word finds it. */
 static void take_into_zone(dn_window *window, const dn_place *place)
 {
-    if (!window->mapped || place->rank == MPI_PROC_NULL)
+    if (window->remote || place->rank == MPI_PROC_NULL)
         return;
     const dn_target *target = &window->targets[place->rank];
     dn_count offset = place->displacement * target->unit;
@@ -14,15 +14,15 @@ static void take_into_zone(dn_window *window, const dn_place *place)
         dn_zone_extend(target->guard, offset, place->type->size);
 }
 
-int dn_fetch_and_apply(const void *origin, void *result, const dn_place *place, const dn_op *op,
-                       dn_window *window)
+int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
+                    dn_window *window)
 {
     dn_type *type = place->type;
     if (!type->predefined)
         return dn_error(MPI_ERR_TYPE, "the datatype is not predefined");
     dn_try(dn_op_check_accumulate(op, type));
-    void *word = type->dense ? dn_find_word(window, place->rank, place->displacement, type->size) : NULL;
-    if (word) {
+    void *word;
+    if (type->dense && dn_find_word(window, place->rank, place->displacement, type->size, &word)) {
         dn_word_update(word, type, op, origin, result);
         return MPI_SUCCESS;
     }
@@ -45,10 +45,12 @@ int dn_compare_and_swap(const void *origin, const void *expected, void *result, 
     if (!can_be_swapped(place->type))
         return dn_error(MPI_ERR_TYPE, "the datatype is not a predefined integer, logical or byte");
     size_t size = (size_t)place->type->size;
-    void *word = dn_find_word(window, place->rank, place->displacement, place->type->size);
-    if (word)
+    void *word;
+    if (dn_find_word(window, place->rank, place->displacement, place->type->size, &word)) {
         dn_word_swap(word, size, origin, expected, result);
-    if (word || place->rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    }
+    if (place->rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
 
     dn_access access = {.result = &(dn_buffer){result, 1, place->type}};

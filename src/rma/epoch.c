@@ -48,9 +48,19 @@ int dn_epoch_admit(dn_window *window, int rank)
 
 int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally)
 {
-    /* Commands always need a flush, and one thread's fence does nothing for another's stores. */
-    if (window->mapped && !dn_threaded)
+    /* One thread's fence does nothing for another's stores. */
+    if (!dn_threaded)
         atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
     return window->remote ? dn_remote_flush(window, rank, locally) : MPI_SUCCESS;
+}
+
+void dn_window_poll(dn_window *window)
+{
+    /* About a microsecond of the shortest calls. Polling in each would double their cost. */
+    enum { CALLS_BETWEEN_POLLS = 127 };
+    if (dn_window_skip_poll(window))
+        return;
+    atomic_store_explicit(&window->calls_until_poll, CALLS_BETWEEN_POLLS, memory_order_relaxed);
+    dn_progress_poll();
 }

@@ -20,7 +20,7 @@ int dn_window_lock(dn_window *window, int rank, int type, int assertions);
 int dn_window_unlock(dn_window *window, int rank);
 int dn_window_lock_all(dn_window *window, int assertions);
 int dn_window_unlock_all(dn_window *window);
-int dn_window_flush_fully(dn_window *window, int rank, bool locally); /* see dn_window_flush, below */
+int dn_window_flush(dn_window *window, int rank, bool locally);
 int dn_window_flush_all(dn_window *window, bool locally);
 void dn_window_sync(dn_window *window);
 
@@ -54,23 +54,26 @@ static inline void dn_window_note_stores(dn_window *window)
     atomic_store_explicit(&window->needs_flush, true, memory_order_relaxed);
 }
 
-/* For calls that programs repeat while they watch window memory, and that have nothing to wait for. Once in
- * so many, they make progress and give a crowded core away: every time would double the cost of a flush. */
-DN_INLINE void dn_window_poll(dn_window *window)
+/* Counts a call that programs repeat while they watch window memory, and that has nothing to wait for. False,
+ * without counting, once in so many: that call must use dn_window_poll. */
+DN_INLINE bool dn_window_skip_poll(dn_window *window)
 {
-    enum { CALLS_PER_POLL = 64 };
-    unsigned calls = atomic_load_explicit(&window->polls, memory_order_relaxed) + 1;
-    atomic_store_explicit(&window->polls, calls, memory_order_relaxed);
-    if (dn_unlikely(calls % CALLS_PER_POLL == 0))
-        dn_progress_poll();
+    unsigned left = atomic_load_explicit(&window->calls_until_poll, memory_order_relaxed);
+    if (dn_unlikely(left == 0))
+        return false;
+    atomic_store_explicit(&window->calls_until_poll, left - 1, memory_order_relaxed);
+    return true;
 }
 
-/* Atomic instructions are finished when they return, so after those alone a flush needs no fence. */
-DN_INLINE int dn_window_flush(dn_window *window, int rank, bool locally)
+/* Counts such a call, and when it is time makes progress and gives a crowded core away. */
+void dn_window_poll(dn_window *window);
+
+/* Whether a flush has nothing to do. Atomic instructions are finished when they return, so after those alone
+ * it needs no fence. Any rank may be asked about. */
+DN_INLINE bool dn_window_skip_flush(dn_window *window, int rank)
 {
-    if (dn_unlikely(rank < 0 || window->targets[rank].state < DN_TARGET_UNCHECKED ||
-                    atomic_load_explicit(&window->needs_flush, memory_order_relaxed)))
-        return dn_window_flush_fully(window, rank, locally);
-    dn_window_poll(window);
-    return MPI_SUCCESS;
+    return dn_likely((unsigned)rank < window->mapped_targets) &&
+           dn_likely(window->targets[rank].state >= DN_TARGET_UNCHECKED) &&
+           dn_likely(!atomic_load_explicit(&window->needs_flush, memory_order_relaxed)) &&
+           dn_window_skip_poll(window);
 }

@@ -101,7 +101,7 @@ int dn_window_lock_all(dn_window *window, int assertions)
     dn_try(dn_epoch_check_none(window));
     if (assertions & MPI_MODE_NOCHECK) {
         set_all_targets(window, DN_TARGET_UNCHECKED);
-    } else if (window->mapped) {
+    } else if (!window->remote) {
         dn_targets_lock_all(window);
         set_all_targets(window, DN_TARGET_SHARED);
     } else {
@@ -126,7 +126,7 @@ int dn_window_unlock_all(dn_window *window)
     return error;
 }
 
-int dn_window_flush_fully(dn_window *window, int rank, bool locally)
+int dn_window_flush(dn_window *window, int rank, bool locally)
 {
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;

@@ -75,7 +75,7 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
     }
     if (part->flavor == MPI_WIN_FLAVOR_SHARED)
         dn_info_put(window->hints, "alloc_shared_noncontig", contiguous ? "false" : "true");
-    if (window->mapped) {
+    if (window->mapped_targets) {
         mine.error = dn_window_map(window, alignment, contiguous);
     } else {
         dn_window_own_target(window)->base = part->base;
@@ -104,8 +104,8 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
     dn_window *window = dn_allocate_zeroed(1, sizeof(dn_window) + (size_t)comm->size * sizeof(dn_target));
     dn_scope_init(&window->scope, DN_KIND_WINDOW, &dn_errors_are_fatal, destroy);
     window->comm = dn_comm_private(comm);
-    window->mapped = part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED;
-    window->needs_flush = !window->mapped;
+    if (part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED)
+        window->mapped_targets = (unsigned)comm->size;
     window->flavor = part->flavor;
     window->model = MPI_WIN_UNIFIED;
     window->unit = part->unit <= INT_MAX ? (int)part->unit : MPI_UNDEFINED;

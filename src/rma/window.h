@@ -45,12 +45,12 @@ typedef enum {
 
 typedef struct dn_window {
     dn_scope scope;
-    dn_comm *comm; /* private */
-    bool mapped;   /* every target has a guard */
+    dn_comm *comm;           /* private */
+    unsigned mapped_targets; /* all of them in an allocated or shared window, and else 0 */
 
     _Atomic dn_epoch epoch;
-    atomic_bool needs_flush; /* false only if nothing but atomic instructions can have followed the last */
-    atomic_uint polls;
+    atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
+    atomic_uint calls_until_poll;
     int locked_targets;                   /* by MPI_Win_lock */
     struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */
     dn_info *hints;

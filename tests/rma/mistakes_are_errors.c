@@ -36,6 +36,10 @@ static void outside_epochs(window *w)
 
     MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
     MPI_Fetch_and_op(NULL, &seen, MPI_INT, 0, at(w, 0, 0), MPI_NO_OP, win);
+    CHECK_ERROR(MPI_Fetch_and_op(data, &seen, MPI_INT, w->size, 0, MPI_SUM, win), MPI_ERR_RANK);
+    CHECK_ERROR(MPI_Fetch_and_op(data, NULL, MPI_INT, 0, at(w, 0, 0), MPI_SUM, win), MPI_ERR_BUFFER);
+    CHECK_ERROR(MPI_Fetch_and_op(data, &seen, MPI_DATATYPE_NULL, 0, at(w, 0, 0), MPI_SUM, win), MPI_ERR_TYPE);
+    CHECK_ERROR(MPI_Win_flush(w->size, win), MPI_ERR_RANK);
     if (w->size > 1)
         CHECK_ERROR(put_one(w, 1), MPI_ERR_RMA_SYNC);
     CHECK_ERROR(MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win), MPI_ERR_RMA_SYNC);
