@@ -61,6 +61,13 @@ add_executable(mpiexec ${launcher_sources})
 target_link_libraries(mpiexec PRIVATE plumbing)
 install(TARGETS mpiexec DESTINATION bin)
 
+# Loading the C library is a noticeable part of a short job's life. Not every system has a static one.
+include(CheckLinkerFlag)
+if(DUNLIN_TUNE AND NOT DUNLIN_SANITIZE)
+    check_linker_flag(C -static HAVE_STATIC_LIBC)
+    target_link_options(mpiexec PRIVATE $<$<BOOL:${HAVE_STATIC_LIBC}>:-static>)
+endif()
+
 include(cmake/Wrappers.cmake)
 
 enable_testing()

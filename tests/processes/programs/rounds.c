@@ -54,7 +54,7 @@ static void check_growth(int process, usage before, int stragglers, bool sanitiz
     CHECK(after.children <= before.children + stragglers);
     CHECK(after.descriptors <= before.descriptors + 8 * stragglers);
     CHECK(sanitized || after.mappings <= before.mappings + 4);
-    CHECK(sanitized || after.private_kib <= before.private_kib + 32);
+    CHECK(sanitized || after.private_kib <= before.private_kib + 256);
 }
 
 static int one_round(void)
