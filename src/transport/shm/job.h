@@ -9,10 +9,12 @@
 /* A multiple of every page size in use. */
 #define DN_AREA_ALIGNMENT (64 * DN_KiB)
 
+/* Padded and not aligned, since a mapping may start at any page. */
 typedef struct {
-    _Alignas(DN_AREA_ALIGNMENT) char board[DN_BOARD_SIZE];
+    char board[DN_BOARD_SIZE];
     dn_queue inbox;
     dn_queue private_queues[DN_PRIVATE_QUEUES];
+    char padding[DN_AREA_ALIGNMENT - (1 + DN_PRIVATE_QUEUES) * sizeof(dn_queue) % DN_AREA_ALIGNMENT];
 } dn_area;
 
 struct dn_job {
