@@ -42,8 +42,8 @@ typedef struct dn_file {
 
 int dn_file_open(dn_comm *comm, const char *path, int mode, const dn_info *info, dn_file **result);
 
-/* Sets `*file` to NULL if it closed the file, which it does even when the system reports lost data. */
-int dn_file_close(dn_file **file);
+/* Sets `*closed` to NULL if it closed the file, which it does even when the system reports lost data. */
+int dn_file_close(dn_file **closed);
 int dn_file_delete(const char *path);
 
 int dn_file_get_size(const dn_file *file, MPI_Offset *size);

@@ -15,7 +15,7 @@ typedef union {
 static word_value read_value(const void *from, size_t size)
 {
     word_value value = {.of8 = 0};
-    dn_copy_short(&value, from, size);
+    dn_copy_short(&value, from, size < sizeof value ? size : sizeof value);
     return value;
 }
 

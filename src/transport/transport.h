@@ -78,7 +78,7 @@ void dn_peer_release(dn_peer *peer);
 
 /* Attaches another job of this machine through a copy of its descriptor, or finds it attached. Gives its
  * rank 0, with a reference. Two processes must both have attached the other's job before either sends. */
-int dn_job_attach(uint64_t job, int size, int memory, dn_peer **first);
+int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
 
 /* What dn_job_attach needs of the peer's job. The descriptor stays the transport's. */
 int dn_peer_job_size(const dn_peer *peer);
