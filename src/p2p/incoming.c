@@ -187,8 +187,7 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
         take_back(&note.offer);
         break;
     case DN_CANCELLED:
-        dn_status_set_cancelled(&dn_addressee(packet)->status, true);
-        dn_request_complete(dn_addressee(packet));
+        dn_cancel_grant(dn_addressee(packet));
         break;
     default:
         dn_reader_switch(packet);

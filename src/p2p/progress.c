@@ -67,6 +67,7 @@ bool dn_progress(void)
     bool moved = dn_incoming_advance();
     if (dn_p2p_chores) {
         moved |= dn_outgoing_advance();
+        moved |= dn_cancel_advance();
         if (!dn_list_is_empty(&tasks))
             moved |= run_tasks();
     }

@@ -33,7 +33,7 @@ enum {
 };
 
 /* How far a request has come. */
-enum { DN_UNSENT, DN_OFFERED, DN_POSTED, DN_MATCHED };
+enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED };
 
 /* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
@@ -72,7 +72,7 @@ static inline uint64_t dn_addressed_offset(const dn_packet *packet)
 /* Guards the queues, the matching tables, the backlog, the list of tasks and the pool of requests. */
 extern dn_lock dn_p2p_lock;
 
-/* Peers with a backlog, and tasks. While there are none, only an arrival can need attention. */
+/* Peers with a backlog, cancellations and tasks. While there are none, only an arrival can need attention. */
 extern size_t dn_p2p_chores;
 
 /* Releases the lock after work that may have completed what another thread is waiting for. */
@@ -147,6 +147,16 @@ void dn_incoming_claim(dn_request *receive, dn_message *message);
 void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_credit(dn_request *request, size_t size);
+
+/* ---- cancel.c ---- */
+
+/* Takes the lock. */
+int dn_send_cancel(dn_request *send);
+/* The two ends of a send that is DN_ASKED_BACK: it is cancelled, or it turns out to have been matched. */
+void dn_cancel_grant(dn_request *send);
+void dn_cancel_forget(dn_request *send);
+/* Cancels a send whose receiver has exited. True when something moved. */
+bool dn_cancel_advance(void);
 
 /* ---- receive.c ---- */
 

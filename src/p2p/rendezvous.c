@@ -6,8 +6,16 @@
  * just written and is about to be read, it takes 1.6 times as long as the queue does (at 1 MiB). */
 #define DIRECT_FROM (16 * DN_MiB)
 
+static void note_matched(dn_request *request)
+{
+    if (request->stage == DN_ASKED_BACK)
+        dn_cancel_forget(request);
+    request->stage = DN_MATCHED;
+}
+
 void dn_rendezvous_credit(dn_request *request, size_t size)
 {
+    note_matched(request);
     request->remaining -= size;
     if (request->remaining == 0)
         dn_request_complete(request);
@@ -55,7 +63,7 @@ void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t siz
 
 void dn_rendezvous_serve(dn_request *send, dn_range range)
 {
-    send->stage = DN_MATCHED;
+    note_matched(send);
     if (range.address && dn_peer_write(send->peer, range.address + range.offset,
                                        dn_buffer_start(&send->buffer) + range.offset, range.size)) {
         dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)range.size);

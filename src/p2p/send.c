@@ -98,22 +98,6 @@ int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag,
                                : send_and_wait(mode, data, peer, envelope);
 }
 
-/* A message that has left whole, or has been matched, is past cancelling: it completes as usual. */
-static int cancel(dn_request *send)
-{
-    dn_lock_acquire(&dn_p2p_lock);
-    if (!dn_request_is_complete(send) && send->stage == DN_UNSENT) {
-        dn_outgoing_withdraw(send);
-        dn_status_set_cancelled(&send->status, true);
-        dn_request_complete(send);
-    } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
-        dn_offer offer = {.sender = dn_this_peer->name, .send = (uintptr_t)send};
-        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, &offer);
-    }
-    dn_p2p_unlock_and_tell();
-    return MPI_SUCCESS;
-}
-
 static int start(dn_request *send)
 {
     if (send->peer && send->mode != DN_BUFFERED) {
@@ -127,8 +111,8 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
-static const dn_request_kind single_send = {.cancel = cancel};
-static const dn_request_kind persistent_send = {.start = start, .cancel = cancel};
+static const dn_request_kind single_send = {.cancel = dn_send_cancel};
+static const dn_request_kind persistent_send = {.start = start, .cancel = dn_send_cancel};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)

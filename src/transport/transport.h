@@ -36,6 +36,7 @@ typedef struct dn_job dn_job;
 typedef struct {
     _Alignas(DN_APART) dn_bell bell;
     atomic_bool congested; /* it holds all the unexpected payload that it will */
+    atomic_bool has_exited;
     atomic_int pid;
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
 } dn_nameplate;
@@ -93,6 +94,12 @@ void *dn_peer_board(const dn_peer *peer);
 static inline void dn_peer_wake(dn_peer *peer)
 {
     dn_bell_ring(&peer->nameplate->bell);
+}
+
+/* Once true, all that the peer ever sent is in this process's queues. No bell announces it. */
+static inline bool dn_peer_has_exited(const dn_peer *peer)
+{
+    return peer->nameplate->has_exited;
 }
 
 /* Copies from or to the private memory of a peer that has started, without its help. False when that is

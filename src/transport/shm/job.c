@@ -78,6 +78,13 @@ int dn_transport_start(void)
     return MPI_SUCCESS;
 }
 
+/* A forked child runs this too, and must not speak for its parent. */
+static __attribute__((destructor)) void note_exit(void)
+{
+    if (dn_this_peer && dn_this_peer->nameplate->pid == getpid())
+        dn_this_peer->nameplate->has_exited = true;
+}
+
 dn_peer *dn_world_peer(int rank)
 {
     return &own_job->peers[rank];

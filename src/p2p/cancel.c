@@ -1,0 +1,55 @@
+/* p2p/cancel.c: taking back a send.
+ *
+ * One that has left whole, or has been matched, is past cancelling and completes as usual. An offer can be
+ * withdrawn only by its receiver, or after its receiver has exited. */
+#include "base/status.h"
+#include "p2p/protocol.h"
+
+/* Sends that await their receiver's answer, linked through their entries. */
+static dn_list asked;
+
+void dn_cancel_forget(dn_request *send)
+{
+    dn_list_remove(&asked, &send->entry.link);
+    dn_p2p_chores--;
+    send->stage = DN_MATCHED;
+}
+
+void dn_cancel_grant(dn_request *send)
+{
+    if (send->stage == DN_ASKED_BACK)
+        dn_cancel_forget(send);
+    dn_status_set_cancelled(&send->status, true);
+    dn_request_complete(send);
+}
+
+int dn_send_cancel(dn_request *send)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    if (!dn_request_is_complete(send) && send->stage == DN_UNSENT) {
+        dn_outgoing_withdraw(send);
+        dn_cancel_grant(send);
+    } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
+        dn_offer offer = {.sender = dn_this_peer->name, .send = (uintptr_t)send};
+        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, &offer);
+        send->stage = DN_ASKED_BACK;
+        dn_list_append(&asked, &send->entry.link);
+        dn_p2p_chores++;
+    }
+    dn_p2p_unlock_and_tell();
+    return MPI_SUCCESS;
+}
+
+bool dn_cancel_advance(void)
+{
+    dn_list_each (link, &asked) {
+        dn_request *send = dn_container_of(link, dn_request, entry.link);
+        if (!dn_peer_has_exited(send->peer))
+            continue;
+        /* It may have received the message before it exited, and said so in a packet not yet read. */
+        if (!dn_incoming_advance())
+            dn_cancel_grant(send);
+        return true;
+    }
+    return false;
+}
