@@ -112,6 +112,7 @@ static dn_kernel_table portable_table = TABLE(portable);
                 STEP(OPERATION, T, width);                                                                 \
                 STEP(OPERATION, T, width);                                                                 \
             }                                                                                              \
+            __builtin_ia32_vzeroupper(); /* or the portable code, and the caller's, run slowly on Intel */ \
         }                                                                                                  \
         portable_##OPERATION##_##T((char *)out + at, (const char *)left + at, (const char *)right + at,    \
                                    bytes - at);                                                            \
