@@ -9,20 +9,26 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 static int shortage(size_t bytes)
 {
-    return dn_error(errno == ENOMEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER, "cannot share %zu bytes of memory: %s",
-                    bytes, strerror(errno));
+    return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: %s", bytes, strerror(errno));
 }
 
-static int prepare(size_t bytes, int *descriptor, dn_handover *handover)
+static int create(size_t bytes, int *descriptor)
 {
-    *descriptor = memfd_create("dunlin", MFD_CLOEXEC);
-    if (*descriptor < 0 || ftruncate(*descriptor, (off_t)bytes) != 0)
-        return shortage(bytes);
-    return dn_handover_open(handover);
+    /* The kernel promises a memory file any size, and kills the process that finds the promise empty. */
+    struct sysinfo machine;
+    sysinfo(&machine);
+    size_t most = (machine.totalram + machine.totalswap) * machine.mem_unit;
+    if (bytes > most)
+        return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: this machine has %zu", bytes,
+                        most);
+
+    *descriptor = memfd_create("dunlin-shared", MFD_CLOEXEC);
+    return *descriptor >= 0 && ftruncate(*descriptor, (off_t)bytes) == 0 ? MPI_SUCCESS : shortage(bytes);
 }
 
 static void drop(int *descriptor)
@@ -37,7 +43,8 @@ static int obtain(dn_comm *comm, size_t bytes, int *descriptor)
     /* All ranks prepare to give, which shows that the takers have descriptors to spare: rank 0 would wait
      * for ever for one that had none. */
     dn_handover handover = {.listener = -1};
-    int code = dn_agree(comm, prepare(bytes, descriptor, &handover));
+    int code = create(bytes, descriptor);
+    code = dn_agree(comm, code ? code : dn_handover_open(&handover));
     dn_buffer address = dn_bytes(&handover.address, sizeof handover.address);
     if (!code)
         code = dn_bcast(&address, 0, comm, DN_BLOCKING);
@@ -48,20 +55,34 @@ static int obtain(dn_comm *comm, size_t bytes, int *descriptor)
     return code ? code : dn_handover_take(handover.address, descriptor);
 }
 
-int dn_comm_share(dn_comm *comm, size_t bytes, void **memory)
+static int map(int descriptor, size_t bytes, size_t alignment, dn_shared *memory)
 {
+    char *reservation = mmap(NULL, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reservation == MAP_FAILED)
+        return shortage(bytes);
+    *memory = (dn_shared){reservation + -(uintptr_t)reservation % alignment, reservation, bytes + alignment};
+    void *start = mmap(memory->start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0);
+    return start == MAP_FAILED ? shortage(bytes) : MPI_SUCCESS;
+}
+
+int dn_comm_share(dn_comm *comm, size_t bytes, size_t alignment, dn_shared *memory)
+{
+    *memory = (dn_shared){0};
     int descriptor = -1;
-    int code = comm->size > 1 ? obtain(comm, bytes, &descriptor) : MPI_SUCCESS;
-    int flags = comm->size > 1 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
-    void *mapped = code ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, descriptor, 0);
-    if (!code && mapped == MAP_FAILED)
-        code = shortage(bytes);
+    int code = comm->size > 1 ? obtain(comm, bytes, &descriptor) : create(bytes, &descriptor);
+    if (!code)
+        code = map(descriptor, bytes, alignment, memory);
     drop(&descriptor);
 
     code = dn_agree(comm, code);
-    if (!code)
-        *memory = mapped;
-    else if (mapped != MAP_FAILED)
-        munmap(mapped, bytes);
+    if (code)
+        dn_shared_unmap(memory);
     return code;
+}
+
+void dn_shared_unmap(dn_shared *memory)
+{
+    if (memory->reservation)
+        munmap(memory->reservation, memory->reserved);
+    *memory = (dn_shared){0};
 }

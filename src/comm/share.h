@@ -1,8 +1,17 @@
-/* comm/share.h: memory that all ranks of an intracommunicator map. */
+/* comm/share.h: memory that all ranks of an intracommunicator map, for windows and files. */
 #pragma once
 
 #include "object/comm.h"
 
-/* Collective, with one size on all ranks; it fails on all or on none. The memory is page-aligned and starts
- * zeroed, and only the pages in use take room. Each rank gives it back with munmap, whenever it likes. */
-int dn_comm_share(dn_comm *comm, size_t bytes, void **memory);
+typedef struct {
+    void *start;
+    void *reservation; /* of addresses around it, since the alignment may be more than a page's */
+    size_t reserved;
+} dn_shared;
+
+/* Collective, with one size on all ranks; it fails on all or on none. The memory starts at a page and at a
+ * multiple of `alignment`, a power of two. It starts zeroed, and only the pages in use take room. */
+int dn_comm_share(dn_comm *comm, size_t bytes, size_t alignment, dn_shared *memory);
+
+/* Each rank may do this when it likes. It accepts a zeroed dn_shared, and leaves one. */
+void dn_shared_unmap(dn_shared *memory);

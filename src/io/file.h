@@ -7,6 +7,7 @@
  * those here fail on all ranks or on none. */
 #pragma once
 
+#include "comm/share.h"
 #include "io/ring.h"
 #include "io/view.h"
 #include "object/comm.h"
@@ -31,7 +32,8 @@ typedef struct dn_file {
     _Atomic dn_count pointer; /* in etypes */
     bool atomic;
     atomic_bool gathers; /* the hint collective_buffering */
-    dn_file_commons *commons;
+    dn_shared memory;
+    dn_file_commons *commons; /* in `memory` */
 
     /* Collective transfers take turns, in the order of their calls. */
     uint64_t transfers_begun;

@@ -5,13 +5,11 @@
 #include "base/memory.h"
 #include "comm/agree.h"
 #include "comm/create.h"
-#include "comm/share.h"
 #include "object/errhandler.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,11 +88,10 @@ static int open_first(dn_file *file, const dn_info *info)
 static int open_together(dn_file *file, const dn_info *info)
 {
     dn_comm *comm = file->comm;
-    void *commons;
     dn_try(dn_agree_on(comm, check_mode(file->mode), file->mode, "access mode"));
-    if (dn_comm_share(comm, sizeof *file->commons, &commons) != MPI_SUCCESS)
+    if (dn_comm_share(comm, sizeof *file->commons, _Alignof(dn_file_commons), &file->memory) != MPI_SUCCESS)
         return dn_error(MPI_ERR_IO, "cannot open \"%.300s\": %s", file->path, dn_error_detail());
-    file->commons = commons;
+    file->commons = file->memory.start;
     dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info) : MPI_SUCCESS));
     return dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS);
 }
@@ -104,8 +101,7 @@ static void destroy(dn_scope *scope)
     dn_file *file = (dn_file *)scope;
     if (file->descriptor >= 0)
         close(file->descriptor);
-    if (file->commons)
-        munmap(file->commons, sizeof *file->commons);
+    dn_shared_unmap(&file->memory);
     dn_view_discard(&file->view);
     dn_comm_release(file->comm);
     free(file->doomed_path);

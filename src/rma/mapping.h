@@ -4,6 +4,5 @@
 #include "rma/window.h"
 
 /* Collective. The targets' sizes must be known; it fills in their bases and guards. Every part starts at a
- * multiple of `alignment`, or with `contiguous` only the first. Otherwise an empty part has no address. It
- * may fail on some ranks alone. */
+ * multiple of `alignment`, or with `contiguous` only the first. Otherwise an empty part has no address. */
 int dn_window_map(dn_window *window, size_t alignment, bool contiguous);

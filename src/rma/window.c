@@ -13,7 +13,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* What each rank tells the others while a window is made. */
 typedef struct {
@@ -88,8 +87,7 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
 static void destroy(dn_scope *scope)
 {
     dn_window *window = dn_container_of(scope, dn_window, scope);
-    if (window->mapping)
-        munmap(window->mapping, window->mapping_size);
+    dn_shared_unmap(&window->memory);
     if (window->remote)
         dn_remote_close(window);
     dn_comm_release(window->comm);

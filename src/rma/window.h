@@ -7,6 +7,7 @@
  * Accesses are in rma/access.h, and the calls that open and close their epochs in rma/epoch.h. */
 #pragma once
 
+#include "comm/share.h"
 #include "object/comm.h"
 #include "rma/guard.h"
 #include "rma/regions.h"
@@ -56,8 +57,7 @@ typedef struct dn_window {
     dn_info *hints;
     dn_lock lock; /* for changes of epoch, and the hints */
 
-    void *mapping;
-    size_t mapping_size;
+    dn_shared memory;
     dn_regions regions;
     struct dn_remote *remote; /* NULL in a mapped window */
 

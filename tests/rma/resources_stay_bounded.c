@@ -59,7 +59,7 @@ static bool maps_a_window(void)
     FILE *maps = fopen("/proc/self/maps", "r");
     bool found = false;
     for (char line[512]; fgets(line, sizeof line, maps);)
-        found |= strstr(line, "dunlin-window") != NULL;
+        found |= strstr(line, "dunlin-shared") != NULL;
     fclose(maps);
     return found;
 }
