@@ -29,6 +29,21 @@ static void mistakes_seen_alone(form f)
                 MPI_ERR_TOPOLOGY);
 }
 
+static void only_a_complete_request_may_be_freed(void)
+{
+    MPI_Request request;
+    if (rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, world, MPI_STATUS_IGNORE);
+    MPI_Ibarrier(world, &request);
+    if (rank == 0) {
+        CHECK_ERROR(MPI_Request_free(&request), MPI_ERR_REQUEST);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, world);
+    }
+    for (int complete = false; !complete;)
+        MPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(MPI_Request_free(&request), MPI_SUCCESS);
+}
+
 /* Nothing past the room was written, and the communicator still works. */
 static void check_unharmed(int room)
 {
@@ -68,6 +83,8 @@ int main(int argc, char **argv)
     MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
     MPI_Comm_rank(world, &rank);
     MPI_Comm_size(world, &size);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    only_a_complete_request_may_be_freed();
     in[0] = GUARD;
     check_unharmed(0);
     for (form f = 0; f < FORMS; f++) {

@@ -128,9 +128,8 @@ static void nobody_leaves_a_barrier_early(form f)
 {
     MPI_Request request;
     int done = false;
-    if (rank == 0) {
+    if (rank == 0)
         MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    }
     PREPARE(f, &request, Barrier, Ibarrier, MPI_COMM_WORLD);
     if (f == PERSISTENT)
         MPI_Start(&request);

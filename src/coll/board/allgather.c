@@ -8,11 +8,8 @@ bool dn_board_allgather(dn_board_call *call)
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
         if (!call->stream->posted) {
-            void *space = dn_board_reserve(call, piece);
-            if (!space)
+            if (!dn_board_post_piece(call, piece))
                 return false;
-            dn_pack(&call->job.send, call->done, space, piece);
-            dn_board_publish(call, total);
             if (!call->job.in_place)
                 dn_board_deliver_own(call, &call->job.send, piece);
         }

@@ -8,11 +8,8 @@ static bool post_pieces(dn_board_call *call)
     size_t total = dn_buffer_size(&call->job.send);
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
-        void *space = dn_board_reserve(call, piece);
-        if (!space)
+        if (!dn_board_post_piece(call, piece))
             return false;
-        dn_pack(&call->job.send, call->done, space, piece);
-        dn_board_publish(call, total);
         dn_stream_pass(call->stream);
         call->done += piece;
     } while (call->done < total);

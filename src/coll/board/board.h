@@ -78,6 +78,8 @@ int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form);
 void *dn_board_reserve(dn_board_call *call, size_t bytes);
 /* `total` is the size of the poster's whole block. */
 void dn_board_publish(dn_board_call *call, size_t total);
+/* Both at once, for the piece of the send buffer at `done`. False if it must try again later. */
+bool dn_board_post_piece(dn_board_call *call, size_t bytes);
 
 /* Whether one rank's post is there, and the total that it states. */
 bool dn_board_await(dn_board_call *call, int rank, size_t *total);

@@ -26,13 +26,8 @@ bool dn_board_flat_reduce(dn_board_call *call)
     size_t total = dn_buffer_size(&call->job.send);
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
-        if (!call->stream->posted) {
-            void *space = dn_board_reserve(call, piece);
-            if (!space)
-                return false;
-            dn_copy(space, dn_displace(dn_buffer_start(&call->job.send), (dn_count)call->done), piece);
-            dn_board_publish(call, total);
-        }
+        if (!call->stream->posted && !dn_board_post_piece(call, piece))
+            return false;
         if (!dn_board_collect(call, total))
             return false;
         if (call->job.receive.type && piece > 0 && !call->abandoned) {

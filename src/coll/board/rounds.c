@@ -34,6 +34,16 @@ void dn_board_publish(dn_board_call *call, size_t total)
         dn_detour_send(call->detours, call->stream, call->reserved);
 }
 
+bool dn_board_post_piece(dn_board_call *call, size_t bytes)
+{
+    void *space = dn_board_reserve(call, bytes);
+    if (!space)
+        return false;
+    dn_pack(&call->job.send, call->done, space, bytes);
+    dn_board_publish(call, dn_buffer_size(&call->job.send));
+    return true;
+}
+
 /* Of a post that is known to be there. */
 static const dn_notice *notice_of(const dn_board_call *call, int rank)
 {
