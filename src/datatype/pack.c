@@ -53,21 +53,44 @@ DN_NOINLINE static void move_columns(transfer *job, const dn_loop *loop, char *m
     }
 }
 
+/* A list of plain runs, from the start of the piece `first` for as long as whole pieces end by `end`.
+ * Returns the next piece. It keeps its state in registers, which the walk below cannot. */
+DN_INLINE dn_count move_plain_pieces(transfer *job, bool packing, const dn_layout *layout, char *memory,
+                                     dn_count first, dn_count end)
+{
+    const dn_piece *piece = layout->pieces + first, *stop = layout->pieces + layout->count;
+    char *packed = job->packed;
+    for (dn_count start = dn_layout_start(layout, first); piece < stop && piece->end <= end; piece++) {
+        char *run = dn_displace(memory, piece->displacement);
+        dn_count length = piece->end - start;
+        start = piece->end;
+        dn_copy_run(packing ? packed : run, packing ? run : packed, (size_t)length);
+        packed += length;
+    }
+    job->packed = packed;
+    return piece - layout->pieces;
+}
+
 static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count offset, dn_count bytes);
 
 static void move_layout(transfer *job, const dn_layout *layout, char *memory, dn_count offset, dn_count bytes)
 {
-    dn_count first = offset > 0 ? dn_layout_seek(layout, offset) : 0;
-    dn_count skip = offset - dn_layout_start(layout, first), end = offset + bytes;
-    for (dn_count i = first; offset < end; i++, skip = 0) {
+    bool plain = !layout->loops && dn_loop_is_solid(&layout->loop);
+    dn_count i = offset > 0 ? dn_layout_seek(layout, offset) : 0, end = offset + bytes;
+    while (offset < end) {
         const dn_loop *loop = dn_layout_loop(layout, i);
         dn_piece piece = layout->pieces[i];
-        dn_count stop = dn_min(end, piece.end);
-        if (dn_loop_is_solid(loop))
-            move_run(job, dn_displace(memory, piece.displacement + skip), stop - offset);
+        dn_count skip = offset - dn_layout_start(layout, i), length = dn_min(end, piece.end) - offset;
+        dn_count next = i + 1;
+        if (plain && skip == 0 && piece.end <= end)
+            next = job->packing ? move_plain_pieces(job, true, layout, memory, i, end)
+                                : move_plain_pieces(job, false, layout, memory, i, end);
+        else if (dn_loop_is_solid(loop))
+            move_run(job, dn_displace(memory, piece.displacement + skip), length);
         else
-            move_loop(job, loop, dn_displace(memory, piece.displacement), skip, stop - offset);
-        offset = stop;
+            move_loop(job, loop, dn_displace(memory, piece.displacement), skip, length);
+        i = next;
+        offset = dn_layout_start(layout, i);
     }
 }
 

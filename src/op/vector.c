@@ -99,20 +99,23 @@ static dn_kernel_table portable_table = TABLE(portable);
 #ifdef __x86_64__
 
 /* The portable kernel does both ends. The first end brings `out` to a boundary, because a store that
- * straddles two cache lines costs two. */
+ * straddles two cache lines costs two. Before the second, the registers' upper halves are cleared by hand:
+ * gcc leaves that out before a call to a static function, which then doubles the time for 8 KiB on Zen 3. */
 #define WIDE(set, features, width, OPERATION, T)                                                           \
     __attribute__((target(features))) static void set##_##OPERATION##_##T(void *out, const void *left,     \
                                                                           const void *right, size_t bytes) \
     {                                                                                                      \
         size_t at = 0;                                                                                     \
-        if (bytes >= 4 * (width)) {                                                                        \
+        if (bytes >= 5 * (width)) {                                                                        \
             at = -(uintptr_t)out % (width) / sizeof(T) * sizeof(T);                                        \
             portable_##OPERATION##_##T(out, left, right, at);                                              \
-            for (size_t last = bytes - 2 * (width); at <= last;) {                                         \
+            for (size_t last = bytes - 4 * (width); at <= last;) {                                         \
+                STEP(OPERATION, T, width);                                                                 \
+                STEP(OPERATION, T, width);                                                                 \
                 STEP(OPERATION, T, width);                                                                 \
                 STEP(OPERATION, T, width);                                                                 \
             }                                                                                              \
-            __builtin_ia32_vzeroupper(); /* or the portable code, and the caller's, run slowly on Intel */ \
+            __builtin_ia32_vzeroupper();                                                                   \
         }                                                                                                  \
         portable_##OPERATION##_##T((char *)out + at, (const char *)left + at, (const char *)right + at,    \
                                    bytes - at);                                                            \
