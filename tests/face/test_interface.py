@@ -60,6 +60,16 @@ class Libraries(unittest.TestCase):
         self.assertNotIn("MPI_", relocations)
 
 
+class Coverage(unittest.TestCase):
+    def test_some_test_program_calls_each_function(self):
+        tests = Path(__file__).resolve().parents[1]
+        programs = [BUILD / "tests" / path.relative_to(tests).with_suffix("") for path in tests.glob("*/*.c")]
+        programs += [path for path in BUILD.glob("tests/*/programs/*") if path.is_file()]
+        if not all(path.exists() for path in programs):
+            self.skipTest("only some of the tests have been built")
+        self.assertEqual(sorted(DECLARED - symbols("--undefined-only", *programs).keys()), [])
+
+
 class Mistakes(unittest.TestCase):
     def check_says(self, mistake, *phrases):
         command = [BUILD / "bin/mpiexec", "-n", "2", BUILD / "tests/face/programs/misuse", mistake]
