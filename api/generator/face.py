@@ -26,10 +26,7 @@ def write(chapter: Chapter) -> str:
 def _definition(function: Function) -> list[str]:
     names = {}
     if function.returns:
-        body = [f"return {function.steps[0].code if function.steps else 0};"]
-    elif not function.steps:
-        error = 'dn_error(MPI_ERR_UNSUPPORTED_OPERATION, "this function is not implemented")'
-        body = [f'return dn_raise(NULL, {error}, "MPI_{function.name}");']
+        body = [f"return {function.steps[0].code};"]
     else:
         names = {each.name: abi_name(each, large=function.large) for each in function.c_parameters}
         body = _body(function)

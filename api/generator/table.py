@@ -88,6 +88,9 @@ def _chapter(path: Path, known: dict[str, Kind]) -> Chapter:
                 chapter.entries.append(_entry(line, known))
         except TableError as error:
             raise TableError(f"{path}:{number}: {error}") from None
+    for entry in chapter.entries:
+        if not entry.steps:
+            raise TableError(f"{path}: {entry.name} has no step")
     return chapter
 
 
