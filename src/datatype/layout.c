@@ -136,6 +136,15 @@ static void append_block(builder *builder, dn_block block)
                      body->pieces[i].end - dn_layout_start(body, i));
 }
 
+static dn_count common_size(const dn_layout *layout)
+{
+    const dn_piece *pieces = layout->pieces;
+    for (dn_count i = 1; i < layout->count; i++)
+        if (pieces[i].end - pieces[i - 1].end != pieces[0].end)
+            return 0;
+    return pieces[0].end;
+}
+
 /* Whether the pieces are alike and evenly spaced, and so a vector after all. */
 static bool is_regular(const dn_layout *layout, dn_count *stride)
 {
@@ -144,11 +153,11 @@ static bool is_regular(const dn_layout *layout, dn_count *stride)
     for (dn_count i = 1; i < layout->count; i++) {
         dn_count step;
         if (__builtin_sub_overflow(pieces[i].displacement, pieces[i - 1].displacement, &step) ||
-            (i > 1 && step != *stride) || pieces[i].end - pieces[i - 1].end != pieces[0].end)
+            (i > 1 && step != *stride))
             return false;
         *stride = step;
     }
-    return !layout->loops;
+    return layout->common_size > 0 && !layout->loops;
 }
 
 static int compile_list(dn_type *type)
@@ -168,7 +177,8 @@ static int compile_list(dn_type *type)
         return dn_error(MPI_ERR_NO_MEM, "no memory for a datatype of %" PRId64 " blocks", blocks->count);
 
     dn_count stride;
-    if (is_regular(layout, &stride)) {
+    type->compiled.whole.common_size = common_size(layout);
+    if (is_regular(&type->compiled.whole, &stride)) {
         dn_piece first = layout->pieces[0];
         dn_layout_discard(&type->compiled);
         compile_vector(&type->compiled, (dn_sweep){first.displacement, layout->loop}, first.end, stride,

@@ -27,7 +27,8 @@ struct dn_layout {
     dn_piece *pieces;
     dn_loop *loops; /* one for each piece, or null when they all run `loop` */
     dn_loop loop;
-    dn_count runs; /* at most this many runs of bytes */
+    dn_count runs;        /* at most this many runs of bytes */
+    dn_count common_size; /* of every piece of a list, or 0 when they differ */
 };
 
 /* A loop that starts at a displacement and goes on for as long as bytes are wanted. */

@@ -53,22 +53,49 @@ DN_NOINLINE static void move_columns(transfer *job, const dn_loop *loop, char *m
     }
 }
 
-/* A list of plain runs, from the start of the piece `first` for as long as whole pieces end by `end`.
- * Returns the next piece. It keeps its state in registers, which the walk below cannot. */
-DN_INLINE dn_count move_plain_pieces(transfer *job, bool packing, const dn_layout *layout, char *memory,
-                                     dn_count first, dn_count end)
+/* Moves `count` whole pieces that are plain runs, of `size` bytes each or, if that is 0, of any. */
+DN_INLINE void move_pieces(char *packed, bool packing, char *memory, const dn_piece *pieces, dn_count count,
+                           dn_count start, size_t size)
 {
-    const dn_piece *piece = layout->pieces + first, *stop = layout->pieces + layout->count;
-    char *packed = job->packed;
-    for (dn_count start = dn_layout_start(layout, first); piece < stop && piece->end <= end; piece++) {
+    for (const dn_piece *piece = pieces; piece < pieces + count; piece++) {
         char *run = dn_displace(memory, piece->displacement);
-        dn_count length = piece->end - start;
+        char *to = packing ? packed : run, *from = packing ? run : packed;
+        size_t length = size ? size : (size_t)(piece->end - start);
         start = piece->end;
-        dn_copy_run(packing ? packed : run, packing ? run : packed, (size_t)length);
+        if (size)
+            memcpy(to, from, size);
+        else
+            dn_copy_run(to, from, length);
         packed += length;
     }
-    job->packed = packed;
-    return piece - layout->pieces;
+}
+
+/* Moves the pieces [first, next) of a list of plain runs. */
+static void move_plain_list(transfer *job, const dn_layout *layout, char *memory, dn_count first,
+                            dn_count next)
+{
+    const dn_piece *pieces = layout->pieces + first;
+    dn_count start = dn_layout_start(layout, first);
+#define PIECES(size)                                                                          \
+    (job->packing ? move_pieces(job->packed, true, memory, pieces, next - first, start, size) \
+                  : move_pieces(job->packed, false, memory, pieces, next - first, start, size))
+    switch (layout->common_size) {
+    case 4:
+        PIECES(4);
+        break;
+    case 8:
+        PIECES(8);
+        break;
+    case 16:
+        PIECES(16);
+        break;
+    case 24:
+        PIECES(24);
+        break;
+    default:
+        PIECES(0);
+    }
+    job->packed += dn_layout_start(layout, next) - start;
 }
 
 static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count offset, dn_count bytes);
@@ -82,13 +109,15 @@ static void move_layout(transfer *job, const dn_layout *layout, char *memory, dn
         dn_piece piece = layout->pieces[i];
         dn_count skip = offset - dn_layout_start(layout, i), length = dn_min(end, piece.end) - offset;
         dn_count next = i + 1;
-        if (plain && skip == 0 && piece.end <= end)
-            next = job->packing ? move_plain_pieces(job, true, layout, memory, i, end)
-                                : move_plain_pieces(job, false, layout, memory, i, end);
-        else if (dn_loop_is_solid(loop))
+        if (plain && skip == 0 && piece.end <= end) {
+            next =
+                end == dn_layout_start(layout, layout->count) ? layout->count : dn_layout_seek(layout, end);
+            move_plain_list(job, layout, memory, i, next);
+        } else if (dn_loop_is_solid(loop)) {
             move_run(job, dn_displace(memory, piece.displacement + skip), length);
-        else
+        } else {
             move_loop(job, loop, dn_displace(memory, piece.displacement), skip, length);
+        }
         i = next;
         offset = dn_layout_start(layout, i);
     }
