@@ -126,6 +126,11 @@ dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round)
     if (is_free) {
         if (!ours)
             hand_over(wanted, stream);
+        /* Acquire: the last post here may be another thread's. Its readers' receipts already put it first,
+         * but by way of other processes, which a race detector cannot follow. */
+        if (dn_threaded && !ours)
+            (void)atomic_load_explicit(&dn_slot_notice(stream, round, stream->team->rank)->round,
+                                       memory_order_acquire);
         wanted->round = round;
     }
     dn_lock_release(&wanted->lock);
