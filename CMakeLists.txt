@@ -48,7 +48,8 @@ endif()
 # The face: the standard ABI over the engine.
 file(GLOB face_sources CONFIGURE_DEPENDS src/face/*.c src/face/standard/*.c)
 add_shared_library(mpi_abi ${face_sources} ${GENERATED_SOURCES})
-set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
+# Its fast paths are inline already, and link-time optimisation would make the weak MPI_ symbols strong.
+set_target_properties(mpi_abi PROPERTIES SOVERSION 1 INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(mpi_abi PRIVATE dunlin)
 
