@@ -1,23 +1,9 @@
 /* What the tests of dynamic processes share. Each spawns copies of itself. */
 #pragma once
 
-#include "check.h"
+#include "../comm/members.h"
 
 #include <errno.h>
-
-static inline int rank_in(MPI_Comm comm)
-{
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static inline int size_of(MPI_Comm comm)
-{
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
-}
 
 static inline MPI_Comm parents(void)
 {
