@@ -110,6 +110,10 @@ static DN_NOINLINE bool has_all_receipts(int number)
 
 static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
 {
+    /* Acquire: another thread may have made the last post here. The receipts order it before ours, but they
+     * come from other processes, which ThreadSanitizer cannot follow. */
+    dn_notice *last = &first_board->notices[(free_slot - slots) * job_size + own_index];
+    (void)atomic_load_explicit(&last->round, memory_order_acquire);
     dn_object_retain(&stream->team->object);
     dn_team_release(free_slot->readers);
     free_slot->readers = stream->team;
