@@ -27,6 +27,7 @@ struct dn_collective {
 /* Runs a collective in the blocking form, and gives its outcome. */
 DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collective_kind *kind)
 {
+    dn_progress_now_and_then();
     kind->begin(collective);
     dn_waiter waiter = {0};
     for (dn_task_state state; (state = kind->advance(collective)) != DN_TASK_DONE;)

@@ -42,14 +42,16 @@ int dn_send_cancel(dn_request *send)
 
 bool dn_cancel_advance(void)
 {
+    bool moved = false;
     dn_list_each (link, &asked) {
         dn_request *send = dn_container_of(link, dn_request, entry.link);
         if (!dn_peer_has_exited(send->peer))
             continue;
         /* It may have received the message before it exited, and said so in a packet not yet read. */
-        if (!dn_incoming_advance())
-            dn_cancel_grant(send);
-        return true;
+        if (!dn_readers_are_exhausted())
+            break;
+        dn_cancel_grant(send);
+        moved = true;
     }
-    return false;
+    return moved;
 }

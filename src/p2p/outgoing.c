@@ -194,6 +194,8 @@ static bool advance_peer(dn_peer *peer)
     dn_list_each (link, &peer->backlog) {
         item *first = dn_container_of(link, item, link);
         dn_task_state state = put(peer, first);
+        if (state == DN_TASK_IDLE && !first->send && dn_peer_has_exited(peer))
+            state = DN_TASK_DONE; /* a note that nobody will read */
         moved |= state != DN_TASK_IDLE;
         if (state != DN_TASK_DONE)
             break;

@@ -134,6 +134,8 @@ static dn_task_state advance_round(dn_task *task)
             unstage(link, link->finished);
         state = DN_TASK_MOVED;
     }
+    if (!dn_request_is_complete(&link->hello)) /* the pieces may overtake it, and the sender then exit */
+        return state;
     end_round(link);
     return DN_TASK_DONE;
 }

@@ -6,6 +6,7 @@
 
 dn_lock dn_p2p_lock;
 size_t dn_p2p_chores;
+atomic_uint dn_calls_without_waiting;
 
 static dn_list tasks;
 static bool tasks_are_running;
@@ -61,7 +62,7 @@ static bool run_tasks(void)
     return moved;
 }
 
-bool dn_progress(void)
+DN_NOINLINE bool dn_progress(void)
 {
     dn_lock_acquire(&dn_p2p_lock);
     bool moved = dn_incoming_advance();
@@ -108,5 +109,7 @@ static bool has_drained(void)
 
 void dn_p2p_drain(void)
 {
+    while (dn_progress()) /* an offer may be waiting for a receive that the user has freed */
+        continue;
     dn_wait_until(has_drained());
 }

@@ -19,6 +19,18 @@ bool dn_progress(void);
  * nothing moved. */
 void dn_progress_poll(void);
 
+/* For a blocking call that may find no need to wait. A loop of such calls must still move other operations.
+ */
+DN_INLINE void dn_progress_now_and_then(void)
+{
+    enum { CALLS_BETWEEN_ROUNDS = 32 };
+    extern atomic_uint dn_calls_without_waiting; /* threads may lose a count, which does no harm */
+    unsigned calls = atomic_load_explicit(&dn_calls_without_waiting, memory_order_relaxed) + 1;
+    atomic_store_explicit(&dn_calls_without_waiting, calls, memory_order_relaxed);
+    if (dn_unlikely(calls % CALLS_BETWEEN_ROUNDS == 0))
+        dn_progress();
+}
+
 /* One round of progress, and a pause when nothing moved. */
 void dn_progress_or_pause(dn_waiter *waiter);
 

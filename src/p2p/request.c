@@ -27,7 +27,9 @@ static size_t sweep(bool *sends_are_done)
         next = request->next;
         if (request->active && !dn_request_is_complete(request)) {
             dn_lock_acquire(&dn_p2p_lock);
-            *sends_are_done &= request->stage == DN_POSTED; /* a receive may never be matched */
+            /* A receive may never be matched, and a receiver that has exited will not answer. */
+            *sends_are_done &= request->stage == DN_POSTED ||
+                               (request->stage == DN_OFFERED && dn_peer_has_exited(request->peer));
             dn_lock_release(&dn_p2p_lock);
             in_flight++;
             abandon(request);

@@ -85,7 +85,9 @@ int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     if (dn_unlikely(rank == MPI_PROC_NULL))
         return MPI_SUCCESS;
-    return send_to(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag));
+    send_to(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag));
+    dn_progress_now_and_then();
+    return MPI_SUCCESS;
 }
 
 int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm)

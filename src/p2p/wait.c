@@ -126,6 +126,7 @@ static int finish_some(dn_test_mode mode, int count, dn_request **requests, int 
 
 int dn_wait(dn_request **request, MPI_Status *status)
 {
+    dn_progress_now_and_then();
     dn_wait_until(!is_pending(*request));
     return finish(DN_COLLECT, request, status);
 }
@@ -133,6 +134,7 @@ int dn_wait(dn_request **request, MPI_Status *status)
 int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
 {
     tally tally = {.statuses = statuses};
+    dn_progress_now_and_then();
     for (int index = 0; index < count; index++) {
         dn_wait_until(!is_pending(requests[index]));
         finish_into(&tally, DN_COLLECT, requests, index);
@@ -142,6 +144,7 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
 
 int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status)
 {
+    dn_progress_now_and_then();
     dn_wait_until((*index = first_complete(count, requests)) != count);
     return finish_any(DN_COLLECT, requests, *index, status);
 }

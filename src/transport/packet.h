@@ -150,5 +150,9 @@ DN_INLINE void dn_reader_consume(dn_reader *reader)
         dn_queue_wake_writers(queue);
 }
 
+/* Whether every packet published so far has been consumed. In the inbox, one may lie behind a slot that
+ * another writer has reserved and not yet filled. */
+bool dn_readers_are_exhausted(void);
+
 /* Acts on a packet of kind DN_PACKET_SWITCH, which the caller then consumes. */
 void dn_reader_switch(const dn_packet *packet);

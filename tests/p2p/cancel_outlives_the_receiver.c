@@ -1,24 +1,28 @@
 /* ranks: 2 */
-/* The receiver takes one of two messages, finalizes and exits. Only the other can then be cancelled. */
+/* The receiver takes one message, finalizes and exits. All the others can then be cancelled. */
 #include "pattern.h"
+
+enum { SENDS = 1500 }; /* more than a queue holds */
 
 int main(void)
 {
     start();
     if (rank == 1) {
-        MPI_Recv(NULL, 0, MPI_BYTE, 0, 1, WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
         return MPI_Finalize();
     }
-    MPI_Request requests[2];
-    MPI_Status statuses[2];
-    int cancelled[2];
-    for (int tag = 0; tag < 2; tag++)
+    static MPI_Request requests[SENDS];
+    static MPI_Status statuses[SENDS];
+    for (int tag = 0; tag < SENDS; tag++)
         MPI_Issend(NULL, 0, MPI_BYTE, 1, tag, WORLD, &requests[tag]);
     usleep(100000);
-    MPI_Cancel(&requests[0]);
-    MPI_Waitall(2, requests, statuses);
-    for (int tag = 0; tag < 2; tag++)
-        MPI_Test_cancelled(&statuses[tag], &cancelled[tag]);
-    CHECK(cancelled[0] && !cancelled[1]);
+    for (int tag = 1; tag < SENDS; tag++)
+        MPI_Cancel(&requests[tag]);
+    MPI_Waitall(SENDS, requests, statuses);
+    for (int tag = 0; tag < SENDS; tag++) {
+        int cancelled;
+        MPI_Test_cancelled(&statuses[tag], &cancelled);
+        CHECK_EQUAL(cancelled, tag > 0);
+    }
     return MPI_Finalize();
 }

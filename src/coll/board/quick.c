@@ -52,6 +52,7 @@ static void release_all(dn_stream *stream)
 
 FLATTEN bool dn_quick_barrier(dn_stream *stream)
 {
+    dn_progress_now_and_then();
     if (!post(stream, NULL, 0))
         return false;
     const dn_team *team = stream->team;
@@ -64,6 +65,7 @@ FLATTEN bool dn_quick_barrier(dn_stream *stream)
 
 FLATTEN bool dn_quick_bcast(dn_stream *stream, const dn_buffer *data, int root)
 {
+    dn_progress_now_and_then();
     size_t bytes = dn_buffer_size(data);
     if (!dn_buffer_is_dense(data))
         return false;
@@ -86,6 +88,7 @@ FLATTEN bool dn_quick_bcast(dn_stream *stream, const dn_buffer *data, int root)
 FLATTEN bool dn_quick_reduce(dn_stream *stream, const void *mine, void *result, size_t bytes,
                              dn_kernel *kernel)
 {
+    dn_progress_now_and_then();
     if (bytes == 0 || !post(stream, mine, bytes))
         return false;
     const dn_team *team = stream->team;

@@ -32,6 +32,13 @@ size_t dn_packet_await(const dn_packet *packet, size_t size)
     }
 }
 
+bool dn_readers_are_exhausted(void)
+{
+    const dn_reader *inbox = dn_readers;
+    return (uint32_t)(atomic_load(&inbox->queue->taken) >> 32) == inbox->slots_read &&
+           !dn_reader_next_with_packet();
+}
+
 void dn_queue_wake_writers(dn_queue *queue)
 {
     dn_jobs_wake(atomic_exchange(&queue->wanted, 0));
