@@ -6,16 +6,20 @@
 #include "rma/remote.h"
 
 enum {
-    /* Accumulates travel in pieces, so that neither side needs a copy of the whole. */
-    PIECE_BYTES = 64 * DN_KiB,
-    /* A command weighs about the memory that it can take up at either side. */
+    /* Accumulates travel in pieces, so that neither side needs a copy of the whole. Each costs a round
+     * trip, and should stay in the second-level cache. */
+    PIECE_BYTES = 256 * DN_KiB,
+    /* A command weighs about the memory that it can take up at either side: its records, and its own bytes
+     * or a payload that is small enough to arrive before its receive. */
     COMMAND_WEIGHT = 512,
+    EARLY_PAYLOAD_BYTES = 32 * DN_KiB,
     WEIGHT_IN_FLIGHT = 2 * DN_MiB,
 };
 
 /* One command in flight. */
 typedef struct {
     dn_link link;
+    size_t weight;
     uint64_t issued; /* its channel's count, with this one */
     dn_request sending, payload, reply;
     dn_buffer source, destination; /* of the payload and the reply */
@@ -61,6 +65,7 @@ void dn_remote_close(dn_window *window)
 static transfer *new_transfer(dn_command command, size_t payload, size_t reply)
 {
     transfer *it = dn_allocate(sizeof *it + payload + reply);
+    it->weight = COMMAND_WEIGHT + dn_max(payload + reply, dn_min(command.payload, EARLY_PAYLOAD_BYTES));
     it->command = command;
     it->source = dn_bytes(it->bytes, command.payload);
     it->destination = dn_bytes(it->bytes + payload, command.bytes);
@@ -155,8 +160,7 @@ static void issue(dn_window *window, int rank, transfer *it)
     dn_command *command = &it->command;
     command->window = window->targets[rank].address;
     command->origin = window->comm->rank;
-    it->issued =
-        channel->issued + COMMAND_WEIGHT + dn_min(dn_max(command->payload, command->bytes), PIECE_BYTES);
+    it->issued = channel->issued + it->weight;
     atomic_store_explicit(&channel->issued, it->issued, memory_order_relaxed);
 
     bool whole = dn_command_holds_payload(command);

@@ -2,7 +2,7 @@
 /* Seeded accesses of every size with scattered types on both sides, against a plain array. */
 #include "windows.h"
 
-enum { CELLS = 150000, STEPS = 40 };
+enum { CELLS = 300000, STEPS = 30 };
 
 /* A type, and the cell of each of its elements. */
 typedef struct {
@@ -89,7 +89,7 @@ static void random_accesses(window *w)
 /* The elements of MPI_DOUBLE_INT have a gap, and a size that divides no piece. */
 static void pairs(window *w)
 {
-    enum { PAIRS = 10000 };
+    enum { PAIRS = 25000 };
     static struct pair {
         double value;
         int rank;
