@@ -39,7 +39,10 @@ bool dn_board_post_piece(dn_board_call *call, size_t bytes)
     void *space = dn_board_reserve(call, bytes);
     if (!space)
         return false;
-    dn_pack(&call->job.send, call->done, space, bytes);
+    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_dense(&call->job.send))
+        dn_publish(&call->stream->gauge, space, dn_buffer_start(&call->job.send) + call->done, bytes);
+    else
+        dn_pack(&call->job.send, call->done, space, bytes);
     dn_board_publish(call, dn_buffer_size(&call->job.send));
     return true;
 }

@@ -50,6 +50,7 @@ typedef struct {
     int first_slot;
     uint64_t next_turn;
     _Atomic uint64_t turn;
+    dn_gauge gauge;
 } dn_stream;
 
 /* NULL if the ranks do not share boards. */
