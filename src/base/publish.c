@@ -11,10 +11,14 @@ static const bool can_stream = true;
 /* Whole lines only: `to` and `bytes` are multiples of a line. */
 static void stream_lines(char *to, const char *from, size_t bytes)
 {
-    for (size_t line = 0; line < bytes; line += DN_CACHE_LINE)
-#pragma GCC unroll 4
-        for (size_t at = line; at < line + DN_CACHE_LINE; at += sizeof(__m128i))
-            _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
+    for (size_t line = 0; line < bytes; line += DN_CACHE_LINE) {
+        __m128i *target = (void *)(to + line);
+        const __m128i_u *source = (const void *)(from + line);
+        _mm_stream_si128(target, source[0]);
+        _mm_stream_si128(target + 1, source[1]);
+        _mm_stream_si128(target + 2, source[2]);
+        _mm_stream_si128(target + 3, source[3]);
+    }
     _mm_sfence();
 }
 #else
@@ -33,9 +37,11 @@ enum {
     READER_NANOSECONDS_PER_KIB = 40,
 };
 
-static void stream(char *to, const char *from, size_t bytes)
+void dn_stream_copy(void *restrict target, const void *restrict source, size_t bytes)
 {
-    size_t head = -(uintptr_t)to % DN_CACHE_LINE, tail = (bytes - head) % DN_CACHE_LINE;
+    char *to = target;
+    const char *from = source;
+    size_t head = dn_min(-(uintptr_t)to % DN_CACHE_LINE, bytes), tail = (bytes - head) % DN_CACHE_LINE;
     if (head | tail) {
         dn_copy(to, from, head);
         dn_copy(to + bytes - tail, from + bytes - tail, tail);
@@ -55,7 +61,7 @@ static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes
     int64_t start = time_after_stores();
     dn_copy(to, from, half);
     int64_t middle = time_after_stores();
-    stream(to + half, from + half, bytes - half);
+    dn_stream_copy(to + half, from + half, bytes - half);
     int64_t end = time_after_stores();
     int64_t handicap = (int64_t)(half * READER_NANOSECONDS_PER_KIB / DN_KiB);
     int votes = gauge->votes + (middle - start > end - middle + handicap ? 1 : -1);
@@ -91,7 +97,7 @@ void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, s
         hold_trial(gauge, to, from, bytes);
         gauge->writes = 0;
     } else {
-        stream(to, from, bytes);
+        dn_stream_copy(to, from, bytes);
         gauge->writes++;
     }
 }

@@ -20,6 +20,9 @@ typedef struct {
 /* As dn_copy. A release store that follows also publishes these bytes. */
 void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes);
 
+/* As dn_copy, with stores that go past the cache: for bytes that nobody will read soon. */
+void dn_stream_copy(void *restrict to, const void *restrict from, size_t bytes);
+
 /* For a writer that makes its bytes as it goes, and counts as one write when true: whether to make them in
  * place. If not, make them in private memory and pass them to dn_publish. */
 bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes);

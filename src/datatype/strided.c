@@ -3,15 +3,31 @@
 
 #include "datatype/buffer.h"
 
-/* The loop for runs of exactly `width` bytes, or for those of up to twice that, as two moves that overlap. */
+/* A run of exactly `width` bytes, or one of up to twice that, as two moves that overlap. */
+DN_INLINE void copy_run(char *to, const char *from, size_t size, size_t width, bool exact)
+{
+    memcpy(to, from, width);
+    if (!exact)
+        memcpy(to + size - width, from + size - width, width);
+}
+
+/* Unrolled by hand, since GCC forgets the pragma when it optimises at link time. */
 DN_INLINE void copy_runs(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride, size_t size,
                          size_t count, size_t width, bool exact)
 {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        memcpy(to, from, width);
-        if (!exact)
-            memcpy(to + size - width, from + size - width, width);
+    enum { RUNS_AHEAD = 128 };
+    for (; count >= 4; count -= 4) {
+        __builtin_prefetch(dn_displace(from, RUNS_AHEAD * from_stride));
+        __builtin_prefetch(dn_displace(to, RUNS_AHEAD * to_stride), 1);
+        copy_run(to, from, size, width, exact);
+        copy_run(dn_displace(to, to_stride), dn_displace(from, from_stride), size, width, exact);
+        copy_run(dn_displace(to, 2 * to_stride), dn_displace(from, 2 * from_stride), size, width, exact);
+        copy_run(dn_displace(to, 3 * to_stride), dn_displace(from, 3 * from_stride), size, width, exact);
+        to = dn_displace(to, 4 * to_stride);
+        from = dn_displace(from, 4 * from_stride);
+    }
+    for (; count > 0; count--) {
+        copy_run(to, from, size, width, exact);
         to = dn_displace(to, to_stride);
         from = dn_displace(from, from_stride);
     }

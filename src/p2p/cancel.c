@@ -31,7 +31,7 @@ int dn_send_cancel(dn_request *send)
         dn_cancel_grant(send);
     } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
         dn_offer offer = {.sender = dn_this_peer->name, .send = (uintptr_t)send};
-        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, &offer);
+        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, (dn_note){offer});
         send->stage = DN_ASKED_BACK;
         dn_list_append(&asked, &send->entry.link);
         dn_p2p_chores++;

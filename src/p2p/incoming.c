@@ -146,7 +146,7 @@ static void take_back(const dn_offer *offer)
         forget(message);
         dn_peer *sender = dn_peer_acquire(offer->sender);
         if (sender) {
-            dn_outgoing_note(sender, DN_CANCELLED, dn_address_to(offer->send, 0), &(dn_range){0});
+            dn_outgoing_note(sender, DN_CANCELLED, dn_address_to(offer->send, 0), (dn_note){0});
             dn_peer_release(sender);
         }
         return;
@@ -155,10 +155,7 @@ static void take_back(const dn_offer *offer)
 
 static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payload)
 {
-    union {
-        dn_offer offer;
-        dn_range range;
-    } note = {0};
+    dn_note note = {0};
     if (packet->size == sizeof note)
         memcpy(&note, payload, sizeof note);
     switch (packet->kind) {
@@ -173,15 +170,11 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
             keep(packet, payload);
         break;
     }
-    case DN_PULL:
+    case DN_ACCEPT:
         dn_rendezvous_serve(dn_addressee(packet), note.range);
         break;
     case DN_DATA:
-        dn_payload_read(&dn_addressee(packet)->buffer, dn_addressed_offset(packet), payload, packet->size);
-        dn_rendezvous_credit(dn_addressee(packet), packet->size);
-        break;
-    case DN_CREDIT:
-        dn_rendezvous_credit(dn_addressee(packet), note.range.size);
+        dn_rendezvous_store(dn_addressee(packet), dn_addressed_offset(packet), payload, packet->size);
         break;
     case DN_CANCEL:
         take_back(&note.offer);
@@ -197,7 +190,7 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
 static DN_NOINLINE void read_queue(dn_reader *reader)
 {
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
-    size_t allowance = DN_QUEUE_BYTES / 4, cost;
+    size_t allowance = DN_LARGEST_PAYLOAD, cost;
     do {
         const dn_packet *packet = reader->next;
         const char *payload = dn_reader_payload(reader);

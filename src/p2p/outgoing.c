@@ -13,7 +13,7 @@ typedef struct {
     uint32_t kind; /* DN_OFFER stands for any message that has not started */
     dn_request *send;
     dn_envelope envelope;
-    dn_range range; /* the payload of a note, or the data that is left */
+    dn_note note; /* for DN_DATA, the range that is left */
 } item;
 
 static dn_list peers_with_backlog;
@@ -56,13 +56,12 @@ static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope
     return true;
 }
 
-static bool put_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note)
+static bool put_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    _Static_assert(sizeof(dn_offer) == sizeof(dn_range), "all notes have one size");
-    dn_draft draft = dn_packet_reserve(peer, sizeof(dn_range));
+    dn_draft draft = dn_packet_reserve(peer, sizeof note);
     if (!draft.packet)
         return false;
-    memcpy(draft.payload, note, sizeof(dn_range));
+    memcpy(draft.payload, &note, sizeof note);
     dn_packet_publish(peer, draft, kind, envelope);
     return true;
 }
@@ -84,10 +83,9 @@ static bool put_message(dn_request *send)
     }
     dn_offer offer = {dn_this_peer->name, (uintptr_t)send, size,
                       dn_buffer_is_dense(data) ? (uintptr_t)dn_buffer_start(data) : 0};
-    if (!put_note(send->peer, DN_OFFER, send->entry.envelope, &offer))
+    if (!put_note(send->peer, DN_OFFER, send->entry.envelope, (dn_note){offer}))
         return false;
     send->stage = DN_OFFERED;
-    send->remaining = size;
     dn_counter_add(DN_COUNT_RENDEZVOUS_SENDS, 1);
     return true;
 }
@@ -116,14 +114,14 @@ static dn_task_state put(dn_peer *peer, item *item)
         return put_message(item->send) ? DN_TASK_DONE : DN_TASK_IDLE;
     case DN_DATA:
         for (int piece = 0; piece < PIECES_IN_A_ROW; piece++) {
-            if (!put_piece(item->send, &item->range))
+            if (!put_piece(item->send, &item->note.range))
                 return piece ? DN_TASK_MOVED : DN_TASK_IDLE;
-            if (item->range.size == 0)
+            if (item->note.range.size == 0)
                 return DN_TASK_DONE;
         }
         return DN_TASK_MOVED;
     default:
-        return put_note(peer, item->kind, item->envelope, &item->range) ? DN_TASK_DONE : DN_TASK_IDLE;
+        return put_note(peer, item->kind, item->envelope, item->note) ? DN_TASK_DONE : DN_TASK_IDLE;
     }
 }
 
@@ -178,14 +176,12 @@ void dn_outgoing_withdraw(dn_request *send)
 
 void dn_outgoing_data(dn_request *send, dn_range range)
 {
-    submit(send->peer, &(item){.kind = DN_DATA, .send = send, .range = range});
+    submit(send->peer, &(item){.kind = DN_DATA, .send = send, .note.range = range});
 }
 
-void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note)
+void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    item item = {.kind = kind, .envelope = envelope};
-    memcpy(&item.range, note, sizeof item.range);
-    submit(peer, &item);
+    submit(peer, &(item){.kind = kind, .envelope = envelope, .note = note});
 }
 
 static bool advance_peer(dn_peer *peer)

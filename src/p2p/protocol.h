@@ -5,13 +5,11 @@
  *
  *     sender                         receiver
  *     OFFER (size, address)    ->
- *                              <-    PULL (range, address)   once a receive has matched
- *     DATA, DATA, ...          ->                            the range, in pieces
- *     or CREDIT (size)         ->                            the sender wrote the range itself
- *                              <-    CREDIT (size)           the receiver read a range itself, or has no room
+ *                              <-    ACCEPT (size)     once a receive has matched
+ *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
- * Each side counts the bytes that remain, and is complete at none. A direct copy that is refused becomes
- * DATA packets for the same range. CANCEL asks for an unmatched offer back, and CANCELLED grants that.
+ * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
+ * sender's memory. CANCEL asks for an unmatched offer back, and CANCELLED grants that.
  *
  * Unless it says otherwise, a function here needs dn_p2p_lock held. */
 #pragma once
@@ -25,9 +23,8 @@ enum {
     DN_EAGER = DN_FIRST_PACKET_KIND,
     DN_EAGER_GROWING,
     DN_OFFER,
-    DN_PULL,
+    DN_ACCEPT,
     DN_DATA,
-    DN_CREDIT,
     DN_CANCEL,
     DN_CANCELLED
 };
@@ -46,12 +43,16 @@ typedef struct {
     uint64_t address; /* 0 unless the data lies in one piece */
 } dn_offer;
 
-/* The payload of PULL, CREDIT and CANCELLED. */
+/* The payload of ACCEPT and CANCELLED. */
 typedef struct {
     uint64_t receive; /* the receiver's request */
     uint64_t offset, size;
-    uint64_t address; /* of the receive buffer, when the sender may write to it; otherwise 0 */
 } dn_range;
+
+typedef union {
+    dn_offer offer;
+    dn_range range;
+} dn_note;
 
 /* A packet that is not matched has the addressee's request, and an offset, in place of an envelope. */
 static inline dn_envelope dn_address_to(uint64_t request, uint64_t offset)
@@ -110,8 +111,8 @@ void dn_outgoing_message(dn_request *send);
 /* Takes back a send that is still DN_UNSENT. */
 void dn_outgoing_withdraw(dn_request *send);
 void dn_outgoing_data(dn_request *send, dn_range range);
-/* `note` is a dn_offer or a dn_range. */
-void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, const void *note);
+
+void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note);
 
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(void);
@@ -146,6 +147,7 @@ void dn_incoming_claim(dn_request *receive, dn_message *message);
 /* `size` is how much of the offer fits the receive. */
 void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
+void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);
 
 /* ---- cancel.c ---- */

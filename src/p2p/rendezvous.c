@@ -1,10 +1,10 @@
 /* p2p/rendezvous.c: moving a message once its receive is known, by whichever copy is cheapest. */
 #include "base/counters.h"
+#include "base/status.h"
 #include "p2p/protocol.h"
 
-/* Each side copying half through the kernel is fastest for data that is not in a cache. For data that was
- * just written and is about to be read, it takes 1.6 times as long as the queue does (at 1 MiB). */
-#define DIRECT_FROM (16 * DN_MiB)
+/* A message this large will not stay in the cache, so fetching the lines that it overwrites is a waste. */
+#define UNCACHED_FROM (16 * DN_MiB)
 
 static void note_matched(dn_request *request)
 {
@@ -21,55 +21,44 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
         dn_request_complete(request);
 }
 
-static void send_credit(dn_peer *peer, uint64_t request, size_t size)
+void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
-    dn_outgoing_note(peer, DN_CREDIT, dn_address_to(request, 0), &(dn_range){.size = size});
+    const dn_buffer *data = &receive->buffer;
+    if (dn_buffer_is_dense(data) && (size_t)dn_status_bytes(&receive->status) >= UNCACHED_FROM)
+        dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
+    else
+        dn_payload_read(data, offset, piece, size);
+    dn_rendezvous_credit(receive, size);
 }
 
-static void pull(dn_request *receive, const dn_offer *offer, size_t offset, size_t size, const void *address)
+/* With a core each, two copies through the queue overlap and beat the kernel's one: at 64 MiB, 7 ms against 9
+ * with each side moving half. Crowded ranks cannot overlap, and the sender may not even be running. */
+static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *offer, size_t size)
 {
-    dn_range range = {(uintptr_t)receive, offset, size, (uintptr_t)address};
-    dn_outgoing_note(receive->peer, DN_PULL, dn_address_to(offer->send, 0), &range);
-}
-
-/* How many of the first bytes the receiver should read for itself. With 0, all go through the queue. */
-static size_t own_share(const dn_request *receive, const dn_offer *offer, size_t size)
-{
-    if (!offer->address || !dn_buffer_is_dense(&receive->buffer) || !dn_peer_may_be_reachable(receive->peer))
-        return 0;
-    if (dn_crowded || receive->peer == dn_this_peer)
-        return size; /* the sender may not be running */
-    return size >= DIRECT_FROM ? size / 2 : 0;
+    if (!(dn_crowded || sender == dn_this_peer) || !offer->address || !dn_buffer_is_dense(&receive->buffer) ||
+        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->address, size))
+        return false;
+    dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)size);
+    return true;
 }
 
 void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size)
 {
-    dn_peer *peer = receive->peer = dn_peer_find(offer->sender);
-    char *start = dn_buffer_start(&receive->buffer);
-    size_t share = own_share(receive, offer, size);
-    receive->remaining = size;
-    if (share < size)
-        pull(receive, offer, share, size - share, share ? start : NULL);
-    if (share && !dn_peer_read(peer, start, offer->address, share)) {
-        pull(receive, offer, 0, share, NULL);
-        share = 0;
-    }
-    dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)share);
-    size_t settled = share + (offer->size - size);
-    if (settled || size == 0)
-        send_credit(peer, offer->send, settled);
-    dn_rendezvous_credit(receive, share);
+    dn_peer *sender = dn_peer_find(offer->sender);
+    size_t pulled = size == 0 || read_directly(receive, sender, offer, size) ? 0 : size;
+    receive->remaining = pulled;
+    dn_outgoing_note(sender, DN_ACCEPT, dn_address_to(offer->send, 0),
+                     (dn_note){.range = {.receive = (uintptr_t)receive, .size = pulled}});
+    dn_rendezvous_credit(receive, 0);
 }
 
 void dn_rendezvous_serve(dn_request *send, dn_range range)
 {
-    note_matched(send);
-    if (range.address && dn_peer_write(send->peer, range.address + range.offset,
-                                       dn_buffer_start(&send->buffer) + range.offset, range.size)) {
-        dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)range.size);
-        send_credit(send->peer, range.receive, range.size);
-        dn_rendezvous_credit(send, range.size);
-    } else {
+    send->remaining = range.size;
+    if (range.size > 0) {
+        note_matched(send);
         dn_outgoing_data(send, range);
+    } else {
+        dn_rendezvous_credit(send, 0);
     }
 }

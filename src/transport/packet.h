@@ -12,11 +12,13 @@
 
 enum {
     DN_QUEUE_SLOTS = 512,
-    DN_QUEUE_BYTES = 256 << 10,
+    /* By the time that a line is written again, it has left its reader's own cache: a MiB passes in 43
+     * microseconds, and in 62 through a ring of 256 KiB. */
+    DN_QUEUE_BYTES = 1 << 20,
     DN_PRIVATE_QUEUES = 16, /* that one process lends, and so polls */
     DN_SLOTS_AHEAD = 8,     /* that a writer prefetches, so that a stream's cache misses overlap */
     DN_INLINE_PAYLOAD = 32,
-    DN_LARGEST_PAYLOAD = DN_QUEUE_BYTES / 4,
+    DN_LARGEST_PAYLOAD = 64 << 10,
 };
 
 /* Kind 0 is the transport's own. */

@@ -102,10 +102,6 @@ static inline bool dn_peer_has_exited(const dn_peer *peer)
     return peer->nameplate->has_exited;
 }
 
-/* Copies from or to the private memory of a peer that has started, without its help. False when that is
+/* Copies from the private memory of a peer that has started, without its help. False when that is
  * refused, which can happen at any time and after part of the copy: the caller needs another way. */
 bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes);
-bool dn_peer_write(dn_peer *peer, uint64_t to, const void *from, size_t bytes);
-
-/* False when such copies are already known to be refused. */
-bool dn_peer_may_be_reachable(const dn_peer *peer);

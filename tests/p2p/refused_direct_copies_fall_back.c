@@ -1,5 +1,5 @@
-/* ranks: 2 3 */
-/* As in a container, the kernel starts to refuse copies between processes: first writes, then reads too. */
+/* ranks: 2 3 5 */
+/* As in a container, the kernel starts to refuse copies between processes, which crowded ranks use. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -41,10 +41,7 @@ int main(void)
 {
     start();
     pass_round_the_ring(1);
-    if (rank == 0)
-        forbid(SYS_process_vm_writev);
-    pass_round_the_ring(2);
     forbid(SYS_process_vm_readv);
-    pass_round_the_ring(3);
+    pass_round_the_ring(2);
     return MPI_Finalize();
 }

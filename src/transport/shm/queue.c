@@ -4,6 +4,9 @@
 /* A peer that has been sent this many packets is likely to be sent many more. */
 enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
 
+/* Crowded ranks share their caches, so they use only the start of each ring. */
+enum { CROWDED_LAP = 4 * DN_LARGEST_PAYLOAD };
+
 dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
 dn_reader *dn_readers_end = dn_readers, *dn_last_reader = dn_readers;
 
@@ -53,8 +56,8 @@ typedef struct {
 static claim claim_after(uint32_t slots, uint32_t bytes, size_t size)
 {
     uint32_t length = size <= DN_INLINE_PAYLOAD ? 0 : dn_round_up((uint32_t)size, DN_CACHE_LINE);
-    uint32_t to_end = DN_QUEUE_BYTES - bytes % DN_QUEUE_BYTES;
-    uint32_t position = length <= to_end ? bytes : bytes + to_end;
+    uint32_t offset = bytes % DN_QUEUE_BYTES, lap = dn_crowded ? CROWDED_LAP : DN_QUEUE_BYTES;
+    uint32_t position = length == 0 || offset + length <= lap ? bytes : bytes - offset + DN_QUEUE_BYTES;
     return (claim){slots, position, position + length};
 }
 
