@@ -21,7 +21,7 @@ typedef struct {
 void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes);
 
 /* As dn_copy, with stores that go past the cache: for bytes that nobody will read soon. */
-void dn_stream_copy(void *restrict to, const void *restrict from, size_t bytes);
+void dn_stream_copy(void *restrict target, const void *restrict source, size_t bytes);
 
 /* For a writer that makes its bytes as it goes, and counts as one write when true: whether to make them in
  * place. If not, make them in private memory and pass them to dn_publish. */
