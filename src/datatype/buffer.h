@@ -62,6 +62,3 @@ static inline void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, si
 
 /* The bytes that `count` items touch lie in [*low, *high) from their base. False if that overflows. */
 bool dn_type_span(const dn_type *type, dn_count count, dn_count *low, dn_count *high);
-
-/* Makes a buffer with the count and type of `like`, and does not retain the type. Give *memory to free(). */
-int dn_buffer_allocate(const dn_buffer *like, dn_buffer *scratch, void **memory);

@@ -16,11 +16,6 @@ typedef enum { DN_STANDARD, DN_SYNCHRONOUS, DN_BUFFERED } dn_send_mode;
 /* Sends the whole message if that needs no waiting and no request; otherwise does nothing. */
 bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
 
-void dn_send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
-
-/* Fails only with MPI_ERR_TRUNCATE, having filled the buffer and consumed the message. */
-int dn_receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status);
-
 /* These never wait. The request must stay where it is until it is complete; `data` is copied into it. */
 void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
 void dn_receive_start(dn_request *request, const dn_buffer *data, dn_envelope envelope);

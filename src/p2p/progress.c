@@ -1,7 +1,6 @@
 /* p2p/progress.c: the round that moves arrivals, the backlog and the tasks of higher layers. */
 #include <sched.h>
 
-#include "base/settings.h"
 #include "p2p/protocol.h"
 
 dn_lock dn_p2p_lock;
@@ -11,12 +10,6 @@ atomic_uint dn_calls_without_waiting;
 static dn_list tasks;
 static bool tasks_are_running;
 static bool tasks_were_skipped; /* by a thread that may since have gone to sleep */
-
-int dn_p2p_start(void)
-{
-    dn_try(dn_settings_load());
-    return dn_transport_start();
-}
 
 void dn_task_add(dn_task *task)
 {

@@ -5,9 +5,6 @@
 
 #include "transport/transport.h"
 
-/* Starts the transport. Call after dn_boot_start; later calls do nothing. */
-int dn_p2p_start(void);
-
 /* Returns when every send of this process has left it, those that the user abandoned too, and destroys the
  * abandoned requests. Detach the buffers for buffered sends first. */
 void dn_p2p_drain(void);

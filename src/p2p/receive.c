@@ -71,11 +71,6 @@ DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Stat
     }
 }
 
-int dn_receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
-{
-    return receive_from(data, envelope, status);
-}
-
 int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Status *status)
 {
     if (dn_likely(rank != MPI_PROC_NULL))

@@ -76,11 +76,6 @@ DN_INLINE int send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope
     return send_and_wait(DN_STANDARD, data, peer, envelope);
 }
 
-void dn_send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
-{
-    send_to(data, peer, envelope);
-}
-
 int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     if (dn_unlikely(rank == MPI_PROC_NULL))

@@ -72,7 +72,7 @@ static int start_once(void)
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
     dn_on_long_quiet = report_quiet;
-    dn_try(dn_p2p_start());
+    dn_try(dn_transport_start());
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     started = true;
