@@ -83,6 +83,11 @@ int dn_boot_start(void)
     else if (__fbufsize(stdout) != 1)
         setlinebuf(stdout); /* it is a pipe, and what stayed in a full buffer would be lost in a crash */
 
+    job.machines = 1;
+    job.local_rank = job.rank;
+    job.local_size = job.size;
+    job.secret[0] = job.job;
+
     /* Room for at least one spawned process, even when the ranks fill the cores. */
     if (job.universe_size < job.size)
         job.universe_size = job.cores > job.size ? job.cores : job.size + 1;
@@ -93,6 +98,29 @@ int dn_boot_start(void)
     unsetenv(DN_PARENT_VARIABLE);
     dn_boot = job;
     return MPI_SUCCESS;
+}
+
+int dn_boot_machine_of(int rank)
+{
+    (void)rank;
+    return 0;
+}
+
+int dn_boot_local_rank(int rank)
+{
+    return rank;
+}
+
+int dn_boot_publish(const void *card, size_t size)
+{
+    (void)card, (void)size;
+    return MPI_SUCCESS;
+}
+
+int dn_boot_lookup(int rank, void *card)
+{
+    (void)card;
+    return dn_error(MPI_ERR_INTERN, "rank %d is on this machine, and has no card", rank);
 }
 
 void dn_boot_set_active(bool active)

@@ -8,17 +8,22 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-enum { DN_JOB_BITS = 40 };
+enum { DN_JOB_BITS = 40, DN_CARD_SIZE = 256 };
 
 typedef struct {
-    uint64_t job; /* random, DN_JOB_BITS wide, not 0 */
+    uint64_t job;       /* random, DN_JOB_BITS wide, not 0 */
+    uint64_t secret[2]; /* random, and known only to the job's ranks and their launcher */
     int rank, size;
-    int appnum;         /* which of the programs joined by ':' this rank runs */
-    int universe_size;  /* how many processes are worth running, spawned ones included */
-    int cores;          /* usable by the whole job: the affinity mask before binding, and the cgroup quota */
-    int memory;         /* a memfd shared by all ranks, close-on-exec, empty until the transport sizes it */
+    int machines,
+        machine; /* how many run the job, numbered in the order of their first ranks; and this one */
+    int local_rank, local_size; /* among the job's ranks on this machine, in rank order */
+    int appnum;                 /* which of the programs joined by ':' this rank runs */
+    int universe_size;          /* how many processes are worth running, spawned ones included */
+    int cores;  /* usable on this machine: the affinity mask before binding, and the cgroup quota */
+    int memory; /* a memfd of this machine's ranks, close-on-exec, empty until the transport sizes it */
     const char *parent; /* in a spawned job, the port at which its parents wait; otherwise NULL */
 } dn_boot_job;
 
@@ -28,6 +33,18 @@ extern dn_boot_job dn_boot;
 /* Joins the job and counts this rank as active. After one success, further calls do nothing.
  * Not for several threads at once. */
 int dn_boot_start(void);
+
+/* Where a rank runs. The local rank is -1 for one on another machine. Neither sends a message. */
+int dn_boot_machine_of(int rank);
+int dn_boot_local_rank(int rank);
+
+/* A card is up to DN_CARD_SIZE bytes that tell others how to reach a rank. Either every rank publishes one,
+ * once, or none does. Publishing may wait for the other ranks to publish. */
+int dn_boot_publish(const void *card, size_t size);
+
+/* Fetches a rank's card, padded with zeroes to DN_CARD_SIZE, and waits if it is not yet published. Any thread
+ * may call it, from its own publishing until the process exits, even for a rank that has exited. */
+int dn_boot_lookup(int rank, void *card);
 
 /* Say false when the world model and every session have been finalized, and true when one starts again.
  * If a rank exits while active, the launcher ends the job and names it. */
