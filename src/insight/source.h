@@ -1,0 +1,35 @@
+/* insight/source.h: where the user's program called MPI.
+ *
+ * There are three steps, each dearer than the last: find the call on the stack (microseconds), turn its
+ * address into a site that means the same in other processes (microseconds), and look sites up in their
+ * files' debugging information (tens of milliseconds for each file). So gather sites, drop the repeats, and
+ * look them up in one process.
+ *
+ * Any thread may call these. They need nothing but base/, so mpiexec uses them too. */
+#pragma once
+
+#include "base/compiler.h"
+
+typedef struct {
+    const char *function; /* such as "MPI_Recv", for as long as its library is loaded; "" if not known */
+    const void *address;  /* to which the call returns, outside Dunlin's libraries; NULL if not known */
+} dn_call;
+
+/* The innermost MPI call that this thread is in. */
+dn_call dn_call_find(void);
+
+/* Plain bytes, with no stray ones: a site may be sent, and compared with memcmp. All zero if not known. */
+typedef struct {
+    uint64_t address; /* within the calling instruction, as the file numbers it */
+    char file[504];   /* the program or library; "" for code that was made at run time */
+} dn_site;
+
+dn_site dn_site_of(const void *return_address);
+
+/* "ring.c:12 in main"; without debugging information "main (ring+0x11c8)"; without symbols, or without
+ * binutils' addr2line, "ring+0x11c8". */
+typedef struct {
+    char text[256];
+} dn_location;
+
+void dn_sites_locate(size_t count, const dn_site sites[], dn_location locations[]);
