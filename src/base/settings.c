@@ -17,6 +17,10 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_CONNECT_SECONDS] = {"DUNLIN_CONNECT_SECONDS",
                                     "How long MPI_Comm_connect waits for the server to accept; 0 is for ever",
                                     0, INT_MAX, 120},
+    [DN_SETTING_DETECT_DEADLOCK] =
+        {"DUNLIN_DETECT_DEADLOCK",
+         "Unless it is 0, a deadlock ends the job, and ranks that disagree on a collective get an error", 0,
+         1, 1},
 };
 
 int dn_settings_load(void)

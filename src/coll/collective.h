@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "coll/coll.h"
+#include "coll/fingerprint.h"
 #include "p2p/p2p.h"
 
 typedef struct dn_collective dn_collective;
@@ -17,6 +18,7 @@ typedef struct {
 
 struct dn_collective {
     int error; /* of the current run */
+    dn_fingerprint fingerprint;
 
     /* Only for the forms that have a request. */
     const dn_collective_kind *kind;

@@ -25,28 +25,36 @@ static dn_buffer own_block(const dn_buffer *given, const dn_buffer *blocks, cons
     return given->base == MPI_IN_PLACE ? blocks[comm->rank] : *given;
 }
 
+/* Of a gather or scatter. On an intercommunicator neither buffer need be significant. */
+static dn_count block_size(const dn_buffer *one, const dn_buffer *row, int root, const dn_comm *comm)
+{
+    return dn_comm_is_inter(comm) ? DN_NO_SIZE : dn_size_of(root == comm->rank ? *row : *one);
+}
+
 int dn_barrier(dn_comm *comm, dn_form form)
 {
+    dn_collective_declare(comm, DN_BARRIER, DN_NO_ROOT, NULL, DN_NO_SIZE);
     dn_board_method method = dn_choose_board_barrier(comm);
-    if (method.algorithm && !form.request && dn_quick_barrier(dn_board_stream(comm)))
+    if (method.algorithm && !form.request && dn_quick_barrier(comm))
         return MPI_SUCCESS;
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){.method = method}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     dn_choose_barrier(plan);
     return dn_plan_run(plan, form);
 }
 
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 {
+    dn_collective_declare(comm, DN_BCAST, root, NULL, root == MPI_PROC_NULL ? DN_NO_SIZE : dn_size_of(*data));
     dn_board_method method = dn_choose_board_bcast(comm);
-    if (method.algorithm && !form.request && dn_quick_bcast(dn_board_stream(comm), data, root))
+    if (method.algorithm && !form.request && dn_quick_bcast(comm, data, root))
         return MPI_SUCCESS;
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, *data, *data, .root = root}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     if (root != MPI_PROC_NULL)
         dn_choose_bcast(plan, *data, root);
     return dn_plan_run(plan, form);
@@ -55,7 +63,8 @@ int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_row(send, receive, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_GATHER, root, NULL, block_size(send, receive, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, receive, plan->size) : NULL;
     dn_choose_gather(plan, own_block(send, blocks, comm), blocks, root, true);
     return dn_plan_run(plan, form);
@@ -64,7 +73,8 @@ int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm
 int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_parts(send, receive, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_GATHERV, root, NULL, DN_NO_SIZE);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_parts(plan, receive, plan->size) : NULL;
     dn_choose_gather(plan, own_block(send, blocks, comm), blocks, root, false);
     return dn_plan_run(plan, form);
@@ -73,7 +83,8 @@ int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm
 int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_row(receive, send, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_SCATTER, root, NULL, block_size(receive, send, root, comm));
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, send, plan->size) : NULL;
     dn_choose_scatter(plan, blocks, own_block(receive, blocks, comm), root, true);
     return dn_plan_run(plan, form);
@@ -82,7 +93,8 @@ int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_com
 int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_parts(receive, send, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_SCATTERV, root, NULL, DN_NO_SIZE);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_parts(plan, send, plan->size) : NULL;
     dn_choose_scatter(plan, blocks, own_block(receive, blocks, comm), root, false);
     return dn_plan_run(plan, form);
@@ -94,11 +106,12 @@ int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm,
     bool in_place = send->base == MPI_IN_PLACE;
     dn_buffer mine = in_place ? dn_block_in_row(receive, comm->rank) : *send;
 
+    dn_collective_declare(comm, DN_ALLGATHER, DN_NO_ROOT, NULL, dn_size_of(mine));
     dn_board_method method = dn_choose_board_allgather(comm, dn_buffer_size(receive));
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, mine, *receive, .in_place = in_place}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     dn_choose_allgather(plan, mine, dn_plan_row(plan, receive, plan->size));
     return dn_plan_run(plan, form);
 }
@@ -106,7 +119,8 @@ int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm,
 int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_parts(send, receive, comm->rank, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_ALLGATHERV, DN_NO_ROOT, NULL, DN_NO_SIZE);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_parts(plan, receive, plan->size);
     dn_choose_allgather(plan, own_block(send, blocks, comm), blocks);
     return dn_plan_run(plan, form);
@@ -119,11 +133,12 @@ int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, 
     bool in_place = send->base == MPI_IN_PLACE;
     const dn_buffer *mine = in_place ? receive : send;
 
+    dn_collective_declare(comm, DN_ALLTOALL, DN_NO_ROOT, NULL, dn_size_of(*mine));
     dn_board_method method = dn_choose_board_alltoall(comm, dn_buffer_size(mine));
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, *mine, *receive, .in_place = in_place}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_row(plan, receive, plan->size);
     dn_choose_alltoall(plan, in_place ? blocks : dn_plan_row(plan, send, plan->size), blocks, true);
     return dn_plan_run(plan, form);
@@ -136,7 +151,8 @@ int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, d
     for (int rank = 0; rank < comm->peer_count && send->base == receive->base; rank++)
         dn_try(dn_check_apart(dn_part(send, rank), dn_part(receive, rank)));
 
-    dn_plan *plan = dn_plan_new(comm, NULL, form);
+    dn_collective_declare(comm, DN_ALLTOALLV, DN_NO_ROOT, NULL, DN_NO_SIZE);
+    dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_parts(plan, receive, plan->size);
     dn_choose_alltoall(plan, in_place ? blocks : dn_plan_parts(plan, send, plan->size), blocks, false);
     return dn_plan_run(plan, form);

@@ -26,9 +26,10 @@ typedef struct dn_allocation {
 
 enum { ALLOCATION_SIZE = 4096, FIRST_STEPS = 16 };
 
-/* The lowest bit of a tag marks the traffic within one group of an intercommunicator, where sources are
- * ranks of that group. Persistent plans have tags of their own, since they last while the count wraps. */
-enum { LOCAL_TAG = 1, PERSISTENT_TAG = 2, TAG_STEP = 4, SEQUENCES = 1 << 29 };
+/* A message is matched by its context alone, since its source and tag carry the fingerprint. So the context
+ * is the communicator's, plus steps for the plan's number and for the sender's rank. One bit marks the
+ * traffic within one group of an intercommunicator, where senders are ranks of that group. */
+enum { LOCAL_BIT = DN_LANE_COUNT, SENDER_STEP = 2 * LOCAL_BIT, PLAN_STEP = SENDER_STEP << DN_RANK_BITS };
 
 /* ---- memory ---- */
 
@@ -71,14 +72,13 @@ dn_buffer dn_plan_scratch(dn_plan *plan, dn_buffer like)
 
 /* ---- writing ---- */
 
-dn_plan *dn_plan_new(dn_comm *comm, dn_op *op, dn_form form)
+dn_plan *dn_plan_new(dn_comm *comm, dn_op *op)
 {
     allocation *memory = NULL;
     dn_plan *plan = allocate(&memory, sizeof *plan);
-    int sequence = (int)(comm->coll.sequence++ % SEQUENCES);
-    *plan = (dn_plan){.op = op,
-                      .context = comm->context | DN_LANE_COLLECTIVE,
-                      .tag = sequence * TAG_STEP + (form.persistent ? PERSISTENT_TAG : 0),
+    *plan = (dn_plan){.collective.fingerprint = comm->coll.fingerprint,
+                      .op = op,
+                      .context = (comm->context | DN_LANE_COLLECTIVE) + ++comm->coll.sequence * PLAN_STEP,
                       .allocations = memory};
     dn_plan_address(plan, comm);
     if (op)
@@ -93,7 +93,7 @@ dn_comm *dn_plan_address(dn_plan *plan, dn_comm *comm)
     plan->rank = comm->rank;
     plan->size = comm->peer_count;
     if (previous)
-        plan->tag ^= LOCAL_TAG;
+        plan->context ^= LOCAL_BIT;
     return previous;
 }
 
@@ -118,8 +118,10 @@ static void add_message(dn_plan *plan, action action, dn_buffer data, int rank)
         return;
     step *added = add_step(plan, action, data);
     added->peer = dn_comm_peer(plan->comm, rank);
-    added->envelope = (dn_envelope){
-        .context = plan->context, .source = action == SEND ? plan->rank : rank, .tag = plan->tag};
+    dn_fingerprint print = plan->collective.fingerprint;
+    dn_context context = plan->context + (dn_context)(action == SEND ? plan->rank : rank) * SENDER_STEP;
+    added->envelope = action == SEND ? (dn_envelope){context, (int)(print >> 32), (int)print}
+                                     : (dn_envelope){context, MPI_ANY_SOURCE, MPI_ANY_TAG};
     plan->unwaited++;
     plan->most_unwaited = dn_max(plan->most_unwaited, plan->unwaited);
 }
@@ -162,14 +164,48 @@ void dn_plan_reduce(dn_plan *plan, dn_buffer left, dn_buffer right)
 
 /* ---- running ---- */
 
+static bool is_receive(const dn_request *request)
+{
+    return request->entry.envelope.tag == MPI_ANY_TAG;
+}
+
+static dn_fingerprint fingerprint_of(const dn_request *receive)
+{
+    return (uint64_t)receive->status.MPI_SOURCE << 32 | (uint32_t)receive->status.MPI_TAG;
+}
+
+/* Ranks that are out of step would wait for each other in vain. */
+static void give_up(dn_plan *plan)
+{
+    for (int i = plan->ended; i < plan->started; i++)
+        if (is_receive(&plan->requests[i]))
+            dn_receive_cancel(&plan->requests[i]);
+    plan->given_up = true;
+}
+
+static DN_COLD int blame(dn_plan *plan, const dn_request *receive)
+{
+    dn_fingerprint mine = plan->collective.fingerprint, theirs = fingerprint_of(receive);
+    int rank = (int)((receive->entry.envelope.context / SENDER_STEP) - plan->context / SENDER_STEP);
+    int code = dn_fingerprints_compare(mine, theirs, rank);
+    if (code != MPI_SUCCESS && !dn_fingerprints_keep_step(mine, theirs))
+        give_up(plan);
+    if (code != MPI_SUCCESS || receive->error == MPI_SUCCESS)
+        return code;
+    return dn_error(receive->error, "in %s, rank %d sent %zu bytes, but this rank has room for %zu",
+                    dn_fingerprint_describe(mine).text, rank, receive->message_size,
+                    dn_buffer_size(&receive->buffer));
+}
+
 static bool messages_have_ended(dn_plan *plan)
 {
     for (; plan->ended < plan->started; plan->ended++) {
         const dn_request *request = &plan->requests[plan->ended];
         if (!dn_request_is_complete(request))
             return false;
-        if (!plan->collective.error)
-            plan->collective.error = dn_request_outcome(request);
+        if (is_receive(request) && !plan->collective.error &&
+            dn_unlikely(request->error || fingerprint_of(request) != plan->collective.fingerprint))
+            plan->collective.error = blame(plan, request);
     }
     plan->started = plan->ended = 0;
     return true;
@@ -209,16 +245,21 @@ static bool take_step(dn_plan *plan, const step *next)
 
 static void begin(dn_collective *collective)
 {
-    dn_container_of(collective, dn_plan, collective)->next_step = 0;
+    dn_plan *plan = dn_container_of(collective, dn_plan, collective);
+    plan->next_step = 0;
+    plan->given_up = false;
 }
 
 static dn_task_state advance(dn_collective *collective)
 {
     dn_plan *plan = dn_container_of(collective, dn_plan, collective);
     int first = plan->next_step;
-    for (; plan->next_step < plan->step_count; plan->next_step++)
+    for (; plan->next_step < plan->step_count; plan->next_step++) {
         if (!take_step(plan, &plan->steps[plan->next_step]))
             return plan->next_step > first ? DN_TASK_MOVED : DN_TASK_IDLE;
+        if (dn_unlikely(plan->given_up))
+            break;
+    }
     return DN_TASK_DONE;
 }
 

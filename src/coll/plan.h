@@ -3,7 +3,8 @@
  *
  * Sends and receives only start when their turn comes, and a wait holds the plan until all have ended.
  * Copies and reductions happen on the spot. A step that fails does not stop the plan, since the other ranks
- * depend on the rest of it: the first error is reported at the end. */
+ * depend on the rest of it: the first error is reported at the end. Only a message from another collective,
+ * or from one with another root, stops it. */
 #pragma once
 
 #include "coll/blocks.h"
@@ -20,17 +21,17 @@ struct dn_plan {
 
     /* The rest is plan.c's. */
     dn_context context;
-    int tag;
     struct dn_step *steps;
     int step_count, step_room, next_step;
     dn_request *requests;
     int unwaited, most_unwaited; /* sends and receives since the last wait, while the plan is written */
     int started, ended;          /* the same, while it runs */
+    bool given_up;
     struct dn_allocation *allocations;
 };
 
 /* `op` is for the plan's reductions, if it has any. */
-dn_plan *dn_plan_new(dn_comm *comm, dn_op *op, dn_form form);
+dn_plan *dn_plan_new(dn_comm *comm, dn_op *op);
 
 /* Runs the plan or makes its request, as the form says. Either way the caller has done with it. */
 int dn_plan_run(dn_plan *plan, dn_form form);

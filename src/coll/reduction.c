@@ -25,7 +25,7 @@ DN_INLINE int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer 
 {
     dn_kernel *kernel = dn_op_kernel(op, mine.type);
     if (method.algorithm == dn_board_flat_reduce && !form.request &&
-        dn_quick_reduce(dn_board_stream(comm), mine.base, result.base, dn_buffer_size(&mine), kernel))
+        dn_quick_reduce(comm, mine.base, result.base, dn_buffer_size(&mine), kernel))
         return MPI_SUCCESS;
     return dn_board_run(&(dn_board_job){method, mine, result, .kernel = kernel}, comm, form);
 }
@@ -33,7 +33,7 @@ DN_INLINE int reduce_on_board(dn_board_method method, dn_buffer mine, dn_buffer 
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)
 {
     if (root == MPI_PROC_NULL)
-        return dn_plan_run(dn_plan_new(comm, NULL, form), form);
+        return dn_plan_run(dn_plan_new(comm, NULL), form);
     if (root == comm->rank && !dn_comm_is_inter(comm)) {
         dn_try(check(send, receive, op, comm));
     } else {
@@ -42,11 +42,12 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
     }
 
     dn_buffer mine = contribution(send, receive);
+    dn_collective_declare(comm, DN_REDUCE, root, op, dn_size_of(mine));
     dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
     if (method.algorithm)
         return reduce_on_board(method, mine, root == comm->rank ? *receive : (dn_buffer){0}, op, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_plan *plan = dn_plan_new(comm, op);
     dn_choose_reduce(plan, mine, *receive, root);
     return dn_plan_run(plan, form);
 }
@@ -55,11 +56,12 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
 {
     dn_try(check(send, receive, op, comm));
     dn_buffer mine = contribution(send, receive);
+    dn_collective_declare(comm, DN_ALLREDUCE, DN_NO_ROOT, op, dn_size_of(mine));
     dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
     if (method.algorithm)
         return reduce_on_board(method, mine, *receive, op, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_plan *plan = dn_plan_new(comm, op);
     dn_choose_allreduce(plan, mine, *receive);
     return dn_plan_run(plan, form);
 }
@@ -67,7 +69,8 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
 int dn_scan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
 {
     dn_try(check(send, receive, op, comm));
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_collective_declare(comm, DN_SCAN, DN_NO_ROOT, op, dn_size_of(*receive));
+    dn_plan *plan = dn_plan_new(comm, op);
     dn_doubling_scan(plan, contribution(send, receive), *receive);
     return dn_plan_run(plan, form);
 }
@@ -75,7 +78,8 @@ int dn_scan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm
 int dn_exscan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
 {
     dn_try(check(send, receive, op, comm));
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_collective_declare(comm, DN_EXSCAN, DN_NO_ROOT, op, dn_size_of(*receive));
+    dn_plan *plan = dn_plan_new(comm, op);
     dn_doubling_exscan(plan, contribution(send, receive), *receive);
     return dn_plan_run(plan, form);
 }
@@ -95,7 +99,8 @@ int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *o
                             dn_form form)
 {
     dn_try(check(send, receive, op, comm));
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_collective_declare(comm, DN_REDUCE_SCATTER_BLOCK, DN_NO_ROOT, op, dn_size_of(*receive));
+    dn_plan *plan = dn_plan_new(comm, op);
     return reduce_scatter(plan, send, receive, dn_plan_repeat(plan, *receive, comm->size), form);
 }
 
@@ -111,7 +116,8 @@ int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_ty
             return dn_error(MPI_ERR_BUFFER, "a buffer is null, but recvcounts[%d] is not 0", rank);
     }
 
-    dn_plan *plan = dn_plan_new(comm, op, form);
+    dn_collective_declare(comm, DN_REDUCE_SCATTER, DN_NO_ROOT, op, DN_NO_SIZE);
+    dn_plan *plan = dn_plan_new(comm, op);
     dn_buffer *shares = dn_plan_repeat(plan, result, comm->size);
     for (int rank = 0; rank < comm->size; rank++)
         shares[rank].count = dn_integer(counts, rank);

@@ -32,6 +32,7 @@ struct dn_comm {
     /* coll's, all zero at first. `destroy` runs when the last reference goes, on any thread. */
     struct {
         uint64_t sequence;
+        uint64_t fingerprint; /* of the latest call */
         struct dn_coll_state *state;
         void (*destroy)(dn_comm *comm);
     } coll;

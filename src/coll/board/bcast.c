@@ -20,16 +20,17 @@ static bool read_pieces(dn_board_call *call)
 {
     size_t total;
     do {
-        if (!dn_board_await(call, call->job.root, &total))
+        const dn_heading *theirs = dn_board_await(call, call->job.root);
+        if (!theirs)
             return false;
+        bool is_wanted = dn_board_agrees(call, call->job.root, theirs, dn_buffer_size(&call->job.receive)) ||
+                         dn_fingerprints_keep_step(call->collective.fingerprint, theirs->fingerprint);
+        total = is_wanted ? theirs->total : call->done;
         size_t piece = dn_min(call->job.method.piece, total - call->done);
         dn_board_deliver(call, 0, dn_board_read(call, call->job.root), piece);
         dn_board_release_one(call, call->job.root);
         call->done += piece;
     } while (call->done < total);
-
-    if (total != dn_buffer_size(&call->job.receive))
-        dn_board_mismatch(call, call->job.root, total, dn_buffer_size(&call->job.receive));
     return true;
 }
 

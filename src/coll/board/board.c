@@ -44,8 +44,9 @@ static dn_task_state advance(dn_collective *collective)
         return DN_TASK_IDLE;
 
     uint64_t round = stream->round;
+    bool posted = stream->posted;
     if (!call->finished && !call->job.method.algorithm(call))
-        return stream->round != round ? DN_TASK_MOVED : DN_TASK_IDLE;
+        return stream->round != round || stream->posted != posted ? DN_TASK_MOVED : DN_TASK_IDLE;
     if (dn_unlikely(call->detours)) {
         call->finished = true;
         if (!dn_detour_is_sent(call->detours))
@@ -73,6 +74,7 @@ static const dn_collective_kind board_kind = {begin, advance, destroy};
 static void prepare(dn_board_call *call, const dn_board_job *job, dn_comm *comm)
 {
     call->collective.error = MPI_SUCCESS;
+    call->collective.fingerprint = comm->coll.fingerprint;
     call->job = *job;
     call->rank = comm->rank;
     call->size = comm->size;

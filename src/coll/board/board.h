@@ -36,7 +36,7 @@ struct dn_board_call {
     dn_board_job job;
     int rank, size;
     size_t done;    /* the algorithm's: bytes of a block dealt with */
-    bool abandoned; /* sizes differ, which all ranks see in the same round, and so stop after it */
+    bool abandoned; /* calls differ, which all ranks see in the same round, and so stop after it */
 
     /* The rest is board.c's and rounds.c's. */
     bool finished;
@@ -81,9 +81,9 @@ void dn_board_publish(dn_board_call *call, size_t total);
 /* Both at once, for the piece of the send buffer at `done`. False if it must try again later. */
 bool dn_board_post_piece(dn_board_call *call, size_t bytes);
 
-/* Whether one rank's post is there, and the total that it states. */
-bool dn_board_await(dn_board_call *call, int rank, size_t *total);
-/* Whether everyone's post is there. One that states another total abandons the call. */
+/* The heading of one rank's post, or NULL if that is not there yet. */
+const dn_heading *dn_board_await(dn_board_call *call, int rank);
+/* Whether everyone's post is there. One that states another call or total abandons the call. */
 bool dn_board_collect(dn_board_call *call, size_t total);
 /* Another rank's post: a rank's own may be overwritten as soon as the others have read it. */
 const char *dn_board_read(const dn_board_call *call, int rank);
@@ -96,4 +96,5 @@ void dn_board_release_one(dn_board_call *call, int rank);
 void dn_board_deliver(dn_board_call *call, int block, const void *piece, size_t bytes);
 void dn_board_deliver_own(dn_board_call *call, const dn_buffer *own, size_t bytes);
 
-void dn_board_mismatch(dn_board_call *call, int rank, size_t theirs, size_t mine);
+/* Whether a rank's post is of the same call as this rank's. If not, it sets the call's error. */
+bool dn_board_agrees(dn_board_call *call, int rank, const dn_heading *theirs, size_t total);

@@ -11,7 +11,7 @@ static bool is_idle(const dn_stream *stream)
     return atomic_load_explicit(&stream->turn, memory_order_acquire) == stream->next_turn;
 }
 
-static bool post(dn_stream *stream, const void *data, size_t bytes)
+static bool post(dn_stream *stream, dn_fingerprint print, const void *data, size_t bytes)
 {
     if (bytes > DN_NOTICE_ROOM || !is_idle(stream) || dn_slot_claim(stream, stream->round) != DN_SLOT_CLAIMED)
         return false;
@@ -20,7 +20,7 @@ static bool post(dn_stream *stream, const void *data, size_t bytes)
         dn_copy_short(notice->bytes, data, bytes);
     else
         dn_copy(notice->bytes, data, bytes);
-    dn_stream_publish(stream, notice, (dn_heading){.total = bytes, .place = DN_IN_NOTICE});
+    dn_stream_publish(stream, notice, (dn_heading){bytes, DN_IN_NOTICE, print});
     return true;
 }
 
@@ -30,14 +30,14 @@ static DN_NOINLINE bool wait_patiently(const dn_stream *stream, const dn_notice 
     return dn_notice_is_current(notice, stream);
 }
 
-/* NULL unless the rank's post is in its notice and has this size. */
-static const char *await(const dn_stream *stream, int rank, size_t bytes)
+/* NULL unless the rank's post is of this call, and so lies in its notice. */
+static const char *await(const dn_stream *stream, int rank, dn_fingerprint print)
 {
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
     for (int looks = dn_crowded ? 0 : EAGER_LOOKS; !dn_notice_is_current(notice, stream); looks--)
         if (looks == 0 && !wait_patiently(stream, notice))
             return NULL;
-    return notice->heading.total == bytes ? notice->bytes : NULL;
+    return notice->heading.fingerprint == print ? notice->bytes : NULL;
 }
 
 static void release_all(dn_stream *stream)
@@ -50,30 +50,34 @@ static void release_all(dn_stream *stream)
     dn_stream_pass(stream);
 }
 
-FLATTEN bool dn_quick_barrier(dn_stream *stream)
+FLATTEN bool dn_quick_barrier(dn_comm *comm)
 {
     dn_progress_now_and_then();
-    if (!post(stream, NULL, 0))
+    dn_stream *stream = dn_board_stream(comm);
+    dn_fingerprint print = comm->coll.fingerprint;
+    if (!post(stream, print, NULL, 0))
         return false;
     const dn_team *team = stream->team;
     for (int rank = 0; rank < team->size; rank++)
-        if (rank != team->rank && !await(stream, rank, 0))
+        if (rank != team->rank && !await(stream, rank, print))
             return false;
     release_all(stream);
     return true;
 }
 
-FLATTEN bool dn_quick_bcast(dn_stream *stream, const dn_buffer *data, int root)
+FLATTEN bool dn_quick_bcast(dn_comm *comm, const dn_buffer *data, int root)
 {
     dn_progress_now_and_then();
+    dn_stream *stream = dn_board_stream(comm);
+    dn_fingerprint print = comm->coll.fingerprint;
     size_t bytes = dn_buffer_size(data);
     if (!dn_buffer_is_dense(data))
         return false;
     if (root == stream->team->rank) {
-        if (!post(stream, dn_buffer_start(data), bytes))
+        if (!post(stream, print, dn_buffer_start(data), bytes))
             return false;
     } else {
-        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(stream, root, bytes) : NULL;
+        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(stream, root, print) : NULL;
         if (!theirs)
             return false;
         dn_copy(dn_buffer_start(data), theirs, bytes);
@@ -85,17 +89,18 @@ FLATTEN bool dn_quick_bcast(dn_stream *stream, const dn_buffer *data, int root)
     return true;
 }
 
-FLATTEN bool dn_quick_reduce(dn_stream *stream, const void *mine, void *result, size_t bytes,
-                             dn_kernel *kernel)
+FLATTEN bool dn_quick_reduce(dn_comm *comm, const void *mine, void *result, size_t bytes, dn_kernel *kernel)
 {
     dn_progress_now_and_then();
-    if (bytes == 0 || !post(stream, mine, bytes))
+    dn_stream *stream = dn_board_stream(comm);
+    dn_fingerprint print = comm->coll.fingerprint;
+    if (bytes == 0 || !post(stream, print, mine, bytes))
         return false;
     const dn_team *team = stream->team;
     char partial[DN_NOTICE_ROOM];
     const char *left = NULL;
     for (int rank = 0; rank < team->size; rank++) {
-        const char *right = rank == team->rank ? mine : await(stream, rank, bytes);
+        const char *right = rank == team->rank ? mine : await(stream, rank, print);
         if (!right)
             return false;
         /* The result, which in place is also `mine`, is written only when nothing can go wrong any more. */

@@ -29,7 +29,7 @@ void *dn_board_reserve(dn_board_call *call, size_t bytes)
 void dn_board_publish(dn_board_call *call, size_t total)
 {
     dn_stream_publish(call->stream, call->reserved,
-                      (dn_heading){.total = total, .place = call->reserved_place});
+                      (dn_heading){total, call->reserved_place, call->collective.fingerprint});
     if (dn_unlikely(call->detours))
         dn_detour_send(call->detours, call->stream, call->reserved);
 }
@@ -55,35 +55,53 @@ static const dn_notice *notice_of(const dn_board_call *call, int rank)
     return notice ? notice : dn_slot_notice(call->stream, call->stream->round, rank);
 }
 
-bool dn_board_await(dn_board_call *call, int rank, size_t *total)
+const dn_heading *dn_board_await(dn_board_call *call, int rank)
 {
     dn_stream *stream = call->stream;
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
     if (!dn_notice_is_current(notice, stream)) {
         if (dn_likely(!call->detours && !dn_detours_are_about()) ||
             !dn_detour_receive(&call->detours, stream, rank))
-            return false;
+            return NULL;
         notice = notice_of(call, rank);
     }
     /* A rank posts only after it has released the rounds before. */
     if (call->size == 2)
         stream->settled = stream->round;
-    *total = notice->heading.total;
-    return true;
+    return &notice->heading;
+}
+
+/* Of several errors, a truncation is the one to report. */
+static DN_COLD bool tolerates(dn_board_call *call, int rank, const dn_heading *theirs, size_t total)
+{
+    if (theirs->total < total && call->collective.error == MPI_ERR_TRUNCATE)
+        return false;
+    int code = dn_fingerprints_compare(call->collective.fingerprint, theirs->fingerprint, rank);
+    if (code == MPI_SUCCESS && theirs->total != total)
+        code = dn_error(theirs->total > total ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                        "rank %d has a block of %zu bytes, but this rank's has %zu", rank,
+                        (size_t)theirs->total, total);
+    if (code != MPI_SUCCESS)
+        call->collective.error = code;
+    return code == MPI_SUCCESS;
+}
+
+bool dn_board_agrees(dn_board_call *call, int rank, const dn_heading *theirs, size_t total)
+{
+    return dn_likely(theirs->fingerprint == call->collective.fingerprint && theirs->total == total) ||
+           tolerates(call, rank, theirs, total);
 }
 
 bool dn_board_collect(dn_board_call *call, size_t total)
 {
     for (; call->arrived < call->size; call->arrived++) {
-        size_t theirs;
         if (call->arrived == call->rank)
             continue;
-        if (!dn_board_await(call, call->arrived, &theirs))
+        const dn_heading *theirs = dn_board_await(call, call->arrived);
+        if (!theirs)
             return false;
-        if (dn_unlikely(theirs != total)) {
-            dn_board_mismatch(call, call->arrived, theirs, total);
+        if (!dn_board_agrees(call, call->arrived, theirs, total))
             call->abandoned = true;
-        }
     }
     call->stream->settled = call->stream->round;
     return true;
@@ -147,12 +165,4 @@ void dn_board_deliver_own(dn_board_call *call, const dn_buffer *own, size_t byte
 {
     dn_buffer target = dn_block_in_row(&call->job.receive, call->rank);
     dn_buffer_copy_at(&target, call->done, own, call->done, fitting(call, bytes));
-}
-
-DN_COLD void dn_board_mismatch(dn_board_call *call, int rank, size_t theirs, size_t mine)
-{
-    if (call->collective.error != MPI_ERR_TRUNCATE || theirs > mine)
-        call->collective.error =
-            dn_error(theirs > mine ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                     "rank %d has a block of %zu bytes, but this rank's has %zu", rank, theirs, mine);
 }

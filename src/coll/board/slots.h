@@ -5,12 +5,12 @@
  * a few bytes, and a buffer for more. It is free again once every reader has written a receipt for it. */
 #pragma once
 
-#include "object/comm.h"
+#include "coll/fingerprint.h"
 
 enum {
     DN_BOARD_RANKS = 1024, /* in the largest job that uses boards */
     DN_PIECE_LIMIT = 256 * 1024,
-    DN_NOTICE_ROOM = DN_APART - 16,
+    DN_NOTICE_ROOM = DN_APART - 24,
 };
 
 /* Where a post's bytes are, if not in the travelling buffer that a job rank names. */
@@ -19,6 +19,7 @@ enum { DN_IN_NOTICE = -1, DN_IN_SLOT = -2 };
 typedef struct {
     uint64_t total : 48;
     int64_t place : 16;
+    dn_fingerprint fingerprint;
 } dn_heading;
 
 typedef struct {

@@ -1,0 +1,67 @@
+/* coll/fingerprint.h: what the ranks of a collective must agree on, in one word.
+ *
+ * Each collective declares itself to its communicator before anything else. Its fingerprint then rides in the
+ * envelope of every message of its plan, or in every notice on a board, and the reader compares it with its
+ * own. It takes no part in matching, so ranks that disagree still meet, if their algorithms let them. */
+#pragma once
+
+#include "object/comm.h"
+#include "op/op.h"
+
+typedef enum {
+    DN_BARRIER = 1,
+    DN_BCAST,
+    DN_GATHER,
+    DN_GATHERV,
+    DN_SCATTER,
+    DN_SCATTERV,
+    DN_ALLGATHER,
+    DN_ALLGATHERV,
+    DN_ALLTOALL,
+    DN_ALLTOALLV,
+    DN_REDUCE,
+    DN_ALLREDUCE,
+    DN_SCAN,
+    DN_EXSCAN,
+    DN_REDUCE_SCATTER_BLOCK,
+    DN_REDUCE_SCATTER,
+    DN_NEIGHBOR_ALLGATHER,
+    DN_NEIGHBOR_ALLGATHERV,
+    DN_NEIGHBOR_ALLTOALL,
+    DN_NEIGHBOR_ALLTOALLV,
+} dn_collective_name;
+
+/* From the lowest bit: the name, the root, the operation and the size, each cut to its width. All but the
+ * name are stored plus one, so that 0 stands for none. The lower half never reads as MPI_ANY_TAG. */
+typedef uint64_t dn_fingerprint;
+enum { DN_ROOT_SHIFT = 5, DN_OP_SHIFT = 24, DN_SIZE_SHIFT = 28 };
+
+enum { DN_NO_ROOT = -1, DN_NO_SIZE = -1 };
+
+/* `op` may be NULL. `bytes` is the size of one rank's block. The two groups of an intercommunicator name the
+ * root differently and may differ in size, so there those are left out. */
+DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int root, const dn_op *op,
+                                     dn_count bytes)
+{
+    dn_fingerprint print = name | (op ? op->code + 1 : 0) << DN_OP_SHIFT;
+    if (dn_likely(!dn_comm_is_inter(comm)))
+        print |= ((uint32_t)(root + 1) << DN_ROOT_SHIFT) % (1 << DN_OP_SHIFT) | (uint64_t)(bytes + 1)
+                                                                                    << DN_SIZE_SHIFT;
+    comm->coll.fingerprint = print;
+}
+
+/* The error for what `rank` sent. MPI_SUCCESS if the two are equal, or the user has turned the check off. */
+DN_COLD int dn_fingerprints_compare(dn_fingerprint mine, dn_fingerprint theirs, int rank);
+
+/* Whether both are the same collective from the same root, so that each can expect the other to go on. */
+static inline bool dn_fingerprints_keep_step(dn_fingerprint mine, dn_fingerprint theirs)
+{
+    return (mine ^ theirs) % (1 << DN_OP_SHIFT) == 0;
+}
+
+/* Such as "MPI_Reduce (root 0, MPI_SUM, 8 bytes)". */
+typedef struct {
+    char text[96];
+} dn_fingerprint_words;
+
+dn_fingerprint_words dn_fingerprint_describe(dn_fingerprint print);
