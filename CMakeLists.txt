@@ -51,7 +51,9 @@ add_shared_library(mpi_abi ${face_sources} ${GENERATED_SOURCES})
 # Its fast paths are inline already, and link-time optimisation would make the weak MPI_ symbols strong.
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1 INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
+target_include_directories(mpi_abi PRIVATE src/face/standard ${GENERATED_DIR}/standard)
 target_link_libraries(mpi_abi PRIVATE dunlin)
+include(cmake/Faces.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)

@@ -1,10 +1,11 @@
-"""Writes mpi.h and the entry points of the standard ABI from the table."""
+"""Writes mpi.h and the entry points of each ABI from the table."""
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from generator import face, header, table
+from generator import abis, face, foreign, header, table, values
 
 
 def update(path: Path, text: str) -> None:
@@ -16,13 +17,26 @@ def update(path: Path, text: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path, help="the folder that receives include/ and standard/")
+    parser.add_argument("output", type=Path, help="the folder that receives the files")
     output = parser.parse_args().output
+    folder = Path(__file__).parent
     try:
-        api = table.read(Path(__file__).parent)
+        api = table.read(folder)
     except table.TableError as error:
         sys.exit(str(error))
-    update(output / "include" / "mpi.h", header.write(api))
+    standard, *others = abis.read(folder)
+    private = table.read_constants(folder / "private.constants")
+    engine = replace(standard, constants=standard.constants + private).numbers()
+
+    update(output / "include" / "mpi.h", header.write(api, standard))
+    update(output / "private_constants.h", values.write_private(private))
+    update(output / "standard_entries.h", face.write_shared(api))
+    update(output / "foreign_entries.c", foreign.write(api))
+    for abi in (standard, *others):
+        update(output / abi.name / "values.h", values.write_header(abi, engine))
+    for abi in others:
+        update(output / abi.name / "include" / "mpi.h", header.write(api, abi))
+        update(output / abi.name / "objects.c", values.write_objects(abi, engine))
     for chapter in api.chapters:
         update(output / "standard" / f"{chapter.name}.c", face.write(chapter))
 

@@ -1,5 +1,6 @@
 """Writes the entry points of the standard ABI: check, translate, call the engine, hand back.
 
+The other ABIs come through these too, by a third name, dn_standard_NAME, that no profiler replaces.
 The C names that the result uses are those of src/face/standard/face.h.
 """
 
@@ -9,7 +10,7 @@ import re
 
 from .arguments import Context, Translation, abi_name, translate
 from .kinds import Family
-from .model import Chapter, Function, Parameter
+from .model import Chapter, Function, Parameter, Table
 
 SCOPES = ("comm", "window", "file", "session")
 NO_FILE = "&dn_file_defaults"
@@ -20,7 +21,22 @@ def write(chapter: Chapter) -> str:
     lines += [f'#include "{header}"' for header in ("face/standard/face.h", *chapter.includes)]
     for function in chapter.functions():
         lines += ["", *_definition(function), f"PROFILED({function.name});"]
+        if not function.takes_callbacks:
+            lines.append(f"SHARED({function.name});")
     return "\n".join([*lines, ""])
+
+
+def write_shared(table: Table) -> str:
+    lines = ["/* The entry points of the standard ABI, as the other ABIs call them. Generated from api/. */"]
+    lines += ["#pragma once", '#include "base/callback.h"']
+    lines += [f"{_shared_prototype(each, {})};" for chapter in table.chapters for each in chapter.functions()]
+    return "\n".join([*lines, ""])
+
+
+def _shared_prototype(function: Function, names: dict[str, str]) -> str:
+    """A function that takes callbacks is also told which face is to call them."""
+    prototype = function.prototype("dn_standard_", names)
+    return f"{prototype[:-1]}, const dn_face *face)" if function.takes_callbacks else prototype
 
 
 def _definition(function: Function) -> list[str]:
@@ -34,11 +50,14 @@ def _definition(function: Function) -> list[str]:
     declared = [names.get(each.name, each.name) for each in function.c_parameters]
     unused = [f"(void){name};" for name in declared if name not in used]
     block = ["{", *(f"    {line}" for line in unused + body), "}"]
+    arguments = ", ".join(each.name for each in function.c_parameters)
+    if function.takes_callbacks:
+        call = f"    return dn_standard_{function.name}({arguments}, &this_face);"
+        return [_shared_prototype(function, names), *block, function.prototype("PMPI_"), "{", call, "}"]
     if not function.shortcut:
         return [function.prototype("PMPI_", names), *block]
 
     # Out of line, so that the shortcut saves no registers and leaves by a jump.
-    arguments = ", ".join(each.name for each in function.c_parameters)
     return [
         f"static DN_NOINLINE {function.prototype('checked_', names)}",
         *block,

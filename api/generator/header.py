@@ -1,12 +1,13 @@
-"""Writes mpi.h for the standard ABI. The result must be valid from C89 to C23, and in C++."""
+"""Writes the mpi.h of an ABI. The result must be valid from C89 to C23, and in C++."""
 
 from collections.abc import Iterator
 
+from .abis import STANDARD, Abi, removed_functions
 from .kinds import HANDLE_TYPES
-from .model import Callback, Constants, Table
+from .model import Callback, Constants, Table, declare
 
 OPENING = """\
-/* mpi.h of Dunlin: the standard ABI of MPI 5.0, with MPI_Fint and the conversions for Fortran on top.
+/* mpi.h of Dunlin: {}.
  * Generated from the table in api/. */
 #ifndef DUNLIN_MPI_H
 #define DUNLIN_MPI_H
@@ -14,27 +15,13 @@ OPENING = """\
 #include <stdint.h>
 
 #ifdef __cplusplus
-extern "C" {
+extern "C" {{
 #endif
 
 typedef intptr_t MPI_Aint;
 typedef int64_t MPI_Offset;
 typedef int64_t MPI_Count;
 typedef int MPI_Fint;
-
-typedef struct {
-    int MPI_SOURCE;
-    int MPI_TAG;
-    int MPI_ERROR;
-    int MPI_internal[5];
-} MPI_Status;
-
-typedef struct {
-    MPI_Fint MPI_SOURCE;
-    MPI_Fint MPI_TAG;
-    MPI_Fint MPI_ERROR;
-    MPI_Fint MPI_internal[5];
-} MPI_F08_status;
 """
 
 CLOSING = """
@@ -48,12 +35,11 @@ CLOSING = """
 TOOL_HANDLES = ("enum", "cvar_handle", "pvar_handle", "pvar_session", "event_registration", "event_instance")
 
 
-def write(table: Table) -> str:
-    lines = [OPENING]
-    lines += [f"typedef struct MPI_ABI_{name.removeprefix('MPI_')} *{name};" for name in HANDLE_TYPES]
+def write(table: Table, abi: Abi) -> str:
+    lines = [OPENING.format(abi.title), *types(abi, "MPI_")]
     lines += [f"typedef struct MPI_ABI_T_{name} *MPI_T_{name};" for name in TOOL_HANDLES]
-    for group in table.constants:
-        lines += _constants(group)
+    for group in abi.constants:
+        lines += constants(group)
     lines.append("\n/* The user's functions */")
     for callback in table.callbacks:
         lines += _typedefs(callback)
@@ -61,10 +47,23 @@ def write(table: Table) -> str:
         for chapter in table.chapters:
             lines.append(f"\n/* {chapter.title}{suffix} */")
             lines += [f"{function.prototype(prefix)};" for function in chapter.functions()]
+        if abi.name != STANDARD:
+            lines.append(f"\n/* Removed from the standard{suffix} */")
+            lines += [f"{function.prototype(prefix)};" for function, _ in removed_functions(table)]
     return "\n".join([*lines, CLOSING])
 
 
-def _constants(group: Constants) -> Iterator[str]:
+def types(abi: Abi, prefix: str) -> Iterator[str]:
+    """The statuses and the handles, which are all the types that differ between ABIs."""
+    for name, members in (("Status", abi.status), ("F08_status", abi.f08_status)):
+        yield "\n".join(["typedef struct {", *(f"    {each};" for each in members), f"}} {prefix}{name};\n"])
+    for c_type in HANDLE_TYPES:
+        name = c_type.removeprefix("MPI_")
+        base = "int " if c_type in abi.integer_handles else f"struct MPI_ABI_{name} *"
+        yield f"typedef {base}{prefix}{name};"
+
+
+def constants(group: Constants) -> Iterator[str]:
     if group.title:
         yield f"\n/* {group.title} */"
     if group.c_type.startswith("enum "):
@@ -72,10 +71,22 @@ def _constants(group: Constants) -> Iterator[str]:
         yield f"typedef {group.c_type} {{\n{members}\n}} {group.c_type.removeprefix('enum ')};"
         return
     for name, value in group.values.items():
-        if group.c_type != "int":
-            yield f"#define MPI_{name} (({group.c_type}){value})"
-        else:
-            yield f"#define MPI_{name} ({value})" if value.startswith("-") else f"#define MPI_{name} {value}"
+        yield from _constant(group.c_type, f"MPI_{name}", value)
+
+
+def _constant(c_type: str, name: str, value: str) -> Iterator[str]:
+    if c_type.startswith("extern "):
+        yield f"{declare(c_type, name)};"
+    elif "@" in value:
+        symbol = value.partition("@")[2]
+        yield f"extern struct MPI_ABI_object {symbol};"
+        yield f"#define {name} (({c_type})(void *)&{symbol})"
+    elif c_type != "int":
+        if value.isidentifier():
+            yield f"void {value}(void);"
+        yield f"#define {name} (({c_type}){value})"
+    else:
+        yield f"#define {name} ({value})" if value.startswith("-") else f"#define {name} {value}"
 
 
 def _typedefs(callback: Callback) -> Iterator[str]:

@@ -79,6 +79,10 @@ class Function:
     def c_parameters(self) -> list[Parameter]:
         return [each for each in self.parameters if self.large or not each.is_("large_only")]
 
+    @property
+    def takes_callbacks(self) -> bool:
+        return any(each.kind.family is Family.CALLBACK for each in self.parameters)
+
     def prototype(self, prefix: str, names: dict[str, str] | None = None) -> str:
         """The C declaration, with the parameters renamed as `names` says."""
         parts = [

@@ -23,10 +23,10 @@ def read(folder: Path) -> Table:
         each.name: kinds.callback(each.name, has_large_form=each.has_large_form) for each in callbacks
     }
     chapters = [_chapter(path, known) for path in sorted(folder.glob("*.api")) if path.stem != "callbacks"]
-    return Table(_constants(folder / "standard.constants"), callbacks, chapters)
+    return Table(read_constants(folder / "standard.constants"), callbacks, chapters)
 
 
-def _constants(path: Path) -> list[Constants]:
+def read_constants(path: Path) -> list[Constants]:
     groups = re.findall(r"^(?:# (.*)\n)?([\w *]+): ((?:\s*\w+=\S+)+)", path.read_text(), re.MULTILINE)
     return [
         Constants(title, c_type, dict(re.findall(r"(\w+)=(\S+)", values))) for title, c_type, values in groups

@@ -1,6 +1,7 @@
 /* datatype/arrays.c: subarrays and distributed arrays, as plainer constructors, one dimension at a time. */
 #include "base/error.h"
 #include "datatype/build.h"
+#include "private_constants.h"
 
 #include <inttypes.h>
 
@@ -113,7 +114,9 @@ static int dealt_length(const dn_recipe *recipe, dn_count dimension, dn_count *l
                         distribution);
 
     dn_count least = distribution == MPI_DISTRIBUTE_BLOCK ? share : 1;
-    *length = argument == MPI_DISTRIBUTE_DFLT_DARG ? least : argument;
+    *length = argument == MPI_DISTRIBUTE_DFLT_DARG ? least
+              : argument == MPI_DISTRIBUTE_DARG_19 ? 19
+                                                   : argument;
     if (*length < least)
         return dn_error(MPI_ERR_ARG,
                         "array_of_dargs[%" PRId64 "] is %" PRId64 ", but must be at least %" PRId64,

@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     dn_type *type;
-    range data, markers;
+    range data, lower_marks, upper_marks;
     bool mixed, overflow;
 } survey;
 
@@ -86,8 +86,10 @@ static void survey_block(survey *survey, dn_count i, dn_count times)
     dn_count first = block.displacement;
     dn_count last = add(survey, first, multiply(survey, block.length - 1, part->extent));
     range origins = {true, first < last ? first : last, first < last ? last : first};
-    if (part->resized)
-        widen(survey, &survey->markers, origins, part->lower_bound, part->extent);
+    if (part->fixed_lower)
+        widen(survey, &survey->lower_marks, origins, part->lower_bound, part->extent);
+    if (part->fixed_upper)
+        widen(survey, &survey->upper_marks, origins, part->lower_bound, part->extent);
     if (part->size == 0)
         return;
     widen(survey, &survey->data, origins, part->true_lower_bound, part->true_extent);
@@ -108,14 +110,14 @@ static void set_bounds(survey *survey)
     dn_type *type = survey->type;
     type->true_lower_bound = survey->data.low;
     type->true_extent = subtract(survey, survey->data.high, survey->data.low);
-    if (!type->resized && survey->markers.any) {
-        type->resized = true;
-        type->lower_bound = survey->markers.low;
-        type->extent = subtract(survey, survey->markers.high, survey->markers.low);
-    } else if (!type->resized) {
-        dn_count excess = type->true_extent % type->alignment;
-        type->lower_bound = type->true_lower_bound;
-        type->extent = add(survey, type->true_extent, excess ? type->alignment - excess : 0);
+    if (!type->fixed_lower && !type->fixed_upper) {
+        type->fixed_lower = survey->lower_marks.any;
+        type->fixed_upper = survey->upper_marks.any;
+        type->lower_bound = type->fixed_lower ? survey->lower_marks.low : survey->data.low;
+        dn_count end = type->fixed_upper ? survey->upper_marks.high : survey->data.high;
+        dn_count span = subtract(survey, end, type->lower_bound);
+        dn_count excess = type->fixed_upper ? 0 : span % type->alignment;
+        type->extent = add(survey, span, excess > 0 ? type->alignment - excess : 0);
     }
     add(survey, type->lower_bound, type->extent);
 }
@@ -194,7 +196,7 @@ static int describe_blocks(dn_type *type)
         blocks->displacements = numbers + 2;
         break;
     case MPI_COMBINER_RESIZED:
-        type->resized = true;
+        type->fixed_lower = type->fixed_upper = true;
         type->lower_bound = numbers[0];
         type->extent = numbers[1];
         break;

@@ -15,7 +15,7 @@ int dn_type_build(dn_recipe *recipe, dn_type **result);
 int dn_type_build_from(int combiner, dn_count number_count, const dn_count *numbers, dn_count type_count,
                        dn_type *const *types, dn_type **result);
 
-/* Works out a type's sizes, bounds and layout from its blocks. If `resized` is set, the bounds stay. */
+/* Works out a type's sizes, bounds and layout from its blocks. If one is fixed already, both stay. */
 int dn_type_measure(dn_type *type);
 
 /* A type of plainer constructors that has the type map of a subarray's or a darray's recipe. */

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/handle.h"
 #include "datatype/build.h"
+#include "private_constants.h"
 
 #include <limits.h>
 
@@ -114,13 +115,15 @@ static const pair pairs[] = {
     PAIR(MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER),
     PAIR(MPI_2REAL, MPI_REAL, MPI_REAL),
     PAIR(MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION),
+    PAIR(MPI_2COMPLEX, MPI_COMPLEX, MPI_COMPLEX),
+    PAIR(MPI_2DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX),
 };
 
 enum { SCALARS = dn_length_of(scalars), PAIRS = dn_length_of(pairs) };
 
 dn_type *dn_named_types[256];
 
-static dn_type scalar_types[SCALARS];
+static dn_type scalar_types[SCALARS], mark_types[2];
 static dn_pair_type pair_types[PAIRS];
 
 int dn_format_size(dn_format format)
@@ -177,6 +180,17 @@ static void name_type(dn_type *type, MPI_Datatype handle, const char *name)
     dn_handle_predefine(&type->object, DN_KIND_TYPE, (uintptr_t)handle);
 }
 
+/* MPI_LB and MPI_UB hold no data, and fix one bound of the types built of them. */
+static void define_mark(dn_type *type, MPI_Datatype handle, const char *name)
+{
+    type->fixed_lower = handle == MPI_LB;
+    type->fixed_upper = handle == MPI_UB;
+    if (dn_type_measure(type))
+        dn_fatal("no memory for %s", name);
+    type->predefined = type->committed = true;
+    name_type(type, handle, name);
+}
+
 /* It runs before the constructors of higher layers, which may use these types. */
 __attribute__((constructor(200))) static void define_named_types(void)
 {
@@ -193,4 +207,6 @@ __attribute__((constructor(200))) static void define_named_types(void)
             dn_fatal("no memory for %s", pairs[i].name);
         name_type(&pair_types[i].type, pairs[i].handle, pairs[i].name);
     }
+    define_mark(&mark_types[0], MPI_LB, "MPI_LB");
+    define_mark(&mark_types[1], MPI_UB, "MPI_UB");
 }

@@ -79,7 +79,8 @@ struct dn_type {
     bool committed;
     bool dense;             /* any count of it is one run of bytes from base + true_lower_bound */
     bool predefined;        /* named, or made by the f90 and value_index calls: it cannot be freed */
-    bool resized;           /* its bounds were set by hand, and stick to the types built of it */
+    bool fixed_lower;       /* its lower bound was set by hand, and sticks to the types built of it */
+    bool fixed_upper;       /* the same for its upper bound. Only MPI_LB and MPI_UB fix one alone */
     dn_type *basic;         /* the one predefined type that it is built of, or NULL when mixed or empty */
     dn_count elements;      /* as MPI_Get_elements counts them: a pair is two */
     dn_count external_size; /* in external32 */

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "face/standard/callbacks.h"
+#include "face/callbacks.h"
 #include "face/standard/checks.h"
 #include "face/standard/fault.h"
 #include "face/standard/handles.h"
@@ -18,6 +18,9 @@
 
 /* MPI_name is weak, so that a profiler can define its own and reach ours as PMPI_name. */
 #define PROFILED(name) extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name)))
+
+/* The other ABIs call dn_standard_name, which is the same function whatever else defines PMPI_name. */
+#define SHARED(name) extern __typeof__(PMPI_##name) dn_standard_##name __attribute__((alias("PMPI_" #name)))
 
 /* Communicators, windows, files and sessions all start with their scope. */
 #define scope_of(object) ((dn_scope *)(object))

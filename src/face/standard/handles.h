@@ -4,21 +4,11 @@
 
 #include <stdlib.h>
 
-#include "base/handle.h"
+#include "face/conversion.h"
 
 typedef struct dn_file dn_file;
 typedef struct dn_message dn_message;
 typedef struct dn_window dn_window;
-
-DN_INLINE void *handle_of(dn_handle number)
-{
-    return (void *)(uintptr_t)number;
-}
-
-DN_INLINE int number_of(const void *handle)
-{
-    return (int)(uintptr_t)handle;
-}
 
 /* NULL for a handle that is null, stale or of another kind. */
 DN_INLINE void *find(const void *handle, dn_kind kind)
