@@ -72,6 +72,7 @@ if(DUNLIN_TUNE AND NOT DUNLIN_SANITIZE)
 endif()
 
 include(cmake/Wrappers.cmake)
+include(cmake/Redirect.cmake)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

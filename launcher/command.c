@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "boot/ticket.h"
+#include "redirect.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -41,8 +42,7 @@ static bool is_outer_identity(const char *setting)
     return false;
 }
 
-/* The entry that sets the same variable as `setting`, or else the NULL at the end. */
-static char **entry_for(const command *self, const char *setting)
+char **entry_for(const command *self, const char *setting)
 {
     size_t length = strcspn(setting, "=") + 1;
     char **entry = self->environment + OWN_VARIABLES;
@@ -64,7 +64,7 @@ static void make_environment(command *self, const plan *plan, const program *pro
     while (!plan->variables.restricted && !program->variables.restricted && environ[inherited])
         inherited++;
     int set = plan->variables.settings.count + program->variables.settings.count;
-    self->environment = allocate(OWN_VARIABLES + inherited + set + 3, sizeof(char *));
+    self->environment = allocate(OWN_VARIABLES + inherited + set + 3 + REDIRECT_VARIABLES, sizeof(char *));
 
     for (int i = 0, count = OWN_VARIABLES; i < inherited; i++)
         if (!is_outer_identity(environ[i]))
@@ -160,6 +160,8 @@ bool command_prepare(command *self, const plan *plan, const program *program, st
 
     char *here = getcwd(NULL, 0), *base = under(here, plan->directory ? plan->directory : ".");
     bool found = find_file(self, program, plan->parent || !here ? base : here, base, failure);
+    if (found)
+        redirect_command(self);
     free(base);
     free(here);
     return found;
@@ -172,4 +174,6 @@ void command_free(command *self)
     free(self->environment);
     free(self->made[0]);
     free(self->made[1]);
+    free(self->redirection[0]);
+    free(self->redirection[1]);
 }

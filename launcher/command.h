@@ -16,12 +16,16 @@ typedef struct {
     char *directory; /* an absolute name, or NULL to stay */
     char **words;    /* the plan's */
     char **environment;
-    char *made[2]; /* the entries of `environment` that are the command's own to free */
+    char *made[2];        /* the entries of `environment` that are the command's own to free */
+    char *redirection[2]; /* the same, for those that redirect.c makes */
 } command;
 
 /* False if the directory or the program is not there. Free the command in either case. */
 bool command_prepare(command *self, const plan *plan, const program *program, start_failure *failure);
 void command_free(command *self);
+
+/* The entry of its environment that sets the same variable as `setting`, or else the NULL at the end. */
+char **entry_for(const command *self, const char *setting);
 
 /* Fills in `failure`, and returns false. */
 __attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,

@@ -1,4 +1,5 @@
 /* options.c: the command line, in the spellings of the standard, of MPICH and of Open MPI. */
+#include "audit/redirection.h"
 #include "binding.h"
 #include "boot/ticket.h"
 #include "plan.h"
@@ -279,6 +280,12 @@ static void report_bindings(parser *self, char *value)
     self->plan->report_bindings = true;
 }
 
+static void stop_redirecting(parser *self, char *value)
+{
+    (void)value;
+    strings_add(&self->plan->variables.settings, REDIRECT_OFF);
+}
+
 static void skip_pair(parser *self, char *value)
 {
     (void)value;
@@ -327,6 +334,7 @@ static const struct option {
     {"report-bindings", NULL, report_bindings, "print each rank's processors"},
     {"host hosts H", "HOST[:N],...", add_hosts, "each must be this machine"},
     {"hostfile machinefile f", "FILE", add_host_file, "the same, one a line"},
+    {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
     {"usize", "N", set_universe, "the value of MPI_UNIVERSE_SIZE"},
     {"version V", NULL, show_version, "print the version"},
     {"help h", NULL, show_help, "print this text"},
