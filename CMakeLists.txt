@@ -74,5 +74,9 @@ endif()
 include(cmake/Wrappers.cmake)
 include(cmake/Redirect.cmake)
 
+if(NOT DUNLIN_SANITIZE)
+    add_subdirectory(bindings/fortran)
+endif()
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -3,8 +3,13 @@
 
 list(JOIN SANITIZER_FLAGS " " WRAPPER_FLAGS)
 
+# LIBRARIES are linked before the C library, and OPTIONS go to the compiler.
 function(add_wrapper WRAPPER_NAME WRAPPER_VARIABLE WRAPPER_COMPILER)
-    configure_file(launcher/wrappers/mpicc.in bin/${WRAPPER_NAME} @ONLY)
+    cmake_parse_arguments(WRAPPER "" "" "LIBRARIES;OPTIONS" ${ARGN})
+    list(APPEND WRAPPER_LIBRARIES mpi_abi)
+    list(JOIN WRAPPER_LIBRARIES " " WRAPPER_LIBRARIES)
+    list(JOIN WRAPPER_OPTIONS " " WRAPPER_OPTIONS)
+    configure_file(${PROJECT_SOURCE_DIR}/launcher/wrappers/mpicc.in ${PROJECT_BINARY_DIR}/bin/${WRAPPER_NAME} @ONLY)
     install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${WRAPPER_NAME} DESTINATION bin)
 endfunction()
 

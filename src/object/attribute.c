@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "object/box.h"
 
 /* The user holds one reference, and each attribute another. The handle, which is the keyval, stays valid
  * until the last has gone. */
@@ -31,6 +32,7 @@ int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra
     key *created = dn_allocate(sizeof *created);
     *created = (key){.kind = kind, .copy = copy, .erase = erase, .extra_state = extra_state};
     dn_object_init(&created->object);
+    dn_box_retain(extra_state);
     return (int)dn_handle_publish(&created->object, DN_KIND_KEYVAL);
 }
 
@@ -50,6 +52,7 @@ static void release_key(key *held)
     if (!dn_object_release(&held->object))
         return;
     dn_handle_retire(&held->object);
+    dn_box_release(held->extra_state);
     free(held);
 }
 
@@ -96,6 +99,7 @@ static void push(dn_attribute **list, key *held, void *value)
     dn_attribute *attribute = dn_allocate(sizeof *attribute);
     *attribute = (dn_attribute){*list, held, value};
     dn_object_retain(&held->object);
+    dn_box_retain(value);
     *list = attribute;
 }
 
@@ -104,6 +108,7 @@ static void unlink_attribute(dn_attribute **link)
     dn_attribute *attribute = *link;
     *link = attribute->next;
     release_key(attribute->key);
+    dn_box_release(attribute->value);
     free(attribute);
 }
 
@@ -140,10 +145,10 @@ int dn_attribute_set(dn_attributes set, int keyval, void *value)
     dn_try(hold_key(set.kind, keyval, &held));
     int code = erase(set, held);
     pthread_mutex_lock(&mutex);
-    dn_attribute *rival = *link_to(set.list, held); /* set meanwhile by another thread */
-    if (code == MPI_SUCCESS && rival)
-        rival->value = value;
-    else if (code == MPI_SUCCESS)
+    dn_attribute **rival = link_to(set.list, held); /* set meanwhile by another thread */
+    if (code == MPI_SUCCESS && *rival)
+        unlink_attribute(rival);
+    if (code == MPI_SUCCESS)
         push(set.list, held, value);
     pthread_mutex_unlock(&mutex);
     release_key(held);
@@ -180,11 +185,12 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
     int code = MPI_SUCCESS;
     for (; pending; unlink_attribute(&pending)) {
         int wanted = false;
+        void *value = pending->value;
         if (code == MPI_SUCCESS)
-            code = call_copy(set, pending->key, &pending->value, &wanted);
+            code = call_copy(set, pending->key, &value, &wanted);
         pthread_mutex_lock(&mutex);
         if (code == MPI_SUCCESS && wanted)
-            push(copies, pending->key, pending->value);
+            push(copies, pending->key, value);
         pthread_mutex_unlock(&mutex);
     }
     return code;

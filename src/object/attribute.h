@@ -1,6 +1,7 @@
 /* Keys, and the attributes cached under them on communicators, windows and datatypes.
  *
- * Callbacks run with no lock held, and may call MPI. */
+ * Callbacks run with no lock held, and may call MPI. A value or an extra state that is a box (box.h) is held
+ * for as long as its attribute or key lives. */
 #pragma once
 
 #include <stdbool.h>

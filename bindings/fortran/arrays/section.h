@@ -1,0 +1,46 @@
+/* Where the elements of a Fortran array lie. Nothing in this folder depends on the ABI.
+ *
+ * The standard has MPI treat an array section as if its elements had been copied together. That imagined
+ * copy is the section's packed form, and datatypes and displacements refer to it. */
+#pragma once
+
+#include "base/compiler.h"
+
+enum { FORTRAN_MAX_RANK = 15 };
+
+/* What gfortran, from version 8 on, passes for `type(*), dimension(..)`. The standard forbids bind(C) for
+ * MPI's procedures, so that profilers can replace them, and so this is not ISO_Fortran_binding.h's layout. */
+typedef struct {
+    char *base;
+    ptrdiff_t offset;
+    size_t element_size;
+    int version;
+    signed char rank, type;
+    short attribute;
+    ptrdiff_t span;
+    struct {
+        ptrdiff_t stride, lower_bound, upper_bound;
+    } dimensions[];
+} fortran_array;
+
+/* Runs of adjacent bytes, repeated in nested loops, the innermost first. */
+typedef struct {
+    char *base;
+    dn_count size; /* of the packed form */
+    dn_count run_length;
+    int depth;
+    struct {
+        dn_count count, stride;
+    } loops[FORTRAN_MAX_RANK];
+} fortran_section;
+
+/* False, with `section` undefined, if the array is contiguous. */
+bool fortran_find_section(const fortran_array *array, fortran_section *section);
+
+/* How far from the base the byte at `offset` of the packed form lies. */
+dn_count fortran_section_place(const fortran_section *section, dn_count offset);
+
+/* Gives a committed datatype that reaches, from the section's base, the bytes that `packed_type` reaches in
+ * the packed form. That type comes from MPI_Type_contiguous: a handle made at run time is the same integer
+ * in every ABI. False, with the error described, if the type reaches outside the section. */
+bool fortran_section_type(const fortran_section *section, int packed_type, int *result);
