@@ -28,20 +28,12 @@ bool cpus_parse(const char *list, dn_cpus *cpus)
 
 char *cpus_describe(const dn_cpus *cpus)
 {
-    char *text = format("%s", "");
+    int numbers[DN_MAX_CPUS], count = 0;
 
-    for (int first = 0; first < DN_MAX_CPUS; first++) {
-        if (!has(cpus, first))
-            continue;
-        int last = first;
-        while (has(cpus, last + 1))
-            last++;
-        char *longer = format(last > first ? "%s%s%d-%d" : "%s%s%d", text, *text ? "," : "", first, last);
-        free(text);
-        text = longer;
-        first = last;
-    }
-    return text;
+    for (int cpu = 0; cpu < DN_MAX_CPUS; cpu++)
+        if (has(cpus, cpu))
+            numbers[count++] = cpu;
+    return describe_numbers(numbers, count);
 }
 
 static void find_siblings(int cpu, dn_cpus *siblings)
@@ -79,9 +71,9 @@ static bool cores_have_threads(void)
 }
 
 /* When ranks outnumber processors, the default leaves them to the kernel: only it knows which are busy. */
-void binding_prepare(binding *self, const plan *plan)
+void binding_prepare(binding *self, const plan *plan, int ranks)
 {
-    *self = (binding){.ranks = plan_size(plan)};
+    *self = (binding){.ranks = ranks};
     dn_cpus usable;
     dn_machine_cpus(0, &usable);
     int count = CPU_COUNT_S(sizeof usable, usable.set);

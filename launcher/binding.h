@@ -12,7 +12,7 @@ typedef struct {
     int *starts;        /* unit u has cpus[starts[u]] up to cpus[starts[u + 1]] */
 } binding;
 
-void binding_prepare(binding *self, const plan *plan);
+void binding_prepare(binding *self, const plan *plan, int ranks);
 void binding_free(binding *self);
 
 /* False if the rank is left to the kernel. */

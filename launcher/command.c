@@ -5,22 +5,10 @@
 #include "redirect.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool refuse(start_failure *failure, int status, const char *pattern, ...)
-{
-    va_list values;
-    va_start(values, pattern);
-    vsnprintf(failure->reason, sizeof failure->reason, pattern, values);
-    va_end(values);
-    failure->status = status;
-    return false;
-}
 
 /* Whether a setting describes a place in some other job, in which this launcher is nested. */
 static bool is_outer_identity(const char *setting)
@@ -60,15 +48,14 @@ static void apply(command *self, const strings *settings)
 
 static void make_environment(command *self, const plan *plan, const program *program)
 {
-    int inherited = 0;
-    while (!plan->variables.restricted && !program->variables.restricted && environ[inherited])
-        inherited++;
+    bool restricted = plan->variables.restricted || program->variables.restricted;
+    int inherited = restricted ? 0 : plan->environment.count;
     int set = plan->variables.settings.count + program->variables.settings.count;
     self->environment = allocate(OWN_VARIABLES + inherited + set + 3 + REDIRECT_VARIABLES, sizeof(char *));
 
     for (int i = 0, count = OWN_VARIABLES; i < inherited; i++)
-        if (!is_outer_identity(environ[i]))
-            self->environment[count++] = environ[i];
+        if (!is_outer_identity(plan->environment.items[i]))
+            self->environment[count++] = plan->environment.items[i];
     apply(self, &plan->variables.settings);
     apply(self, &program->variables.settings);
     if (self->directory)

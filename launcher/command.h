@@ -3,11 +3,6 @@
 
 #include "plan.h"
 
-typedef struct {
-    int status;
-    char reason[1024];
-} start_failure;
-
 /* The variables that differ between ranks. They come first in a command's environment. */
 enum { OWN_RANK, OWN_LOCAL_RANK, OWN_TICKET, OWN_SIZE, OWN_LOCAL_SIZE, OWN_CONNECTION, OWN_VARIABLES };
 
@@ -26,7 +21,3 @@ void command_free(command *self);
 
 /* The entry of its environment that sets the same variable as `setting`, or else the NULL at the end. */
 char **entry_for(const command *self, const char *setting);
-
-/* Fills in `failure`, and returns false. */
-__attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,
-                                                  ...);

@@ -1,6 +1,7 @@
 /* ending.c: signals, the time limit, and how everything is stopped after a failure. */
 #include "ending.h"
 
+#include "agent.h"
 #include "job.h"
 
 #include <stdarg.h>
@@ -48,17 +49,19 @@ void note_status(int status)
 
 void fail(int status, const char *pattern, ...)
 {
-    if (ending)
-        return;
-    ending = true;
-    note_status(status);
-    timer_start(&escalation, LAST_WORDS, (callback){terminate_all, NULL});
-
     char message[1024];
     va_list values;
     va_start(values, pattern);
     vsnprintf(message, sizeof message, pattern, values);
     va_end(values);
+
+    if (is_agent())
+        agent_send_text((frame){.kind = FRAME_FAIL, .value = status}, message);
+    if (is_agent() || ending)
+        return;
+    ending = true;
+    note_status(status);
+    timer_start(&escalation, LAST_WORDS, (callback){terminate_all, NULL});
     if (*message)
         say("%s", message);
 }

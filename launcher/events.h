@@ -15,6 +15,7 @@ typedef struct {
     int descriptor;
     bool watched;
     callback ready;
+    int set; /* the epoll descriptor that it is in */
 } watch;
 
 typedef struct timer {
@@ -27,6 +28,10 @@ typedef struct timer {
 void watch_start(watch *self, int descriptor, uint32_t condition, callback ready);
 void watch_stop(watch *self);
 void watch_close(watch *self);
+
+/* A pausable watch for EPOLLIN is not served between events_pause(true) and events_pause(false). */
+void watch_start_pausable(watch *self, int descriptor, callback ready);
+void events_pause(bool paused);
 
 /* Milliseconds on the monotonic clock. */
 int64_t now(void);

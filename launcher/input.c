@@ -1,65 +1,107 @@
-/* input.c: standard input for the one rank that reads it. */
+/* input.c: standard input for the one rank that reads it.
+ *
+ * A relay has a reading half, in mpiexec, and a writing half, wherever the rank is. One piece at a time is on
+ * its way between them. */
+#include "agent.h"
 #include "output.h"
+#include "shell.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <poll.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 /* The kernel does not tell a running job when it is brought to the foreground. */
 enum { BACKGROUND_DELAY = 200 };
 
+enum { PIECE = 1 << 16 };
+
+static struct {
+    host *destination;
+    watch waiting;
+    timer pause;
+} reader;
+
 static struct {
     int pipe;
-    watch waiting; /* on the terminal, or on the pipe while it is full */
-    timer pause;
-    char bytes[PIPE_BUF];
-    ssize_t length;
-} relay;
+    watch waiting;
+    char bytes[PIECE];
+    size_t written, length;
+} writer;
 
-static void read_terminal(void *unused);
-
-static void await_terminal(void *unused)
+/* A file cannot be watched, but is always ready. */
+static void read_piece(void *unused)
 {
-    watch_start(&relay.waiting, STDIN_FILENO, EPOLLIN, (callback){read_terminal, unused});
-}
-
-/* A write of at most PIPE_BUF bytes happens whole or not at all. */
-static void write_pipe(void *unused)
-{
-    watch_stop(&relay.waiting);
-    if (write(relay.pipe, relay.bytes, relay.length) > 0)
-        await_terminal(unused);
-    else if (errno == EAGAIN)
-        watch_start(&relay.waiting, relay.pipe, EPOLLOUT, (callback){write_pipe, unused});
-    else
-        close(relay.pipe);
-}
-
-static void read_terminal(void *unused)
-{
+    static char bytes[PIECE];
     pid_t foreground = tcgetpgrp(STDIN_FILENO);
 
-    watch_stop(&relay.waiting);
-    if (foreground > 0 && foreground != getpgrp())
-        timer_start(&relay.pause, BACKGROUND_DELAY, (callback){await_terminal, unused});
-    else if ((relay.length = read(STDIN_FILENO, relay.bytes, sizeof relay.bytes)) > 0)
-        write_pipe(unused);
+    watch_stop(&reader.waiting);
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 0) {
+        watch_start(&reader.waiting, STDIN_FILENO, EPOLLIN, (callback){read_piece, unused});
+        return;
+    }
+    if (foreground > 0 && foreground != getpgrp()) {
+        timer_start(&reader.pause, BACKGROUND_DELAY, (callback){read_piece, unused});
+        return;
+    }
+    ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
+    if (reader.destination == this_host())
+        input_deliver(bytes, size > 0 ? size : 0);
     else
-        close(relay.pipe);
+        shell_send(reader.destination, (frame){.kind = FRAME_INPUT}, bytes, size > 0 ? size : 0);
+}
+
+void input_read_for(host *destination)
+{
+    reader.destination = destination;
+    timer_start(&reader.pause, 0, (callback){read_piece, NULL});
+}
+
+static void ask_for_piece(void)
+{
+    if (is_agent())
+        agent_send((frame){.kind = FRAME_HUNGRY}, NULL, 0);
+    else
+        input_read_for(this_host());
+}
+
+static void write_piece(void *unused)
+{
+    ssize_t size = write(writer.pipe, writer.bytes + writer.written, writer.length - writer.written);
+
+    watch_stop(&writer.waiting);
+    if (size < 0 && errno != EAGAIN)
+        close(writer.pipe);
+    else if ((writer.written += size > 0 ? size : 0) < writer.length)
+        watch_start(&writer.waiting, writer.pipe, EPOLLOUT, (callback){write_piece, unused});
+    else
+        ask_for_piece();
+}
+
+void input_deliver(const char *bytes, size_t size)
+{
+    if (size == 0 || size > PIECE) {
+        close(writer.pipe);
+        return;
+    }
+    memcpy(writer.bytes, bytes, size);
+    writer.written = 0;
+    writer.length = size;
+    write_piece(NULL);
 }
 
 int input_open(void)
 {
     int ends[2];
 
-    if (!isatty(STDIN_FILENO))
+    if (!is_agent() && !isatty(STDIN_FILENO))
         return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
-    relay.pipe = ends[1];
-    fcntl(relay.pipe, F_SETFL, O_NONBLOCK);
-    await_terminal(NULL);
+    writer.pipe = ends[1];
+    fcntl(writer.pipe, F_SETFL, O_NONBLOCK);
+    ask_for_piece();
     return ends[0];
 }

@@ -1,12 +1,15 @@
 /* job.c: the life of jobs, and what it means when a rank ends. */
 #include "job.h"
 
+#include "agent.h"
 #include "base/compiler.h"
-#include "boot/boot.h"
-#include "boot/machine.h"
 #include "boot/socket.h"
+#include "cards.h"
 #include "ending.h"
+#include "remote.h"
 #include "server.h"
+#include "shell.h"
+#include "start.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -27,26 +30,74 @@ static job *jobs;
 /* The rank that ended last. */
 static struct {
     int64_t time;
-    char name[64];
+    char name[320];
 } last_end;
 
-job *job_create(int size)
+static char *label_of(const rank *self)
 {
+    if (!options.label)
+        return NULL;
+    const char *place = strstr(options.label, "%r");
+    if (!place)
+        return format("%s", options.label);
+    return format("%.*s%s%d%s", (int)(place - options.label), options.label,
+                  self->job->spawned ? "spawned " : "", self->number, place + 2);
+}
+
+static void add_rank(job *self, int number, int appnum, host *place)
+{
+    rank *added = &self->ranks[self->count++];
+
+    *added = (rank){.job = self, .number = number, .appnum = appnum, .host = place};
+    self->local_size += !rank_is_remote(added);
+    for (int i = 0; i < 2; i++)
+        added->streams[i] = (stream){.sink = i == 0 || options.merge_errors ? STDOUT_FILENO : STDERR_FILENO,
+                                     .label = label_of(added),
+                                     .job = self->key,
+                                     .rank = number};
+}
+
+job *job_create(const plan *plan, int key, int rank_here)
+{
+    static int last_key;
     job *self = allocate(1, sizeof *self);
-    *self = (job){.next = jobs, .ranks = allocate(size, sizeof(rank)), .size = size, .lifeline = {-1, -1}};
+    int size = plan_size(plan), held = 0;
+
     for (int i = 0; i < size; i++)
-        self->ranks[i] = (rank){.job = self, .number = i};
+        held += !is_agent() || plan->places[i] == plan->places[rank_here];
+    *self = (job){.next = jobs,
+                  .key = key ? key : ++last_key,
+                  .ranks = allocate(held, sizeof(rank)),
+                  .size = size,
+                  .places = memcpy(allocate(size, sizeof(int)), plan->places, size * sizeof(int)),
+                  .facts = plan->facts,
+                  .parts_starting = 1,
+                  .lifeline = {-1, -1},
+                  .spawned = plan->parent != NULL};
+    for (int appnum = 0, number = 0; appnum < plan->program_count; appnum++)
+        for (int i = 0; i < plan->programs[appnum].processes; i++, number++)
+            if (!is_agent())
+                add_rank(self, number, appnum, host_numbered(plan->places[number]));
+            else if (plan->places[number] == plan->places[rank_here])
+                add_rank(self, number, appnum, this_host());
     return jobs = self;
 }
 
 void job_adopt(int connection)
 {
-    job *self = job_create(1);
+    plan alone = {.programs = &(program){.processes = 1}, .program_count = 1, .places = &this_host()->number};
+    job *self = job_create(&alone, 0, 0);
+
     self->adopted = true;
-    self->running = 1;
-    self->ranks[0].pid = dn_socket_peer(connection);
+    rank_started(&self->ranks[0], dn_socket_peer(connection));
     self->ranks[0].active = true;
     connection_open(connection, &self->ranks[0]);
+}
+
+static void close_round(const job_round *round)
+{
+    close(round->memory);
+    close(round->roster);
 }
 
 /* Closing the lifeline kills whatever is left of the process group. */
@@ -58,27 +109,32 @@ static void destroy(void *subject)
         place = &(*place)->next;
     *place = self->next;
     timer_stop(&self->lingering);
-    for (rank *each = self->ranks; each < self->ranks + self->size; each++) {
+    for (rank *each = self->ranks; each < self->ranks + self->count; each++) {
         stream_close(&each->streams[0]);
         stream_close(&each->streams[1]);
         connection_close(each->connection);
     }
-    for (int i = 0; i < self->round_count; i++)
-        if (self->rounds[i].members < self->size)
-            close(self->rounds[i].memory);
+    for (job_round *round = self->rounds; round < self->rounds + self->round_count; round++) {
+        if (round->members < self->local_size)
+            close_round(round);
+        cards_free(round, self->size);
+    }
+    if (is_agent())
+        agent_send((frame){.kind = FRAME_OVER, .job = self->key}, NULL, 0);
     if (self->lifeline[0] >= 0) {
         close(self->lifeline[1]);
         close(self->lifeline[0]);
     }
     tdestroy(self->store, free);
     free(self->rounds);
+    free(self->places);
     free(self->ranks);
     free(self);
 }
 
 static void destroy_if_over(job *self)
 {
-    if (self->running > 0)
+    if (self->running > 0 || self->parts > 0)
         return;
     if (self->open_streams == 0)
         destroy(self);
@@ -98,13 +154,73 @@ void job_abandon(job *self)
     self->abandoned = true;
     if (self->group > 0)
         kill(-self->group, SIGKILL);
+    remote_abandon(self);
     destroy_if_over(self);
+}
+
+void job_part_started(job *self, const start_failure *failure)
+{
+    if (self->abandoned || (!failure && --self->parts_starting > 0))
+        return;
+    const job *parents = job_with_key(self->spawner.job);
+    rank *spawner = parents ? job_rank(parents, self->spawner.rank) : NULL;
+
+    if (is_agent())
+        agent_send_text((frame){FRAME_STARTED, self->key, 0, failure ? failure->status : 0},
+                        failure ? failure->reason : "");
+    else
+        report_start(spawner, failure);
+    if (failure)
+        job_abandon(self);
+}
+
+void rank_started(rank *self, pid_t pid)
+{
+    self->pid = pid;
+    self->job->running++;
+    self->host->busy++;
+}
+
+static void strike_off(rank *self)
+{
+    self->pid = 0;
+    self->job->running--;
+    self->host->busy--;
+}
+
+void job_part_ended(job *self, const host *place)
+{
+    for (rank *each = self->ranks; each < self->ranks + self->count; each++)
+        if (each->host == place && each->pid != 0)
+            strike_off(each);
+    self->parts--;
+    destroy_if_over(self);
+}
+
+job *job_with_key(int key)
+{
+    job *each = jobs;
+    while (each && each->key != key)
+        each = each->next;
+    return each;
+}
+
+static int compare_numbers(const void *number, const void *member)
+{
+    return *(const int *)number - ((const rank *)member)->number;
+}
+
+rank *job_rank(const job *self, long long number)
+{
+    if (number < 0 || number >= self->size)
+        return NULL;
+    return bsearch(&(int){number}, self->ranks, self->count, sizeof(rank), compare_numbers);
 }
 
 job *job_find(uint64_t id)
 {
     job *each = jobs;
-    while (each && (each->round_count == 0 || each->rounds[0].id != id))
+    while (each && each->facts.job != id)
         each = each->next;
     return each;
 }
@@ -114,29 +230,50 @@ bool jobs_remain(void)
     return jobs != NULL;
 }
 
+static bool open_round(const job *self, job_round *round)
+{
+    dn_job_facts facts = self->facts;
+    const rank *local = self->ranks;
+
+    while (rank_is_remote(local))
+        local++;
+    facts.job = round->id;
+    round->memory = memfd_create("dunlin", MFD_CLOEXEC);
+    if (round->memory < 0)
+        return false;
+    round->roster =
+        dn_roster_make(&facts, self->local_size < self->size ? self->places : NULL, local->number);
+    if (round->roster < 0)
+        close(round->memory);
+    return round->roster >= 0;
+}
+
+/* Every host derives the same id for a round. */
 job_round *job_round_at(job *self, int index)
 {
     if (index == self->round_count) {
-        int memory = memfd_create("dunlin", MFD_CLOEXEC);
-        if (memory < 0)
+        job_round round = {.id = (self->facts.job - 1 + index) % ((1ULL << DN_JOB_BITS) - 1) + 1};
+        if (self->local_size > 0 && !open_round(self, &round))
             return NULL;
         self->rounds = resize(self->rounds, ++self->round_count, sizeof(job_round));
-        self->rounds[index] = (job_round){.id = dn_machine_random(DN_JOB_BITS), .memory = memory};
+        self->rounds[index] = round;
     }
     return &self->rounds[index];
 }
 
 static const char *name_of(const rank *self)
 {
-    static char name[64];
+    static char name[sizeof last_end.name];
+    bool several = host_count() > 1;
+
     if (self->job->adopted)
         return "the process that spawned";
-    snprintf(name, sizeof name, "rank %d%s", self->number, self->job->spawned ? " of a spawned job" : "");
+    snprintf(name, sizeof name, "rank %d%s%s%s", self->number, self->job->spawned ? " of a spawned job" : "",
+             several ? " on host " : "", several ? self->host->name : "");
     return name;
 }
 
-/* A rank's last words come before the launcher's verdict on it. */
-static void hear_out(rank *self)
+void rank_hear_out(rank *self)
 {
     stream_drain(&self->streams[0]);
     stream_drain(&self->streams[1]);
@@ -166,10 +303,12 @@ void rank_join(rank *self, pid_t holder)
         return;
     self->rounds++;
     self->holder = holder;
-    self->active = true;
-    if (++round->members == self->job->size)
-        close(round->memory);
-    if (!self->job->abandoned)
+    self->active = !is_agent();
+    if (!rank_is_remote(self) && ++round->members == self->job->local_size)
+        close_round(round);
+    if (is_agent())
+        agent_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, "cmd=dunlin_join");
+    else if (!self->job->abandoned)
         check_for_dropout(self->job);
 }
 
@@ -196,7 +335,6 @@ void rank_was_quiet(rank *self, quiet_spell spell)
 
 void rank_abort(rank *self, int status)
 {
-    hear_out(self);
     fail(status, "%s aborted the job with status %d", name_of(self), status);
 }
 
@@ -205,7 +343,7 @@ static void judge(rank *self, int how)
     int status = WIFSIGNALED(how) ? STATUS_SIGNAL + WTERMSIG(how) : WEXITSTATUS(how);
 
     if (status != 0 || self->active)
-        hear_out(self);
+        rank_hear_out(self);
     if (WIFSIGNALED(how) && WTERMSIG(how) == SIGPIPE && output_is_broken())
         fail(status, "%s", "");
     else if (WIFSIGNALED(how))
@@ -228,17 +366,22 @@ static void judge(rank *self, int how)
 
 void rank_ended(rank *self, int how)
 {
-    self->pid = 0;
-    self->job->running--;
-    if (!self->job->abandoned)
+    strike_off(self);
+    if (is_agent()) {
+        rank_hear_out(self);
+        agent_send((frame){FRAME_ENDED, self->job->key, self->number, how}, NULL, 0);
+    } else if (!self->job->abandoned) {
         judge(self, how);
+    }
     destroy_if_over(self->job);
 }
 
 void jobs_child_ended(pid_t child, int how)
 {
+    if (shells_child_ended(child))
+        return;
     for (job *each = jobs; each; each = each->next)
-        for (rank *member = each->ranks; member < each->ranks + each->size; member++)
+        for (rank *member = each->ranks; member < each->ranks + each->count; member++)
             if (member->pid == child) {
                 connection_drain(member->connection);
                 rank_ended(member, how);
@@ -258,8 +401,9 @@ void jobs_signal(int signal)
     for (job *each = jobs; each; each = each->next) {
         if (each->group > 0)
             kill(-each->group, signal);
-        for (const rank *member = each->ranks; member < each->ranks + each->size; member++)
+        for (const rank *member = each->ranks; member < each->ranks + each->count; member++)
             if (!each->adopted || member->active)
                 signal_stray(each, member->pid, signal);
     }
+    remote_signal(signal);
 }

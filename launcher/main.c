@@ -1,7 +1,9 @@
 /* main.c: mpiexec. docs/mpiexec.md is its manual. */
+#include "agent.h"
 #include "boot/ticket.h"
 #include "ending.h"
 #include "job.h"
+#include "shell.h"
 #include "start.h"
 
 #include <errno.h>
@@ -20,13 +22,11 @@ static void fill_standard_descriptors(void)
 static void run_command_line(char **words)
 {
     plan plan;
-    start_failure failure;
 
     plan_from_command_line(&plan, words);
     ending_prepare();
     start_prepare();
-    if (!start_job(&plan, &failure))
-        fail(failure.status, "%s", failure.reason);
+    start_job(&plan, NULL);
     plan_free(&plan);
 }
 
@@ -38,6 +38,7 @@ static void serve_spawns(void)
     if (child != 0)
         _exit(child < 0 ? STATUS_FAILED : 0);
     setsid();
+    options_from_environment();
     syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
     ending_prepare();
     start_prepare();
@@ -47,11 +48,14 @@ static void serve_spawns(void)
 int main(int count, char **words)
 {
     fill_standard_descriptors();
+    if (count == 2 && strcmp(words[1], AGENT_OPTION) == 0)
+        agent_run();
     if (count == 2 && strcmp(words[1], DN_SERVE_OPTION) == 0)
         serve_spawns();
     else
         run_command_line(words + 1);
     while (jobs_remain())
         events_step();
+    shells_close();
     return exit_status();
 }

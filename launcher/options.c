@@ -2,8 +2,10 @@
 #include "audit/redirection.h"
 #include "binding.h"
 #include "boot/ticket.h"
-#include "plan.h"
+#include "placement.h"
+#include "shell.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -18,8 +20,6 @@ typedef struct {
     program *program;   /* the one being read */
     char **rest;        /* the words not yet read */
     const char *option; /* as it was typed */
-    int per_machine;    /* from -ppn; it stands in for -n */
-    int slots;          /* from a list of hosts; it stands in for both */
 } parser;
 
 static void read_programs(parser *self, char **words);
@@ -33,34 +33,15 @@ static char *next_word(parser *self)
 
 static int whole_number(const parser *self, const char *text, int least, int most)
 {
-    char *end;
-    long number = strtol(text, &end, 10);
-    if (end == text || *end || number < least || number > most)
+    int number;
+    if (!read_number(text, least, most, &number))
         quit(STATUS_USAGE, "%s needs a number from %d to %d, not \"%s\"", self->option, least, most, text);
     return number;
-}
-
-/* Whether the first `length` characters of `text` are one of the words in `list`. */
-static bool is_among(const char *text, size_t length, const char *list)
-{
-    for (; *list; list += strspn(list, " ")) {
-        size_t word = strcspn(list, " ");
-        if (word == length && strncmp(list, text, length) == 0)
-            return true;
-        list += word;
-    }
-    return false;
 }
 
 static bool is_one_of(const char *text, const char *list)
 {
     return is_among(text, strlen(text), list);
-}
-
-static void replace(char **place, const char *text)
-{
-    free(*place);
-    *place = format("%s", text);
 }
 
 /* Calls `use` with the words of each line that has any. '#' starts a comment. */
@@ -71,14 +52,20 @@ static void read_lines(parser *self, const char *path, void (*use)(parser *, cha
         quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        static const char byte_order_mark[] = "\xef\xbb\xbf";
+        char *start = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0), *comment = start;
+        while ((comment = strchr(comment, '#')) && comment > start && !isspace((unsigned char)comment[-1]))
+            comment++;
+        if (comment)
+            *comment = '\0';
         strings words = {0};
-        for (char *rest = line, *word; (word = strsep(&rest, " \t\r\n")) && *word != '#';)
-            if (*word)
-                strings_add(&words, word);
+        strings_split(&words, start);
         if (words.count > 0)
             use(self, words.items);
         strings_free(&words);
     }
+    if (ferror(file))
+        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
     free(line);
     fclose(file);
 }
@@ -90,7 +77,7 @@ static void set_processes(parser *self, char *value)
 
 static void set_per_machine(parser *self, char *value)
 {
-    self->per_machine = whole_number(self, value, 1, MAX_RANKS);
+    self->plan->per_host = whole_number(self, value, 1, MAX_RANKS);
 }
 
 static void set_universe(parser *self, char *value)
@@ -98,28 +85,65 @@ static void set_universe(parser *self, char *value)
     options.universe_size = is_one_of(value, "SYSTEM INFINITE") ? 0 : whole_number(self, value, 1, INT_MAX);
 }
 
-static void add_host(parser *self, char **words)
+/* Hosts that come before the first program are for every program that has none of its own. */
+static host_list *hosts_in_scope(parser *self)
 {
-    char *slots = words[0];
-    const char *host = strsep(&slots, ":");
-
-    if (!dn_machine_is_named(host))
-        quit(STATUS_USAGE, "cannot run on \"%s\": a job must stay on this machine", host);
-    for (char **word = words + 1; *word; word++)
-        if (strncmp(*word, "slots=", 6) == 0)
-            slots = *word + 6;
-    self->slots += slots ? whole_number(self, slots, 1, MAX_RANKS) : 1;
+    return self->plan->program_count == 0 ? &self->plan->hosts : &self->program->hosts;
 }
 
 static void add_hosts(parser *self, char *value)
 {
-    for (char *host; (host = strsep(&value, ","));)
-        add_host(self, (char *[]){host, NULL});
+    start_failure failure;
+    if (!host_list_add(hosts_in_scope(self), value, &failure))
+        quit(failure.status, "%s: %s", self->option, failure.reason);
+}
+
+static void add_host_line(parser *self, char **words)
+{
+    start_failure failure;
+    if (!host_list_add_line(hosts_in_scope(self), words, &failure))
+        quit(failure.status, "%s: %s", self->option, failure.reason);
 }
 
 static void add_host_file(parser *self, char *value)
 {
-    read_lines(self, value, add_host);
+    int before = hosts_in_scope(self)->count;
+    read_lines(self, value, add_host_line);
+    if (hosts_in_scope(self)->count == before)
+        quit(STATUS_USAGE, "%s names no host", value);
+}
+
+static void set_remote_shell(parser *self, char *value)
+{
+    if (value[strspn(value, " \t\r\n")] == '\0')
+        quit(STATUS_USAGE, "%s needs a command, such as \"ssh -p 2222\"", self->option);
+    replace(&options.remote_shell, value);
+}
+
+/* Other names leave the choice to mpiexec. */
+static void set_launcher(parser *self, char *value)
+{
+    (void)self;
+    if (!options.remote_shell && is_one_of(value, "ssh rsh"))
+        replace(&options.remote_shell, strcmp(value, "ssh") == 0 ? USUAL_REMOTE_SHELL : value);
+}
+
+static void stay_local(parser *self, char *value)
+{
+    (void)value;
+    self->plan->local_only = true;
+}
+
+static void place_by_node(parser *self, char *value)
+{
+    (void)value;
+    self->plan->by_node = true;
+}
+
+static void place_one_per_host(parser *self, char *value)
+{
+    (void)value;
+    self->plan->per_host = 1;
 }
 
 static void add_program_file(parser *self, char *value)
@@ -156,7 +180,7 @@ static void set_initial_errhandler(parser *self, char *value)
     if (strcasecmp(value, "mpi_errors_are_fatal") != 0 && strcasecmp(value, "mpi_errors_abort") != 0 &&
         strcasecmp(value, "mpi_errors_return") != 0)
         quit(STATUS_USAGE, "%s is no predefined error handler; try mpi_errors_return", value);
-    variables_set(scope(self), "DUNLIN_INITIAL_ERRHANDLER", value);
+    variables_set(scope(self), DN_ERRHANDLER_VARIABLE, value);
 }
 
 static void set_variable(parser *self, char *value)
@@ -172,11 +196,6 @@ static void export_only(parser *self, char *value)
     scope(self)->restricted = true;
     for (char *name; (name = strsep(&value, ","));)
         export_variable(self, name);
-}
-
-static void set_errhandler(parser *self, char *value)
-{
-    variables_set(&self->program->variables, DN_ERRHANDLER_VARIABLE, value);
 }
 
 static void set_directory(parser *self, char *value)
@@ -256,9 +275,10 @@ static void set_cores_per_rank(parser *self, char *value)
     self->plan->cores_per_rank = whole_number(self, value, 1, DN_MAX_CPUS);
 }
 
-/* On one machine, only two parts of a mapping matter: "ppr:N:node" and "PE=N". */
+/* Within a host, the binding decides where ranks go. So only "node", "ppr:N:node" and "PE=N" matter. */
 static void set_mapping(parser *self, char *value)
 {
+    self->plan->by_node = is_among(value, strcspn(value, ":,"), "node");
     for (char *part; (part = strsep(&value, ":,"));)
         if (strncasecmp(part, "pe=", 3) == 0)
             set_cores_per_rank(self, part + 3);
@@ -269,9 +289,9 @@ static void set_mapping(parser *self, char *value)
 static void set_cpus(parser *self, char *value)
 {
     dn_cpus cpus;
-    if (!cpus_parse(value, &cpus) || sched_setaffinity(0, sizeof cpus, cpus.set) != 0)
-        quit(STATUS_USAGE, "%s needs a list of this machine's processors, such as 0,2-5, not \"%s\"",
-             self->option, value);
+    if (!cpus_parse(value, &cpus))
+        quit(STATUS_USAGE, "%s needs a list of processors, such as 0,2-5, not \"%s\"", self->option, value);
+    replace(&self->plan->cpus, value);
 }
 
 static void report_bindings(parser *self, char *value)
@@ -286,10 +306,12 @@ static void stop_redirecting(parser *self, char *value)
     strings_add(&self->plan->variables.settings, REDIRECT_OFF);
 }
 
-static void skip_pair(parser *self, char *value)
+/* Of Open MPI's parameters, only that for the remote shell means anything here. */
+static void set_parameter(parser *self, char *name)
 {
-    (void)value;
-    next_word(self);
+    char *value = next_word(self);
+    if (is_one_of(name, "plm_rsh_agent plm_ssh_agent orte_rsh_agent"))
+        set_remote_shell(self, strsep(&value, ":"));
 }
 
 static void show_version(parser *self, char *value)
@@ -309,7 +331,15 @@ static const struct option {
     const char *help;
 } table[] = {
     {"n np c", "N", set_processes, "run N processes of this program (default 1)"},
-    {"ppn N npernode", "N", set_per_machine, "the same, for each program that has no -n"},
+    {"host hosts H", "HOST[:SLOTS],...", add_hosts, "run on these hosts, filling their slots in turn"},
+    {"hostfile machinefile f", "FILE", add_host_file, "the same, from lines such as a:4 or a slots=4"},
+    {"ppn N npernode perhost", "N", set_per_machine, "give every host N slots"},
+    {"pernode", NULL, place_one_per_host, "give every host one slot"},
+    {"bynode rr", NULL, place_by_node, "deal the ranks out to the hosts one at a time"},
+    {"localonly", NULL, stay_local, "do not take hosts from the Slurm allocation"},
+    {"remote-shell launcher-exec bootstrap-exec", "COMMAND", set_remote_shell,
+     "reach other hosts with this (or set DUNLIN_REMOTE_SHELL); default: ssh, or srun in an allocation"},
+    {"launcher bootstrap", "ssh", set_launcher, "use ssh even in an allocation"},
     {"wdir wd", "DIRECTORY", set_directory, "run this program in DIRECTORY"},
     {"gwdir", "DIRECTORY", set_common_directory, "run all programs in DIRECTORY"},
     {"path", "DIRECTORIES", set_path, "look for this program there before PATH"},
@@ -318,8 +348,6 @@ static const struct option {
     {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
     {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
     {"envnone genvnone", NULL, export_only, "pass on no variables"},
-    {"initial-errhandler", "NAME", set_errhandler,
-     "this program's first error handler, such as mpi_errors_return"},
     {"configfile app", "FILE", add_program_file, "read programs and their options from FILE, one a line"},
     {"l prepend-rank tag-output", NULL, set_label, "start each line of output with its rank"},
     {"prepend-pattern", "TEXT", set_label, "start each line with TEXT, in which %r is the rank"},
@@ -329,21 +357,19 @@ static const struct option {
     {"timeout", "SECONDS", set_time_limit, "end the job after this time (or set MPIEXEC_TIMEOUT)"},
     {"bind-to", "share|core|hwthread|none", set_binding, "default: share out the cores, if there are enough"},
     {"cpus-per-proc cpus-per-rank", "N", set_cores_per_rank, "bind each rank to N cores"},
-    {"map-by", "MAPPING", set_mapping, "ppr:N:node and PE=N are followed; the rest is ignored"},
+    {"map-by", "MAPPING", set_mapping, "node, ppr:N:node and PE=N are followed; the rest is ignored"},
     {"cpu-set cpu-list", "LIST", set_cpus, "use only these processors, such as 0,2-5"},
     {"report-bindings", NULL, report_bindings, "print each rank's processors"},
-    {"host hosts H", "HOST[:N],...", add_hosts, "each must be this machine"},
-    {"hostfile machinefile f", "FILE", add_host_file, "the same, one a line"},
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
     {"usize", "N", set_universe, "the value of MPI_UNIVERSE_SIZE"},
     {"version V", NULL, show_version, "print the version"},
     {"help h", NULL, show_help, "print this text"},
     /* What other launchers need to be told, and this one does not. */
-    {"oversubscribe allow-run-as-root use-hwthread-cpus envall genvall localonly quiet q verbose v "
+    {"oversubscribe allow-run-as-root use-hwthread-cpus envall genvall byslot quiet q verbose v "
      "disable-auto-cleanup enable-recovery noprefix",
      NULL, NULL, NULL},
-    {"launcher bootstrap rmk iface rank-by prefix arch soft", "", NULL, NULL},
-    {"mca gmca omca prtemca pmixmca", "", skip_pair, NULL},
+    {"rmk iface rank-by prefix arch soft", "", NULL, NULL},
+    {"mca gmca omca prtemca pmixmca", "", set_parameter, NULL},
 };
 static const struct option *const table_end = table + sizeof table / sizeof *table;
 
@@ -351,7 +377,7 @@ static void show_help(parser *self, char *value)
 {
     (void)self, (void)value;
     puts("Usage: mpiexec [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...\n"
-         "Runs the programs as one MPI job on this machine. An option takes one dash or two.\n");
+         "Runs the programs as one MPI job. An option takes one dash or two.\n");
     for (const struct option *option = table; option->help; option++) {
         printf("  -");
         for (const char *letter = option->names; *letter; letter++)
@@ -392,7 +418,8 @@ static void read_programs(parser *self, char **words)
             read_option(self);
         self->program = NULL;
         if (self->plan->program_count > before) {
-            if (read.processes || read.directory || read.path || read.variables.settings.count)
+            if (read.processes || read.directory || read.path || read.hosts.count ||
+                read.variables.settings.count)
                 quit(STATUS_USAGE, "an option for one program belongs on its line in the file");
             return;
         }
@@ -405,22 +432,42 @@ static void read_programs(parser *self, char **words)
     } while (*self->rest++);
 }
 
+static void apply_variable(const char *name, void (*apply)(parser *, char *value))
+{
+    char *value = getenv(name);
+    if (value && *value)
+        apply(&(parser){.option = name}, value);
+}
+
+static void set_link_seconds(parser *self, char *value)
+{
+    channels_set_patience(whole_number(self, value, 1, INT_MAX));
+}
+
+void options_from_environment(void)
+{
+    apply_variable("DUNLIN_REMOTE_SHELL", set_remote_shell);
+    apply_variable("DUNLIN_LINK_SECONDS", set_link_seconds);
+}
+
 void plan_from_command_line(plan *result, char **words)
 {
-    parser self = {.plan = result, .option = "MPIEXEC_TIMEOUT"};
-    char *time_limit = getenv(self.option);
+    static const char link_setting[] = "DUNLIN_LINK_SECONDS=";
+    parser self = {.plan = result};
+    start_failure failure;
 
     *result = (plan){.binding = BIND_SHARE, .cores_per_rank = 1};
-    if (time_limit && *time_limit)
-        set_time_limit(&self, time_limit);
+    apply_variable("MPIEXEC_TIMEOUT", set_time_limit);
+    options_from_environment();
     read_programs(&self, words);
+    for (char **setting = environ; *setting; setting++)
+        strings_add(&result->environment, *setting);
+    for (char **setting = result->variables.settings.items; setting && *setting; setting++)
+        if (strncmp(*setting, link_setting, strlen(link_setting)) == 0)
+            set_link_seconds(&(parser){.option = "DUNLIN_LINK_SECONDS"}, *setting + strlen(link_setting));
 
-    int unsaid = self.per_machine                           ? self.per_machine
-                 : self.slots && result->program_count == 1 ? self.slots
-                                                            : 1;
-    for (int i = 0; i < result->program_count; i++)
-        if (result->programs[i].processes == 0)
-            result->programs[i].processes = unsaid;
+    if (!placement_settle(result, &failure))
+        quit(failure.status, "in Slurm's list of nodes: %s", failure.reason);
     if (result->input_rank >= plan_size(result))
         quit(STATUS_USAGE, "there is no rank %d to read standard input", result->input_rank);
 }

@@ -1,6 +1,7 @@
 /* output.c: passes the ranks' output on in whole lines. */
 #include "output.h"
 
+#include "agent.h"
 #include "ending.h"
 #include "support.h"
 
@@ -33,9 +34,9 @@ static bool wait_for_room(int sink)
 {
     struct pollfd events[] = {{.fd = sink, .events = POLLOUT}, {.fd = stop_signals(), .events = POLLIN}};
 
-    if (!is_interrupted() && poll(events, 2, -1) > 0 && events[0].revents)
-        return true;
-    return poll(events, 1, STUCK_DELAY) > 0;
+    for (int ready = 0; ready <= 0 && !is_interrupted();)
+        ready = poll(events, 2, channels_keep_alive());
+    return events[0].revents || poll(events, 1, STUCK_DELAY) > 0;
 }
 
 static void write_all(int sink, const char *bytes, size_t size)
@@ -66,6 +67,11 @@ bool output_is_broken(void)
     return sinks[STDOUT_FILENO].broken || sinks[STDERR_FILENO].broken;
 }
 
+void output_break(int sink)
+{
+    sinks[sink].broken = true;
+}
+
 void say(const char *pattern, ...)
 {
     char message[1024];
@@ -74,6 +80,10 @@ void say(const char *pattern, ...)
     vsnprintf(message, sizeof message, pattern, values);
     va_end(values);
 
+    if (is_agent()) {
+        agent_send_text((frame){.kind = FRAME_SAY}, message);
+        return;
+    }
     char *line = format("%smpiexec: %s\n", sinks[STDERR_FILENO].unfinished ? "\n" : "", message);
     sinks[STDERR_FILENO].unfinished = NULL;
     write_all(STDERR_FILENO, line, strlen(line));
@@ -104,21 +114,24 @@ static void write_labelled(const stream *self, const char *bytes, size_t size)
 }
 
 /* Without labels, no byte is added or changed. */
-static void pass_on(const stream *self, const char *bytes, size_t size)
+bool stream_pass_on(const stream *self, const char *bytes, size_t size)
 {
     if (size == 0)
-        return;
-    if (self->label)
+        return true;
+    if (is_agent())
+        agent_send((frame){FRAME_OUTPUT, self->job, self->rank, self->sink}, bytes, size);
+    else if (self->label)
         write_labelled(self, bytes, size);
     else
         write_all(self->sink, bytes, size);
     sinks[self->sink].unfinished = bytes[size - 1] == '\n' ? NULL : self;
+    return !sinks[self->sink].broken;
 }
 
 static void release(stream *self)
 {
     timer_stop(&self->patience);
-    pass_on(self, self->held, self->length);
+    stream_pass_on(self, self->held, self->length);
     free(self->held);
     self->held = NULL;
     self->length = 0;
@@ -146,7 +159,7 @@ static ssize_t read_some(stream *self)
         hold(self, bytes, whole);
         release(self);
     } else {
-        pass_on(self, bytes, whole);
+        stream_pass_on(self, bytes, whole);
     }
     if (whole < size && self->length == 0)
         timer_start(&self->patience, PROMPT_DELAY, (callback){lose_patience, self});
@@ -205,8 +218,11 @@ static void serve(void *subject)
     self->ended.call(self->ended.subject);
 }
 
-void stream_open(stream *self, int pipe, int sink, char *label, callback ended)
+void stream_open(stream *self, int pipe, callback ended)
 {
-    *self = (stream){.sink = sink, .label = label, .ended = ended};
-    watch_start(&self->pipe, pipe, EPOLLIN, (callback){serve, self});
+    self->ended = ended;
+    if (is_agent())
+        watch_start_pausable(&self->pipe, pipe, (callback){serve, self});
+    else
+        watch_start(&self->pipe, pipe, EPOLLIN, (callback){serve, self});
 }

@@ -1,11 +1,13 @@
-/* plan.h: what to run. It comes from the command line (options.c) or from a rank's order to spawn. */
+/* plan.h: what to run. It comes from the command line (options.c) or from a rank's order to spawn.
+ * An agent gets a copy. */
 #pragma once
 
-#include "support.h"
+#include "boot/roster.h"
+#include "hosts.h"
 
 #include <stdbool.h>
 
-enum { MAX_RANKS = 1 << 16 };
+enum { MAX_RANKS = 1 << 20, MAX_RANKS_ON_HOST = 1 << 16 };
 
 typedef struct {
     strings settings; /* NAME=VALUE, later ones winning */
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct {
     strings words; /* the command and its arguments */
     int processes;
+    host_list hosts; /* if empty, the plan's */
     char *directory; /* or NULL */
     char *path;      /* searched before PATH; or NULL */
     variables variables;
@@ -25,6 +28,7 @@ typedef enum { BIND_NONE, BIND_SHARE, BIND_CORE, BIND_THREAD } binding_kind;
 typedef struct {
     program *programs;
     int program_count;
+    strings environment; /* what the programs inherit */
     variables variables; /* for all programs */
     char *directory;     /* what relative names start from; NULL for the launcher's own */
     char *parent;        /* the port of the spawning processes, or NULL */
@@ -32,14 +36,25 @@ typedef struct {
     binding_kind binding;
     int cores_per_rank; /* with BIND_CORE */
     bool report_bindings;
+    char *cpus; /* the only processors to use on each host, or NULL */
+
+    host_list hosts;
+    int per_host; /* from -ppn, or 0 */
+    bool by_node; /* neighbouring ranks go to different hosts */
+    bool local_only;
+
+    /* Set when the job is started. */
+    int *places; /* the number of each rank's host */
+    dn_job_facts facts;
 } plan;
 
 /* What holds for every job that this launcher runs. */
 typedef struct {
     const char *label; /* starts each line of output, with %r for the rank; or NULL */
     bool merge_errors;
-    double time_limit; /* seconds, or 0 */
-    int universe_size; /* or 0, which leaves it to the library */
+    double time_limit;  /* seconds, or 0 */
+    int universe_size;  /* or 0, which leaves it to the library */
+    char *remote_shell; /* or NULL for ssh, and for srun within an allocation */
 } launcher_options;
 
 extern launcher_options options;
@@ -47,8 +62,15 @@ extern launcher_options options;
 /* Fills in `options` too. Exits after --help and --version, and on a mistake. */
 void plan_from_command_line(plan *result, char **words);
 
-/* Reads an order as boot/ticket.h describes it. False if it is garbled. */
-bool plan_from_order(plan *self, int descriptor);
+void options_from_environment(void);
+
+/* Reads an order as boot/ticket.h describes it. Free the plan in either case. */
+bool plan_from_order(plan *self, const char *text, size_t size, start_failure *failure);
+
+/* A placed plan as text for agents, which the caller frees. It carries what they need of mpiexec's options
+ * and state, and reading it applies those. */
+char *plan_write(const plan *self, size_t *size);
+bool plan_read(plan *self, const char *text, size_t size);
 
 void variables_set(variables *self, const char *name, const char *value);
 program *plan_add_program(plan *self);

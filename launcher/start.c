@@ -3,7 +3,10 @@
 
 #include "binding.h"
 #include "boot/ticket.h"
+#include "command.h"
 #include "ending.h"
+#include "placement.h"
+#include "remote.h"
 #include "server.h"
 
 #include <errno.h>
@@ -23,7 +26,6 @@ enum { LOWEST_CONNECTION = 50 };
 
 static struct {
     pid_t pid;
-    int cores;
     int nothing; /* /dev/null, which also keeps the number of the ranks' connection free */
     struct rlimit descriptor_limit;
 } launcher;
@@ -41,9 +43,6 @@ typedef struct {
 /* The launcher holds three descriptors for each rank, so it takes all that it may have. */
 void start_prepare(void)
 {
-    dn_cpus usable;
-    dn_machine_cpus(0, &usable);
-    launcher.cores = dn_machine_cores(&usable);
     launcher.pid = getpid();
 
     getrlimit(RLIMIT_NOFILE, &launcher.descriptor_limit);
@@ -69,7 +68,8 @@ static bool settle_in(const birth *self)
         sched_setaffinity(0, sizeof self->cpus, self->cpus.set);
     return dup2(self->input, STDIN_FILENO) >= 0 && dup2(self->pipes[0][1], STDOUT_FILENO) >= 0 &&
            dup2(self->pipes[1][1], STDERR_FILENO) >= 0 && dup2(self->connection[1], launcher.nothing) >= 0 &&
-           fcntl(owner->rounds[0].memory, F_SETFD, 0) == 0 && fcntl(owner->lifeline[0], F_SETFD, 0) == 0 &&
+           fcntl(owner->rounds[0].memory, F_SETFD, 0) == 0 &&
+           fcntl(owner->rounds[0].roster, F_SETFD, 0) == 0 && fcntl(owner->lifeline[0], F_SETFD, 0) == 0 &&
            (!self->command->directory || chdir(self->command->directory) == 0) &&
            setrlimit(RLIMIT_NOFILE, &launcher.descriptor_limit) == 0 &&
            sigprocmask(SIG_SETMASK, original_signal_mask(), NULL) == 0;
@@ -98,17 +98,19 @@ static void describe_descriptor(uint64_t field[2], int number, int descriptor)
 
 typedef char own_variables[OWN_VARIABLES][32 + 21 * DN_TICKET_FIELDS];
 
-static void write_variables(own_variables text, const rank *self, int connection)
+static void write_variables(own_variables text, const rank *self, int local_rank, int connection)
 {
     const job *owner = self->job;
     uint64_t ticket[DN_TICKET_FIELDS] = {
-        [DN_TICKET_ADDRESS] = server_address(), [DN_TICKET_JOB] = owner->rounds[0].id,
-        [DN_TICKET_RANK] = self->number,        [DN_TICKET_SIZE] = owner->size,
-        [DN_TICKET_APPNUM] = self->appnum,      [DN_TICKET_UNIVERSE] = options.universe_size,
-        [DN_TICKET_CORES] = launcher.cores,
+        [DN_TICKET_ADDRESS] = server_address(),
+        [DN_TICKET_JOB] = owner->rounds[0].id,
+        [DN_TICKET_RANK] = self->number,
+        [DN_TICKET_APPNUM] = self->appnum,
+        [DN_TICKET_UNIVERSE] = options.universe_size,
     };
     describe_descriptor(ticket + DN_TICKET_CONNECTION, launcher.nothing, connection);
     describe_descriptor(ticket + DN_TICKET_MEMORY, owner->rounds[0].memory, owner->rounds[0].memory);
+    describe_descriptor(ticket + DN_TICKET_ROSTER, owner->rounds[0].roster, owner->rounds[0].roster);
     describe_descriptor(ticket + DN_TICKET_LIFELINE, owner->lifeline[0], owner->lifeline[0]);
 
     char *end = stpcpy(text[OWN_TICKET], DN_TICKET_VARIABLE "=");
@@ -117,27 +119,15 @@ static void write_variables(own_variables text, const rank *self, int connection
     sprintf(text[OWN_RANK], "PMI_RANK=%d", self->number);
     sprintf(text[OWN_SIZE], "PMI_SIZE=%d", owner->size);
     sprintf(text[OWN_CONNECTION], "PMI_FD=%d", launcher.nothing);
-    sprintf(text[OWN_LOCAL_RANK], "MPI_LOCALRANKID=%d", self->number);
-    sprintf(text[OWN_LOCAL_SIZE], "MPI_LOCALNRANKS=%d", owner->size);
-}
-
-static char *label_of(const rank *self)
-{
-    if (!options.label)
-        return NULL;
-    const char *place = strstr(options.label, "%r");
-    if (!place)
-        return format("%s", options.label);
-    return format("%.*s%s%d%s", (int)(place - options.label), options.label,
-                  self->job->spawned ? "spawned " : "", self->number, place + 2);
+    sprintf(text[OWN_LOCAL_RANK], "MPI_LOCALRANKID=%d", local_rank);
+    sprintf(text[OWN_LOCAL_SIZE], "MPI_LOCALNRANKS=%d", owner->local_size);
 }
 
 static void welcome(rank *self, pid_t child, birth *born)
 {
     job *owner = self->job;
 
-    self->pid = child;
-    owner->running++;
+    rank_started(self, child);
     if (owner->group == 0) {
         owner->group = child;
         setpgid(child, child); /* for where vfork is a plain fork, as under some sanitizers and emulators */
@@ -145,9 +135,7 @@ static void welcome(rank *self, pid_t child, birth *born)
     connection_open(born->connection[0], self);
     born->connection[0] = -1;
     for (int i = 0; i < 2; i++) {
-        int sink = i == 0 || options.merge_errors ? STDOUT_FILENO : STDERR_FILENO;
-        stream_open(&self->streams[i], born->pipes[i][0], sink, label_of(self),
-                    (callback){job_stream_ended, owner});
+        stream_open(&self->streams[i], born->pipes[i][0], (callback){job_stream_ended, owner});
         born->pipes[i][0] = -1;
         owner->open_streams++;
     }
@@ -169,20 +157,20 @@ static void report_binding(const rank *self, birth *born)
     free(list);
 }
 
-static bool start_rank(rank *self, const plan *plan, const command *command, const binding *binding,
-                       start_failure *failure)
+static bool start_rank(rank *self, int local_rank, const plan *plan, const command *command,
+                       const binding *binding, start_failure *failure)
 {
     birth born = {
         .job = self->job, .command = command, .connection = {-1, -1}, .pipes = {{-1, -1}, {-1, -1}}};
     own_variables variables;
     pid_t child = -1;
 
-    born.bound = binding_of_rank(binding, self->number, &born.cpus);
+    born.bound = binding_of_rank(binding, local_rank, &born.cpus);
     born.input = self->number == plan->input_rank ? input_open() : launcher.nothing;
     if (born.input >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, born.connection) == 0 &&
         fcntl(born.connection[1], F_SETFL, DN_UNCLAIMED) == 0 && pipe2(born.pipes[0], O_CLOEXEC) == 0 &&
         pipe2(born.pipes[1], O_CLOEXEC) == 0) {
-        write_variables(variables, self, born.connection[1]);
+        write_variables(variables, self, local_rank, born.connection[1]);
         for (int i = 0; i < OWN_VARIABLES; i++)
             command->environment[i] = variables[i];
         child = give_birth(&born);
@@ -205,39 +193,91 @@ static bool start_rank(rank *self, const plan *plan, const command *command, con
     return child >= 0 && !born.error;
 }
 
-static bool start_ranks(const plan *plan, const command commands[], start_failure *failure)
+static bool choose_processors(job *self, const plan *plan, start_failure *failure)
 {
-    job *self = job_create(plan_size(plan));
-    rank *next = self->ranks;
-    binding binding;
+    dn_cpus usable;
 
-    self->spawned = plan->parent != NULL;
-    bool started = (job_round_at(self, 0) && pipe2(self->lifeline, O_CLOEXEC) == 0) ||
-                   refuse(failure, STATUS_FAILED, "cannot prepare the job: %s", strerror(errno));
-    binding_prepare(&binding, plan);
-    for (int appnum = 0; appnum < plan->program_count; appnum++)
-        for (int i = 0; started && i < plan->programs[appnum].processes; i++) {
-            next->appnum = appnum;
-            started = start_rank(next++, plan, &commands[appnum], &binding, failure);
-        }
+    if (plan->cpus &&
+        (!cpus_parse(plan->cpus, &usable) || sched_setaffinity(0, sizeof usable, usable.set) != 0))
+        return refuse(failure, STATUS_USAGE, "--cpu-set %s names none of this machine's processors",
+                      plan->cpus);
+    dn_machine_cpus(0, &usable);
+    self->facts.cores = dn_machine_cores(&usable);
+    return true;
+}
+
+static bool start_ranks(job *self, const plan *plan, const command commands[], start_failure *failure)
+{
+    binding binding;
+    bool started = true;
+
+    if (self->local_size > MAX_RANKS_ON_HOST)
+        return refuse(failure, STATUS_USAGE, "a job can have at most %d processes on a host",
+                      MAX_RANKS_ON_HOST);
+    if (!choose_processors(self, plan, failure))
+        return false;
+    if (!job_round_at(self, 0) || pipe2(self->lifeline, O_CLOEXEC) != 0)
+        return refuse(failure, STATUS_FAILED, "cannot prepare the job: %s", strerror(errno));
+    binding_prepare(&binding, plan, self->local_size);
+    for (int i = 0, local_rank = 0; started && i < self->count; i++) {
+        rank *next = &self->ranks[i];
+        if (!rank_is_remote(next))
+            started = start_rank(next, local_rank++, plan, &commands[next->appnum], &binding, failure);
+    }
     binding_free(&binding);
-    if (!started)
-        job_abandon(self);
     return started;
 }
 
-bool start_job(const plan *plan, start_failure *failure)
+/* A program need exist only on the hosts that run it. */
+static bool start_here(job *self, const plan *plan, start_failure *failure)
 {
-    if (plan_size(plan) > MAX_RANKS)
-        return refuse(failure, STATUS_USAGE, "a job can have at most %d processes", MAX_RANKS);
-
     command *commands = allocate(plan->program_count, sizeof *commands);
     bool started = true;
-    for (int i = 0; started && i < plan->program_count; i++)
-        started = command_prepare(&commands[i], plan, &plan->programs[i], failure);
-    started = started && start_ranks(plan, commands, failure);
+
+    for (const rank *each = self->ranks; started && each < self->ranks + self->count; each++)
+        if (!rank_is_remote(each) && !commands[each->appnum].words)
+            started = command_prepare(&commands[each->appnum], plan, &plan->programs[each->appnum], failure);
+    started = started && (self->local_size == 0 || start_ranks(self, plan, commands, failure));
     for (int i = 0; i < plan->program_count; i++)
         command_free(&commands[i]);
     free(commands);
     return started;
+}
+
+void report_start(rank *spawner, const start_failure *failure)
+{
+    if (spawner)
+        rank_tell(spawner, "rc=%d msg=%s", failure != NULL, failure ? failure->reason : "");
+    else if (failure)
+        fail(failure->status, "%s", failure->reason);
+}
+
+void start_job(plan *plan, rank *spawner)
+{
+    start_failure failure;
+
+    if (plan_size(plan) > MAX_RANKS)
+        refuse(&failure, STATUS_USAGE, "a job can have at most %d processes", MAX_RANKS);
+    if (plan_size(plan) > MAX_RANKS ||
+        !placement_choose(plan, spawner ? spawner->host : this_host(), &failure)) {
+        report_start(spawner, &failure);
+        return;
+    }
+    plan->facts = dn_job_facts_draw(plan_size(plan));
+    job *self = job_create(plan, 0, 0);
+    if (spawner) {
+        self->spawner.job = spawner->job->key;
+        self->spawner.rank = spawner->number;
+    }
+    bool started = start_here(self, plan, &failure);
+    if (started)
+        remote_start(self, plan);
+    job_part_started(self, started ? NULL : &failure);
+}
+
+void start_part_of_job(const plan *plan, int key, int rank_here)
+{
+    start_failure failure;
+    job *self = job_create(plan, key, rank_here);
+    job_part_started(self, start_here(self, plan, &failure) ? NULL : &failure);
 }

@@ -1,12 +1,14 @@
 /* support.c: memory, strings and messages for mpiexec. */
 #include "support.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-static void *needed(void *memory)
+void *needed(void *memory)
 {
     if (!memory)
         quit(STATUS_FAILED, "out of memory");
@@ -46,6 +48,74 @@ void strings_free(strings *list)
         free(list->items[i]);
     free(list->items);
     *list = (strings){0};
+}
+
+void strings_split(strings *list, const char *text)
+{
+    char *copy = format("%s", text);
+    for (char *rest = copy, *word; (word = strsep(&rest, " \t\r\n"));)
+        if (*word)
+            strings_add(list, word);
+    free(copy);
+}
+
+void replace(char **place, const char *text)
+{
+    free(*place);
+    *place = format("%s", text);
+}
+
+bool is_among(const char *text, size_t length, const char *list)
+{
+    for (; *list; list += strspn(list, " ")) {
+        size_t word = strcspn(list, " ");
+        if (word == length && strncmp(list, text, length) == 0)
+            return true;
+        list += word;
+    }
+    return false;
+}
+
+bool read_number(const char *text, int least, int most, int *number)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (end == text || *end || value < least || value > most)
+        return false;
+    *number = value;
+    return true;
+}
+
+char *describe_numbers(const int numbers[], int count)
+{
+    char *text = allocate(count + 1, sizeof ",2147483647"), *end = text;
+
+    for (int first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        end += sprintf(end, "%s%d", first > 0 ? "," : "", numbers[first]);
+        if (last > first)
+            end += sprintf(end, "-%d", numbers[last]);
+    }
+    return text;
+}
+
+char *own_path(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (!path)
+        quit(STATUS_FAILED, "cannot find its own file through /proc/self/exe: %s", strerror(errno));
+    return path;
+}
+
+bool refuse(start_failure *failure, int status, const char *pattern, ...)
+{
+    va_list values;
+    va_start(values, pattern);
+    vsnprintf(failure->reason, sizeof failure->reason, pattern, values);
+    va_end(values);
+    failure->status = status;
+    return false;
 }
 
 void quit(int status, const char *pattern, ...)

@@ -3,6 +3,7 @@
  * Running out of memory ends the launcher, and with it the ranks. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The exit statuses that are mpiexec's own; they follow those of the shell and of timeout. */
@@ -22,8 +23,32 @@ typedef struct {
 } strings;
 
 void strings_add(strings *list, const char *text);
+void strings_split(strings *list, const char *text); /* adds its words */
 void strings_free(strings *list);
 
+/* Frees the string at `place`, and puts a copy of `text` there. */
+void replace(char **place, const char *text);
+
+/* Whether the first `length` characters of `text` are one of the words in `list`. */
+bool is_among(const char *text, size_t length, const char *list);
+
+/* False unless all of `text` is a number in range. */
+bool read_number(const char *text, int least, int most, int *number);
+
+/* Such as "0,2-5", for ascending numbers. The caller frees it, and the absolute name of this program. */
+char *describe_numbers(const int numbers[], int count);
+char *own_path(void);
+
+typedef struct {
+    int status;
+    char reason[1024];
+} start_failure;
+
+/* Fills in `failure`, and returns false. */
+__attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,
+                                                  ...);
+
+void *needed(void *memory);                /* gives it back unless it is NULL */
 void *allocate(size_t count, size_t size); /* zeroed */
 void *resize(void *memory, size_t count, size_t size);
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);

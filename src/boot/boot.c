@@ -22,21 +22,26 @@ int dn_boot_variable(const char *name)
     return text && *text ? atoi(text) : -1;
 }
 
-int dn_boot_found(dn_boot_job *job)
+int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *roster)
 {
-    job->job = dn_machine_random(DN_JOB_BITS);
     job->memory = memfd_create("dunlin", MFD_CLOEXEC);
-    if (job->memory < 0)
+    *roster = job->memory < 0 ? -1 : dn_roster_make(facts, hosts, job->rank);
+    if (*roster < 0)
         return dn_error(MPI_ERR_OTHER, "cannot make the job's shared memory: %s", strerror(errno));
     return MPI_SUCCESS;
 }
 
-/* The variable which shows that this process may be one of several under a launcher that we cannot join. */
+/* The variable which shows that this process may be one of several under a launcher without PMI_FD. */
 static const char *sign_of_other_launcher(void)
 {
-    if (dn_boot_variable("OMPI_COMM_WORLD_SIZE") == 1 || dn_boot_variable("SLURM_STEP_NUM_TASKS") == 1)
+    if (dn_boot_variable("OMPI_COMM_WORLD_SIZE") == 1)
         return NULL;
-    const char *const signs[] = {"PMIX_RANK", "OMPI_COMM_WORLD_SIZE", "PMI_PORT", "PALS_RANKID"};
+    if (getenv("PMIX_RANK"))
+        return "PMIX_RANK";
+    /* The rank has been joined through PMIx, and this is its child. */
+    if (getenv("PMIX_NAMESPACE"))
+        return NULL;
+    const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMI_PORT", "PALS_RANKID"};
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
         if (getenv(signs[i]))
             return signs[i];
@@ -54,21 +59,28 @@ static int join(dn_boot_job *job)
     if (getenv(DN_TICKET_VARIABLE) && !sign)
         return dn_mpiexec_join(job);
     if (getenv("PMI_FD") && !getenv(DN_TICKET_VARIABLE))
-        return dn_foreign_join(job);
+        return dn_foreign_join(&dn_pmi_store, job);
     if (!sign)
         return MPI_SUCCESS;
+    if (getenv("PMIX_RANK"))
+        return dn_foreign_join(&dn_pmix_store, job);
     return dn_error(MPI_ERR_OTHER,
-                    "this program was started by a launcher that Dunlin cannot join (%s is set); "
-                    "use Dunlin's mpiexec, or a launcher that serves PMI on PMI_FD",
+                    "this program was started by a launcher that offers neither PMI_FD nor PMIx (%s is set); "
+                    "use Dunlin's mpiexec, srun --mpi=pmi2 or srun --mpi=pmix",
                     sign);
 }
 
 static int start_alone(dn_boot_job *job)
 {
+    dn_job_facts facts = dn_job_facts_draw(1);
     dn_cpus cpus;
+    int roster;
+
     dn_machine_cpus(0, &cpus);
-    *job = (dn_boot_job){.size = 1, .cores = dn_machine_cores(&cpus)};
-    return dn_boot_found(job);
+    facts.cores = dn_machine_cores(&cpus);
+    *job = (dn_boot_job){0};
+    dn_try(dn_boot_found(job, &facts, NULL, &roster));
+    return dn_boot_read_roster(roster, job);
 }
 
 int dn_boot_start(void)
@@ -83,51 +95,23 @@ int dn_boot_start(void)
     else if (__fbufsize(stdout) != 1)
         setlinebuf(stdout); /* it is a pipe, and what stayed in a full buffer would be lost in a crash */
 
-    job.machines = 1;
-    job.local_rank = job.rank;
-    job.local_size = job.size;
-    job.secret[0] = job.job;
-
     /* Room for at least one spawned process, even when the ranks fill the cores. */
     if (job.universe_size < job.size)
         job.universe_size = job.cores > job.size ? job.cores : job.size + 1;
 
     /* Programs that this one runs must not take its rank. */
     unsetenv("PMI_FD");
+    unsetenv("PMIX_RANK");
     unsetenv(DN_TICKET_VARIABLE);
     unsetenv(DN_PARENT_VARIABLE);
     dn_boot = job;
     return MPI_SUCCESS;
 }
 
-int dn_boot_machine_of(int rank)
-{
-    (void)rank;
-    return 0;
-}
-
-int dn_boot_local_rank(int rank)
-{
-    return rank;
-}
-
-int dn_boot_publish(const void *card, size_t size)
-{
-    (void)card, (void)size;
-    return MPI_SUCCESS;
-}
-
-int dn_boot_lookup(int rank, void *card)
-{
-    (void)card;
-    return dn_error(MPI_ERR_INTERN, "rank %d is on this machine, and has no card", rank);
-}
-
 void dn_boot_set_active(bool active)
 {
     dn_mpiexec_report(active);
-    if (!active)
-        dn_foreign_finalize();
+    dn_foreign_report(active);
 }
 
 void dn_boot_abort(int code)

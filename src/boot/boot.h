@@ -1,10 +1,10 @@
 /* boot/boot.h: which job this process belongs to, and its tie to the launcher.
  *
- * A process is started alone, by our mpiexec, or by another launcher that speaks the PMI wire protocol and
- * keeps the job on one machine. Under any other launcher, starting fails and says why.
+ * A process is started alone, by our mpiexec, or by another launcher that offers PMI or PMIx. Under any other
+ * launcher, starting fails and says why. Ranks are on one machine when their launcher says so.
  *
- * Start-up is not a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far ahead.
- * A program that a rank runs does not inherit the rank; it starts alone. */
+ * Start-up need not be a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far
+ * ahead. A program that a rank runs does not inherit the rank; it starts alone. */
 #pragma once
 
 #include <stdbool.h>

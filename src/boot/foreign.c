@@ -1,116 +1,167 @@
-/* boot/foreign.c: joining a job under another launcher that serves PMI, such as Hydra.
+/* boot/foreign.c: joining a job under another launcher.
  *
- * Rank 0 makes the job's memory and hands it to the others, at an address that it puts in the launcher's
- * key-value store. A rank on another machine cannot reach that address, and fails. */
+ * Rank 0 draws the job's id and secret. The leader of each machine, its lowest rank, fetches them, makes the
+ * memory and the roster, and hands both to its neighbours at addresses that it has put in the store. */
 #include "base/error.h"
 #include "boot/handover.h"
 #include "boot/launchers.h"
 #include "boot/machine.h"
-#include "boot/pmi.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-static atomic_int launcher = -1;
+#define JOB_KEY "dunlin-job"
+#define MEMORY_KEY "dunlin-memory"
+#define CARD_KEY "dunlin-card"
 
-static int ask(const char *request, dn_pmi_line *answer)
-{
-    if (!dn_pmi_send(launcher, NULL, "%s", request))
-        return dn_error(MPI_ERR_OTHER, "the launcher has closed its PMI connection");
-    if (!dn_pmi_receive(launcher, answer))
-        return dn_error(MPI_ERR_OTHER, "the launcher refused \"%s\": %s", request, answer->text);
-    return MPI_SUCCESS;
-}
+static const dn_store *store;
+static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic pid_t opener; /* 0 once the store is closed */
+static bool finalized;
 
-/* This rank may be bound to a part of the job's processors, but the launcher is not. */
+/* This rank may be bound to a part of the job's processors, but the launcher's daemon is not. */
 static int count_cores(void)
 {
     dn_cpus mine, launchers;
     dn_machine_cpus(0, &mine);
-    dn_machine_cpus(dn_socket_peer(launcher), &launchers);
+    dn_machine_cpus(getppid(), &launchers);
     CPU_OR_S(sizeof mine, mine.set, mine.set, launchers.set);
     return dn_machine_cores(&mine);
 }
 
-static int give_memory(dn_boot_job *job, const char *store)
+static int put_numbers(const char *key, const uint64_t numbers[], int count)
 {
-    dn_pmi_line request, answer;
-    dn_handover handover;
-
-    job->cores = count_cores();
-    dn_try(dn_boot_found(job));
-    dn_try(dn_handover_open(&handover));
-    snprintf(request.text, sizeof request.text,
-             "cmd=put kvsname=%s key=dunlin value=%" PRIu64 "-%" PRIu64 "-%d", store, job->job,
-             handover.address, job->cores);
-    dn_try(ask(request.text, &answer));
-    dn_try(ask("cmd=barrier_in", &answer));
-    return dn_handover_give(&handover, job->memory, job->size - 1);
+    dn_boot_text text;
+    char *end = text;
+    for (int i = 0; i < count; i++)
+        end += sprintf(end, "%" PRIu64 "-", numbers[i]);
+    return store->put(key, text);
 }
 
-static int take_memory(dn_boot_job *job, const char *store)
+static int get_numbers(int rank, const char *key, uint64_t numbers[], int count)
 {
-    dn_pmi_line request, answer;
-    uint64_t address;
-
-    dn_try(ask("cmd=barrier_in", &answer));
-    snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=dunlin", store);
-    dn_try(ask(request.text, &answer));
-    if (sscanf(dn_pmi_find(answer.text, "value"), "%" SCNu64 "-%" SCNu64 "-%d", &job->job, &address,
-               &job->cores) != 3)
-        return dn_error(MPI_ERR_OTHER, "the launcher gave a garbled answer: %s", answer.text);
-    return dn_handover_take(address, &job->memory);
+    dn_boot_text text;
+    dn_try(store->get(rank, key, text));
+    char *rest = text;
+    for (int i = 0; i < count; i++) {
+        numbers[i] = strtoull(rest, &rest, 10);
+        if (*rest++ != '-')
+            return dn_error(MPI_ERR_OTHER, "the launcher gave a garbled value for %s", key);
+    }
+    return MPI_SUCCESS;
 }
 
-int dn_foreign_join(dn_boot_job *job)
+static int found_machine(dn_boot_job *job, int *roster)
 {
-    int connection = dn_boot_variable("PMI_FD");
-    struct stat file;
+    uint64_t drawn[3];
+    dn_try(get_numbers(0, JOB_KEY, drawn, 3));
+    dn_job_facts facts = {drawn[0], {drawn[1], drawn[2]}, job->size, count_cores()};
 
-    job->rank = dn_boot_variable("PMI_RANK");
-    job->size = dn_boot_variable("PMI_SIZE");
-    if (job->rank < 0 || job->rank >= job->size)
-        return dn_error(MPI_ERR_OTHER, "PMI_FD is set, but PMI_RANK and PMI_SIZE name no rank of a job");
-    if (fstat(connection, &file) != 0 || !S_ISSOCK(file.st_mode))
-        return dn_error(MPI_ERR_OTHER,
-                        "the launcher's socket (PMI_FD=%d) is not open: has a wrapper closed it? "
-                        "To run this program alone, unset PMI_FD",
-                        connection);
-    fcntl(connection, F_SETFD, FD_CLOEXEC);
-    launcher = connection;
-
-    dn_pmi_line answer;
-    char store[256] = "";
-    dn_try(ask("cmd=init pmi_version=1 pmi_subversion=1", &answer));
-    dn_try(ask("cmd=get_appnum", &answer));
-    job->appnum = dn_pmi_number(answer.text, "appnum");
-    dn_try(ask("cmd=get_universe_size", &answer));
-    job->universe_size = dn_pmi_number(answer.text, "size");
-    dn_try(ask("cmd=get_my_kvsname", &answer));
-    sscanf(dn_pmi_find(answer.text, "kvsname"), "%255s", store);
-    return job->rank == 0 ? give_memory(job, store) : take_memory(job, store);
+    int *hosts = calloc(job->size, sizeof *hosts);
+    if (!hosts)
+        return dn_error(MPI_ERR_NO_MEM, "no memory for the places of %d ranks", job->size);
+    int code = store->locate(job->size, hosts);
+    if (code == MPI_SUCCESS)
+        code = dn_boot_found(job, &facts, hosts, roster);
+    free(hosts);
+    return code;
 }
 
-/* PMI can be finalized only once. Later sessions do without it: they have the job's memory. */
-void dn_foreign_finalize(void)
+static int lead(dn_boot_job *job)
 {
-    int connection = atomic_exchange(&launcher, -1);
-    if (connection < 0)
+    dn_handover of_memory, of_roster;
+    int roster;
+
+    if (job->rank == 0) {
+        dn_job_facts drawn = dn_job_facts_draw(job->size);
+        dn_try(put_numbers(JOB_KEY, (uint64_t[]){drawn.job, drawn.secret[0], drawn.secret[1]}, 3));
+    }
+    dn_try(dn_handover_open(&of_memory));
+    dn_try(dn_handover_open(&of_roster));
+    dn_try(put_numbers(MEMORY_KEY, (uint64_t[]){of_memory.address, of_roster.address}, 2));
+    dn_try(store->fence());
+    dn_try(found_machine(job, &roster));
+    dn_try(dn_boot_read_roster(dup(roster), job));
+    dn_try(dn_handover_give(&of_memory, job->memory, job->local_size - 1));
+    dn_try(dn_handover_give(&of_roster, roster, job->local_size - 1));
+    close(roster);
+    return MPI_SUCCESS;
+}
+
+static int follow(int leader, dn_boot_job *job)
+{
+    uint64_t addresses[2];
+    int roster;
+
+    dn_try(store->fence());
+    dn_try(get_numbers(leader, MEMORY_KEY, addresses, 2));
+    dn_try(dn_handover_take(addresses[0], &job->memory));
+    dn_try(dn_handover_take(addresses[1], &roster));
+    return dn_boot_read_roster(roster, job);
+}
+
+int dn_foreign_join(const dn_store *chosen, dn_boot_job *job)
+{
+    int leader;
+
+    dn_try(chosen->open(job, &leader));
+    store = chosen;
+    opener = getpid();
+    return job->rank == leader ? lead(job) : follow(leader, job);
+}
+
+bool dn_foreign_is_joined(void)
+{
+    return store != NULL;
+}
+
+int dn_foreign_publish(const char *card)
+{
+    dn_try(store->put(CARD_KEY, card));
+    return store->fence();
+}
+
+int dn_foreign_lookup(int rank, dn_boot_text card)
+{
+    pthread_mutex_lock(&one_request);
+    int code = store->get(rank, CARD_KEY, card);
+    pthread_mutex_unlock(&one_request);
+    return code;
+}
+
+static void close_store(void)
+{
+    if (opener != getpid())
         return;
-    dn_pmi_line answer;
-    if (dn_pmi_send(connection, NULL, "cmd=finalize"))
-        dn_pmi_receive(connection, &answer);
-    close(connection);
+    pthread_mutex_lock(&one_request);
+    if (store->values_stay_home && dn_boot.machines > 1)
+        store->fence();
+    opener = 0;
+    store->close();
+    pthread_mutex_unlock(&one_request);
+}
+
+/* A store can be closed only once. On one machine, later sessions find all that they need in the roster. On
+ * several, they may need more cards, so the store stays open until the process exits. */
+void dn_foreign_report(bool active)
+{
+    finalized = !active;
+    if (finalized && dn_boot.machines == 1)
+        close_store();
+}
+
+/* An exit without closing tells the launcher that the rank has failed. */
+__attribute__((destructor)) static void leave(void)
+{
+    if (finalized)
+        close_store();
 }
 
 void dn_foreign_abort(int status)
 {
-    if (launcher >= 0)
-        dn_pmi_send(launcher, NULL, "cmd=abort exitcode=%d", status);
+    if (opener != 0)
+        store->abort(status);
 }

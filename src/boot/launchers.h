@@ -1,22 +1,50 @@
 /* boot/launchers.h: the ways of joining a job, among which boot.c chooses. Private to boot/.
  *
- * A join fills in `job`. It leaves the size 0 if this process turns out to be no rank, and so runs alone. */
+ * A join fills in the rank, the appnum, the universe's size and the memory, and reads a roster for the rest.
+ * It leaves the size 0 if this process turns out to be no rank, and so runs alone. */
 #pragma once
 
-#include "boot/boot.h"
+#include "boot/roster.h"
+
+/* Cards travel in hexadecimal, without their trailing zeroes. */
+typedef char dn_boot_text[2 * DN_CARD_SIZE + 1];
 
 /* Our mpiexec. Reports and aborts go to it whether it started this process or only spawns for it. */
 int dn_mpiexec_join(dn_boot_job *job);
+int dn_mpiexec_publish(const char *card);
+int dn_mpiexec_lookup(int rank, dn_boot_text card);
 void dn_mpiexec_report(bool active);
 void dn_mpiexec_abort(int status);
 
-/* Another launcher that serves PMI on the descriptor PMI_FD, such as Hydra. */
-int dn_foreign_join(dn_boot_job *job);
-void dn_foreign_finalize(void);
+/* Another launcher is a store of values. What was put before a fence can be got after it. One thread calls at
+ * a time, except to abort. */
+typedef struct {
+    /* Sets the rank, size, appnum and universe's size, and finds the lowest rank on this machine. */
+    int (*open)(dn_boot_job *job, int *leader);
+    int (*locate)(int size, int hosts[]); /* as dn_roster_make takes them */
+    int (*put)(const char *key, const char *value);
+    int (*fence)(void);
+    int (*get)(int rank, const char *key, dn_boot_text value);
+    void (*close)(void);
+    void (*abort)(int status);
+    bool values_stay_home; /* a value is fetched from its rank's machine, which must still be in the job */
+} dn_store;
+
+extern const dn_store dn_pmi_store;  /* the PMI wire protocol on PMI_FD: Hydra, srun --mpi=pmi2 */
+extern const dn_store dn_pmix_store; /* libpmix: prterun, srun --mpi=pmix */
+
+int dn_foreign_join(const dn_store *store, dn_boot_job *job);
+bool dn_foreign_is_joined(void);
+int dn_foreign_publish(const char *card);
+int dn_foreign_lookup(int rank, dn_boot_text card);
+void dn_foreign_report(bool active);
 void dn_foreign_abort(int status);
 
-/* Draws a new job's id and makes its memory. */
-int dn_boot_found(dn_boot_job *job);
+/* Makes the memory and the roster of the machine that runs `job->rank`. */
+int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *roster);
+
+/* Maps a roster for good, and fills in `job` from it. Closes the descriptor. */
+int dn_boot_read_roster(int descriptor, dn_boot_job *job);
 
 /* An environment variable as a number, or -1. */
 int dn_boot_variable(const char *name);

@@ -24,6 +24,7 @@
 #include <unistd.h>
 
 static atomic_int launcher = -1;
+static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
 
 static bool read_ticket(uint64_t ticket[DN_TICKET_FIELDS])
 {
@@ -33,7 +34,7 @@ static bool read_ticket(uint64_t ticket[DN_TICKET_FIELDS])
         if (*text++ != ',')
             return false;
     }
-    return ticket[DN_TICKET_RANK] < ticket[DN_TICKET_SIZE];
+    return *text == '\0';
 }
 
 /* The ticket's descriptor, now close-on-exec; or -1 if it is no longer what the launcher handed down. */
@@ -58,13 +59,15 @@ static void hold_lifeline(int lifeline)
     dn_lifeline_arm(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), getpid());
 }
 
-static bool join_as_first(const uint64_t ticket[], dn_boot_job *job)
+static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *roster)
 {
     int connection = inherit(ticket, DN_TICKET_CONNECTION);
     int lifeline = inherit(ticket, DN_TICKET_LIFELINE);
 
     job->memory = inherit(ticket, DN_TICKET_MEMORY);
-    if (connection < 0 || lifeline < 0 || job->memory < 0 || !(fcntl(connection, F_GETFL) & DN_UNCLAIMED))
+    *roster = inherit(ticket, DN_TICKET_ROSTER);
+    if (connection < 0 || lifeline < 0 || job->memory < 0 || *roster < 0 ||
+        !(fcntl(connection, F_GETFL) & DN_UNCLAIMED))
         return false;
     fcntl(connection, F_SETFL, 0);
     hold_lifeline(lifeline);
@@ -87,17 +90,15 @@ static int claim_rank(uint64_t address, dn_boot_job *job)
     dn_pmi_send(connection, NULL, "cmd=dunlin_claim job=%" PRIu64 " rank=%d pid=%d", job->job, job->rank,
                 getpid());
     bool answered = dn_pmi_receive(connection, &answer);
-    job->job = dn_pmi_number(answer.text, "job");
-    if (answered && answer.parcel.count == 2) {
+    if (answered && answer.parcel.count == 3) {
         job->memory = answer.parcel.descriptors[0];
-        hold_lifeline(answer.parcel.descriptors[1]);
+        hold_lifeline(answer.parcel.descriptors[2]);
         launcher = connection;
-        return MPI_SUCCESS;
+        return dn_boot_read_roster(answer.parcel.descriptors[1], job);
     }
     close(connection);
-    if (!answered || job->job != 0)
+    if (!answered || !dn_pmi_number(answer.text, "held"))
         return dn_error(MPI_ERR_OTHER, "mpiexec did not let rank %d join: %s", job->rank, answer.text);
-    *job = (dn_boot_job){0};
     return MPI_SUCCESS;
 }
 
@@ -109,16 +110,38 @@ int dn_mpiexec_join(dn_boot_job *job)
         return dn_error(MPI_ERR_OTHER, DN_TICKET_VARIABLE " is garbled: is mpiexec of another version?");
     /* Another launcher, nested in one of our ranks, has set PMI_FD anew. */
     if (getenv("PMI_FD") && dn_boot_variable("PMI_FD") != (int)ticket[DN_TICKET_CONNECTION])
-        return dn_foreign_join(job);
+        return dn_foreign_join(&dn_pmi_store, job);
 
     *job = (dn_boot_job){.job = ticket[DN_TICKET_JOB],
                          .rank = ticket[DN_TICKET_RANK],
-                         .size = ticket[DN_TICKET_SIZE],
                          .appnum = ticket[DN_TICKET_APPNUM],
                          .universe_size = ticket[DN_TICKET_UNIVERSE],
-                         .cores = ticket[DN_TICKET_CORES],
                          .parent = getenv(DN_PARENT_VARIABLE)};
-    return join_as_first(ticket, job) ? MPI_SUCCESS : claim_rank(ticket[DN_TICKET_ADDRESS], job);
+    int roster;
+    if (join_as_first(ticket, job, &roster))
+        return dn_boot_read_roster(roster, job);
+    return claim_rank(ticket[DN_TICKET_ADDRESS], job);
+}
+
+int dn_mpiexec_publish(const char *card)
+{
+    if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_publish card=%s", card))
+        return dn_error(MPI_ERR_OTHER, "cannot give mpiexec this rank's address: %s", strerror(errno));
+    return MPI_SUCCESS;
+}
+
+int dn_mpiexec_lookup(int rank, dn_boot_text card)
+{
+    dn_pmi_line answer;
+
+    pthread_mutex_lock(&one_request);
+    dn_pmi_send(launcher, NULL, "cmd=dunlin_lookup rank=%d", rank);
+    bool found = dn_pmi_receive(launcher, &answer);
+    pthread_mutex_unlock(&one_request);
+    if (!found)
+        return dn_error(MPI_ERR_OTHER, "cannot find rank %d: %s", rank, dn_pmi_find(answer.text, "msg"));
+    dn_pmi_copy(answer.text, "card", card, sizeof(dn_boot_text));
+    return MPI_SUCCESS;
 }
 
 void dn_mpiexec_report(bool active)
@@ -173,24 +196,35 @@ static int start_launcher(void)
     return MPI_SUCCESS;
 }
 
+/* `first` and `rest` may each be NULL. */
+static void write_list(FILE *order, const char *first, char *const rest[])
+{
+    int count = 0;
+    while (rest && rest[count])
+        count++;
+    fprintf(order, "%d%c", (first != NULL) + count, 0);
+    if (first)
+        fprintf(order, "%s%c", first, 0);
+    for (int i = 0; i < count; i++)
+        fprintf(order, "%s%c", rest[i], 0);
+}
+
 static bool write_order(FILE *order, const dn_boot_program *programs, int count, const char *port)
 {
-    char directory[PATH_MAX];
+    char directory[PATH_MAX], errhandler[128];
 
     if (!getcwd(directory, sizeof directory))
         return false;
-    fprintf(order, "%s%c%s%c%d%c", port, 0, directory, 0, count, 0);
+    fprintf(order, "%s%c%s%c", port, 0, directory, 0);
+    write_list(order, NULL, environ);
+    fprintf(order, "%d%c", count, 0);
     for (const dn_boot_program *program = programs; program < programs + count; program++) {
-        int arguments = 0;
-        while (program->arguments && program->arguments[arguments])
-            arguments++;
-        fprintf(order, "%d%c%s%c%s%c", program->processes, 0, program->directory, 0, program->path, 0);
-        fprintf(order, "%s%c%d%c%s%c", program->errhandler, 0, 1 + arguments, 0, program->command, 0);
-        for (int i = 0; i < arguments; i++)
-            fprintf(order, "%s%c", program->arguments[i], 0);
+        fprintf(order, "%d%c%s%c", program->processes, 0, program->hosts, 0);
+        fprintf(order, "%s%c%s%c0%c", program->directory, 0, program->path, 0, 0);
+        snprintf(errhandler, sizeof errhandler, DN_ERRHANDLER_VARIABLE "=%s", program->errhandler);
+        write_list(order, *program->errhandler ? errhandler : NULL, NULL);
+        write_list(order, program->command, program->arguments);
     }
-    for (char **variable = environ; variable && *variable; variable++)
-        fprintf(order, "%s%c", *variable, 0);
     return fflush(order) == 0 && !ferror(order);
 }
 
@@ -208,7 +242,6 @@ static int place_order(int order)
 
 int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
 {
-    static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
     FILE *order = fdopen(memfd_create("dunlin-order", MFD_CLOEXEC), "w");
     int code;
 

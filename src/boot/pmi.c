@@ -49,6 +49,12 @@ const char *dn_pmi_find(const char *line, const char *key)
     return line;
 }
 
+void dn_pmi_copy(const char *line, const char *key, char *value, size_t room)
+{
+    const char *found = dn_pmi_find(line, key);
+    snprintf(value, room, "%.*s", (int)strcspn(found, " "), found);
+}
+
 long long dn_pmi_number(const char *line, const char *key)
 {
     return strtoll(dn_pmi_find(line, key), NULL, 10);

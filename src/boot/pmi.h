@@ -22,5 +22,8 @@ bool dn_pmi_receive(int connection, dn_pmi_line *answer);
 /* Where the value of `key` starts in `line`, or an empty string. */
 const char *dn_pmi_find(const char *line, const char *key);
 
+/* Copies the value of `key`, or as much of it as fits. */
+void dn_pmi_copy(const char *line, const char *key, char *value, size_t room);
+
 /* The value of `key` as a decimal number, or 0. */
 long long dn_pmi_number(const char *line, const char *key);

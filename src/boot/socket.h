@@ -12,7 +12,7 @@
 /* Descriptors that travel with a message. */
 typedef struct {
     int count;
-    int descriptors[2];
+    int descriptors[3];
 } dn_parcel;
 
 /* Each returns a socket, or -1. A peer of another user gives EACCES. A listener does not block, so accepting

@@ -8,6 +8,7 @@ typedef struct {
     const char *command;
     char *const *arguments; /* ended by NULL, without the command; or NULL */
     int processes;
+    const char *hosts;      /* as mpiexec's --host takes them; empty for wherever there is room */
     const char *directory;  /* where it runs; empty for this process's working directory */
     const char *path;       /* directories to search before PATH, separated by ':'; may be empty */
     const char *errhandler; /* the name of its initial error handler; may be empty */

@@ -1,6 +1,6 @@
 /* boot/ticket.h: what our mpiexec and the library agree on, beyond the PMI wire protocol.
  *
- * A rank inherits three descriptors: its connection to the launcher, the job's memory, and the job's
+ * A rank inherits four descriptors: its connection to the launcher, and the job's memory, roster and
  * lifeline. The lifeline is a pipe whose other end only the launcher holds; when that end closes, the kernel
  * kills the job's process group. A ticket in the environment describes all this, so joining needs no answer.
  *
@@ -8,14 +8,17 @@
  * whose wrapper closed the descriptors, calls at the launcher's address and claims the rank there.
  *
  *   cmd=dunlin_join pid=P                   no answer
- *   cmd=dunlin_claim job=J rank=R pid=P     job=J with the memory and the lifeline; job=0 if the rank is held
+ *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the roster and the lifeline; or held=1
  *   cmd=dunlin_state active=0|1             no answer
  *   cmd=dunlin_quiet from=T to=T helpless=B no answer; the times are CLOCK_MONOTONIC's nanoseconds
+ *   cmd=dunlin_publish card=HEX             no answer
+ *   cmd=dunlin_lookup rank=R                card=HEX, once that rank has published it
  *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
- * An order is a memfd of strings, each ended by a zero byte: the parents' port, the working directory and the
- * number of programs; for each program its number of processes, directory, search path, initial error
- * handler, number of words and the words of its command; then the environment. */
+ * An order is a memfd of strings, each ended by a zero byte; a list is a count and that many strings. It
+ * holds the parents' port, the working directory, the environment as a list, and the number of programs. Each
+ * program has its number of processes, hosts, directory and search path; 1 if it inherits no variable and 0
+ * otherwise; and lists of its own variables and of the words of its command. */
 #pragma once
 
 #include <fcntl.h>
@@ -38,13 +41,12 @@ enum {
     DN_TICKET_ADDRESS,
     DN_TICKET_JOB,
     DN_TICKET_RANK,
-    DN_TICKET_SIZE,
     DN_TICKET_APPNUM,
     DN_TICKET_UNIVERSE,
-    DN_TICKET_CORES,
     DN_TICKET_CONNECTION,
     DN_TICKET_MEMORY = DN_TICKET_CONNECTION + 2,
-    DN_TICKET_LIFELINE = DN_TICKET_MEMORY + 2,
+    DN_TICKET_ROSTER = DN_TICKET_MEMORY + 2,
+    DN_TICKET_LIFELINE = DN_TICKET_ROSTER + 2,
     DN_TICKET_FIELDS = DN_TICKET_LIFELINE + 2
 };
 

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "boot/machine.h"
 #include "boot/spawn.h"
 #include "coll/coll.h"
 #include "comm/introduce.h"
@@ -20,11 +19,11 @@ static const char *hint(const dn_info *info, const char *key)
 static int describe(const dn_programs *programs, int index, dn_boot_program *program)
 {
     const dn_info *info = programs->infos[index];
-    const char *host = hint(info, "host");
 
     *program = (dn_boot_program){.command = programs->commands[index],
                                  .arguments = programs->arguments ? programs->arguments[index] : NULL,
                                  .processes = programs->processes[index],
+                                 .hosts = hint(info, "host"),
                                  .directory = hint(info, "wdir"),
                                  .path = hint(info, "path"),
                                  .errhandler = hint(info, "mpi_initial_errhandler")};
@@ -32,8 +31,6 @@ static int describe(const dn_programs *programs, int index, dn_boot_program *pro
         return dn_error(MPI_ERR_ARG, "command %d is a null pointer", index);
     if (program->processes < 0)
         return dn_error(MPI_ERR_ARG, "maxprocs is %d for %s", program->processes, program->command);
-    if (*host && !dn_machine_is_named(host))
-        return dn_error(MPI_ERR_SPAWN, "cannot run on \"%s\": processes must stay on this machine", host);
     return MPI_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 """Who becomes a rank: wrappers, children, nested launchers, and launchers of other kinds."""
 
+import contextlib
 import os
 import socket
 import sys
@@ -65,7 +66,7 @@ class OtherLaunchers(LaunchTest):
             output, errors = rank.communicate(timeout=PATIENCE)
             self.assertNotEqual(rank.returncode, 0)
             self.assertEqual(output, b"")
-            self.assertIn(f"cannot join ({name} is set)", errors.decode())
+            self.assertIn(f"({name} is set)", errors.decode())
             self.assertEqual(self.lines("-n", "2", RANK, "hello", variables={name: value}), TWO)
 
     def test_one_task_of_such_a_launcher_runs_alone(self):
@@ -81,9 +82,9 @@ class OtherLaunchers(LaunchTest):
         ours, theirs = socket.socketpair()
 
         def serve():
-            with ours, ours.makefile("rw") as connection:
+            with contextlib.suppress(OSError), ours, ours.makefile("rw") as connection:
                 for _ in connection:
-                    print("cmd=any rc=0 kvsname=k value=5-6-2", file=connection, flush=True)
+                    print("cmd=any rc=0 kvsname=k value=5-6-", file=connection, flush=True)
 
         threading.Thread(target=serve, daemon=True).start()
         with theirs:

@@ -137,7 +137,7 @@ class Mistakes(LaunchTest):
             ("--bind-to moon true", 2, "moon"),
             ("--cpu-set 3-1 true", 2, "3-1"),
             ("--stdin 1 true", 2, "no rank 1"),
-            ("-host elsewhere.invalid true", 2, "this machine"),
+            ("-host -oProxyCommand=x true", 2, "not the name of a host"),
             ("-f absent true", 2, "cannot read absent"),
             ("-wdir absent true", 126, "cannot run in absent"),
             ("./data", 126, "Permission denied"),

@@ -25,7 +25,7 @@ static void test_spawning(void)
     CHECK_ERROR(codes[1], MPI_ERR_SPAWN);
 
     CHECK_ERROR(spawn("true", 1, "wdir", "/no/such/place", codes), MPI_ERR_SPAWN);
-    CHECK_ERROR(spawn("true", 1, "host", "elsewhere.invalid", codes), MPI_ERR_SPAWN);
+    CHECK_ERROR(spawn("true", 1, "host", "not a host", codes), MPI_ERR_SPAWN);
     CHECK_ERROR(spawn("true", 1 << 30, "other", "ignored", MPI_ERRCODES_IGNORE), MPI_ERR_SPAWN);
     CHECK_ERROR(spawn("true", -1, "other", "ignored", codes), MPI_ERR_ARG);
 }

@@ -1,0 +1,10 @@
+/* cards.h: the addresses that a round's ranks publish. Each is sent only to a rank that asks for it. */
+#pragma once
+
+#include "job.h"
+
+/* These serve the commands dunlin_publish and dunlin_lookup. */
+void cards_publish(rank *owner, const char *line);
+void cards_look_up(rank *asker, const char *line);
+
+void cards_free(job_round *round, int size);

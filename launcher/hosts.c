@@ -1,0 +1,228 @@
+/* hosts.c: the table of hosts, and reading lists of them. */
+#include "hosts.h"
+
+#include "boot/machine.h"
+#include "plan.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static host **hosts;
+static int count;
+static void *by_name;
+
+static host *add_host(const char *name)
+{
+    host *self = allocate(1, sizeof *self);
+    *self = (host){.name = format("%s", name), .number = count};
+    hosts = resize(hosts, count + 1, sizeof(host *));
+    return hosts[count++] = self;
+}
+
+host *this_host(void)
+{
+    if (count > 0)
+        return hosts[0];
+    char name[HOST_NAME_MAX + 1] = "";
+    gethostname(name, sizeof name - 1);
+    return add_host(name);
+}
+
+host *host_numbered(int number)
+{
+    return hosts[number];
+}
+
+int host_count(void)
+{
+    return count;
+}
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcasecmp(((const host *)one)->name, ((const host *)other)->name);
+}
+
+static host *host_named(const char *name)
+{
+    host *here = this_host();
+    const char *node = getenv("SLURMD_NODENAME");
+    if (dn_machine_is_named(name) || (node && strcmp(name, node) == 0))
+        return here;
+
+    host **known = tfind(&(host){.name = (char *)name}, &by_name, compare_names);
+    if (known)
+        return *known;
+    host *added = add_host(name);
+    tsearch(added, &by_name, compare_names);
+    return added;
+}
+
+/* Neither a remote shell nor a command that it hands the name to may take any part for an option or for code.
+ */
+static bool is_plain_name(const char *name)
+{
+    for (const char *letter = name; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("._-@:%", *letter))
+            return false;
+    return *name && *name != '-' && !strstr(name, "@-");
+}
+
+static bool add_entry(host_list *self, const char *name, int slots, start_failure *failure)
+{
+    if (!is_plain_name(name))
+        return refuse(failure, STATUS_USAGE, "\"%s\" is not the name of a host", name);
+    if (self->count == MAX_RANKS || count == MAX_HOSTS)
+        return refuse(failure, STATUS_USAGE, "a job can have at most %d hosts", MAX_HOSTS);
+    self->entries = resize(self->entries, self->count + 1, sizeof *self->entries);
+    self->entries[self->count++] = (struct host_entry){host_named(name), slots};
+    return true;
+}
+
+/* Slurm's notation: "rack[1-2]node[01-04,09]". The recursion is as deep as a name has brackets. */
+static bool add_names(host_list *self, const char *pattern, int slots, start_failure *failure)
+{
+    enum { MOST_BRACKETS = 8 };
+    static int depth;
+    const char *opening = strchr(pattern, '['), *closing = opening ? strchr(opening, ']') : NULL;
+
+    if (!closing || depth == MOST_BRACKETS)
+        return add_entry(self, pattern, slots, failure);
+    for (char *rest = (char *)opening; rest < closing;) {
+        const char *digits = rest + 1;
+        int width = strspn(digits, "0123456789");
+        long first = strtol(digits, &rest, 10), last = *rest == '-' ? strtol(rest + 1, &rest, 10) : first;
+        if (width == 0 || last < first || last > INT_MAX || (*rest != ',' && rest != closing))
+            return refuse(failure, STATUS_USAGE, "\"%s\" is no range of hosts, such as node[01-16]", pattern);
+        for (long number = first; number <= last; number++) {
+            char *name = format("%.*s%0*ld%s", (int)(opening - pattern), pattern, width, number, closing + 1);
+            depth++;
+            bool added = add_names(self, name, slots, failure);
+            depth--;
+            free(name);
+            if (!added)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_slots(const char *text, int *slots, start_failure *failure)
+{
+    return read_number(text, 1, MAX_RANKS, slots) ||
+           refuse(failure, STATUS_USAGE, "a host's slots must be a number from 1 to %d, not \"%s\"",
+                  MAX_RANKS, text);
+}
+
+/* Cuts ":SLOTS" off a name. One with several colons is an IPv6 address. */
+static bool cut_slots(char *name, int *slots, start_failure *failure)
+{
+    char *colon = strchr(name, ':');
+    if (!colon || strchr(colon + 1, ':'))
+        return true;
+    *colon = '\0';
+    return read_slots(colon + 1, slots, failure);
+}
+
+bool host_list_add(host_list *self, const char *text, start_failure *failure)
+{
+    bool added = true;
+
+    for (const char *end; added; text = end + 1) {
+        for (end = text + strcspn(text, ",["); *end == '['; end += strcspn(end, ",["))
+            end = strchrnul(end, ']');
+        char *name = format("%.*s", (int)(end - text), text);
+        int slots = 1;
+        added = cut_slots(name, &slots, failure) && add_names(self, name, slots, failure);
+        free(name);
+        if (!*end)
+            break;
+    }
+    return added;
+}
+
+/* The value after one of `keys` in "key=value", "key = value" and the like; or NULL. */
+static const char *find_value(char **words, const char *keys)
+{
+    for (; *words; words++) {
+        const char *rest = strchrnul(*words, '=');
+        if (!is_among(*words, rest - *words, keys))
+            continue;
+        if (!*rest && words[1] && *words[1] == '=')
+            rest = *++words;
+        if (*rest)
+            return rest[1] || !words[1] ? rest + 1 : words[1];
+    }
+    return NULL;
+}
+
+bool host_list_add_line(host_list *self, char **words, start_failure *failure)
+{
+    const char *given = find_value(words + 1, "slots count cpu");
+    const char *limit = find_value(words + 1, "max_slots max-slots slots_max slots-max");
+    const char *user = find_value(words + 1, "user username user-name user_name");
+    int slots = 0, most = 0, first = self->count;
+
+    if (!cut_slots(words[0], &slots, failure) || (given && !read_slots(given, &slots, failure)) ||
+        (limit && !read_slots(limit, &most, failure)))
+        return false;
+    char *name = user ? format("%s@%s", user, words[0]) : format("%s", words[0]);
+    bool added = add_names(self, name, slots ? slots : most ? most : 1, failure);
+    free(name);
+    for (int i = first; i < self->count; i++)
+        self->entries[i].host->most += most;
+    return added;
+}
+
+/* The tasks are listed as in "4(x2),3". */
+bool host_list_add_allocation(host_list *self, start_failure *failure)
+{
+    const char *nodes = getenv("SLURM_JOB_NODELIST");
+    char *tasks = getenv("SLURM_TASKS_PER_NODE");
+
+    if (!getenv("SLURM_JOB_ID") || !nodes)
+        return true;
+    if (!host_list_add(self, nodes, failure))
+        return false;
+    long slots = 1, repeats = 0;
+    for (int i = 0; i < self->count; i++, repeats--) {
+        if (repeats == 0 && tasks && *tasks) {
+            slots = strtol(tasks, &tasks, 10);
+            repeats = strncmp(tasks, "(x", 2) == 0 ? strtol(tasks + 2, &tasks, 10) : 1;
+            tasks += strspn(tasks, "),");
+        }
+        self->entries[i].slots = slots >= 1 && slots <= MAX_RANKS ? slots : 1;
+        self->entries[i].host->allocated = true;
+    }
+    return true;
+}
+
+void host_list_merge(host_list *self, int slots)
+{
+    struct host_entry **firsts = allocate(count + 1, sizeof(struct host_entry *));
+    int kept = 0;
+
+    for (int i = 0; i < self->count; i++) {
+        struct host_entry entry = self->entries[i], **first = &firsts[entry.host->number];
+        if (!*first) {
+            *first = &self->entries[kept++];
+            **first = (struct host_entry){entry.host, slots};
+        }
+        if (slots == 0 && (*first)->slots < MAX_RANKS)
+            (*first)->slots += entry.slots;
+    }
+    self->count = kept;
+    free(firsts);
+}
+
+long long host_list_slots(const host_list *self)
+{
+    long long slots = 0;
+    for (int i = 0; i < self->count; i++)
+        slots += self->entries[i].slots;
+    return slots;
+}

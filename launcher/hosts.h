@@ -1,0 +1,44 @@
+/* hosts.h: the machines that a job may use, and the notations in which users and Slurm list them. */
+#pragma once
+
+#include "support.h"
+
+enum { MAX_HOSTS = 1 << 16 };
+
+/* There is one record for each name, and one for all names of this machine. It lasts as long as mpiexec. */
+typedef struct host {
+    char *name;          /* as the remote shell takes it, perhaps with a user */
+    int number;          /* this machine's is 0 */
+    bool allocated;      /* Slurm has given it to us */
+    int slots;           /* on the command line, for ranks and for the processes that they spawn */
+    int most;            /* a hostfile's max_slots, or 0 */
+    int busy;            /* ranks that run there now */
+    struct shell *shell; /* see shell.h */
+} host;
+
+host *this_host(void);
+host *host_numbered(int number);
+int host_count(void);
+
+/* Hosts in the order given. One may appear several times. */
+typedef struct {
+    struct host_entry {
+        host *host;
+        int slots;
+    } * entries;
+    int count;
+} host_list;
+
+/* Adds such as "a,b:4,user@c,node[01-16]:2". */
+bool host_list_add(host_list *self, const char *text, start_failure *failure);
+
+/* Adds a line of a hostfile, in MPICH's syntax ("a:4") or Open MPI's ("a slots=4"). */
+bool host_list_add_line(host_list *self, char **words, start_failure *failure);
+
+/* Adds the nodes of the Slurm allocation in which mpiexec runs, if any, with their tasks as slots. */
+bool host_list_add_allocation(host_list *self, start_failure *failure);
+
+/* Joins the entries of each host. If `slots` is not 0, every host gets that many. */
+void host_list_merge(host_list *self, int slots);
+
+long long host_list_slots(const host_list *self);

@@ -1,0 +1,88 @@
+/* boot/places.c: where the job's ranks run, and their cards. */
+#include "base/error.h"
+#include "boot/launchers.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BLANK, BEING_WRITTEN, WRITTEN };
+
+static dn_roster *roster;
+
+int dn_boot_read_roster(int descriptor, dn_boot_job *job)
+{
+    roster = dn_roster_map(descriptor);
+    close(descriptor);
+    if (!roster)
+        return dn_error(MPI_ERR_OTHER, "cannot map the job's roster: %s", strerror(errno));
+    job->job = roster->facts.job;
+    memcpy(job->secret, roster->facts.secret, sizeof job->secret);
+    job->size = roster->facts.size;
+    job->cores = roster->facts.cores;
+    job->machines = roster->machines;
+    job->machine = roster->machine;
+    job->local_size = roster->local_size;
+    job->local_rank = dn_boot_local_rank(job->rank);
+    return MPI_SUCCESS;
+}
+
+int dn_boot_machine_of(int rank)
+{
+    return roster->places[rank].machine;
+}
+
+int dn_boot_local_rank(int rank)
+{
+    return roster->machines == 1 ? rank : roster->places[rank].local_rank;
+}
+
+static void keep_card(int rank, const unsigned char bytes[DN_CARD_SIZE])
+{
+    dn_roster_card *kept = &dn_roster_cards(roster)[rank];
+
+    if (!atomic_compare_exchange_strong(&kept->state, &(int){BLANK}, BEING_WRITTEN))
+        return;
+    memcpy(kept->bytes, bytes, DN_CARD_SIZE);
+    atomic_store(&kept->state, WRITTEN);
+}
+
+int dn_boot_publish(const void *card, size_t size)
+{
+    unsigned char bytes[DN_CARD_SIZE] = {0};
+    dn_boot_text text;
+
+    if (size > DN_CARD_SIZE)
+        return dn_error(MPI_ERR_INTERN, "a card of %zu bytes is longer than %d", size, DN_CARD_SIZE);
+    memcpy(bytes, card, size);
+    keep_card(dn_boot.rank, bytes);
+    if (dn_boot.size == 1)
+        return MPI_SUCCESS;
+
+    /* One byte stays, since not every launcher stores an empty value. */
+    for (size = DN_CARD_SIZE; size > 1 && bytes[size - 1] == 0;)
+        size--;
+    for (size_t i = 0; i < size; i++)
+        sprintf(text + 2 * i, "%02x", bytes[i]);
+    return dn_foreign_is_joined() ? dn_foreign_publish(text) : dn_mpiexec_publish(text);
+}
+
+int dn_boot_lookup(int rank, void *card)
+{
+    dn_roster_card *kept = &dn_roster_cards(roster)[rank];
+    unsigned char *bytes = card;
+    dn_boot_text text;
+
+    if (atomic_load(&kept->state) == WRITTEN) {
+        memcpy(bytes, kept->bytes, DN_CARD_SIZE);
+        return MPI_SUCCESS;
+    }
+    dn_try(dn_foreign_is_joined() ? dn_foreign_lookup(rank, text) : dn_mpiexec_lookup(rank, text));
+    memset(bytes, 0, DN_CARD_SIZE);
+    for (size_t i = 0, size = strlen(text) / 2; i < size; i++)
+        bytes[i] = strtol((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
+    keep_card(rank, bytes);
+    return MPI_SUCCESS;
+}

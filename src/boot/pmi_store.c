@@ -1,0 +1,132 @@
+/* boot/pmi_store.c: the store of a launcher that serves version 1 of the PMI wire protocol. */
+#include "base/error.h"
+#include "boot/launchers.h"
+#include "boot/pmi.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int launcher = -1, own_rank;
+static char space[256];                    /* the name of the job's keys and values */
+static char mapping[DN_PMI_MAX_VALUE + 1]; /* empty if the launcher has none */
+
+static int ask(const char *request, dn_pmi_line *answer)
+{
+    if (!dn_pmi_send(launcher, NULL, "%s", request))
+        return dn_error(MPI_ERR_OTHER, "the launcher has closed its PMI connection");
+    /* The message leaves out what was put, which may be the secret. */
+    if (!dn_pmi_receive(launcher, answer))
+        return dn_error(MPI_ERR_OTHER, "the launcher refused \"%.*s\": %s", (int)strcspn(request, " "),
+                        request, answer->text);
+    return MPI_SUCCESS;
+}
+
+static int fetch(const char *key, char *value, size_t room)
+{
+    dn_pmi_line request, answer;
+
+    snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=%s", space, key);
+    dn_try(ask(request.text, &answer));
+    dn_pmi_copy(answer.text, "value", value, room);
+    return MPI_SUCCESS;
+}
+
+/* All ranks share one space, so a key ends with its rank. */
+static int put(const char *key, const char *value)
+{
+    dn_pmi_line request, answer;
+    snprintf(request.text, sizeof request.text, "cmd=put kvsname=%s key=%s-%d value=%s", space, key, own_rank,
+             value);
+    return ask(request.text, &answer);
+}
+
+static int get(int rank, const char *key, dn_boot_text value)
+{
+    char whole_key[64];
+    snprintf(whole_key, sizeof whole_key, "%s-%d", key, rank);
+    return fetch(whole_key, value, sizeof(dn_boot_text));
+}
+
+static int fence(void)
+{
+    dn_pmi_line answer;
+    return ask("cmd=barrier_in", &answer);
+}
+
+/* Hydra has no mapping when a placement is too irregular for one value. Each rank then counts as a machine.
+ */
+static int locate(int size, int hosts[])
+{
+    if (dn_mapping_read(mapping, size, hosts))
+        return MPI_SUCCESS;
+    int neighbours = dn_boot_variable("MPI_LOCALNRANKS");
+    for (int rank = 0; rank < size; rank++)
+        hosts[rank] = neighbours < 0 || neighbours == size ? 0 : rank;
+    return MPI_SUCCESS;
+}
+
+static int find_leader(int size, int *leader)
+{
+    int *hosts = calloc(size, sizeof *hosts);
+    if (!hosts)
+        return dn_error(MPI_ERR_NO_MEM, "no memory for the places of %d ranks", size);
+    fetch("PMI_process_mapping", mapping, sizeof mapping);
+    locate(size, hosts);
+    for (*leader = 0; hosts[*leader] != hosts[own_rank];)
+        ++*leader;
+    free(hosts);
+    return MPI_SUCCESS;
+}
+
+static int open_store(dn_boot_job *job, int *leader)
+{
+    struct stat file;
+    dn_pmi_line answer;
+
+    launcher = dn_boot_variable("PMI_FD");
+    job->rank = own_rank = dn_boot_variable("PMI_RANK");
+    job->size = dn_boot_variable("PMI_SIZE");
+    if (job->rank < 0 || job->rank >= job->size)
+        return dn_error(MPI_ERR_OTHER, "PMI_FD is set, but PMI_RANK and PMI_SIZE name no rank of a job");
+    if (fstat(launcher, &file) != 0 || !S_ISSOCK(file.st_mode))
+        return dn_error(MPI_ERR_OTHER,
+                        "the launcher's socket (PMI_FD=%d) is not open: has a wrapper closed it? "
+                        "To run this program alone, unset PMI_FD",
+                        launcher);
+    fcntl(launcher, F_SETFD, FD_CLOEXEC);
+
+    dn_try(ask("cmd=init pmi_version=1 pmi_subversion=1", &answer));
+    dn_try(ask("cmd=get_appnum", &answer));
+    /* Slurm answers with its job's id. */
+    job->appnum = getenv("PMI_JOBID") ? 0 : dn_pmi_number(answer.text, "appnum");
+    dn_try(ask("cmd=get_universe_size", &answer));
+    job->universe_size = dn_pmi_number(answer.text, "size");
+    dn_try(ask("cmd=get_my_kvsname", &answer));
+    dn_pmi_copy(answer.text, "kvsname", space, sizeof space);
+    return find_leader(job->size, leader);
+}
+
+static void close_store(void)
+{
+    dn_pmi_line answer;
+    if (dn_pmi_send(launcher, NULL, "cmd=finalize"))
+        dn_pmi_receive(launcher, &answer);
+    close(launcher);
+}
+
+static void abort_job(int status)
+{
+    dn_pmi_send(launcher, NULL, "cmd=abort exitcode=%d", status);
+}
+
+const dn_store dn_pmi_store = {.open = open_store,
+                               .locate = locate,
+                               .put = put,
+                               .fence = fence,
+                               .get = get,
+                               .close = close_store,
+                               .abort = abort_job};

@@ -1,0 +1,52 @@
+/* Prints where the engine finds this rank, then finalizes and checks every card. It uses no transport.
+ * With "late", only rank 0 checks them, after the others have had time to exit. */
+#include "check.h"
+
+#include "../../../src/boot/boot.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+
+#define ENGINE(name) (*(__typeof__(name) *)dlsym(engine, #name))
+
+static void *engine;
+
+static void check_card(int owner)
+{
+    char card[DN_CARD_SIZE], expected[DN_CARD_SIZE] = {0};
+
+    memset(card, 1, sizeof card);
+    memset(expected, 0xff - owner, owner % 2 ? DN_CARD_SIZE : 3);
+    CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, card), MPI_SUCCESS);
+    CHECK(memcmp(card, expected, DN_CARD_SIZE) == 0);
+}
+
+int main(int argc, char **argv)
+{
+    int initialized;
+    MPI_Initialized(&initialized);
+    engine = dlopen("libdunlin.so", RTLD_NOW | RTLD_NOLOAD);
+    CHECK(engine);
+    if (ENGINE(dn_boot_start)() != MPI_SUCCESS)
+        FAIL("%s", ((const char *(*)(void))dlsym(engine, "dn_error_detail"))());
+
+    const dn_boot_job *job = &ENGINE(dn_boot);
+    char card[DN_CARD_SIZE];
+    memset(card, 0xff - job->rank, sizeof card);
+    CHECK_EQUAL(ENGINE(dn_boot_publish)(card, job->rank % 2 ? DN_CARD_SIZE : 3), MPI_SUCCESS);
+    CHECK_EQUAL(ENGINE(dn_boot_local_rank)(job->rank), job->local_rank);
+    printf("%d of %d: local %d of %d, machines ", job->rank, job->size, job->local_rank, job->local_size);
+    for (int rank = 0; rank < job->size; rank++) {
+        printf("%d", ENGINE(dn_boot_machine_of)(rank));
+        CHECK_EQUAL(ENGINE(dn_boot_local_rank)(rank) >= 0, ENGINE(dn_boot_machine_of)(rank) == job->machine);
+    }
+    printf("; %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", job->job, job->secret[0], job->secret[1]);
+
+    bool late = argc > 1 && strcmp(argv[1], "late") == 0;
+    ENGINE(dn_boot_set_active)(false);
+    if (late && job->rank == 0)
+        usleep(300 * 1000);
+    for (int rank = 0; rank < job->size && (!late || job->rank == 0); rank++)
+        check_card(rank);
+    return 0;
+}
