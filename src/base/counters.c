@@ -13,4 +13,11 @@ const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
     [DN_COUNT_DIRECT_BYTES] = {"direct_bytes", "Bytes of messages copied straight between processes", false},
     [DN_COUNT_DELAYED_PACKETS] = {"delayed_packets", "Times that a send or reply found its queue full",
                                   false},
+    [DN_COUNT_ROUTES] = {"network_peers", "Processes that this one is in touch with through the network",
+                         true},
+    [DN_COUNT_RMA_BYTES] = {"network_rma_bytes", "Bytes that this process read or wrote by the network's RMA",
+                            false},
+    [DN_COUNT_STRANGE_PACKETS] = {"strange_packets",
+                                  "Packets from the network that were not of this job, and were dropped",
+                                  false},
 };

@@ -23,6 +23,13 @@ static inline void dn_list_append(dn_list *list, dn_link *link)
     list->last = link;
 }
 
+static inline void dn_list_prepend(dn_list *list, dn_link *link)
+{
+    *link = (dn_link){.next = list->first};
+    *(list->first ? &list->first->previous : &list->last) = link;
+    list->first = link;
+}
+
 static inline void dn_list_remove(dn_list *list, dn_link *link)
 {
     *(link->previous ? &link->previous->next : &list->first) = link->next;

@@ -21,6 +21,8 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
         {"DUNLIN_DETECT_DEADLOCK",
          "Unless it is 0, a deadlock ends the job, and ranks that disagree on a collective get an error", 0,
          1, 1},
+    [DN_SETTING_LINK_SECONDS] = {"DUNLIN_LINK_SECONDS", "How soon a dead host or a cut link ends the job", 1,
+                                 INT_MAX, 30},
 };
 
 int dn_settings_load(void)

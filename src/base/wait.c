@@ -1,10 +1,7 @@
 /* base/wait.c: spinning, yielding and sleeping. */
 #include "base/wait.h"
 
-#include <limits.h>
-#include <linux/futex.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,25 +15,17 @@ enum {
     /* Crowded ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest. */
     CROWDED_YIELDS = 24,
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
-    SECOND = 1000 * 1000 * 1000,
 };
 
 bool dn_crowded;
+void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 void (*dn_on_long_quiet)(int64_t since);
 
 int64_t dn_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
-
-void dn_bell_wake(dn_bell *bell)
-{
-    /* Adding 1 both disarms the bell and counts the ring. Of several ringers, one succeeds. */
-    uint32_t value = atomic_load(bell);
-    if (value & 1 && atomic_compare_exchange_strong(bell, &value, value + 1))
-        syscall(SYS_futex, bell, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+    return (int64_t)now.tv_sec * DN_SECOND + now.tv_nsec;
 }
 
 static bool is_patient(dn_waiter *waiter)
@@ -53,7 +42,7 @@ static void measure_quiet(dn_waiter *waiter)
 {
     if (waiter->armed != waiter->last_armed)
         waiter->quiet_since = dn_now();
-    else if (dn_on_long_quiet && dn_now() - waiter->quiet_since > SECOND / 2)
+    else if (dn_on_long_quiet && dn_now() - waiter->quiet_since > DN_SECOND / 2)
         dn_on_long_quiet(waiter->quiet_since);
     waiter->last_armed = waiter->armed;
 }
@@ -61,10 +50,13 @@ static void measure_quiet(dn_waiter *waiter)
 static void sleep_on(dn_waiter *waiter, dn_bell *bell)
 {
     measure_quiet(waiter);
-    waiter->nap = waiter->nap ? dn_min(8 * waiter->nap, SECOND) : FIRST_NAP_NANOSECONDS;
-    struct timespec limit = {.tv_sec = waiter->nap / SECOND, .tv_nsec = waiter->nap % SECOND};
+    waiter->nap = waiter->nap ? dn_min(8 * waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
     atomic_fetch_add_explicit(&dn_counters[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
-    syscall(SYS_futex, bell, FUTEX_WAIT, waiter->armed, &limit, NULL, 0);
+    void (*elsewhere)(uint32_t, int64_t) = dn_sleep_elsewhere;
+    if (elsewhere)
+        elsewhere(waiter->armed, waiter->nap);
+    else
+        dn_bell_sleep(bell, waiter->armed, waiter->nap);
     waiter->armed = 0;
 }
 
@@ -76,7 +68,7 @@ void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
         sleep_on(waiter, bell);
     } else {
         if (!is_patient(waiter))
-            waiter->armed = atomic_fetch_or(bell, 1) | 1;
+            waiter->armed = dn_bell_arm(bell);
         sched_yield();
     }
 }

@@ -1,28 +1,15 @@
 /* base/wait.h: how a thread waits: it spins, then yields, then sleeps on its process's bell.
  *
- * Whoever changes what a process may be waiting for rings that process's bell afterwards. Ringing is one
- * load when nobody sleeps, and has no fence, since a fence would stall every send. A ringer can therefore
- * miss a sleeper that armed the bell while the ringer's own store was still leaving its core. Two things
- * cover that: a waiter looks again after a system call before it sleeps, and no sleep is without a limit. */
+ * Whoever changes what a process may be waiting for rings that process's bell afterwards. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/bell.h"
+
+#define DN_MILLISECOND INT64_C(1000000)
+#define DN_SECOND (1000 * DN_MILLISECOND)
 
 /* Whether the job has more ranks on this machine than usable cores. The same on all of those ranks. */
 extern bool dn_crowded;
-
-/* Lies in shared memory. Bit 0 says that a thread sleeps or is about to; the rest counts the rings. */
-typedef _Atomic uint32_t dn_bell;
-
-void dn_bell_wake(dn_bell *bell);
-
-DN_INLINE void dn_bell_ring(dn_bell *bell)
-{
-    /* Keeps the compiler from reading the bell before the caller's stores. */
-    atomic_signal_fence(memory_order_seq_cst);
-    if (dn_unlikely(atomic_load_explicit(bell, memory_order_relaxed) & 1))
-        dn_bell_wake(bell);
-}
 
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
 typedef struct {
@@ -36,6 +23,9 @@ typedef struct {
 
 /* If set, it is called about once a second by a waiter whose bell has not rung since that time. */
 extern void (*dn_on_long_quiet)(int64_t since);
+
+/* If set, a waiter sleeps in this in place of dn_bell_sleep, so that the network can wake it too. */
+extern void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 
 /* Call after each look that found nothing. Returns when it is time to look again. */
 void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);

@@ -1,6 +1,8 @@
 /* boot/machine.c: usable cores, the machine's name and random numbers. */
 #include "boot/machine.h"
 
+#include "base/hash.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -94,6 +96,21 @@ bool dn_machine_is_named(const char *host)
 
     return strcasecmp(host, "localhost") == 0 || strncmp(host, "127.", 4) == 0 ||
            (strcspn(host, ".") == short_length && strncasecmp(host, name, short_length) == 0);
+}
+
+uint64_t dn_machine_identity(void)
+{
+    static _Atomic uint64_t known;
+    if (known)
+        return known;
+    char boot[64] = "";
+    struct stat network = {0};
+    dn_machine_read("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    stat("/proc/self/ns/net", &network);
+    uint64_t identity = dn_hash_pair(network.st_ino, geteuid());
+    for (const char *letter = boot; *letter; letter++)
+        identity = dn_hash_pair(identity, (uint64_t)*letter);
+    return known = identity;
 }
 
 uint64_t dn_machine_random(int bits)

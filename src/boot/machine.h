@@ -25,6 +25,9 @@ int dn_machine_threads(void);
 /* Whether `host` names this machine. No resolver is asked. */
 bool dn_machine_is_named(const char *host);
 
+/* Equal for processes that can share memory: those of one user, kernel and network namespace. */
+uint64_t dn_machine_identity(void);
+
 /* An unguessable number of 1 to 64 bits that is not 0. */
 uint64_t dn_machine_random(int bits);
 

@@ -17,8 +17,10 @@ void dn_cancel_forget(dn_request *send)
 
 void dn_cancel_grant(dn_request *send)
 {
-    if (send->stage == DN_ASKED_BACK)
+    if (send->stage == DN_ASKED_BACK) {
         dn_cancel_forget(send);
+        dn_rendezvous_close(send);
+    }
     dn_status_set_cancelled(&send->status, true);
     dn_request_complete(send);
 }
@@ -30,7 +32,7 @@ int dn_send_cancel(dn_request *send)
         dn_outgoing_withdraw(send);
         dn_cancel_grant(send);
     } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
-        dn_offer offer = {.sender = dn_this_peer->name, .send = (uintptr_t)send};
+        dn_offer offer = {.sender = dn_this_peer->name, .send = send->ticket};
         dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, (dn_note){offer});
         send->stage = DN_ASKED_BACK;
         dn_list_append(&asked, &send->entry.link);

@@ -156,8 +156,8 @@ static void take_back(const dn_offer *offer)
 static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payload)
 {
     dn_note note = {0};
-    if (packet->size == sizeof note)
-        memcpy(&note, payload, sizeof note);
+    if (packet->size <= sizeof note)
+        memcpy(&note, payload, packet->size);
     switch (packet->kind) {
     case DN_EAGER_GROWING:
         deliver_growing(packet, payload);
@@ -171,20 +171,37 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
         break;
     }
     case DN_ACCEPT:
-        dn_rendezvous_serve(dn_addressee(packet), note.range);
+        dn_rendezvous_serve(dn_ticket_find(packet->envelope.context), note.range);
         break;
     case DN_DATA:
-        dn_rendezvous_store(dn_addressee(packet), dn_addressed_offset(packet), payload, packet->size);
+        dn_rendezvous_store(dn_ticket_find(packet->envelope.context), dn_addressed_offset(packet->envelope),
+                            payload, packet->size);
         break;
     case DN_CANCEL:
         take_back(&note.offer);
         break;
     case DN_CANCELLED:
-        dn_cancel_grant(dn_addressee(packet));
+        dn_cancel_grant(dn_ticket_find(packet->envelope.context));
         break;
-    default:
+    case DN_PACKET_SWITCH:
         dn_reader_switch(packet);
     }
+}
+
+DN_INLINE void take(const dn_packet *packet, const char *payload)
+{
+    dn_entry *entry;
+    if (packet->kind != DN_EAGER)
+        act_on_other(packet, payload);
+    else if ((entry = dn_posted_take(packet->envelope)))
+        deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
+    else
+        keep(packet, payload);
+}
+
+void dn_incoming_take(const dn_packet *packet, const char *payload)
+{
+    take(packet, payload);
 }
 
 static DN_NOINLINE void read_queue(dn_reader *reader)
@@ -193,14 +210,7 @@ static DN_NOINLINE void read_queue(dn_reader *reader)
     size_t allowance = DN_LARGEST_PAYLOAD, cost;
     do {
         const dn_packet *packet = reader->next;
-        const char *payload = dn_reader_payload(reader);
-        dn_entry *entry;
-        if (packet->kind != DN_EAGER)
-            act_on_other(packet, payload);
-        else if ((entry = dn_posted_take(packet->envelope)))
-            deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
-        else
-            keep(packet, payload);
+        take(packet, dn_reader_payload(reader));
         cost = 2 * sizeof *packet + packet->size;
         dn_reader_consume(reader);
     } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));

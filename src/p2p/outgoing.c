@@ -21,7 +21,9 @@ static dn_list peers_with_backlog;
 static void write_payload(dn_peer *peer, char *to, const dn_buffer *data, size_t offset, size_t size)
 {
     static _Alignas(DN_CACHE_LINE) char staging[DN_LARGEST_PAYLOAD];
-    if (dn_buffer_is_dense(data)) {
+    if (!dn_peer_is_near(peer)) {
+        dn_pack(data, offset, to, size);
+    } else if (dn_buffer_is_dense(data)) {
         dn_publish(&peer->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
     } else if (dn_gauge_allows_in_place(&peer->gauge, size)) {
         dn_pack(data, offset, to, size);
@@ -45,9 +47,9 @@ static void write_growing(dn_peer *peer, dn_draft draft, const dn_buffer *data, 
 static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, size_t size)
 {
     dn_draft draft = dn_packet_reserve(peer, size);
-    if (!draft.packet)
+    if (!draft.payload)
         return false;
-    if (size > EAGER_PIECE && !dn_crowded) {
+    if (size > EAGER_PIECE && !dn_crowded && dn_peer_is_near(peer)) {
         write_growing(peer, draft, data, envelope);
     } else {
         write_payload(peer, draft.payload, data, 0, size);
@@ -56,14 +58,23 @@ static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope
     return true;
 }
 
+static dn_draft reserve_note(dn_peer *peer)
+{
+    return dn_packet_reserve(peer, dn_peer_is_near(peer) ? DN_INLINE_PAYLOAD : sizeof(dn_note));
+}
+
+static void write_note(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope, dn_note note)
+{
+    memcpy(draft.payload, &note, draft.size);
+    dn_packet_publish(peer, draft, kind, envelope);
+}
+
 static bool put_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    dn_draft draft = dn_packet_reserve(peer, sizeof note);
-    if (!draft.packet)
-        return false;
-    memcpy(draft.payload, &note, sizeof note);
-    dn_packet_publish(peer, draft, kind, envelope);
-    return true;
+    dn_draft draft = reserve_note(peer);
+    if (draft.payload)
+        write_note(peer, draft, kind, envelope, note);
+    return draft.payload;
 }
 
 static bool may_be_eager(const dn_peer *peer, size_t size)
@@ -81,10 +92,10 @@ static bool put_message(dn_request *send)
         dn_request_complete(send);
         return true;
     }
-    dn_offer offer = {dn_this_peer->name, (uintptr_t)send, size,
-                      dn_buffer_is_dense(data) ? (uintptr_t)dn_buffer_start(data) : 0};
-    if (!put_note(send->peer, DN_OFFER, send->entry.envelope, (dn_note){offer}))
+    dn_draft draft = reserve_note(send->peer);
+    if (!draft.payload)
         return false;
+    write_note(send->peer, draft, DN_OFFER, send->entry.envelope, (dn_note){dn_rendezvous_offer(send)});
     send->stage = DN_OFFERED;
     dn_counter_add(DN_COUNT_RENDEZVOUS_SENDS, 1);
     return true;
@@ -93,9 +104,9 @@ static bool put_message(dn_request *send)
 /* Sends one piece, and takes it off the range. */
 static bool put_piece(dn_request *send, dn_range *range)
 {
-    size_t size = dn_min(range->size, DATA_PIECE);
+    size_t size = dn_min(range->size, dn_peer_is_near(send->peer) ? DATA_PIECE : DN_EAGER_LIMIT);
     dn_draft draft = dn_packet_reserve(send->peer, size);
-    if (!draft.packet)
+    if (!draft.payload)
         return false;
     write_payload(send->peer, draft.payload, &send->buffer, range->offset, size);
     dn_packet_publish(send->peer, draft, DN_DATA, dn_address_to(range->receive, range->offset));

@@ -60,6 +60,8 @@ DN_NOINLINE bool dn_progress(void)
     dn_lock_acquire(&dn_p2p_lock);
     bool moved = dn_incoming_advance();
     if (dn_p2p_chores) {
+        if (dn_network_holders)
+            moved |= dn_fabric_advance();
         moved |= dn_outgoing_advance();
         moved |= dn_cancel_advance();
         if (!dn_list_is_empty(&tasks))

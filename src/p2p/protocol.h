@@ -9,7 +9,8 @@
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
  * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
- * sender's memory. CANCEL asks for an unmatched offer back, and CANCELLED grants that.
+ * sender's memory, through the kernel or by the network's RMA. CANCEL asks for an unmatched offer back, and
+ * CANCELLED grants that.
  *
  * Unless it says otherwise, a function here needs dn_p2p_lock held. */
 #pragma once
@@ -30,7 +31,7 @@ enum {
 };
 
 /* How far a request has come. */
-enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED };
+enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECEIVING };
 
 /* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
@@ -38,14 +39,15 @@ enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED };
 /* The payload of OFFER and CANCEL. */
 typedef struct {
     dn_name sender;
-    uint64_t send; /* the sender's request */
+    uint32_t send;                                               /* the sender's ticket */
+    enum { DN_OUT_OF_REACH, DN_IN_MEMORY, DN_ON_NETWORK } reach; /* how `place` leads to the data */
     uint64_t size;
-    uint64_t address; /* 0 unless the data lies in one piece */
+    dn_remote_place place; /* a near peer is sent no key, so that the offer fits a slot */
 } dn_offer;
 
 /* The payload of ACCEPT and CANCELLED. */
 typedef struct {
-    uint64_t receive; /* the receiver's request */
+    uint64_t receive; /* the receiver's ticket */
     uint64_t offset, size;
 } dn_range;
 
@@ -54,27 +56,24 @@ typedef union {
     dn_range range;
 } dn_note;
 
-/* A packet that is not matched has the addressee's request, and an offset, in place of an envelope. */
-static inline dn_envelope dn_address_to(uint64_t request, uint64_t offset)
+/* A packet that is not matched has the addressee's ticket, and an offset, in place of an envelope. */
+static inline dn_envelope dn_address_to(uint64_t ticket, uint64_t offset)
 {
-    return (dn_envelope){request, (int)(offset >> 32), (int)offset};
+    return (dn_envelope){ticket, (int)(offset >> 32), (int)offset};
 }
 
-static inline dn_request *dn_addressee(const dn_packet *packet)
+static inline uint64_t dn_addressed_offset(dn_envelope envelope)
 {
-    return (dn_request *)(uintptr_t)packet->envelope.context;
-}
-
-static inline uint64_t dn_addressed_offset(const dn_packet *packet)
-{
-    return (uint64_t)packet->envelope.source << 32 | (uint32_t)packet->envelope.tag;
+    return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
 
 /* Guards the queues, the matching tables, the backlog, the list of tasks and the pool of requests. */
 extern dn_lock dn_p2p_lock;
 
-/* Peers with a backlog, cancellations and tasks. While there are none, only an arrival can need attention. */
+/* Peers with a backlog, cancellations, tasks, and holders of the network. While there are none, only an
+ * arrival in a queue can need attention. */
 extern size_t dn_p2p_chores;
+extern size_t dn_network_holders;
 
 /* Releases the lock after work that may have completed what another thread is waiting for. */
 DN_INLINE void dn_p2p_unlock_and_tell(void)
@@ -136,13 +135,27 @@ struct dn_message {
 /* Acts on the packets that are there. True when there were any. */
 bool dn_incoming_advance(void);
 
+/* Acts on one packet, from a queue or from the network. */
+void dn_incoming_take(const dn_packet *packet, const char *payload);
+
 /* Matches, or else posts, a receive whose buffer and envelope are set. */
 void dn_incoming_expect(dn_request *receive);
 
 /* Gives a receive a message that is out of the tables, and frees the message. */
 void dn_incoming_claim(dn_request *receive, dn_message *message);
 
+/* ---- ticket.c ---- */
+
+void dn_ticket_issue(dn_request *request);
+void dn_ticket_return(dn_request *request);
+/* NULL when no request holds it. */
+dn_request *dn_ticket_find(uint64_t ticket);
+
 /* ---- rendezvous.c ---- */
+
+/* Gives the send a ticket, which it holds until dn_rendezvous_close. */
+dn_offer dn_rendezvous_offer(dn_request *send);
+void dn_rendezvous_close(dn_request *request);
 
 /* `size` is how much of the offer fits the receive. */
 void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size);

@@ -6,19 +6,37 @@
 /* A message this large will not stay in the cache, so fetching the lines that it overwrites is a waste. */
 #define UNCACHED_FROM (16 * DN_MiB)
 
-static void note_matched(dn_request *request)
+/* Registering memory with the network pays only for a message that is too long for one packet. */
+dn_offer dn_rendezvous_offer(dn_request *send)
 {
-    if (request->stage == DN_ASKED_BACK)
-        dn_cancel_forget(request);
-    request->stage = DN_MATCHED;
+    const dn_buffer *data = &send->buffer;
+    dn_ticket_issue(send);
+    dn_offer offer = {.sender = dn_this_peer->name, .send = send->ticket, .size = dn_buffer_size(data)};
+    send->exposure = NULL;
+    if (dn_buffer_is_dense(data) && dn_peer_is_near(send->peer)) {
+        offer.place.address = (uintptr_t)dn_buffer_start(data);
+        offer.reach = DN_IN_MEMORY;
+    } else if (dn_buffer_is_dense(data) && offer.size > DN_EAGER_LIMIT) {
+        send->exposure = dn_fabric_expose(dn_buffer_start(data), offer.size, DN_RMA_READ, &offer.place);
+        offer.reach = send->exposure ? DN_ON_NETWORK : DN_OUT_OF_REACH;
+    }
+    return offer;
+}
+
+void dn_rendezvous_close(dn_request *request)
+{
+    dn_ticket_return(request);
+    if (request->exposure)
+        dn_fabric_conceal(request->exposure);
 }
 
 void dn_rendezvous_credit(dn_request *request, size_t size)
 {
-    note_matched(request);
     request->remaining -= size;
-    if (request->remaining == 0)
+    if (request->remaining == 0) {
+        dn_rendezvous_close(request);
         dn_request_complete(request);
+    }
 }
 
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
@@ -35,30 +53,61 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
  * with each side moving half. Crowded ranks cannot overlap, and the sender may not even be running. */
 static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *offer, size_t size)
 {
-    if (!(dn_crowded || sender == dn_this_peer) || !offer->address || !dn_buffer_is_dense(&receive->buffer) ||
-        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->address, size))
+    if (!(dn_crowded || sender == dn_this_peer) || offer->reach != DN_IN_MEMORY ||
+        !dn_buffer_is_dense(&receive->buffer) ||
+        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->place.address, size))
         return false;
     dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)size);
     return true;
 }
 
+/* Asks for `size` bytes as packets, or for none. */
+static void answer(dn_request *receive, size_t size)
+{
+    receive->stage = DN_RECEIVING;
+    receive->remaining = size;
+    dn_outgoing_note(receive->peer, DN_ACCEPT, dn_address_to(receive->peers_ticket, 0),
+                     (dn_note){.range = {.receive = receive->ticket, .size = size}});
+    dn_rendezvous_credit(receive, 0);
+}
+
+static void finish_reading(void *receive)
+{
+    answer(receive, 0);
+}
+
+static bool start_reading(dn_request *receive, const dn_offer *offer, size_t size)
+{
+    if (offer->reach != DN_ON_NETWORK || dn_peer_is_near(receive->peer) ||
+        !dn_buffer_is_dense(&receive->buffer))
+        return false;
+    dn_rma_transfer read = {
+        DN_RMA_READ, dn_buffer_start(&receive->buffer), offer->place, size, finish_reading, receive};
+    return dn_fabric_transfer(receive->peer, &read);
+}
+
 void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size)
 {
-    dn_peer *sender = dn_peer_find(offer->sender);
-    size_t pulled = size == 0 || read_directly(receive, sender, offer, size) ? 0 : size;
-    receive->remaining = pulled;
-    dn_outgoing_note(sender, DN_ACCEPT, dn_address_to(offer->send, 0),
-                     (dn_note){.range = {.receive = (uintptr_t)receive, .size = pulled}});
-    dn_rendezvous_credit(receive, 0);
+    receive->peer = dn_peer_find(offer->sender);
+    if (!receive->peer)
+        dn_fatal("a message comes from a job that this process has disconnected from");
+    receive->peers_ticket = offer->send;
+    receive->exposure = NULL;
+    dn_ticket_issue(receive);
+    if (size == 0 || read_directly(receive, receive->peer, offer, size))
+        answer(receive, 0);
+    else if (!start_reading(receive, offer, size))
+        answer(receive, size);
 }
 
 void dn_rendezvous_serve(dn_request *send, dn_range range)
 {
+    if (send->stage == DN_ASKED_BACK)
+        dn_cancel_forget(send);
+    send->stage = DN_MATCHED;
     send->remaining = range.size;
-    if (range.size > 0) {
-        note_matched(send);
+    if (range.size > 0)
         dn_outgoing_data(send, range);
-    } else {
+    else
         dn_rendezvous_credit(send, 0);
-    }
 }

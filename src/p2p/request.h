@@ -46,10 +46,12 @@ struct dn_request {
 
     /* The rest belongs to sends and receives. */
     dn_buffer buffer;
-    dn_entry entry; /* its envelope; and, for a receive, its place among the posted ones */
-    dn_peer *peer;
-    size_t remaining;    /* bytes that a rendezvous has still to move */
-    size_t message_size; /* of a received message, which may be more than fitted */
+    dn_entry entry;                /* its envelope; and, for a receive, its place among the posted ones */
+    dn_peer *peer;                 /* of a receive, only during a rendezvous */
+    uint32_t ticket, peers_ticket; /* by which the two sides of a rendezvous name their requests */
+    struct dn_exposure *exposure;  /* of an offered buffer, to the network */
+    size_t remaining;              /* bytes that a rendezvous has still to move */
+    size_t message_size;           /* of a received message, which may be more than fitted */
 };
 
 /* With an empty status, no error and no state. Active and incomplete unless the kind is persistent.

@@ -9,10 +9,10 @@ DN_INLINE bool send_short(const dn_buffer *data, dn_peer *peer, dn_envelope enve
     size_t size = dn_buffer_size(data);
     dn_draft draft;
     if (size > DN_INLINE_PAYLOAD || !dn_buffer_is_dense(data) || !dn_list_is_empty(&peer->backlog) ||
-        dn_peer_is_congested(peer) || !dn_packet_reserve_quickly(peer, size, &draft))
+        dn_peer_is_congested(peer) || !dn_slot_reserve_quickly(peer, size, &draft))
         return false;
     dn_copy_short(draft.payload, dn_buffer_start(data), size);
-    dn_packet_publish(peer, draft, DN_EAGER, envelope);
+    dn_slot_publish(peer, draft, DN_EAGER, envelope);
     return true;
 }
 

@@ -8,11 +8,13 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "boot/machine.h"
+#include "coll/coll.h"
 #include "comm/port.h"
 #include "comm/spawn.h"
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
+#include "p2p/network.h"
 #include "p2p/progress.h"
 #include "runtime/session.h"
 
@@ -73,6 +75,10 @@ static int start_once(void)
     dn_error_end_job = dn_boot_abort;
     dn_on_long_quiet = report_quiet;
     dn_try(dn_transport_start());
+    if (dn_spread) {
+        dn_try(dn_network_start());
+        dn_network_hold();
+    }
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     started = true;
@@ -85,18 +91,21 @@ int dn_runtime_acquire(int thread_level)
     if (thread_level == MPI_THREAD_MULTIPLE && !dn_threaded)
         dn_threaded = true;
     int code = start_once();
-    if (code == MPI_SUCCESS && dn_runtime_users++ == 0)
+    if (code == MPI_SUCCESS && dn_runtime_users++ == 0) {
         dn_boot_set_active(true);
+        dn_network_resume();
+    }
     pthread_mutex_unlock(&mutex);
     return code;
 }
 
-/* No barrier is needed: what this process has sent lies in memory that outlives it. */
+/* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
 void dn_runtime_release(void)
 {
     if (--dn_runtime_users > 0)
         return;
     dn_p2p_drain();
+    dn_network_settle();
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0)
         dn_boot_set_active(false);
@@ -132,6 +141,9 @@ int dn_finalize(void)
     dn_send_buffer_drop(&dn_self->send_buffer);
     dn_send_buffer_drop(&dn_world->send_buffer);
     dn_send_buffer_drop(&dn_process_send_buffer);
+    /* Far ranks can open a route to this one only while it is inside MPI. */
+    if (dn_spread)
+        dn_try(dn_barrier(dn_world, DN_BLOCKING));
     dn_runtime_release();
     dn_comms_stop();
     world_state = FINALIZED;

@@ -1,4 +1,4 @@
-/* transport/packet.h: packets, and the queues in shared memory that carry them.
+/* transport/packet.h: packets, and the queues in shared memory that carry them to near peers.
  *
  * Packets from one process to another arrive whole and in order. Each process has an inbox that all may
  * write to, and lends private queues to the first peers that keep it busy. Both kinds are a ring of slots of
@@ -8,7 +8,7 @@
  * One thread at a time may call the functions here: p2p/ holds its lock. */
 #pragma once
 
-#include "transport/transport.h"
+#include "transport/fabric/fabric.h"
 
 enum {
     DN_QUEUE_SLOTS = 512,
@@ -21,13 +21,9 @@ enum {
     DN_LARGEST_PAYLOAD = 64 << 10,
 };
 
-/* Kind 0 is the transport's own. */
-enum { DN_PACKET_SWITCH, DN_FIRST_PACKET_KIND };
-
-typedef struct {
-    dn_context context;
-    int source, tag;
-} dn_envelope;
+/* The first kind is the transport's own. An aside is no part of the program's own traffic: it may be lost to
+ * a peer that has gone, and its arrival is no news. */
+enum { DN_PACKET_SWITCH, DN_PACKET_ASIDE, DN_FIRST_PACKET_KIND };
 
 typedef struct {
     _Alignas(DN_CACHE_LINE) _Atomic uint32_t sequence; /* its number in the queue, from 1, once it is whole */
@@ -46,7 +42,7 @@ typedef struct dn_queue {
     _Alignas(DN_APART) _Atomic uint64_t taken; /* of an inbox; a private queue's writer counts for itself */
     _Atomic uint32_t tickets; /* of an inbox: how many writers have asked for a private queue */
     _Alignas(DN_APART) _Atomic uint64_t freed;
-    _Atomic uint64_t wanted; /* bit (rank mod 64) of each writer that has found the queue full */
+    _Atomic uint64_t wanted; /* bit (place mod 64) of each writer that has found the queue full */
     _Alignas(DN_APART) dn_packet slots[DN_QUEUE_SLOTS];
     char bytes[DN_QUEUE_BYTES];
 } dn_queue;
@@ -54,15 +50,22 @@ typedef struct dn_queue {
 /* ---- Writing: reserve, fill in, publish. ---- */
 
 typedef struct {
-    dn_packet *packet; /* NULL when the queue is full; this process's bell rings when it has room again */
-    char *payload;
+    dn_packet *packet; /* its slot; NULL for a far peer */
+    char *payload;     /* NULL when there is no room; this process wakes when there is */
     uint32_t sequence, size, position;
 } dn_draft;
 
-dn_draft dn_packet_reserve(dn_peer *peer, size_t size);
+dn_draft dn_slot_reserve(dn_peer *near, size_t size);
 
-/* As dn_packet_reserve for a payload that fits the slot, but gives up when that takes any effort. */
-DN_INLINE bool dn_packet_reserve_quickly(dn_peer *peer, size_t size, dn_draft *draft)
+static inline dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
+{
+    if (dn_peer_is_near(peer))
+        return dn_slot_reserve(peer, size);
+    return (dn_draft){.payload = dn_fabric_reserve(peer), .size = (uint32_t)size};
+}
+
+/* As dn_slot_reserve for a payload that fits the slot, but gives up when that takes any effort. */
+DN_INLINE bool dn_slot_reserve_quickly(dn_peer *peer, size_t size, dn_draft *draft)
 {
     uint32_t slot = peer->slots_taken;
     if (dn_unlikely(!peer->has_private_queue || slot - peer->slots_freed == DN_QUEUE_SLOTS))
@@ -74,7 +77,7 @@ DN_INLINE bool dn_packet_reserve_quickly(dn_peer *peer, size_t size, dn_draft *d
     return true;
 }
 
-DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
+DN_INLINE void dn_slot_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
     /* The header is written in one go, as the reader takes the line back each time that it looks. */
     draft.packet->kind = kind;
@@ -86,8 +89,17 @@ DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, d
     dn_peer_wake(peer);
 }
 
-/* A long packet may be published before it is whole, so that its reader copies while its writer does. Its
- * kind must tell the reader so. Call this before publishing it, and again after each further piece. */
+DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
+{
+    if (draft.packet)
+        dn_slot_publish(peer, draft, kind, envelope);
+    else
+        dn_fabric_publish(peer, draft.payload, draft.size, kind, envelope);
+}
+
+/* In a slot, a long packet may be published before it is whole, so that its reader copies while its writer
+ * does. Its kind must tell the reader so. Call this before publishing it, and again after each further piece.
+ */
 static inline void dn_packet_extend(dn_draft draft, size_t written)
 {
     atomic_store_explicit(&draft.packet->written, (uint32_t)written, memory_order_release);
@@ -107,7 +119,7 @@ extern dn_reader *dn_readers_end, *dn_last_reader;
 
 DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 {
-    /* Acquire: pairs with dn_packet_publish. */
+    /* Acquire: pairs with dn_slot_publish. */
     return atomic_load_explicit(&reader->next->sequence, memory_order_acquire) == reader->slots_read + 1;
 }
 

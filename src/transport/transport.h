@@ -1,4 +1,6 @@
-/* transport/transport.h: processes, and the memory that they share. Packets are in transport/packet.h.
+/* transport/transport.h: processes, and where they are. Packets are in transport/packet.h.
+ *
+ * A peer is near if it is reached through shared memory, and far if through the network (fabric/fabric.h).
  *
  * Every function here may be called from any thread. */
 #pragma once
@@ -10,6 +12,11 @@
 /* Keeps the traffic of one communicator apart. The low bits choose one of its lanes. */
 typedef uint64_t dn_context;
 enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_CREATION, DN_LANE_PARTITIONED, DN_LANE_COUNT };
+
+typedef struct {
+    dn_context context;
+    int source, tag;
+} dn_envelope;
 
 /* Names a process everywhere: its job in the upper 40 bits, its rank in that job in the lower 24. */
 typedef uint64_t dn_name;
@@ -32,7 +39,8 @@ static inline int dn_name_rank(dn_name name)
 
 typedef struct dn_job dn_job;
 
-/* What others read of a process at each send. It lies in shared memory and seldom changes. */
+/* What others read of a process at each send. It seldom changes. A near peer's lies in shared memory, and a
+ * far peer's is a copy that its packets keep up to date. */
 typedef struct {
     _Alignas(DN_APART) dn_bell bell;
     atomic_bool congested; /* it holds all the unexpected payload that it will */
@@ -43,7 +51,7 @@ typedef struct {
 
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog` and `gauge`. */
 typedef struct dn_peer {
-    struct dn_queue *queue; /* where packets for it go */
+    struct dn_queue *queue; /* where packets for it go; NULL if it is far */
     dn_nameplate *nameplate;
     uint32_t slots_taken, bytes_taken; /* from a private queue */
     uint32_t slots_freed, bytes_freed; /* as last read from the queue */
@@ -56,14 +64,32 @@ typedef struct dn_peer {
     dn_link backlog_link;
     dn_name name;
     dn_job *job;
+    struct dn_route *route; /* to a far peer, from its first use */
 } dn_peer;
 
 extern dn_peer *dn_this_peer;
 extern dn_bell *dn_this_bell;
 
+/* Whether the ranks of this job talk through the network: they are on several machines, or the user has
+ * asked for it, and then each process counts as a machine. The same on all ranks. */
+extern bool dn_spread;
+
 /* Maps the memory of the job that dn_boot describes. Only the first call does anything: the transport stays
  * up for the life of the process. */
 int dn_transport_start(void);
+
+static inline bool dn_peer_is_near(const dn_peer *peer)
+{
+    return peer->queue;
+}
+
+/* All processes agree on this, without a message. Those with equal values can share memory. */
+uint64_t dn_peer_machine(const dn_peer *peer);
+
+/* The near ranks of this job, this one too, have places from 0 in rank order. */
+extern int dn_near_count;
+int dn_peer_place(const dn_peer *near);
+dn_peer *dn_near_peer(int place);
 
 /* A process of this one's own job. */
 dn_peer *dn_world_peer(int rank);
@@ -85,7 +111,7 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
 int dn_peer_job_size(const dn_peer *peer);
 int dn_peer_job_memory(const dn_peer *peer);
 
-/* Each process has a board, for collectives: page-aligned shared memory that starts zeroed, and of which
+/* Each near process has a board, for collectives: page-aligned shared memory that starts zeroed, and of which
  * only the pages in use take room. */
 #define DN_BOARD_SIZE (8 * DN_MiB)
 void *dn_peer_board(const dn_peer *peer);
@@ -96,7 +122,8 @@ static inline void dn_peer_wake(dn_peer *peer)
     dn_bell_ring(&peer->nameplate->bell);
 }
 
-/* Once true, all that the peer ever sent is in this process's queues. No bell announces it. */
+/* Once true, all that the peer ever sent is in this process's queues. No bell announces it. Of a far peer it
+ * is known only if the two have been in touch. */
 static inline bool dn_peer_has_exited(const dn_peer *peer)
 {
     return peer->nameplate->has_exited;

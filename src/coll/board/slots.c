@@ -69,7 +69,8 @@ static void find_boards(void)
 
 dn_team *dn_team_new(const dn_comm *comm)
 {
-    if (comm->size == 1 || dn_comm_is_inter(comm) || dn_peer_job_size(dn_this_peer) > DN_BOARD_RANKS)
+    if (dn_spread || comm->size == 1 || dn_comm_is_inter(comm) ||
+        dn_peer_job_size(dn_this_peer) > DN_BOARD_RANKS)
         return NULL;
     for (int rank = 0; rank < comm->size; rank++)
         if (dn_comm_peer(comm, rank)->job != dn_this_peer->job)

@@ -6,14 +6,14 @@
 #include "base/copy.h"
 #include "base/hash.h"
 #include "base/settings.h"
-#include "transport/shm/job.h"
+#include "transport/job.h"
 
 static uint64_t proof;
 
 void dn_direct_start(void)
 {
     /* Under Yama, lets in the launcher's descendants, which are the other ranks. */
-    if (dn_this_peer->job->size > 1)
+    if (dn_this_peer->job->places > 1)
         prctl(PR_SET_PTRACER, getppid(), 0, 0, 0);
     proof = dn_hash(dn_this_peer->name);
     dn_this_peer->nameplate->proof_address = (uintptr_t)&proof;
@@ -47,7 +47,7 @@ bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes)
         memmove(to, (void *)(uintptr_t)from, bytes);
         return true;
     }
-    if (peer->reachable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
+    if (!dn_peer_is_near(peer) || peer->reachable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
         return false;
     bool copied = (peer->reachable || pid_is_peer(peer)) && read_all(peer->nameplate->pid, to, from, bytes);
     atomic_store_explicit(&peer->reachable, copied ? 1 : -1, memory_order_relaxed);

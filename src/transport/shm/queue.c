@@ -1,5 +1,5 @@
 /* transport/shm/queue.c: finding room in a queue, and moving from an inbox to a private queue. */
-#include "transport/shm/job.h"
+#include "transport/job.h"
 
 /* A peer that has been sent this many packets is likely to be sent many more. */
 enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
@@ -77,7 +77,7 @@ static bool is_free_now(dn_peer *peer, claim room)
 
 static dn_draft refuse(dn_queue *queue)
 {
-    uint64_t bit = UINT64_C(1) << dn_name_rank(dn_this_peer->name) % 64;
+    uint64_t bit = UINT64_C(1) << dn_peer_place(dn_this_peer) % 64;
     if (!(atomic_load_explicit(&queue->wanted, memory_order_relaxed) & bit))
         atomic_fetch_or(&queue->wanted, bit);
     return (dn_draft){0};
@@ -133,13 +133,13 @@ static void try_to_switch(dn_peer *peer)
     if (!draft.packet)
         return;
     int index = (int)peer->ticket - 1;
-    dn_packet_publish(peer, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
+    dn_slot_publish(peer, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
     peer->queue = &dn_peer_area(peer)->private_queues[index];
     peer->slots_freed = peer->bytes_freed = 0;
     peer->has_private_queue = true;
 }
 
-dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
+dn_draft dn_slot_reserve(dn_peer *peer, size_t size)
 {
     /* Processes of other jobs come and go, and would not give a private queue back. */
     if (!peer->has_private_queue && ++peer->inbox_packets > PACKETS_BEFORE_PRIVATE_QUEUE &&

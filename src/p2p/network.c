@@ -1,0 +1,149 @@
+/* p2p/network.c: checking the packets of far peers, and giving the network its turn and its sleep. */
+#include "p2p/network.h"
+
+#include <unistd.h>
+
+#include "base/status.h"
+#include "p2p/protocol.h"
+
+size_t dn_network_holders;
+
+static bool is_up, is_settled, is_exiting;
+static pid_t owner;
+
+static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)
+{
+    return arrival->size == sizeof *offer && offer->sender == arrival->sender && offer->size <= INT64_MAX;
+}
+
+static bool is_sound_envelope(dn_envelope envelope)
+{
+    return envelope.source != MPI_ANY_SOURCE && envelope.tag != MPI_ANY_TAG;
+}
+
+static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
+{
+    const dn_request *request = dn_ticket_find(arrival->envelope.context);
+    if (!request || request->peer->name != arrival->sender)
+        return false;
+    if (arrival->kind == DN_DATA) {
+        uint64_t size = (uint64_t)dn_status_bytes(&request->status);
+        return request->stage == DN_RECEIVING && arrival->size <= request->remaining &&
+               dn_addressed_offset(arrival->envelope) == size - request->remaining;
+    }
+    if (arrival->size != sizeof(dn_note))
+        return false;
+    if (arrival->kind == DN_CANCELLED)
+        return request->stage == DN_ASKED_BACK;
+    return (request->stage == DN_OFFERED || request->stage == DN_ASKED_BACK) && range->offset == 0 &&
+           range->size <= dn_buffer_size(&request->buffer);
+}
+
+static bool is_sound(const dn_arrival *arrival)
+{
+    dn_note note = {0};
+    if (arrival->kind != DN_EAGER && arrival->size <= sizeof note)
+        memcpy(&note, arrival->payload, arrival->size);
+    switch (arrival->kind) {
+    case DN_EAGER:
+        return is_sound_envelope(arrival->envelope);
+    case DN_OFFER:
+        return is_sound_envelope(arrival->envelope) && is_sound_offer(arrival, &note.offer);
+    case DN_CANCEL:
+        return is_sound_offer(arrival, &note.offer);
+    case DN_ACCEPT:
+    case DN_DATA:
+    case DN_CANCELLED:
+        return is_sound_reply(arrival, &note.range);
+    default:
+        return arrival->kind == DN_PACKET_ASIDE;
+    }
+}
+
+static bool take(const dn_arrival *arrival)
+{
+    if (!is_sound(arrival))
+        return false;
+    dn_packet packet = {.kind = arrival->kind, .size = arrival->size, .envelope = arrival->envelope};
+    dn_incoming_take(&packet, arrival->payload);
+    return true;
+}
+
+static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    nanoseconds = dn_fabric_longest_nap(nanoseconds);
+    dn_lock_release(&dn_p2p_lock);
+    if (nanoseconds > 0)
+        dn_fabric_sleep(armed, nanoseconds);
+}
+
+void dn_network_hold(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_network_holders++;
+    dn_p2p_chores++;
+    dn_sleep_elsewhere = sleep_on_network;
+    dn_p2p_unlock_and_tell();
+}
+
+void dn_network_release(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_p2p_chores--;
+    if (--dn_network_holders == 0)
+        dn_sleep_elsewhere = NULL;
+    dn_lock_release(&dn_p2p_lock);
+}
+
+/* It must run before libfabric's own destructors, so it is no destructor itself. A handler of the user's that
+ * finalizes MPI may run after it. */
+static void stop_at_exit(void)
+{
+    is_exiting = true;
+    if (is_settled && getpid() == owner) {
+        is_up = is_settled = false;
+        dn_fabric_stop();
+    }
+}
+
+int dn_network_start(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    int code = is_up ? MPI_SUCCESS : dn_fabric_start(take);
+    if (!is_up && code == MPI_SUCCESS) {
+        is_up = true;
+        owner = getpid();
+        atexit(stop_at_exit);
+    }
+    dn_lock_release(&dn_p2p_lock);
+    return code;
+}
+
+static bool has_settled(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    bool settled = dn_fabric_is_settled();
+    dn_lock_release(&dn_p2p_lock);
+    return settled;
+}
+
+void dn_network_settle(void)
+{
+    if (!is_up)
+        return;
+    dn_network_hold();
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_fabric_settle();
+    dn_lock_release(&dn_p2p_lock);
+    dn_wait_until(has_settled());
+    dn_network_release();
+    is_settled = true;
+    if (is_exiting)
+        stop_at_exit();
+}
+
+void dn_network_resume(void)
+{
+    is_settled = false;
+}

@@ -1,0 +1,18 @@
+/* p2p/network.h: bringing the network under p2p/. Any thread may call these. */
+#pragma once
+
+#include "transport/fabric/fabric.h"
+
+/* Starts the network, unless it is up. dn_this_card is valid from then on. */
+int dn_network_start(void);
+
+/* Progress looks at a started network only while somebody holds it, since a look may cost a system call. */
+void dn_network_hold(void);
+void dn_network_release(void);
+
+/* Follows dn_p2p_drain: returns when the far peers have all that was sent to them, so that this process may
+ * exit. It waits for those that are outside MPI. */
+void dn_network_settle(void);
+
+/* Says that MPI is in use again. A process that exits while it is, says no goodbye. */
+void dn_network_resume(void);

@@ -1,0 +1,56 @@
+/* p2p/remote_memory.c: the network's RMA, as requests. */
+#include "p2p/remote_memory.h"
+
+#include "p2p/protocol.h"
+
+dn_exposure *dn_expose(void *start, size_t bytes, dn_remote_place *place)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_exposure *exposure =
+        dn_network_holders ? dn_fabric_expose(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
+    dn_lock_release(&dn_p2p_lock);
+    return exposure;
+}
+
+void dn_conceal(dn_exposure *exposure)
+{
+    if (!exposure)
+        return;
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_fabric_conceal(exposure);
+    dn_lock_release(&dn_p2p_lock);
+}
+
+static void complete(void *request)
+{
+    dn_request_complete(request);
+}
+
+static bool start(dn_request *request, dn_peer *peer, dn_rma_transfer transfer)
+{
+    dn_request_reset(request);
+    if (transfer.size == 0) {
+        dn_request_complete(request);
+        return true;
+    }
+    transfer.finish = complete;
+    transfer.argument = request;
+    dn_lock_acquire(&dn_p2p_lock);
+    bool started = dn_fabric_transfer(peer, &transfer);
+    dn_lock_release(&dn_p2p_lock);
+    return started;
+}
+
+bool dn_remote_read_start(dn_request *request, dn_peer *peer, void *to, dn_remote_place from, size_t bytes)
+{
+    return start(request, peer,
+                 (dn_rma_transfer){.direction = DN_RMA_READ, .here = to, .there = from, .size = bytes});
+}
+
+bool dn_remote_write_start(dn_request *request, dn_peer *peer, dn_remote_place to, const void *from,
+                           size_t bytes)
+{
+    return start(
+        request, peer,
+        (dn_rma_transfer){.direction = DN_RMA_WRITE, .here = (void *)from, .there = to, .size = bytes});
+}

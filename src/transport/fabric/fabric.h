@@ -1,0 +1,88 @@
+/* transport/fabric/fabric.h: the network, through libfabric's reliable datagrams.
+ *
+ * Packets to a far peer follow a route, which a handshake opens on first use. They arrive whole and in order.
+ * A route that stays broken ends the job (watch.c).
+ *
+ * Unless it says otherwise, one thread at a time may call a function here: p2p/ holds its lock. */
+#pragma once
+
+#include "transport/card.h"
+
+typedef struct dn_route dn_route;
+
+/* A packet as it came. Nothing in it has been checked but its key and its size. */
+typedef struct {
+    dn_name sender;
+    uint32_t kind, size;
+    dn_envelope envelope;
+    const char *payload;
+} dn_arrival;
+
+/* Takes a packet, or gives false if it makes no sense. It may send, and start transfers. */
+typedef bool dn_fabric_taker(const dn_arrival *arrival);
+
+/* Loads libfabric and starts to listen. In a spread job all ranks call it at start-up, and may wait for each
+ * other; elsewhere it is called when a far process may turn up. Not to be called again after a success. */
+int dn_fabric_start(dn_fabric_taker *take);
+
+/* Constant once the network is up; any thread may read it. */
+extern dn_card dn_this_card;
+
+/* Acts on what has arrived or finished. True when the layer above has something new to look at. */
+bool dn_fabric_advance(void);
+
+/* ---- Packets: see transport/packet.h ---- */
+
+/* Room for the largest payload, or NULL while the route is being opened or is full. */
+char *dn_fabric_reserve(dn_peer *peer);
+void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope);
+
+/* Summed over all processes, this is 0 exactly when no packet (asides aside) or transfer is under way. */
+uint64_t dn_fabric_balance(void);
+
+/* For a peer that is being forgotten. Any thread may call it, without the lock. */
+void dn_route_release(dn_route *route);
+
+/* ---- RMA ---- */
+
+/* What a peer needs to reach exposed memory. To reach a later byte, add its offset to `address`. */
+typedef struct {
+    uint64_t address, key;
+} dn_remote_place;
+
+typedef struct dn_exposure dn_exposure;
+typedef enum { DN_RMA_READ = 1, DN_RMA_WRITE = 2 } dn_rma_direction;
+
+/* `allowed` is one direction, or both. NULL when the provider refuses. */
+dn_exposure *dn_fabric_expose(void *start, size_t bytes, unsigned allowed, dn_remote_place *place);
+void dn_fabric_conceal(dn_exposure *exposure);
+
+typedef struct {
+    dn_rma_direction direction;
+    void *here;
+    dn_remote_place there;
+    size_t size;
+    void (*finish)(void *argument); /* called by dn_fabric_advance once the bytes are in place */
+    void *argument;
+} dn_rma_transfer;
+
+/* False, with nothing started, when the provider refuses the local memory. */
+bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer);
+
+/* ---- Sleeping ---- */
+
+/* How long a thread may sleep, up to `wish` nanoseconds, before the network needs it. 0 means not at all. */
+int64_t dn_fabric_longest_nap(int64_t wish);
+
+/* Sleeps until the bell has changed from `armed`, the network has news, or the time is up. Without the lock.
+ */
+void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds);
+
+/* ---- Leaving ---- */
+
+/* Tells all peers that this process needs nothing more of them for now, and asks for their receipts. */
+void dn_fabric_settle(void);
+/* Whether everything that was sent has since arrived, or has no reader any more. */
+bool dn_fabric_is_settled(void);
+/* Says goodbye, waits a moment for that to leave, and closes the endpoints. Only at exit. */
+void dn_fabric_stop(void);

@@ -1,0 +1,162 @@
+/* transport/fabric/route.h: what this process keeps for each far process that it is in touch with.
+ *
+ * Private to fabric/. A route opens with a handshake, which finds an address that works, proves that the
+ * right process listens there, and spares that process a question to the launcher:
+ *
+ *     HELLO (card, rail)   ->      to each of its addresses in turn
+ *                          <-      WELCOME (rail), back along the first path that worked
+ *
+ * A route outlives its peer's record, because the two sides forget each other's jobs at different times. */
+#pragma once
+
+#include "transport/fabric/endpoint.h"
+#include "transport/packet.h"
+
+/* The kinds of packet that the network needs for itself. */
+enum {
+    DN_CONGESTED = 0x100,
+    DN_RELIEVED,
+    DN_SETTLE, /* the sender has finalized for now, and wants a receipt */
+    DN_GOODBYE,
+    /* Those from here on take no place in the sequence. */
+    DN_HELLO,
+    DN_WELCOME,
+    DN_RECEIPT /* also sent into a silence, so that a broken link has something to fail on */
+};
+
+/* Machines of one job have one byte order. */
+typedef struct {
+    uint64_t key; /* the addressee's */
+    dn_name sender;
+    uint32_t sequence; /* how many packets of the sequence went before; providers may reorder them */
+    uint32_t receipt;  /* how many the sender has taken from the addressee */
+    uint32_t kind, size;
+    dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
+} dn_header;
+
+/* A buffer for one packet, registered with the provider. */
+typedef struct {
+    dn_operation operation;
+    dn_link link;
+    dn_exposure exposure;
+    dn_route *route; /* of one that is sent */
+    int rail;        /* of one that receives */
+    dn_header header;
+    char payload[DN_LARGEST_PAYLOAD];
+} dn_frame;
+
+struct dn_route {
+    dn_nameplate nameplate;
+    dn_card card;
+    dn_link link; /* among all routes */
+    dn_route *next_in_bucket;
+    atomic_int peers; /* records that point here */
+
+    bool is_open;
+    dn_path path;
+    uint64_t addresses[DN_MOST_RAILS];
+    unsigned resolved, greeted; /* a bit for each of its rails */
+    int64_t first_greeting, next_greeting;
+
+    uint64_t put, taken;     /* packets of the layer above, without its asides */
+    uint32_t sent, received; /* all of the sequence */
+    uint32_t needed;         /* it must get this many of the sequence before this process may leave */
+    uint32_t confirmed;      /* the latest receipt */
+    uint32_t announced;      /* how many it is known to have sent */
+    dn_list early;           /* packets that overtook others */
+
+    dn_list frames, transfers; /* that the provider has not taken yet */
+    int sends_in_flight, transfers_in_flight;
+    bool has_chores;
+    dn_link chore_link;
+
+    bool was_told_of_congestion;
+    bool is_resting; /* it has settled, so its end is no fault */
+
+    /* For watch.c. */
+    bool is_lively; /* a packet has come since the last look */
+    bool has_posted;
+    uint32_t received_at_last_look;
+    int64_t silence, trouble;
+    char *failure; /* the provider's words, once it has lost something */
+};
+
+extern dn_list dn_routes, dn_routes_with_chores;
+extern dn_fabric_taker *dn_fabric_pass_up;
+
+/* Set when the layer above has something new to look at. */
+extern bool dn_fabric_has_news;
+
+/* Sends and transfers that the provider has taken and not finished. */
+extern size_t dn_operations_in_flight;
+
+/* Whether sequence number `a` comes before `b`. They wrap round. */
+static inline bool dn_is_before(uint32_t a, uint32_t b)
+{
+    return (int32_t)(a - b) < 0;
+}
+
+static inline bool dn_route_has_ended(const dn_route *route)
+{
+    return route->nameplate.has_exited;
+}
+
+/* ---- route.c ---- */
+
+dn_route *dn_route_find(dn_name name);
+dn_route *dn_route_add(const dn_card *card);
+dn_route *dn_route_to(dn_peer *peer);
+
+/* Has dn_routes_do_chores look at the route until it is open and the provider has taken all its work. */
+void dn_route_attend(dn_route *route);
+void dn_routes_do_chores(void);
+
+/* Notes what the provider said to a posting. True when it took the work. */
+bool dn_route_note_posting(dn_route *route, dn_posting posting);
+void dn_route_fail(dn_route *route, const char *failure);
+
+/* The peer is gone, and that is no fault. What is sent to it from now on is dropped. */
+void dn_route_end(dn_route *route);
+
+/* Frees the routes that have ended and that nothing points to. */
+void dn_routes_sweep(void);
+
+/* ---- handshake.c ---- */
+
+/* A bit for each rail that an open route uses. */
+extern unsigned dn_rails_in_use;
+
+void dn_handshake_advance(dn_route *route);
+void dn_handshake_take(int rail, const dn_header *header, const char *payload);
+
+/* ---- send.c ---- */
+
+dn_frame *dn_frame_new(void);
+
+/* Sends a packet without payload, on an open route. */
+void dn_route_tell(dn_route *route, uint32_t kind);
+/* False when the provider does not take it now. */
+bool dn_route_greet(dn_route *route, dn_path path);
+/* Posts the waiting frames, or drops them if the route has ended. */
+void dn_frames_advance(dn_route *route);
+
+/* ---- receive.c ---- */
+
+void dn_receives_start(void);
+void dn_receives_advance(void);
+
+/* Acts on bytes that anybody may have sent. */
+void dn_fabric_take(int rail, const void *bytes, size_t size);
+
+/* ---- transfer.c ---- */
+
+extern size_t dn_transfers_unfinished;
+
+void dn_transfers_advance(dn_route *route);
+
+/* ---- watch.c ---- */
+
+/* Nanoseconds between looks. */
+int64_t dn_watch_period(void);
+/* Looks at all routes if that is due. */
+void dn_watch(void);

@@ -1,0 +1,40 @@
+/* transport/fabric/sockets.h: IP addresses, and what the kernel knows of this process's TCP connections.
+ *
+ * Private to fabric/. TCP retries for a quarter of an hour before it reports a cut link, and a provider has
+ * no way to ask it sooner. Nor will an answer from the peer do: it may be computing, or stopped in a
+ * debugger. But its kernel still acknowledges, and ours can say whether it does.
+ *
+ * An address here is a sockaddr_in or sockaddr_in6, at any alignment. */
+#pragma once
+
+#include <netinet/in.h>
+
+#include "transport/card.h"
+
+bool dn_address_is_loopback(const void *address);
+
+/* How many leading bits the two hosts' addresses share. */
+int dn_address_likeness(const void *a, const void *b);
+
+/* Whether one of the card's addresses is on that host, whatever the port. */
+bool dn_card_has_host(const dn_card *card, const void *address);
+
+/* Writes the card's addresses, such as "10.0.0.2:4711, 172.17.0.1:4712". */
+void dn_card_list_addresses(const dn_card *card, char *text, size_t room);
+
+typedef struct {
+    struct sockaddr_in6 peer;
+    bool is_stalled; /* it has been sending the same bytes again and again, and nothing comes back */
+    bool has_output; /* that the peer has not taken yet */
+} dn_connection;
+
+/* The established connections. The caller frees `items`. */
+typedef struct {
+    dn_connection *items;
+    size_t count;
+} dn_connections;
+
+dn_connections dn_connections_survey(void);
+
+/* Whether the connection was made to one of the card's addresses, port and all. */
+bool dn_connection_is_to(const dn_connection *connection, const dn_card *card);

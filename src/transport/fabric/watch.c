@@ -1,0 +1,154 @@
+/* transport/fabric/watch.c: ending the job when a far peer is dead or cut off, and only then.
+ *
+ * Of DUNLIN_LINK_SECONDS, a sixth may pass before a silence is tested, and two thirds in trouble. Only time
+ * that this process spends inside MPI counts. */
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/settings.h"
+#include "transport/fabric/route.h"
+#include "transport/fabric/sockets.h"
+
+/* When a peer is known to be gone, the launcher gets this long to say why, and a goodbye to arrive. */
+#define GRACE (2 * DN_SECOND)
+
+typedef enum { WELL, UNREACHED, STALLED, CLOSED, FAILED, GAPPED } health;
+
+static int64_t limit(void)
+{
+    return dn_setting_value(DN_SETTING_LINK_SECONDS) * DN_SECOND;
+}
+
+int64_t dn_watch_period(void)
+{
+    return dn_min(DN_SECOND, limit() / 16);
+}
+
+static health health_over_tcp(const dn_route *route, const dn_connections *connections)
+{
+    bool is_connected = false, is_stalled = false, provider_is_busy = dn_operations_in_flight > 0;
+    for (const dn_connection *each = connections->items; each < connections->items + connections->count;
+         each++) {
+        is_connected |= dn_connection_is_to(each, &route->card);
+        is_stalled |= each->is_stalled && dn_card_has_host(&route->card, &each->peer);
+        provider_is_busy |= each->has_output;
+    }
+    if (is_stalled)
+        return STALLED;
+    if (!route->is_open)
+        return is_connected ? WELL : UNREACHED;
+    /* A provider that has lost a connection tries to make another, and takes no work meanwhile. */
+    bool is_refused = !dn_list_is_empty(&route->frames) && !route->has_posted;
+    return is_refused && !provider_is_busy ? CLOSED : WELL;
+}
+
+static health health_of(const dn_route *route, dn_connections *connections, bool *surveyed)
+{
+    if (route->failure && (route->is_open || !dn_endpoint_is_tcp))
+        return route->is_open ? FAILED : UNREACHED;
+    if (!dn_endpoint_is_tcp)
+        return WELL;
+    if (dn_is_before(route->received, route->announced))
+        return route->received == route->received_at_last_look ? GAPPED : WELL;
+    if (route->is_lively)
+        return WELL;
+    if (!*surveyed)
+        *connections = dn_connections_survey();
+    *surveyed = true;
+    return health_over_tcp(route, connections);
+}
+
+static _Noreturn void end_job(const dn_route *route, health state)
+{
+    char peer[160], addresses[DN_MOST_RAILS * (INET6_ADDRSTRLEN + 8)] = "its address";
+    bool is_of_this_job = dn_name_job(route->card.name) == dn_name_job(dn_this_card.name);
+    snprintf(peer, sizeof peer, "rank %d%s on host %s", dn_name_rank(route->card.name),
+             is_of_this_job ? "" : " of a connected job", route->card.host);
+    if (dn_endpoint_is_tcp)
+        dn_card_list_addresses(&route->card, addresses, sizeof addresses);
+    int seconds = (int)(route->trouble / DN_SECOND);
+    if (state == UNREACHED)
+        dn_fatal("host %s cannot reach %s: tried %s for %d s%s%s. FI_TCP_IFACE chooses the interface",
+                 dn_this_card.host, peer, addresses, seconds, route->failure ? ": " : "",
+                 route->failure ? route->failure : "");
+    if (state == STALLED)
+        dn_fatal("the link from host %s to %s (%s) has carried nothing for %d s", dn_this_card.host, peer,
+                 addresses, seconds);
+    dn_fatal("lost the connection to %s: %s", peer,
+             state == FAILED   ? route->failure
+             : state == GAPPED ? "packets are missing"
+                               : "it has died, or the link was reset");
+}
+
+static bool has_transfers(const dn_route *route)
+{
+    return route->transfers_in_flight || !dn_list_is_empty(&route->transfers);
+}
+
+static bool would_be_missed(const dn_route *route)
+{
+    if (has_transfers(route))
+        return true;
+    dn_peer *peer = dn_peer_acquire(route->card.name);
+    if (!peer)
+        return false;
+    bool has_backlog = !dn_list_is_empty(&peer->backlog);
+    dn_peer_release(peer);
+    return route->is_open ? !route->is_resting : has_backlog;
+}
+
+static void judge(dn_route *route, health state, int64_t elapsed)
+{
+    route->trouble = state == WELL ? 0 : route->trouble + elapsed;
+    int64_t patience = limit() * 2 / 3;
+    if (state == CLOSED || state == FAILED)
+        patience = dn_min(patience, GRACE);
+    if (state == WELL || route->trouble < patience)
+        return;
+    if (would_be_missed(route))
+        end_job(route, state);
+    dn_route_end(route);
+}
+
+static void break_silence(dn_route *route, int64_t elapsed)
+{
+    route->silence = route->is_lively ? 0 : route->silence + elapsed;
+    if (route->silence < limit() / 6)
+        return;
+    route->silence = 0;
+    if (!route->is_open)
+        route->greeted = 0;
+    else if (dn_list_is_empty(&route->frames) && !route->sends_in_flight)
+        dn_route_tell(route, DN_RECEIPT);
+}
+
+static void look(int64_t elapsed)
+{
+    dn_connections connections = {0};
+    bool surveyed = false;
+    dn_list_each (link, &dn_routes) {
+        dn_route *route = dn_container_of(link, dn_route, link);
+        if (dn_route_has_ended(route) && has_transfers(route))
+            end_job(route, CLOSED);
+        if (dn_route_has_ended(route))
+            continue;
+        judge(route, health_of(route, &connections, &surveyed), elapsed);
+        route->has_posted = false;
+        break_silence(route, elapsed);
+        route->is_lively = false;
+        route->received_at_last_look = route->received;
+    }
+    free(connections.items);
+    dn_routes_sweep();
+}
+
+void dn_watch(void)
+{
+    static int64_t last_look;
+    int64_t now = dn_now(), elapsed = now - last_look;
+    if (elapsed < dn_watch_period())
+        return;
+    last_look = now;
+    look(dn_min(elapsed, 2 * dn_watch_period()));
+}
