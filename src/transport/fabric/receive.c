@@ -46,7 +46,7 @@ static void pass_up(dn_route *route, const dn_header *header, const char *payloa
 
 static void take_in_turn(dn_route *route, const dn_header *header, const char *payload)
 {
-    route->received++;
+    route->received += dn_weight_of(header);
     switch (header->kind) {
     case DN_CONGESTED:
     case DN_RELIEVED:
@@ -90,7 +90,7 @@ static bool take_next_early(dn_route *route)
 static void take_from(dn_route *route, const dn_header *header, const char *payload)
 {
     route->is_lively = true;
-    if (dn_is_before(route->confirmed, header->receipt))
+    if (dn_is_before(route->confirmed, header->receipt) && !dn_is_before(route->sent, header->receipt))
         route->confirmed = header->receipt;
     if (dn_is_before(route->announced, header->sequence))
         route->announced = header->sequence;
@@ -100,6 +100,8 @@ static void take_from(dn_route *route, const dn_header *header, const char *payl
         take_in_turn(route, header, payload);
         while (take_next_early(route))
             continue;
+        if (route->received - route->receipted >= DN_WINDOW / 4 && route->is_open)
+            dn_route_tell(route, DN_RECEIPT);
     } else if (dn_is_before(route->received, header->sequence)) {
         keep_early(route, header, payload);
     }

@@ -28,11 +28,20 @@ enum {
 typedef struct {
     uint64_t key; /* the addressee's */
     dn_name sender;
-    uint32_t sequence; /* how many packets of the sequence went before; providers may reorder them */
-    uint32_t receipt;  /* how many the sender has taken from the addressee */
+    uint32_t sequence; /* the weight of the packets that went before; providers may reorder them */
+    uint32_t receipt;  /* the weight of those that the sender has taken from the addressee */
     uint32_t kind, size;
     dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
 } dn_header;
+
+/* A provider keeps without limit what finds no receive posted, so a sender stays within a window of what has
+ * been receipted: 512 short packets, or 4 MiB. */
+enum { DN_WINDOW = 512 };
+
+static inline uint32_t dn_weight_of(const dn_header *header)
+{
+    return header->kind < DN_HELLO ? 1 + header->size / (8 << 10) : 0;
+}
 
 /* A buffer for one packet, registered with the provider. */
 typedef struct {
@@ -60,9 +69,10 @@ struct dn_route {
 
     uint64_t put, taken;     /* packets of the layer above, without its asides */
     uint32_t sent, received; /* all of the sequence */
-    uint32_t needed;         /* it must get this many of the sequence before this process may leave */
+    uint32_t needed;         /* it must get this much of the sequence before this process may leave */
     uint32_t confirmed;      /* the latest receipt */
-    uint32_t announced;      /* how many it is known to have sent */
+    uint32_t receipted; /* the latest receipt that it was given */
+    uint32_t announced;      /* how much it is known to have sent */
     dn_list early;           /* packets that overtook others */
 
     dn_list frames, transfers; /* that the provider has not taken yet */

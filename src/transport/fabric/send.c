@@ -63,7 +63,8 @@ static void address(dn_frame *frame, uint32_t kind, uint32_t size, dn_envelope e
     dn_route *route = frame->route;
     frame->header =
         (dn_header){route->card.key, dn_this_card.name, route->sent, route->received, kind, size, envelope};
-    route->sent += kind < DN_HELLO;
+    route->sent += dn_weight_of(&frame->header);
+    route->receipted = route->received;
 }
 
 /* True when the frame is no longer the caller's. */
@@ -103,8 +104,8 @@ void dn_frames_advance(dn_route *route)
 char *dn_fabric_reserve(dn_peer *peer)
 {
     dn_route *route = dn_route_to(peer);
-    bool has_room =
-        route->is_open && route->sends_in_flight < MOST_SENDS_IN_FLIGHT && dn_list_is_empty(&route->frames);
+    bool has_room = route->is_open && route->sent - route->confirmed < DN_WINDOW &&
+                    route->sends_in_flight < MOST_SENDS_IN_FLIGHT && dn_list_is_empty(&route->frames);
     return has_room || dn_route_has_ended(route) ? take_frame(route)->payload : NULL;
 }
 
