@@ -83,6 +83,7 @@ include(cmake/Redirect.cmake)
 
 if(NOT DUNLIN_SANITIZE)
     add_subdirectory(bindings/fortran)
+    add_subdirectory(bindings/java)
 endif()
 
 enable_testing()

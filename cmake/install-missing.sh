@@ -22,6 +22,8 @@ test)
     need c++ g++
     need pkg-config
     need nm binutils
+    need javac default-jdk-headless
+    [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     ;&
 build)
     echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null || missing+=(gcc libc6-dev)

@@ -1,0 +1,6 @@
+package mpi;
+
+/** An object that holds resources in MPI until it is freed. */
+public interface Freeable {
+    void free();
+}

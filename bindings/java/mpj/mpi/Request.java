@@ -1,0 +1,77 @@
+package mpi;
+
+import dunlin.internal.Completion;
+import dunlin.internal.Envelope;
+import dunlin.internal.Pending;
+import java.util.Arrays;
+
+/**
+ * A nonblocking operation. The array of a receive is filled by the call that finds the operation complete.
+ */
+public class Request {
+    Pending pending;
+
+    Request(Pending pending) {
+        this.pending = pending;
+    }
+
+    public Status Wait() {
+        return Status.of(pending.await());
+    }
+
+    /** Returns null if the operation is not complete. */
+    public Status Test() {
+        return Status.of(pending.test());
+    }
+
+    /** An operation that is under way goes on. */
+    public void Free() {
+        pending.free();
+        pending = Pending.NONE;
+    }
+
+    public void Cancel() {
+        pending.cancel();
+    }
+
+    public boolean Is_null() {
+        return !pending.isActive();
+    }
+
+    /** The index of the status is {@link MPI#UNDEFINED} if no request is active. */
+    public static Status Waitany(Request[] requests) {
+        return Status.of(completion(requests, true).any());
+    }
+
+    /** Returns null if no request is complete. */
+    public static Status Testany(Request[] requests) {
+        return Status.of(completion(requests, false).any());
+    }
+
+    public static Status[] Waitall(Request[] requests) {
+        return statuses(completion(requests, true).all());
+    }
+
+    /** Returns null unless all requests are complete. */
+    public static Status[] Testall(Request[] requests) {
+        return statuses(completion(requests, false).all());
+    }
+
+    /** Returns a status for each complete request, or null if none is active. */
+    public static Status[] Waitsome(Request[] requests) {
+        return statuses(completion(requests, true).some());
+    }
+
+    /** Returns a status for each complete request, or null if none is active. */
+    public static Status[] Testsome(Request[] requests) {
+        return statuses(completion(requests, false).some());
+    }
+
+    private static Completion completion(Request[] requests, boolean wait) {
+        return new Completion(requests, request -> request.pending, wait);
+    }
+
+    private static Status[] statuses(Envelope[] envelopes) {
+        return envelopes == null ? null : Arrays.stream(envelopes).map(Status::of).toArray(Status[] ::new);
+    }
+}

@@ -1,0 +1,89 @@
+package mpi;
+
+import static dunlin.internal.Abi.*;
+
+import dunlin.internal.Errors;
+import dunlin.internal.Inbox;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Messages of objects: one stream of Java serialization, which holds their number and then the objects. */
+final class Serial {
+    private static final int WIDTH_BITS = 5;
+
+    private Serial() {}
+
+    static byte[] write(Object[] objects) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+            stream.writeInt(objects.length);
+            for (Object object : objects) {
+                stream.writeObject(object);
+            }
+        } catch (IOException cause) {
+            throw Errors.of(MPI_ERR_TYPE, "cannot serialize an object", cause);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** The stream takes the JVM's deserialization filter by itself. */
+    static Object[] read(byte[] message) {
+        try (ObjectInputStream stream = new ApplicationStream(new ByteArrayInputStream(message))) {
+            List<Object> objects = new ArrayList<>();
+            for (int left = stream.readInt(); left > 0; left--) {
+                objects.add(stream.readObject());
+            }
+            return objects.toArray();
+        } catch (IOException | ClassNotFoundException cause) {
+            throw Errors.of(MPI_ERR_TYPE, "cannot deserialize an object", cause);
+        }
+    }
+
+    /**
+     * A probe sees only a message's length, yet Get_count must give the number of objects. So zeroes follow
+     * the stream until the lowest 5 bits of the length are the width of that number, and the next bits the
+     * number. That adds less than 64 bytes for each object.
+     */
+    static byte[] withCountInLength(Object[] objects) {
+        byte[] stream = write(objects);
+        int width = Integer.SIZE - Integer.numberOfLeadingZeros(objects.length);
+        long code = (long) objects.length << WIDTH_BITS | width;
+        long length = stream.length + Math.floorMod(code - stream.length, 1L << (width + WIDTH_BITS));
+        if (length > Inbox.CAPACITY) {
+            throw Errors.of(MPI_ERR_COUNT,
+                            "the objects take " + length + " bytes, and a message holds " + Inbox.CAPACITY);
+        }
+        return Arrays.copyOf(stream, (int) length);
+    }
+
+    static int countInLength(int length) {
+        int width = length & ((1 << WIDTH_BITS) - 1);
+        return (length >> WIDTH_BITS) & ((1 << width) - 1);
+    }
+
+    /** Finds the application's classes even if it has a class loader that this library cannot see. */
+    private static final class ApplicationStream extends ObjectInputStream {
+        ApplicationStream(InputStream bytes) throws IOException {
+            super(bytes);
+        }
+
+        @Override
+        protected Class<?> resolveClass(ObjectStreamClass description)
+            throws IOException, ClassNotFoundException {
+            try {
+                return Class.forName(description.getName(), false,
+                                     Thread.currentThread().getContextClassLoader());
+            } catch (ClassNotFoundException unknownThere) {
+                return super.resolveClass(description);
+            }
+        }
+    }
+}

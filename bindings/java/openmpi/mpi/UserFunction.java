@@ -1,0 +1,29 @@
+package mpi;
+
+import dunlin.internal.Element;
+import java.nio.ByteBuffer;
+
+/**
+ * The function of an {@link Op}. Override one of the two methods to set {@code inOut[i] = in[i] op inOut[i]}.
+ * What it throws reaches the caller of the reduction.
+ */
+public abstract class UserFunction {
+    public UserFunction() {}
+
+    /** Combines arrays of the datatype's basic type. */
+    public void call(Object inVec, Object inOutVec, int count, Datatype datatype) throws MPIException {
+        throw new UnsupportedOperationException(getClass().getName() + " overrides neither form of call");
+    }
+
+    /** Combines buffers. Unless it is overridden, it calls the form for arrays. */
+    public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) throws MPIException {
+        Element element = datatype.element;
+        int length = inOut.capacity() / element.size;
+        Object left = element.newArray(length);
+        Object right = element.newArray(length);
+        element.copy(left, 0, in, 0, length, true);
+        element.copy(right, 0, inOut, 0, length, true);
+        call(left, right, count, datatype);
+        element.copy(right, 0, inOut, 0, length, false);
+    }
+}

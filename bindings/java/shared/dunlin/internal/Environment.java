@@ -1,0 +1,104 @@
+package dunlin.internal;
+
+import static dunlin.internal.Abi.*;
+
+import mpi.MPIException;
+
+/** Starts and ends MPI, and holds what a process has only once. */
+public final class Environment {
+    private static volatile boolean running;
+    private static boolean initialized;
+    private static long attachedMemory;
+
+    private Environment() {}
+
+    /** Starts MPI so that errors come back as codes, and returns the level of thread support. */
+    public static synchronized int start(int required) throws MPIException {
+        if (initialized) {
+            throw Errors.of(MPI_ERR_OTHER, "MPI can be initialized only once");
+        }
+        if (required != MPI_THREAD_SINGLE && required != MPI_THREAD_FUNNELED
+            && required != MPI_THREAD_SERIALIZED && required != MPI_THREAD_MULTIPLE) {
+            throw Errors.of(MPI_ERR_ARG, required + " is not a level of thread support");
+        }
+        try (Frame frame = Frame.open()) {
+            Errors.check(MPI_Init_thread(0, 0, required, frame.result));
+            initialized = true;
+            running = true;
+            Errors.check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+            Errors.check(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
+            return frame.intAt(frame.result);
+        }
+    }
+
+    public static synchronized void finish() throws MPIException {
+        requireRunning();
+        Pending.abandonFreed();
+        Errors.check(MPI_Finalize());
+        running = false;
+    }
+
+    public static synchronized boolean isInitialized() {
+        return initialized;
+    }
+
+    public static synchronized boolean isFinalized() {
+        return initialized && !running;
+    }
+
+    /** MPI would end the process, since no error handler applies while it is not running. */
+    public static void requireRunning() throws MPIException {
+        if (!running) {
+            throw Errors.of(
+                MPI_ERR_OTHER,
+                isInitialized() ? "MPI.Finalize has been called" : "MPI.Init has not been called");
+        }
+    }
+
+    public static int threadLevel() throws MPIException {
+        return Calls.integer(f -> MPI_Query_thread(f.result));
+    }
+
+    public static boolean isMainThread() throws MPIException {
+        return Calls.flag(f -> MPI_Is_thread_main(f.result));
+    }
+
+    public static String processorName() throws MPIException {
+        return Calls.text((f, name) -> MPI_Get_processor_name(name, f.result));
+    }
+
+    public static String libraryVersion() throws MPIException {
+        return Calls.textAtAnyTime((f, version) -> MPI_Get_library_version(version, f.result));
+    }
+
+    /** Gives buffered sends native memory of this size, since MPI cannot keep the address of an array. */
+    public static synchronized void attachBuffer(int bytes) throws MPIException {
+        requireRunning();
+        long memory = Memory.allocate(bytes);
+        int code = MPI_Buffer_attach(memory, bytes);
+        if (code != MPI_SUCCESS) {
+            Memory.free(memory);
+            throw Errors.fromCode(code);
+        }
+        attachedMemory = memory;
+    }
+
+    public static synchronized void detachBuffer() throws MPIException {
+        Calls.run(f -> MPI_Buffer_detach(f.result, f.second));
+        Memory.free(attachedMemory);
+        attachedMemory = 0;
+    }
+
+    /** The int that a predefined attribute points to. */
+    public static int intAt(long address) {
+        int[] value = new int[1];
+        Memory.copy(value, 0, address, Integer.BYTES, true);
+        return value[0];
+    }
+
+    public static long longAt(long address) {
+        long[] value = new long[1];
+        Memory.copy(value, 0, address, Long.BYTES, true);
+        return value[0];
+    }
+}
