@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Starts and ends MPI, and holds its predefined objects and constants. */
 public class MPI extends ErrorClasses {
@@ -91,6 +92,7 @@ public class MPI extends ErrorClasses {
     private static final int LAUNCHER_ARGUMENTS = 3;
 
     private static volatile Errhandler handler = ERRORS_RETURN;
+    private static int depth;
 
     public MPI() {}
 
@@ -113,25 +115,31 @@ public class MPI extends ErrorClasses {
         return initThread(THREAD_MULTIPLE, 0, args);
     }
 
-    /** Starts MPI with a level of thread support, and returns the user's arguments. */
-    public static String[] initThread(int required, int argc, String[] argv) {
-        Environment.start(required);
-        Calls.run(f -> MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0));
-        SHORT2.type = Type.SHORT.contiguous(2);
-        LONG2.type = Type.LONG.contiguous(2);
-        FLOAT2.type = Type.FLOAT.contiguous(2);
-        DOUBLE2.type = Type.DOUBLE.contiguous(2);
+    /** Starts MPI with a level of thread support, and returns the user's arguments. Calls may nest. */
+    public static synchronized String[] initThread(int required, int argc, String[] argv) {
+        if (depth == 0) {
+            Environment.start(required);
+            Calls.run(f -> MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0));
+            SHORT2.type = Type.SHORT.contiguous(2);
+            LONG2.type = Type.LONG.contiguous(2);
+            FLOAT2.type = Type.FLOAT.contiguous(2);
+            DOUBLE2.type = Type.DOUBLE.contiguous(2);
+        }
+        depth++;
         boolean prefixed = argv != null && argv.length >= LAUNCHER_ARGUMENTS && argv[0].matches("[0-9]+")
             && DEVICES.contains(argv[2]);
         return prefixed ? Arrays.copyOfRange(argv, LAUNCHER_ARGUMENTS, argv.length) : argv;
     }
 
-    public static void Finalize() {
-        List.of(SHORT2, LONG2, FLOAT2, DOUBLE2)
-            .stream()
-            .filter(pair -> pair.type != Type.NULL)
-            .forEach(Datatype::free);
-        Environment.finish();
+    /** Ends MPI, if this matches the outermost {@link #Init}. */
+    public static synchronized void Finalize() {
+        Environment.requireRunning();
+        if (--depth == 0) {
+            Stream.of(SHORT2, LONG2, FLOAT2, DOUBLE2)
+                .filter(pair -> pair.type != Type.NULL)
+                .forEach(Datatype::free);
+            Environment.finish();
+        }
     }
 
     public static boolean Initialized() {
