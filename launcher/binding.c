@@ -1,111 +1,66 @@
-/* binding.c: which processors each rank may run on. */
+/* binding.c: divides the processors among a host's ranks. */
 #include "binding.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-static bool has(const dn_cpus *cpus, int cpu)
+static int size_of(processors range)
 {
-    return CPU_ISSET_S(cpu, sizeof *cpus, cpus->set);
+    return range.end - range.first;
 }
 
-bool cpus_parse(const char *list, dn_cpus *cpus)
+/* Goes down the levels. While ranks outnumber the parts, each part gets ranks in proportion to its size, so
+ * none straddles two. Then each rank gets whole parts. There must be a processor for every rank. */
+static processors share_of(processors range, int rank, int ranks)
 {
-    char *end;
+    level level = LEVEL_PACKAGE;
+    int parts;
 
-    CPU_ZERO_S(sizeof *cpus, cpus->set);
-    do {
-        long first = strtol(list, &end, 10);
-        long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-        if (end == list || first < 0 || last < first || last >= DN_MAX_CPUS)
-            return false;
-        for (long cpu = first; cpu <= last; cpu++)
-            CPU_SET_S(cpu, sizeof *cpus, cpus->set);
-        list = end + 1;
-    } while (*end == ',');
-    return *end == '\0' || *end == '\n';
-}
-
-char *cpus_describe(const dn_cpus *cpus)
-{
-    int numbers[DN_MAX_CPUS], count = 0;
-
-    for (int cpu = 0; cpu < DN_MAX_CPUS; cpu++)
-        if (has(cpus, cpu))
-            numbers[count++] = cpu;
-    return describe_numbers(numbers, count);
-}
-
-static void find_siblings(int cpu, dn_cpus *siblings)
-{
-    char path[80], list[256];
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
-    if (dn_machine_read(path, list, sizeof list))
-        cpus_parse(list, siblings);
-}
-
-static void form_units(binding *self, dn_cpus left, int count, bool whole_cores)
-{
-    self->cpus = allocate(count, sizeof(int));
-    self->starts = allocate(count + 1, sizeof(int));
-    for (int first = 0, placed = 0; placed < count; first++) {
-        if (!has(&left, first))
-            continue;
-        dn_cpus unit = {0};
-        if (whole_cores)
-            find_siblings(first, &unit);
-        CPU_SET_S(first, sizeof unit, unit.set);
-        CPU_AND_S(sizeof unit, unit.set, unit.set, left.set);
-        CPU_XOR_S(sizeof left, left.set, left.set, unit.set);
-        for (int cpu = first, end = placed + CPU_COUNT_S(sizeof unit, unit.set); placed < end; cpu++)
-            if (has(&unit, cpu))
-                self->cpus[placed++] = cpu;
-        self->starts[++self->units] = placed;
+    for (; (parts = count_parts(range, level)) < ranks; level++) {
+        processors part = {range.first, range.first};
+        int before = 0, through = 0;
+        while (through <= rank) {
+            part = take_parts((processors){part.end, range.end}, level, 0, 1);
+            before = through;
+            through = (ranks * (int)(part.end - range.first) + size_of(range) / 2) / size_of(range);
+        }
+        range = part;
+        rank -= before;
+        ranks = through - before;
     }
+    int first = rank * parts / ranks;
+    return take_parts(range, level, first, (rank + 1) * parts / ranks - first);
 }
 
-static bool cores_have_threads(void)
+static void add_processors(processors range, dn_cpus *cpus)
 {
-    char active[4];
-    return dn_machine_read("/sys/devices/system/cpu/smt/active", active, sizeof active) && active[0] == '1';
+    for (const processor *each = range.first; each < range.end; each++)
+        CPU_SET_S(each->part[LEVEL_THREAD], sizeof *cpus, cpus->set);
+}
+
+/* Cores wrap round when they run out. A larger part takes several neighbouring ranks. */
+static void add_parts(const binding *self, processors range, int rank, int ranks, dn_cpus *cpus)
+{
+    int parts = count_parts(range, self->level);
+    bool shared = self->level < LEVEL_CORE && ranks * self->parts > parts;
+
+    for (int i = 0, first = shared ? rank * parts / ranks : rank * self->parts; i < self->parts; i++)
+        add_processors(take_parts(range, self->level, (first + i) % parts, 1), cpus);
 }
 
 /* When ranks outnumber processors, the default leaves them to the kernel: only it knows which are busy. */
-void binding_prepare(binding *self, const plan *plan, int ranks)
+bool binding_choose(const binding *self, int rank, int ranks, dn_cpus *cpus)
 {
-    *self = (binding){.ranks = ranks};
-    dn_cpus usable;
-    dn_machine_cpus(0, &usable);
-    int count = CPU_COUNT_S(sizeof usable, usable.set);
-    bool share = plan->binding == BIND_SHARE;
-
-    if (plan->binding == BIND_NONE || count == 0 || (share && (self->ranks == 1 || self->ranks > count)))
-        return;
-    bool whole_cores = plan->binding == BIND_CORE || (share && self->ranks < count);
-    form_units(self, usable, count, whole_cores && cores_have_threads());
-    self->units_per_rank = share ? 0 : plan->cores_per_rank;
-    if (share && self->units < self->ranks)
-        for (self->units = 0; self->units < count; self->units++)
-            self->starts[self->units + 1] = self->units + 1;
-}
-
-bool binding_of_rank(const binding *self, int rank, dn_cpus *cpus)
-{
-    if (self->units == 0)
+    if (self->kind == BIND_NONE || (self->kind == BIND_SHARE && ranks == 1))
         return false;
-    int each = self->units_per_rank;
-    int first = each ? rank * each : rank * self->units / self->ranks;
-    int end = each ? first + each : (rank + 1) * self->units / self->ranks;
+    processors all = topology();
+    bool crowded = ranks > size_of(all);
 
     CPU_ZERO_S(sizeof *cpus, cpus->set);
-    for (int unit = first; unit < end; unit++)
-        for (int i = self->starts[unit % self->units]; i < self->starts[unit % self->units + 1]; i++)
-            CPU_SET_S(self->cpus[i], sizeof *cpus, cpus->set);
+    if (size_of(all) == 0 || (self->kind == BIND_SHARE && crowded))
+        return false;
+    if (self->kind == BIND_SHARE)
+        add_processors(share_of(all, rank, ranks), cpus);
+    else if (self->spread && !crowded && self->level >= LEVEL_CORE)
+        add_parts(self, share_of(all, rank, ranks), 0, 1, cpus);
+    else
+        add_parts(self, all, rank, ranks, cpus);
     return true;
-}
-
-void binding_free(binding *self)
-{
-    free(self->cpus);
-    free(self->starts);
 }

@@ -1,6 +1,6 @@
 /* options.c: the command line, in the spellings of the standard, of MPICH and of Open MPI. */
 #include "audit/redirection.h"
-#include "binding.h"
+#include "base/compiler.h"
 #include "boot/ticket.h"
 #include "placement.h"
 #include "shell.h"
@@ -20,6 +20,7 @@ typedef struct {
     program *program;   /* the one being read */
     char **rest;        /* the words not yet read */
     const char *option; /* as it was typed */
+    level per_level;    /* of which each part gets -ppn ranks; LEVELS for the host */
 } parser;
 
 static void read_programs(parser *self, char **words);
@@ -251,39 +252,60 @@ static void set_time_limit(parser *self, char *value)
         quit(STATUS_USAGE, "%s needs a number of seconds, not \"%s\"", self->option, value);
 }
 
+/* LEVELS if the name is that of none. */
+static level level_named(const char *name)
+{
+    static const char *const names[LEVELS] = {[LEVEL_PACKAGE] = "socket package",
+                                              [LEVEL_NUMA] = "numa",
+                                              [LEVEL_L3] = "l3cache",
+                                              [LEVEL_CORE] = "core l1cache l2cache",
+                                              [LEVEL_THREAD] = "hwthread"};
+    level named = 0;
+    while (named < LEVELS && !is_one_of(name, names[named]))
+        named++;
+    return named;
+}
+
 static void set_binding(parser *self, char *value)
 {
+    binding *chosen = &self->plan->binding;
     const char *unit = strsep(&value, ":");
 
-    if (is_one_of(unit, "none"))
-        self->plan->binding = BIND_NONE;
-    else if (is_one_of(unit, "core l1cache l2cache"))
-        self->plan->binding = BIND_CORE;
-    else if (is_one_of(unit, "hwthread"))
-        self->plan->binding = BIND_THREAD;
-    else if (is_one_of(unit, "share socket package numa l3cache"))
-        self->plan->binding = BIND_SHARE;
-    else
-        quit(STATUS_USAGE, "%s takes share, core, hwthread or none, not \"%s\"", self->option, unit);
+    chosen->kind = is_one_of(unit, "none")    ? BIND_NONE
+                   : is_one_of(unit, "share") ? BIND_SHARE
+                                              : BIND_TO_LEVEL;
+    chosen->level = level_named(unit);
+    if (chosen->kind == BIND_TO_LEVEL && chosen->level == LEVELS)
+        quit(STATUS_USAGE, "%s takes share, socket, numa, l3cache, core, hwthread or none, not \"%s\"",
+             self->option, unit);
     if (value && *value >= '0' && *value <= '9')
-        self->plan->cores_per_rank = whole_number(self, value, 1, DN_MAX_CPUS);
+        chosen->parts = whole_number(self, value, 1, DN_MAX_CPUS);
 }
 
 static void set_cores_per_rank(parser *self, char *value)
 {
-    self->plan->binding = BIND_CORE;
-    self->plan->cores_per_rank = whole_number(self, value, 1, DN_MAX_CPUS);
+    self->plan->binding.kind = BIND_TO_LEVEL;
+    self->plan->binding.level = LEVEL_CORE;
+    self->plan->binding.parts = whole_number(self, value, 1, DN_MAX_CPUS);
 }
 
-/* Within a host, the binding decides where ranks go. So only "node", "ppr:N:node" and "PE=N" matter. */
+/* Such as "node", "socket:PE=4" or "ppr:2:numa". */
 static void set_mapping(parser *self, char *value)
 {
-    self->plan->by_node = is_among(value, strcspn(value, ":,"), "node");
-    for (char *part; (part = strsep(&value, ":,"));)
+    plan *mapped = self->plan;
+
+    mapped->by_node = is_among(value, strcspn(value, ":,"), "node");
+    for (char *part; (part = strsep(&value, ":,"));) {
         if (strncasecmp(part, "pe=", 3) == 0)
             set_cores_per_rank(self, part + 3);
-        else if (strcmp(part, "ppr") == 0 && value)
-            set_per_machine(self, strsep(&value, ":"));
+        mapped->binding.spread |= level_named(part) < LEVEL_CORE;
+        if (strcmp(part, "ppr") != 0 || !value)
+            continue;
+        set_per_machine(self, strsep(&value, ":"));
+        level each = value ? level_named(strsep(&value, ":,")) : LEVELS;
+        mapped->binding.spread |= each < LEVEL_CORE;
+        self->per_level = each;
+    }
 }
 
 static void set_cpus(parser *self, char *value)
@@ -292,12 +314,14 @@ static void set_cpus(parser *self, char *value)
     if (!cpus_parse(value, &cpus))
         quit(STATUS_USAGE, "%s needs a list of processors, such as 0,2-5, not \"%s\"", self->option, value);
     replace(&self->plan->cpus, value);
+    /* For ppr, which counts this machine's parts. Each host checks the list when it starts ranks. */
+    sched_setaffinity(0, sizeof cpus, cpus.set);
 }
 
 static void report_bindings(parser *self, char *value)
 {
     (void)value;
-    self->plan->report_bindings = true;
+    self->plan->binding.reported = true;
 }
 
 static void stop_redirecting(parser *self, char *value)
@@ -355,9 +379,11 @@ static const struct option {
     {"output", "tag,merge", set_output, "another spelling of the above"},
     {"stdin", "RANK|none", set_input, "the rank that reads standard input (default 0)"},
     {"timeout", "SECONDS", set_time_limit, "end the job after this time (or set MPIEXEC_TIMEOUT)"},
-    {"bind-to", "share|core|hwthread|none", set_binding, "default: share out the cores, if there are enough"},
+    {"bind-to", "share|socket|numa|l3cache|core|hwthread|none", set_binding,
+     "default: share out the cores, if there are enough"},
     {"cpus-per-proc cpus-per-rank", "N", set_cores_per_rank, "bind each rank to N cores"},
-    {"map-by", "MAPPING", set_mapping, "node, ppr:N:node and PE=N are followed; the rest is ignored"},
+    {"map-by", "MAPPING", set_mapping,
+     "node, socket, numa, l3cache, or ppr:N: and one of them; with :PE=N for N cores"},
     {"cpu-set cpu-list", "LIST", set_cpus, "use only these processors, such as 0,2-5"},
     {"report-bindings", NULL, report_bindings, "print each rank's processors"},
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
@@ -453,10 +479,10 @@ void options_from_environment(void)
 void plan_from_command_line(plan *result, char **words)
 {
     static const char link_setting[] = "DUNLIN_LINK_SECONDS=";
-    parser self = {.plan = result};
+    parser self = {.plan = result, .per_level = LEVELS};
     start_failure failure;
 
-    *result = (plan){.binding = BIND_SHARE, .cores_per_rank = 1};
+    *result = (plan){.binding = {.kind = BIND_SHARE, .parts = 1}};
     apply_variable("MPIEXEC_TIMEOUT", set_time_limit);
     options_from_environment();
     read_programs(&self, words);
@@ -466,6 +492,9 @@ void plan_from_command_line(plan *result, char **words)
         if (strncmp(*setting, link_setting, strlen(link_setting)) == 0)
             set_link_seconds(&(parser){.option = "DUNLIN_LINK_SECONDS"}, *setting + strlen(link_setting));
 
+    if (self.per_level < LEVELS)
+        result->per_host =
+            dn_min((long long)result->per_host * count_parts(topology(), self.per_level), MAX_RANKS);
     if (!placement_settle(result, &failure))
         quit(failure.status, "in Slurm's list of nodes: %s", failure.reason);
     if (result->input_rank >= plan_size(result))

@@ -4,6 +4,7 @@
 
 #include "boot/roster.h"
 #include "hosts.h"
+#include "topology.h"
 
 #include <stdbool.h>
 
@@ -23,7 +24,13 @@ typedef struct {
     variables variables;
 } program;
 
-typedef enum { BIND_NONE, BIND_SHARE, BIND_CORE, BIND_THREAD } binding_kind;
+typedef struct {
+    enum { BIND_NONE, BIND_SHARE, BIND_TO_LEVEL } kind;
+    level level;
+    int parts;   /* of that level, for each rank */
+    bool spread; /* they are taken from the rank's share, and not from where the rank before it ends */
+    bool reported;
+} binding;
 
 typedef struct {
     program *programs;
@@ -33,9 +40,7 @@ typedef struct {
     char *directory;     /* what relative names start from; NULL for the launcher's own */
     char *parent;        /* the port of the spawning processes, or NULL */
     int input_rank;      /* which rank reads standard input; -1 for none */
-    binding_kind binding;
-    int cores_per_rank; /* with BIND_CORE */
-    bool report_bindings;
+    binding binding;
     char *cpus; /* the only processors to use on each host, or NULL */
 
     host_list hosts;

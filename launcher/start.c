@@ -158,14 +158,14 @@ static void report_binding(const rank *self, birth *born)
 }
 
 static bool start_rank(rank *self, int local_rank, const plan *plan, const command *command,
-                       const binding *binding, start_failure *failure)
+                       start_failure *failure)
 {
     birth born = {
         .job = self->job, .command = command, .connection = {-1, -1}, .pipes = {{-1, -1}, {-1, -1}}};
     own_variables variables;
     pid_t child = -1;
 
-    born.bound = binding_of_rank(binding, local_rank, &born.cpus);
+    born.bound = binding_choose(&plan->binding, local_rank, self->job->local_size, &born.cpus);
     born.input = self->number == plan->input_rank ? input_open() : launcher.nothing;
     if (born.input >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, born.connection) == 0 &&
         fcntl(born.connection[1], F_SETFL, DN_UNCLAIMED) == 0 && pipe2(born.pipes[0], O_CLOEXEC) == 0 &&
@@ -188,7 +188,7 @@ static bool start_rank(rank *self, int local_rank, const plan *plan, const comma
     close_pair(born.connection);
     close_pair(born.pipes[0]);
     close_pair(born.pipes[1]);
-    if (plan->report_bindings)
+    if (plan->binding.reported)
         report_binding(self, &born);
     return child >= 0 && !born.error;
 }
@@ -208,7 +208,6 @@ static bool choose_processors(job *self, const plan *plan, start_failure *failur
 
 static bool start_ranks(job *self, const plan *plan, const command commands[], start_failure *failure)
 {
-    binding binding;
     bool started = true;
 
     if (self->local_size > MAX_RANKS_ON_HOST)
@@ -218,13 +217,11 @@ static bool start_ranks(job *self, const plan *plan, const command commands[], s
         return false;
     if (!job_round_at(self, 0) || pipe2(self->lifeline, O_CLOEXEC) != 0)
         return refuse(failure, STATUS_FAILED, "cannot prepare the job: %s", strerror(errno));
-    binding_prepare(&binding, plan, self->local_size);
     for (int i = 0, local_rank = 0; started && i < self->count; i++) {
         rank *next = &self->ranks[i];
         if (!rank_is_remote(next))
-            started = start_rank(next, local_rank++, plan, &commands[next->appnum], &binding, failure);
+            started = start_rank(next, local_rank++, plan, &commands[next->appnum], failure);
     }
-    binding_free(&binding);
     return started;
 }
 

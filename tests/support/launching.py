@@ -11,6 +11,8 @@ from pathlib import Path
 BUILD = Path(os.environ["BUILD_DIR"]).resolve()
 MPIEXEC = str(BUILD / "bin/mpiexec")
 RANK = str(BUILD / "tests/launcher/programs/rank")
+PLACE = str(BUILD / "tests/launcher/programs/place")
+LOCAL_SHELL = str(Path(__file__).resolve().with_name("local-shell"))
 SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
 PATIENCE = 30
 
@@ -46,6 +48,19 @@ class LaunchTest(unittest.TestCase):
 
     def lines(self, *words, **keywords):
         return sorted(self.launch(*words, **keywords).stdout.splitlines())
+
+    def places(self, result):
+        """Checks what the ranks of PLACE printed, and gives the machine of each, as in "0011"."""
+        lines = sorted(result.stdout.splitlines())
+        self.assertTrue(lines, result.stderr)
+        machines, identity = lines[0].partition("machines ")[2].split(";")
+        expected = [
+            f"{rank} of {len(machines)}: local {machines[:rank].count(machine)} of {machines.count(machine)}, "
+            f"machines {machines};{identity}"
+            for rank, machine in enumerate(machines)
+        ]
+        self.assertEqual(lines, expected)
+        return machines
 
     def start(self, *words, **keywords):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -1,0 +1,327 @@
+"""Jobs on several hosts, which a stand-in for ssh makes of this one."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+from launching import BUILD, LOCAL_SHELL, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest, is_running
+
+WHERE = ["sh", "-c", "echo $PMI_RANK $HOSTNAME"]
+SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 100"]
+os.environ.update(DUNLIN_REMOTE_SHELL=LOCAL_SHELL, FI_PROVIDER="tcp", FI_TCP_IFACE="lo", HOSTNAME="here")
+
+
+def state_of(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+
+
+class HostsTest(LaunchTest):
+    def script(self, name, text):
+        path = self.here / name
+        path.write_text(f"#!/bin/sh\n{text}\n")
+        path.chmod(0o755)
+        return str(path)
+
+    def hosts_of(self, *words, **keywords):
+        places = dict(line.split() for line in self.lines(*words, **keywords))
+        return " ".join(places[str(rank)] for rank in range(len(places)))
+
+    def sleepers(self, *words, count=2, **variables):
+        """Starts a job, and gives it with the pid of each rank and of its agent."""
+        job = self.start(MPIEXEC, "-l", *words, *SLEEPERS, env={**os.environ, **variables})
+        lines = sorted(self.read_line(job).split() for _ in range(count))
+        return job, [int(line[1]) for line in lines], [int(line[2]) for line in lines]
+
+
+class Placement(HostsTest):
+    def test_flags(self):
+        for words, expected in (
+            ("--host a:2,b:1", "a a b"),
+            ("--host a:2,b -n 5", "a a b a a"),
+            ("--host a,b,a,localhost", "a b a here"),
+            ("--host a -H b", "a b"),
+            ("-hosts a,b -ppn 2", "a a b b"),
+            ("-hosts a:3,b:3 -ppn 1 -n 3", "a b a"),
+            ("--host a:3,b --map-by node", "a b a a"),
+            ("--host a,a,b,b -rr", "a b a b"),
+            ("--host a:9,b:9 --map-by ppr:2:node", "a a b b"),
+            ("--host a:9,b:9 --pernode", "a b"),
+            ("--host n[08-10,3]:1,r[1-2]x[7]", "n08 n09 n10 n3 r1x7 r2x7"),
+        ):
+            with self.subTest(words):
+                self.assertEqual(self.hosts_of(*words.split(), *WHERE), expected)
+
+    def test_each_program_may_have_its_hosts(self):
+        words = ["-host", "a:2,b", *WHERE, ":", "-host", "c:2", *WHERE, ":", "-n", "2", *WHERE]
+        self.assertEqual(self.hosts_of(*words), "a c c a b")
+
+    def test_hostfiles(self):
+        for text, count, expected in (
+            ("a:2\nb:1 ifhn=b-fast\n", [], "a a b"),
+            ("a slots=2\nb\tslots = 1 # small\nc slots= 1\n", [], "a a b c"),
+            ("\ufeff# made on Windows\r\n\r\na:2\r\nb", [], "a a b"),
+            ("a\na\nb\nb\n", [], "a a b b"),
+            ("a user=me\nyou@b\n", [], "me@a you@b"),
+            ("a slots=1 max_slots=2\nb\n", ["-n", "6"], "a b a b b b"),
+        ):
+            with self.subTest(text):
+                (self.here / "hosts").write_bytes(text.encode())
+                self.assertEqual(self.hosts_of("--hostfile", "hosts", *count, *WHERE), expected)
+
+    def test_mistakes_start_nothing(self):
+        shell = self.script("shell", "touch called")
+        for text, message in (
+            ("-oProxyCommand=true", "not the name of a host"),
+            ("me@-x", "not the name of a host"),
+            ("a;true", "not the name of a host"),
+            ("$(true)", "not the name of a host"),
+            ("a:0", 'not "0"'),
+            ("a slots=many", 'not "many"'),
+            ("a[3-1]", "no range"),
+            ("a[0-99999999]", "at most 65536 hosts"),
+            ("# nothing", "names no host"),
+            ("a max_slots=1", "room for 1 of 2"),
+        ):
+            with self.subTest(text):
+                (self.here / "hosts").write_text(text)
+                result = self.launch("--remote-shell", shell, "-f", "hosts", "-n", "2", "true", status=2)
+                self.assertIn(message, result.stderr)
+        self.assertFalse((self.here / "called").exists())
+
+    def test_an_allocation_gives_the_hosts_and_srun_reaches_them(self):
+        self.script("srun", 'while [ "$1" != --nodelist ]; do shift; done; HOSTNAME=srun-$2 exec "$3" "$4"')
+        variables = {
+            "PATH": f"{self.here}:{os.environ['PATH']}",
+            "DUNLIN_REMOTE_SHELL": "",
+            "SLURM_JOB_ID": "7",
+            "SLURM_JOB_NODELIST": "n[1-2],m",
+            "SLURM_TASKS_PER_NODE": "2(x2),1",
+            "SLURMD_NODENAME": "n1",
+        }
+        self.assertEqual(self.hosts_of(*WHERE, variables=variables), "here here srun-n2 srun-n2 srun-m")
+        self.assertEqual(self.hosts_of("-host", "m", *WHERE, variables=variables), "srun-m")
+        self.assertEqual(self.hosts_of("-localonly", "-n", "3", *WHERE, variables=variables), "here here here")
+        self.assertEqual(self.hosts_of("-n", "1", MPIEXEC, *WHERE, variables=variables), "here")
+
+    def test_ranks_know_their_machines_and_find_cards(self):
+        for late in ([], ["late"]):
+            places = self.places(self.launch("--host", "a,b:2,a,localhost", PLACE, *late))
+            self.assertEqual(places, "01102")
+
+    def test_each_job_has_a_secret_that_no_variable_holds(self):
+        outputs = [self.launch("-H", "a", "sh", "-c", f"{PLACE}; env >&2") for _ in range(2)]
+        secrets = [output.stdout.split()[-1] for output in outputs]
+        self.assertNotEqual(*secrets)
+        for spelling in (secrets[0], str(int(secrets[0], 16))):
+            self.assertNotIn(spelling, outputs[0].stderr)
+
+    def test_a_script_runs_several_programs_in_turn(self):
+        lines = self.lines("--host", "a:2,localhost", "sh", "-c", f"{PLACE}; {PLACE}")
+        identities = sorted(line.partition(";")[2] for line in lines)
+        self.assertEqual(identities, [identities[0]] * 3 + [identities[-1]] * 3)
+        self.assertNotEqual(identities[0], identities[-1])
+
+    def test_another_library_can_use_pmi_across_hosts(self):
+        script = f"unset DUNLIN_TICKET; exec {PLACE} late"
+        self.assertEqual(self.places(self.launch("--host", "a,b:2,a", "sh", "-c", script)), "0110")
+
+    def test_only_so_many_logins_are_under_way(self):
+        shell = self.script("shell", f'touch "$1"; read -r go < gate; exec {LOCAL_SHELL} "$@"')
+        os.mkfifo(self.here / "gate")
+        gate = os.open(self.here / "gate", os.O_RDWR)
+        self.addCleanup(os.close, gate)
+        job = self.start(MPIEXEC, "--remote-shell", shell, "--host", "n[1-70]", "echo")
+        self.eventually(lambda: len(list(self.here.glob("n*"))) >= 64, "the first logins do not start")
+        time.sleep(0.2)
+        self.assertEqual(len(list(self.here.glob("n*"))), 64)
+        os.write(gate, b"\n" * 70)
+        self.assertEqual(job.communicate(timeout=PATIENCE), (b"\n" * 70, b""))
+
+
+class Surroundings(HostsTest):
+    def test_text_stays_text_and_off_the_command_line(self):
+        text = "a  b'\"$(touch hit);`touch hit`\n\\*é"
+        shell = self.script("shell", f'echo "$@" > {self.here}/words; exec {LOCAL_SHELL} "$@"')
+        (self.here / text).mkdir()
+        words = ["-H", "a", "--remote-shell", shell, "-wdir", text, "-env", "SET", text]
+        script = 'printf "%s|" "$1" "$SET" "$INHERITED" "${PWD##*/}" "$2"'
+        result = self.launch(*words, "sh", "-c", script, "sh", text, "", variables={"INHERITED": text})
+        self.assertEqual(result.stdout, f"{text}|" * 4 + "|")
+        self.assertEqual((self.here / "words").read_text(), f"a exec '{MPIEXEC}' --serve-host\n")
+
+    def test_an_installation_with_an_awkward_path(self):
+        copy = self.here / "it's $mine/mpiexec"
+        copy.parent.mkdir()
+        copy.write_bytes(Path(MPIEXEC).read_bytes())
+        copy.chmod(0o755)
+        self.assertEqual(self.command(copy, "-H", "a", *WHERE).stdout, "0 a\n")
+
+    def test_directory_mask_and_variables(self):
+        shell = self.script("shell", 'shift; cd /; umask 0; LOGIN=1 BOTH=login SSH_TTY=far exec sh -c "$*"')
+        script = 'echo "$(pwd) $(umask) $LOGIN $BOTH $SSH_TTY"'
+        words = ["--remote-shell", shell, "-H", "a", "/bin/sh", "-c", script]
+        result = self.launch(*words, variables={"BOTH": "ours", "SSH_TTY": "near"}, umask=0o27)
+        self.assertEqual(result.stdout, f"{self.here} 0027 1 ours far\n")
+        self.assertEqual(self.launch("-genvnone", *words, umask=0o27).stdout.split(), [str(self.here), "0027"])
+
+    def test_a_login_may_chatter(self):
+        chatter = f'seq 50000; printf "no newline\\0"; seq 50000 >&2; {LOCAL_SHELL} "$@"; echo bye'
+        result = self.launch("--remote-shell", self.script("shell", chatter), "-H", "a", *WHERE)
+        self.assertEqual((result.stdout, result.stderr), ("0 a\n", ""))
+
+    def test_other_programs_are_redirected_there(self):
+        if not list(BUILD.glob("lib/**/*redirect*.so")):
+            self.skipTest("this build has no module for redirection")
+        self.assertIn(str(BUILD), self.launch("-H", "a", "printenv", "LD_AUDIT").stdout)
+
+
+class Streams(HostsTest):
+    def test_input_arrives_exactly(self):
+        data = os.urandom(3 << 20)
+        self.assertEqual(self.launch("-H", "a,b", "--stdin", "1", "cat", input=data, text=False).stdout, data)
+        (self.here / "data").write_bytes(data)
+        with open(self.here / "data") as file:
+            self.assertEqual(self.launch("-H", "a:2", "cat", stdin=file, text=False).stdout, data)
+
+    def test_a_prompt_shows_and_is_answered(self):
+        job = self.start(MPIEXEC, "-H", "a", "sh", "-c", 'printf "name? "; read -r name; echo "hello $name"')
+        self.read_until(job.stdout.fileno(), b"name? ")
+        job.stdin.write(b"you\n")
+        self.assertEqual(self.read_line(job), "hello you")
+        self.assertEqual(job.wait(PATIENCE), 0)
+
+    def test_lines_stay_whole_and_streams_apart(self):
+        script = "import os; line = os.environ['PMI_RANK'] * 99999 + '\\n'; os.write(2, b'e\\n'); print(line * 20, end='')"
+        result = self.launch("-l", "-H", "a:2,b,localhost", sys.executable, "-S", "-c", script)
+        expected = [f"[{rank}] " + str(rank) * 99999 for rank in range(4) for _ in range(20)]
+        self.assertTrue(sorted(result.stdout.splitlines()) == expected, result.stdout[:200])
+        self.assertEqual(sorted(result.stderr.splitlines()), [f"[{rank}] e" for rank in range(4)])
+
+    def test_a_slow_reader_loses_nothing_and_costs_no_memory(self):
+        script = "echo $PPID >&2; head -c 100000000 /dev/zero | tr '\\0' '\\n'"
+        job = self.start(MPIEXEC, "-H", "a", "-x", "DUNLIN_LINK_SECONDS=2", "sh", "-c", script)
+        agent = self.read_until(job.stderr.fileno(), b"\n").decode().strip()
+        time.sleep(2.5)
+        pages = int(Path(f"/proc/{agent}/statm").read_text().split()[1])
+        self.assertLess(pages * os.sysconf("SC_PAGESIZE"), 50e6)
+        count = subprocess.run(["wc", "-c"], stdin=job.stdout, capture_output=True, timeout=PATIENCE).stdout
+        self.assertEqual((int(count), job.wait(PATIENCE)), (100000000, 0))
+
+    def test_a_reader_that_leaves_ends_the_job(self):
+        job = self.start(MPIEXEC, "-H", "a,b", "yes")
+        self.read_line(job)
+        job.stdout.close()
+        self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (128 + signal.SIGPIPE, b""))
+
+
+class Ending(HostsTest):
+    def test_a_failure_names_host_and_rank(self):
+        for step, status, message in (
+            ("exit=3", 3, "exited with status 3"),
+            ("exit=0", 1, "exited without calling MPI_Finalize"),
+            ("abort=7", 7, "aborted the job with status 7"),
+            ("raise=9", 137, "was killed by signal 9"),
+        ):
+            with self.subTest(step):
+                words = ["--merge-stderr-to-stdout", "-H", "a,b", RANK, "1/print=last", f"1/{step}", "pause"]
+                result = self.launch(*words, status=status)
+                self.assertIn("last\n", result.stdout)
+                self.assertIn(f"rank 1 on host b {message}", result.stderr)
+
+    def test_a_rank_that_never_joins(self):
+        result = self.launch("-H", "a,b", RANK, "pause", ":", "true", status=1)
+        self.assertIn("rank 1 on host b exited without calling MPI_Init", result.stderr)
+
+    def test_a_host_that_cannot_start(self):
+        for text, message in (
+            ("echo Permission denied. >&2; exit 255", "(Permission denied.)"),
+            ('printf "\\ndunlin-agent 0.0.0/0\\n"; exec cat', "another version"),
+        ):
+            shell = self.script("shell", f'[ "$1" = a ] && exec {LOCAL_SHELL} "$@"; {text}')
+            result = self.launch("--remote-shell", shell, "-H", "a,b:2,localhost", "sleep", "99", status=1)
+            self.assertIn("on host b: cannot start ranks 1-2", result.stderr)
+            self.assertIn(message, result.stderr)
+        result = self.launch("--remote-shell", "./absent", "-H", "a", "true", status=1)
+        self.assertIn("cannot run ./absent", result.stderr)
+        result = self.launch("-H", "a,b", "sleep", "99", ":", "./absent", status=127)
+        self.assertIn("on host b: cannot run ./absent", result.stderr)
+
+    def test_a_login_that_hangs_is_interrupted(self):
+        job = self.start(MPIEXEC, "--remote-shell", self.script("shell", "echo $$ > pid; sleep 99"), "-H", "a", "true")
+        self.eventually(lambda: self.here.joinpath("pid").exists() and self.here.joinpath("pid").read_text(), "no login")
+        job.send_signal(signal.SIGINT)
+        self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (130, b""))
+        self.all_end([int((self.here / "pid").read_text())])
+
+    def test_signals_reach_remote_ranks(self):
+        script = "trap 'echo user' USR1; trap 'echo stop; exit' INT; echo up; while :; do sleep 1 & wait; done"
+        job = self.start(MPIEXEC, "-H", "a,b", "sh", "-c", script)
+        for word, then in (("up", signal.SIGUSR1), ("user", signal.SIGINT), ("stop", 0)):
+            self.assertEqual([self.read_line(job), self.read_line(job)], [word, word])
+            job.send_signal(then)
+        self.assertEqual(job.wait(PATIENCE), 130)
+
+    def test_ranks_die_with_mpiexec(self):
+        job, ranks, agents = self.sleepers("-H", "a,b")
+        job.kill()
+        self.all_end(ranks + agents)
+
+    def test_a_killed_agent(self):
+        job, ranks, agents = self.sleepers("-H", "a,b:2,a,b", count=5)
+        os.kill(agents[1], signal.SIGKILL)
+        self.assertEqual(job.wait(PATIENCE), 1)
+        self.assertIn(b"lost host b, with ranks 1-2,4", job.stderr.read())
+        self.all_end(ranks + agents)
+
+    def test_a_silent_agent(self):
+        job, ranks, agents = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS="2")
+        os.kill(agents[1], signal.SIGSTOP)
+        self.assertEqual(job.wait(PATIENCE), 1)
+        self.assertIn(b"lost host b, with rank 1: it has not answered", job.stderr.read())
+        self.all_end(ranks + agents)
+
+    def test_a_suspended_job_outlasts_the_link_time(self):
+        job, ranks, _ = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS="2")
+        job.send_signal(signal.SIGTSTP)
+        self.eventually(lambda: all(state_of(pid) == "T" for pid in [job.pid, *ranks]), "they do not stop")
+        time.sleep(2.5)
+        job.send_signal(signal.SIGCONT)
+        self.eventually(lambda: all(state_of(pid) == "S" for pid in ranks), "they do not go on")
+        self.assertTrue(is_running(job.pid))
+        job.terminate()
+        self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (143, b""))
+
+
+@unittest.skipUnless((BUILD / "libexec/dunlin-topology").exists(), "install libhwloc-dev, and build again")
+class Binding(HostsTest):
+    """Two packages, each a NUMA node with two L3 caches of two cores with two threads."""
+
+    def bindings(self, words, machine="package:2 numa:1 l3:2 core:2 pu:2"):
+        result = self.launch("--report-bindings", *words.split(), "true", variables={"HWLOC_SYNTHETIC": machine})
+        return " ".join(line.split()[-1] for line in result.stderr.splitlines())
+
+    def test_ranks_follow_caches_and_nodes(self):
+        for words, expected in (
+            ("-n 2", "0-7 8-15"),
+            ("-n 3", "0-3 4-7 8-15"),
+            ("-n 6", "0-1 2-3 4-7 8-9 10-11 12-15"),
+            ("-n 3 --bind-to l3cache", "0-3 4-7 8-11"),
+            ("-n 4 --bind-to numa", "0-7 0-7 8-15 8-15"),
+            ("-n 1 --bind-to socket", "0-7"),
+            ("-n 2 --bind-to core", "0-1 2-3"),
+            ("-n 2 --bind-to core --map-by socket", "0-1 8-9"),
+            ("--map-by ppr:1:numa:PE=3", "0-5 8-13"),
+        ):
+            with self.subTest(words):
+                self.assertEqual(self.bindings(words), expected)
+
+    def test_the_kernel_may_number_processors_in_any_order(self):
+        self.assertEqual(self.bindings("-n 2", "package:2 core:2 pu:1(indexes=0,2,1,3)"), "0,2 1,3")
+
+    def test_each_host_binds_its_own_ranks(self):
+        shell = self.script("shell", 'shift; HWLOC_SYNTHETIC="package:2 core:3 pu:1" exec sh -c "$*"')
+        self.assertEqual(self.bindings(f"--remote-shell {shell} -H a:2"), "0-2 3-5")
