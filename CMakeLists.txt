@@ -95,6 +95,7 @@ include(cmake/Redirect.cmake)
 if(NOT DUNLIN_SANITIZE)
     add_subdirectory(bindings/fortran)
     add_subdirectory(bindings/java)
+    add_subdirectory(bindings/dotnet)
 endif()
 
 enable_testing()

@@ -111,3 +111,7 @@ foreach(script IN LISTS scripts)
     set(path ${CMAKE_CURRENT_SOURCE_DIR}/${area}:${CMAKE_CURRENT_SOURCE_DIR}/support)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${path}")
 endforeach()
+
+if(NOT DUNLIN_SANITIZE)
+    include(dotnet/Tests.cmake)
+endif()

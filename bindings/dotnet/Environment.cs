@@ -1,0 +1,215 @@
+using System.Diagnostics.CodeAnalysis;
+
+namespace MPI;
+
+/// <summary>How far threads may use MPI.</summary>
+public enum Threading
+{
+    /// <summary>The process has one thread.</summary>
+    Single,
+
+    /// <summary>Only the thread that started MPI calls it.</summary>
+    Funneled,
+
+    /// <summary>Any thread calls MPI, but one at a time. This is the default.</summary>
+    Serialized,
+
+    /// <summary>Threads call MPI at the same time. Awaited requests complete in the background.</summary>
+    Multiple,
+}
+
+/// <summary>Starts MPI, and stops it when disposed. A process can do that once.</summary>
+public class Environment : IDisposable
+{
+    private static readonly int[] Levels =
+        [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE];
+
+    /// <summary>Starts MPI at <see cref="Threading.Serialized"/>.</summary>
+    public Environment() => Start(Threading.Serialized);
+
+    /// <summary>Starts MPI at a level of threading, or joins the MPI that native code has started.</summary>
+    public Environment(Threading threading) => Start(threading);
+
+    /// <summary>Starts MPI at <see cref="Threading.Serialized"/>. The arguments are left as they are.</summary>
+    public Environment(ref string[] args) => Start(Threading.Serialized);
+
+    /// <summary>Starts MPI at a level of threading. The arguments are left as they are.</summary>
+    public Environment(ref string[] args, Threading threading) => Start(threading);
+
+    /// <summary>Whether MPI has been started. It stays true after MPI has stopped.</summary>
+    public static bool Initialized => MPI_Initialized(out int flag) == MPI_SUCCESS && flag != 0;
+
+    /// <summary>Whether MPI has stopped.</summary>
+    public static bool Finalized => MPI_Finalized(out int flag) == MPI_SUCCESS && flag != 0;
+
+    /// <summary>The level of threading that MPI provides.</summary>
+    public static Threading Threading { get; private set; }
+
+    /// <summary>Whether this thread started MPI.</summary>
+    public static bool IsMainThread
+    {
+        get
+        {
+            RequireRunning();
+            Native.Check(MPI_Is_thread_main(out int flag));
+            return flag != 0;
+        }
+    }
+
+    /// <summary>The name of this machine.</summary>
+    public static string ProcessorName
+    {
+        get
+        {
+            RequireRunning();
+            byte[] name = new byte[MPI_MAX_PROCESSOR_NAME];
+            int length = 0;
+            Native.Check(MPI_Get_processor_name(name, ref length));
+            return Native.Text(name);
+        }
+    }
+
+    /// <summary>The seconds since some moment in the past.</summary>
+    public static double Time => MPI_Wtime();
+
+    /// <summary>The seconds between two ticks of <see cref="Time"/>.</summary>
+    public static double TimeResolution => MPI_Wtick();
+
+    /// <summary>Whether all processes share the clock of <see cref="Time"/>.</summary>
+    public static bool IsTimeGlobal => WorldAttribute(MPI_WTIME_IS_GLOBAL) is not (null or 0);
+
+    /// <summary>The largest tag.</summary>
+    public static int MaxTag => WorldAttribute(MPI_TAG_UB).GetValueOrDefault();
+
+    /// <summary>The rank of the host process, if there is one.</summary>
+    public static int? HostRank => RankAttribute(MPI_HOST);
+
+    /// <summary>A rank that can do input and output, or <see cref="Communicator.anySource"/> if all can.</summary>
+    public static int? IORank => RankAttribute(MPI_IO);
+
+    internal static bool IsRunning { get; private set; }
+
+    /// <summary>Starts MPI and runs an action on the world.</summary>
+    /// <param name="action">The program. If it throws, MPI is left running, since stopping may wait for others.</param>
+    /// <param name="cleanupEnvironment">Whether to stop MPI afterwards.</param>
+    public static void Run(Action<Intracommunicator> action, bool cleanupEnvironment = true)
+    {
+        string[] args = [];
+        Run(ref args, action, cleanupEnvironment);
+    }
+
+    /// <inheritdoc cref="Run(Action{Intracommunicator}, bool)"/>
+    public static void Run(ref string[] args, Action<Intracommunicator> action, bool cleanupEnvironment = true) =>
+        Run(ref args, Threading.Serialized, action, cleanupEnvironment);
+
+    /// <inheritdoc cref="Run(Action{Intracommunicator}, bool)"/>
+    public static void Run(
+        ref string[] args, Threading threading, Action<Intracommunicator> action, bool cleanupEnvironment = true)
+    {
+        ArgumentNullException.ThrowIfNull(action);
+        Start(threading);
+        action(Communicator.world);
+        if (cleanupEnvironment)
+        {
+            Stop();
+        }
+    }
+
+    /// <summary>Starts MPI at <see cref="Threading.Multiple"/>, runs an asynchronous program, and stops MPI.</summary>
+    /// <remarks>The calling thread waits, since MPI must be stopped by the thread that started it.</remarks>
+    public static void Run(Func<Intracommunicator, Task> program)
+    {
+        ArgumentNullException.ThrowIfNull(program);
+        Start(Threading.Multiple);
+        program(Communicator.world).GetAwaiter().GetResult();
+        Stop();
+    }
+
+    /// <summary>Ends every process of the job, with this exit status.</summary>
+    public static void Abort(int errorCode) => Native.Check(MPI_Abort(MPI_COMM_WORLD, errorCode));
+
+    /// <summary>The <see cref="MpiException"/> for an error code that a function of <see cref="Unsafe"/> gave.</summary>
+    public static Exception TranslateErrorIntoException(int errorCode)
+    {
+        byte[] text = new byte[MPI_MAX_ERROR_STRING];
+        int length = 0;
+        if (MPI_Error_string(errorCode, text, ref length) != MPI_SUCCESS ||
+            MPI_Error_class(errorCode, out int errorClass) != MPI_SUCCESS)
+        {
+            return new MpiException(MPI_ERR_UNKNOWN, $"MPI does not know the error code {errorCode}.");
+        }
+        string message = Native.Text(text);
+        return errorClass == MPI_ERR_TRUNCATE
+            ? new MessageTruncatedException(message)
+            : new MpiException(errorClass, message);
+    }
+
+    /// <summary>Stops MPI. All processes do so, once their messages are complete.</summary>
+    public void Dispose()
+    {
+        Stop();
+        GC.SuppressFinalize(this);
+    }
+
+    internal static void RequireRunning()
+    {
+        if (!IsRunning)
+        {
+            ThrowNotRunning();
+        }
+    }
+
+    [DoesNotReturn]
+    private static void ThrowNotRunning() => throw new InvalidOperationException(Finalized
+        ? "MPI has been finalized, and cannot be used or started again."
+        : "MPI is not running. Create an MPI.Environment first.");
+
+    private static unsafe void Start(Threading threading)
+    {
+        ArgumentOutOfRangeException.ThrowIfGreaterThan((uint)threading, (uint)Threading.Multiple, nameof(threading));
+        if (Finalized)
+        {
+            ThrowNotRunning();
+        }
+        if (IsRunning)
+        {
+            return;
+        }
+        if (!Initialized)
+        {
+            int count = 0;
+            byte** arguments = null;
+            Native.Check(MPI_Init_thread(ref count, ref arguments, Levels[(int)threading], out _));
+        }
+        Native.Check(MPI_Query_thread(out int level));
+        Threading = (Threading)Array.IndexOf(Levels, level);
+        IsRunning = true;
+        Communicator.AdoptPredefined();
+    }
+
+    private static void Stop()
+    {
+        if (!IsRunning)
+        {
+            return;
+        }
+        if (Finalized)
+        {
+            IsRunning = false;
+            return;
+        }
+        Watcher.Stop();
+        IsRunning = false;
+        Native.Check(MPI_Finalize());
+    }
+
+    private static int? RankAttribute(int key) => WorldAttribute(key) is int rank and not MPI_PROC_NULL ? rank : null;
+
+    private static unsafe int? WorldAttribute(int key)
+    {
+        RequireRunning();
+        int* value;
+        Native.Check(MPI_Attr_get(MPI_COMM_WORLD, key, (nint)(&value), out int found));
+        return found != 0 ? *value : null;
+    }
+}

@@ -1,0 +1,39 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace MPI;
+
+/// <summary>The functions of the standard ABI that the binding calls with C handles, and how they are found.</summary>
+internal static unsafe partial class Native
+{
+    public const string Library = "libmpi_abi.so.1";
+
+    public static void* InPlace => (void*)1;
+
+    /// <summary>Throws the exception for an error code.</summary>
+    public static void Check(int code)
+    {
+        if (code != MPI_SUCCESS)
+        {
+            Throw(code);
+        }
+    }
+
+    /// <summary>The text of a C string in a buffer.</summary>
+    public static string Text(ReadOnlySpan<byte> buffer) => Encoding.UTF8.GetString(buffer[..buffer.IndexOf((byte)0)]);
+
+    [ModuleInitializer]
+    [SuppressMessage("Usage", "CA2255", Justification = "Any import, those of Unsafe too, may be the first call.")]
+    internal static void InstallResolver() => NativeLibrary.SetDllImportResolver(typeof(Native).Assembly, Resolve);
+
+    // The system's library comes first, since it belongs with the site's launcher. Zero lets the runtime go on to
+    // the copy in the package.
+    private static nint Resolve(string name, Assembly assembly, DllImportSearchPath? path) =>
+        NativeLibrary.TryLoad(name, out nint library) ? library : 0;
+
+    [DoesNotReturn]
+    private static void Throw(int code) => throw Environment.TranslateErrorIntoException(code);
+}

@@ -1,0 +1,84 @@
+using System.Threading.Tasks.Sources;
+
+namespace MPI;
+
+/// <summary>A transfer behind a <see cref="ValueTask"/>. It is awaited once and then used again.</summary>
+internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSource<MessageStatus>
+{
+    private const int PoolLimit = 1024;
+    private static readonly Stack<PooledTransfer> Pool = new();
+
+    private ManualResetValueTaskSourceCore<bool> signal = new() { RunContinuationsAsynchronously = true };
+    private bool awaited;
+
+    public short Token => signal.Version;
+
+    public static PooledTransfer Rent()
+    {
+        lock (Pool)
+        {
+            return Pool.TryPop(out PooledTransfer? transfer) ? transfer : new();
+        }
+    }
+
+    public ValueTaskSourceStatus GetStatus(short token)
+    {
+        ValueTaskSourceStatus status = signal.GetStatus(token);
+        if (awaited)
+        {
+            return status;
+        }
+        if (!Watcher.IsAvailable)
+        {
+            Complete();
+        }
+        return Poll() ? ValueTaskSourceStatus.Succeeded : ValueTaskSourceStatus.Pending;
+    }
+
+    public void OnCompleted(
+        Action<object?> continuation, object? state, short token, ValueTaskSourceOnCompletedFlags flags)
+    {
+        signal.OnCompleted(continuation, state, token, flags);
+        awaited = true;
+        if (IsComplete || !Watcher.IsAvailable)
+        {
+            Complete();
+            Announce();
+            return;
+        }
+        Watcher.Add(this);
+    }
+
+    public override void Announce() => signal.SetResult(true);
+
+    public MessageStatus GetResult(short token)
+    {
+        // Both throw for a task that was used before.
+        _ = awaited ? signal.GetResult(token) : signal.GetStatus(token) == ValueTaskSourceStatus.Pending;
+        Complete();
+        try
+        {
+            return Finish();
+        }
+        finally
+        {
+            Recycle();
+        }
+    }
+
+    void IValueTaskSource.GetResult(short token) => GetResult(token);
+
+    private void Recycle()
+    {
+        Reset();
+        signal.Reset();
+        awaited = false;
+        lock (Pool)
+        {
+            if (Pool.Count < PoolLimit)
+            {
+                Pool.Push(this);
+            }
+        }
+    }
+}
