@@ -27,6 +27,15 @@ static inline void dn_object_retain(dn_object *object)
     atomic_fetch_add_explicit(&object->references, 1, memory_order_relaxed);
 }
 
+/* For an object that was found in a list, which it leaves only while it is being destroyed. */
+static inline bool dn_object_retain_if_alive(dn_object *object)
+{
+    int references = atomic_load(&object->references);
+    while (references > 0 && !atomic_compare_exchange_weak(&object->references, &references, references + 1))
+        continue;
+    return references > 0;
+}
+
 /* True when that was the last reference, and the caller must destroy the object. */
 static inline bool dn_object_release(dn_object *object)
 {

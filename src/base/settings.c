@@ -23,6 +23,10 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
          1, 1},
     [DN_SETTING_LINK_SECONDS] = {"DUNLIN_LINK_SECONDS", "How soon a dead host or a cut link ends the job", 1,
                                  INT_MAX, 30},
+    [DN_SETTING_SUSPECT_SECONDS] =
+        {"DUNLIN_SUSPECT_SECONDS",
+         "How long all ranks wait before a deadlock that cannot be proved is reported; 0 is never", 0,
+         INT_MAX, 10},
 };
 
 int dn_settings_load(void)

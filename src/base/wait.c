@@ -19,7 +19,7 @@ enum {
 
 bool dn_crowded;
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
-void (*dn_on_long_quiet)(int64_t since);
+void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
 
 int64_t dn_now(void)
 {
@@ -38,25 +38,16 @@ static bool is_patient(dn_waiter *waiter)
     return now - waiter->since < YIELD_NANOSECONDS;
 }
 
-static void measure_quiet(dn_waiter *waiter)
+void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
 {
-    if (waiter->armed != waiter->last_armed)
-        waiter->quiet_since = dn_now();
-    else if (dn_on_long_quiet && dn_now() - waiter->quiet_since > DN_SECOND / 2)
-        dn_on_long_quiet(waiter->quiet_since);
-    waiter->last_armed = waiter->armed;
-}
-
-static void sleep_on(dn_waiter *waiter, dn_bell *bell)
-{
-    measure_quiet(waiter);
-    waiter->nap = waiter->nap ? dn_min(8 * waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
+    waiter->nap = waiter->nap ? (int32_t)dn_min(8 * (int64_t)waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
+    int64_t nap = dn_min(waiter->nap, longest);
     atomic_fetch_add_explicit(&dn_counters[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
     void (*elsewhere)(uint32_t, int64_t) = dn_sleep_elsewhere;
     if (elsewhere)
-        elsewhere(waiter->armed, waiter->nap);
+        elsewhere(waiter->armed, nap);
     else
-        dn_bell_sleep(bell, waiter->armed, waiter->nap);
+        dn_bell_sleep(bell, waiter->armed, nap);
     waiter->armed = 0;
 }
 
@@ -64,8 +55,10 @@ void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
 {
     if (waiter->rounds++ < SPIN_ROUNDS && !dn_crowded) {
         dn_relax();
+    } else if (waiter->armed && dn_on_sleep) {
+        dn_on_sleep(waiter, bell);
     } else if (waiter->armed) {
-        sleep_on(waiter, bell);
+        dn_waiter_sleep(waiter, bell, DN_SECOND);
     } else {
         if (!is_patient(waiter))
             waiter->armed = dn_bell_arm(bell);

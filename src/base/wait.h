@@ -14,15 +14,22 @@ extern bool dn_crowded;
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
 typedef struct {
     unsigned rounds;
-    uint32_t armed;      /* the bell's value when this thread armed it, or 0 */
-    int64_t since;       /* when yielding began */
-    int64_t nap;         /* the longest that the next sleep may last */
-    uint32_t last_armed; /* at the last sleep: while `armed` is the same, nobody has rung */
+    uint32_t armed; /* the bell's value when this thread armed it, or 0 */
+    int64_t since;  /* when yielding began */
+    int32_t nap;    /* the longest that the next sleep may last */
+
+    /* The rest is for dn_on_sleep. */
+    uint32_t wave;
     int64_t quiet_since;
+    const struct dn_need *need; /* what the wait is for, or NULL */
 } dn_waiter;
 
-/* If set, it is called about once a second by a waiter whose bell has not rung since that time. */
-extern void (*dn_on_long_quiet)(int64_t since);
+/* Sleeps for at most that many nanoseconds, on a bell that the waiter has armed. */
+void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest);
+
+/* If set, it is called in place of each sleep. It sleeps, or returns at once to have the waiter look again.
+ */
+extern void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
 
 /* If set, a waiter sleeps in this in place of dn_bell_sleep, so that the network can wake it too. */
 extern void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);

@@ -36,8 +36,19 @@ static int abandon(dn_request *request)
     return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed before it is complete");
 }
 
-static const dn_request_kind nonblocking = {.destroy = destroy, .abandon = abandon};
-static const dn_request_kind persistent = {.start = start, .destroy = destroy, .abandon = abandon};
+DN_COLD dn_need dn_collective_need(const dn_collective *collective, const dn_comm *comm)
+{
+    return dn_need_partner(collective->awaited, collective->fingerprint, comm);
+}
+
+static dn_need need(const dn_request *request)
+{
+    return dn_collective_need(request->state, dn_container_of(request->scope, dn_comm, scope));
+}
+
+static const dn_request_kind nonblocking = {.destroy = destroy, .abandon = abandon, .need = need};
+static const dn_request_kind persistent = {
+    .start = start, .destroy = destroy, .abandon = abandon, .need = need};
 
 void dn_collective_submit(dn_collective *collective, const dn_collective_kind *kind, dn_comm *comm,
                           dn_form form)

@@ -19,6 +19,7 @@ typedef struct {
 struct dn_collective {
     int error; /* of the current run */
     dn_fingerprint fingerprint;
+    dn_peer *_Atomic awaited; /* for whom it last had to wait, or NULL */
 
     /* Only for the forms that have a request. */
     const dn_collective_kind *kind;
@@ -26,8 +27,16 @@ struct dn_collective {
     dn_task task;
 };
 
+DN_INLINE void dn_collective_note_awaited(dn_collective *collective, dn_peer *peer)
+{
+    atomic_store_explicit(&collective->awaited, peer, memory_order_relaxed);
+}
+
+dn_need dn_collective_need(const dn_collective *collective, const dn_comm *comm);
+
 /* Runs a collective in the blocking form, and gives its outcome. */
-DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collective_kind *kind)
+DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collective_kind *kind,
+                                     const dn_comm *comm)
 {
     dn_progress_now_and_then();
     kind->begin(collective);
@@ -36,7 +45,7 @@ DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collect
         if (state == DN_TASK_MOVED)
             waiter = (dn_waiter){0};
         else
-            dn_progress_or_pause(&waiter);
+            dn_progress_or_pause_for(dn_collective_need(collective, comm), &waiter);
     return collective->error;
 }
 

@@ -7,6 +7,7 @@
 
 #include "object/comm.h"
 #include "op/op.h"
+#include "p2p/need.h"
 
 typedef enum {
     DN_BARRIER = 1,
@@ -32,7 +33,7 @@ typedef enum {
 } dn_collective_name;
 
 /* From the lowest bit: the name, the root, the operation and the size, each cut to its width. All but the
- * name are stored plus one, so that 0 stands for none. The lower half never reads as MPI_ANY_TAG. */
+ * name are stored plus one, so that 0 stands for none. Neither half ever reads as a wildcard. */
 typedef uint64_t dn_fingerprint;
 enum { DN_ROOT_SHIFT = 5, DN_OP_SHIFT = 24, DN_SIZE_SHIFT = 28 };
 
@@ -45,9 +46,14 @@ DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int
 {
     dn_fingerprint print = name | (op ? op->code + 1 : 0) << DN_OP_SHIFT;
     if (dn_likely(!dn_comm_is_inter(comm)))
-        print |= ((uint32_t)(root + 1) << DN_ROOT_SHIFT) % (1 << DN_OP_SHIFT) | (uint64_t)(bytes + 1)
-                                                                                    << DN_SIZE_SHIFT;
+        print |= ((uint32_t)(root + 1) << DN_ROOT_SHIFT) % (1 << DN_OP_SHIFT) |
+                 ((uint64_t)(bytes + 1) << DN_SIZE_SHIFT & INT64_MAX);
     comm->coll.fingerprint = print;
+}
+
+static inline dn_need dn_need_partner(dn_peer *peer, dn_fingerprint print, const dn_comm *comm)
+{
+    return (dn_need){DN_NEED_COLLECTIVE, {.context = comm->context}, peer, .fingerprint = print};
 }
 
 /* The error for what `rank` sent. MPI_SUCCESS if the two are equal, or the user has turned the check off. */

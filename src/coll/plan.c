@@ -201,8 +201,10 @@ static bool messages_have_ended(dn_plan *plan)
 {
     for (; plan->ended < plan->started; plan->ended++) {
         const dn_request *request = &plan->requests[plan->ended];
-        if (!dn_request_is_complete(request))
+        if (!dn_request_is_complete(request)) {
+            dn_collective_note_awaited(&plan->collective, request->state);
             return false;
+        }
         if (is_receive(request) && !plan->collective.error &&
             dn_unlikely(request->error || fingerprint_of(request) != plan->collective.fingerprint))
             plan->collective.error = blame(plan, request);
@@ -220,16 +222,23 @@ static void copy(dn_plan *plan, const dn_buffer *from, const dn_buffer *to)
     dn_buffer_copy(to, from, dn_min(bytes, room));
 }
 
+static dn_request *request_for(dn_plan *plan, const step *message)
+{
+    dn_request *request = &plan->requests[plan->started++];
+    request->state = message->peer;
+    return request;
+}
+
 /* False if the step must be tried again. */
 static bool take_step(dn_plan *plan, const step *next)
 {
     switch (next->action) {
     case SEND:
         if (!dn_send_now(&next->data, next->peer, next->envelope))
-            dn_send_start(&plan->requests[plan->started++], &next->data, next->peer, next->envelope);
+            dn_send_start(request_for(plan, next), &next->data, next->peer, next->envelope);
         break;
     case RECEIVE:
-        dn_receive_start(&plan->requests[plan->started++], &next->data, next->envelope);
+        dn_receive_start(request_for(plan, next), &next->data, next->envelope);
         break;
     case WAIT:
         return messages_have_ended(plan);
@@ -288,7 +297,7 @@ int dn_plan_run(dn_plan *plan, dn_form form)
         dn_collective_submit(&plan->collective, &plan_kind, plan->comm, form);
         return MPI_SUCCESS;
     }
-    int code = dn_collective_complete(&plan->collective, &plan_kind);
+    int code = dn_collective_complete(&plan->collective, &plan_kind, plan->comm);
     destroy(&plan->collective);
     return code;
 }

@@ -34,13 +34,16 @@ static bool is_ours(const char *library, const char *engine)
     return beside;
 }
 
-/* Passes over the Fortran procedures, whose names are in one case. */
-static const char *c_function_named(const char *symbol)
+/* A C function goes by three symbols. This passes over Fortran's, which are all in one case. */
+static const char *function_named(const char *symbol)
 {
-    if (!symbol)
-        return NULL;
-    symbol += *symbol == 'P';
-    return starts_with(symbol, "MPI_") && symbol[4] && islower((unsigned char)symbol[5]) ? symbol : NULL;
+    static const char *const prefixes[] = {"MPI_", "PMPI_", "dn_standard_"};
+    for (size_t i = 0; symbol && i < dn_length_of(prefixes); i++) {
+        size_t length = strlen(prefixes[i]);
+        if (starts_with(symbol, prefixes[i]) && symbol[length] && islower((unsigned char)symbol[length + 1]))
+            return symbol + length;
+    }
+    return NULL;
 }
 
 dn_call dn_call_find(void)
@@ -58,8 +61,8 @@ dn_call dn_call_find(void)
             entered = true;
         else if (entered && !(known && is_ours(frame.dli_fname, engine)))
             call.address = frames[i];
-        else if (known && c_function_named(frame.dli_sname))
-            call.function = c_function_named(frame.dli_sname);
+        else if (known && function_named(frame.dli_sname))
+            call.function = function_named(frame.dli_sname);
     }
     free(engine);
     return call;

@@ -11,7 +11,7 @@
 #include "base/compiler.h"
 
 typedef struct {
-    const char *function; /* such as "MPI_Recv", for as long as its library is loaded; "" if not known */
+    const char *function; /* "Recv" for MPI_Recv, for as long as its library is loaded; "" if not known */
     const void *address;  /* to which the call returns, outside Dunlin's libraries; NULL if not known */
 } dn_call;
 
@@ -21,7 +21,7 @@ dn_call dn_call_find(void);
 /* Plain bytes, with no stray ones: a site may be sent, and compared with memcmp. All zero if not known. */
 typedef struct {
     uint64_t address; /* within the calling instruction, as the file numbers it */
-    char file[504];   /* the program or library; "" for code that was made at run time */
+    char file[376];   /* the program or library; "" for code that was made at run time */
 } dn_site;
 
 dn_site dn_site_of(const void *return_address);

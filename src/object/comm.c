@@ -1,6 +1,7 @@
 #include "object/comm.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -14,6 +15,9 @@
 #include "object/error_code.h"
 
 dn_comm dn_world_comm, dn_self_comm;
+
+static dn_list all_comms;
+static pthread_mutex_t all_comms_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 dn_context dn_context_derive(dn_context parent, uint64_t salt)
 {
@@ -44,10 +48,45 @@ static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, 
     comm->group = group;
     comm->remote_group = remote_group;
     comm->session = group->session;
+    pthread_mutex_lock(&all_comms_mutex);
+    dn_list_append(&all_comms, &comm->link);
+    pthread_mutex_unlock(&all_comms_mutex);
+}
+
+dn_comm *dn_comm_find(dn_context context)
+{
+    dn_comm *found = NULL;
+    pthread_mutex_lock(&all_comms_mutex);
+    for (dn_link *link = all_comms.first; link && !found; link = link->next) {
+        dn_comm *comm = dn_container_of(link, dn_comm, link);
+        if (comm->context / DN_LANE_COUNT == context / DN_LANE_COUNT &&
+            dn_object_retain_if_alive(&comm->scope.object))
+            found = comm;
+    }
+    pthread_mutex_unlock(&all_comms_mutex);
+    return found;
+}
+
+void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), void *subject)
+{
+    const dn_group *last = NULL; /* duplicates share their groups */
+    pthread_mutex_lock(&all_comms_mutex);
+    dn_list_each (link, &all_comms) {
+        /* An intercommunicator's own group is also that of its `local`. */
+        const dn_comm *comm = dn_container_of(link, dn_comm, link);
+        const dn_group *group = comm->remote_group ? comm->remote_group : comm->group;
+        if (group != last)
+            visit(group, subject);
+        last = group;
+    }
+    pthread_mutex_unlock(&all_comms_mutex);
 }
 
 static void drop_parts(dn_comm *comm)
 {
+    pthread_mutex_lock(&all_comms_mutex);
+    dn_list_remove(&all_comms, &comm->link);
+    pthread_mutex_unlock(&all_comms_mutex);
     if (comm->coll.destroy)
         comm->coll.destroy(comm);
     if (comm->topology && --comm->topology->references == 0)

@@ -27,6 +27,7 @@ struct dn_comm {
     dn_session *session;                /* NULL in the world model */
     struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
     uint64_t creations;                 /* how many contexts have been derived from this one */
+    dn_link link;                       /* among all that exist */
     unsigned assertions;                /* the hints that are set to true, one bit each */
 
     /* coll's, all zero at first. `destroy` runs when the last reference goes, on any thread. */
@@ -90,6 +91,13 @@ dn_comm *dn_comm_alias(dn_comm *comm, dn_context context);
 /* Brings MPI_COMM_WORLD and MPI_COMM_SELF to life, taking over the groups, and ends them. */
 void dn_comms_start(dn_group *world, dn_group *self);
 void dn_comms_stop(void);
+
+/* The communicator that a context belongs to, in any lane, with a reference; or NULL. It looks at them all.
+ */
+dn_comm *dn_comm_find(dn_context context);
+
+/* Shows `visit` the groups of all communicators. It must neither make nor release one. */
+void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), void *subject);
 
 int dn_comm_compare(const dn_comm *first, const dn_comm *second);
 

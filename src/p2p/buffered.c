@@ -137,7 +137,7 @@ void dn_send_buffer_drop(dn_send_buffer **place)
     dn_send_buffer *buffer = *place;
     if (!buffer)
         return;
-    dn_wait_until(has_flushed(buffer, UINT64_MAX));
+    dn_wait_for(dn_need_deed(NULL, "receive a buffered message"), has_flushed(buffer, UINT64_MAX));
     *place = NULL;
     release(buffer);
 }

@@ -35,7 +35,7 @@ int dn_exchange(const dn_buffer *out, int target, int send_tag, const dn_buffer 
     exchange exchange;
     start_send(&exchange, out, out == in, target, send_tag, comm);
     int code = dn_receive(in, source, receive_tag, comm, status);
-    dn_wait_until(dn_request_is_complete(&exchange.send));
+    dn_wait_for(dn_send_need(&exchange.send), dn_request_is_complete(&exchange.send));
     free(exchange.copy);
     return code;
 }
@@ -61,10 +61,18 @@ static int destroy(dn_request *request)
     return MPI_SUCCESS;
 }
 
+static dn_need need(const dn_request *request)
+{
+    const exchange *both = request->state;
+    if (!dn_request_is_complete(&both->receive))
+        return dn_receive_need(&both->receive);
+    return dn_request_is_complete(&both->send) ? (dn_need){0} : dn_send_need(&both->send);
+}
+
 int dn_iexchange(const dn_buffer *out, int target, int send_tag, const dn_buffer *in, int source,
                  int receive_tag, dn_comm *comm, dn_request **request)
 {
-    static const dn_request_kind kind = {.destroy = destroy};
+    static const dn_request_kind kind = {.destroy = destroy, .need = need};
     exchange *both = dn_new(exchange, 1);
     both->request = *request = dn_request_new(&kind, &comm->scope);
     both->request->state = both;

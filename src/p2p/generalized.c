@@ -9,6 +9,8 @@ typedef struct {
     atomic_bool half_over; /* it has been completed or freed: whichever comes second destroys it */
 } generalized;
 
+atomic_int dn_generalized_pending;
+
 static int passed_on(int code, const char *function)
 {
     return code == MPI_SUCCESS
@@ -55,8 +57,14 @@ static int abandon(dn_request *request)
     return dn_request_discard(request);
 }
 
+static dn_need need(const dn_request *request)
+{
+    (void)request;
+    return dn_need_deed(dn_this_peer, "call MPI_Grequest_complete");
+}
+
 static const dn_request_kind kind = {
-    .query = query, .cancel = cancel, .destroy = destroy, .abandon = abandon};
+    .query = query, .cancel = cancel, .destroy = destroy, .abandon = abandon, .need = need};
 
 int dn_generalized_start(dn_callback query, dn_callback free, dn_callback cancel, void *state,
                          dn_request **request)
@@ -65,6 +73,7 @@ int dn_generalized_start(dn_callback query, dn_callback free, dn_callback cancel
     *own = (generalized){query, free, cancel, state, false};
     *request = dn_request_new(&kind, NULL);
     (*request)->state = own;
+    dn_generalized_pending++;
     return MPI_SUCCESS;
 }
 
@@ -75,9 +84,12 @@ int dn_generalized_complete(dn_request *request)
     if (dn_request_is_complete(request))
         return dn_error(MPI_ERR_REQUEST, "the request is complete already");
     generalized *own = request->state;
-    if (atomic_exchange(&own->half_over, true))
+    if (atomic_exchange(&own->half_over, true)) {
+        dn_generalized_pending--;
         return dn_request_discard(request);
+    }
     dn_request_complete(request);
+    dn_generalized_pending--; /* afterwards, or a waiter would seem to have no hope */
     dn_bell_ring(dn_this_bell);
     return MPI_SUCCESS;
 }

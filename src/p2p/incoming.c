@@ -183,6 +183,9 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
     case DN_CANCELLED:
         dn_cancel_grant(dn_ticket_find(packet->envelope.context));
         break;
+    case DN_PACKET_ASIDE:
+        dn_aside_keep(payload, packet->size);
+        break;
     case DN_PACKET_SWITCH:
         dn_reader_switch(packet);
     }
@@ -204,6 +207,17 @@ void dn_incoming_take(const dn_packet *packet, const char *payload)
     take(packet, payload);
 }
 
+/* True if another kind of packet comes after them. */
+static DN_COLD bool read_asides(dn_reader *reader)
+{
+    for (; dn_reader_has_packet(reader); dn_reader_consume(reader)) {
+        if (reader->next->kind != DN_PACKET_ASIDE)
+            return true;
+        dn_aside_keep(dn_reader_payload(reader), reader->next->size);
+    }
+    return false;
+}
+
 static DN_NOINLINE void read_queue(dn_reader *reader)
 {
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
@@ -220,7 +234,8 @@ bool dn_incoming_advance(void)
 {
     bool moved = false;
     for (dn_reader *reader = dn_readers; reader < dn_readers_end; reader++) {
-        if (dn_reader_has_packet(reader)) {
+        if (dn_reader_has_packet(reader) &&
+            (dn_likely(reader->next->kind != DN_PACKET_ASIDE) || read_asides(reader))) {
             read_queue(reader);
             moved = true;
         }

@@ -136,7 +136,7 @@ void dn_network_settle(void)
     dn_lock_acquire(&dn_p2p_lock);
     dn_fabric_settle();
     dn_lock_release(&dn_p2p_lock);
-    dn_wait_until(has_settled());
+    dn_wait_for((dn_need){.kind = DN_NEED_PATIENCE}, has_settled());
     dn_network_release();
     is_settled = true;
     if (is_exiting)

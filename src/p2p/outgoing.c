@@ -222,6 +222,16 @@ bool dn_outgoing_advance(void)
     return moved;
 }
 
+bool dn_outgoing_awaits_network(void)
+{
+    dn_list_each (link, &peers_with_backlog) {
+        const dn_peer *peer = dn_container_of(link, dn_peer, backlog_link);
+        if (!dn_peer_is_near(peer) && !dn_peer_has_exited(peer))
+            return true;
+    }
+    return false;
+}
+
 bool dn_outgoing_is_empty(void)
 {
     return dn_list_is_empty(&peers_with_backlog);

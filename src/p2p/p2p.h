@@ -31,6 +31,9 @@ typedef struct dn_message dn_message;
 dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status);
 void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_message *message);
 
+/* Copies the envelopes of the oldest unexpected messages, and gives their number. */
+size_t dn_messages_list(size_t room, dn_envelope envelopes[]);
+
 /* ---- The user's calls. ---- */
 
 int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm);

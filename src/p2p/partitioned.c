@@ -168,7 +168,17 @@ static int abandon(dn_request *request)
                             dn_error(MPI_ERR_REQUEST, "an active partitioned request cannot be freed"));
 }
 
-static const dn_request_kind kind = {.start = start, .destroy = destroy, .abandon = abandon};
+static dn_need need(const dn_request *request)
+{
+    const channel *link = request->state;
+    dn_need need = dn_need_deed(
+        link->peer, link->is_sender ? "start a partitioned receive, or this rank to call MPI_Pready"
+                                    : "send its partitions");
+    need.envelope = link->hello.entry.envelope;
+    return need;
+}
+
+static const dn_request_kind kind = {.start = start, .destroy = destroy, .abandon = abandon, .need = need};
 
 /* The request may be freed before the greeting is through, and the greeting must still take its partner. */
 static dn_task_state advance_hello(dn_task *task)

@@ -35,6 +35,16 @@ dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status)
     return message;
 }
 
+size_t dn_messages_list(size_t room, dn_envelope envelopes[])
+{
+    size_t count = 0;
+    dn_lock_acquire(&dn_p2p_lock);
+    for (dn_link *link = dn_unexpected_all()->first; link && count < room; link = link->next)
+        envelopes[count++] = dn_container_of(link, dn_filing, arrival)->entries[0].envelope;
+    dn_lock_release(&dn_p2p_lock);
+    return count;
+}
+
 static bool find_or_poll(dn_envelope envelope, dn_message **taken, MPI_Status *status)
 {
     /* A message that is only looked at stays, so a loop of such calls would otherwise never make progress. */
@@ -53,7 +63,7 @@ int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, 
     else if (flag)
         found = find_or_poll(envelope, message, status);
     else
-        dn_wait_until(find(envelope, message, status));
+        dn_wait_for(dn_need_sender(envelope), find(envelope, message, status));
 
     if (flag)
         *flag = found;
@@ -70,6 +80,7 @@ void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_mes
 {
     dn_request_reset(request);
     request->buffer = *data;
+    request->entry.envelope = message->filing.entries[0].envelope;
     dn_lock_acquire(&dn_p2p_lock);
     dn_incoming_claim(request, message);
     dn_lock_release(&dn_p2p_lock);

@@ -93,6 +93,13 @@ void dn_progress_or_pause(dn_waiter *waiter)
         dn_waiter_pause(waiter, dn_this_bell);
 }
 
+void dn_progress_or_sleep(dn_need need, dn_waiter *waiter)
+{
+    waiter->need = &need;
+    dn_progress_or_pause(waiter);
+    waiter->need = NULL;
+}
+
 static bool has_drained(void)
 {
     bool sends_are_done = dn_requests_sweep();
@@ -106,5 +113,5 @@ void dn_p2p_drain(void)
 {
     while (dn_progress()) /* an offer may be waiting for a receive that the user has freed */
         continue;
-    dn_wait_until(has_drained());
+    dn_wait_for(dn_need_deed(NULL, "receive a message that this rank has sent"), has_drained());
 }

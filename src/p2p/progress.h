@@ -3,7 +3,7 @@
  * There is no progress thread: work is done by whichever threads wait or test. */
 #pragma once
 
-#include "transport/transport.h"
+#include "p2p/need.h"
 
 /* Returns when every send of this process has left it, those that the user abandoned too, and destroys the
  * abandoned requests. Detach the buffers for buffered sends first. */
@@ -36,6 +36,15 @@ void dn_progress_or_pause(dn_waiter *waiter);
 #define dn_wait_until(condition)                    \
     for (dn_waiter dn_waiter_ = {0}; !(condition);) \
     dn_progress_or_pause(&dn_waiter_)
+
+/* The same two, for a wait that can say what it needs. That expression is evaluated only before a sleep. */
+#define dn_progress_or_pause_for(need, waiter) \
+    (dn_unlikely((waiter)->armed) ? dn_progress_or_sleep(need, waiter) : dn_progress_or_pause(waiter))
+#define dn_wait_for(need, condition)                \
+    for (dn_waiter dn_waiter_ = {0}; !(condition);) \
+    dn_progress_or_pause_for(need, &dn_waiter_)
+
+void dn_progress_or_sleep(dn_need need, dn_waiter *waiter);
 
 typedef enum { DN_TASK_IDLE, DN_TASK_MOVED, DN_TASK_DONE } dn_task_state;
 

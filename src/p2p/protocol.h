@@ -116,6 +116,7 @@ void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_not
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(void);
 bool dn_outgoing_is_empty(void);
+bool dn_outgoing_awaits_network(void);
 
 /* ---- incoming.c: packets that have come in ---- */
 
@@ -150,6 +151,10 @@ void dn_ticket_issue(dn_request *request);
 void dn_ticket_return(dn_request *request);
 /* NULL when no request holds it. */
 dn_request *dn_ticket_find(uint64_t ticket);
+
+/* ---- aside.c ---- */
+
+void dn_aside_keep(const char *payload, size_t size);
 
 /* ---- rendezvous.c ---- */
 

@@ -17,12 +17,17 @@ void dn_receive_start(dn_request *request, const dn_buffer *data, dn_envelope en
     post(request);
 }
 
+DN_COLD dn_need dn_receive_need(const dn_request *receive)
+{
+    return dn_need_sender(receive->entry.envelope);
+}
+
 int dn_receive_finish(dn_request *request, MPI_Status *status)
 {
-    int code = dn_request_await(request);
+    dn_wait_for(dn_receive_need(request), dn_request_is_complete(request));
     dn_status_set(status, request->status.MPI_SOURCE, request->status.MPI_TAG,
                   dn_status_bytes(&request->status));
-    return code;
+    return dn_request_outcome(request);
 }
 
 static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
@@ -66,7 +71,8 @@ DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Stat
         dn_lock_release(&dn_p2p_lock);
         if (dn_likely(result == RECEIVED))
             return MPI_SUCCESS;
-        if (result == MUST_POST)
+        /* A long wait is better made with a request, which can say what it needs. */
+        if (result == MUST_POST || waiter.nap)
             return post_and_wait(data, envelope, status);
     }
 }
@@ -118,8 +124,8 @@ static int start(dn_request *receive)
     return MPI_SUCCESS;
 }
 
-const dn_request_kind dn_single_receive = {.cancel = cancel};
-static const dn_request_kind persistent_receive = {.start = start, .cancel = cancel};
+const dn_request_kind dn_single_receive = {.cancel = cancel, .need = dn_receive_need};
+static const dn_request_kind persistent_receive = {.start = start, .cancel = cancel, .need = dn_receive_need};
 
 DN_INLINE void describe(dn_request *receive, const dn_buffer *data, int rank, int tag, const dn_comm *comm)
 {

@@ -127,12 +127,6 @@ int dn_request_outcome(const dn_request *request)
                     (size_t)dn_status_bytes(&request->status));
 }
 
-int dn_request_await(dn_request *request)
-{
-    dn_wait_until(dn_request_is_complete(request));
-    return dn_request_outcome(request);
-}
-
 int dn_request_blame(const dn_request *request, int code)
 {
     if (code != MPI_SUCCESS && request->scope)

@@ -12,6 +12,7 @@
 #include "datatype/buffer.h"
 #include "object/scope.h"
 #include "p2p/match.h"
+#include "p2p/need.h"
 
 typedef struct dn_request dn_request;
 
@@ -28,6 +29,8 @@ typedef struct {
     int (*destroy)(dn_request *request);
     /* Called in place of the usual work when the user frees the request while it is active. */
     int (*abandon)(dn_request *request);
+    /* What it waits for while it is pending. Another thread may be advancing it. */
+    dn_need (*need)(const dn_request *request);
 } dn_request_kind;
 
 struct dn_request {
@@ -86,8 +89,9 @@ void dn_request_fail(dn_request *request, int code);
 /* The outcome of a complete request: MPI_SUCCESS, or its error with the words recorded in this thread. */
 int dn_request_outcome(const dn_request *request);
 
-/* Makes progress until the request is complete, and gives its outcome. Frees nothing. */
-int dn_request_await(dn_request *request);
+/* The needs of a pending send, and of a pending receive. */
+dn_need dn_send_need(const dn_request *send);
+dn_need dn_receive_need(const dn_request *receive);
 
 /* ---- The user's calls. They set to NULL each request that they free; a NULL request is MPI_REQUEST_NULL. */
 
@@ -114,3 +118,5 @@ int dn_request_free(dn_request *request);
 int dn_generalized_start(dn_callback query, dn_callback free, dn_callback cancel, void *state,
                          dn_request **request);
 int dn_generalized_complete(dn_request *request);
+/* How many the user has still to complete. */
+extern atomic_int dn_generalized_pending;

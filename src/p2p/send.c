@@ -55,6 +55,12 @@ void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn
     launch(request);
 }
 
+DN_COLD dn_need dn_send_need(const dn_request *send)
+{
+    return (dn_need){DN_NEED_RECEIVER, send->entry.envelope, send->peer,
+                     .bytes = dn_buffer_size(&send->buffer)};
+}
+
 static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
                                      dn_envelope envelope)
 {
@@ -62,7 +68,8 @@ static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, d
     dn_request_reset(&send);
     describe(&send, mode, data, peer, envelope);
     launch(&send);
-    return dn_request_await(&send);
+    dn_wait_for(dn_send_need(&send), dn_request_is_complete(&send));
+    return dn_request_outcome(&send);
 }
 
 DN_INLINE int send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
@@ -108,8 +115,9 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
-static const dn_request_kind single_send = {.cancel = dn_send_cancel};
-static const dn_request_kind persistent_send = {.start = start, .cancel = dn_send_cancel};
+static const dn_request_kind single_send = {.cancel = dn_send_cancel, .need = dn_send_need};
+static const dn_request_kind persistent_send = {
+    .start = start, .cancel = dn_send_cancel, .need = dn_send_need};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)

@@ -12,6 +12,18 @@ static inline bool is_pending(const dn_request *request)
     return is_active(request) && !dn_request_is_complete(request);
 }
 
+/* That of the first one that is pending. */
+static DN_COLD dn_need need_of(int count, dn_request *const *requests)
+{
+    dn_need need = {0};
+    int pending = 0;
+    for (int index = 0; index < count; index++)
+        if (is_pending(requests[index]) && pending++ == 0 && requests[index]->kind->need)
+            need = requests[index]->kind->need(requests[index]);
+    need.others = pending - 1;
+    return need;
+}
+
 static void set_empty(MPI_Status *status)
 {
     dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
@@ -127,7 +139,7 @@ static int finish_some(dn_test_mode mode, int count, dn_request **requests, int 
 int dn_wait(dn_request **request, MPI_Status *status)
 {
     dn_progress_now_and_then();
-    dn_wait_until(!is_pending(*request));
+    dn_wait_for(need_of(1, request), !is_pending(*request));
     return finish(DN_COLLECT, request, status);
 }
 
@@ -136,7 +148,7 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
     tally tally = {.statuses = statuses};
     dn_progress_now_and_then();
     for (int index = 0; index < count; index++) {
-        dn_wait_until(!is_pending(requests[index]));
+        dn_wait_for(need_of(count - index, requests + index), !is_pending(requests[index]));
         finish_into(&tally, DN_COLLECT, requests, index);
     }
     return verdict_of(&tally);
@@ -145,14 +157,14 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
 int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status)
 {
     dn_progress_now_and_then();
-    dn_wait_until((*index = first_complete(count, requests)) != count);
+    dn_wait_for(need_of(count, requests), (*index = first_complete(count, requests)) != count);
     return finish_any(DN_COLLECT, requests, *index, status);
 }
 
 int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
 {
     dn_progress(); /* or a request that is always complete could starve the rest */
-    dn_wait_until(first_complete(count, requests) != count);
+    dn_wait_for(need_of(count, requests), first_complete(count, requests) != count);
     return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
 }
 

@@ -7,16 +7,16 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "boot/boot.h"
-#include "boot/machine.h"
 #include "coll/coll.h"
-#include "comm/port.h"
 #include "comm/spawn.h"
+#include "insight/deadlock/deadlock.h"
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
 #include "p2p/network.h"
 #include "p2p/progress.h"
 #include "runtime/session.h"
+#include "transport/liveness.h"
 
 _Atomic int dn_runtime_users;
 
@@ -59,10 +59,10 @@ int dn_thread_level_parse(const char *name, int *level)
                     name);
 }
 
-static void report_quiet(int64_t since)
+static void set_active(bool active)
 {
-    bool one_caller = !dn_threaded || dn_machine_threads() == 1;
-    dn_boot_report_quiet(since, one_caller && !dn_ports_were_used());
+    dn_liveness_set_active(active);
+    dn_boot_set_active(active);
 }
 
 static int start_once(void)
@@ -73,12 +73,12 @@ static int start_once(void)
     dn_try(dn_boot_start());
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
-    dn_on_long_quiet = report_quiet;
     dn_try(dn_transport_start());
     if (dn_spread) {
         dn_try(dn_network_start());
         dn_network_hold();
     }
+    dn_deadlock_start();
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     started = true;
@@ -92,7 +92,7 @@ int dn_runtime_acquire(int thread_level)
         dn_threaded = true;
     int code = start_once();
     if (code == MPI_SUCCESS && dn_runtime_users++ == 0) {
-        dn_boot_set_active(true);
+        set_active(true);
         dn_network_resume();
     }
     pthread_mutex_unlock(&mutex);
@@ -108,7 +108,7 @@ void dn_runtime_release(void)
     dn_network_settle();
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0)
-        dn_boot_set_active(false);
+        set_active(false);
     pthread_mutex_unlock(&mutex);
 }
 
@@ -129,6 +129,17 @@ int dn_init(int required, int *provided)
     return MPI_SUCCESS;
 }
 
+/* Far ranks can open a route to this one only while it is inside MPI. The barrier has a context of its own,
+ * or it would pair up with a collective that this rank has left out. */
+static int await_world(void)
+{
+    dn_comm *world = dn_comm_alias(dn_world, dn_context_derive(dn_world->context, 0));
+    dn_scope_set_name(&world->scope, "MPI_COMM_WORLD");
+    int code = dn_barrier(world, DN_BLOCKING);
+    dn_comm_release(world);
+    return code;
+}
+
 int dn_finalize(void)
 {
     if (world_state != RUNNING)
@@ -141,9 +152,8 @@ int dn_finalize(void)
     dn_send_buffer_drop(&dn_self->send_buffer);
     dn_send_buffer_drop(&dn_world->send_buffer);
     dn_send_buffer_drop(&dn_process_send_buffer);
-    /* Far ranks can open a route to this one only while it is inside MPI. */
     if (dn_spread)
-        dn_try(dn_barrier(dn_world, DN_BLOCKING));
+        dn_try(await_world());
     dn_runtime_release();
     dn_comms_stop();
     world_state = FINALIZED;

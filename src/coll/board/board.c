@@ -75,6 +75,7 @@ static void prepare(dn_board_call *call, const dn_board_job *job, dn_comm *comm)
 {
     call->collective.error = MPI_SUCCESS;
     call->collective.fingerprint = comm->coll.fingerprint;
+    dn_collective_note_awaited(&call->collective, NULL);
     call->job = *job;
     call->rank = comm->rank;
     call->size = comm->size;
@@ -106,5 +107,5 @@ int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form)
     }
     dn_board_call call;
     prepare(&call, job, comm);
-    return dn_collective_complete(&call.collective, &board_kind);
+    return dn_collective_complete(&call.collective, &board_kind, comm);
 }

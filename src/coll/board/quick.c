@@ -11,7 +11,7 @@ static bool is_idle(const dn_stream *stream)
     return atomic_load_explicit(&stream->turn, memory_order_acquire) == stream->next_turn;
 }
 
-static bool post(dn_stream *stream, dn_fingerprint print, const void *data, size_t bytes)
+static bool post(const dn_comm *comm, dn_stream *stream, const void *data, size_t bytes)
 {
     if (bytes > DN_NOTICE_ROOM || !is_idle(stream) || dn_slot_claim(stream, stream->round) != DN_SLOT_CLAIMED)
         return false;
@@ -20,24 +20,26 @@ static bool post(dn_stream *stream, dn_fingerprint print, const void *data, size
         dn_copy_short(notice->bytes, data, bytes);
     else
         dn_copy(notice->bytes, data, bytes);
-    dn_stream_publish(stream, notice, (dn_heading){bytes, DN_IN_NOTICE, print});
+    dn_stream_publish(stream, notice, (dn_heading){bytes, DN_IN_NOTICE, comm->coll.fingerprint});
     return true;
 }
 
-static DN_NOINLINE bool wait_patiently(const dn_stream *stream, const dn_notice *notice)
+static DN_NOINLINE bool wait_patiently(const dn_comm *comm, int rank, const dn_notice *notice)
 {
-    dn_wait_until(dn_notice_is_current(notice, stream) || dn_detours_are_about());
+    const dn_stream *stream = dn_board_stream(comm);
+    dn_wait_for(dn_need_partner(dn_comm_peer(comm, rank), comm->coll.fingerprint, comm),
+                dn_notice_is_current(notice, stream) || dn_detours_are_about());
     return dn_notice_is_current(notice, stream);
 }
 
 /* NULL unless the rank's post is of this call, and so lies in its notice. */
-static const char *await(const dn_stream *stream, int rank, dn_fingerprint print)
+static const char *await(const dn_comm *comm, const dn_stream *stream, int rank)
 {
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
     for (int looks = dn_crowded ? 0 : EAGER_LOOKS; !dn_notice_is_current(notice, stream); looks--)
-        if (looks == 0 && !wait_patiently(stream, notice))
+        if (looks == 0 && !wait_patiently(comm, rank, notice))
             return NULL;
-    return notice->heading.fingerprint == print ? notice->bytes : NULL;
+    return notice->heading.fingerprint == comm->coll.fingerprint ? notice->bytes : NULL;
 }
 
 static void release_all(dn_stream *stream)
@@ -54,12 +56,11 @@ FLATTEN bool dn_quick_barrier(dn_comm *comm)
 {
     dn_progress_now_and_then();
     dn_stream *stream = dn_board_stream(comm);
-    dn_fingerprint print = comm->coll.fingerprint;
-    if (!post(stream, print, NULL, 0))
+    if (!post(comm, stream, NULL, 0))
         return false;
     const dn_team *team = stream->team;
     for (int rank = 0; rank < team->size; rank++)
-        if (rank != team->rank && !await(stream, rank, print))
+        if (rank != team->rank && !await(comm, stream, rank))
             return false;
     release_all(stream);
     return true;
@@ -69,15 +70,14 @@ FLATTEN bool dn_quick_bcast(dn_comm *comm, const dn_buffer *data, int root)
 {
     dn_progress_now_and_then();
     dn_stream *stream = dn_board_stream(comm);
-    dn_fingerprint print = comm->coll.fingerprint;
     size_t bytes = dn_buffer_size(data);
     if (!dn_buffer_is_dense(data))
         return false;
     if (root == stream->team->rank) {
-        if (!post(stream, print, dn_buffer_start(data), bytes))
+        if (!post(comm, stream, dn_buffer_start(data), bytes))
             return false;
     } else {
-        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(stream, root, print) : NULL;
+        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(comm, stream, root) : NULL;
         if (!theirs)
             return false;
         dn_copy(dn_buffer_start(data), theirs, bytes);
@@ -93,14 +93,13 @@ FLATTEN bool dn_quick_reduce(dn_comm *comm, const void *mine, void *result, size
 {
     dn_progress_now_and_then();
     dn_stream *stream = dn_board_stream(comm);
-    dn_fingerprint print = comm->coll.fingerprint;
-    if (bytes == 0 || !post(stream, print, mine, bytes))
+    if (bytes == 0 || !post(comm, stream, mine, bytes))
         return false;
     const dn_team *team = stream->team;
     char partial[DN_NOTICE_ROOM];
     const char *left = NULL;
     for (int rank = 0; rank < team->size; rank++) {
-        const char *right = rank == team->rank ? mine : await(stream, rank, print);
+        const char *right = rank == team->rank ? mine : await(comm, stream, rank);
         if (!right)
             return false;
         /* The result, which in place is also `mine`, is written only when nothing can go wrong any more. */

@@ -61,8 +61,10 @@ const dn_heading *dn_board_await(dn_board_call *call, int rank)
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
     if (!dn_notice_is_current(notice, stream)) {
         if (dn_likely(!call->detours && !dn_detours_are_about()) ||
-            !dn_detour_receive(&call->detours, stream, rank))
+            !dn_detour_receive(&call->detours, stream, rank)) {
+            dn_collective_note_awaited(&call->collective, stream->team->members[rank].peer);
             return NULL;
+        }
         notice = notice_of(call, rank);
     }
     /* A rank posts only after it has released the rounds before. */

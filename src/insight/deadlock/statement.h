@@ -1,0 +1,40 @@
+/* insight/deadlock/statement.h: what one thread of one process is doing, and the report made of many. */
+#pragma once
+
+#include <stdio.h>
+
+#include "insight/source.h"
+#include "p2p/need.h"
+
+typedef enum {
+    DN_STATE_WAITS,
+    DN_STATE_FINISHED,
+    DN_STATE_DIED,
+} dn_state;
+
+/* No job has the id 0, so these are no process's name. */
+enum { DN_NOBODY, DN_ANY_RANK, DN_ANOTHER_RANK };
+
+/* Plain bytes, which travel between processes. */
+typedef struct {
+    dn_name who;
+    int job_size;
+    dn_state state;
+    char function[48];
+    dn_site site;
+
+    /* It waits for `whom` to do the `deed`. In a collective, `whom` may itself be waiting there. */
+    dn_name whom;
+    char deed[288];
+    bool is_collective;
+
+    /* It holds a message from `near_sender` that would have done, but for this. */
+    dn_name near_sender;
+    char near_miss[168];
+} dn_statement;
+
+/* Of the calling thread, which is inside a wait. `need` may be NULL. */
+dn_statement dn_statement_make(const dn_need *need);
+
+/* Writes a line or a few for each place where ranks are. Those of `own_job` are named by their rank alone. */
+void dn_report_write(FILE *out, uint64_t own_job, size_t count, const dn_statement statements[]);

@@ -1,0 +1,87 @@
+/* insight/deadlock/verdict.c: what a leader makes of its waves. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/settings.h"
+#include "boot/boot.h"
+#include "insight/deadlock/wave.h"
+
+/* Long enough for a launcher to act first on a rank that has crashed. */
+#define SECOND_LOOK (300 * DN_MILLISECOND)
+
+enum { STATUS_DEADLOCK = 1 };
+
+static bool wave_is_out, wants_statements, has_voiced_suspicion;
+static int64_t next_wave;
+
+/* What the waves have found since it last changed. */
+static dn_tally standing = {.is_spoiled = true};
+static int64_t standing_since;
+
+/* A job that was spawned leaves the report to its parents. */
+uint64_t dn_reporter_key(void)
+{
+    return (uint64_t)(dn_boot.parent != NULL) << DN_JOB_BITS | dn_boot.job;
+}
+
+int64_t dn_verdict_seek(void)
+{
+    int64_t time_left = next_wave - dn_now();
+    if (!wave_is_out && time_left <= 0 && dn_is_leader()) {
+        wave_is_out = true;
+        dn_wave_start(wants_statements);
+    }
+    return wave_is_out || time_left <= 0 ? INT64_MAX : time_left;
+}
+
+/* In one write, so that other ranks' output does not come between its lines. */
+static void print_report(const char *headline, const dn_statements *statements)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *page = open_memstream(&text, &size);
+    dn_report_write(page ? page : stderr, dn_boot.job, statements->count, statements->items);
+    if (page)
+        fclose(page);
+    dprintf(STDERR_FILENO, "Dunlin: %s\n%s", headline, text ? text : "");
+    free(text);
+}
+
+static bool confirms(dn_tally earlier, dn_tally later)
+{
+    return !earlier.is_spoiled && !later.is_spoiled && earlier.balance == 0 && later.balance == 0 &&
+           earlier.signature == later.signature && earlier.is_doubtful == later.is_doubtful;
+}
+
+static bool is_worth_reporting(int64_t now)
+{
+    int64_t patience = dn_setting_value(DN_SETTING_SUSPECT_SECONDS) * DN_SECOND;
+    return standing.reporter == dn_reporter_key() &&
+           (!standing.is_doubtful || (patience && !has_voiced_suspicion && now - standing_since >= patience));
+}
+
+void dn_verdict_consider(dn_tally all, const dn_statements *statements)
+{
+    int64_t now = dn_now();
+    wave_is_out = wants_statements = false;
+    next_wave = now + DN_SECOND;
+
+    if (!confirms(standing, all)) {
+        standing = all;
+        standing_since = now;
+        next_wave = now + SECOND_LOOK;
+    } else if (!is_worth_reporting(now)) {
+        return;
+    } else if (!statements) {
+        wants_statements = true;
+        next_wave = now;
+    } else if (all.is_doubtful) {
+        has_voiced_suspicion = true;
+        print_report(
+            "suspected deadlock: all ranks wait, but another thread might still act, so the job goes on",
+            statements);
+    } else {
+        print_report("deadlock: no rank can go on, so the job ends", statements);
+        dn_boot_abort(STATUS_DEADLOCK);
+    }
+}

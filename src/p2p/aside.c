@@ -1,0 +1,45 @@
+/* p2p/aside.c: sending and keeping asides. */
+#include "p2p/aside.h"
+
+#include "p2p/protocol.h"
+
+static dn_list arrived;
+
+bool dn_aside_send(dn_peer *peer, const void *bytes, size_t size)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_draft draft = dn_packet_reserve(peer, size);
+    if (draft.payload) {
+        memcpy(draft.payload, bytes, size);
+        dn_packet_publish(peer, draft, DN_PACKET_ASIDE, (dn_envelope){0});
+    }
+    dn_lock_release(&dn_p2p_lock);
+    return draft.payload != NULL;
+}
+
+/* A backlog for a far peer waits only for the network: for its route to open, or to have room. */
+uint64_t dn_network_balance(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    uint64_t balance = dn_fabric_balance() + dn_outgoing_awaits_network();
+    dn_lock_release(&dn_p2p_lock);
+    return balance;
+}
+
+void dn_aside_keep(const char *payload, size_t size)
+{
+    dn_aside *aside = dn_allocate(sizeof *aside + size);
+    aside->size = size;
+    memcpy(aside->bytes, payload, size);
+    dn_list_append(&arrived, &aside->link);
+    dn_bell_ring(dn_this_bell); /* this thread may be one that only polls */
+}
+
+dn_list dn_asides_take(void)
+{
+    dn_lock_acquire(&dn_p2p_lock);
+    dn_list taken = arrived;
+    arrived = (dn_list){0};
+    dn_lock_release(&dn_p2p_lock);
+    return taken;
+}

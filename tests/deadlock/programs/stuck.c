@@ -1,0 +1,223 @@
+/* Wrong programs. A comment "at: NAME" marks a line that a report must point to. */
+#include <signal.h>
+
+#include "cases.h"
+
+static void ring(void)
+{
+    receive((rank + 1) % size, 7, WORLD);
+}
+
+static void each_with_its_tag(void)
+{
+    receive(MPI_ANY_SOURCE, rank, WORLD);
+}
+
+static void head_to_head(void)
+{
+    MPI_Send(data, 1 << 18, MPI_INT, 1 - rank, 3, WORLD); /* at: send */
+}
+
+static void wrong_tag(void)
+{
+    if (rank == 0)
+        MPI_Ssend(data, 1, MPI_INT, 1, 8, WORLD);
+    else
+        receive(0, 7, WORLD);
+}
+
+static void wrong_comm(void)
+{
+    MPI_Comm halo;
+    MPI_Comm_dup(WORLD, &halo);
+    MPI_Comm_set_name(halo, "halo");
+    if (rank == 0)
+        MPI_Send(data, 1, MPI_INT, 1, 7, halo);
+    else
+        MPI_Probe(0, 7, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void wrong_source(void)
+{
+    if (rank == 2)
+        MPI_Send(data, 1, MPI_INT, 0, 7, WORLD);
+    if (rank == 0)
+        receive(1, 7, WORLD);
+}
+
+static void reversed_ranks(void)
+{
+    MPI_Comm reversed;
+    MPI_Comm_split(WORLD, 0, -rank, &reversed);
+    receive(0, 7, reversed);
+}
+
+static void requests(void)
+{
+    MPI_Request all[3];
+    for (int i = 0; i < 3; i++)
+        MPI_Irecv(&data[i], 1, MPI_INT, 1 - rank, i, WORLD, &all[i]);
+    MPI_Send(&rank, 1, MPI_INT, 1 - rank, 0, WORLD);
+    MPI_Waitall(3, all, MPI_STATUSES_IGNORE); /* at: waitall */
+}
+
+static void one_misses_the_barrier(void)
+{
+    if (rank == 3)
+        receive(0, 7, WORLD);
+    MPI_Barrier(WORLD); /* at: barrier */
+}
+
+static void roots_differ(void)
+{
+    MPI_Bcast(data, 1, MPI_INT, 1 - rank, WORLD);
+}
+
+static void collectives_differ(void)
+{
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Barrier(WORLD);
+    MPI_Igather(data, 1, MPI_INT, data + 1, 1, MPI_INT, 1, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+/* Ranks 0 and 1 lie at the top of the tree that waves run along. */
+static void first_ranks_leave(void)
+{
+    if (rank > 1)
+        receive(0, 7, WORLD);
+}
+
+static void one_skips_its_exit_handlers(void)
+{
+    if (rank == 0)
+        receive(1, 7, WORLD);
+    MPI_Finalize();
+    _exit(0);
+}
+
+static void unreceived_at_finalize(void)
+{
+    MPI_Request request;
+    if (rank == 1)
+        receive(0, 7, WORLD);
+    MPI_Issend(data, 1, MPI_INT, 1, 8, WORLD, &request);
+    MPI_Request_free(&request);
+}
+
+static void after_a_slow_rank(void)
+{
+    if (rank == 1)
+        usleep(700000);
+    MPI_Barrier(WORLD);
+    ring();
+}
+
+static void locks(void)
+{
+    MPI_Win window;
+    MPI_Win_allocate(4, 4, MPI_INFO_NULL, WORLD, &(void *){0}, &window);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, window);
+    MPI_Barrier(WORLD);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1 - rank, 0, window);
+    MPI_Get(data, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
+    MPI_Win_unlock(1 - rank, window);
+}
+
+/* Only rank 1 knows the children. */
+static void parents_and_children(void)
+{
+    MPI_Comm others;
+    MPI_Comm_get_parent(&others);
+    if (others == MPI_COMM_NULL && rank == 0)
+        receive(1, 7, WORLD);
+    if (others == MPI_COMM_NULL)
+        MPI_Comm_spawn(words[0], words + 1, 2, MPI_INFO_NULL, 0, MPI_COMM_SELF, &others, MPI_ERRCODES_IGNORE);
+    receive(0, 9, others);
+}
+
+static void connected_jobs(void)
+{
+    receive(0, 9, meet_other_job());
+}
+
+static void client_dies(void)
+{
+    MPI_Comm others = meet_other_job();
+    if (words[2]) {
+        receive(0, 1, others);
+        raise(SIGKILL);
+    }
+    MPI_Send(data, 1, MPI_INT, 0, 1, others);
+    receive(0, 9, others);
+}
+
+static void *receive_from_self(void *unused)
+{
+    receive(rank, 5, WORLD);
+    return unused;
+}
+
+static void all_threads_wait(void)
+{
+    start_thread(receive_from_self);
+    ring();
+}
+
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void idle_thread(void)
+{
+    start_thread(idle);
+    ring();
+}
+
+static void thread_that_may_not_call(void)
+{
+    idle_thread();
+}
+
+static void failure_beside_idle_thread(void)
+{
+    if (rank == 0)
+        idle_thread();
+    MPI_Finalize();
+    exit(5);
+}
+
+int main(int count, char **arguments)
+{
+    static const test_case cases[] = {
+        CASE(ring, SINGLE),
+        CASE(each_with_its_tag, SINGLE),
+        CASE(head_to_head, SINGLE),
+        CASE(wrong_tag, SINGLE),
+        CASE(wrong_comm, SINGLE),
+        CASE(wrong_source, SINGLE),
+        CASE(reversed_ranks, SINGLE),
+        CASE(requests, SINGLE),
+        CASE(one_misses_the_barrier, SINGLE),
+        CASE(roots_differ, SINGLE),
+        CASE(collectives_differ, SINGLE),
+        CASE(first_ranks_leave, SINGLE),
+        CASE(one_skips_its_exit_handlers, SINGLE),
+        CASE(unreceived_at_finalize, SINGLE),
+        CASE(after_a_slow_rank, SINGLE),
+        CASE(locks, SINGLE),
+        CASE(parents_and_children, SINGLE),
+        CASE(connected_jobs, SINGLE),
+        CASE(client_dies, SINGLE),
+        CASE(all_threads_wait, MULTIPLE),
+        CASE(idle_thread, MULTIPLE),
+        CASE(thread_that_may_not_call, FUNNELED),
+        CASE(failure_beside_idle_thread, MULTIPLE),
+        {0},
+    };
+    CHECK(count > 1);
+    return run_case(cases, arguments);
+}
