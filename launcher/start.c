@@ -1,6 +1,7 @@
 /* start.c: starts the processes of a job. */
 #include "start.h"
 
+#include "agent.h"
 #include "binding.h"
 #include "boot/ticket.h"
 #include "command.h"
@@ -107,6 +108,7 @@ static void write_variables(own_variables text, const rank *self, int local_rank
         [DN_TICKET_RANK] = self->number,
         [DN_TICKET_APPNUM] = self->appnum,
         [DN_TICKET_UNIVERSE] = options.universe_size,
+        [DN_TICKET_OTHER_HOSTS] = is_agent() || host_count() > 1,
     };
     describe_descriptor(ticket + DN_TICKET_CONNECTION, launcher.nothing, connection);
     describe_descriptor(ticket + DN_TICKET_MEMORY, owner->rounds[0].memory, owner->rounds[0].memory);

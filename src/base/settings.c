@@ -27,6 +27,9 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
         {"DUNLIN_SUSPECT_SECONDS",
          "How long all ranks wait before a deadlock that cannot be proved is reported; 0 is never", 0,
          INT_MAX, 10},
+    [DN_SETTING_NETWORK_PORTS] =
+        {"DUNLIN_NETWORK_PORTS",
+         "If it is 1, other machines can connect to the ports of a job on one machine", 0, 1, 0},
 };
 
 int dn_settings_load(void)

@@ -24,7 +24,8 @@ typedef struct {
     int universe_size;          /* how many processes are worth running, spawned ones included */
     int cores;  /* usable on this machine: the affinity mask before binding, and the cgroup quota */
     int memory; /* a memfd of this machine's ranks, close-on-exec, empty until the transport sizes it */
-    const char *parent; /* in a spawned job, the port at which its parents wait; otherwise NULL */
+    bool has_other_hosts; /* its launcher may place spawned processes on other machines */
+    const char *parent;   /* in a spawned job, the port at which its parents wait; otherwise NULL */
 } dn_boot_job;
 
 /* Constant once dn_boot_start has succeeded. Before that, size is 0. */

@@ -116,6 +116,7 @@ int dn_mpiexec_join(dn_boot_job *job)
                          .rank = ticket[DN_TICKET_RANK],
                          .appnum = ticket[DN_TICKET_APPNUM],
                          .universe_size = ticket[DN_TICKET_UNIVERSE],
+                         .has_other_hosts = ticket[DN_TICKET_OTHER_HOSTS],
                          .parent = getenv(DN_PARENT_VARIABLE)};
     int roster;
     if (join_as_first(ticket, job, &roster))

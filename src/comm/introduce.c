@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/handover.h"
+#include "boot/machine.h"
 #include "coll/coll.h"
+#include "p2p/network.h"
 
 /* One side of the meeting. */
 typedef struct {
@@ -165,24 +167,91 @@ static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_grou
     *remote = group_of(&self->theirs, self->local->session);
     for (int i = 0; i < theirs->count; i++)
         dn_peer_release(theirs->items[i].peer);
-    /* Nobody may send to a process that has not yet attached the sender's job. */
-    code = await_everybody(self);
-    if (code != MPI_SUCCESS)
-        dn_group_release(*remote);
+    return MPI_SUCCESS;
+}
+
+/* A member whose network does not start has a blank card, and all then fail alike. */
+static int meet_by_cards(const meeting *self, const dn_card *ours, const dn_card *theirs, dn_group **remote)
+{
+    for (int rank = 0; rank < self->ours.size + self->theirs.size; rank++)
+        if (!dn_card_is_sound(rank < self->ours.size ? &ours[rank] : &theirs[rank - self->ours.size]))
+            return dn_error(MPI_ERR_OTHER,
+                            "the groups are on different machines, and a member cannot use the network");
+    dn_peer **met = dn_new(dn_peer *, self->theirs.size);
+    for (int rank = 0; rank < self->theirs.size; rank++)
+        if (theirs[rank].name != self->theirs.names[rank] || !(met[rank] = dn_peer_meet(&theirs[rank])))
+            dn_fatal("the other group has sent a garbled card for its rank %d", rank);
+    *remote = group_of(&self->theirs, self->local->session);
+    for (int rank = 0; rank < self->theirs.size; rank++)
+        dn_peer_release(met[rank]);
+    free(met);
+    return MPI_SUCCESS;
+}
+
+static int trade_cards(const meeting *self, dn_group **remote)
+{
+    dn_card mine = {0}, *ours = dn_new(dn_card, self->ours.size),
+            *theirs = dn_new(dn_card, self->theirs.size);
+    if (dn_network_join() == MPI_SUCCESS)
+        mine = dn_this_card;
+    else
+        dn_warn("%s", dn_error_detail());
+    dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(ours, sizeof mine);
+    int code = dn_allgather(&send, &receive, self->local, DN_BLOCKING);
+    code = swap(self, code, ours, self->ours.size * sizeof mine, theirs, self->theirs.size * sizeof mine);
+    if (code == MPI_SUCCESS)
+        code = meet_by_cards(self, ours, theirs, remote);
+    free(ours);
+    free(theirs);
     return code;
+}
+
+/* Jobs share memory only when everybody is on one machine and has no far peers. */
+static int are_all_near(const meeting *self, bool *near)
+{
+    uint64_t mine = dn_has_far_peers() ? 0 : dn_machine_identity(), theirs = 0;
+    uint64_t *ours = dn_new(uint64_t, self->ours.size);
+    dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(ours, sizeof mine);
+    int code = dn_allgather(&send, &receive, self->local, DN_BLOCKING);
+    for (int rank = 0; rank < self->ours.size; rank++)
+        mine = ours[rank] == mine ? mine : 0;
+    free(ours);
+    dn_try(swap(self, code, &mine, sizeof mine, &theirs, sizeof theirs));
+    *near = mine && mine == theirs;
+    return MPI_SUCCESS;
+}
+
+static int trade_memory(const meeting *self, dn_group **remote)
+{
+    offers ours = jobs_only_of(&self->ours, &self->theirs), theirs = jobs_only_of(&self->theirs, &self->ours);
+    int code = trade_jobs(self, &ours, &theirs, remote);
+    free(ours.items);
+    free(theirs.items);
+    return code;
+}
+
+static bool is_all_of_job(const party *members, uint64_t job)
+{
+    for (int rank = 0; rank < members->size; rank++)
+        if (dn_name_job(members->names[rank]) != job)
+            return false;
+    return true;
 }
 
 static int find_remote_group(const meeting *self, dn_group **remote)
 {
-    offers ours = jobs_only_of(&self->ours, &self->theirs), theirs = jobs_only_of(&self->theirs, &self->ours);
-    int code = MPI_SUCCESS;
-
-    if (ours.count + theirs.count > 0)
-        code = trade_jobs(self, &ours, &theirs, remote);
-    else
+    uint64_t job = dn_name_job(dn_this_peer->name);
+    if (is_all_of_job(&self->ours, job) && is_all_of_job(&self->theirs, job)) {
         *remote = group_of(&self->theirs, self->local->session);
-    free(ours.items);
-    free(theirs.items);
+        return MPI_SUCCESS;
+    }
+    bool near;
+    dn_try(are_all_near(self, &near));
+    dn_try((near ? trade_memory : trade_cards)(self, remote));
+    /* Nobody may send to a process that has not yet attached the sender's job. */
+    int code = await_everybody(self);
+    if (code != MPI_SUCCESS)
+        dn_group_release(*remote);
     return code;
 }
 

@@ -1,7 +1,8 @@
 /* How two groups that only their leaders link become an intercommunicator.
  *
- * Either group may hold processes of jobs that the other has never heard of. Those jobs are attached on the
- * way, so afterwards everybody can send to everybody. */
+ * Either group may hold processes of jobs that the other has never heard of. On the way they
+ * attach those jobs' memory, or get the cards of their processes, so afterwards everybody can send to
+ * everybody. */
 #pragma once
 
 #include "object/comm.h"

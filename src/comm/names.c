@@ -1,10 +1,14 @@
 /* A published name is a file that holds the port's name, in a directory that only the user can enter.
  *
  * The publisher keeps a lock on the file, so one without a lock is a dead process's and counts as absent.
- * Every operation holds a lock on the directory, so none sees another half done. */
+ * Every operation holds a lock on the directory, so none sees another half done.
+ *
+ * The directory is in /tmp. A port that is on the network is published in the user's home as well, which the
+ * machines of a cluster usually share. */
 #include "comm/names.h"
 
 #include "base/error.h"
+#include "comm/port_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,15 +23,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef enum { ON_THIS_MACHINE, AT_HOME } reach;
+
 typedef struct {
     const char *service;
     char file[40];
+    reach where;
     int directory;
 } entry;
 
 typedef struct publication {
     struct publication *next;
     int descriptor; /* holds the lock */
+    reach where;
     char file[40];
     char port[MPI_MAX_PORT_NAME];
 } publication;
@@ -46,15 +54,29 @@ static void name_file(entry *self)
              (unsigned long long)hash);
 }
 
-static int open_directory(int *directory)
+static const char *chosen_directory(void)
 {
-    char usual[64];
     const char *path = getenv("DUNLIN_NAMES");
+    return path && *path ? path : NULL;
+}
+
+static bool may_use_home(void)
+{
+    return !chosen_directory() && getenv("HOME");
+}
+
+static int open_directory(reach where, bool may_make, int *directory)
+{
+    char usual[PATH_MAX];
     struct stat status;
 
-    snprintf(usual, sizeof usual, "/tmp/dunlin-names-%u", geteuid());
-    path = path && *path ? path : usual;
-    mkdir(path, S_IRWXU);
+    if (where == AT_HOME)
+        snprintf(usual, sizeof usual, "%s/.dunlin-names", getenv("HOME"));
+    else
+        snprintf(usual, sizeof usual, "/tmp/dunlin-names-%u", geteuid());
+    const char *path = chosen_directory() ? chosen_directory() : usual;
+    if (may_make)
+        mkdir(path, S_IRWXU);
     *directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (*directory < 0)
         return dn_error(MPI_ERR_OTHER, "cannot open %s, the directory of names: %s", path, strerror(errno));
@@ -66,11 +88,12 @@ static int open_directory(int *directory)
                     path);
 }
 
-static int enter(entry *self, const char *service)
+static int enter(entry *self, const char *service, reach where, bool publishing)
 {
     self->service = service;
+    self->where = where;
     name_file(self);
-    dn_try(open_directory(&self->directory));
+    dn_try(open_directory(where, publishing || where == ON_THIS_MACHINE, &self->directory));
     pthread_mutex_lock(&publications_mutex);
     TEMP_FAILURE_RETRY(flock(self->directory, LOCK_EX));
     return MPI_SUCCESS;
@@ -118,7 +141,7 @@ static int publish(const entry *self, const char *port)
         free(added);
         return code;
     }
-    *added = (publication){.next = publications, .descriptor = file};
+    *added = (publication){.next = publications, .descriptor = file, .where = self->where};
     memcpy(added->file, self->file, sizeof added->file);
     memcpy(added->port, port, length + 1);
     publications = added;
@@ -128,7 +151,8 @@ static int publish(const entry *self, const char *port)
 static int unpublish(const entry *self, const char *port)
 {
     for (publication **place = &publications, *each; (each = *place); place = &each->next)
-        if (strcmp(each->file, self->file) == 0 && strcmp(each->port, port) == 0) {
+        if (each->where == self->where && strcmp(each->file, self->file) == 0 &&
+            strcmp(each->port, port) == 0) {
             unlinkat(self->directory, self->file, 0);
             close(each->descriptor);
             *place = each->next;
@@ -138,25 +162,48 @@ static int unpublish(const entry *self, const char *port)
     return dn_error(MPI_ERR_SERVICE, "this process has not published \"%s\" with this port", self->service);
 }
 
-int dn_service_publish(const char *service, const char *port)
+static int change(int (*action)(const entry *, const char *), const char *service, const char *port,
+                  reach where)
 {
     entry self;
-    dn_try(enter(&self, service));
-    return leave(&self, publish(&self, port));
+    dn_try(enter(&self, service, where, action == publish));
+    return leave(&self, action(&self, port));
+}
+
+static bool is_for_home(const char *port)
+{
+    dn_port_facts facts;
+    return may_use_home() && dn_port_name_read(port, &facts) == MPI_SUCCESS && facts.card.rails > 0;
+}
+
+int dn_service_publish(const char *service, const char *port)
+{
+    dn_try(change(publish, service, port, ON_THIS_MACHINE));
+    if (is_for_home(port) && change(publish, service, port, AT_HOME) != MPI_SUCCESS)
+        dn_warn("other machines will not find the service \"%s\": %s", service, dn_error_detail());
+    return MPI_SUCCESS;
 }
 
 int dn_service_unpublish(const char *service, const char *port)
 {
+    if (is_for_home(port))
+        change(unpublish, service, port, AT_HOME);
+    return change(unpublish, service, port, ON_THIS_MACHINE);
+}
+
+static int find(const char *service, char *port, reach where)
+{
     entry self;
-    dn_try(enter(&self, service));
-    return leave(&self, unpublish(&self, port));
+    dn_try(enter(&self, service, where, false));
+    return leave(&self, read_port(&self, port) ? MPI_SUCCESS : MPI_ERR_NAME);
 }
 
 int dn_service_lookup(const char *service, char *port)
 {
-    entry self;
-    dn_try(enter(&self, service));
-    if (read_port(&self, port))
-        return leave(&self, MPI_SUCCESS);
-    return leave(&self, dn_error(MPI_ERR_NAME, "no service \"%s\" is published", service));
+    int code = find(service, port, ON_THIS_MACHINE);
+    if (code != MPI_ERR_NAME)
+        return code;
+    if (may_use_home() && find(service, port, AT_HOME) == MPI_SUCCESS)
+        return MPI_SUCCESS;
+    return dn_error(MPI_ERR_NAME, "no service \"%s\" is published", service);
 }

@@ -1,14 +1,14 @@
 /* Ports, at which groups that share no communicator connect.
  *
- * A port is an abstract Unix socket. Its name, "dunlin-ADDRESS:SECRET", holds the socket's address, which any
- * process of the machine can see, and a secret, which a caller must show. Both ends also check that the other
- * is of the same user. Any thread may call these. */
+ * A port is an abstract Unix socket, at which both ends check that the other is of the same user. It is also
+ * on the network if its owner has far peers, or the user asks for that. Any thread may call these. */
 #pragma once
 
 #include "object/comm.h"
 
 /* `name` has room for MPI_MAX_PORT_NAME characters. */
 int dn_port_open(char *name);
+int dn_port_open_for_children(bool may_be_far, char *name);
 int dn_port_close(const char *name);
 
 /* `name` and `info` matter at the root only. The key "timeout" limits the wait, in seconds. */
@@ -19,10 +19,7 @@ int dn_comm_connect(const char *name, const dn_info *info, int root, dn_comm *co
 int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
                  dn_comm **result);
 
-/* Whether the user has ever accepted, connected or joined, and so may know a job of another launcher. */
-bool dn_ports_were_used(void);
-
-/* Gives NULL if the process at the other end of `socket` is of another machine or user. */
+/* Gives NULL if `socket` is a Unix socket to a process of another user or network namespace. */
 int dn_comm_join(int socket, dn_comm **result);
 
 int dn_comm_disconnect(dn_comm *comm);

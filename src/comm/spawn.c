@@ -1,8 +1,11 @@
 #include "comm/spawn.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "boot/machine.h"
 #include "boot/spawn.h"
 #include "coll/coll.h"
 #include "comm/introduce.h"
@@ -57,13 +60,23 @@ static int launch(const dn_programs *programs, const char *port, int64_t *total)
     return code;
 }
 
+static bool may_be_far(const dn_programs *programs)
+{
+    for (int i = 0; programs->commands && i < programs->count; i++) {
+        const char *hosts = hint(programs->infos[i], "host");
+        if (*hosts && (strchr(hosts, ',') || !dn_machine_is_named(hosts)))
+            return true;
+    }
+    return dn_boot.has_other_hosts;
+}
+
 int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm **result, int *codes)
 {
     char port[MPI_MAX_PORT_NAME] = "";
     int64_t total = 0;
     int code = MPI_SUCCESS;
 
-    if (comm->rank == root && (code = dn_port_open(port)) == MPI_SUCCESS)
+    if (comm->rank == root && (code = dn_port_open_for_children(may_be_far(programs), port)) == MPI_SUCCESS)
         code = launch(programs, port, &total);
     if (code == MPI_SUCCESS)
         code = dn_port_meet(true, port, NULL, root, comm, result);

@@ -120,6 +120,15 @@ int dn_network_start(void)
     return code;
 }
 
+int dn_network_join(void)
+{
+    static atomic_bool has_joined;
+    dn_try(dn_network_start());
+    if (!atomic_exchange(&has_joined, true))
+        dn_network_hold();
+    return MPI_SUCCESS;
+}
+
 static bool has_settled(void)
 {
     dn_lock_acquire(&dn_p2p_lock);

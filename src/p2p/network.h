@@ -10,6 +10,9 @@ int dn_network_start(void);
 void dn_network_hold(void);
 void dn_network_release(void);
 
+/* Starts the network and holds it for good. */
+int dn_network_join(void);
+
 /* Follows dn_p2p_drain: returns when the far peers have all that was sent to them, so that this process may
  * exit. It waits for those that are outside MPI. */
 void dn_network_settle(void);

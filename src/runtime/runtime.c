@@ -74,10 +74,8 @@ static int start_once(void)
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
     dn_try(dn_transport_start());
-    if (dn_spread) {
-        dn_try(dn_network_start());
-        dn_network_hold();
-    }
+    if (dn_spread)
+        dn_try(dn_network_join());
     dn_deadlock_start();
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));

@@ -1,0 +1,40 @@
+/* The line between the two roots that meet at a port: a Unix socket, or messages through the network.
+ *
+ * On both, the caller shows the secret, is welcomed, and confirms that it has not given up meanwhile. A
+ * deadline is on dn_now's clock. Every wait here makes progress. */
+#pragma once
+
+#include "base/error.h"
+#include "comm/introduce.h"
+#include "comm/port_name.h"
+
+#define DN_NEVER INT64_MAX
+
+typedef struct {
+    dn_channel channel;
+
+    int connection;    /* or -1 */
+    bool speaks_first; /* if both did, long messages could fill the socket in both directions */
+
+    dn_peer *peer; /* with a reference, or NULL */
+    dn_context context;
+} dn_line;
+
+/* ---- line_socket.c ---- */
+
+dn_line dn_line_over(int connection, bool speaks_first);
+
+/* Waits up to `milliseconds` for a caller. It is no error if none comes, and `line` is then left alone. */
+int dn_line_answer_socket(int listener, const dn_port_key *key, int milliseconds, dn_line *line);
+int dn_line_call_socket(const dn_port_key *key, int64_t deadline, dn_line *line);
+
+/* ---- line_network.c ---- */
+
+/* Takes a caller that is waiting, if there is one. */
+void dn_line_answer_network(const dn_port_key *key, dn_line *line);
+int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *line);
+
+static inline int dn_error_not_accepted(void)
+{
+    return dn_error(MPI_ERR_PORT, "the server has not accepted in time (see DUNLIN_CONNECT_SECONDS)");
+}

@@ -1,0 +1,125 @@
+/* Meeting at a port through the network. The port's secret gives the context of the callers' knocks. */
+#include <string.h>
+
+#include "comm/line.h"
+#include "p2p/network.h"
+#include "p2p/p2p.h"
+
+typedef struct {
+    dn_card card;
+    dn_context context; /* for all that follows */
+} knock;
+
+enum { KNOCK, WELCOME, VERDICT, SWAP };
+
+/* The other side is of a job that deadlock reports know nothing of yet. */
+static const dn_need PATIENCE = {.kind = DN_NEED_PATIENCE};
+
+static dn_context door_of(const dn_port_key *key)
+{
+    return dn_context_derive(key->secret[0], key->secret[1]);
+}
+
+static dn_envelope envelope_of(dn_context context, int tag)
+{
+    return (dn_envelope){context, 0, tag};
+}
+
+static int await(dn_request *request)
+{
+    dn_wait_for(PATIENCE, dn_request_is_complete(request));
+    return dn_request_outcome(request);
+}
+
+/* A message that waited in the backlog would make a peer that cannot be reached end this job. */
+static bool tell(dn_peer *peer, dn_envelope envelope, const void *bytes, size_t size, int64_t deadline)
+{
+    dn_buffer data = dn_bytes(bytes, size);
+    bool sent = false;
+    dn_wait_for(PATIENCE, (sent = dn_send_now(&data, peer, envelope)) || dn_now() > deadline);
+    return sent && !dn_peer_has_exited(peer);
+}
+
+static bool take(dn_envelope envelope, void *bytes, size_t size)
+{
+    MPI_Status status;
+    dn_message *message = dn_message_take(envelope, &status);
+    if (!message)
+        return false;
+    dn_request receive;
+    dn_buffer data = dn_bytes(bytes, size);
+    dn_message_receive_start(&receive, &data, message);
+    return await(&receive) == MPI_SUCCESS;
+}
+
+static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t deadline)
+{
+    bool heard = false;
+    dn_wait_for(PATIENCE, (heard = take(envelope_of(line->context, tag), bytes, size)) ||
+                              dn_peer_has_exited(line->peer) || dn_now() > deadline);
+    return heard || take(envelope_of(line->context, tag), bytes, size);
+}
+
+static int swap(const dn_channel *channel, const void *mine, size_t my_size, void *theirs, size_t their_size)
+{
+    const dn_line *line = (const dn_line *)channel;
+    dn_request send;
+    dn_buffer data = dn_bytes(mine, my_size);
+    dn_send_start(&send, &data, line->peer, envelope_of(line->context, SWAP));
+    bool heard = hear(line, SWAP, theirs, their_size, DN_NEVER);
+    dn_try(await(&send));
+    return heard ? MPI_SUCCESS : dn_error(MPI_ERR_PORT, "the other side has hung up");
+}
+
+static dn_line line_to(dn_peer *peer, dn_context context)
+{
+    return (dn_line){.channel = {swap}, .connection = -1, .peer = peer, .context = context};
+}
+
+void dn_line_answer_network(const dn_port_key *key, dn_line *line)
+{
+    knock caller = {0};
+    if (!take(envelope_of(door_of(key), KNOCK), &caller, sizeof caller) || !dn_card_is_sound(&caller.card))
+        return;
+    dn_line trial = line_to(dn_peer_meet(&caller.card), caller.context);
+    if (!trial.peer)
+        return;
+    /* A caller that has given up has said so already, and may be gone. */
+    bool stays = false;
+    if (!take(envelope_of(trial.context, VERDICT), &stays, sizeof stays) &&
+        tell(trial.peer, envelope_of(trial.context, WELCOME), NULL, 0, DN_NEVER))
+        hear(&trial, VERDICT, &stays, sizeof stays, DN_NEVER);
+    if (stays)
+        *line = trial;
+    else
+        dn_peer_release(trial.peer);
+}
+
+static int knock_at(const dn_port_facts *port, const dn_line *line, int64_t deadline)
+{
+    knock ours = {dn_this_card, line->context};
+    bool stays = false;
+    if (tell(line->peer, envelope_of(door_of(&port->key), KNOCK), &ours, sizeof ours, deadline)) {
+        stays = hear(line, WELCOME, NULL, 0, deadline);
+        tell(line->peer, envelope_of(line->context, VERDICT), &stays, sizeof stays, DN_NEVER);
+    }
+    if (stays)
+        return MPI_SUCCESS;
+    if (dn_peer_has_exited(line->peer))
+        return dn_error(MPI_ERR_PORT, "the port's owner on host %s has ended, or cannot be reached",
+                        port->card.host);
+    return dn_error_not_accepted();
+}
+
+int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *line)
+{
+    dn_try(dn_network_join());
+    dn_card owner = port->card;
+    memcpy(owner.provider, dn_this_card.provider, sizeof owner.provider);
+    dn_peer *peer = owner.address_size == dn_this_card.address_size ? dn_peer_meet(&owner) : NULL;
+    if (!peer)
+        return dn_error(MPI_ERR_PORT, "the port is on another kind of network than %s",
+                        dn_this_card.provider);
+    *line = line_to(peer, dn_context_fresh());
+    return knock_at(port, line, deadline);
+}
