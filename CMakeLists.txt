@@ -91,6 +91,7 @@ endif()
 
 include(cmake/Wrappers.cmake)
 include(cmake/Redirect.cmake)
+add_subdirectory(call)
 
 if(NOT DUNLIN_SANITIZE)
     add_subdirectory(bindings/fortran)

@@ -1,0 +1,74 @@
+/* call/catalogue.c: reading and searching the list of the servers' methods. */
+#include "catalogue.h"
+
+#include "letter.h"
+
+#include <stdlib.h>
+
+/* Not tolower, which follows each process's locale. */
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+}
+
+int dn_name_compare(const char *left, const char *right)
+{
+    for (; *left && lower(*left) == lower(*right); left++)
+        right++;
+    return lower(*left) - lower(*right);
+}
+
+bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue)
+{
+    dn_bytes entries = {0};
+    *catalogue = (dn_catalogue){0};
+    while (bytes.size > 0) {
+        dn_entry entry;
+        size_t count = catalogue->count;
+        if (!dn_take_string(&bytes, &entry.name) || !dn_take_string(&bytes, &entry.signature) ||
+            count == DN_NO_METHOD ||
+            (count > 0 && dn_name_compare(catalogue->entries[count - 1].name, entry.name) >= 0))
+            return false;
+        dn_bytes_add(&entries, &entry, sizeof entry);
+        *catalogue = (dn_catalogue){(void *)entries.data, count + 1};
+    }
+    return true;
+}
+
+static int compare_with_entry(const void *name, const void *entry)
+{
+    return dn_name_compare(name, ((const dn_entry *)entry)->name);
+}
+
+const dn_entry *dn_catalogue_find(const dn_catalogue *catalogue, const char *name)
+{
+    if (catalogue->count == 0)
+        return NULL;
+    return bsearch(name, catalogue->entries, catalogue->count, sizeof(dn_entry), compare_with_entry);
+}
+
+static bool skip(const char **text, const char *word)
+{
+    bool found = strncmp(*text, word, strlen(word)) == 0;
+    if (found)
+        *text += strlen(word);
+    return found;
+}
+
+static bool skip_open_kind(const char **open, const char **definite)
+{
+    const char *rest = *open;
+    if (!skip(&rest, "any ") ||
+        !(skip(definite, "gather ") || skip(definite, "reduce ") || skip(definite, "scan ")))
+        return false;
+    *open = rest;
+    return true;
+}
+
+bool dn_signatures_agree(const char *left, const char *right)
+{
+    while (*left || *right)
+        if (!skip_open_kind(&left, &right) && !skip_open_kind(&right, &left) && *left++ != *right++)
+            return false;
+    return true;
+}

@@ -1,0 +1,92 @@
+/* call/method.h: a declared method, checked and copied, and the moving of its parameters' elements between
+ * their layout in memory and their packed form. */
+#pragma once
+
+#include "letter.h"
+
+typedef struct dn_parameter dn_parameter;
+
+/* Combines the parameter's values, which lie `stride` bytes apart. */
+typedef void dn_kernel(const dn_parameter *parameter, const uint8_t *from, size_t stride, void *to);
+
+struct dn_parameter {
+    dn_shape shape;
+    int values; /* how many senders' values this rank takes, if it is a receiver */
+    dn_kernel *kernel;
+    dunlin_kind kind;
+    MPI_Datatype type;
+    MPI_Count count;
+    bool is_dense; /* its packed form is its layout */
+    size_t extent;
+    size_t before, after; /* how far a run of elements may reach out of its extents */
+
+    MPI_Op op;             /* MPI_OP_NULL unless this side folds it */
+    dn_bytes packed_start; /* for a fold over no values */
+    dunlin_received start;
+    dunlin_received partial; /* holds every other step of a fold */
+};
+
+typedef struct {
+    const char *noun; /* "argument" or "result" */
+    int count;
+    dn_parameter *items;
+    bool is_plain;      /* each has a kernel */
+    size_t letter_size; /* if so */
+} dn_parameters;
+
+typedef struct {
+    dn_bytes name, signature; /* text */
+    dn_parameters arguments, results;
+} dn_method;
+
+/* Gives one dn_method for each of the service's, as `side` needs it. On failure there are none. */
+dunlin_failure *dn_methods_new(const dunlin_service *service, dunlin_side side, const dn_address *address,
+                               dn_method **methods);
+void dn_methods_free(dn_method *methods, int count);
+
+static inline const char *dn_method_name(const dn_method *method)
+{
+    return (const char *)method->name.data;
+}
+
+static inline const char *dn_method_signature(const dn_method *method)
+{
+    return (const char *)method->signature.data;
+}
+
+/* Adds `count` elements, from index `first` of `data` on, to `bytes`. */
+void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, MPI_Count count,
+             dn_bytes *bytes);
+
+void dn_unpack_derived(const dn_parameter *parameter, dn_cursor packed, void *data);
+
+DN_INLINE void dn_unpack(const dn_parameter *parameter, dn_cursor packed, void *data)
+{
+    if (dn_likely(parameter->is_dense))
+        dn_copy(data, packed.data, packed.size);
+    else
+        dn_unpack_derived(parameter, packed, data);
+}
+
+/* Points `data` at the library's memory for `count` elements, and `counts` at that for so many values. */
+void dn_received_reserve(dunlin_received *received, const dn_parameter *parameter, MPI_Count count,
+                         int values);
+
+/* Says how much arrives, and finds memory for it and for so many counts. False if the caller's own is too
+ * small. */
+DN_INLINE bool dn_received_expect(dunlin_received *received, const dn_parameter *parameter, MPI_Count count,
+                                  int values, int counts)
+{
+    received->count = count;
+    received->values = values;
+    if (received->data && !received->memory)
+        return count <= received->capacity;
+    dn_received_reserve(received, parameter, count, counts);
+    return true;
+}
+
+DN_INLINE bool dn_received_expect_fixed(dunlin_received *received, const dn_parameter *parameter)
+{
+    int values = parameter->op == MPI_OP_NULL ? parameter->values : 1;
+    return dn_received_expect(received, parameter, values * parameter->count, values, 0);
+}
