@@ -57,9 +57,11 @@ DN_INLINE dn_cursor take_letter(dn_cursor *bundle)
 unsigned dn_bundle_parse(dn_cursor bundle, const dn_address *address, dn_letter *letters)
 {
     unsigned flags = 0;
-    for (int sender = 0, last = address->senders - 1; sender <= last; sender++) {
+    for (int sender = 0; sender < address->senders; sender++) {
         dn_letter *letter = &letters[sender];
-        if (dn_unlikely(!parse_letter(sender < last ? take_letter(&bundle) : bundle, address, letter)))
+        dn_cursor bytes = address->senders > 1 ? take_letter(&bundle) : bundle;
+        bool overruns = address->senders > 1 && sender == address->senders - 1 && bundle.size > 0;
+        if (overruns || !parse_letter(bytes, address, letter))
             *letter = (dn_letter){.flags = DN_MALFORMED | DN_WAITS, .method = DN_NO_METHOD};
         flags |= letter->flags;
     }

@@ -10,7 +10,8 @@
  * which goes straight there unless it is so small that the letter encloses it. Parcels are listed apart from
  * the values, so that a receiver can take them off the network even when the call has failed.
  *
- *     bundle  = { word64 size, letter }, letter                  one letter for each sender, in rank order
+ *     bundle  = letter                                           if there is one sender
+ *             | { word64 size, letter }                          one for each sender, in rank order
  *     letter  = word32 (flags + 256 * method), body
  *     body    = nothing                                          if DN_STOP
  *             | { failure }                                      if DN_FAILED

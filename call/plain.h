@@ -45,14 +45,17 @@ DN_INLINE bool dn_plain_fits(const dn_bytes *bundle, int senders, uint32_t head,
                              const dn_parameters *parameters)
 {
     size_t size = parameters->letter_size;
-    if (!parameters->is_plain || bundle->size != (size_t)senders * (size + DN_SIZE_WIDTH) - DN_SIZE_WIDTH)
+    if (!parameters->is_plain)
         return false;
-    const uint8_t *entry = bundle->data;
-    for (; senders > 1; senders--, entry += DN_SIZE_WIDTH + size)
+    if (senders == 1)
+        return bundle->size == size && dn_word_load(bundle->data, DN_HEAD_SIZE) == head;
+    if (bundle->size != (size_t)senders * (DN_SIZE_WIDTH + size))
+        return false;
+    for (const uint8_t *entry = bundle->data; senders > 0; senders--, entry += DN_SIZE_WIDTH + size)
         if (dn_word_load(entry, DN_SIZE_WIDTH) != size ||
             dn_word_load(entry + DN_SIZE_WIDTH, DN_HEAD_SIZE) != head)
             return false;
-    return dn_word_load(entry, DN_HEAD_SIZE) == head;
+    return true;
 }
 
 /* Does what needs no letter, so a client does it while it waits. False if a result lacks room. */

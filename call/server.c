@@ -184,17 +184,17 @@ DN_INLINE void answer_plain_call(server *self, uint32_t number)
     run(self, number);
 }
 
-/* Leaves room for the size of a letter, unless it is the bundle's last, and gives the letter's offset. */
-DN_INLINE size_t begin_entry(dn_bytes *bundle, bool last)
+/* Leaves room for the size of a letter, and gives the letter's offset. */
+DN_INLINE size_t begin_entry(dn_bytes *bundle, int senders)
 {
-    if (!last)
+    if (senders > 1)
         dn_bytes_extend(bundle, DN_SIZE_WIDTH);
     return bundle->size;
 }
 
-DN_INLINE void end_entry(dn_bytes *bundle, size_t offset, bool last)
+DN_INLINE void end_entry(dn_bytes *bundle, size_t offset)
 {
-    if (!last)
+    if (offset > 0)
         dn_word_store(bundle->data + offset - DN_SIZE_WIDTH, bundle->size - offset, DN_SIZE_WIDTH);
 }
 
@@ -204,13 +204,12 @@ DN_INLINE void collect_calls(server *self)
     dn_bytes *bundle = &self->mail.bundle;
     bundle->size = 0;
     for (int client = 0; client < self->call.clients; client++) {
-        bool last = client == self->call.clients - 1;
-        size_t offset = begin_entry(bundle, last);
+        size_t offset = begin_entry(bundle, self->call.clients);
         if (dn_likely(!self->stopped[client]))
             dn_link_receive(&self->link, self->link.first_remote + client, bundle);
         else
             dn_head_write(bundle, dn_head(DN_STOP, DN_NO_METHOD));
-        end_entry(bundle, offset, last);
+        end_entry(bundle, offset);
     }
 }
 
@@ -235,13 +234,12 @@ DN_INLINE dn_bytes *collect_answers(server *self)
     dn_bytes *bundle = &self->answers;
     bundle->size = 0;
     for (int rank = 0; rank < self->call.servers; rank++) {
-        bool last = rank == self->call.servers - 1;
-        size_t offset = begin_entry(bundle, last);
+        size_t offset = begin_entry(bundle, self->call.servers);
         if (rank == DN_HUB)
             dn_bytes_add(bundle, self->draft.letter.data, self->draft.letter.size);
         else
             dn_link_receive(&self->link, rank, bundle);
-        end_entry(bundle, offset, last);
+        end_entry(bundle, offset);
     }
     return bundle;
 }

@@ -1,6 +1,7 @@
 /* ranks: 2 4 */
-/* Started calls and calls without results return while the servers are still busy, run in order, and may be waited
- * for in any order. One client never waits for another to ask for its answer. */
+/* labels: call */
+/* Started calls and calls without results return while the servers are still busy, run in order, and may be
+ * waited for in any order. One client never waits for another to ask for its answer. */
 #include "groups.h"
 
 enum { GATE, ECHO, ADD, TOTAL };

@@ -1,6 +1,7 @@
 /* ranks: 3 */
-/* Unknown methods, signatures that differ, invalid declarations and another protocol are each a clear error on
- * both sides. Several services share one intercommunicator. */
+/* labels: call */
+/* Unknown methods, signatures that differ, invalid declarations and another protocol are each a clear error
+ * on both sides. Several services share one intercommunicator. */
 #include "groups.h"
 
 static groups both;
@@ -50,16 +51,22 @@ static void call_two_services(void)
     check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_FLOAT, .count = 1}, "reduce float32");
     check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_UNSIGNED, .count = 1}, "reduce uint32");
     check_differs(client, (dunlin_parameter){DUNLIN_ANY_KIND, MPI_2INT, .count = 2}, "any int32[4]");
-    check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_INT, .count = DUNLIN_VARYING}, "reduce int32[]");
+    check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_INT, .count = DUNLIN_VARYING},
+                  "reduce int32[]");
     check_differs(client, (dunlin_parameter){DUNLIN_ARRAY, MPI_INT, .count = 1}, "array int32");
-    check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_INT, 1, .encoding = "metres"}, "reduce int32 as metres");
+    check_differs(client, (dunlin_parameter){DUNLIN_REDUCE, MPI_INT, 1, .encoding = "metres"},
+                  "reduce int32 as metres");
 
-    check_invalid(client, (dunlin_parameter){.type = MPI_INT, .count = 1}, "argument 0 of red.get has no valid kind");
-    check_invalid(client, (dunlin_parameter){DUNLIN_GATHER, .count = 1}, "argument 0 of red.get has no datatype");
-    check_invalid(client, (dunlin_parameter){DUNLIN_GATHER, .type = MPI_INT},
-                  "argument 0 of red.get needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes");
+    check_invalid(client, (dunlin_parameter){.type = MPI_INT, .count = 1},
+                  "argument 0 of red.get has no valid kind");
+    check_invalid(client, (dunlin_parameter){DUNLIN_GATHER, .count = 1},
+                  "argument 0 of red.get has no datatype");
+    check_invalid(
+        client, (dunlin_parameter){DUNLIN_GATHER, .type = MPI_INT},
+        "argument 0 of red.get needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes");
 
-    CHECK_OK(try_call(client, "RED", "Get", (dunlin_parameter){DUNLIN_ANY_KIND, MPI_INT32_T, .count = 1}, &answer));
+    CHECK_OK(try_call(client, "RED", "Get", (dunlin_parameter){DUNLIN_ANY_KIND, MPI_INT32_T, .count = 1},
+                      &answer));
     CHECK_EQUAL(answer, 2 * 10);
     CHECK_OK(try_call(client, "blue", "get", sum, &answer));
     CHECK_EQUAL(answer, 2 * 7);
@@ -79,7 +86,8 @@ static dunlin_failure *open_with(int count, const dunlin_method *methods)
     dunlin_client *client;
     if (both.is_client)
         return dunlin_connect(both.bridge, &client);
-    return dunlin_serve(both.bridge, 1, &(dunlin_service){"s", both.rank ? count : 1, both.rank ? methods : &get, NULL});
+    return dunlin_serve(both.bridge, 1,
+                        &(dunlin_service){"s", both.rank ? count : 1, both.rank ? methods : &get, NULL});
 }
 
 static void refuse_to_open(void)
@@ -87,8 +95,10 @@ static void refuse_to_open(void)
     dunlin_parameter varying = sum;
     varying.count = DUNLIN_VARYING;
     CHECK_FAILURE(open_with(0, NULL), DUNLIN_DISAGREEMENT, "servers 0 and 1 declare different methods");
-    CHECK_FAILURE(open_with(2, (dunlin_method[]){get, get}), DUNLIN_MISUSE, "server 1: s.get is declared twice");
-    CHECK_FAILURE(open_with(1, &(dunlin_method){.name = "get"}), DUNLIN_MISUSE, "server 1: s.get has no function to run");
+    CHECK_FAILURE(open_with(2, (dunlin_method[]){get, get}), DUNLIN_MISUSE,
+                  "server 1: s.get is declared twice");
+    CHECK_FAILURE(open_with(1, &(dunlin_method){.name = "get"}), DUNLIN_MISUSE,
+                  "server 1: s.get has no function to run");
     CHECK_FAILURE(open_with(1, &(dunlin_method){"get", 1, &varying, 0, NULL, tell_state}), DUNLIN_MISUSE,
                   "server 1: argument 0 of s.get varies in size, so no MPI operation can fold it");
 

@@ -1,4 +1,5 @@
 /* ranks: 5 */
+/* labels: call */
 /* Each error reaches every client with its origin, nothing hangs, and the service stays usable. */
 #include "groups.h"
 
@@ -43,9 +44,12 @@ static const dunlin_parameter one[] = {{.kind = DUNLIN_GATHER, .type = MPI_INT, 
 static const dunlin_parameter many[] = {{.kind = DUNLIN_GATHER, .type = MPI_INT, .count = BIG}};
 static const dunlin_parameter array[] = {{.kind = DUNLIN_ARRAY, .type = MPI_INT}};
 static const dunlin_method methods[] = {
-    [COUNT] = {"count", 0, NULL, 1, one, count},       [CHECK_MASK] = {"check", 1, one, 1, many, check_mask},
-    [NOTIFY] = {"notify", 1, one, 0, NULL, notify},    [SPREAD] = {"spread", 1, many, 1, one, count},
-    [SHIFT] = {"shift", 1, array, 1, one, count},      [FORGET] = {"forget", 0, NULL, 1, one, forget},
+    [COUNT] = {"count", 0, NULL, 1, one, count},
+    [CHECK_MASK] = {"check", 1, one, 1, many, check_mask},
+    [NOTIFY] = {"notify", 1, one, 0, NULL, notify},
+    [SPREAD] = {"spread", 1, many, 1, one, count},
+    [SHIFT] = {"shift", 1, array, 1, one, count},
+    [FORGET] = {"forget", 0, NULL, 1, one, forget},
     [BAD_SCATTER] = {"bad", 0, NULL, 1, one, bad_scatter},
 };
 static const dunlin_service service = {"s", LENGTH(methods), methods, NULL};
@@ -93,7 +97,8 @@ static void failures_without_waiting(dunlin_proxy *proxy)
     CHECK_OK(call_with(proxy, NOTIFY, 1));
     dunlin_failure *failure = dunlin_call(proxy, COUNT, NULL, NULL);
     CHECK(failure && failure->earlier);
-    failure = CHECK_FIRST_FAILURE(failure, DUNLIN_METHOD_FAILED, "server 1 in an earlier call of s.notify: bit 1 of 2");
+    failure = CHECK_FIRST_FAILURE(failure, DUNLIN_METHOD_FAILED,
+                                  "server 1 in an earlier call of s.notify: bit 1 of 2");
     CHECK_FAILURE(failure, DUNLIN_METHOD_FAILED, "server 0 in an earlier call of s.notify: bit 0 of 1");
     check_usable(proxy);
 
@@ -109,14 +114,16 @@ static void failures_without_waiting(dunlin_proxy *proxy)
         snprintf(text, sizeof text, "server %d in an earlier call of s.notify: bit %d of 7", i % 3, i % 3);
         failure = CHECK_FIRST_FAILURE(failure, DUNLIN_METHOD_FAILED, text);
     }
-    CHECK_FAILURE(failure, DUNLIN_METHOD_FAILED, "server 0 in an earlier call: 5 more failures were not kept");
+    CHECK_FAILURE(failure, DUNLIN_METHOD_FAILED,
+                  "server 0 in an earlier call: 5 more failures were not kept");
     check_usable(proxy);
 }
 
 static void disagreements(dunlin_proxy *proxy)
 {
-    CHECK_FAILURE(dunlin_call(proxy, both.rank == 0 ? SPREAD : COUNT, VALUES(dunlin_each(big, SERVERS)), NULL),
-                  DUNLIN_DISAGREEMENT, "client 1: it called s.count, but client 0 called s.spread");
+    CHECK_FAILURE(
+        dunlin_call(proxy, both.rank == 0 ? SPREAD : COUNT, VALUES(dunlin_each(big, SERVERS)), NULL),
+        DUNLIN_DISAGREEMENT, "client 1: it called s.count, but client 0 called s.spread");
     check_usable(proxy);
 
     /* Client 0 does not wait, so both hear of it at the next call. */
@@ -124,7 +131,8 @@ static void disagreements(dunlin_proxy *proxy)
     if (both.rank == 0)
         CHECK_OK(failure);
     else
-        CHECK_FAILURE(failure, DUNLIN_DISAGREEMENT, "client 1: it called s.count, but client 0 called s.notify");
+        CHECK_FAILURE(failure, DUNLIN_DISAGREEMENT,
+                      "client 1: it called s.count, but client 0 called s.notify");
     CHECK_FAILURE(dunlin_call(proxy, COUNT, NULL, NULL), DUNLIN_DISAGREEMENT,
                   "client 1 in an earlier call: it called s.count, but client 0 called s.notify");
     check_usable(proxy);
@@ -142,10 +150,12 @@ static void wrong_values(dunlin_proxy *proxy)
                   "client 1 in s.spread: argument 0 scatters 2 values over 3 receivers");
     CHECK_FAILURE(spread(proxy, dunlin_one_sized(big, 7)), DUNLIN_WRONG_LENGTH,
                   "client 1 in s.spread: argument 0 has a value of 7 elements, but is declared with 40000");
-    CHECK_FAILURE(spread(proxy, dunlin_one(NULL)), DUNLIN_MISUSE, "client 1 in s.spread: argument 0 is a null pointer");
+    CHECK_FAILURE(spread(proxy, dunlin_one(NULL)), DUNLIN_MISUSE,
+                  "client 1 in s.spread: argument 0 is a null pointer");
     CHECK_FAILURE(spread(proxy, dunlin_block(big, 0, 1, 1)), DUNLIN_MISUSE,
                   "client 1 in s.spread: argument 0 needs one value for all receivers, or one for each");
-    CHECK_FAILURE(spread(proxy, dunlin_failed("100% lost")), DUNLIN_METHOD_FAILED, "client 1 in s.spread: 100% lost");
+    CHECK_FAILURE(spread(proxy, dunlin_failed("100% lost")), DUNLIN_METHOD_FAILED,
+                  "client 1 in s.spread: 100% lost");
     CHECK_FAILURE(dunlin_call(proxy, BAD_SCATTER, NULL, NULL), DUNLIN_WRONG_LENGTH,
                   "server 2 in s.bad: result 0 scatters 3 values over 2 receivers");
     CHECK_FAILURE(dunlin_call(proxy, both.rank == 0 ? 99 : COUNT, NULL, NULL), DUNLIN_UNKNOWN_METHOD,
@@ -159,7 +169,8 @@ static void wrong_values(dunlin_proxy *proxy)
     int counts[SERVERS] = {0, 0, -1};
     dunlin_received result = dunlin_into(counts, 2);
     char text[80];
-    snprintf(text, sizeof text, "client %d in s.count: result 0 has 3 elements, but there is room for 2", both.rank);
+    snprintf(text, sizeof text, "client %d in s.count: result 0 has 3 elements, but there is room for 2",
+             both.rank);
     CHECK_FAILURE(dunlin_call(proxy, COUNT, NULL, &result), DUNLIN_WRONG_LENGTH, text);
     CHECK_EQUAL(counts[2], -1);
     runs++;
@@ -168,7 +179,8 @@ static void wrong_values(dunlin_proxy *proxy)
 
 static void check_blocks(dunlin_proxy *proxy, dunlin_value second, const char *message)
 {
-    dunlin_failure *failure = dunlin_call(proxy, SHIFT, VALUES(both.rank ? second : dunlin_block(big, 0, 4, 10)), NULL);
+    dunlin_failure *failure =
+        dunlin_call(proxy, SHIFT, VALUES(both.rank ? second : dunlin_block(big, 0, 4, 10)), NULL);
     for (int server = 0; server < SERVERS; server++) {
         char text[128];
         snprintf(text, sizeof text, "server %d in s.shift: %s", server, message);
@@ -179,10 +191,13 @@ static void check_blocks(dunlin_proxy *proxy, dunlin_value second, const char *m
 
 static void wrong_blocks(dunlin_proxy *proxy)
 {
-    check_blocks(proxy, dunlin_block(big, 5, 5, 10), "the block of sender 1 starts at 5, but those before it end at 4");
+    check_blocks(proxy, dunlin_block(big, 5, 5, 10),
+                 "the block of sender 1 starts at 5, but those before it end at 4");
     check_blocks(proxy, dunlin_block(big, 4, 5, 10), "the senders' blocks hold 9 elements of an array of 10");
-    check_blocks(proxy, dunlin_block(big, 4, 7, 11), "an array has 10 elements at sender 0, but 11 at sender 1");
-    CHECK_FAILURE(dunlin_call(proxy, SHIFT, VALUES(dunlin_block(big, 4 * both.rank, 4, 7)), NULL), DUNLIN_WRONG_LENGTH,
+    check_blocks(proxy, dunlin_block(big, 4, 7, 11),
+                 "an array has 10 elements at sender 0, but 11 at sender 1");
+    CHECK_FAILURE(dunlin_call(proxy, SHIFT, VALUES(dunlin_block(big, 4 * both.rank, 4, 7)), NULL),
+                  DUNLIN_WRONG_LENGTH,
                   "client 1 in s.shift: argument 0 cannot have a block of 4 elements at 4 in an array of 7");
     check_usable(proxy);
 }
@@ -191,7 +206,8 @@ static void failure_at_the_stop(void)
 {
     connection link = connect_to(both.bridge, &service);
     CHECK_OK(call_with(link.proxy, NOTIFY, 4));
-    CHECK_FAILURE(dunlin_stop(link.client), DUNLIN_METHOD_FAILED, "server 2 in an earlier call of s.notify: bit 2 of 4");
+    CHECK_FAILURE(dunlin_stop(link.client), DUNLIN_METHOD_FAILED,
+                  "server 2 in an earlier call of s.notify: bit 2 of 4");
 }
 
 /* The client that stops is not held up, and the other fails until it stops too. */
@@ -200,7 +216,8 @@ static void early_stop(int stopper)
     const char *text = stopper ? "client 1: it stopped, but client 0 called s.count"
                                : "client 1: it called s.count, but client 0 stopped";
     connection link = connect_to(both.bridge, &service);
-    CHECK_FAILURE(both.rank == stopper ? dunlin_stop(link.client) : dunlin_call(link.proxy, COUNT, NULL, NULL),
+    CHECK_FAILURE(both.rank == stopper ? dunlin_stop(link.client)
+                                       : dunlin_call(link.proxy, COUNT, NULL, NULL),
                   DUNLIN_DISAGREEMENT, text);
     MPI_Barrier(both.own);
     if (both.rank != stopper) {

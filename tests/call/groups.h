@@ -1,4 +1,5 @@
-/* What the tests of collective calls share: two groups and their intercommunicator, and checks of failures. */
+/* What the tests of collective calls share: two groups and their intercommunicator, and checks of failures.
+ */
 #pragma once
 
 #include "check.h"
@@ -11,8 +12,7 @@
 #define CHECK_OK(call) check_ok(__FILE__, __LINE__, (call))
 
 /* The call gives exactly one failure, with this cause and text. */
-#define CHECK_FAILURE(call, cause, text) \
-    CHECK_OK(check_failure(__FILE__, __LINE__, (call), (cause), (text)))
+#define CHECK_FAILURE(call, cause, text) CHECK_OK(check_failure(__FILE__, __LINE__, (call), (cause), (text)))
 
 /* The same for the first failure of a list. It gives the rest. */
 #define CHECK_FIRST_FAILURE(call, cause, text) check_failure(__FILE__, __LINE__, (call), (cause), (text))
@@ -23,8 +23,8 @@ static inline void check_ok(const char *file, int line, const dunlin_failure *fa
         check_fail(file, line, "unexpected failure: %s", failure->text);
 }
 
-static inline dunlin_failure *check_failure(const char *file, int line, dunlin_failure *failure, dunlin_cause cause,
-                                            const char *text)
+static inline dunlin_failure *check_failure(const char *file, int line, dunlin_failure *failure,
+                                            dunlin_cause cause, const char *text)
 {
     if (!failure)
         check_fail(file, line, "no failure, expected \"%s\"", text);
@@ -47,8 +47,9 @@ static inline groups groups_new(int clients, int servers)
 {
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    groups made = {clients, servers, -1, rank < clients, rank >= clients && rank < clients + servers,
-                   MPI_COMM_NULL, MPI_COMM_NULL};
+    groups made = {
+        clients,       servers,      -1, rank < clients, rank >= clients && rank < clients + servers,
+        MPI_COMM_NULL, MPI_COMM_NULL};
     MPI_Comm_split(MPI_COMM_WORLD, rank < clients + servers ? made.is_client : MPI_UNDEFINED, 0, &made.own);
     if (made.own != MPI_COMM_NULL) {
         MPI_Intercomm_create(made.own, 0, MPI_COMM_WORLD, made.is_client ? clients : 0, 0, &made.bridge);
@@ -86,7 +87,8 @@ static inline connection connect_to(MPI_Comm bridge, const dunlin_service *servi
 }
 
 /* The servers serve, while the clients connect, run the script and stop. */
-static inline void run_script(const groups *both, const dunlin_service *service, void (*script)(dunlin_proxy *))
+static inline void run_script(const groups *both, const dunlin_service *service,
+                              void (*script)(dunlin_proxy *))
 {
     if (both->is_server)
         CHECK_OK(dunlin_serve(both->bridge, 1, service));

@@ -1,4 +1,5 @@
 /* ranks: 10 */
+/* labels: call */
 /* Every kind, in both directions, equals a naive model for 1 to 5 clients and servers. Each sender chooses at
  * random between one value and a scatter. One operation neither commutes nor associates. */
 #include "groups.h"
@@ -38,7 +39,8 @@ typedef struct {
 
 static int draw(flow f, int sender, int receiver, MPI_Count item, int most)
 {
-    random_state random = {(uint64_t)((((f.round * 8 + f.index) * 8 + sender) * 8 + receiver) * 100000 + item)};
+    random_state random = {
+        (uint64_t)((((f.round * 8 + f.index) * 8 + sender) * 8 + receiver) * 100000L + item)};
     return random_between(&random, 0, most);
 }
 
@@ -83,7 +85,8 @@ static dunlin_value make_value(flow f, int sender, int *data, MPI_Count *counts)
             *to++ = element(f, sender, receiver, i);
     }
     if (f.declared->count == DUNLIN_VARYING)
-        return scatters(f, sender) ? dunlin_each_sized(data, f.receivers, counts) : dunlin_one_sized(data, counts[0]);
+        return scatters(f, sender) ? dunlin_each_sized(data, f.receivers, counts)
+                                   : dunlin_one_sized(data, counts[0]);
     return scatters(f, sender) ? dunlin_each(data, f.receivers) : dunlin_one(data);
 }
 
@@ -126,7 +129,8 @@ static void check_list(flow f, int receiver, int senders, const dunlin_received 
     CHECK_EQUAL(got->count, at);
 }
 
-static void check_all(const dunlin_method *method, int round, int senders, int receivers, const dunlin_received *got)
+static void check_all(const dunlin_method *method, int round, int senders, int receivers,
+                      const dunlin_received *got)
 {
     for (int i = 0; i < method->argument_count; i++) {
         flow f = {&method->arguments[i], round, i, senders, receivers};
@@ -146,7 +150,8 @@ static const dunlin_value *make_all(const dunlin_method *method, int round, int 
     static MPI_Count counts[MOST_PARAMETERS][MOST_RANKS];
     static dunlin_value values[MOST_PARAMETERS];
     for (int i = 0; i < method->argument_count; i++)
-        values[i] = make_value((flow){&method->arguments[i], round, i, senders, receivers}, both.rank, data[i], counts[i]);
+        values[i] = make_value((flow){&method->arguments[i], round, i, senders, receivers}, both.rank,
+                               data[i], counts[i]);
     return values;
 }
 
@@ -182,7 +187,8 @@ static void call_all(dunlin_proxy *proxy)
 
 static dunlin_parameter ints(dunlin_kind kind, MPI_Count count, MPI_Op op)
 {
-    return (dunlin_parameter){kind, MPI_INT, count, op, op == MPI_SUM && kind == DUNLIN_REDUCE ? NULL : start, NULL};
+    return (dunlin_parameter){kind, MPI_INT, count, op, op == MPI_SUM && kind == DUNLIN_REDUCE ? NULL : start,
+                              NULL};
 }
 
 int main(void)
@@ -197,10 +203,13 @@ int main(void)
          ints(DUNLIN_GATHER, 2, 0), ints(DUNLIN_REDUCE, 1, MPI_MIN), ints(DUNLIN_SCAN, 1, MPI_MAX)},
         {ints(DUNLIN_GATHER, 1, 0), ints(DUNLIN_REDUCE, 1, mix_op), ints(DUNLIN_SCAN, 1, mix_op),
          ints(DUNLIN_GATHER, 3, 0), ints(DUNLIN_REDUCE, 3, mix_op), ints(DUNLIN_SCAN, 3, MPI_SUM)},
-        {ints(DUNLIN_GATHER, 5, 0), ints(DUNLIN_REDUCE, 1, 0), ints(DUNLIN_SCAN, 2, 0), ints(DUNLIN_ANY_KIND, 1, 0)},
-        {ints(DUNLIN_GATHER, DUNLIN_VARYING, 0), ints(DUNLIN_REDUCE, DUNLIN_VARYING, 0), ints(DUNLIN_SCAN, DUNLIN_VARYING, 0)},
+        {ints(DUNLIN_GATHER, 5, 0), ints(DUNLIN_REDUCE, 1, 0), ints(DUNLIN_SCAN, 2, 0),
+         ints(DUNLIN_ANY_KIND, 1, 0)},
+        {ints(DUNLIN_GATHER, DUNLIN_VARYING, 0), ints(DUNLIN_REDUCE, DUNLIN_VARYING, 0),
+         ints(DUNLIN_SCAN, DUNLIN_VARYING, 0)},
         {ints(DUNLIN_SCAN, MOST_ELEMENTS, mix_op)},
-        {ints(DUNLIN_ARRAY, 0, 0), ints(DUNLIN_REDUCE, 1, mix_op), ints(DUNLIN_GATHER, DUNLIN_VARYING, 0), ints(DUNLIN_ARRAY, 0, 0)},
+        {ints(DUNLIN_ARRAY, 0, 0), ints(DUNLIN_REDUCE, 1, mix_op), ints(DUNLIN_GATHER, DUNLIN_VARYING, 0),
+         ints(DUNLIN_ARRAY, 0, 0)},
     };
     const char *names[] = {"six", "mixed", "unfolded", "varying", "long", "arrays"};
     dunlin_method methods[LENGTH(lists)];

@@ -1,4 +1,5 @@
 /* ranks: 16 */
+/* labels: call */
 /* Counts the library's sends through the profiling interface. Without a scatter a call takes 2 (M + N - 1)
  * messages, and the pieces of an array go straight to their owners. */
 #include "groups.h"
@@ -36,12 +37,16 @@ static dunlin_failure *echo(dunlin_invocation *call)
     return dunlin_return(call, VALUES(value, value, value, value, value, value));
 }
 
-#define INTS(kind_, count_) {.kind = (kind_), .type = MPI_INT, .count = (count_), .op = MPI_SUM}
+#define INTS(kind_, count_)                                                \
+    {                                                                      \
+        .kind = (kind_), .type = MPI_INT, .count = (count_), .op = MPI_SUM \
+    }
 static const dunlin_parameter six[] = {INTS(DUNLIN_GATHER, 1), INTS(DUNLIN_REDUCE, 1), INTS(DUNLIN_SCAN, 1),
                                        INTS(DUNLIN_GATHER, 1), INTS(DUNLIN_REDUCE, 1), INTS(DUNLIN_SCAN, 1)};
 static const dunlin_parameter vector = INTS(DUNLIN_REDUCE, LONG_COUNT), array = INTS(DUNLIN_ARRAY, 1);
-static const dunlin_method methods[] = {
-    {"six", 6, six, 6, six, echo}, {"long", 1, &vector, 1, &vector, echo}, {"array", 1, &array, 1, &array, echo}};
+static const dunlin_method methods[] = {{"six", 6, six, 6, six, echo},
+                                        {"long", 1, &vector, 1, &vector, echo},
+                                        {"array", 1, &array, 1, &array, echo}};
 static const dunlin_service service = {"s", LENGTH(methods), methods, NULL};
 
 static int method;

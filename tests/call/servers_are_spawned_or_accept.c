@@ -1,6 +1,7 @@
 /* ranks: 2 */
-/* Calls work over an intercommunicator from a spawn, and over one from connect and accept. A method may itself be a
- * client, and pass on the failure of its own call. */
+/* labels: call */
+/* Calls work over an intercommunicator from a spawn, and over one from connect and accept. A method may
+ * itself be a client, and pass on the failure of its own call. */
 #include "groups.h"
 
 static dunlin_proxy *inner;
@@ -22,13 +23,16 @@ static dunlin_failure *pass_on(dunlin_invocation *call)
 }
 
 static const dunlin_parameter sum = {.kind = DUNLIN_REDUCE, .type = MPI_INT, .count = 1, .op = MPI_SUM};
-static const dunlin_service back = {"back", 1, &(const dunlin_method){"halve", 1, &sum, 1, &sum, halve}, NULL};
-static const dunlin_service front = {"front", 1, &(const dunlin_method){"halve", 1, &sum, 1, &sum, pass_on}, NULL};
+static const dunlin_service back = {"back", 1, &(const dunlin_method){"halve", 1, &sum, 1, &sum, halve},
+                                    NULL};
+static const dunlin_service front = {"front", 1, &(const dunlin_method){"halve", 1, &sum, 1, &sum, pass_on},
+                                     NULL};
 
 static void be_the_front(char *program, const char *port)
 {
     MPI_Comm children, visitor;
-    MPI_Comm_spawn(program, MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, &children, MPI_ERRCODES_IGNORE);
+    MPI_Comm_spawn(program, MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, &children,
+                   MPI_ERRCODES_IGNORE);
     MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &visitor);
     connection link = connect_to(children, &back);
     inner = link.proxy;

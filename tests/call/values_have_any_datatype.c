@@ -1,6 +1,7 @@
 /* ranks: 4 */
-/* Derived datatypes keep their gaps, the two sides may lay one signature out differently, and the folds of one
- * number agree with MPI's. */
+/* labels: call */
+/* Derived datatypes keep their gaps, the two sides may lay one signature out differently, and the folds of
+ * one number agree with MPI's. */
 #include "groups.h"
 
 #include <stddef.h>
@@ -75,7 +76,8 @@ static void pass_layouts(dunlin_proxy *proxy)
             matrix[row][column] = 100 * both.rank + 10 * row + column;
     reversed mine = {both.rank, 0, -0.5 - both.rank}, all[SIDE] = {{.gap = 77}, {.gap = 77}};
     dunlin_received result = dunlin_into(all, SIDE);
-    CHECK_OK(dunlin_call(proxy, 0, VALUES(dunlin_each(matrix, SIDE), dunlin_one(&mine), dunlin_one(&both.rank)), &result));
+    CHECK_OK(dunlin_call(
+        proxy, 0, VALUES(dunlin_each(matrix, SIDE), dunlin_one(&mine), dunlin_one(&both.rank)), &result));
     for (int server = 0; server < SIDE; server++) {
         CHECK_CLOSE(all[server].value, 0.25 + server, 0);
         CHECK_EQUAL(all[server].rank, server);
@@ -117,7 +119,8 @@ static dunlin_failure *give_numbers(dunlin_invocation *call)
 {
     int64_t wide = call->rank ? -(INT64_C(1) << 40) : INT64_C(1) << 41;
     double number = call->rank ? 1 : -1e17;
-    return dunlin_return(call, VALUES(dunlin_one(&wide), dunlin_one(&wide), dunlin_one(&wide), dunlin_one(&number)));
+    return dunlin_return(
+        call, VALUES(dunlin_one(&wide), dunlin_one(&wide), dunlin_one(&wide), dunlin_one(&number)));
 }
 
 static void check_numbers(dunlin_proxy *proxy)
