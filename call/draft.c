@@ -71,7 +71,7 @@ static dunlin_failure *check_values(const dn_parameters *parameters, const dunli
         return dn_failure(DUNLIN_MISUSE, "its %ss are a null pointer", parameters->noun);
     for (int i = 0; i < parameters->count; i++)
         if (values[i].form == DUNLIN_FAILED)
-            return dunlin_fail("%s", values[i].data ? (const char *)values[i].data : "");
+            return dunlin_fail_with(values[i].data);
     for (int i = 0; i < parameters->count; i++) {
         dunlin_failure *fault = check_value(&parameters->items[i], &values[i], receivers);
         if (fault) {

@@ -53,6 +53,11 @@ dunlin_failure *dunlin_fail(const char *format, ...)
     return failure;
 }
 
+dunlin_failure *dunlin_fail_with(const char *message)
+{
+    return dunlin_fail("%s", message ? message : "");
+}
+
 dunlin_failure *dn_failure(dunlin_cause cause, const char *format, ...)
 {
     va_list values;

@@ -54,6 +54,9 @@ __attribute__((format(printf, 1, 2)))
 dunlin_failure *
 dunlin_fail(const char *format, ...);
 
+/* The same without a format, for languages that cannot call a variadic function. */
+dunlin_failure *dunlin_fail_with(const char *message);
+
 void dunlin_failure_free(dunlin_failure *failure);
 
 /* Sending values. They are copied before the function that takes them returns. */
