@@ -33,6 +33,7 @@ class LaunchTest(unittest.TestCase):
         self.here = Path(directory.name).resolve()
 
     def command(self, *words, status=0, variables=None, **keywords):
+        """A status of None stands for any failure."""
         if "input" not in keywords:
             keywords.setdefault("stdin", subprocess.DEVNULL)
         keywords.setdefault("text", True)
@@ -40,7 +41,11 @@ class LaunchTest(unittest.TestCase):
         result = subprocess.run(
             words, cwd=self.here, env=environment, capture_output=True, timeout=PATIENCE, **keywords
         )
-        self.assertEqual(result.returncode, status, f"{words}\n{result.stdout[:2000]}\n{result.stderr}")
+        story = f"{words}\n{result.stdout[:2000]}\n{result.stderr}"
+        if status is None:
+            self.assertNotEqual(result.returncode, 0, story)
+        else:
+            self.assertEqual(result.returncode, status, story)
         return result
 
     def launch(self, *words, **keywords):

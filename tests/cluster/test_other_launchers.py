@@ -1,0 +1,40 @@
+"""Jobs under MPICH's Hydra and Open MPI's prterun, on one host and on several."""
+
+import os
+from pathlib import Path
+
+from cluster import TRAFFIC, ClusterTest
+from launching import PLACE, RANK
+
+PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
+
+
+class OtherLaunchers(ClusterTest):
+    def find(self, program):
+        if not (PEERS / program).exists():
+            self.skipTest("run .ci/install-peers")
+        return str(PEERS / program)
+
+    def check(self, launcher, hosts_option, by_node):
+        steps = ["hello", f"0/system={RANK} hello", "finalize", "session=closed"]
+        result = self.command(*launcher, "-n", "2", RANK, *steps)
+        self.assertEqual(sorted(result.stdout.splitlines()), ["0 of 1", "0 of 2", "1 of 2"])
+        self.command(*launcher, "-n", "2", RANK, "1/abort=6", "pause", status=6)
+
+        launcher = [*launcher, hosts_option, "n1:2,n2:2", "-n", "4"]
+        self.expect_ranks(self.command(*launcher, TRAFFIC, "2").stdout, "n1 n1 n2 n2")
+        self.assertEqual(self.places(self.command(*launcher, *by_node, PLACE, "late")), "0101")
+        self.nothing_is_left()
+
+    def prterun(self):
+        return [self.find("openmpi/bin/prterun"), "--allow-run-as-root", "--bind-to", "none"]
+
+    def test_hydra(self):
+        self.check([self.find("mpich/bin/mpiexec.hydra")], "-hosts", ["-ppn", "1"])
+
+    def test_prterun_with_its_own_libpmix(self):
+        library = self.find("openmpi/lib/libpmix.so.2")
+        self.check([*self.prterun(), "-x", f"LD_PRELOAD={library}"], "--host", ["--map-by", "node"])
+
+    def test_prterun_with_the_systems_libpmix(self):
+        self.check([*self.prterun(), "-x", "LD_LIBRARY_PATH=/nowhere"], "--host", ["--map-by", "node"])

@@ -1,0 +1,95 @@
+"""Jobs under Slurm, on one node and on several. Its daemons run inside the cluster's namespaces."""
+
+import os
+
+from cluster import TRAFFIC, ClusterTest, require, wait_for
+from launching import MPIEXEC, PLACE, RANK
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost=login
+AuthInfo=socket={folder}/munge.socket
+StateSaveLocation={folder}/state
+SlurmdSpoolDir=/run/slurmd
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/slurmd.log
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SlurmdParameters=config_overrides
+SchedulerParameters=sched_min_interval=0,batch_sched_delay=0
+NodeName=n[1-3] CPUs=8
+PartitionName=all Nodes=ALL Default=YES OverSubscribe=FORCE
+"""
+
+
+class Slurm(ClusterTest):
+    @classmethod
+    def setUpClass(cls):
+        require("slurm-wlm, munge and libpmix-dev", "slurmctld", "slurmd", "srun", "munged")
+        super().setUpClass()
+        folder, login = cls.cluster.folder, cls.cluster.login
+        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
+        os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
+        login.run(f"""
+            cd {folder}; mungekey --create --keyfile=key
+            munged --force --key-file=$PWD/key --socket=$PWD/munge.socket --seed-file=$PWD/seed \\
+                --pid-file=/run/munged.pid --log-file=/run/munged.log 2>/run/munged.errors
+            slurmctld""")
+        wait_for(lambda: "UP" in login.run("scontrol ping || true"), "slurmctld does not start")
+        for host in cls.cluster.hosts:
+            host.run("slurmd")
+        idle = "sinfo --noheader --states=idle --responding --format=%D"
+        wait_for(lambda: login.run(idle).strip() == "3", "the nodes do not come up")
+
+    def srun(self, words, *command, **keywords):
+        return self.command("srun", "--quiet", *words.split(), *command, **keywords)
+
+    def allocate(self, words, *command, **keywords):
+        return self.command("salloc", "--quiet", *words.split(), *command, **keywords)
+
+    def test_one_node(self):
+        for plugin in ("pmi2", "pmix"):
+            with self.subTest(plugin):
+                steps = ["hello", "attributes", f"0/system={RANK} hello", "finalize", "session=closed"]
+                lines = sorted(self.srun(f"--mpi={plugin} -N1 -n2", RANK, *steps).stdout.splitlines())
+                self.assertEqual([line for line in lines if " of " in line], ["0 of 1", "0 of 2", "1 of 2"])
+                self.assertEqual([line.split()[2] for line in lines if "appnum" in line], ["0", "0"])
+
+    def test_several_nodes(self):
+        for plugin in ("pmi2", "pmix"):
+            with self.subTest(plugin):
+                result = self.srun(f"--mpi={plugin} -w n[1-2] -n4", TRAFFIC, "2")
+                self.expect_ranks(result.stdout, "n1 n1 n2 n2")
+                result = self.srun(f"--mpi={plugin} -N3 -n5 --distribution=cyclic", PLACE, "late")
+                self.assertEqual(self.places(result), "01201")
+
+    def test_an_abort_ends_every_task(self):
+        for plugin in ("pmi2", "pmix"):
+            with self.subTest(plugin):
+                self.srun(f"--mpi={plugin} -N1 -n2", RANK, "1/abort=6", "pause", status=None)
+                self.nothing_is_left()
+
+    def test_tasks_without_pmi_refuse_to_run_alone(self):
+        result = self.srun("--mpi=none -N1 -n2", RANK, "hello", status=None)
+        self.assertEqual(result.stdout, "")
+        self.assertIn("srun --mpi=pmi2", result.stderr)
+
+    def test_mpiexec_fills_an_allocation_through_srun(self):
+        script = f'test -n "$SLURM_STEP_ID" && exec {TRAFFIC} 2'
+        result = self.allocate("-w n[1-2] --ntasks-per-node=2", MPIEXEC, "sh", "-c", script)
+        self.expect_ranks(result.stdout, "n1 n1 n2 n2")
+        self.nothing_is_left()
+
+    def test_input_output_and_status_pass_through_srun(self):
+        data = os.urandom(1 << 19) + bytes(1 << 19)
+        result = self.allocate("-N1", MPIEXEC, "sh", "-c", "cat; exit 5", input=data, text=False, status=5)
+        self.assertTrue(result.stdout == data, result.stderr)
+
+    def test_mpiexec_in_a_batch_script(self):
+        script = f"{MPIEXEC} {TRAFFIC} 1; touch done"
+        self.command("sbatch", "-w", "n[2-3]", "--ntasks-per-node=2", "--output=output", "--wrap", script)
+        self.eventually((self.here / "done").exists, "the batch job does not end")
+        self.expect_ranks((self.here / "output").read_text(), "n2 n2 n3 n3")
