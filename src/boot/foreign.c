@@ -3,6 +3,7 @@
  * Rank 0 draws the job's id and secret. The leader of each machine, its lowest rank, fetches them, makes the
  * memory and the roster, and hands both to its neighbours at addresses that it has put in the store. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "boot/handover.h"
 #include "boot/launchers.h"
 #include "boot/machine.h"
@@ -60,9 +61,7 @@ static int found_machine(dn_boot_job *job, int *roster)
     dn_try(get_numbers(0, JOB_KEY, drawn, 3));
     dn_job_facts facts = {drawn[0], {drawn[1], drawn[2]}, job->size, count_cores()};
 
-    int *hosts = calloc(job->size, sizeof *hosts);
-    if (!hosts)
-        return dn_error(MPI_ERR_NO_MEM, "no memory for the places of %d ranks", job->size);
+    int *hosts = dn_new(int, job->size);
     int code = store->locate(job->size, hosts);
     if (code == MPI_SUCCESS)
         code = dn_boot_found(job, &facts, hosts, roster);

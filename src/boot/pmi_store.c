@@ -1,5 +1,6 @@
 /* boot/pmi_store.c: the store of a launcher that serves version 1 of the PMI wire protocol. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
 
@@ -71,9 +72,7 @@ static int locate(int size, int hosts[])
 
 static int find_leader(int size, int *leader)
 {
-    int *hosts = calloc(size, sizeof *hosts);
-    if (!hosts)
-        return dn_error(MPI_ERR_NO_MEM, "no memory for the places of %d ranks", size);
+    int *hosts = dn_new(int, size);
     fetch("PMI_process_mapping", mapping, sizeof mapping);
     locate(size, hosts);
     for (*leader = 0; hosts[*leader] != hosts[own_rank];)

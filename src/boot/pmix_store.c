@@ -2,9 +2,11 @@
  *
  * The few types and numbers below are those of the PMIx standard's ABI, so building needs no header. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "boot/launchers.h"
 
 #include <dlfcn.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,11 +119,41 @@ static int fence(void)
     return check(pmix.fence(NULL, 0, NULL, 0), "wait for", "the other ranks");
 }
 
+typedef struct {
+    int first_rank;
+    char name[sizeof(dn_boot_text)];
+} named_host;
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(((const named_host *)one)->name, ((const named_host *)other)->name);
+}
+
+static int locate_rank(int rank, void **known, int *host)
+{
+    named_host *fresh = dn_new(named_host, 1), **found = NULL;
+    int code = get(rank, "pmix.hname", fresh->name);
+
+    fresh->first_rank = rank;
+    if (code == MPI_SUCCESS && !(found = tsearch(fresh, known, compare_names)))
+        code = dn_error(MPI_ERR_NO_MEM, "no memory for the names of the hosts");
+    if (found)
+        *host = (*found)->first_rank;
+    if (!found || *found != fresh)
+        free(fresh);
+    return code;
+}
+
+/* The names come with the job's description. Node numbers do not, when libpmix is older than the server. */
 static int locate(int size, int hosts[])
 {
-    for (int rank = 0; rank < size; rank++)
-        dn_try(fetch_number(rank, "pmix.nodeid", &hosts[rank]));
-    return MPI_SUCCESS;
+    void *known = NULL;
+    int code = MPI_SUCCESS;
+
+    for (int rank = 0; code == MPI_SUCCESS && rank < size; rank++)
+        code = locate_rank(rank, &known, &hosts[rank]);
+    tdestroy(known, free);
+    return code;
 }
 
 static int find_leader(int *leader)

@@ -46,6 +46,7 @@ static inline dn_roster_card *dn_roster_cards(dn_roster *roster)
 }
 
 /* PMI describes `hosts` as "(vector,(FIRST HOST,HOSTS,RANKS ON EACH),...)", repeated until the ranks run out.
+ * Hydra also writes "HOST" for one rank, and "[LIST]xTIMES".
  * The caller frees a description; NULL means no memory. */
 bool dn_mapping_read(const char *mapping, int size, int hosts[]);
 char *dn_mapping_describe(int size, const int hosts[]);

@@ -111,7 +111,7 @@ class Cluster:
             ".ssh/known_hosts": "* " + (keys / "id_ed25519.pub").read_text(),
             ".ssh/config": "KexAlgorithms curve25519-sha256",
             "sshd_config": f"HostKey {keys}/id_ed25519\nAuthorizedKeysFile {keys}/id_ed25519.pub\n"
-            "StrictModes no\nPermitRootLogin prohibit-password\nPasswordAuthentication no\nPidFile none",
+            "StrictModes no\nPermitRootLogin prohibit-password\nPasswordAuthentication no\nPidFile none\nSetEnv TMPDIR=/run",
         }
         for name, text in files.items():
             (self.folder / name).write_text(text + "\n")

@@ -31,6 +31,8 @@ class OtherLaunchers(ClusterTest):
 
     def test_hydra(self):
         self.check([self.find("mpich/bin/mpiexec.hydra")], "-hosts", ["-ppn", "1"])
+        words = ["-hosts", "n1:2,n2:1,n3:2", "-n", "7", PLACE]
+        self.assertEqual(self.places(self.command(self.find("mpich/bin/mpiexec.hydra"), *words)), "0012200")
 
     def test_prterun_with_its_own_libpmix(self):
         library = self.find("openmpi/lib/libpmix.so.2")

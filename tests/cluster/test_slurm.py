@@ -17,6 +17,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
+TmpFS=/run
 SelectType=select/cons_tres
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_min_interval=0,batch_sched_delay=0
@@ -61,7 +62,7 @@ class Slurm(ClusterTest):
     def test_several_nodes(self):
         for plugin in ("pmi2", "pmix"):
             with self.subTest(plugin):
-                result = self.srun(f"--mpi={plugin} -w n[1-2] -n4", TRAFFIC, "2")
+                result = self.srun(f"--mpi={plugin} -w n[1-2] --ntasks-per-node=2", TRAFFIC, "2")
                 self.expect_ranks(result.stdout, "n1 n1 n2 n2")
                 result = self.srun(f"--mpi={plugin} -N3 -n5 --distribution=cyclic", PLACE, "late")
                 self.assertEqual(self.places(result), "01201")
