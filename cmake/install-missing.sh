@@ -22,11 +22,13 @@ test)
     need c++ g++
     need pkg-config
     need nm binutils
+    need fi_info libfabric-bin
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     ;&
 build)
     echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null || missing+=(gcc libc6-dev)
+    [[ -e /usr/include/rdma/fabric.h ]] || missing+=(libfabric-dev)
     need cmake
     need make
     need python3

@@ -116,3 +116,6 @@ if(NOT DUNLIN_SANITIZE)
     include(dotnet/Tests.cmake)
 endif()
 include(call/Tests.cmake)
+
+add_subdirectory(network/libfabric)
+add_dependencies(tests_network tests_p2p processes_programs_service)

@@ -47,7 +47,7 @@ static struct fi_info *new_hints(void)
     struct fi_info *hints = library.dupinfo(NULL);
     if (!hints)
         dn_fatal("libfabric has run out of memory");
-    hints->caps = FI_MSG | FI_RMA | FI_REMOTE_COMM;
+    hints->caps = FI_MSG | FI_RMA;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
@@ -62,16 +62,31 @@ static bool is_named(const struct fi_info *info, const char *name)
     return strcmp(info->fabric_attr->prov_name, name) == 0;
 }
 
-/* A name such as "tcp;ofi_rxm" is a provider under a layer, which is slower where it is not needed. */
-static const struct fi_info *choose(const struct fi_info *offers)
+static bool is_tcp(const struct fi_info *info)
 {
-    const char *first = offers->fabric_attr->prov_name;
-    size_t length = strcspn(first, ";");
-    for (const struct fi_info *info = offers; info; info = info->next)
-        if (strncmp(info->fabric_attr->prov_name, first, length) == 0 &&
-            !info->fabric_attr->prov_name[length])
+    return is_named(info, "tcp") || is_named(info, "tcp;ofi_rxm") || is_named(info, "net") ||
+           is_named(info, "net;ofi_rxm");
+}
+
+/* Asking for FI_REMOTE_COMM would rule out loopback as well as the providers of shared memory. EFA's direct
+ * fabric cannot send a long packet. */
+static const struct fi_info *next_usable(const struct fi_info *info)
+{
+    while (info && (is_named(info, "shm") || is_named(info, "sm2") || (is_tcp(info) && !info->src_addr) ||
+                    strcmp(info->fabric_attr->name, "efa-direct") == 0))
+        info = info->next;
+    return info;
+}
+
+/* A name such as "tcp;ofi_rxm" is a provider under a layer, which is slower where it is not needed. */
+static const struct fi_info *choose(const struct fi_info *first)
+{
+    const char *name = first->fabric_attr->prov_name;
+    size_t length = strcspn(name, ";");
+    for (const struct fi_info *info = first; info; info = next_usable(info->next))
+        if (strncmp(info->fabric_attr->prov_name, name, length) == 0 && !info->fabric_attr->prov_name[length])
             return info;
-    return offers;
+    return first;
 }
 
 static void add_rail(dn_provider *provider, const struct fi_info *chosen, const struct fi_info *interface)
@@ -102,9 +117,8 @@ static bool is_new_interface(const dn_provider *provider, const struct fi_info *
  */
 static void add_rails(dn_provider *provider, const struct fi_info *offers)
 {
-    const struct fi_info *chosen = choose(offers);
-    dn_endpoint_is_tcp = is_named(chosen, "tcp") || is_named(chosen, "tcp;ofi_rxm") ||
-                         is_named(chosen, "net") || is_named(chosen, "net;ofi_rxm");
+    const struct fi_info *chosen = choose(next_usable(offers));
+    dn_endpoint_is_tcp = is_tcp(chosen);
     for (const struct fi_info *info = offers; info && dn_endpoint_is_tcp; info = info->next)
         if (provider->rail_count < DN_MOST_RAILS && is_new_interface(provider, chosen, info))
             add_rail(provider, chosen, info);
@@ -120,11 +134,14 @@ static const char *variable(const char *name)
 
 static int open_provider(dn_provider *provider)
 {
+    /* Over TCP, this layer would otherwise set aside 64 MiB in each process. It has no other way to be told.
+     */
+    setenv("FI_OFI_RXM_MSG_RX_SIZE", "128", false);
     dn_try(load());
     struct fi_info *hints = new_hints(), *offers;
     int failure = library.getinfo(INTERFACE_VERSION, NULL, NULL, 0, hints, &offers);
     library.freeinfo(hints);
-    if (failure)
+    if (failure || !next_usable(offers))
         return dn_error(
             MPI_ERR_OTHER,
             "libfabric has no provider of reliable datagrams with RMA here (FI_PROVIDER is \"%s\", "

@@ -1,0 +1,44 @@
+"""The network under other providers than the usual one, and with a stranger on it."""
+
+import subprocess
+import unittest
+
+from launching import BUILD, SANITIZED, LaunchTest
+
+TESTS = BUILD / "tests"
+LOOPBACK = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+PROGRAMS = [
+    "p2p/every_mode_delivers_every_size",
+    "p2p/matching_keeps_order",
+    "p2p/threads_send_and_receive_at_once",
+    "network/large_messages_use_rma",
+]
+
+
+@unittest.skipUnless((TESTS / "network/libfabric/stranger").exists(), "install libfabric-dev")
+class Providers(LaunchTest):
+    def run_two(self, program, status=0, **variables):
+        return self.launch("-n", "2", TESTS / program, status=status, variables={**LOOPBACK, **variables})
+
+    def test_every_mode_that_a_provider_may_demand_is_honoured(self):
+        for program in PROGRAMS:
+            result = self.run_two(program, LD_LIBRARY_PATH=str(TESTS / "network/libfabric/strict"))
+            self.assertEqual(result.stdout, "strict\nstrict\n")
+
+    @unittest.skipIf(SANITIZED, "the providers themselves leak")
+    def test_the_net_provider_serves(self):
+        if subprocess.run(["fi_info", "-p", "net"], capture_output=True).returncode != 0:
+            self.skipTest("this libfabric has merged it into tcp")
+        for program in PROGRAMS:
+            self.run_two(program, FI_PROVIDER="net", FI_NET_IFACE="lo")
+
+    def test_nothing_from_a_stranger_is_taken_for_a_message(self):
+        self.run_two("network/libfabric/stranger")
+
+    def test_a_missing_provider_is_named(self):
+        result = self.run_two(PROGRAMS[0], status=16, FI_PROVIDER="smoke-signals")
+        self.assertIn('FI_PROVIDER is "smoke-signals"', result.stderr)
+
+    def test_a_mistyped_transport_is_named(self):
+        result = self.run_two(PROGRAMS[0], status=13, DUNLIN_TRANSPORT="fabrik")
+        self.assertIn('DUNLIN_TRANSPORT is "fabrik"', result.stderr)
