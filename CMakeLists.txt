@@ -46,10 +46,12 @@ add_shared_library(dunlin ${engine_sources})
 target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
 target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
 
-# The reduction kernels are plain loops, which the compiler must vectorise.
+# The reduction kernels are plain loops, which the compiler must vectorise. Fused multiplication would give
+# other bits on the machines that have it.
 file(GLOB kernel_sources src/op/*.c)
+set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 if(NOT DUNLIN_SANITIZE)
-    set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O3)
+    set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()
 
 # The face: the standard ABI over the engine.

@@ -61,8 +61,10 @@ function(options_of_layout layout options_variable)
     endforeach()
     list(JOIN hosts , hosts)
     set(${options_variable} --host ${hosts} --remote-shell ${CMAKE_CURRENT_SOURCE_DIR}/support/local-shell
-        --bind-to none -x FI_PROVIDER=tcp -x FI_TCP_IFACE=lo PARENT_SCOPE)
+        --bind-to none -x FI_PROVIDER=tcp -x FI_TCP_IFACE=lo -x TEST_MACHINES=${layout} PARENT_SCOPE)
 endfunction()
+
+include(fabric.cmake)
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
 foreach(source IN LISTS sources)
@@ -90,7 +92,12 @@ foreach(source IN LISTS sources)
         add_test(NAME ${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec ${options} $<TARGET_FILE:${target}>)
         describe_test(${name} "${labels}")
     endforeach()
+    add_fabric_test(${source} ${target} "${rank_counts}" "${labels}")
 endforeach()
+
+# This one calls the engine, whose variables it must not copy.
+target_link_libraries(rma_bad_commands_are_refused PRIVATE dunlin internal)
+target_compile_options(rma_bad_commands_are_refused PRIVATE -fPIC)
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */programs/*.c)
 foreach(source IN LISTS sources)

@@ -12,6 +12,14 @@ dn_buffer dn_part(const dn_parts *parts, int index)
     return (dn_buffer){dn_displace(parts->base, displacement), count, type};
 }
 
+dn_count dn_total_size(const dn_buffer *blocks, int count)
+{
+    dn_count total = 0;
+    for (int i = 0; i < count; i++)
+        total += dn_size_of(blocks[i]);
+    return total;
+}
+
 dn_buffer dn_largest_block(const dn_buffer *blocks, int count)
 {
     dn_buffer largest = blocks[0];
@@ -29,6 +37,14 @@ const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count)
         first += blocks[i].count;
     }
     return blocks;
+}
+
+dn_buffer dn_join(const dn_buffer *blocks, int count)
+{
+    dn_buffer whole = blocks[0];
+    for (int i = 1; i < count; i++)
+        whole.count += blocks[i].count;
+    return whole;
 }
 
 static dn_buffer *new_blocks(dn_plan *plan, int count)

@@ -34,10 +34,13 @@ static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
 }
 
 dn_buffer dn_part(const dn_parts *parts, int index);
+dn_count dn_total_size(const dn_buffer *blocks, int count);
 dn_buffer dn_largest_block(const dn_buffer *blocks, int count);
 
 /* Lays `blocks`, whose counts are set, end to end over `whole`, and returns them. */
 const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count);
+/* The opposite: the whole that blocks lie end to end over. */
+dn_buffer dn_join(const dn_buffer *blocks, int count);
 
 dn_buffer *dn_plan_repeat(dn_plan *plan, dn_buffer block, int count);
 const dn_buffer *dn_plan_row(dn_plan *plan, const dn_buffer *first, int count);

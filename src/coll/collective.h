@@ -21,8 +21,9 @@ struct dn_collective {
     dn_fingerprint fingerprint;
     dn_peer *_Atomic awaited; /* for whom it last had to wait, or NULL */
 
+    const dn_collective_kind *kind; /* unless it is a blocking call */
+
     /* Only for the forms that have a request. */
-    const dn_collective_kind *kind;
     dn_request *request;
     dn_task task;
 };

@@ -34,13 +34,14 @@ static dn_count block_size(const dn_buffer *one, const dn_buffer *row, int root,
 int dn_barrier(dn_comm *comm, dn_form form)
 {
     dn_collective_declare(comm, DN_BARRIER, DN_NO_ROOT, NULL, DN_NO_SIZE);
-    dn_board_method method = dn_choose_board_barrier(comm);
+    dn_board_method method = dn_choose_board_barrier(dn_comm_team(comm));
     if (method.algorithm && !form.request && dn_quick_barrier(comm))
         return MPI_SUCCESS;
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){.method = method}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL);
+    /* Parts of a barrier may be reductions of no bytes. */
+    dn_plan *plan = dn_plan_new(comm, &dn_predefined_ops[DN_OP_BOR]);
     dn_choose_barrier(plan);
     return dn_plan_run(plan, form);
 }
@@ -48,7 +49,7 @@ int dn_barrier(dn_comm *comm, dn_form form)
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 {
     dn_collective_declare(comm, DN_BCAST, root, NULL, root == MPI_PROC_NULL ? DN_NO_SIZE : dn_size_of(*data));
-    dn_board_method method = dn_choose_board_bcast(comm);
+    dn_board_method method = dn_choose_board_bcast(dn_comm_team(comm));
     if (method.algorithm && !form.request && dn_quick_bcast(comm, data, root))
         return MPI_SUCCESS;
     if (method.algorithm)
@@ -107,12 +108,12 @@ int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm,
     dn_buffer mine = in_place ? dn_block_in_row(receive, comm->rank) : *send;
 
     dn_collective_declare(comm, DN_ALLGATHER, DN_NO_ROOT, NULL, dn_size_of(mine));
-    dn_board_method method = dn_choose_board_allgather(comm, dn_buffer_size(receive));
+    dn_board_method method = dn_choose_board_allgather(dn_comm_team(comm), dn_buffer_size(receive));
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, mine, *receive, .in_place = in_place}, comm, form);
 
     dn_plan *plan = dn_plan_new(comm, NULL);
-    dn_choose_allgather(plan, mine, dn_plan_row(plan, receive, plan->size));
+    dn_choose_allgather(plan, mine, dn_plan_row(plan, receive, plan->size), true);
     return dn_plan_run(plan, form);
 }
 
@@ -122,7 +123,7 @@ int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm,
     dn_collective_declare(comm, DN_ALLGATHERV, DN_NO_ROOT, NULL, DN_NO_SIZE);
     dn_plan *plan = dn_plan_new(comm, NULL);
     const dn_buffer *blocks = dn_plan_parts(plan, receive, plan->size);
-    dn_choose_allgather(plan, own_block(send, blocks, comm), blocks);
+    dn_choose_allgather(plan, own_block(send, blocks, comm), blocks, false);
     return dn_plan_run(plan, form);
 }
 
@@ -134,7 +135,7 @@ int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, 
     const dn_buffer *mine = in_place ? receive : send;
 
     dn_collective_declare(comm, DN_ALLTOALL, DN_NO_ROOT, NULL, dn_size_of(*mine));
-    dn_board_method method = dn_choose_board_alltoall(comm, dn_buffer_size(mine));
+    dn_board_method method = dn_choose_board_alltoall(dn_comm_team(comm), dn_buffer_size(mine));
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, *mine, *receive, .in_place = in_place}, comm, form);
 

@@ -3,13 +3,14 @@
 #include "base/copy.h"
 #include "base/memory.h"
 
-typedef enum { SEND, RECEIVE, WAIT, COPY, REDUCE } action;
+typedef enum { SEND, RECEIVE, WAIT, COPY, REDUCE, BOARD } action;
 
 typedef struct dn_step {
     action action;
     dn_buffer data; /* that is sent, received, or written by a copy or a reduction */
     union {
         dn_buffer source;
+        dn_collective *nested;
         struct {
             dn_peer *peer;
             dn_envelope envelope;
@@ -86,12 +87,18 @@ dn_plan *dn_plan_new(dn_comm *comm, dn_op *op)
     return plan;
 }
 
+void dn_plan_among(dn_plan *plan, const dn_circle *circle)
+{
+    plan->rank = circle ? circle->rank : plan->comm->rank;
+    plan->size = circle ? circle->size : plan->comm->peer_count;
+    plan->ranks = circle ? circle->ranks : NULL;
+}
+
 dn_comm *dn_plan_address(dn_plan *plan, dn_comm *comm)
 {
     dn_comm *previous = plan->comm;
     plan->comm = comm;
-    plan->rank = comm->rank;
-    plan->size = comm->peer_count;
+    dn_plan_among(plan, NULL);
     if (previous)
         plan->context ^= LOCAL_BIT;
     return previous;
@@ -116,10 +123,12 @@ static void add_message(dn_plan *plan, action action, dn_buffer data, int rank)
 {
     if (rank == MPI_PROC_NULL)
         return;
+    if (plan->ranks)
+        rank = plan->ranks[rank];
     step *added = add_step(plan, action, data);
     added->peer = dn_comm_peer(plan->comm, rank);
     dn_fingerprint print = plan->collective.fingerprint;
-    dn_context context = plan->context + (dn_context)(action == SEND ? plan->rank : rank) * SENDER_STEP;
+    dn_context context = plan->context + (dn_context)(action == SEND ? plan->comm->rank : rank) * SENDER_STEP;
     added->envelope = action == SEND ? (dn_envelope){context, (int)(print >> 32), (int)print}
                                      : (dn_envelope){context, MPI_ANY_SOURCE, MPI_ANY_TAG};
     plan->unwaited++;
@@ -160,6 +169,13 @@ void dn_plan_copy(dn_plan *plan, dn_buffer from, dn_buffer to)
 void dn_plan_reduce(dn_plan *plan, dn_buffer left, dn_buffer right)
 {
     add_local_step(plan, REDUCE, left, right);
+}
+
+void dn_plan_board(dn_plan *plan, const dn_board_job *job, dn_stream *stream)
+{
+    add_step(plan, BOARD, dn_no_data())->nested =
+        dn_board_call_new(job, stream, plan->collective.fingerprint);
+    plan->uses_boards = true;
 }
 
 /* ---- running ---- */
@@ -229,8 +245,16 @@ static dn_request *request_for(dn_plan *plan, const step *message)
     return request;
 }
 
-/* False if the step must be tried again. */
-static bool take_step(dn_plan *plan, const step *next)
+static dn_task_state advance_nested(dn_plan *plan, dn_collective *nested)
+{
+    dn_task_state state = nested->kind->advance(nested);
+    dn_collective_note_awaited(&plan->collective, nested->awaited);
+    if (!plan->collective.error)
+        plan->collective.error = nested->error;
+    return state;
+}
+
+static dn_task_state take_step(dn_plan *plan, const step *next)
 {
     switch (next->action) {
     case SEND:
@@ -241,15 +265,30 @@ static bool take_step(dn_plan *plan, const step *next)
         dn_receive_start(request_for(plan, next), &next->data, next->envelope);
         break;
     case WAIT:
-        return messages_have_ended(plan);
+        return messages_have_ended(plan) ? DN_TASK_DONE : DN_TASK_IDLE;
     case COPY:
         copy(plan, &next->source, &next->data);
         break;
     case REDUCE:
         dn_op_apply(plan->op, next->source.base, next->data.base, next->data.count, next->data.type);
         break;
+    case BOARD:
+        return advance_nested(plan, next->nested);
     }
-    return true;
+    return DN_TASK_DONE;
+}
+
+static void each_nested(const dn_plan *plan, void (*visit)(dn_collective *nested))
+{
+    for (int i = 0; plan->uses_boards && i < plan->step_count; i++)
+        if (plan->steps[i].action == BOARD)
+            visit(plan->steps[i].nested);
+}
+
+static void begin_nested(dn_collective *nested)
+{
+    nested->error = MPI_SUCCESS;
+    nested->kind->begin(nested);
 }
 
 static void begin(dn_collective *collective)
@@ -257,6 +296,8 @@ static void begin(dn_collective *collective)
     dn_plan *plan = dn_container_of(collective, dn_plan, collective);
     plan->next_step = 0;
     plan->given_up = false;
+    /* They take their turns now, since pending plans may reach these steps in another order on each rank. */
+    each_nested(plan, begin_nested);
 }
 
 static dn_task_state advance(dn_collective *collective)
@@ -264,10 +305,13 @@ static dn_task_state advance(dn_collective *collective)
     dn_plan *plan = dn_container_of(collective, dn_plan, collective);
     int first = plan->next_step;
     for (; plan->next_step < plan->step_count; plan->next_step++) {
-        if (!take_step(plan, &plan->steps[plan->next_step]))
-            return plan->next_step > first ? DN_TASK_MOVED : DN_TASK_IDLE;
-        if (dn_unlikely(plan->given_up))
-            break;
+        const step *next = &plan->steps[plan->next_step];
+        /* A turn on the boards that was not used would hold up every later one. */
+        if (dn_unlikely(plan->given_up) && next->action != BOARD)
+            continue;
+        dn_task_state state = take_step(plan, next);
+        if (state != DN_TASK_DONE)
+            return plan->next_step > first ? DN_TASK_MOVED : state;
     }
     return DN_TASK_DONE;
 }
@@ -279,6 +323,8 @@ static void destroy(dn_collective *collective)
         dn_type_release(plan->steps[i].data.type);
         if (plan->steps[i].action == COPY || plan->steps[i].action == REDUCE)
             dn_type_release(plan->steps[i].source.type);
+        if (plan->steps[i].action == BOARD)
+            plan->steps[i].nested->kind->destroy(plan->steps[i].nested);
     }
     if (plan->op)
         dn_op_release(plan->op);
@@ -293,6 +339,8 @@ static const dn_collective_kind plan_kind = {begin, advance, destroy};
 int dn_plan_run(dn_plan *plan, dn_form form)
 {
     plan->requests = dn_plan_allocate(plan, (size_t)plan->most_unwaited * sizeof *plan->requests);
+    if (form.persistent)
+        each_nested(plan, dn_board_call_persist);
     if (form.request) {
         dn_collective_submit(&plan->collective, &plan_kind, plan->comm, form);
         return MPI_SUCCESS;

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "coll/blocks.h"
-#include "coll/collective.h"
+#include "coll/board/board.h"
 #include "op/op.h"
 
 struct dn_plan {
@@ -20,9 +20,11 @@ struct dn_plan {
     int rank, size;
 
     /* The rest is plan.c's. */
+    const int *ranks; /* of the circle that is addressed, or NULL */
     dn_context context;
     struct dn_step *steps;
     int step_count, step_room, next_step;
+    bool uses_boards;
     dn_request *requests;
     int unwaited, most_unwaited; /* sends and receives since the last wait, while the plan is written */
     int started, ended;          /* the same, while it runs */
@@ -39,6 +41,9 @@ int dn_plan_run(dn_plan *plan, dn_form form);
 /* Turns to an intercommunicator's local group, or back. Returns the communicator addressed so far. */
 dn_comm *dn_plan_address(dn_plan *plan, dn_comm *comm);
 
+/* Turns to some of the communicator's ranks, or with NULL to all. The next steps use their numbers. */
+void dn_plan_among(dn_plan *plan, const dn_circle *circle);
+
 /* `rank` may be MPI_PROC_NULL. */
 void dn_plan_send(dn_plan *plan, dn_buffer data, int rank);
 void dn_plan_receive(dn_plan *plan, dn_buffer data, int rank);
@@ -46,6 +51,8 @@ void dn_plan_wait(dn_plan *plan);
 void dn_plan_copy(dn_plan *plan, dn_buffer from, dn_buffer to);
 /* right = left op right */
 void dn_plan_reduce(dn_plan *plan, dn_buffer left, dn_buffer right);
+/* A whole collective on the boards, which holds the plan until it is done. */
+void dn_plan_board(dn_plan *plan, const dn_board_job *job, dn_stream *stream);
 
 /* Memory that lives as long as the plan: raw, as a buffer of bytes, or laid out like another buffer. */
 void *dn_plan_allocate(dn_plan *plan, size_t bytes);

@@ -43,7 +43,7 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
 
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_REDUCE, root, op, dn_size_of(mine));
-    dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
+    dn_board_method method = dn_choose_board_reduction(dn_comm_team(comm), op, &mine);
     if (method.algorithm)
         return reduce_on_board(method, mine, root == comm->rank ? *receive : (dn_buffer){0}, op, comm, form);
 
@@ -57,7 +57,7 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
     dn_try(check(send, receive, op, comm));
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_ALLREDUCE, DN_NO_ROOT, op, dn_size_of(mine));
-    dn_board_method method = dn_choose_board_reduction(comm, op, &mine);
+    dn_board_method method = dn_choose_board_reduction(dn_comm_team(comm), op, &mine);
     if (method.algorithm)
         return reduce_on_board(method, mine, *receive, op, comm, form);
 

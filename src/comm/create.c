@@ -2,6 +2,7 @@
 #include "comm/create.h"
 
 #include "base/error.h"
+#include "coll/state.h"
 #include "comm/meeting.h"
 #include "comm/spawn.h"
 #include "object/attribute.h"
@@ -12,6 +13,17 @@
 dn_comm *dn_comm_private(dn_comm *comm)
 {
     return dn_comm_alias(comm, dn_comm_next_context(comm));
+}
+
+dn_comm *dn_comm_on_this_machine(dn_comm *comm)
+{
+    const dn_placement *placement = dn_comm_placement(comm);
+    if (!placement)
+        return dn_comm_retain(comm);
+    dn_group *group = dn_group_new(placement->local.size, comm->session);
+    for (int i = 0; i < group->size; i++)
+        group->peers[i] = dn_comm_peer(comm, placement->local.ranks[i]);
+    return dn_comm_new(dn_group_seal(group), NULL, dn_comm_next_context(comm), comm);
 }
 
 int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result)

@@ -41,11 +41,14 @@ static void sort_choices(choice *choices, int count)
     }
 }
 
-static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color)
+typedef enum { ANYWHERE, ON_THIS_MACHINE } reach;
+
+static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color, reach reach)
 {
     int count = 0;
     for (int rank = 0; rank < comm->peer_count; rank++)
-        if (choices[rank].color == color && color != MPI_UNDEFINED)
+        if (choices[rank].color == color && color != MPI_UNDEFINED &&
+            (reach == ANYWHERE || dn_peer_is_on_this_machine(comm->peers[rank])))
             choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
     sort_choices(choices, count);
 
@@ -56,29 +59,31 @@ static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color)
 }
 
 /* Those of the communicator's peers that chose this process's colour, in the order of their keys. */
-static int gather_group(dn_comm *comm, choice mine, dn_group **group)
+static int gather_group(dn_comm *comm, choice mine, reach reach, dn_group **group)
 {
     choice few[FEW];
     choice *all = comm->peer_count <= FEW ? few : dn_allocate((size_t)comm->peer_count * sizeof *all);
     dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(all, sizeof mine);
     int code = dn_allgather(&send, &receive, comm, DN_BLOCKING);
-    *group = code == MPI_SUCCESS ? group_of_color(comm, all, mine.color) : &dn_group_empty;
+    *group = code == MPI_SUCCESS ? group_of_color(comm, all, mine.color, reach) : &dn_group_empty;
     if (all != few)
         free(all);
     return code;
 }
 
-int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result)
+static int split(dn_comm *comm, int color, int key, reach reach, dn_comm **result)
 {
     if (color < 0 && color != MPI_UNDEFINED)
         return dn_error(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
 
     dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)color);
+    if (reach == ON_THIS_MACHINE)
+        context = dn_context_derive(context, dn_peer_machine(dn_this_peer));
     choice mine = {.color = color, .key = key};
     dn_group *group = NULL, *remote = NULL;
-    int code = gather_group(comm->local ? comm->local : comm, mine, &group);
+    int code = gather_group(comm->local ? comm->local : comm, mine, reach, &group);
     if (code == MPI_SUCCESS && comm->local)
-        code = gather_group(comm, mine, &remote);
+        code = gather_group(comm, mine, reach, &remote);
 
     if (group->size > 0 && (!remote || remote->size > 0)) {
         *result = dn_comm_new(group, remote, context, comm);
@@ -89,4 +94,14 @@ int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result)
     if (remote)
         dn_group_release(remote);
     return code;
+}
+
+int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result)
+{
+    return split(comm, color, key, ANYWHERE, result);
+}
+
+int dn_comm_split_machines(dn_comm *comm, int color, int key, dn_comm **result)
+{
+    return split(comm, color, key, ON_THIS_MACHINE, result);
 }

@@ -25,7 +25,7 @@ static int split_unguided(dn_comm *comm, int whole, dn_info *info, dn_comm **res
     return MPI_SUCCESS;
 }
 
-static int guided_color(const dn_comm *comm, int type, const dn_info *info)
+static int guided_color(const dn_comm *comm, int type, const dn_info *info, bool *by_machine)
 {
     const char *resource = dn_info_find(info, RESOURCE_KEY);
     if (resource && strcmp(resource, "mpi_shared_memory") == 0)
@@ -37,6 +37,7 @@ static int guided_color(const dn_comm *comm, int type, const dn_info *info)
     const char *set = dn_info_find(info, "mpi_pset_name");
     if (type != MPI_COMM_TYPE_RESOURCE_GUIDED || !set || !comm->session)
         return MPI_UNDEFINED;
+    *by_machine = false;
     if (strcasecmp(set, "mpi://SELF") == 0)
         return comm->rank;
     return strcasecmp(set, "mpi://WORLD") == 0 ? 0 : MPI_UNDEFINED;
@@ -48,10 +49,13 @@ int dn_comm_split_type(dn_comm *comm, int type, int key, dn_info *info, dn_comm 
     if (!guided && type != MPI_COMM_TYPE_HW_UNGUIDED && type != MPI_COMM_TYPE_SHARED && type != MPI_UNDEFINED)
         return dn_error(MPI_ERR_ARG, "split_type is %d, which is none of the MPI_COMM_TYPE_ values", type);
 
-    /* All processes share one machine. Those that pass MPI_UNDEFINED cannot tell what the others asked for,
-     * so this first split is the same for every type. */
-    int color = guided ? guided_color(comm, type, info) : type == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
-    dn_try(dn_comm_split(comm, color, key, result));
+    /* Those that pass MPI_UNDEFINED cannot tell what the others asked for, so this first split sends the same
+     * messages for every type. */
+    bool by_machine = true;
+    int color = guided                  ? guided_color(comm, type, info, &by_machine)
+                : type == MPI_UNDEFINED ? MPI_UNDEFINED
+                                        : 0;
+    dn_try((by_machine ? dn_comm_split_machines : dn_comm_split)(comm, color, key, result));
 
     int code = MPI_SUCCESS;
     if (type == MPI_COMM_TYPE_HW_UNGUIDED && *result) {

@@ -6,6 +6,7 @@
 #include "datatype/rebuild.h"
 
 #include "base/error.h"
+#include "base/handle.h"
 #include "datatype/build.h"
 #include "datatype/unnamed.h"
 
@@ -88,7 +89,7 @@ int dn_type_serialize(const dn_type *type, void **description, size_t *bytes)
 }
 
 typedef struct {
-    const char *next;
+    const char *next, *end;
     dn_type **types; /* one for each record so far */
     dn_count records;
 } reader;
@@ -130,18 +131,93 @@ static int realize(dn_recipe *recipe, dn_type **type)
     return error;
 }
 
-static int read_record(reader *reader, dn_size_function *size_of, void *state)
+static bool has_counts(const dn_recipe *recipe, dn_count numbers, dn_count types)
+{
+    return recipe->number_count == numbers && recipe->type_count == types;
+}
+
+/* Whether a recipe has the arguments that its constructor reads, and no count among them is negative. */
+static bool is_whole(const dn_recipe *recipe)
+{
+    const dn_count *numbers = recipe->numbers;
+    int place = recipe->combiner == MPI_COMBINER_DARRAY ? 2 : 0;
+    dn_count listed = recipe->number_count > place ? numbers[place] : 0;
+    bool fits = listed >= 0 && listed <= recipe->number_count;
+    switch (recipe->combiner) {
+    case MPI_COMBINER_NAMED:
+        return has_counts(recipe, 1, 0) && (uint64_t)listed < DN_HANDLE_PREDEFINED_LIMIT &&
+               dn_handle_is_valid((uintptr_t)listed, DN_KIND_TYPE);
+    case MPI_COMBINER_F90_INTEGER:
+        return has_counts(recipe, 1, 0);
+    case MPI_COMBINER_F90_REAL:
+    case MPI_COMBINER_F90_COMPLEX:
+        return has_counts(recipe, 2, 0);
+    case MPI_COMBINER_VALUE_INDEX:
+        return has_counts(recipe, 0, 2);
+    case MPI_COMBINER_DUP:
+        return has_counts(recipe, 0, 1);
+    case MPI_COMBINER_RESIZED:
+        return has_counts(recipe, 2, 1);
+    case MPI_COMBINER_CONTIGUOUS:
+        return has_counts(recipe, 1, 1) && listed >= 0;
+    case MPI_COMBINER_VECTOR:
+    case MPI_COMBINER_HVECTOR:
+        return has_counts(recipe, 3, 1) && listed >= 0 && numbers[1] >= 0;
+    case MPI_COMBINER_INDEXED_BLOCK:
+    case MPI_COMBINER_HINDEXED_BLOCK:
+        return fits && has_counts(recipe, 2 + listed, 1) && numbers[1] >= 0;
+    case MPI_COMBINER_INDEXED:
+    case MPI_COMBINER_HINDEXED:
+    case MPI_COMBINER_STRUCT:
+        fits =
+            fits && has_counts(recipe, 1 + 2 * listed, recipe->combiner == MPI_COMBINER_STRUCT ? listed : 1);
+        for (dn_count i = 1; fits && i <= listed; i++)
+            fits = numbers[i] >= 0;
+        return fits;
+    case MPI_COMBINER_SUBARRAY:
+        return fits && has_counts(recipe, 2 + 3 * listed, 1);
+    case MPI_COMBINER_DARRAY:
+        return fits && has_counts(recipe, 4 + 4 * listed, 1);
+    default:
+        return false;
+    }
+}
+
+static int malformed(void)
+{
+    return dn_error(MPI_ERR_TYPE, "the description of a datatype is malformed");
+}
+
+/* The description may be another process's, so each count and index in it is checked. */
+static int read_recipe(reader *reader, dn_recipe *recipe)
 {
     header head;
-    dn_recipe recipe;
+    if ((size_t)(reader->end - reader->next) < sizeof head)
+        return malformed();
     read_words(reader, &head, sizeof head);
-    dn_try(dn_recipe_allocate((int)head.combiner, head.number_count, head.type_count, &recipe));
-    read_words(reader, recipe.numbers, (size_t)head.number_count * sizeof(dn_count));
-    for (dn_count i = 0, index; i < head.type_count; i++) {
-        read_words(reader, &index, sizeof index);
-        recipe.types[i] = reader->types[index];
-    }
+    uint64_t words = (size_t)(reader->end - reader->next) / sizeof(dn_count);
+    if ((uint64_t)head.number_count > words ||
+        (uint64_t)head.type_count > words - (uint64_t)head.number_count)
+        return malformed();
 
+    dn_try(dn_recipe_allocate((int)head.combiner, head.number_count, head.type_count, recipe));
+    read_words(reader, recipe->numbers, (size_t)head.number_count * sizeof(dn_count));
+    bool sound = is_whole(recipe);
+    for (dn_count i = 0, index; sound && i < head.type_count; i++) {
+        read_words(reader, &index, sizeof index);
+        sound = index >= 0 && index < reader->records;
+        recipe->types[i] = sound ? reader->types[index] : NULL;
+    }
+    if (sound)
+        return MPI_SUCCESS;
+    dn_recipe_discard(recipe);
+    return malformed();
+}
+
+static int read_record(reader *reader, dn_size_function *size_of, void *state)
+{
+    dn_recipe recipe;
+    dn_try(read_recipe(reader, &recipe));
     dn_type *type, *byte = dn_byte_type();
     dn_try(realize(&recipe, &type));
     if (size_of && type->predefined) {
@@ -156,14 +232,16 @@ static int read_record(reader *reader, dn_size_function *size_of, void *state)
 static int read_type(const char *description, size_t bytes, dn_size_function *size_of, void *state,
                      dn_type **result)
 {
-    reader reader = {.next = description, .types = malloc(bytes / sizeof(header) * sizeof(dn_type *))};
+    reader reader = {.next = description,
+                     .end = description + bytes,
+                     .types = malloc((bytes / sizeof(header) + 1) * sizeof(dn_type *))};
     if (!reader.types)
         return dn_error(MPI_ERR_NO_MEM, "no memory to rebuild a datatype");
 
     int error;
     do
         error = read_record(&reader, size_of, state);
-    while (!error && reader.next < description + bytes);
+    while (!error && reader.next < reader.end);
     if (!error) {
         *result = reader.types[--reader.records];
         dn_type_commit(*result);

@@ -5,6 +5,7 @@
 #include "coll/coll.h"
 #include "comm/agree.h"
 #include "io/collective.h"
+#include "io/pointer.h"
 #include "op/op.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@ static int claim_in_order(dn_file *file, dn_count etypes, dn_count *start)
     dn_try(dn_scan(&etypes, &sum, &dn_predefined_ops[DN_OP_SUM], comm, DN_BLOCKING));
     /* The last rank has heard from all, so their earlier uses of the pointer are over. */
     if (comm->rank == comm->size - 1)
-        base = atomic_fetch_add(&file->commons->pointer, through_mine);
+        dn_try(dn_shared_pointer_add(file, through_mine, &base));
     dn_try(dn_bcast(&news, comm->size - 1, comm, DN_BLOCKING));
     *start = base + through_mine - etypes;
     return MPI_SUCCESS;
@@ -40,7 +41,7 @@ static int prepare(dn_transfer *transfer, dn_access access)
     if (access.positioning == DN_INDIVIDUAL)
         start = atomic_fetch_add(&file->pointer, transfer->etypes);
     else if (access.positioning == DN_SHARED)
-        start = atomic_fetch_add(&file->commons->pointer, transfer->etypes);
+        dn_try(dn_shared_pointer_add(file, transfer->etypes, &start));
     else if (access.positioning == DN_ORDERED)
         dn_try(claim_in_order(file, transfer->etypes, &start));
     return code ? code : dn_transfer_place(transfer, start);
@@ -129,26 +130,37 @@ static int find_end(const dn_file *file, dn_count *etype)
     return MPI_SUCCESS;
 }
 
-static int move_pointer(const dn_file *file, _Atomic dn_count *pointer, dn_count offset, int whence)
+/* Changes `*pointer`, a copy, to where a seek leads. */
+static int aim(const dn_file *file, dn_count *pointer, dn_count offset, int whence)
 {
-    dn_count origin = 0, target;
+    dn_count origin = 0;
     if (whence == MPI_SEEK_CUR)
-        origin = atomic_load(pointer);
+        origin = *pointer;
     else if (whence == MPI_SEEK_END)
         dn_try(find_end(file, &origin));
     else if (whence != MPI_SEEK_SET)
         return dn_error(MPI_ERR_ARG, "whence is %d, not MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END", whence);
-    if (__builtin_add_overflow(origin, offset, &target) || target < 0)
+    if (__builtin_add_overflow(origin, offset, pointer) || *pointer < 0)
         return dn_error(MPI_ERR_ARG, "seeking by %" PRId64 " from %" PRId64 " leaves the view", offset,
                         origin);
-    atomic_store(pointer, target);
     return MPI_SUCCESS;
 }
 
 int dn_file_seek(dn_file *file, dn_count offset, int whence)
 {
     dn_try(dn_file_check_seekable(file));
-    return move_pointer(file, &file->pointer, offset, whence);
+    dn_count pointer = atomic_load(&file->pointer);
+    dn_try(aim(file, &pointer, offset, whence));
+    atomic_store(&file->pointer, pointer);
+    return MPI_SUCCESS;
+}
+
+static int move_shared_pointer(dn_file *file, dn_count offset, int whence)
+{
+    dn_count pointer;
+    dn_try(dn_shared_pointer_add(file, 0, &pointer));
+    dn_try(aim(file, &pointer, offset, whence));
+    return dn_shared_pointer_set(file, pointer);
 }
 
 int dn_file_seek_shared(dn_file *file, dn_count offset, int whence)
@@ -156,7 +168,7 @@ int dn_file_seek_shared(dn_file *file, dn_count offset, int whence)
     dn_comm *comm = file->comm;
     dn_try(dn_file_check_seekable(file));
     dn_try(dn_agree_on(comm, MPI_SUCCESS, offset, "offset"));
-    int code = comm->rank == 0 ? move_pointer(file, &file->commons->pointer, offset, whence) : MPI_SUCCESS;
+    int code = comm->rank == 0 ? move_shared_pointer(file, offset, whence) : MPI_SUCCESS;
     return dn_agree_on(comm, code, whence, "origin of the seek");
 }
 
@@ -164,6 +176,14 @@ int dn_file_get_position(const dn_file *file, MPI_Offset *offset)
 {
     dn_try(dn_file_check_seekable(file));
     *offset = atomic_load(&file->pointer);
+    return MPI_SUCCESS;
+}
+
+int dn_file_get_position_shared(dn_file *file, MPI_Offset *offset)
+{
+    dn_count pointer;
+    dn_try(dn_shared_pointer_add(file, 0, &pointer));
+    *offset = pointer;
     return MPI_SUCCESS;
 }
 

@@ -35,7 +35,8 @@ static inline dn_access dn_all(dn_access access)
 
 int dn_file_access(dn_file *file, dn_access access, const dn_buffer *data, MPI_Status *status);
 
-/* Never waits for another rank, unless the access is ordered. Failures of the system go to the request. */
+/* Never waits for another rank, unless the access is ordered or, across machines, at the shared pointer.
+ * Failures of the system go to the request. */
 int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request);
 
 /* Split collectives. */
@@ -45,4 +46,5 @@ int dn_file_end(dn_file *file, MPI_Status *status);
 int dn_file_seek(dn_file *file, dn_count offset, int whence);
 int dn_file_seek_shared(dn_file *file, dn_count offset, int whence);
 int dn_file_get_position(const dn_file *file, MPI_Offset *offset);
+int dn_file_get_position_shared(dn_file *file, MPI_Offset *offset);
 int dn_file_get_byte_offset(const dn_file *file, dn_count offset, MPI_Offset *position);

@@ -1,19 +1,14 @@
-/* io/collective.c: the ranks compare where their bytes lie, and then all use the ring or all work alone. */
+/* io/collective.c: the ranks compare where their bytes lie, and then all take two phases or all work alone.
+ */
 #include "io/collective.h"
 
 #include "base/memory.h"
 #include "coll/coll.h"
-#include "io/file.h"
+#include "io/relay.h"
 
 /* When runs start further apart than this on average, they are large or sparse, and one system call for each
- * costs less than the ring does. */
+ * costs less than two phases do. */
 enum { GATHER_SPACING = 32 * DN_KiB };
-
-/* One rank's bytes lie at the positions [low, high). */
-typedef struct {
-    dn_count low, high, runs;
-    dn_count refuses; /* to use the ring */
-} footprint;
 
 typedef struct {
     dn_task task;
@@ -21,28 +16,29 @@ typedef struct {
     dn_request *request;
     uint64_t turn;
     dn_request *survey; /* gathers the footprints; NULL once they have been looked at */
-    dn_passage passage;
-    footprint footprints[];
+    dn_passage passage; /* on one machine */
+    dn_relay *relay;    /* on several */
+    dn_footprint footprints[];
 } collective;
 
-static footprint footprint_of(const dn_transfer *transfer)
+static dn_footprint footprint_of(const dn_transfer *transfer)
 {
     const dn_file *file = transfer->file;
     const dn_view *view = &file->view;
     dn_stretch stretch = transfer->stretch;
     if (stretch.start == stretch.end)
-        return (footprint){0};
-    return (footprint){dn_view_position(view, stretch.start), dn_view_position(view, stretch.end - 1) + 1,
-                       dn_view_count_runs(view, stretch),
-                       file->atomic || !file->gathers || stretch.end > view->ordered};
+        return (dn_footprint){0};
+    return (dn_footprint){dn_view_position(view, stretch.start), dn_view_position(view, stretch.end - 1) + 1,
+                          dn_view_count_runs(view, stretch),
+                          file->atomic || !file->gathers || stretch.end > view->ordered};
 }
 
 /* Every rank comes to the same verdict, and to the same `*all`. */
-static bool is_worth_gathering(const footprint *footprints, int ranks, footprint *all)
+static bool is_worth_gathering(const dn_footprint *footprints, int ranks, dn_footprint *all)
 {
-    *all = (footprint){.low = INT64_MAX};
+    *all = (dn_footprint){.low = INT64_MAX};
     double spans = 0;
-    for (const footprint *each = footprints; each < footprints + ranks; each++) {
+    for (const dn_footprint *each = footprints; each < footprints + ranks; each++) {
         if (each->refuses)
             return false;
         if (each->runs == 0)
@@ -73,7 +69,8 @@ static dn_task_state advance(dn_task *task)
 {
     collective *self = dn_container_of(task, collective, task);
     if (!self->survey) {
-        dn_task_state state = dn_passage_advance(&self->passage);
+        dn_task_state state =
+            self->relay ? dn_relay_advance(self->relay) : dn_passage_advance(&self->passage);
         return state == DN_TASK_DONE ? finish(self) : state;
     }
 
@@ -84,26 +81,29 @@ static dn_task_state advance(dn_task *task)
     dn_request_destroy(self->survey);
     self->survey = NULL;
 
-    footprint all;
+    dn_footprint all;
     if (!is_worth_gathering(self->footprints, file->comm->size, &all)) {
         dn_transfer_alone(&self->transfer);
         return finish(self);
     }
-    self->passage = dn_passage_start(&self->transfer, all.low, all.high);
+    if (file->commons)
+        self->passage = dn_passage_start(&self->transfer, all.low, all.high);
+    else
+        self->relay = dn_relay_start(&self->transfer, self->footprints, all);
     return DN_TASK_MOVED;
 }
 
 void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
 {
     dn_file *file = transfer->file;
-    collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(footprint));
+    collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(dn_footprint));
     *self = (collective){.task.advance = advance, .transfer = *transfer, .request = request};
     self->footprints[file->comm->rank] = footprint_of(transfer);
     dn_type_retain(transfer->data.type);
     self->turn = file->transfers_begun++;
 
     /* The other ranks would wait for ever for one that left here. */
-    dn_buffer in_place = {MPI_IN_PLACE, 0, NULL}, each = dn_bytes(self->footprints, sizeof(footprint));
+    dn_buffer in_place = {MPI_IN_PLACE, 0, NULL}, each = dn_bytes(self->footprints, sizeof(dn_footprint));
     if (dn_allgather(&in_place, &each, file->comm, dn_nonblocking(&self->survey)) != MPI_SUCCESS)
         dn_fatal("cannot start a collective call on \"%s\": %s", file->path, dn_error_detail());
     dn_task_add(&self->task);

@@ -4,5 +4,11 @@
 #include "io/transfer.h"
 #include "p2p/request.h"
 
+/* One rank's bytes lie at the positions [low, high). */
+typedef struct {
+    dn_count low, high, runs;
+    dn_count refuses; /* to take two phases */
+} dn_footprint;
+
 /* Takes over a placed transfer and never waits. Progress finishes it, and completes the request. */
 void dn_collective_transfer(const dn_transfer *transfer, dn_request *request);

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 #include "comm/agree.h"
+#include "io/exclusion.h"
+#include "io/pointer.h"
+#include "io/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,10 +42,11 @@ int dn_file_settle(dn_file *file)
 
 int dn_file_get_size(const dn_file *file, MPI_Offset *size)
 {
-    struct stat facts;
-    if (fstat(file->descriptor, &facts) != 0)
+    /* A network file system would otherwise answer from its cache. */
+    struct statx facts;
+    if (statx(file->descriptor, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_SIZE, &facts) != 0)
         return dn_system_outcome(errno, "find the size of", file->path);
-    *size = facts.st_size;
+    *size = (MPI_Offset)facts.stx_size;
     return MPI_SUCCESS;
 }
 
@@ -77,8 +81,10 @@ int dn_file_preallocate(dn_file *file, dn_count size)
 static int flush(dn_file *file)
 {
     dn_try(dn_file_settle(file));
+    if (file->mode & MPI_MODE_RDONLY)
+        return dn_system_outcome(dn_file_refresh(file), "synchronize", file->path);
     /* EINVAL: a device that stores nothing. */
-    bool failed = !(file->mode & MPI_MODE_RDONLY) && fsync(file->descriptor) != 0 && errno != EINVAL;
+    bool failed = fsync(file->descriptor) != 0 && errno != EINVAL;
     return dn_system_outcome(failed ? errno : 0, "synchronize", file->path);
 }
 
@@ -106,8 +112,9 @@ dn_info *dn_file_get_info(const dn_file *file)
     dn_info *info = dn_info_new();
     dn_info_put(info, "filename", file->path);
     dn_info_put(info, "collective_buffering", file->gathers ? "true" : "false");
-    dn_info_put_number(info, "cb_block_size", DN_FRAME_BYTES);
-    dn_info_put_number(info, "cb_buffer_size", sizeof file->commons->ring.bytes);
+    dn_info_put_number(info, "cb_block_size", file->commons ? DN_FRAME_BYTES : DN_STRIPE_BYTES);
+    dn_info_put_number(info, "cb_buffer_size",
+                       file->commons ? sizeof file->commons->ring.bytes : DN_STRIPE_BYTES);
     dn_info_put(info, "mpi_memory_alloc_kinds", dn_memory_kinds(file->comm->session));
     return info;
 }
@@ -117,8 +124,9 @@ static int build_view(dn_file *file, dn_view *view, const char *representation)
     dn_try(dn_file_settle(file));
     dn_try(dn_representation_find(representation, &view->representation));
     if (view->displacement == MPI_DISPLACEMENT_CURRENT && file->mode & MPI_MODE_SEQUENTIAL) {
-        MPI_Offset position;
-        dn_try(dn_file_get_byte_offset(file, atomic_load(&file->commons->pointer), &position));
+        MPI_Offset etype, position;
+        dn_try(dn_file_get_position_shared(file, &etype));
+        dn_try(dn_file_get_byte_offset(file, etype, &position));
         view->displacement = position;
     }
     return dn_view_build(view, !(file->mode & MPI_MODE_RDONLY));
@@ -144,9 +152,7 @@ int dn_file_set_view(dn_file *file, dn_count displacement, dn_type *etype, dn_ty
     file->view = view;
     dn_file_set_info(file, info);
     atomic_store(&file->pointer, 0);
-    if (comm->rank == 0)
-        atomic_store(&file->commons->pointer, 0);
-    return dn_agree(comm, MPI_SUCCESS);
+    return dn_agree(comm, comm->rank == 0 ? dn_shared_pointer_set(file, 0) : MPI_SUCCESS);
 }
 
 void dn_file_get_view(const dn_file *file, MPI_Offset *displacement, dn_type **etype, dn_type **filetype,

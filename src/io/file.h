@@ -1,7 +1,8 @@
 /* io/file.h: an open file, and the calls on it that move no data. io/access.h has those that do.
  *
- * Each rank has a descriptor of its own. The ranks also share memory, for the shared pointer, the lock of
- * atomic mode and the ring of io/ring.h, so none of those needs a second file or another rank's help.
+ * Each rank has a descriptor of its own. On one machine the ranks also share memory, for the shared pointer,
+ * the lock of atomic mode and the ring of io/ring.h, so none of those needs a second file or another rank's
+ * help. Across machines, io/pointer.h, io/exclusion.h and io/relay.h stand in for them.
  *
  * Threads may read and write one file at once. Its collective calls come from one thread at a time, and
  * those here fail on all ranks or on none. */
@@ -33,7 +34,12 @@ typedef struct dn_file {
     bool atomic;
     atomic_bool gathers; /* the hint collective_buffering */
     dn_shared memory;
-    dn_file_commons *commons; /* in `memory` */
+    dn_file_commons *commons; /* in `memory`; NULL across machines */
+
+    struct dn_window *window; /* across machines: it holds rank 0's `shared_pointer` */
+    dn_count shared_pointer;
+    bool is_cached_apart; /* by this machine and others of the job */
+    pthread_mutex_t range_mutex;
 
     /* Collective transfers take turns, in the order of their calls. */
     uint64_t transfers_begun;

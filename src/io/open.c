@@ -1,10 +1,11 @@
 /* io/open.c: opening, closing and deleting files. */
-#include "io/file.h"
-
 #include "base/error.h"
 #include "base/memory.h"
+#include "coll/state.h"
 #include "comm/agree.h"
 #include "comm/create.h"
+#include "io/exclusion.h"
+#include "io/pointer.h"
 #include "object/errhandler.h"
 
 #include <errno.h>
@@ -48,6 +49,7 @@ static int open_descriptor(dn_file *file, int flags, mode_t permissions)
     struct stat facts;
     if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0)
         return dn_system_outcome(errno, "open", file->path);
+    file->is_cached_apart = (dn_spread || !file->commons) && dn_is_cached_apart(file->descriptor);
     if (file->mode & MPI_MODE_APPEND)
         file->pointer = facts.st_size;
     return dn_system_outcome(S_ISDIR(facts.st_mode) ? EISDIR : 0, "open", file->path);
@@ -66,22 +68,34 @@ static int doom(dn_file *file)
     return dn_system_outcome(reason, "find the directory of", file->path);
 }
 
-/* Rank 0 alone creates the file, and prepares what the ranks share. */
+static int share_commons(dn_file *file)
+{
+    if (dn_comm_share(file->comm, sizeof *file->commons, _Alignof(dn_file_commons), &file->memory) !=
+        MPI_SUCCESS)
+        return dn_error(MPI_ERR_IO, "cannot open \"%.300s\": %s", file->path, dn_error_detail());
+    file->commons = file->memory.start;
+    if (file->comm->rank == 0) {
+        pthread_mutexattr_t attributes;
+        pthread_mutexattr_init(&attributes);
+        pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+        pthread_mutex_init(&file->commons->atomic_mutex, &attributes);
+        pthread_mutexattr_destroy(&attributes);
+    }
+    return MPI_SUCCESS;
+}
+
+/* Rank 0 alone creates the file. */
 static int open_first(dn_file *file, const dn_info *info)
 {
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutex_init(&file->commons->atomic_mutex, &attributes);
-    pthread_mutexattr_destroy(&attributes);
-
     mode_t permissions;
     dn_try(permissions_of(info, &permissions));
     if (file->mode & MPI_MODE_DELETE_ON_CLOSE)
         dn_try(doom(file));
     int creation = file->mode & MPI_MODE_EXCL ? O_CREAT | O_EXCL : O_CREAT;
     dn_try(open_descriptor(file, file->mode & MPI_MODE_CREATE ? creation : 0, permissions));
-    file->commons->pointer = file->pointer;
+    file->shared_pointer = file->pointer;
+    if (file->commons)
+        file->commons->pointer = file->pointer;
     return MPI_SUCCESS;
 }
 
@@ -89,11 +103,11 @@ static int open_together(dn_file *file, const dn_info *info)
 {
     dn_comm *comm = file->comm;
     dn_try(dn_agree_on(comm, check_mode(file->mode), file->mode, "access mode"));
-    if (dn_comm_share(comm, sizeof *file->commons, _Alignof(dn_file_commons), &file->memory) != MPI_SUCCESS)
-        return dn_error(MPI_ERR_IO, "cannot open \"%.300s\": %s", file->path, dn_error_detail());
-    file->commons = file->memory.start;
+    if (!dn_comm_placement(comm))
+        dn_try(share_commons(file));
     dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info) : MPI_SUCCESS));
-    return dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS);
+    dn_try(dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS));
+    return file->commons ? MPI_SUCCESS : dn_shared_pointer_expose(file);
 }
 
 static void destroy(dn_scope *scope)
@@ -117,7 +131,8 @@ int dn_file_open(dn_comm *comm, const char *path, int mode, const dn_info *info,
                       .descriptor = -1,
                       .mode = mode,
                       .view = dn_view_of_bytes(),
-                      .gathers = true};
+                      .gathers = true,
+                      .range_mutex = PTHREAD_MUTEX_INITIALIZER};
     dn_scope_inherit(&file->scope, DN_KIND_FILE, &dn_file_defaults, destroy);
     dn_file_set_info(file, info);
     int code = open_together(file, info);
@@ -132,6 +147,7 @@ int dn_file_close(dn_file **closed)
 {
     dn_file *file = *closed;
     dn_try(dn_file_settle(file));
+    dn_try(dn_shared_pointer_withdraw(file));
 
     /* Network file systems report here what they could not store. */
     int code = dn_system_outcome(close(file->descriptor) == 0 ? 0 : errno, "close", file->path);

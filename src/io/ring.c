@@ -6,8 +6,7 @@
 #include "io/ring.h"
 
 #include "io/file.h"
-
-static const dn_stop no_stop = {INT64_MAX, 0};
+#include "io/mirror.h"
 
 /* What a passage needs to know of one frame. */
 typedef struct {
@@ -30,6 +29,11 @@ static frame frame_of(const dn_passage *passage, uint64_t number)
     size_t place = number % DN_RING_FRAMES;
     return (frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place],
                    ring->marks[place]};
+}
+
+static dn_mirror mirror_of(const dn_passage *passage, const frame *frame)
+{
+    return (dn_mirror){passage->transfer->file, frame->bytes, frame->position, DN_FRAME_BYTES};
 }
 
 static bool has_its_place(const frame *frame)
@@ -121,11 +125,11 @@ static void mark(const frame *frame, const dn_view *view, dn_stretch part)
     move_on(&pending, NULL);
 }
 
-/* The first byte from `at` on that is marked, or that is not; or else the frame's size. */
-static dn_count find(const frame *frame, dn_count at, bool marked)
+static dn_count find(const void *marks, dn_count at, bool marked)
 {
+    const _Atomic uint64_t *words = marks;
     for (; at < DN_FRAME_BYTES; at = (at | 63) + 1) {
-        uint64_t word = atomic_load_explicit(&frame->marks[at / 64], memory_order_relaxed);
+        uint64_t word = atomic_load_explicit(&words[at / 64], memory_order_relaxed);
         uint64_t found = (marked ? word : ~word) >> at % 64;
         if (found)
             return at + __builtin_ctzll(found);
@@ -158,21 +162,9 @@ static bool fill(dn_passage *passage)
     return true;
 }
 
-static dn_stop write_marked(const frame *frame, int descriptor)
-{
-    for (dn_count start, end = 0; (start = find(frame, end, true)) < DN_FRAME_BYTES;) {
-        end = find(frame, start, false);
-        dn_transferred moved = dn_system_transfer(descriptor, DN_WRITE, frame->bytes + start, end - start,
-                                                  frame->position + start);
-        if (moved.reason)
-            return (dn_stop){frame->position + start + moved.bytes, moved.reason};
-    }
-    return no_stop;
-}
-
 static void store(const dn_passage *passage, const frame *frame)
 {
-    frame->state->stops[DN_WRITE] = write_marked(frame, passage->transfer->file->descriptor);
+    frame->state->stops[DN_WRITE] = dn_mirror_store(mirror_of(passage, frame), frame->marks, find);
     for (int i = 0; i < DN_FRAME_MARK_WORDS; i++)
         atomic_store_explicit(&frame->marks[i], 0, memory_order_relaxed);
     vacate(passage, frame);
@@ -194,12 +186,7 @@ static bool drain(dn_passage *passage)
 
 static void load(const dn_passage *passage, const frame *frame)
 {
-    dn_count start = dn_max(frame->position, passage->low);
-    dn_count bytes = dn_min(frame->position + DN_FRAME_BYTES, passage->high) - start;
-    dn_transferred moved = dn_system_transfer(passage->transfer->file->descriptor, DN_READ,
-                                              frame->bytes + (start - frame->position), bytes, start);
-    frame->state->stops[DN_READ] =
-        moved.bytes < bytes ? (dn_stop){start + moved.bytes, moved.reason} : no_stop;
+    frame->state->stops[DN_READ] = dn_mirror_load(mirror_of(passage, frame), passage->low, passage->high);
     atomic_store_explicit(&frame->state->loaded, frame->number + 1, memory_order_release);
     wake_all(passage);
 }
@@ -228,7 +215,7 @@ dn_passage dn_passage_start(dn_transfer *transfer, dn_count low, dn_count high)
     uint64_t first = transfer->file->frames_used;
     uint64_t end = first + (uint64_t)((high - 1) / DN_FRAME_BYTES - low / DN_FRAME_BYTES + 1);
     transfer->file->frames_used = end;
-    return (dn_passage){transfer, low, high, first, end, first, first, transfer->stretch.start, no_stop};
+    return (dn_passage){transfer, low, high, first, end, first, first, transfer->stretch.start, DN_NO_STOP};
 }
 
 dn_task_state dn_passage_advance(dn_passage *passage)
@@ -239,7 +226,6 @@ dn_task_state dn_passage_advance(dn_passage *passage)
         bool moved = writing ? confirm(passage) || fill(passage) : drain(passage);
         return moved || serve(passage) ? DN_TASK_MOVED : DN_TASK_IDLE;
     }
-    dn_count reached = dn_view_search(&transfer->file->view, transfer->stretch, passage->stop.position);
-    transfer->outcome = (dn_transferred){reached - transfer->stretch.start, passage->stop.reason};
+    dn_transfer_stop_at(transfer, passage->stop);
     return DN_TASK_DONE;
 }

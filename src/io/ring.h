@@ -1,4 +1,4 @@
-/* io/ring.h: two-phase transfers, through a ring of frames that all ranks of a file share.
+/* io/ring.h: two-phase transfers on one machine, through a ring of frames that all ranks of a file share.
  *
  * A frame mirrors an aligned part of the file. For a write, every rank copies its own pieces into the frame
  * and marks their bytes, and then one rank writes what is marked. For a read, one rank loads the frame, and
@@ -16,12 +16,6 @@ enum {
     DN_RING_FRAMES = 16,
     DN_FRAME_MARK_WORDS = DN_FRAME_BYTES / 64,
 };
-
-/* The position at which a read or write stopped short, and the system's reason. */
-typedef struct {
-    dn_count position;
-    int reason;
-} dn_stop;
 
 typedef struct {
     _Alignas(DN_APART) _Atomic uint64_t laps; /* how many frames this place has seen through */

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "io/file.h"
+#include "io/exclusion.h"
 
 #include <inttypes.h>
 
@@ -143,24 +143,41 @@ static void sieve(dn_transfer *transfer, dn_count total)
     free(scratch);
 }
 
+/* In a view that goes back on itself, the bytes may lie anywhere. */
+static dn_exclusion exclude_others(const dn_transfer *transfer)
+{
+    const dn_view *view = &transfer->file->view;
+    dn_stretch stretch = transfer->stretch;
+    if (stretch.end > view->ordered)
+        return dn_exclusion_begin(transfer->file, transfer->direction, 0, INT64_MAX);
+    return dn_exclusion_begin(transfer->file, transfer->direction, dn_view_position(view, stretch.start),
+                              dn_view_position(view, stretch.end - 1) + 1);
+}
+
 void dn_transfer_alone(dn_transfer *transfer)
 {
-    dn_file *file = transfer->file;
+    const dn_file *file = transfer->file;
     dn_count total = transfer->stretch.end - transfer->stretch.start;
     if (total == 0)
         return;
 
-    bool atomic = file->atomic;
-    if (atomic)
-        pthread_mutex_lock(&file->commons->atomic_mutex);
-    if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
+    dn_exclusion exclusion =
+        file->atomic || file->is_cached_apart ? exclude_others(transfer) : (dn_exclusion){0};
+    if (exclusion.reason)
+        transfer->outcome.reason = exclusion.reason;
+    else if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
         sieve(transfer, total);
     else if (dn_buffer_is_dense(&transfer->stream))
         move_runs(transfer, dn_buffer_start(&transfer->stream), total);
     else
         move_scattered(transfer, total);
-    if (atomic)
-        pthread_mutex_unlock(&file->commons->atomic_mutex);
+    dn_exclusion_end(exclusion);
+}
+
+void dn_transfer_stop_at(dn_transfer *transfer, dn_stop stop)
+{
+    dn_count reached = dn_view_search(&transfer->file->view, transfer->stretch, stop.position);
+    transfer->outcome = (dn_transferred){reached - transfer->stretch.start, stop.reason};
 }
 
 int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status)

@@ -1,6 +1,7 @@
 /* io/transfer.h: one rank's read or write, from its buffer to its status.
  *
- *     dn_transfer_measure, dn_transfer_place, then dn_transfer_alone or io/ring.h, then dn_transfer_finish
+ *     dn_transfer_measure, dn_transfer_place, then dn_transfer_alone or io/collective.h, then
+ * dn_transfer_finish
  *
  * When one of the first two fails, the transfer is empty, and can still take part in a collective call. */
 #pragma once
@@ -21,6 +22,14 @@ typedef struct {
     dn_transferred outcome;
 } dn_transfer;
 
+/* The position at which a read or write stopped short, and the system's reason. */
+typedef struct {
+    dn_count position;
+    int reason;
+} dn_stop;
+
+#define DN_NO_STOP ((dn_stop){INT64_MAX, 0})
+
 /* For a transfer whose first three members are set, and the rest zero. */
 int dn_transfer_measure(dn_transfer *transfer);
 
@@ -32,6 +41,9 @@ void dn_transfer_alone(dn_transfer *transfer);
 
 /* Copies part of the stretch to or from memory that mirrors the file from `position` on. */
 void dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position);
+
+/* Sets the outcome of a transfer whose bytes others have moved. */
+void dn_transfer_stop_at(dn_transfer *transfer, dn_stop stop);
 
 /* Converts what was read, frees the image, and reports the outcome. */
 int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status);

@@ -202,8 +202,7 @@ dn_info *dn_comm_get_info(const dn_comm *comm)
 static const int *predefined_attribute(int keyval)
 {
     static const int largest_tag = INT_MAX, any_rank = MPI_ANY_SOURCE, no_rank = MPI_PROC_NULL;
-    /* Every rank reads the one monotonic clock of the machine. */
-    static const int clock_is_global = 1;
+    static const int yes = 1, no = 0;
     switch (keyval) {
     case MPI_TAG_UB:
         return &largest_tag;
@@ -212,7 +211,8 @@ static const int *predefined_attribute(int keyval)
     case MPI_HOST:
         return &no_rank;
     case MPI_WTIME_IS_GLOBAL:
-        return &clock_is_global;
+        /* Each machine has a monotonic clock of its own. */
+        return dn_spread ? &no : &yes;
     case MPI_APPNUM:
         return &dn_boot.appnum;
     case MPI_UNIVERSE_SIZE:

@@ -21,9 +21,7 @@ static int check_range(dn_window *window, const dn_place *place, dn_access *acce
     const dn_target *target = &window->targets[place->rank];
     dn_count low, high;
     if (__builtin_mul_overflow(place->displacement, target->unit, &access->offset) ||
-        !dn_type_span(place->type, place->count, &low, &high) ||
-        __builtin_add_overflow(low, access->offset, &low) ||
-        __builtin_add_overflow(high, access->offset, &high))
+        !dn_access_span(access->offset, place->count, place->type, &low, &high))
         return dn_error(MPI_ERR_RMA_RANGE, "the target's addresses do not fit 64 bits");
 
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {

@@ -41,5 +41,13 @@ static inline size_t dn_access_piece(const dn_access *access, size_t first, size
     return left <= most ? left : most - most % (size_t)access->type->basic->size;
 }
 
+/* The bytes [*low, *high) of a window that items at `offset` touch. False if that overflows. */
+static inline bool dn_access_span(dn_count offset, dn_count count, const dn_type *type, dn_count *low,
+                                  dn_count *high)
+{
+    return dn_type_span(type, count, low, high) && !__builtin_add_overflow(*low, offset, low) &&
+           !__builtin_add_overflow(*high, offset, high);
+}
+
 /* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */
 int dn_access_check(dn_window *window, const dn_place *place, dn_access *access);

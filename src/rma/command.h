@@ -10,7 +10,7 @@
 
 typedef enum {
     DN_COMMAND_PUT,
-    DN_COMMAND_GET,        /* the reply to any fetch is empty when the memory is not attached */
+    DN_COMMAND_GET,        /* the reply to any fetch is empty when the memory is not in the window */
     DN_COMMAND_ACCUMULATE, /* one piece */
     DN_COMMAND_SWAP,
     DN_COMMAND_DESCRIBE, /* the payload is the datatype of the next commands that name none */
@@ -20,7 +20,7 @@ typedef enum {
 } dn_command_kind;
 
 typedef struct {
-    uint64_t window; /* its address in the target's process */
+    dn_handle window; /* in the target's process */
     int origin;
     dn_handle type; /* a named one, or 0 */
     uint8_t kind, op;
@@ -30,7 +30,12 @@ typedef struct {
     size_t payload;
 } dn_command;
 
-enum { DN_COMMAND_LIMIT = 4096 };
+enum {
+    DN_COMMAND_LIMIT = 4096,
+    /* Accumulates travel in pieces, so that neither side needs a copy of the whole. Each costs a round
+     * trip, and should stay in the second-level cache. */
+    DN_PIECE_BYTES = 256 * DN_KiB,
+};
 
 static inline bool dn_command_holds_payload(const dn_command *command)
 {
@@ -46,7 +51,9 @@ static inline dn_envelope dn_command_envelope(void)
 typedef struct {
     /* As its origin, under dn_remote's lock. Commands are counted by their weight: see origin.c. */
     _Atomic uint64_t issued, completed;
-    uint64_t confirmation; /* `issued` after the last DN_COMMAND_CONFIRM */
+    uint64_t confirmation;        /* `issued` after the last DN_COMMAND_CONFIRM */
+    uint64_t grant;               /* `issued` after the confirmation of the last lock */
+    _Atomic uint64_t last_direct; /* `issued` after the last transfer by RMA */
     bool needs_confirmation;
     atomic_bool was_refused;
     dn_type *described;
@@ -57,11 +64,13 @@ typedef struct {
     dn_link busy;
     dn_type *type;
     bool has_refused;
+    int locks[2]; /* that it holds for the origin: shared, and exclusive */
 } dn_channel;
 
 typedef struct dn_remote {
     dn_guard guard;
     dn_lock lock;
+    dn_exposure *exposure;
     dn_channel channels[];
 } dn_remote;
 

@@ -79,9 +79,9 @@ static int share_in_order(dn_window *window, int held)
 {
     int rank = 0;
     for (; rank < window->comm->size; rank++) {
-        if (rank == held)
-            continue;
         dn_guard *guard = window->targets[rank].guard;
+        if (rank == held || !guard)
+            continue;
         for (dn_claim claim = {0}; keeps_yielding(guard, &claim);)
             claim.stage = DN_CLAIM_YIELDING;
         if (!try_take(guard, false))
@@ -93,13 +93,13 @@ static int share_in_order(dn_window *window, int held)
 /* Holds nothing while it waits: whoever has one lock alone may need another before letting go. */
 void dn_targets_lock_all(dn_window *window)
 {
-    for (int held = 0;;) {
+    for (int held = window->comm->rank;;) {
         dn_target_lock(window, held, false);
         int blocked = share_in_order(window, held);
         if (blocked == window->comm->size)
             return;
         for (int rank = 0; rank < window->comm->size; rank++)
-            if (rank < blocked || rank == held)
+            if ((rank < blocked && window->targets[rank].guard) || rank == held)
                 dn_target_unlock(window, rank, false);
         held = blocked;
     }

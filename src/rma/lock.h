@@ -28,5 +28,5 @@ dn_claim_stage dn_claim_press(dn_window *window, dn_claim *claim);
 void dn_target_lock(dn_window *window, int rank, bool exclusive);
 void dn_target_unlock(dn_window *window, int rank, bool exclusive);
 
-/* Shares the lock of every target of a mapped window. */
+/* Shares the lock of every target whose guard is in this process. */
 void dn_targets_lock_all(dn_window *window);

@@ -1,29 +1,47 @@
-/* rma/mapping.c: lays out a window in memory that every rank maps. */
+/* rma/mapping.c: lays out a window in memory that the ranks of a machine map. */
 #include "rma/mapping.h"
 
 #include "base/error.h"
+#include "comm/create.h"
 
 static size_t room_for(const dn_target *target, size_t alignment, bool contiguous)
 {
     return contiguous ? (size_t)target->size : dn_round_up((size_t)target->size, alignment);
 }
 
-int dn_window_map(dn_window *window, size_t alignment, bool contiguous)
+static bool is_here(const dn_window *window, int rank)
+{
+    return dn_peer_is_on_this_machine(dn_comm_peer(window->comm, rank));
+}
+
+static int map_among(dn_window *window, dn_comm *machine, size_t alignment, bool contiguous)
 {
     int ranks = window->comm->size;
-    size_t guards = dn_round_up((size_t)ranks * sizeof(dn_guard), alignment), bytes = guards;
+    size_t guards = dn_round_up((size_t)machine->size * sizeof(dn_guard), alignment), bytes = guards;
     for (int rank = 0; rank < ranks; rank++)
-        if (__builtin_add_overflow(bytes, room_for(&window->targets[rank], alignment, contiguous), &bytes))
+        if (is_here(window, rank) &&
+            __builtin_add_overflow(bytes, room_for(&window->targets[rank], alignment, contiguous), &bytes))
             return dn_error(MPI_ERR_NO_MEM, "the window needs more than %zu bytes", SIZE_MAX);
 
-    dn_try(dn_comm_share(window->comm, bytes, alignment, &window->memory));
+    dn_try(dn_comm_share(machine, bytes, alignment, &window->memory));
 
-    char *start = window->memory.start, *next = start + guards;
+    dn_guard *guard = window->memory.start;
+    char *next = (char *)window->memory.start + guards;
     for (int rank = 0; rank < ranks; rank++) {
+        if (!is_here(window, rank))
+            continue;
         dn_target *target = &window->targets[rank];
-        target->guard = (dn_guard *)(void *)start + rank;
+        target->guard = guard++;
         target->base = contiguous || target->size > 0 ? next : NULL;
         next += room_for(target, alignment, contiguous);
     }
     return MPI_SUCCESS;
+}
+
+int dn_window_map(dn_window *window, size_t alignment, bool contiguous)
+{
+    dn_comm *machine = dn_comm_on_this_machine(window->comm);
+    int code = map_among(window, machine, alignment, contiguous);
+    dn_comm_release(machine);
+    return code;
 }

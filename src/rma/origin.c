@@ -1,14 +1,12 @@
 /* rma/origin.c: issues commands, and follows them until they are complete. */
 #include "base/memory.h"
 #include "base/status.h"
+#include "coll/state.h"
 #include "datatype/rebuild.h"
 #include "rma/command.h"
 #include "rma/remote.h"
 
 enum {
-    /* Accumulates travel in pieces, so that neither side needs a copy of the whole. Each costs a round
-     * trip, and should stay in the second-level cache. */
-    PIECE_BYTES = 256 * DN_KiB,
     /* A command weighs about the memory that it can take up at either side: its records, and its own bytes
      * or a payload that is small enough to arrive before its receive. */
     COMMAND_WEIGHT = 512,
@@ -16,7 +14,7 @@ enum {
     WEIGHT_IN_FLIGHT = 2 * DN_MiB,
 };
 
-/* One command in flight. */
+/* One command in flight, or one transfer by RMA, which has an empty command and uses only `sending`. */
 typedef struct {
     dn_link link;
     size_t weight;
@@ -44,7 +42,13 @@ void dn_remote_open(dn_window *window)
 {
     size_t bytes = sizeof(dn_remote) + (size_t)window->comm->size * sizeof(dn_channel);
     window->remote = dn_allocate_apart(bytes);
-    dn_window_own_target(window)->guard = &window->remote->guard;
+    dn_target *own = dn_window_own_target(window);
+    if (!own->guard)
+        own->guard = &window->remote->guard;
+    if (own->size > 0 && dn_comm_placement(window->comm))
+        window->remote->exposure = dn_expose(own->base, (size_t)own->size, &own->entrance.place);
+    own->entrance.is_exposed = window->remote->exposure != NULL;
+    own->entrance.handle = dn_handle_publish(&window->scope.object, DN_KIND_WINDOW);
     dn_server_retain();
 }
 
@@ -57,6 +61,8 @@ void dn_remote_close(dn_window *window)
         if (channel->type)
             dn_type_release(channel->type);
     }
+    dn_handle_retire(&window->scope.object);
+    dn_conceal(window->remote->exposure);
     free(window->remote);
     dn_server_release();
 }
@@ -139,6 +145,8 @@ static dn_task_state advance_outbox(dn_task *task)
 static void follow(dn_window *window, int rank, transfer *it)
 {
     dn_channel *channel = &window->remote->channels[rank];
+    it->issued = channel->issued + it->weight;
+    atomic_store_explicit(&channel->issued, it->issued, memory_order_relaxed);
     if (channel->outbox) {
         dn_list_append(&channel->outbox->transfers, &it->link);
     } else if (is_complete(it)) {
@@ -158,10 +166,8 @@ static void issue(dn_window *window, int rank, transfer *it)
     dn_channel *channel = &window->remote->channels[rank];
     dn_peer *peer = dn_comm_peer(window->comm, rank);
     dn_command *command = &it->command;
-    command->window = window->targets[rank].address;
+    command->window = window->targets[rank].entrance.handle;
     command->origin = window->comm->rank;
-    it->issued = channel->issued + it->weight;
-    atomic_store_explicit(&channel->issued, it->issued, memory_order_relaxed);
 
     bool whole = dn_command_holds_payload(command);
     dn_buffer message = dn_bytes(command, sizeof *command + (whole ? command->payload : 0));
@@ -208,11 +214,16 @@ static void describe(dn_window *window, int rank, dn_type *type)
 }
 
 /* A confirmation holds up the count of all that follows it, so what the target has not served is bounded. */
+static void await_room(const dn_channel *channel)
+{
+    dn_wait_until(channel->completed + WEIGHT_IN_FLIGHT >= channel->issued);
+}
+
 static void issue_access(dn_window *window, const dn_access *access, transfer *it)
 {
     dn_remote *remote = window->remote;
     dn_channel *channel = &remote->channels[access->rank];
-    dn_wait_until(channel->completed + WEIGHT_IN_FLIGHT >= channel->issued);
+    await_room(channel);
     it->command.offset = access->offset;
     it->command.count = access->count;
 
@@ -263,7 +274,7 @@ static transfer *new_get(const dn_access *access)
 
 static transfer *new_piece(const dn_access *access, size_t first)
 {
-    size_t bytes = dn_access_piece(access, first, PIECE_BYTES);
+    size_t bytes = dn_access_piece(access, first, DN_PIECE_BYTES);
     dn_command command = {.kind = DN_COMMAND_ACCUMULATE,
                           .op = (uint8_t)access->op->code,
                           .wants_reply = access->result != NULL,
@@ -276,8 +287,47 @@ static transfer *new_piece(const dn_access *access, size_t first)
     return it;
 }
 
+static bool can_go_directly(const dn_window *window, const dn_access *access)
+{
+    return window->targets[access->rank].entrance.is_exposed &&
+           !dn_peer_is_near(dn_comm_peer(window->comm, access->rank)) && !access->op && access->type->dense &&
+           dn_buffer_is_dense(access->origin ? access->origin : access->result);
+}
+
+static bool start_directly(const dn_window *window, const dn_access *access, dn_request *request)
+{
+    dn_peer *peer = dn_comm_peer(window->comm, access->rank);
+    dn_remote_place place = window->targets[access->rank].entrance.place;
+    place.address += (uint64_t)(access->offset + access->type->true_lower_bound);
+    if (access->origin)
+        return dn_remote_write_start(request, peer, place, dn_buffer_start(access->origin), access->bytes);
+    return dn_remote_read_start(request, peer, dn_buffer_start(access->result), place, access->bytes);
+}
+
+/* RMA does not queue behind a lock as commands do, so it is refused until the lock has been granted. */
+static bool go_directly(dn_window *window, const dn_access *access)
+{
+    dn_channel *channel = &window->remote->channels[access->rank];
+    await_room(channel);
+    transfer *it = new_transfer((dn_command){0}, 0, 0);
+    it->request = access->request;
+
+    dn_lock_acquire(&window->remote->lock);
+    bool started = channel->completed >= channel->grant && start_directly(window, access, &it->sending);
+    if (started) {
+        follow(window, access->rank, it);
+        channel->last_direct = channel->issued;
+    } else {
+        free(it);
+    }
+    dn_lock_release(&window->remote->lock);
+    return started;
+}
+
 void dn_remote_access(dn_window *window, const dn_access *access)
 {
+    if (can_go_directly(window, access) && go_directly(window, access))
+        return;
     for (size_t done = 0; done < access->bytes;) {
         transfer *it = access->op       ? new_piece(access, done)
                        : access->origin ? new_put(access)
@@ -300,21 +350,25 @@ void dn_remote_swap(dn_window *window, const dn_access *access, const void *valu
     issue_access(window, access, it);
 }
 
-static void issue_lock_command(dn_window *window, int rank, dn_command_kind kind, bool exclusive)
-{
-    dn_lock_acquire(&window->remote->lock);
-    issue(window, rank, new_transfer((dn_command){.kind = (uint8_t)kind, .exclusive = exclusive}, 0, 0));
-    dn_lock_release(&window->remote->lock);
-}
-
 void dn_remote_lock(dn_window *window, int rank, bool exclusive)
 {
-    issue_lock_command(window, rank, DN_COMMAND_LOCK, exclusive);
+    dn_channel *channel = &window->remote->channels[rank];
+    dn_lock_acquire(&window->remote->lock);
+    issue(window, rank, new_transfer((dn_command){.kind = DN_COMMAND_LOCK, .exclusive = exclusive}, 0, 0));
+    if (window->targets[rank].entrance.is_exposed) {
+        confirm(window, rank);
+        channel->grant = channel->issued;
+    }
+    dn_lock_release(&window->remote->lock);
 }
 
 void dn_remote_unlock(dn_window *window, int rank, bool exclusive)
 {
-    issue_lock_command(window, rank, DN_COMMAND_UNLOCK, exclusive);
+    const dn_channel *channel = &window->remote->channels[rank];
+    dn_wait_until(channel->completed >= channel->last_direct);
+    dn_lock_acquire(&window->remote->lock);
+    issue(window, rank, new_transfer((dn_command){.kind = DN_COMMAND_UNLOCK, .exclusive = exclusive}, 0, 0));
+    dn_lock_release(&window->remote->lock);
 }
 
 int dn_remote_flush(dn_window *window, int rank, bool locally)

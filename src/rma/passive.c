@@ -1,7 +1,7 @@
 /* rma/passive.c: epochs in which the target takes no part: locks and flushes.
  *
- * MPI_Win_lock returns with the lock held. So does MPI_Win_lock_all on a mapped window; on another, it asks a
- * target for its lock only with the first access, so that ranks which never meet exchange nothing. */
+ * MPI_Win_lock returns with the lock held. So does MPI_Win_lock_all for the targets that are mapped; it asks
+ * another for its lock only with the first access, so that ranks which never meet exchange nothing. */
 #include "rma/epoch.h"
 #include "rma/lock.h"
 #include "rma/remote.h"
@@ -49,7 +49,8 @@ int dn_window_lock(dn_window *window, int rank, int type, int assertions)
     return dn_remote_flush(window, rank, false);
 }
 
-/* Accesses need not have finished: those on the spot have, and commands are served in order. */
+/* Accesses need not have finished: those on the spot have, and rma/remote.h keeps the others before the
+ * unlock. */
 static void release(dn_window *window, int rank)
 {
     dn_target *target = &window->targets[rank];
@@ -101,13 +102,13 @@ int dn_window_lock_all(dn_window *window, int assertions)
     dn_try(dn_epoch_check_none(window));
     if (assertions & MPI_MODE_NOCHECK) {
         set_all_targets(window, DN_TARGET_UNCHECKED);
-    } else if (!window->remote) {
-        dn_targets_lock_all(window);
-        set_all_targets(window, DN_TARGET_SHARED);
     } else {
-        dn_target_lock(window, window->comm->rank, false);
-        set_all_targets(window, DN_TARGET_LOCK_DEFERRED);
-        dn_window_own_target(window)->state = DN_TARGET_SHARED;
+        dn_targets_lock_all(window);
+        for (int rank = 0; rank < window->comm->size; rank++) {
+            dn_target *target = &window->targets[rank];
+            atomic_store_explicit(&target->state, target->guard ? DN_TARGET_SHARED : DN_TARGET_LOCK_DEFERRED,
+                                  memory_order_release);
+        }
     }
     window->epoch = DN_EPOCH_LOCK_ALL;
     return MPI_SUCCESS;

@@ -1,8 +1,11 @@
-/* rma/remote.h: reaching a target with messages, over any transport.
+/* rma/remote.h: reaching a target whose memory is not in this process.
  *
  * A target serves each origin's commands in the order in which they were issued. That order is the ordering
  * of accumulates, and makes a flush one more command. Issuing waits only while too much is in flight to that
- * target. Any thread may call these. */
+ * target. Any thread may call these.
+ *
+ * A contiguous put or get goes by the network's RMA instead, where the target has exposed its memory. That
+ * keeps no order with commands, which the standard asks for only across a flush, a lock or an unlock. */
 #pragma once
 
 #include "rma/access.h"
@@ -14,7 +17,8 @@ static inline int dn_error_not_attached(int rank)
     return dn_error(MPI_ERR_RMA_RANGE, "an access is to memory that rank %d has not attached", rank);
 }
 
-/* Starts serving the window, and gives its own target a guard. Closing comes with its last reference. */
+/* Starts serving the window, and gives its own target an entrance, and a guard if it has none. Closing comes
+ * with its last reference. */
 void dn_remote_open(dn_window *window);
 void dn_remote_close(dn_window *window);
 
@@ -23,7 +27,8 @@ void dn_remote_access(dn_window *window, const dn_access *access);
 /* `values` is as for dn_update_swap, and is copied. */
 void dn_remote_swap(dn_window *window, const dn_access *access, const void *values);
 
-/* These never wait. The target serves nothing that follows a lock until it has granted it. */
+/* The target serves nothing that follows a lock until it has granted it, so locking never waits. Unlocking
+ * waits only for transfers by RMA. */
 void dn_remote_lock(dn_window *window, int rank, bool exclusive);
 void dn_remote_unlock(dn_window *window, int rank, bool exclusive);
 

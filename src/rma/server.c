@@ -3,8 +3,9 @@
  * Each command becomes a job at the end of its channel. Only a channel's first job is worked on, so one that
  * waits for a lock or a payload holds up its own origin and no other. */
 #include "base/memory.h"
+#include "base/status.h"
 #include "datatype/rebuild.h"
-#include "rma/command.h"
+#include "rma/admission.h"
 #include "rma/update.h"
 
 #include <pthread.h>
@@ -45,22 +46,21 @@ static bool is_access(const dn_command *command)
     return command->kind <= DN_COMMAND_SWAP;
 }
 
-static void locate(job *it, const dn_channel *channel)
+/* Only a fault of the library, or a process that is not what it claims to be, gets here with an error. */
+static void require(int code)
 {
-    const dn_command *command = &it->command;
-    dn_window *window = it->window;
-    it->memory = (dn_buffer){dn_displace(dn_window_own_target(window)->base, command->offset), command->count,
-                             command->type ? dn_handle_find(command->type, DN_KIND_TYPE) : channel->type};
-    it->refused = window->flavor == MPI_WIN_FLAVOR_DYNAMIC &&
-                  !dn_regions_hold(&window->regions, &it->memory, command->first, command->bytes);
+    if (code != MPI_SUCCESS)
+        dn_fatal("%s", dn_error_detail());
 }
 
 /* A large put goes straight into the window. Other payloads get their memory only now, one job at a time. */
 static void start(job *it, const dn_channel *channel)
 {
     const dn_command *command = &it->command;
-    if (is_access(command))
-        locate(it, channel);
+    if (is_access(command)) {
+        require(dn_command_find_memory(command, it->window, channel->type, &it->memory));
+        it->refused = !dn_command_is_in_range(command, it->window, &it->memory);
+    }
     bool packs_reply = command->wants_reply && command->kind != DN_COMMAND_GET;
     bool whole = dn_command_holds_payload(command);
     if (packs_reply || (!whole && command->kind != DN_COMMAND_PUT))
@@ -105,10 +105,11 @@ static dn_buffer perform(job *it, dn_channel *channel)
     case DN_COMMAND_DESCRIBE:
         if (channel->type)
             dn_type_release(channel->type);
-        if (dn_type_deserialize(it->bytes, command->payload, &channel->type) != MPI_SUCCESS)
-            dn_fatal("%s", dn_error_detail());
+        require(dn_type_deserialize(it->bytes, command->payload, &channel->type));
         break;
     case DN_COMMAND_UNLOCK:
+        if (channel->locks[command->exclusive]-- == 0)
+            dn_fatal("rank %d of a window has released a lock that it does not hold", command->origin);
         dn_target_unlock(window, window->comm->rank, command->exclusive);
         break;
     case DN_COMMAND_CONFIRM: {
@@ -120,9 +121,10 @@ static dn_buffer perform(job *it, dn_channel *channel)
     return dn_bytes(reply, command->bytes);
 }
 
-static dn_task_state advance_lock(job *it)
+static dn_task_state advance_lock(job *it, dn_channel *channel)
 {
     dn_claim_stage stage = dn_claim_press(it->window, &it->claim);
+    channel->locks[it->claim.exclusive] += stage == DN_CLAIM_GRANTED;
     return stage == DN_CLAIM_GRANTED   ? DN_TASK_DONE
            : stage == DN_CLAIM_WAITING ? DN_TASK_IDLE
                                        : DN_TASK_MOVED;
@@ -132,7 +134,7 @@ static dn_task_state advance_job(job *it, dn_channel *channel)
 {
     dn_comm *comm = it->window->comm;
     if (it->stage == JOB_LOCKING)
-        return advance_lock(it);
+        return advance_lock(it, channel);
     dn_task_state unfinished = DN_TASK_IDLE;
     if (it->stage == JOB_NEW) {
         start(it, channel);
@@ -179,7 +181,8 @@ static void take_command(server *self)
 {
     const dn_command *command = &self->inbox.command;
     job *it = dn_allocate(sizeof *it);
-    *it = (job){.window = (dn_window *)(uintptr_t)command->window, .command = *command};
+    *it = (job){.command = *command};
+    require(dn_command_find_window(command, (size_t)dn_status_bytes(&self->receive.status), &it->window));
     dn_scope_retain(&it->window->scope);
     if (command->payload > 0 && dn_command_holds_payload(command))
         it->bytes = dn_duplicate(self->inbox.bytes + sizeof *command, command->payload);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "coll/coll.h"
+#include "coll/state.h"
 #include "comm/create.h"
 #include "object/attribute.h"
 #include "object/errhandler.h"
@@ -20,7 +21,7 @@ typedef struct {
     bool contiguous;
     dn_count size, unit;
     size_t alignment;
-    uint64_t address;
+    dn_entrance entrance;
 } offer;
 
 static int check_memory(const void *base, dn_count size, bool is_users)
@@ -51,6 +52,11 @@ static int exchange(dn_comm *comm, const offer *mine, offer *all)
     return MPI_SUCCESS;
 }
 
+static bool is_allocated(const dn_window_part *part)
+{
+    return part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
 static int set_up(dn_window *window, const dn_window_part *part, const dn_info *info, offer *offers)
 {
     dn_comm *comm = window->comm;
@@ -58,8 +64,7 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
                   .contiguous = part->flavor == MPI_WIN_FLAVOR_SHARED &&
                                 !dn_info_is_true(info, "alloc_shared_noncontig"),
                   .size = part->size,
-                  .unit = part->unit,
-                  .address = (uintptr_t)window};
+                  .unit = part->unit};
     if (!mine.error)
         mine.error = dn_info_alignment(info, &mine.alignment);
     dn_try(exchange(comm, &mine, offers));
@@ -68,28 +73,33 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
     bool contiguous = false;
     for (int rank = 0; rank < comm->size; rank++) {
         const offer *its = &offers[rank];
-        window->targets[rank] = (dn_target){.size = its->size, .unit = its->unit, .address = its->address};
+        window->targets[rank] = (dn_target){.size = its->size, .unit = its->unit};
         alignment = dn_max(alignment, its->alignment);
         contiguous |= its->contiguous;
     }
     if (part->flavor == MPI_WIN_FLAVOR_SHARED)
         dn_info_put(window->hints, "alloc_shared_noncontig", contiguous ? "false" : "true");
-    if (window->mapped_targets) {
+
+    dn_target *own = dn_window_own_target(window);
+    own->base = part->base;
+    if (is_allocated(part))
         mine.error = dn_window_map(window, alignment, contiguous);
-    } else {
-        dn_window_own_target(window)->base = part->base;
+    if (!mine.error && !window->mapped_targets)
         dn_remote_open(window);
-    }
+    mine.entrance = own->entrance;
     /* Also keeps commands away until every rank is ready for them. */
-    return exchange(comm, &mine, offers);
+    dn_try(exchange(comm, &mine, offers));
+    for (int rank = 0; rank < comm->size; rank++)
+        window->targets[rank].entrance = offers[rank].entrance;
+    return MPI_SUCCESS;
 }
 
 static void destroy(dn_scope *scope)
 {
     dn_window *window = dn_container_of(scope, dn_window, scope);
-    dn_shared_unmap(&window->memory);
     if (window->remote)
         dn_remote_close(window);
+    dn_shared_unmap(&window->memory);
     dn_comm_release(window->comm);
     dn_info_release(window->hints);
     free(window->regions.sorted);
@@ -99,10 +109,17 @@ static void destroy(dn_scope *scope)
 int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm, void *base,
                   dn_window **result)
 {
+    const dn_placement *placement = dn_comm_placement(comm);
+    if (placement && part->flavor == MPI_WIN_FLAVOR_SHARED)
+        return dn_error(MPI_ERR_RMA_SHARED,
+                        "the ranks are on %d machines, which share no memory: "
+                        "use a communicator from MPI_Comm_split_type with MPI_COMM_TYPE_SHARED",
+                        placement->leaders.size);
+
     dn_window *window = dn_allocate_zeroed(1, sizeof(dn_window) + (size_t)comm->size * sizeof(dn_target));
     dn_scope_init(&window->scope, DN_KIND_WINDOW, &dn_errors_are_fatal, destroy);
     window->comm = dn_comm_private(comm);
-    if (part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED)
+    if (is_allocated(part) && !placement)
         window->mapped_targets = (unsigned)comm->size;
     window->flavor = part->flavor;
     window->model = MPI_WIN_UNIFIED;

@@ -1,14 +1,15 @@
 /* rma/window.h: windows, which expose memory to one-sided calls.
  *
- * A target is reached in one of two ways. When its memory is in this process (every rank of an allocated or
- * shared window, and the caller's own rank in any window), an access is done on the spot. Otherwise it
- * travels as a command (rma/remote.h), which the target serves whenever it makes progress.
+ * A target is reached in one of two ways. When its memory is in this process (the ranks on this machine of an
+ * allocated or shared window, and the caller's own rank in any window), an access is done on the spot.
+ * Otherwise it travels as a command (rma/remote.h), which the target serves whenever it makes progress.
  *
  * Accesses are in rma/access.h, and the calls that open and close their epochs in rma/epoch.h. */
 #pragma once
 
 #include "comm/share.h"
 #include "object/comm.h"
+#include "p2p/remote_memory.h"
 #include "rma/guard.h"
 #include "rma/regions.h"
 #include "transport/packet.h"
@@ -24,13 +25,20 @@ typedef enum {
     DN_TARGET_EXCLUSIVE,
 } dn_target_state;
 
+/* How others reach a rank's memory without mapping it. */
+typedef struct {
+    dn_handle handle; /* of the window in its own process, which commands name */
+    bool is_exposed;
+    dn_remote_place place;
+} dn_entrance;
+
 /* One rank's part of a window. */
 typedef struct {
     _Atomic dn_target_state state;
     dn_guard *guard; /* NULL when its memory is not in this process */
     char *base;      /* significant only with a guard; NULL in a dynamic window */
     dn_count size, unit;
-    uint64_t address;           /* of its dn_window in its own process, which commands name */
+    dn_entrance entrance;
     struct dn_request *posting; /* receives the news of its MPI_Win_post */
 } dn_target;
 
@@ -47,7 +55,7 @@ typedef enum {
 typedef struct dn_window {
     dn_scope scope;
     dn_comm *comm;           /* private */
-    unsigned mapped_targets; /* all of them in an allocated or shared window, and else 0 */
+    unsigned mapped_targets; /* all of them in an allocated or shared window on one machine, and else 0 */
 
     _Atomic dn_epoch epoch;
     atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
@@ -59,7 +67,7 @@ typedef struct dn_window {
 
     dn_shared memory;
     dn_regions regions;
-    struct dn_remote *remote; /* NULL in a mapped window */
+    struct dn_remote *remote; /* NULL if all targets are mapped */
 
     /* The predefined attributes, at which the user is given pointers. */
     int flavor, model, unit;

@@ -1,5 +1,6 @@
 /* ranks: 2 3 */
 #include "forms.h"
+#include "machines.h"
 
 enum { LONG = 300000, MOST_RANKS = 3, GUARD = -7 };
 
@@ -90,7 +91,8 @@ int main(int argc, char **argv)
     for (form f = 0; f < FORMS; f++) {
         mistakes_seen_alone(f);
         rank_one_has_too_little_room(f, 0, 1);
-        rank_one_has_too_little_room(f, 3, LONG);
+        /* Between machines, sizes this far apart choose different algorithms. */
+        rank_one_has_too_little_room(f, 3, world_spans_machines() ? 1000 : LONG);
     }
     rank_one_has_too_little_room(BLOCKING, LONG - 1, LONG);
     return MPI_Finalize();

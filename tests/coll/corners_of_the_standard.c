@@ -1,4 +1,5 @@
 /* ranks: 2 3 5 */
+/* machines: 2+3 */
 #include "forms.h"
 
 enum { MOST_RANKS = 8, LENGTH = 50000 };

@@ -1,4 +1,5 @@
 /* ranks: 2 3 5 */
+/* machines: 2+2 */
 #include "forms.h"
 
 /* Far more communicators than a board has slots. */

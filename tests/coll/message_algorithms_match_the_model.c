@@ -1,4 +1,5 @@
 /* ranks: 1 2 4 7 10 */
+/* fabric: none */
 #include "model.h"
 
 /* Ranks of different jobs share no boards, so with one spawned rank every collective is made of messages. */

@@ -1,4 +1,5 @@
 /* ranks: 2 3 */
+/* machines: 2+1 */
 /* labels: threads */
 #include "forms.h"
 

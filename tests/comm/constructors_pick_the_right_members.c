@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 18 */
+/* machines: a1+b2+a2 */
 #include "members.h"
 
 static int rank, size;
@@ -18,18 +19,30 @@ static void splits(void)
         check_and_free(comm, size - 1, 1, 1);
 }
 
+/* `step` is -1 if the order is reversed. */
+static void check_machine_and_free(MPI_Comm comm, int step)
+{
+    int members[MOST_RANKS], count = 0;
+    MPI_Allgather(&rank, 1, MPI_INT, members, 1, MPI_INT, comm);
+    for (int other = step > 0 ? 0 : size - 1; other >= 0 && other < size; other += step)
+        if (share_a_machine(rank, other))
+            CHECK_EQUAL(members[count++], other);
+    CHECK_EQUAL(size_of(comm), count);
+    MPI_Comm_free(&comm);
+}
+
 static void splits_by_type(void)
 {
     MPI_Comm comm;
     MPI_Info info;
     MPI_Info_create(&info);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -rank, info, &comm);
-    check_and_free(comm, size, size - 1, -1);
+    check_machine_and_free(comm, -1);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, 0, info, &comm);
     CHECK(comm == MPI_COMM_NULL);
     MPI_Info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_RESOURCE_GUIDED, 0, info, &comm);
-    check_and_free(comm, size, 0, 1);
+    check_machine_and_free(comm, 1);
     MPI_Info_free(&info);
 }
 

@@ -1,4 +1,5 @@
 /* ranks: 4 */
+/* machines: 3+1 */
 /* Ranks pin themselves to one processor each, and must end up with those that chose the same. */
 #include <sched.h>
 
@@ -17,7 +18,7 @@ int main(void)
     CHECK_EQUAL(sched_setaffinity(0, sizeof usable, &usable), 0);
     MPI_Allgather(&processor, 1, MPI_INT, all, 1, MPI_INT, MPI_COMM_WORLD);
     for (int i = 0; i < size; i++)
-        sharing += all[i] == processor;
+        sharing += all[i] == processor && share_a_machine(i, rank_in(MPI_COMM_WORLD));
 
     MPI_Info info;
     char value[64] = "";

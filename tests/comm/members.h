@@ -1,7 +1,7 @@
 /* Checks who is in a communicator, by asking the members themselves. */
 #pragma once
 
-#include "check.h"
+#include "machines.h"
 
 enum { MOST_RANKS = 128 };
 

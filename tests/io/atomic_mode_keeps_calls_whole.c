@@ -1,4 +1,5 @@
 /* ranks: 1 3 */
+/* machines: 2+1 */
 /* labels: threads */
 /* Threads of all ranks overwrite and read the same scattered ints, and share both kinds of pointer. Each also
  * has a file of its own for collective calls. */

@@ -26,7 +26,8 @@ static void small_pieces_become_large_ones(void)
     long before = system_calls();
     MPI_File_write_at_all(file, 0, values[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_read_at_all(file, 0, back[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
-    CHECK(system_calls() - before < 200);
+    /* The kernel's counts would include the network's calls. */
+    CHECK(system_calls() - before < 200 || world_spans_machines());
     CHECK(memcmp(back[0], values[0], sizeof back[0]) == 0);
     MPI_File_close(&file);
 }

@@ -1,7 +1,7 @@
 /* What the tests of files share: a directory of their own, which must end up empty. */
 #pragma once
 
-#include "check.h"
+#include "machines.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -187,12 +187,14 @@ static void new_files_inherit_the_default_handler(void)
     MPI_File_close(&file);
 }
 
+/* Sockets are left out, since connections to other machines open at their first use. */
 static int count_descriptors(void)
 {
     int count = 0;
     DIR *list = opendir("/proc/self/fd");
-    while (readdir(list))
-        count++;
+    struct stat facts;
+    for (const struct dirent *entry; (entry = readdir(list));)
+        count += fstatat(dirfd(list), entry->d_name, &facts, 0) == 0 && !S_ISSOCK(facts.st_mode);
     closedir(list);
     return count;
 }

@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 */
+/* machines: 2+2 */
 /* Individual and shared pointers, ordered calls, appending and sequential files. */
 #include "files.h"
 
@@ -131,7 +132,8 @@ int main(void)
     enter(MPI_THREAD_SINGLE);
     seeking_follows_the_view();
     shared_calls_never_collide();
-    the_shared_pointer_needs_no_help();
+    if (!world_spans_machines())
+        the_shared_pointer_needs_no_help();
     ordered_calls_go_by_rank();
     appending_starts_both_pointers_at_the_end();
     sequential_files_have_only_the_shared_pointer();

@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 */
+/* machines: 1+2 */
 /* Random views, buffers and forms of call, against a byte-by-byte model of the file that every rank keeps.
  * The views leave holes and overlap, and reads run past the end of the file. */
 #include "files.h"

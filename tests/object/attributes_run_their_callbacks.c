@@ -1,5 +1,5 @@
 /* ranks: 1 2 */
-#include "check.h"
+#include "machines.h"
 
 /* Values are letters; each deletion appends its letter here. */
 static char deleted[32];
@@ -125,7 +125,7 @@ int main(void)
     CHECK_EQUAL(predefined(MPI_TAG_UB), INT32_MAX);
     CHECK_EQUAL(predefined(MPI_IO), MPI_ANY_SOURCE);
     CHECK_EQUAL(predefined(MPI_HOST), MPI_PROC_NULL);
-    CHECK_EQUAL(predefined(MPI_WTIME_IS_GLOBAL), 1);
+    CHECK_EQUAL(predefined(MPI_WTIME_IS_GLOBAL), !world_spans_machines());
     CHECK_EQUAL(predefined(MPI_APPNUM), 0);
     CHECK(predefined(MPI_UNIVERSE_SIZE) >= 1);
 

@@ -1,4 +1,5 @@
 /* ranks: 3 24 */
+/* fabric: 3 */
 /* More busy senders than a rank has private queues, each overfilling its queue while the receiver is away. */
 #include "pattern.h"
 

@@ -1,4 +1,5 @@
 /* ranks: 2 3 5 */
+/* fabric: none */
 /* As in a container, the kernel starts to refuse copies between processes, which crowded ranks use. */
 #include <errno.h>
 #include <linux/filter.h>

@@ -12,13 +12,15 @@ int main(int argc, char **argv)
 {
     int rank, size, *mine, *theirs, seen[2];
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm machine;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &rank);
+    MPI_Comm_size(machine, &size);
     int next = (rank + 1) % size;
 
     MPI_Win win;
     MPI_Aint bytes, unit;
-    MPI_Win_allocate_shared_c(3 * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &mine, &win);
+    MPI_Win_allocate_shared_c(3 * sizeof(int), sizeof(int), MPI_INFO_NULL, machine, &mine, &win);
     MPI_Win_shared_query_c(win, next, &bytes, &unit, &theirs);
     CHECK_EQUAL(bytes, 3 * sizeof(int));
     CHECK_EQUAL(unit, sizeof(int));
@@ -47,5 +49,6 @@ int main(int argc, char **argv)
     MPI_Win_unlock_all(win);
 
     MPI_Win_free(&win);
+    MPI_Comm_free(&machine);
     return MPI_Finalize();
 }

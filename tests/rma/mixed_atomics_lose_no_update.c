@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 */
+/* machines: 2+2 */
 /* Accumulates of arrays, accumulates of one element, fetch-and-op and compare-and-swap meet on one word. */
 #include "windows.h"
 
@@ -60,7 +61,8 @@ static void misaligned(window *w)
 static void race(window *w)
 {
     enum { WORDS = 64 };
-    int adds = w->flavor == MPI_WIN_FLAVOR_ALLOCATE ? 100000 : 300, ones[WORDS], seen;
+    int adds = w->flavor == MPI_WIN_FLAVOR_ALLOCATE && !world_spans_machines() ? 100000 : 300, ones[WORDS],
+        seen;
     for (int i = 0; i < WORDS; i++)
         ones[i] = 1;
     MPI_Win_lock_all(0, w->win);

@@ -1,4 +1,5 @@
 /* ranks: 1 2 3 */
+/* machines: 2+1 */
 /* Seeded accesses of every size with scattered types on both sides, against a plain array. */
 #include "windows.h"
 

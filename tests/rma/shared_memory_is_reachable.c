@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 */
+/* fabric: none */
 /* Queries give addresses that loads and stores can use, and accesses need no help from the target. */
 #include "windows.h"
 

@@ -84,7 +84,7 @@ static void *use_own_windows(void *argument)
 {
     worker *me = argument;
     for (int round = 0; round < 8; round++) {
-        window w = window_open_on(me->comm, flavors[(round + me->number) % 4], sizeof(int));
+        window w = window_open_on(me->comm, flavors[(round + me->number) % flavor_count()], sizeof(int));
         MPI_Win_fence(0, w.win);
         MPI_Put(&w.rank, 1, MPI_INT, w.next, at(&w, w.next, 0), 1, MPI_INT, w.win);
         MPI_Win_fence(0, w.win);

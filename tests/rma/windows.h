@@ -1,10 +1,15 @@
-/* Windows of every flavour behind one interface, so that each test runs on all four. */
+/* Windows of every flavour behind one interface, so that each test runs on all that its ranks can make. */
 #pragma once
 
-#include "check.h"
+#include "machines.h"
 
-static const int flavors[] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_SHARED,
-                              MPI_WIN_FLAVOR_DYNAMIC};
+static const int flavors[] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_DYNAMIC,
+                              MPI_WIN_FLAVOR_SHARED};
+
+static inline int flavor_count(void)
+{
+    return world_spans_machines() ? 3 : 4;
+}
 
 typedef struct {
     MPI_Win win;
@@ -64,7 +69,7 @@ static inline MPI_Aint at(const window *w, int rank, size_t offset)
 
 static inline void on_each_flavor(MPI_Aint bytes, void (*test)(window *))
 {
-    for (size_t i = 0; i < sizeof flavors / sizeof *flavors; i++) {
+    for (int i = 0; i < flavor_count(); i++) {
         window w = window_open(flavors[i], bytes);
         test(&w);
         window_close(&w);

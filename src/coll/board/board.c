@@ -11,20 +11,6 @@ typedef struct {
     dn_stream stream; /* if it is persistent */
 } pending_call;
 
-static void destroy_state(dn_comm *comm)
-{
-    dn_team_release(comm->coll.state->stream.team);
-    free(comm->coll.state);
-    comm->coll.state = NULL;
-}
-
-DN_COLD void dn_board_make_state(dn_comm *comm)
-{
-    comm->coll.state = dn_allocate(sizeof *comm->coll.state);
-    comm->coll.destroy = destroy_state;
-    dn_stream_init(&comm->coll.state->stream, dn_team_new(comm), dn_hash(comm->context));
-}
-
 static void begin(dn_collective *collective)
 {
     dn_board_call *call = dn_container_of(collective, dn_board_call, collective);
@@ -71,41 +57,49 @@ static void destroy(dn_collective *collective)
 
 static const dn_collective_kind board_kind = {begin, advance, destroy};
 
-static void prepare(dn_board_call *call, const dn_board_job *job, dn_comm *comm)
+static void prepare(dn_board_call *call, const dn_board_job *job, dn_stream *stream,
+                    dn_fingerprint fingerprint)
 {
     call->collective.error = MPI_SUCCESS;
-    call->collective.fingerprint = comm->coll.fingerprint;
+    call->collective.fingerprint = fingerprint;
     dn_collective_note_awaited(&call->collective, NULL);
     call->job = *job;
-    call->rank = comm->rank;
-    call->size = comm->size;
-    call->stream = dn_board_stream(comm);
+    call->rank = stream->team->rank;
+    call->size = stream->team->size;
+    call->stream = stream;
 }
 
-static void submit(const dn_board_job *job, dn_comm *comm, dn_form form)
+dn_collective *dn_board_call_new(const dn_board_job *job, dn_stream *stream, dn_fingerprint fingerprint)
 {
     pending_call *pending = dn_allocate(sizeof *pending);
-    prepare(&pending->call, job, comm);
+    prepare(&pending->call, job, stream, fingerprint);
+    pending->call.collective.kind = &board_kind;
     if (job->send.type)
         dn_type_retain(job->send.type);
     if (job->receive.type)
         dn_type_retain(job->receive.type);
-    if (form.persistent) {
-        const dn_stream *shared = pending->call.stream;
-        dn_object_retain(&shared->team->object);
-        dn_stream_init(&pending->stream, shared->team, dn_hash_pair(shared->origin, comm->coll.sequence++));
-        pending->call.stream = &pending->stream;
-    }
-    dn_collective_submit(&pending->call.collective, &board_kind, comm, form);
+    return &pending->call.collective;
+}
+
+void dn_board_call_persist(dn_collective *call)
+{
+    pending_call *pending = dn_container_of(call, pending_call, call.collective);
+    dn_stream *shared = pending->call.stream;
+    dn_object_retain(&shared->team->object);
+    dn_stream_init(&pending->stream, shared->team, dn_hash_pair(shared->origin, shared->offshoots++));
+    pending->call.stream = &pending->stream;
 }
 
 int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form)
 {
     if (form.request) {
-        submit(job, comm, form);
+        dn_collective *pending = dn_board_call_new(job, dn_board_stream(comm), comm->coll.fingerprint);
+        if (form.persistent)
+            dn_board_call_persist(pending);
+        dn_collective_submit(pending, &board_kind, comm, form);
         return MPI_SUCCESS;
     }
     dn_board_call call;
-    prepare(&call, job, comm);
+    prepare(&call, job, dn_board_stream(comm), comm->coll.fingerprint);
     return dn_collective_complete(&call.collective, &board_kind, comm);
 }

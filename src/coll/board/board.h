@@ -11,8 +11,8 @@
 #pragma once
 
 #include "base/copy.h"
-#include "coll/board/slots.h"
 #include "coll/collective.h"
+#include "coll/state.h"
 #include "op/op.h"
 
 typedef struct dn_board_call dn_board_call;
@@ -48,28 +48,18 @@ struct dn_board_call {
     struct dn_detours *detours;
 };
 
-/* Made at a communicator's first collective. Without a team, the communicator has no use for boards. */
-struct dn_coll_state {
-    dn_stream stream;
-};
-
-void dn_board_make_state(dn_comm *comm);
-
-/* Whether this is an intracommunicator of several ranks that share boards. The same on all of them. */
-static inline bool dn_board_serves(dn_comm *comm)
-{
-    if (dn_unlikely(!comm->coll.state))
-        dn_board_make_state(comm);
-    return comm->coll.state->stream.team != NULL;
-}
-
-/* These need a communicator that the boards serve. */
+/* These two need a communicator that has a team. */
 static inline dn_stream *dn_board_stream(const dn_comm *comm)
 {
     return &comm->coll.state->stream;
 }
 
 int dn_board_run(const dn_board_job *job, dn_comm *comm, dn_form form);
+
+/* A call for its owner to begin, advance and destroy. The stream must outlast its runs. */
+dn_collective *dn_board_call_new(const dn_board_job *job, dn_stream *stream, dn_fingerprint fingerprint);
+/* Gives such a call rounds of its own, before its first run. */
+void dn_board_call_persist(dn_collective *call);
 
 /* ---- for algorithms: none of these waits ---- */
 

@@ -10,7 +10,7 @@ void *dn_board_reserve(dn_board_call *call, size_t bytes)
     uint64_t round = stream->round + call->stream->posted;
     if (dn_unlikely(call->detours) && !dn_detour_is_sent(call->detours))
         return NULL;
-    dn_claim claim = dn_slot_claim(stream, round);
+    dn_slot_verdict claim = dn_slot_claim(stream, round);
     if (claim == DN_SLOT_BEHIND)
         return NULL;
 

@@ -15,7 +15,7 @@ typedef struct {
      * no cache miss, since a poster looks only when it has no other evidence. */
     _Atomic uint64_t receipts[SLOTS * DN_BOARD_RANKS];
 
-    /* These are used on the job's first board only. With all the notices of a round side by side, a rank
+    /* These are used on the machine's first board only. With all the notices of a round side by side, a rank
      * that has just been switched in reads one page, and not one for each peer. */
     _Alignas(DN_APART) _Atomic int64_t detours;
     _Alignas(DN_APART) dn_notice notices[SLOTS * DN_BOARD_RANKS];
@@ -31,7 +31,7 @@ typedef struct {
 
 static slot slots[SLOTS];
 static board *first_board, *own_board;
-static int own_index, job_size;
+static int own_index;
 
 /* Between two ranks, writing to lines that one has just read is far cheaper than to lines that the other
  * has: on Zen 3 an exchange of 16 KiB takes 1.1 microseconds instead of 1.8. So each rank starts with a
@@ -55,37 +55,35 @@ static atomic_uint posts;
 
 static board *board_of(int index)
 {
-    return dn_peer_board(dn_world_peer(index));
+    return dn_peer_board(dn_near_peer(index));
 }
 
 static void find_boards(void)
 {
-    own_index = dn_name_rank(dn_this_peer->name);
-    job_size = dn_peer_job_size(dn_this_peer);
+    own_index = dn_peer_place(dn_this_peer);
     first_board = board_of(0);
     own_board = board_of(own_index);
     travellers.places[travellers.count++] = (int16_t)own_index;
 }
 
-dn_team *dn_team_new(const dn_comm *comm)
+dn_team *dn_team_new(dn_peer *const *peers, int size, int own_rank)
 {
-    if (dn_spread || comm->size == 1 || dn_comm_is_inter(comm) ||
-        dn_peer_job_size(dn_this_peer) > DN_BOARD_RANKS)
+    if (size == 1 || dn_near_count > DN_BOARD_RANKS)
         return NULL;
-    for (int rank = 0; rank < comm->size; rank++)
-        if (dn_comm_peer(comm, rank)->job != dn_this_peer->job)
+    for (int rank = 0; rank < size; rank++)
+        if (peers[rank]->job != dn_this_peer->job || !dn_peer_is_near(peers[rank]))
             return NULL;
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_boards);
 
-    dn_team *team = dn_allocate(sizeof *team + (size_t)comm->size * sizeof *team->members);
+    dn_team *team = dn_allocate(sizeof *team + (size_t)size * sizeof *team->members);
     dn_object_init(&team->object);
-    team->rank = comm->rank;
-    team->size = comm->size;
-    for (int rank = 0; rank < comm->size; rank++) {
-        dn_peer *peer = dn_comm_peer(comm, rank);
-        team->members[rank] = (dn_member){peer, dn_peer_board(peer), dn_name_rank(peer->name)};
+    team->rank = own_rank;
+    team->size = size;
+    for (int rank = 0; rank < size; rank++) {
+        dn_peer *peer = peers[rank];
+        team->members[rank] = (dn_member){peer, dn_peer_board(peer), dn_peer_place(peer)};
     }
     return team;
 }
@@ -113,7 +111,7 @@ static DN_NOINLINE bool has_all_receipts(int number)
     for (int rank = 0; team && rank < team->size; rank++) {
         const board *reader = team->members[rank].board;
         /* Acquire: the reader has finished with the bytes that are about to be overwritten. */
-        if (rank != team->rank && atomic_load_explicit(&reader->receipts[number * job_size + own_index],
+        if (rank != team->rank && atomic_load_explicit(&reader->receipts[number * dn_near_count + own_index],
                                                        memory_order_acquire) != slots[number].round)
             return false;
     }
@@ -125,7 +123,7 @@ static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
 {
     /* Acquire: another thread may have made the last post here. The receipts order it before ours, but they
      * come from other processes, which ThreadSanitizer cannot follow. */
-    dn_notice *last = &first_board->notices[(free_slot - slots) * job_size + own_index];
+    dn_notice *last = &first_board->notices[(free_slot - slots) * dn_near_count + own_index];
     (void)atomic_load_explicit(&last->round, memory_order_acquire);
     dn_object_retain(&stream->team->object);
     dn_team_release(free_slot->readers);
@@ -133,7 +131,7 @@ static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
     free_slot->origin = stream->origin;
 }
 
-dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round)
+dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round)
 {
     int number = slot_number(stream, round);
     slot *wanted = &slots[number];
@@ -161,15 +159,17 @@ dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round)
 
 dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank)
 {
-    return &first_board->notices[slot_number(stream, round) * job_size + stream->team->members[rank].index];
+    return &first_board
+                ->notices[slot_number(stream, round) * dn_near_count + stream->team->members[rank].index];
 }
 
 void dn_slot_write_receipt(const dn_stream *stream, int rank)
 {
     const dn_member *poster = &stream->team->members[rank];
     /* Release: pairs with has_all_receipts. */
-    atomic_store_explicit(&own_board->receipts[slot_number(stream, stream->round) * job_size + poster->index],
-                          stream->round, memory_order_release);
+    atomic_store_explicit(
+        &own_board->receipts[slot_number(stream, stream->round) * dn_near_count + poster->index],
+        stream->round, memory_order_release);
     dn_peer_wake(poster->peer);
 }
 

@@ -8,12 +8,12 @@
 #include "coll/fingerprint.h"
 
 enum {
-    DN_BOARD_RANKS = 1024, /* in the largest job that uses boards */
+    DN_BOARD_RANKS = 1024, /* of one job on one machine; with more, none uses boards */
     DN_PIECE_LIMIT = 256 * 1024,
     DN_NOTICE_ROOM = DN_APART - 24,
 };
 
-/* Where a post's bytes are, if not in the travelling buffer that a job rank names. */
+/* Where a post's bytes are, if not in the travelling buffer that a place on the machine names. */
 enum { DN_IN_NOTICE = -1, DN_IN_SLOT = -2 };
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     dn_peer *peer;
     void *board;
-    int index; /* its rank in the job */
+    int index; /* its place on the machine */
 } dn_member;
 
 /* The ranks of a communicator. A slot keeps them until it is reused, since it may outlive the communicator.
@@ -49,13 +49,14 @@ typedef struct {
     uint64_t settled; /* every rank has released all the rounds before this */
     bool posted;      /* by this rank, in the current round */
     int first_slot;
+    uint64_t offshoots; /* the streams of persistent calls that have been derived from this one */
     uint64_t next_turn;
     _Atomic uint64_t turn;
     dn_gauge gauge;
 } dn_stream;
 
 /* NULL if the ranks do not share boards. */
-dn_team *dn_team_new(const dn_comm *comm);
+dn_team *dn_team_new(dn_peer *const *peers, int size, int own_rank);
 void dn_team_release(dn_team *team);
 
 /* Takes over a reference to the team. */
@@ -65,9 +66,9 @@ typedef enum {
     DN_SLOT_CLAIMED,
     DN_SLOT_BEHIND, /* an earlier round of this stream is still being read */
     DN_SLOT_TAKEN,  /* by another stream */
-} dn_claim;
+} dn_slot_verdict;
 
-dn_claim dn_slot_claim(const dn_stream *stream, uint64_t round);
+dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round);
 dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank);
 /* For a rank's post of the current round. */
 void dn_slot_write_receipt(const dn_stream *stream, int rank);

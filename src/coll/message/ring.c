@@ -29,3 +29,10 @@ void dn_ring_reduce_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer re
     }
     dn_plan_copy(plan, partial, result);
 }
+
+void dn_ring_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result)
+{
+    const dn_buffer *results = dn_plan_cut_evenly(plan, result, plan->size);
+    dn_ring_reduce_scatter(plan, dn_plan_cut_evenly(plan, mine, plan->size), results[plan->rank]);
+    dn_ring_allgather(plan, results);
+}

@@ -1,0 +1,17 @@
+/* The cost model that chooses algorithms between machines. It knows only the number of ranks and of bytes,
+ * on which all ranks agree however their machines differ. */
+#pragma once
+
+#include "coll/plan.h"
+
+/* Each of these appends the cheapest algorithm to a plan that addresses the leaders. */
+void dn_network_bcast(dn_plan *plan, dn_buffer data, int root);
+/* Each rank's own block is already filled. */
+void dn_network_allgather(dn_plan *plan, const dn_buffer *blocks);
+void dn_network_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
+void dn_network_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+
+/* Whether passing blocks on costs less than sending each straight to its place: in a gather or scatter, and
+ * in an alltoall. */
+bool dn_network_suits_tree(int ranks, dn_count block);
+bool dn_network_suits_bruck_alltoall(int ranks, dn_count block);

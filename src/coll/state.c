@@ -1,0 +1,23 @@
+#include "coll/state.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+static void destroy(dn_comm *comm)
+{
+    dn_team_release(comm->coll.state->stream.team);
+    dn_placement_free(comm->coll.state->placement);
+    free(comm->coll.state);
+    comm->coll.state = NULL;
+}
+
+DN_COLD void dn_coll_make_state(dn_comm *comm)
+{
+    bool inter = dn_comm_is_inter(comm);
+    dn_team *team = inter ? NULL : dn_team_new(comm->peers, comm->size, comm->rank);
+    struct dn_coll_state *state = dn_allocate(sizeof *state);
+    dn_stream_init(&state->stream, team, dn_hash(comm->context));
+    state->placement = inter || team ? NULL : dn_placement_new(comm);
+    comm->coll.state = state;
+    comm->coll.destroy = destroy;
+}

@@ -1,0 +1,15 @@
+/* io/pointer.h: the shared file pointer, in etypes.
+ *
+ * On one machine it is a word of the file's shared memory. Across machines it is the one word of a window at
+ * rank 0, which must then make progress for another rank to reach it. */
+#pragma once
+
+#include "io/file.h"
+
+/* Collective, for a file across machines. Withdrawing accepts any file. */
+int dn_shared_pointer_expose(dn_file *file);
+int dn_shared_pointer_withdraw(dn_file *file);
+
+/* Any thread may call these. Adding is atomic, and gives the value from before. */
+int dn_shared_pointer_add(dn_file *file, dn_count etypes, dn_count *before);
+int dn_shared_pointer_set(dn_file *file, dn_count etype);

@@ -1,0 +1,27 @@
+# Runs the C tests of MPI's own calls once more, with all their traffic through libfabric.
+
+set(fabric_areas coll comm datatype face io object op p2p processes rma runtime)
+
+# The line "/* fabric: 4 */" of a source, or else the second number of ranks above 1, or else the first.
+function(fabric_ranks source rank_counts ranks_variable)
+    read_marker(${source} fabric chosen)
+    list(REMOVE_ITEM rank_counts 1)
+    if(NOT chosen AND rank_counts)
+        list(SUBLIST rank_counts 0 2 rank_counts)
+        list(GET rank_counts -1 chosen)
+    endif()
+    list(REMOVE_ITEM chosen none)
+    set(${ranks_variable} "${chosen}" PARENT_SCOPE)
+endfunction()
+
+function(add_fabric_test source target rank_counts labels)
+    cmake_path(GET source PARENT_PATH area)
+    fabric_ranks(${source} "${rank_counts}" ranks)
+    if(DUNLIN_SANITIZE OR NOT ranks OR NOT area IN_LIST fabric_areas OR "large" IN_LIST labels)
+        return()
+    endif()
+    string(REGEX REPLACE "\\.c$" "@fabric" name ${source})
+    add_test(NAME ${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n ${ranks} $<TARGET_FILE:${target}>)
+    describe_test(${name} fabric)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "DUNLIN_TRANSPORT=fabric;FI_PROVIDER=tcp;FI_TCP_IFACE=lo")
+endfunction()
