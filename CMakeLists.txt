@@ -66,7 +66,8 @@ include(cmake/Faces.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
-file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c)
+file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c src/insight/source.c
+    src/insight/deadlock/report.c)
 add_library(plumbing STATIC ${plumbing_sources})
 target_link_libraries(plumbing PUBLIC internal)
 add_executable(mpiexec ${launcher_sources})

@@ -4,6 +4,7 @@
 #include "ending.h"
 #include "server.h"
 #include "start.h"
+#include "survey.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -85,6 +86,8 @@ static void receive(void *unused, frame head, const char *payload, size_t size)
         start_part(head, payload, size);
     else if (head.kind == FRAME_LINE && subject)
         rank_tell(subject, "%s", payload);
+    else if (head.kind == FRAME_INSPECT && subject)
+        survey_inspect(subject);
     else if (head.kind == FRAME_ABANDON && owner)
         job_abandon(owner);
     else if (head.kind == FRAME_INPUT)

@@ -18,6 +18,7 @@ typedef enum {
     FRAME_SIGNAL,  /* `value` is for all ranks */
     FRAME_INPUT,   /* the next piece of standard input; empty at its end */
     FRAME_UNREAD,  /* nobody reads what the ranks write to descriptor `value` */
+    FRAME_INSPECT, /* the rank is part of a survey */
 
     /* From an agent. */
     FRAME_STARTED, /* `value` is 0, or a status with its reason */

@@ -3,6 +3,7 @@
 
 #include "agent.h"
 #include "job.h"
+#include "survey.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -78,8 +79,11 @@ static void on_stop_signal(void *unused)
     bool again = interrupted;
 
     interrupted = true;
-    if (signal == SIGALRM)
+    if (signal == SIGALRM && !ending) {
         fail(STATUS_TIMED_OUT, "the job reached its time limit of %g s", options.time_limit);
+        timer_start(&escalation, survey_start() + 1, (callback){terminate_all, NULL});
+        return;
+    }
     note_status(STATUS_SIGNAL + signal);
     ending = true;
     if (again)
@@ -105,6 +109,9 @@ static void on_other_signal(void *unused)
     (void)unused;
     if (taken.ssi_signo == SIGCHLD) {
         reap(taken.ssi_pid);
+    } else if (taken.ssi_signo == SIGURG) {
+        if (!is_agent())
+            survey_start();
     } else if (taken.ssi_signo == SIGTSTP) {
         jobs_signal(SIGTSTP);
         raise(SIGSTOP);
@@ -137,7 +144,7 @@ void ending_prepare(void)
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGPIPE);
     watch_signals(&stops, (int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, 0}, on_stop_signal, &blocked);
-    watch_signals(&others, (int[]){SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, 0}, on_other_signal, &blocked);
+    watch_signals(&others, (int[]){SIGCHLD, SIGTSTP, SIGUSR1, SIGUSR2, SIGURG, 0}, on_other_signal, &blocked);
     sigprocmask(SIG_BLOCK, &blocked, &original_mask);
 
     if (options.time_limit > 0) {

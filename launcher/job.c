@@ -22,16 +22,10 @@
 /* Milliseconds for which processes that the ranks left behind, such as a filter, may go on writing. */
 enum { LINGER = 2000 };
 
-/* Milliseconds for which all ranks must have waited at once before they count as stranded. */
-enum { STRANDED = 400 };
-
 static job *jobs;
 
-/* The rank that ended last. */
-static struct {
-    int64_t time;
-    char name[320];
-} last_end;
+/* The name of a rank that has finalized and then exited with a failure, or nothing. */
+static char late_failure[320];
 
 static char *label_of(const rank *self)
 {
@@ -225,6 +219,11 @@ job *job_find(uint64_t id)
     return each;
 }
 
+job *jobs_newest(void)
+{
+    return jobs;
+}
+
 bool jobs_remain(void)
 {
     return jobs != NULL;
@@ -263,7 +262,7 @@ job_round *job_round_at(job *self, int index)
 
 static const char *name_of(const rank *self)
 {
-    static char name[sizeof last_end.name];
+    static char name[sizeof late_failure];
     bool several = host_count() > 1;
 
     if (self->job->adopted)
@@ -312,30 +311,23 @@ void rank_join(rank *self, pid_t holder)
         check_for_dropout(self->job);
 }
 
-/* While all wait, none can send. One that is not helpless might yet be served, so it is given up only if the
- * job has failed already. */
-void rank_was_quiet(rank *self, quiet_spell spell)
+void jobs_stand_still(void)
 {
-    self->quiet = spell;
-    if (last_end.time == 0)
-        return;
-    int64_t from = last_end.time, to = spell.to;
-    for (const job *each = jobs; each; each = each->next)
-        for (const rank *member = each->ranks; member < each->ranks + each->size; member++) {
-            if (member->pid == 0)
-                continue;
-            from = dn_max(from, member->quiet.from);
-            to = dn_min(to, member->quiet.to);
-            if (to - from < STRANDED || (!member->quiet.helpless && exit_status() == 0))
-                return;
-        }
-    fail(STATUS_FAILED, "%s has finalized and exited, and every rank that is left waits for another process",
-         last_end.name);
+    if (*late_failure)
+        fail(STATUS_FAILED, "%s has finalized and exited with a failure, and all the others wait",
+             late_failure);
 }
 
 void rank_abort(rank *self, int status)
 {
     fail(status, "%s aborted the job with status %d", name_of(self), status);
+}
+
+/* It has finalized, so the others may be able to finish. */
+static void note_late_failure(const rank *self, int status)
+{
+    note_status(status);
+    snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
 }
 
 static void judge(rank *self, int how)
@@ -350,14 +342,12 @@ static void judge(rank *self, int how)
         fail(status, "%s was killed by signal %d (%s)", name_of(self), WTERMSIG(how),
              strsignal(WTERMSIG(how)));
     else if (status != 0 && self->rounds > 0 && !self->active)
-        note_status(status); /* it has finalized, so the others may be able to finish */
+        note_late_failure(self, status);
     else if (status != 0)
         fail(status, "%s exited with status %d", name_of(self), status);
     else if (self->active)
         fail(STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
 
-    last_end.time = now();
-    snprintf(last_end.name, sizeof last_end.name, "%s", name_of(self));
     job *owner = self->job;
     if (!owner->dropout || self->rounds < owner->dropout->rounds)
         owner->dropout = self;

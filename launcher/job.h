@@ -15,12 +15,6 @@ typedef struct connection connection;
 
 enum { REMOTE_PID = -1 };
 
-/* A time in which a rank waited and nothing came; see dn_boot_report_quiet. */
-typedef struct {
-    int64_t from, to; /* as now() gives them */
-    bool helpless;
-} quiet_spell;
-
 typedef struct {
     job *job;
     int number, appnum;
@@ -29,7 +23,10 @@ typedef struct {
     pid_t holder; /* the MPI program that joined last */
     int rounds;   /* how many it has joined */
     bool active;  /* it has joined, and not finalized */
-    quiet_spell quiet;
+    struct {
+        char process; /* the letter for its state in /proc */
+        bool has_answered;
+    } survey;
     connection *connection;
     stream streams[2];
 } rank;
@@ -89,6 +86,10 @@ static inline bool rank_is_remote(const rank *self)
 }
 
 bool jobs_remain(void);
+job *jobs_newest(void);
+
+/* All ranks wait. Another thread might yet serve them, so they are given up only if a rank has failed. */
+void jobs_stand_still(void);
 
 /* The round that has `index` earlier ones, made if need be. NULL, with errno, if it cannot be made. */
 job_round *job_round_at(job *self, int index);
@@ -96,7 +97,6 @@ job_round *job_round_at(job *self, int index);
 /* What happens to ranks. Those that end a rank or a stream may free its job. */
 void rank_started(rank *self, pid_t pid);
 void rank_join(rank *self, pid_t holder);
-void rank_was_quiet(rank *self, quiet_spell spell);
 void rank_abort(rank *self, int status);
 void rank_ended(rank *self, int how);
 void jobs_child_ended(pid_t child, int how);

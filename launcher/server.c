@@ -8,6 +8,7 @@
 #include "ending.h"
 #include "shell.h"
 #include "start.h"
+#include "survey.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -65,12 +66,10 @@ static void serve_state(rank *self, const char *line)
     self->active = dn_pmi_number(line, "active");
 }
 
-static void serve_quiet(rank *self, const char *line)
+static void serve_standstill(rank *self, const char *line)
 {
-    enum { MILLISECOND = 1000 * 1000 };
-    rank_was_quiet(self,
-                   (quiet_spell){dn_pmi_number(line, "from") / MILLISECOND,
-                                 dn_pmi_number(line, "to") / MILLISECOND, dn_pmi_number(line, "helpless")});
+    (void)self, (void)line;
+    jobs_stand_still();
 }
 
 static void serve_abort(rank *self, const char *line)
@@ -185,7 +184,9 @@ void server_serve(rank *asker, const char *line)
         {"dunlin_state", serve_state},
         {"dunlin_publish", cards_publish},
         {"dunlin_lookup", cards_look_up},
-        {"dunlin_quiet", serve_quiet},
+        {"dunlin_standstill", serve_standstill},
+        {"dunlin_statement", survey_note_statement},
+        {"dunlin_process", survey_note_process},
         {"abort", serve_abort},
         {"init", serve_init},
         {"finalize", serve_finalize},

@@ -51,10 +51,14 @@ int dn_boot_lookup(int rank, void *card);
  * If a rank exits while active, the launcher ends the job and names it. */
 void dn_boot_set_active(bool active);
 
-/* Says that this rank has waited from `since` until now, on dn_now's clock, and nothing has come. If a rank
- * has exited and all that are left say so, our mpiexec ends the job. A rank is `helpless` if only the
- * processes of its launcher could end its wait: no other thread, and no job that was started separately. */
-void dn_boot_report_quiet(int64_t since, bool helpless);
+/* Says that all ranks wait, though that may not be for ever. Our mpiexec ends a job that has failed already.
+ */
+void dn_boot_report_standstill(void);
+
+/* Whether our mpiexec has asked, since the last call, what this rank is doing; and one thread's answer.
+ * Neither waits. */
+bool dn_boot_is_asked(void);
+void dn_boot_answer(const void *statement, size_t size);
 
 /* Flushes standard output and ends the whole job with `code` as its exit status. It may be called at any
  * time, from any thread. */

@@ -6,7 +6,7 @@
 
 #include "boot/roster.h"
 
-/* Cards travel in hexadecimal, without their trailing zeroes. */
+/* A card, as dn_pmi_encode writes it. */
 typedef char dn_boot_text[2 * DN_CARD_SIZE + 1];
 
 /* Our mpiexec. Reports and aborts go to it whether it started this process or only spawns for it. */

@@ -1,6 +1,5 @@
 /* boot/mpiexec.c: the library's side of the conversation with our own mpiexec (see ticket.h). */
 #include "base/error.h"
-#include "base/wait.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
 #include "boot/spawn.h"
@@ -154,11 +153,35 @@ void dn_mpiexec_report(bool active)
 }
 
 /* A launcher that is not reading must not hold up the rank. */
-void dn_boot_report_quiet(int64_t since, bool helpless)
+static bool launcher_has_room(void)
 {
-    if (poll(&(struct pollfd){.fd = launcher, .events = POLLOUT}, 1, 0) == 1)
-        dn_pmi_send(launcher, NULL, "cmd=dunlin_quiet from=%" PRId64 " to=%" PRId64 " helpless=%d", since,
-                    dn_now(), helpless);
+    return poll(&(struct pollfd){.fd = launcher, .events = POLLOUT}, 1, 0) == 1;
+}
+
+void dn_boot_report_standstill(void)
+{
+    if (launcher_has_room())
+        dn_pmi_send(launcher, NULL, "cmd=dunlin_standstill");
+}
+
+bool dn_boot_is_asked(void)
+{
+    char questions[64];
+
+    if (launcher < 0 || pthread_mutex_trylock(&one_request) != 0)
+        return false;
+    bool is_asked = recv(launcher, questions, sizeof questions, MSG_DONTWAIT) > 0;
+    pthread_mutex_unlock(&one_request);
+    return is_asked;
+}
+
+void dn_boot_answer(const void *statement, size_t size)
+{
+    dn_pmi_line encoded;
+
+    dn_pmi_encode(statement, size, encoded.text);
+    if (launcher_has_room())
+        dn_pmi_send(launcher, NULL, "cmd=dunlin_statement bytes=%s", encoded.text);
 }
 
 void dn_mpiexec_abort(int status)

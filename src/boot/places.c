@@ -1,6 +1,7 @@
 /* boot/places.c: where the job's ranks run, and their cards. */
 #include "base/error.h"
 #include "boot/launchers.h"
+#include "boot/pmi.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -61,11 +62,7 @@ int dn_boot_publish(const void *card, size_t size)
     if (dn_boot.size == 1)
         return MPI_SUCCESS;
 
-    /* One byte stays, since not every launcher stores an empty value. */
-    for (size = DN_CARD_SIZE; size > 1 && bytes[size - 1] == 0;)
-        size--;
-    for (size_t i = 0; i < size; i++)
-        sprintf(text + 2 * i, "%02x", bytes[i]);
+    dn_pmi_encode(bytes, DN_CARD_SIZE, text);
     return dn_foreign_is_joined() ? dn_foreign_publish(text) : dn_mpiexec_publish(text);
 }
 
@@ -80,9 +77,7 @@ int dn_boot_lookup(int rank, void *card)
         return MPI_SUCCESS;
     }
     dn_try(dn_foreign_is_joined() ? dn_foreign_lookup(rank, text) : dn_mpiexec_lookup(rank, text));
-    memset(bytes, 0, DN_CARD_SIZE);
-    for (size_t i = 0, size = strlen(text) / 2; i < size; i++)
-        bytes[i] = strtol((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
+    dn_pmi_decode(text, bytes, DN_CARD_SIZE);
     keep_card(rank, bytes);
     return MPI_SUCCESS;
 }

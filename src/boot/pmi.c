@@ -31,9 +31,13 @@ bool dn_pmi_receive(int connection, dn_pmi_line *answer)
             strcpy(answer->text, "msg=the launcher does not answer");
             return false;
         }
-        length += received;
+        size_t empty = 0;
+        for (length += received; empty < length && answer->text[empty] == '\n';)
+            empty++;
+        length -= empty;
+        memmove(answer->text, answer->text + empty, length);
     }
-    answer->text[length - 1] = '\0';
+    *(char *)rawmemchr(answer->text, '\n') = '\0';
     return dn_pmi_number(answer->text, "rc") == 0;
 }
 
@@ -53,6 +57,25 @@ void dn_pmi_copy(const char *line, const char *key, char *value, size_t room)
 {
     const char *found = dn_pmi_find(line, key);
     snprintf(value, room, "%.*s", (int)strcspn(found, " "), found);
+}
+
+void dn_pmi_encode(const void *bytes, size_t size, char *text)
+{
+    const unsigned char *each = bytes;
+
+    /* One byte stays, since not every launcher stores an empty value. */
+    while (size > 1 && each[size - 1] == 0)
+        size--;
+    for (size_t i = 0; i < size; i++)
+        sprintf(text + 2 * i, "%02x", each[i]);
+}
+
+void dn_pmi_decode(const char *text, void *bytes, size_t size)
+{
+    unsigned char *each = memset(bytes, 0, size);
+
+    for (size_t i = 0, given = strlen(text) / 2; i < given && i < size; i++)
+        each[i] = strtol((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
 }
 
 long long dn_pmi_number(const char *line, const char *key)

@@ -16,7 +16,8 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) bool dn_pmi_send(int connection, const dn_parcel *parcel,
                                                        const char *format, ...);
 
-/* Waits for the answer to a request. False if the connection ends, or if the answer's "rc" is not 0. */
+/* Waits for the answer to a request, and passes over empty lines. False if the connection ends, or if the
+ * answer's "rc" is not 0. */
 bool dn_pmi_receive(int connection, dn_pmi_line *answer);
 
 /* Where the value of `key` starts in `line`, or an empty string. */
@@ -24,6 +25,11 @@ const char *dn_pmi_find(const char *line, const char *key);
 
 /* Copies the value of `key`, or as much of it as fits. */
 void dn_pmi_copy(const char *line, const char *key, char *value, size_t room);
+
+/* Bytes travel in hexadecimal, without their trailing zeroes. `text` needs room for 2 * size + 1 characters.
+ */
+void dn_pmi_encode(const void *bytes, size_t size, char *text);
+void dn_pmi_decode(const char *text, void *bytes, size_t size);
 
 /* The value of `key` as a decimal number, or 0. */
 long long dn_pmi_number(const char *line, const char *key);

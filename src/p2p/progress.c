@@ -6,6 +6,7 @@
 dn_lock dn_p2p_lock;
 size_t dn_p2p_chores;
 atomic_uint dn_calls_without_waiting;
+void (*dn_on_idle_polls)(void);
 
 static dn_list tasks;
 static bool tasks_are_running;
@@ -77,12 +78,14 @@ DN_NOINLINE bool dn_progress(void)
 void dn_progress_poll(void)
 {
     /* Even with a core for each rank, threads or other jobs may want this one. */
-    enum { POLLS_BETWEEN_YIELDS = 1024 };
+    enum { POLLS_BETWEEN_YIELDS = 1024, POLLS_BETWEEN_CALLS = 64 };
     static atomic_uint idle_polls;
     unsigned polls = dn_progress() ? 0 : atomic_load_explicit(&idle_polls, memory_order_relaxed) + 1;
     atomic_store_explicit(&idle_polls, polls, memory_order_relaxed);
     if (polls && (dn_crowded || polls % POLLS_BETWEEN_YIELDS == 0))
         sched_yield();
+    if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1 && dn_on_idle_polls)
+        dn_on_idle_polls();
 }
 
 void dn_progress_or_pause(dn_waiter *waiter)

@@ -16,6 +16,9 @@ bool dn_progress(void);
  * nothing moved. */
 void dn_progress_poll(void);
 
+/* If set, it is called after every few dozen of those in a row that found nothing. */
+extern void (*dn_on_idle_polls)(void);
+
 /* For a blocking call that may find no need to wait. A loop of such calls must still move other operations.
  */
 DN_INLINE void dn_progress_now_and_then(void)

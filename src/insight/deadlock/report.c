@@ -1,13 +1,32 @@
 /* insight/deadlock/report.c: fitting the statements of any number of ranks on one screen.
  *
- * Ranks are grouped by their place in the program, and within a place by what they wait for. This file needs
- * nothing of the engine, so mpiexec uses it too. */
+ * Ranks are grouped by their place in the program, and within a place by what they wait for. */
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "insight/deadlock/statement.h"
 
 enum { MOST_PLACES = 10, SCREEN_LINES = 20, MOST_LINES_IN_A_PLACE = 6, MOST_RUNS = 6 };
+
+void dn_statements_add(dn_statements *all, size_t count, const dn_statement added[])
+{
+    if (count == 0)
+        return;
+    all->items = dn_reallocate(all->items, (all->count + count) * sizeof *added);
+    memcpy(all->items + all->count, added, count * sizeof *added);
+    all->count += count;
+}
+
+#define is_ended(text) (memchr(text, '\0', sizeof(text)) != NULL)
+
+bool dn_statement_is_sound(const dn_statement *statement)
+{
+    return (unsigned)statement->state <= DN_STATE_UNKNOWN &&
+           (statement->job_size > 0 || statement->whom == DN_NOBODY) && is_ended(statement->function) &&
+           is_ended(statement->site.file) && is_ended(statement->deed) && is_ended(statement->near_miss);
+}
 
 /* Statements in the order of their processes. */
 typedef struct {
@@ -208,6 +227,14 @@ static void write_place(const page *page, group place, const dn_location *locati
         [DN_STATE_WAITS] = {"waits", "wait"},
         [DN_STATE_FINISHED] = {"has finalized and exited", "have finalized and exited"},
         [DN_STATE_DIED] = {"has ended without finalizing", "have ended without finalizing"},
+        [DN_STATE_POLLS] = {"polls", "poll"},
+        [DN_STATE_RUNS] = {"computes, or is busy with messages", "compute, or are busy with messages"},
+        [DN_STATE_SLEEPS] = {"sleeps, but not in an MPI wait", "sleep, but not in an MPI wait"},
+        [DN_STATE_STOPPED] = {"is stopped by a signal or a debugger",
+                              "are stopped by a signal or a debugger"},
+        [DN_STATE_NOT_BEGUN] = {"has not initialized MPI", "have not initialized MPI"},
+        [DN_STATE_FINALIZED] = {"has finalized, and not yet exited", "have finalized, and not yet exited"},
+        [DN_STATE_UNKNOWN] = {"has not answered", "have not answered"},
     };
     const dn_statement *first = place.items[0];
     fputs("  ", page->out);
@@ -234,7 +261,7 @@ static int compare_statements(const void *one, const void *other, void *own_job)
     return compare_names(&first, &second);
 }
 
-void dn_report_write(FILE *out, uint64_t own_job, size_t count, const dn_statement statements[])
+static void write_report(FILE *out, uint64_t own_job, size_t count, const dn_statement statements[])
 {
     const dn_statement **items = dn_new(const dn_statement *, count);
     for (size_t i = 0; i < count; i++)
@@ -260,4 +287,18 @@ void dn_report_write(FILE *out, uint64_t own_job, size_t count, const dn_stateme
         fputc('\n', out);
     }
     free((void *)items);
+}
+
+/* In one piece, so that the ranks' own output does not come between its lines. */
+void dn_report_print(const char *headline, uint64_t own_job, const dn_statements *statements)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return;
+    write_report(out, own_job, statements->count, statements->items);
+    fclose(out);
+    dprintf(STDERR_FILENO, "%s%s", headline, text);
+    free(text);
 }

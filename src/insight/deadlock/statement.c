@@ -1,6 +1,7 @@
 /* insight/deadlock/statement.c: putting a wait into words. */
 #include "insight/deadlock/statement.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "coll/fingerprint.h"

@@ -1,8 +1,6 @@
 /* insight/deadlock/statement.h: what one thread of one process is doing, and the report made of many. */
 #pragma once
 
-#include <stdio.h>
-
 #include "insight/source.h"
 #include "p2p/need.h"
 
@@ -10,6 +8,15 @@ typedef enum {
     DN_STATE_WAITS,
     DN_STATE_FINISHED,
     DN_STATE_DIED,
+
+    /* These are for mpiexec's survey. */
+    DN_STATE_POLLS,
+    DN_STATE_RUNS,
+    DN_STATE_SLEEPS,
+    DN_STATE_STOPPED,
+    DN_STATE_NOT_BEGUN,
+    DN_STATE_FINALIZED,
+    DN_STATE_UNKNOWN,
 } dn_state;
 
 /* No job has the id 0, so these are no process's name. */
@@ -36,5 +43,19 @@ typedef struct {
 /* Of the calling thread, which is inside a wait. `need` may be NULL. */
 dn_statement dn_statement_make(const dn_need *need);
 
-/* Writes a line or a few for each place where ranks are. Those of `own_job` are named by their rank alone. */
-void dn_report_write(FILE *out, uint64_t own_job, size_t count, const dn_statement statements[]);
+/* ---- report.c, which needs nothing of the engine, so that mpiexec can use it too ---- */
+
+/* Zeroed, it is empty. */
+typedef struct {
+    size_t count;
+    dn_statement *items;
+} dn_statements;
+
+void dn_statements_add(dn_statements *all, size_t count, const dn_statement added[]);
+
+/* Whether bytes that came from another process are fit to print. */
+bool dn_statement_is_sound(const dn_statement *statement);
+
+/* Writes to standard error the headline, and a line or a few for each place where ranks are. Those of
+ * `own_job` are named by their rank alone. */
+void dn_report_print(const char *headline, uint64_t own_job, const dn_statements *statements);

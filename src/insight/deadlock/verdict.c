@@ -1,7 +1,4 @@
 /* insight/deadlock/verdict.c: what a leader makes of its waves. */
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "insight/deadlock/wave.h"
@@ -34,19 +31,6 @@ int64_t dn_verdict_seek(void)
     return wave_is_out || time_left <= 0 ? INT64_MAX : time_left;
 }
 
-/* In one write, so that other ranks' output does not come between its lines. */
-static void print_report(const char *headline, const dn_statements *statements)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *page = open_memstream(&text, &size);
-    dn_report_write(page ? page : stderr, dn_boot.job, statements->count, statements->items);
-    if (page)
-        fclose(page);
-    dprintf(STDERR_FILENO, "Dunlin: %s\n%s", headline, text ? text : "");
-    free(text);
-}
-
 static bool confirms(dn_tally earlier, dn_tally later)
 {
     return !earlier.is_spoiled && !later.is_spoiled && earlier.balance == 0 && later.balance == 0 &&
@@ -71,17 +55,18 @@ void dn_verdict_consider(dn_tally all, const dn_statements *statements)
         standing_since = now;
         next_wave = now + SECOND_LOOK;
     } else if (!is_worth_reporting(now)) {
-        return;
+        if (all.is_doubtful)
+            dn_boot_report_standstill();
     } else if (!statements) {
         wants_statements = true;
         next_wave = now;
     } else if (all.is_doubtful) {
         has_voiced_suspicion = true;
-        print_report(
-            "suspected deadlock: all ranks wait, but another thread might still act, so the job goes on",
-            statements);
+        dn_report_print("Dunlin: suspected deadlock: all ranks wait, but another thread may yet act, so the "
+                        "job goes on\n",
+                        dn_boot.job, statements);
     } else {
-        print_report("deadlock: no rank can go on, so the job ends", statements);
+        dn_report_print("Dunlin: deadlock: no rank can go on, so the job ends\n", dn_boot.job, statements);
         dn_boot_abort(STATUS_DEADLOCK);
     }
 }

@@ -12,8 +12,10 @@
 #include "base/settings.h"
 #include "boot/machine.h"
 #include "insight/deadlock/deadlock.h"
+#include "insight/deadlock/survey.h"
 #include "insight/deadlock/wave.h"
 #include "p2p/aside.h"
+#include "p2p/progress.h"
 #include "p2p/request.h"
 
 /* A wait that is shorter takes no part in waves. */
@@ -110,6 +112,7 @@ static void take_part(dn_waiter *waiter)
 
 static void sleep_watchfully(dn_waiter *waiter, dn_bell *bell)
 {
+    dn_survey_answer(DN_STATE_WAITS, waiter->need);
     int64_t now = dn_now();
     if (!waiter->quiet_since) {
         waiter->quiet_since = now;
@@ -127,7 +130,13 @@ static void sleep_watchfully(dn_waiter *waiter, dn_bell *bell)
     }
 }
 
+static void poll_watchfully(void)
+{
+    dn_survey_answer(DN_STATE_POLLS, NULL);
+}
+
 void dn_deadlock_start(void)
 {
+    dn_on_idle_polls = poll_watchfully;
     dn_on_sleep = sleep_watchfully;
 }

@@ -1,8 +1,6 @@
 /* insight/deadlock/wave.c: the echo, as one process takes part in it. */
 #include "insight/deadlock/wave.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 #include "p2p/aside.h"
 #include "transport/liveness.h"
@@ -46,15 +44,6 @@ static const dn_tally empty_tally = {.reporter = UINT64_MAX};
 
 uint32_t dn_waves_seen;
 static dn_list waves, outbox;
-
-void dn_statements_add(dn_statements *all, size_t count, const dn_statement added[])
-{
-    if (count == 0)
-        return;
-    all->items = dn_reallocate(all->items, (all->count + count) * sizeof *added);
-    memcpy(all->items + all->count, added, count * sizeof *added);
-    all->count += count;
-}
 
 static void add_tally(dn_tally *sum, dn_tally added)
 {
@@ -174,8 +163,10 @@ static void hear(const dn_aside *aside)
     for (size_t i = 0; self && self->number == heard->number && i < self->unanswered.count; i++) {
         if (self->unanswered.names[i] != heard->from)
             continue;
-        dn_statements_add(&self->statements, (aside->size - sizeof *heard) / sizeof(dn_statement),
-                          (const void *)(heard + 1));
+        const dn_statement *statements = (const void *)(heard + 1);
+        for (size_t next = 0; next < (aside->size - sizeof *heard) / sizeof *statements; next++)
+            if (dn_statement_is_sound(&statements[next]))
+                dn_statements_add(&self->statements, 1, &statements[next]);
         if (heard->kind == ANSWER) {
             add_tally(&self->tally, heard->tally);
             strike_off(&self->unanswered, i);

@@ -16,13 +16,6 @@ typedef struct {
     bool is_spoiled;    /* a contact has gone without answering */
 } dn_tally;
 
-typedef struct {
-    size_t count;
-    dn_statement *items;
-} dn_statements;
-
-void dn_statements_add(dn_statements *all, size_t count, const dn_statement added[]);
-
 /* Starts this process's next wave. Its end is reported to dn_verdict_consider. */
 void dn_wave_start(bool wants_statements);
 
