@@ -121,6 +121,7 @@ endforeach()
 
 if(NOT DUNLIN_SANITIZE)
     include(dotnet/Tests.cmake)
+    add_subdirectory(java)
 endif()
 include(call/Tests.cmake)
 

@@ -3,7 +3,7 @@
 add_custom_target(tests_java)
 add_dependencies(tests tests_java)
 if(TARGET java)
-    add_dependencies(tests_java java mpiexec)
+    add_dependencies(tests_java java java_documents mpiexec)
 endif()
 
 find_path(JUNIT_DIR junit-jupiter-engine.jar PATHS /usr/share/java)

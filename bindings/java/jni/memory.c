@@ -23,6 +23,14 @@ JNIEXPORT jlong Java_dunlin_internal_Memory_addressOf(JNIEnv *env, jclass owner,
     return (*env)->GetLongField(env, buffer, address_field);
 }
 
+/* The JDK keeps a slice's parent alive through this attachment, and offers no public way to it. */
+JNIEXPORT jobject Java_dunlin_internal_Memory_attachmentOf(JNIEnv *env, jclass owner, jobject buffer)
+{
+    jclass buffer_class = (*env)->GetObjectClass(env, buffer);
+    jmethodID attachment = (*env)->GetMethodID(env, buffer_class, "attachment", "()Ljava/lang/Object;");
+    return attachment ? (*env)->CallObjectMethod(env, buffer, attachment) : NULL;
+}
+
 JNIEXPORT jlong Java_dunlin_internal_Memory_allocate(JNIEnv *env, jclass owner, jlong bytes)
 {
     return (jlong)malloc(bytes);

@@ -69,6 +69,7 @@ class ArraysTest extends World {
         world.Send(new int[] {3, 4}, 0, 2, MPI.INT, next, 1);
         Request.Waitall(requests);
         assertArrayEquals(new int[] {1, 9, 3, 2, 0, 4}, matrix);
+        assertEquals(0, Request.Testsome(requests).length);
     }
 
     @Test

@@ -56,6 +56,19 @@ class DatatypesTest extends World {
     }
 
     @Test
+    void aDatatypeMayReachBackFromASliceButNotBeforeItsParent() throws MPIException {
+        Datatype backwards = Datatype.createVector(2, 1, -2, MPI.INT);
+        int[] received = new int[3];
+        world.sendRecv(MPI.slice(MPI.slice(direct(1, 2, 3), 1), 1), 1, backwards, next, 0,
+                       MPI.slice(received, 2), 1, backwards, previous, 0);
+        assertArrayEquals(new int[] {1, 0, 3}, received);
+        Checks.assertError(MPI.ERR_BUFFER,
+                           () -> world.send(MPI.slice(direct(1, 2, 3), 1), 1, backwards, next, 0));
+        Checks.assertError(MPI.ERR_BUFFER, () -> world.send(MPI.slice(received, 1), 1, backwards, next, 0));
+        backwards.free();
+    }
+
+    @Test
     void structuresTravelInBuffersAndArrays() throws MPIException {
         Particle particle = new Particle();
         assertEquals(24, particle.getExtent());

@@ -84,6 +84,14 @@ class MessagesTest extends World {
     }
 
     @Test
+    void aBufferedSendNeedsNoAttachedBuffer() throws MPIException {
+        int[] values = Checks.ints(Checks.LONG, i -> rank);
+        world.bSend(values, values.length, MPI.INT, next, 0);
+        world.recv(values, values.length, MPI.INT, previous, 0);
+        assertEquals(previous, values[values.length - 1]);
+    }
+
+    @Test
     void completionsNameTheirRequests() throws MPIException {
         Request[] requests = {MPI.REQUEST_NULL, world.iRecv(direct(0), 1, MPI.INT, rank, 1),
                               world.iRecv(direct(0), 1, MPI.INT, rank, 2)};

@@ -119,7 +119,6 @@ public class MPI extends ErrorClasses {
     public static synchronized String[] initThread(int required, int argc, String[] argv) {
         if (depth == 0) {
             Environment.start(required);
-            Calls.run(f -> MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0));
             SHORT2.type = Type.SHORT.contiguous(2);
             LONG2.type = Type.LONG.contiguous(2);
             FLOAT2.type = Type.FLOAT.contiguous(2);
@@ -175,7 +174,7 @@ public class MPI extends ErrorClasses {
 
     /** Waits until the buffered messages have left. */
     public static void Buffer_detach() {
-        Calls.run(f -> MPI_Buffer_flush(0));
+        Environment.flushBufferedSends();
     }
 
     /** Sets the handler of {@link #COMM_WORLD}, which the communicators made from it afterwards inherit. */

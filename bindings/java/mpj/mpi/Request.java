@@ -4,6 +4,7 @@ import dunlin.internal.Completion;
 import dunlin.internal.Envelope;
 import dunlin.internal.Pending;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * A nonblocking operation. The array of a receive is filled by the call that finds the operation complete.
@@ -57,14 +58,18 @@ public class Request {
         return statuses(completion(requests, false).all());
     }
 
-    /** Returns a status for each complete request, or null if none is active. */
+    /** Returns a status for each complete request, and none if no request is active. */
     public static Status[] Waitsome(Request[] requests) {
-        return statuses(completion(requests, true).some());
+        return some(completion(requests, true));
     }
 
-    /** Returns a status for each complete request, or null if none is active. */
+    /** Returns a status for each complete request. */
     public static Status[] Testsome(Request[] requests) {
-        return statuses(completion(requests, false).some());
+        return some(completion(requests, false));
+    }
+
+    private static Status[] some(Completion completion) {
+        return Objects.requireNonNullElse(statuses(completion.some()), new Status[0]);
     }
 
     private static Completion completion(Request[] requests, boolean wait) {

@@ -49,7 +49,7 @@ abstract class Endpoint {
                                                  source, recvtag, comm.handle, f.status, 0)));
     }
 
-    /** Sends by way of the attached buffer. */
+    /** Sends a copy, without waiting for the receiver. */
     public final void bSend(Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
         Calls.run(sending(Mode.BUFFERED, buf, count, type, dest, tag));
     }

@@ -204,15 +204,15 @@ public final class MPI extends ErrorClasses {
         return Environment.isFinalized();
     }
 
-    /** Gives buffered sends as much room as the array has. */
+    /** Only remembers the array: buffered sends take the memory that they need. */
     public static synchronized void attachBuffer(byte[] buffer) throws MPIException {
-        Environment.attachBuffer(buffer.length);
+        Environment.requireRunning();
         attached = buffer;
     }
 
     /** Waits until the buffered messages have left, and returns the attached array. */
     public static synchronized byte[] detachBuffer() throws MPIException {
-        Environment.detachBuffer();
+        Environment.flushBufferedSends();
         byte[] buffer = attached;
         attached = null;
         return buffer;

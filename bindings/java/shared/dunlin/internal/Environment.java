@@ -8,7 +8,6 @@ import mpi.MPIException;
 public final class Environment {
     private static volatile boolean running;
     private static boolean initialized;
-    private static long attachedMemory;
 
     private Environment() {}
 
@@ -27,6 +26,9 @@ public final class Environment {
             running = true;
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
+            // MPI cannot keep the address of an array, and programs for both APIs count on room that they
+            // never attached.
+            Errors.check(MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0));
             return frame.intAt(frame.result);
         }
     }
@@ -71,22 +73,9 @@ public final class Environment {
         return Calls.textAtAnyTime((f, version) -> MPI_Get_library_version(version, f.result));
     }
 
-    /** Gives buffered sends native memory of this size, since MPI cannot keep the address of an array. */
-    public static synchronized void attachBuffer(int bytes) throws MPIException {
-        requireRunning();
-        long memory = Memory.allocate(bytes);
-        int code = MPI_Buffer_attach(memory, bytes);
-        if (code != MPI_SUCCESS) {
-            Memory.free(memory);
-            throw Errors.fromCode(code);
-        }
-        attachedMemory = memory;
-    }
-
-    public static synchronized void detachBuffer() throws MPIException {
-        Calls.run(f -> MPI_Buffer_detach(f.result, f.second));
-        Memory.free(attachedMemory);
-        attachedMemory = 0;
+    /** Waits until the buffered messages have left. */
+    public static void flushBufferedSends() throws MPIException {
+        Calls.run(f -> MPI_Buffer_flush(0));
     }
 
     /** The int that a predefined attribute points to. */

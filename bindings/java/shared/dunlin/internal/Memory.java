@@ -16,6 +16,15 @@ final class Memory {
     /** The address of element 0 of a direct buffer. */
     static native long addressOf(Buffer direct);
 
+    /** How far a direct buffer lies into the one that it is a slice or a view of. */
+    static long bytesBefore(Buffer direct) {
+        return attachmentOf(direct) instanceof Buffer whole && whole.isDirect()
+            ? addressOf(direct) - addressOf(whole)
+            : 0;
+    }
+
+    private static native Object attachmentOf(Buffer direct);
+
     /** Returns 0 if there is no memory. */
     static native long allocate(long bytes);
 

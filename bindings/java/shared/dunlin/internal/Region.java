@@ -75,9 +75,19 @@ public final class Region {
 
     void require(Data data) throws MPIException {
         long before = (long) offset * element.size;
-        if (before + data.start() < 0 || before + data.end() > (long) length * element.size) {
+        if (isBeforeStart(data, before + data.start())
+            || before + data.end() > (long) length * element.size) {
             throw outside(data, before);
         }
+    }
+
+    /** A datatype may reach back from a slice into the memory that it was cut from. */
+    private boolean isBeforeStart(Data data, long first) {
+        if (first < 0 && data.buffer() instanceof Buffer slice) {
+            return -first
+                > (slice.isDirect() ? Memory.bytesBefore(slice) : (long) slice.arrayOffset() * element.size);
+        }
+        return first < 0;
     }
 
     private MPIException outside(Data data, long before) {

@@ -1,0 +1,110 @@
+# labels: java
+"""mpijavac, mpijava, the examples, and the jars as a user meets them."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from launching import BUILD, MPIEXEC, LaunchTest
+
+SOURCE = Path(__file__).resolve().parents[2]
+JARS = BUILD / "share/java"
+MPIJAVA = str(BUILD / "bin/mpijava")
+MPIJAVAC = str(BUILD / "bin/mpijavac")
+QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+
+
+def setUpModule():
+    if not Path(MPIJAVA).exists():
+        print("This needs the Java binding, which needs default-jdk-headless.", flush=True)
+        os._exit(77)
+
+
+class Wrappers(LaunchTest):
+    def shown(self, *words, class_path=""):
+        variables = {"CLASSPATH": class_path, "JAVA_HOME": ""}
+        return shlex.split(self.command(words[0], "--showme", *words[1:], variables=variables).stdout)
+
+    def test_the_class_path_is_extended(self):
+        jar = JARS / "dunlin-mpi.jar"
+        self.assertEqual(self.shown(MPIJAVAC, "A.java"), ["javac", "-cp", f"{jar}:.", "A.java"])
+        self.assertIn(f"{jar}:a b", self.shown(MPIJAVA, "Main", class_path="a b"))
+        self.assertIn(f"{jar}:c/*", self.shown(MPIJAVA, "--class-path=c/*", "Main", class_path="a"))
+        self.assertIn(f"{JARS}/dunlin-mpj.jar:d", self.shown(MPIJAVAC, "A.java", "-cp", "d", "--api", "1.2"))
+
+    def test_what_follows_the_main_class_belongs_to_the_program(self):
+        arguments = ["Main", "-cp", "$HOME", "--api", "", "--help"]
+        shown = self.shown(MPIJAVA, "--add-modules", "java.sql", "-classpath", "x", *arguments)
+        self.assertEqual(shown[-9:], [f"{JARS}/dunlin-mpi.jar:x", "--add-modules", "java.sql", *arguments])
+
+    def test_bad_options_are_named(self):
+        self.assertIn("openmpi and 1.2", self.command(MPIJAVA, "--api", "2", "Main", status=2).stderr)
+        self.assertIn("-cp needs a value", self.command(MPIJAVAC, "-cp", status=2).stderr)
+
+
+class Programs(LaunchTest):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.classes = Path(folder.name)
+        lint = ["-Xlint:all", "-Werror", *(f"-J{option}" for option in QUICK), "-d", cls.classes]
+        examples, bench = SOURCE / "examples/java", SOURCE / "bench/java"
+        programs = sorted((SOURCE / "tests/java/programs").glob("*.java"))
+        benchmark = [bench / "PingPong.java", bench / "OpenMpiPingPong.java"]
+        subprocess.run([MPIJAVAC, *lint, examples / "Pi.java", *programs, *benchmark], check=True)
+        benchmark = [bench / "PingPong.java", bench / "MpjPingPong.java"]
+        subprocess.run([MPIJAVAC, "--api", "1.2", *lint, examples / "Words.java", *benchmark], check=True)
+
+    def test_a_program_in_the_current_folder_runs(self):
+        shutil.copy(self.classes / "Pi.class", self.here)
+        lines = self.lines("-n", "2", MPIJAVA, *QUICK, "Pi", variables={"CLASSPATH": ""})
+        self.assertEqual(lines, ["2 ranks make pi 3.141592654"])
+
+    def test_a_program_in_a_jar_runs(self):
+        with zipfile.ZipFile(self.here / "words.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", "Main-Class: Words\n")
+            jar.write(self.classes / "Words.class", "Words.class")
+        lines = self.lines("-n", "2", MPIJAVA, "--api", "1.2", *QUICK, "-jar", "words.jar")
+        self.assertEqual(lines, ["{bird=2, birds=2, more=2, one=2, two=1}"])
+
+    def test_a_copied_jar_finds_its_library_or_says_how(self):
+        jar = shutil.copy(JARS / "dunlin-mpi.jar", self.here)
+        java = (shutil.which("java"), *QUICK, "-cp", f"{jar}:{self.classes}", "Pi")
+        nowhere = {"PATH": "/nonexistent", "LD_LIBRARY_PATH": ""}
+        self.assertIn("make pi", self.command(MPIEXEC, "-n", "1", *java, variables=nowhere).stdout)
+        self.assertIn("make pi", self.command(*java, variables={"PATH": str(BUILD / "bin")}).stdout)
+        error = self.command(*java, status=1, variables=nowhere).stderr
+        self.assertIn("put Dunlin's bin folder on the PATH", error)
+
+    def test_a_moved_installation_works(self):
+        moved = self.here / "a b"
+        for part in ("bin/mpijava", "share/java/dunlin-mpi.jar"):
+            (moved / part).parent.mkdir(parents=True)
+            shutil.copy(BUILD / part, moved / part)
+        (moved / "lib").symlink_to(BUILD / "lib")
+        result = self.command(moved / "bin/mpijava", *QUICK, "-cp", self.classes, "Pi")
+        self.assertEqual(result.stdout, "1 ranks make pi 3.141592654\n")
+
+    def test_calls_outside_the_life_of_mpi_throw_and_spawn_works_inside_it(self):
+        lines = self.lines("-n", "1", MPIJAVA, *QUICK, "-cp", self.classes, "Life", MPIJAVA, self.classes)
+        self.assertEqual(lines, ["MPI.Finalize has been called", "MPI.Init has not been called", "child got 42"])
+
+    def test_an_uncaught_exception_ends_the_job(self):
+        error = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Uncaught", status=1).stderr
+        self.assertIn("mpi.MPIException: MPI_ERR_RANK", error)
+
+
+class Jars(unittest.TestCase):
+    def test_each_has_sources_javadoc_and_a_pom(self):
+        for artifact, name in (("dunlin-mpi", "Win"), ("dunlin-mpj", "User_function")):
+            for suffix, entry in (("", "class"), ("-sources", "java"), ("-javadoc", "html")):
+                with zipfile.ZipFile(JARS / f"{artifact}{suffix}.jar") as jar:
+                    self.assertIn(f"mpi/{name}.{entry}", jar.namelist())
+            self.assertEqual(ElementTree.parse(JARS / f"{artifact}.pom").findtext("{*}artifactId"), artifact)
