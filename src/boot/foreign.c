@@ -136,8 +136,6 @@ static void close_store(void)
     if (opener != getpid())
         return;
     pthread_mutex_lock(&one_request);
-    if (store->values_stay_home && dn_boot.machines > 1)
-        store->fence();
     opener = 0;
     store->close();
     pthread_mutex_unlock(&one_request);

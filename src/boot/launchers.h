@@ -27,7 +27,6 @@ typedef struct {
     int (*get)(int rank, const char *key, dn_boot_text value);
     void (*close)(void);
     void (*abort)(int status);
-    bool values_stay_home; /* a value is fetched from its rank's machine, which must still be in the job */
 } dn_store;
 
 extern const dn_store dn_pmi_store;  /* the PMI wire protocol on PMI_FD: Hydra, srun --mpi=pmi2 */

@@ -10,8 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { PMIX_SUCCESS = 0, PMIX_GLOBAL = 3, PMIX_STRING = 3, PMIX_UINT32 = 14 };
+enum { PMIX_SUCCESS = 0, PMIX_ERR_NOT_FOUND = -46, PMIX_GLOBAL = 3 };
+enum { PMIX_BOOL = 1, PMIX_STRING = 3, PMIX_UINT32 = 14 };
 #define PMIX_RANK_WILDCARD (UINT32_MAX - 1)
 
 typedef struct {
@@ -22,11 +24,18 @@ typedef struct {
 typedef struct {
     uint16_t type;
     union {
+        bool flag;
         char *string;
         uint32_t number;
         char largest[24];
     };
 } pmix_value;
+
+typedef struct {
+    char key[512];
+    uint32_t flags;
+    pmix_value value;
+} pmix_hint;
 
 static struct {
     int (*init)(pmix_process *self, void *hints, size_t hint_count);
@@ -74,14 +83,22 @@ static int check(int status, const char *action, const char *subject)
     return dn_error(MPI_ERR_OTHER, "cannot %s %s through PMIx: %s", action, subject, pmix.describe(status));
 }
 
-/* The caller frees a string. */
+/* Slurm 22.05 lets ranks out of a fence early unless it collects data. So a value that a rank puts may not be
+ * there yet, and is asked for again. The caller frees a string. */
 static int fetch(uint32_t rank, const char *key, uint16_t type, pmix_value *result)
 {
+    enum { FIRST_PAUSE = 1000, LAST_PAUSE = 1000 * 1000, TRIES = 600 }; /* microseconds; ten minutes */
+    bool is_launchers = strncmp(key, "pmix.", 5) == 0;
     pmix_process owner = self;
     pmix_value *value;
+    int status, tries = 0;
 
     owner.rank = rank;
-    dn_try(check(pmix.get(&owner, key, NULL, 0, &value), "get", key));
+    for (int pause = FIRST_PAUSE; (status = pmix.get(&owner, key, NULL, 0, &value)) == PMIX_ERR_NOT_FOUND &&
+                                  !is_launchers && ++tries < TRIES;
+         pause = dn_min(2 * pause, LAST_PAUSE))
+        usleep(pause);
+    dn_try(check(status, "get", key));
     *result = *value;
     free(value);
     if (result->type != type)
@@ -185,8 +202,11 @@ static int open_store(dn_boot_job *job, int *leader)
     return find_leader(leader);
 }
 
+/* A value is fetched from its rank's machine, so no machine may leave while another can still ask. */
 static void close_store(void)
 {
+    if (dn_boot.machines > 1)
+        pmix.fence(NULL, 0, &(pmix_hint){"pmix.collect", 0, {.type = PMIX_BOOL, .flag = true}}, 1);
     pmix.finalize(NULL, 0);
 }
 
@@ -201,5 +221,4 @@ const dn_store dn_pmix_store = {.open = open_store,
                                 .fence = fence,
                                 .get = get,
                                 .close = close_store,
-                                .abort = abort_job,
-                                .values_stay_home = true};
+                                .abort = abort_job};

@@ -64,8 +64,9 @@ class Slurm(ClusterTest):
             with self.subTest(plugin):
                 result = self.srun(f"--mpi={plugin} -w n[1-2] --ntasks-per-node=2", TRAFFIC, "2")
                 self.expect_ranks(result.stdout, "n1 n1 n2 n2")
-                result = self.srun(f"--mpi={plugin} -N3 --ntasks-per-node=2 -m cyclic", PLACE, "late")
-                self.assertEqual(self.places(result), "012012")
+                for late in ([], ["late"]):
+                    result = self.srun(f"--mpi={plugin} -N3 --ntasks-per-node=2 -m cyclic", PLACE, *late)
+                    self.assertEqual(self.places(result), "012012")
 
     def test_an_abort_ends_every_task(self):
         for plugin in ("pmi2", "pmix"):

@@ -1,5 +1,5 @@
 /* Prints where the engine finds this rank, then finalizes and checks every card. It uses no transport.
- * With "late", only rank 0 checks them, after the others have had time to exit. */
+ * Rank 0 is the last to publish. With "late", only it checks them, after the others have had time to exit. */
 #include "check.h"
 
 #include "../../../src/boot/boot.h"
@@ -33,6 +33,8 @@ int main(int argc, char **argv)
     const dn_boot_job *job = &ENGINE(dn_boot);
     char card[DN_CARD_SIZE];
     memset(card, 0xff - job->rank, sizeof card);
+    if (job->rank == 0)
+        usleep(100 * 1000);
     CHECK_EQUAL(ENGINE(dn_boot_publish)(card, job->rank % 2 ? DN_CARD_SIZE : 3), MPI_SUCCESS);
     CHECK_EQUAL(ENGINE(dn_boot_local_rank)(job->rank), job->local_rank);
     printf("%d of %d: local %d of %d, machines ", job->rank, job->size, job->local_rank, job->local_size);
