@@ -1,5 +1,3 @@
-using System.Diagnostics.CodeAnalysis;
-
 namespace MPI;
 
 /// <summary>How far threads may use MPI.</summary>
@@ -23,6 +21,8 @@ public class Environment : IDisposable
 {
     private static readonly int[] Levels =
         [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE];
+
+    private static bool hasLeft;
 
     /// <summary>Starts MPI at <see cref="Threading.Serialized"/>.</summary>
     public Environment() => Start(Threading.Serialized);
@@ -155,52 +155,55 @@ public class Environment : IDisposable
     {
         if (!IsRunning)
         {
-            ThrowNotRunning();
+            Join();
         }
     }
-
-    [DoesNotReturn]
-    private static void ThrowNotRunning() => throw new InvalidOperationException(Finalized
-        ? "MPI has been finalized, and cannot be used or started again."
-        : "MPI is not running. Create an MPI.Environment first.");
 
     private static unsafe void Start(Threading threading)
     {
         ArgumentOutOfRangeException.ThrowIfGreaterThan((uint)threading, (uint)Threading.Multiple, nameof(threading));
-        if (Finalized)
-        {
-            ThrowNotRunning();
-        }
-        if (IsRunning)
-        {
-            return;
-        }
         if (!Initialized)
         {
             int count = 0;
             byte** arguments = null;
             Native.Check(MPI_Init_thread(ref count, ref arguments, Levels[(int)threading], out _));
         }
+        RequireRunning();
+    }
+
+    /// <summary>Begins to use an MPI that has been started, whether by this class or by native code.</summary>
+    private static void Join()
+    {
+        if (!Initialized || Finalized || hasLeft)
+        {
+            throw new InvalidOperationException(Initialized
+                ? "MPI has been finalized, and cannot be used or started again."
+                : "MPI is not running. Create an MPI.Environment first.");
+        }
         Native.Check(MPI_Query_thread(out int level));
         Threading = (Threading)Array.IndexOf(Levels, level);
         IsRunning = true;
         Communicator.AdoptPredefined();
+
+        // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it.
+        Native.Check(MPI_Keyval_create(MPI_NULL_COPY_FN, Leave, out int key, 0));
+        Native.Check(MPI_Attr_put(MPI_COMM_SELF, key, 0));
+        Native.Check(MPI_Keyval_free(ref key));
+    }
+
+    private static int Leave(int comm, int key, nint value, nint state)
+    {
+        Watcher.Stop();
+        (IsRunning, hasLeft) = (false, true);
+        return MPI_SUCCESS;
     }
 
     private static void Stop()
     {
-        if (!IsRunning)
+        if (IsRunning)
         {
-            return;
+            Native.Check(MPI_Finalize());
         }
-        if (Finalized)
-        {
-            IsRunning = false;
-            return;
-        }
-        Watcher.Stop();
-        IsRunning = false;
-        Native.Check(MPI_Finalize());
     }
 
     private static int? RankAttribute(int key) => WorldAttribute(key) is int rank and not MPI_PROC_NULL ? rank : null;

@@ -55,7 +55,7 @@ internal static class Runner
         int status = ConsoleRunner.Run(options).GetAwaiter().GetResult();
         if (status != 0)
         {
-            Environment.Abort(status);
+            Environment.Abort(1);
         }
         environment.Dispose();
         return 0;

@@ -17,16 +17,26 @@ public abstract partial class Communicator
         Broadcast(new Span<T>(ref value), root);
     }
 
-    /// <summary>Copies the root's array to the others. Theirs are replaced if they are null or of another length.</summary>
+    /// <summary>Copies the root's array to the others.</summary>
+    /// <remarks>
+    /// For unmanaged values theirs must have the same length; <c>Broadcast&lt;T[]&gt;</c> sends an array of any length, as
+    /// one object. An array of objects is filled if it has the right length, and else replaced.
+    /// </remarks>
     public void Broadcast<T>(ref T[] values, int root)
     {
-        int length = IsRoot(root) ? values?.Length ?? -1 : 0;
-        Broadcast(ref length, root);
-        if (FacesRoot(root) && (values?.Length ?? -1) != length)
+        if (!Datatype<T>.IsObject)
         {
-            values = length < 0 ? null! : new T[length];
+            bool takesPart = IsRoot(root) || FacesRoot(root);
+            Broadcast(takesPart ? (values ?? throw new ArgumentNullException(nameof(values))).AsSpan() : [], root);
+            return;
         }
-        Broadcast(values.AsSpan(), root);
+        T[] arrived = BroadcastObject(values, root);
+        if (arrived is not null && arrived.Length == values?.Length)
+        {
+            arrived.CopyTo(values, 0);
+            return;
+        }
+        values = arrived!;
     }
 
     /// <summary>Collects a value from each process at the root, in rank order. The others get null.</summary>

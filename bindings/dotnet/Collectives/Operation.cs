@@ -152,7 +152,7 @@ public unsafe class Operation<T> : MpiObject
         MPI_SUM => Expression.Add(x, y),
         MPI_PROD => Expression.Multiply(x, y),
         MPI_LAND or MPI_LOR when x.Type.IsPrimitive && x.Type != typeof(bool) => Expression.Condition(
-            Combine(op, IsSet(x), IsSet(y)), Expression.Constant(1), Expression.Constant(0)),
+            Combine(op, IsSet(x), IsSet(y)), Expression.Convert(Expression.Constant(1), x.Type), Expression.Default(x.Type)),
         MPI_LAND => Expression.AndAlso(x, y),
         MPI_LOR => Expression.OrElse(x, y),
         MPI_BAND => Expression.And(x, y),

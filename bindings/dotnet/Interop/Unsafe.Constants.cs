@@ -208,7 +208,7 @@ public unsafe partial class Unsafe
     // Null pointers
     public const MPI_Copy_function? MPI_NULL_COPY_FN = null;
     public const MPI_Delete_function? MPI_NULL_DELETE_FN = null;
-    public static readonly nint MPI_BOTTOM;
-    public static readonly MPI_Status* MPI_STATUS_IGNORE;
-    public static readonly MPI_Status* MPI_STATUSES_IGNORE;
+    public static nint MPI_BOTTOM;
+    public static MPI_Status* MPI_STATUS_IGNORE;
+    public static MPI_Status* MPI_STATUSES_IGNORE;
 }

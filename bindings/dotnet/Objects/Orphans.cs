@@ -24,7 +24,7 @@ internal static class Orphans
 
     public static void Release()
     {
-        if (Arrived.IsEmpty || Gate.IsHeldByCurrentThread || !Gate.TryEnter())
+        if (Arrived.IsEmpty || !Environment.IsRunning || Gate.IsHeldByCurrentThread || !Gate.TryEnter())
         {
             return;
         }

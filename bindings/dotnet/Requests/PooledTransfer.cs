@@ -32,7 +32,9 @@ internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSou
         {
             Complete();
         }
-        return Poll() ? ValueTaskSourceStatus.Succeeded : ValueTaskSourceStatus.Pending;
+        return !Poll() ? ValueTaskSourceStatus.Pending
+            : HasFailed ? ValueTaskSourceStatus.Faulted
+            : ValueTaskSourceStatus.Succeeded;
     }
 
     public void OnCompleted(
@@ -53,8 +55,11 @@ internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSou
 
     public MessageStatus GetResult(short token)
     {
-        // Both throw for a task that was used before.
-        _ = awaited ? signal.GetResult(token) : signal.GetStatus(token) == ValueTaskSourceStatus.Pending;
+        // GetStatus also throws for a task that was used before.
+        if (signal.GetStatus(token) == ValueTaskSourceStatus.Pending && awaited)
+        {
+            throw new InvalidOperationException("The task is being awaited already.");
+        }
         Complete();
         try
         {

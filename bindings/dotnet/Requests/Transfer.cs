@@ -37,6 +37,8 @@ internal unsafe class Transfer : IOrphan
 
     public bool IsComplete => complete;
 
+    protected bool HasFailed => failure is not null;
+
     /// <summary>Whether the watcher has the native request, so that no other thread may touch it.</summary>
     public bool IsWatched => watch is not null;
 

@@ -94,6 +94,7 @@ internal sealed unsafe class Watcher
         }
         bell.Cancel();
         bell.Complete();
+        channel.Dispose();
         foreach (Transfer transfer in transfers.Skip(1))
         {
             transfer.Abandon(new InvalidOperationException("MPI was finalized before this request completed."));

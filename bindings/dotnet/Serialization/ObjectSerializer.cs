@@ -65,9 +65,14 @@ internal sealed class Formatters : IFormatterResolver
         {
             return new UnmanagedFormatter<T>();
         }
-        if (type.IsSZArray && DatatypeCache.IsUnmanaged(type.GetElementType()!))
+        if (type.IsSZArray && type.GetElementType() is Type element)
         {
-            return Make<IMessagePackFormatter<T>>(typeof(UnmanagedArrayFormatter<>), type.GetElementType()!);
+            return Make<IMessagePackFormatter<T>>(
+                DatatypeCache.IsUnmanaged(element) ? typeof(UnmanagedArrayFormatter<>) : typeof(SequenceFormatter<>), element);
+        }
+        if (type.IsGenericType && type.GetGenericTypeDefinition() == typeof(List<>))
+        {
+            return Make<IMessagePackFormatter<T>>(typeof(SequenceFormatter<>), type.GenericTypeArguments[0]);
         }
         if (type.IsDefined(typeof(MessagePackObjectAttribute)) || type.IsDefined(typeof(MessagePackFormatterAttribute)))
         {

@@ -13,7 +13,7 @@ internal sealed class Graph() : MessagePackSerializerOptions(Settings)
     private static readonly MessagePackSerializerOptions Settings = new MessagePackSerializerOptions(Formatters.Instance)
         .WithSecurity(MessagePackSecurity.TrustedData.WithMaximumObjectGraphDepth(int.MaxValue));
 
-    /// <summary>The objects by number. One that is built only after its contents, as a collection is, is null till then.</summary>
+    /// <summary>The objects by number. One that is built only after its contents, as a dictionary is, is null till then.</summary>
     public List<object?> Objects { get; } = [];
 
     public List<Type> Types { get; } = [];
@@ -81,8 +81,9 @@ internal sealed class ReferenceFormatter<T> : IMessagePackFormatter<T>
         graph.Numbers[value] = number = graph.Objects.Count;
         graph.Objects.Add(null);
         writer.WriteArrayHeader(2);
-        WriteType(ref writer, value.GetType(), graph);
-        BoxedFormatter.For(value.GetType()).Write(ref writer, value, graph);
+        Type type = value is Type ? typeof(Type) : value.GetType();
+        WriteType(ref writer, type, graph);
+        BoxedFormatter.For(type).Write(ref writer, value, graph);
         graph.Objects[number] = value;
     }
 

@@ -1,0 +1,120 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+
+namespace MPI.Tests;
+
+/// <summary>What shows only in the life of a whole process.</summary>
+[Trait("needs", "solitude")]
+public class ProcessTests
+{
+    private static string Build => System.Environment.GetEnvironmentVariable("BUILD_DIR")!;
+
+    private static string Launcher => Path.Combine(Build, "bin", "mpiexec");
+
+    [Fact]
+    public void SpawnedProcessesFindTheirParent()
+    {
+        using Intercommunicator children = World.Spawn("dotnet", Program(Child, "two words, é"), 2, 0);
+        Assert.Equal(["0: two words, é", "1: two words, é"], children.Allgather("parent"));
+        children.Disconnect();
+        Assert.Throws<MpiException>(() => World.Spawn("/no/such/program", null, 1, 0));
+    }
+
+    [Fact]
+    public void EverythingIsSafeAfterFinalize() => Assert.Equal("safe\n", Run(0, "dotnet", Program(OutliveMpi)));
+
+    [Fact]
+    public void NativeCodeMayStartAndStopMpi() => Assert.Equal("1\n", Run(0, "dotnet", Program(ServeNativeCode)));
+
+    [Fact]
+    public void AnUncaughtExceptionEndsTheJob() =>
+        Assert.Contains("rank 1 gives up", Run(134, Launcher, ["-n", "2", "dotnet", .. Program(Fail)]), StringComparison.Ordinal);
+
+    [Fact]
+    public void TheExampleBuildsAndRunsOutsideTheCheckout()
+    {
+        DirectoryInfo place = Directory.CreateTempSubdirectory();
+        try
+        {
+            foreach (string file in Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "example")))
+            {
+                File.Copy(file, Path.Combine(place.FullName, Path.GetFileName(file)));
+            }
+            // A cache of its own, so that no older package of the same version is used. The usual one serves as a source.
+            string cache = Run(0, "dotnet", ["nuget", "locals", "global-packages", "--list"]).Split(": ")[1].Trim();
+            Run(0, "dotnet", [
+                "build", place.FullName, "--output", $"{place}/out", "--source", $"{Build}/packages", "--source", cache,
+                $"-p:RestorePackagesPath={place}/cache", "-warnAsError", "--disable-build-servers"]);
+
+            string alone = Run(0, "dotnet", [$"{place}/out/Clusters.dll"]);
+            Assert.Contains("3 clusters", alone, StringComparison.Ordinal);
+            Assert.Equal(alone, Run(0, Launcher, ["-n", "4", "dotnet", $"{place}/out/Clusters.dll"]));
+        }
+        finally
+        {
+            place.Delete(recursive: true);
+        }
+    }
+
+    /// <summary>Runs a command and gives all that it printed. Only this assembly is told where the library is.</summary>
+    private static string Run(int status, string command, string[] arguments)
+    {
+        var start = new ProcessStartInfo(command, arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        if (!arguments.Contains(typeof(ProcessTests).Assembly.Location))
+        {
+            start.Environment.Remove("LD_LIBRARY_PATH");
+        }
+        using Process process = Process.Start(start)!;
+        Task<string> errors = process.StandardError.ReadToEndAsync();
+        string output = process.StandardOutput.ReadToEnd() + errors.Result;
+        process.WaitForExit();
+        Assert.True(process.ExitCode == status, $"{command} gave {process.ExitCode}, not {status}:\n{output}");
+        return output;
+    }
+
+    private static void Child(string words) => Environment.Run(world =>
+    {
+        Assert.Equal(["parent"], world.Parent!.Allgather($"{world.Rank}: {words}"));
+        world.Parent.Disconnect();
+        Assert.Null(world.Parent);
+    });
+
+    private static void Fail() => Environment.Run(world =>
+    {
+        _ = world.Rank == 1 ? throw new InvalidDataException("rank 1 gives up") : world.Receive<string>(1, 0);
+    });
+
+    private static unsafe void ServeNativeCode()
+    {
+        int count = 0;
+        byte** arguments = null;
+        Unsafe.MPI_Init(ref count, ref arguments);
+        Unsafe.MPI_Comm_dup(Unsafe.MPI_COMM_WORLD, out int handle);
+        using Communicator adopted = Communicator.Adopt(handle)!;
+        Console.WriteLine(adopted.Allreduce(1, Operation<int>.Add));
+        Unsafe.MPI_Finalize();
+    }
+
+    private static void OutliveMpi()
+    {
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static Task Live()
+        {
+            var environment = new Environment(Threading.Multiple);
+            IDisposable[] handles = [(Communicator)World.Clone(), World.Group, new Operation<int>((x, _) => x), Window.Allocate<int>(World, 1)];
+            (_, _, _) = (World.Clone(), World.Group, World.ImmediateReceive<string>(0, 0));
+            Task forgotten = World.ImmediateReceive<int>(0, 1).WaitAsync();
+            environment.Dispose();
+            Array.ForEach(handles, handle => handle.Dispose());
+            environment.Dispose();
+            return forgotten;
+        }
+
+        Assert.Throws<InvalidOperationException>(() => Environment.ProcessorName);
+        Assert.Throws<InvalidOperationException>(Live().GetAwaiter().GetResult);
+        CollectGarbage();
+        Assert.Throws<InvalidOperationException>(World.Barrier);
+        Assert.Throws<InvalidOperationException>(() => new Environment());
+        Console.WriteLine("safe");
+    }
+}
