@@ -8,6 +8,7 @@ set(DUNLIN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 include(cmake/Flags.cmake)
 include(cmake/Generate.cmake)
+include(cmake/ProfilePage.cmake)
 
 # The build directory is laid out like an installation, and both can be moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

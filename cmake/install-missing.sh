@@ -11,6 +11,7 @@ need() {
 
 case ${1:-} in
 lint)
+    need chromium
     need clang
     need clang-format
     need clang-tidy

@@ -324,6 +324,37 @@ static void report_bindings(parser *self, char *value)
     self->plan->binding.reported = true;
 }
 
+/* Rank 0 writes it, perhaps from another directory. */
+static void name_output(parser *self, const char *variable, const char *path)
+{
+    char *directory = get_current_dir_name();
+    char *absolute = *path == '/' || !directory ? format("%s", path) : format("%s/%s", directory, path);
+    variables_set(&self->plan->variables, variable, absolute);
+    free(absolute);
+    free(directory);
+}
+
+static bool ends_in(const char *path, const char *suffixes)
+{
+    return strrchr(path, '.') && is_one_of(strrchr(path, '.'), suffixes);
+}
+
+/* The ending is demanded so that a forgotten name does not overwrite the program. */
+static void ask_for_profile(parser *self, char *value)
+{
+    if (!ends_in(value, ".html .htm .json"))
+        quit(STATUS_USAGE, "%s needs a file whose name ends in .html or .json, not \"%s\"", self->option,
+             value);
+    name_output(self, "DUNLIN_PROFILE", value);
+}
+
+static void ask_for_trace(parser *self, char *value)
+{
+    if (!ends_in(value, ".json"))
+        quit(STATUS_USAGE, "%s needs a file whose name ends in .json, not \"%s\"", self->option, value);
+    name_output(self, "DUNLIN_TRACE", value);
+}
+
 static void stop_redirecting(parser *self, char *value)
 {
     (void)value;
@@ -386,6 +417,8 @@ static const struct option {
      "node, socket, numa, l3cache, or ppr:N: and one of them; with :PE=N for N cores"},
     {"cpu-set cpu-list", "LIST", set_cpus, "use only these processors, such as 0,2-5"},
     {"report-bindings", NULL, report_bindings, "print each rank's processors"},
+    {"profile", "FILE.html", ask_for_profile, "write a page of where the time went; FILE.json for its data"},
+    {"trace", "FILE.json", ask_for_trace, "write a timeline of the MPI calls, which Perfetto opens"},
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
     {"usize", "N", set_universe, "the value of MPI_UNIVERSE_SIZE"},
     {"version V", NULL, show_version, "print the version"},

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from . import profile
 from .arguments import Context, Translation, abi_name, translate
 from .kinds import Family
 from .model import Chapter, Function, Parameter, Table
@@ -20,7 +21,11 @@ def write(chapter: Chapter) -> str:
     lines = [f"/* {chapter.title}. Generated from api/{chapter.name}.api. */"]
     lines += [f'#include "{header}"' for header in ("face/standard/face.h", *chapter.includes)]
     for function in chapter.functions():
-        lines += ["", *_definition(function), f"PROFILED({function.name});"]
+        lines += [
+            "",
+            *_definition(function, timed=profile.is_timed(chapter.name, function)),
+            f"PROFILED({function.name});",
+        ]
         if not function.takes_callbacks:
             lines.append(f"SHARED({function.name});")
     return "\n".join([*lines, ""])
@@ -39,13 +44,13 @@ def _shared_prototype(function: Function, names: dict[str, str]) -> str:
     return f"{prototype[:-1]}, const dn_face *face)" if function.takes_callbacks else prototype
 
 
-def _definition(function: Function) -> list[str]:
+def _definition(function: Function, *, timed: bool) -> list[str]:
     names = {}
     if function.returns:
         body = [f"return {function.steps[0].code};"]
     else:
         names = {each.name: abi_name(each, large=function.large) for each in function.c_parameters}
-        body = _body(function)
+        body = _body(function, timed=timed)
     used = _words(body)
     declared = [names.get(each.name, each.name) for each in function.c_parameters]
     unused = [f"(void){name};" for name in declared if name not in used]
@@ -63,7 +68,8 @@ def _definition(function: Function) -> list[str]:
         *block,
         function.prototype("PMPI_", {}),
         "{",
-        f"    return dn_likely({function.shortcut}) ? MPI_SUCCESS : checked_{function.name}({arguments});",
+        f"    const bool done = dn_likely(!dn_profiling && {function.shortcut});",
+        f"    return done ? MPI_SUCCESS : checked_{function.name}({arguments});",
         "}",
     ]
 
@@ -97,7 +103,7 @@ def _stage(parameter: Parameter) -> int:
     return 2 if parameter.is_array else 1 if parameter.condition else 0
 
 
-def _body(function: Function) -> list[str]:
+def _body(function: Function, *, timed: bool) -> list[str]:
     name = f'"MPI_{function.name}"'
     scope = _scope(function)
     fallback, target = _error_scopes(function, scope)
@@ -113,7 +119,7 @@ def _body(function: Function) -> list[str]:
     first = translate(leader, Context(function, fallback)) if leader else Translation()
     rest = [translate(each, context) for each in others]
     checks = [line for each in rest for line in each.before]
-    steps = _steps(function)
+    steps = profile.bracket(function, _steps(function)) if timed else _steps(function)
     after = [line for each in (first, *rest) for line in each.after]
     result = "error" if "tool" in function.traits else f"finish({target}, error, {name})"
     unused = [f"(void){each.name};" for each in function.parameters if each.name not in _words(steps)]

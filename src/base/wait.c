@@ -17,7 +17,8 @@ enum {
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
-bool dn_crowded;
+bool dn_crowded, dn_profiling;
+void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
 
@@ -51,7 +52,7 @@ void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
     waiter->armed = 0;
 }
 
-void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
+DN_INLINE void hold_back(dn_waiter *waiter, dn_bell *bell)
 {
     if (waiter->rounds++ < SPIN_ROUNDS && !dn_crowded) {
         dn_relax();
@@ -64,6 +65,14 @@ void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
             waiter->armed = dn_bell_arm(bell);
         sched_yield();
     }
+}
+
+void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
+{
+    int64_t began = dn_unlikely(dn_profiling) && waiter->rounds == 0 ? dn_now() : 0;
+    hold_back(waiter, bell);
+    if (dn_unlikely(dn_profiling))
+        dn_on_pause(waiter, began);
 }
 
 void dn_back_off(unsigned *tries)

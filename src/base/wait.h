@@ -34,6 +34,18 @@ extern void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
 /* If set, a waiter sleeps in this in place of dn_bell_sleep, so that the network can wake it too. */
 extern void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 
+/* While the job is profiled, this is called after each pause, and with NULL after a test that found nothing.
+ */
+extern bool dn_profiling;
+extern void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
+
+/* Whether the next pause has a use for the waiter's `need`. */
+static inline bool dn_waiter_wants_need(const dn_waiter *waiter)
+{
+    enum { SPINS_BETWEEN_NEEDS = 64 };
+    return waiter->armed || (dn_profiling && (dn_crowded || waiter->rounds % SPINS_BETWEEN_NEEDS == 0));
+}
+
 /* Call after each look that found nothing. Returns when it is time to look again. */
 void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);
 

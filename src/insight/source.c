@@ -34,6 +34,15 @@ static bool is_ours(const char *library, const char *engine)
     return beside;
 }
 
+bool dn_address_is_ours(const void *address)
+{
+    Dl_info own, other;
+    char *engine = dladdr("", &own) ? realpath(own.dli_fname, NULL) : NULL;
+    bool ours = engine && dladdr(address, &other) && is_ours(other.dli_fname, engine);
+    free(engine);
+    return ours;
+}
+
 /* A C function goes by three symbols. This passes over Fortran's, which are all in one case. */
 static const char *function_named(const char *symbol)
 {

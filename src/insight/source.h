@@ -18,6 +18,9 @@ typedef struct {
 /* The innermost MPI call that this thread is in. */
 dn_call dn_call_find(void);
 
+/* Whether code lies in one of Dunlin's libraries. */
+bool dn_address_is_ours(const void *address);
+
 /* Plain bytes, with no stray ones: a site may be sent, and compared with memcmp. All zero if not known. */
 typedef struct {
     uint64_t address; /* within the calling instruction, as the file numbers it */

@@ -40,6 +40,7 @@ int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm);
 int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm);
 int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
              dn_request **request);
+extern const dn_request_kind dn_persistent_send;
 int dn_send_init(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
                  dn_request **request);
 

@@ -86,6 +86,8 @@ void dn_progress_poll(void)
         sched_yield();
     if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1 && dn_on_idle_polls)
         dn_on_idle_polls();
+    if (polls && dn_unlikely(dn_profiling))
+        dn_on_pause(NULL, 0);
 }
 
 void dn_progress_or_pause(dn_waiter *waiter)

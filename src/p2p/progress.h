@@ -40,9 +40,10 @@ void dn_progress_or_pause(dn_waiter *waiter);
     for (dn_waiter dn_waiter_ = {0}; !(condition);) \
     dn_progress_or_pause(&dn_waiter_)
 
-/* The same two, for a wait that can say what it needs. That expression is evaluated only before a sleep. */
-#define dn_progress_or_pause_for(need, waiter) \
-    (dn_unlikely((waiter)->armed) ? dn_progress_or_sleep(need, waiter) : dn_progress_or_pause(waiter))
+/* The same two, for a wait that can say what it needs. That expression is seldom evaluated. */
+#define dn_progress_or_pause_for(need, waiter)                                      \
+    (dn_unlikely(dn_waiter_wants_need(waiter)) ? dn_progress_or_sleep(need, waiter) \
+                                               : dn_progress_or_pause(waiter))
 #define dn_wait_for(need, condition)                \
     for (dn_waiter dn_waiter_ = {0}; !(condition);) \
     dn_progress_or_pause_for(need, &dn_waiter_)

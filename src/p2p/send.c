@@ -116,8 +116,7 @@ static int start(dn_request *send)
 }
 
 static const dn_request_kind single_send = {.cancel = dn_send_cancel, .need = dn_send_need};
-static const dn_request_kind persistent_send = {
-    .start = start, .cancel = dn_send_cancel, .need = dn_send_need};
+const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_cancel, .need = dn_send_need};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)
@@ -161,6 +160,6 @@ int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_com
 int dn_send_init(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm,
                  dn_request **request)
 {
-    *request = new_send(&persistent_send, mode, data, rank, tag, comm);
+    *request = new_send(&dn_persistent_send, mode, data, rank, tag, comm);
     return MPI_SUCCESS;
 }

@@ -10,6 +10,7 @@
 #include "coll/coll.h"
 #include "comm/spawn.h"
 #include "insight/deadlock/deadlock.h"
+#include "insight/profile/profile.h"
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
@@ -79,6 +80,7 @@ static int start_once(void)
     dn_deadlock_start();
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
+    dn_try(dn_profile_start());
     started = true;
     return MPI_SUCCESS;
 }
@@ -102,6 +104,8 @@ void dn_runtime_release(void)
 {
     if (--dn_runtime_users > 0)
         return;
+    if (dn_profiling)
+        dn_profile_finish(dn_set_members(DN_SET_WORLD, NULL));
     dn_p2p_drain();
     dn_network_settle();
     pthread_mutex_lock(&mutex);

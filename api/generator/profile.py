@@ -1,0 +1,67 @@
+"""What an entry point tells the profile: src/insight/profile/profile.h."""
+
+from __future__ import annotations
+
+from .model import Function, Parameter
+
+CHAPTERS = (
+    "collectives",
+    "communicators",
+    "files",
+    "partitioned",
+    "point_to_point",
+    "processes",
+    "requests",
+    "topologies",
+    "windows",
+)
+
+
+def is_timed(chapter: str, function: Function) -> bool:
+    """Whether it may communicate."""
+    return (
+        chapter in CHAPTERS and "anytime" not in function.traits and any(s.can_fail for s in function.steps)
+    )
+
+
+def bracket(function: Function, steps: list[str]) -> list[str]:
+    notes = [f'dn_profile_enter("{function.name}", __builtin_return_address(0));', *_notes(function)]
+    return [
+        "if (dn_unlikely(dn_profiling)) {",
+        *(f"    {line}" for line in notes),
+        "}",
+        *steps,
+        "if (dn_unlikely(dn_profiling))",
+        "    dn_profile_leave();",
+    ]
+
+
+def _first(function: Function, *kinds: str) -> Parameter | None:
+    return next((each for each in function.parameters if each.kind_name in kinds), None)
+
+
+def _notes(function: Function) -> list[str]:
+    if function.name in ("Start", "Startall"):
+        requests = "1, &request" if function.name == "Start" else "count, array_of_requests"
+        return [f"dn_profile_start_requests({requests});"]
+    if "_init" in function.name:
+        return []
+    window, dest, source = (_first(function, kind) for kind in ("win", "dest", "source"))
+    comm = f"{window.name}->comm" if window else "comm"
+    buffers = [each for each in function.parameters if each.parts]
+    if dest and buffers:
+        verb = "fetch" if window and not buffers[0].is_("const") else "send"
+        notes = [f"dn_profile_{verb}({comm}, {dest.name}, {buffers[0].name});"]
+    elif source or _first(function, "message"):
+        notes = []
+    else:
+        notes = [_note_of(function, each) for each in buffers]
+    awaited = source or (None if buffers else dest)
+    return [*notes, f"dn_profile_source({comm}, {awaited.name});"] if awaited else notes
+
+
+def _note_of(function: Function, data: Parameter) -> str:
+    if data.kind_name == "buffer":
+        return f"dn_profile_data({data.name});"
+    length = next(each.length for each in function.parameters if each.name == data.parts[0])
+    return f"dn_profile_parts({data.name}, {length});"
