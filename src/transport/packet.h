@@ -55,7 +55,7 @@ typedef struct {
     uint32_t sequence, size, position;
 } dn_draft;
 
-dn_draft dn_slot_reserve(dn_peer *near, size_t size);
+dn_draft dn_slot_reserve(dn_peer *peer, size_t size);
 
 static inline dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
 {

@@ -71,7 +71,7 @@ struct dn_route {
     uint32_t sent, received; /* all of the sequence */
     uint32_t needed;         /* it must get this much of the sequence before this process may leave */
     uint32_t confirmed;      /* the latest receipt */
-    uint32_t receipted; /* the latest receipt that it was given */
+    uint32_t receipted;      /* the latest receipt that it was given */
     uint32_t announced;      /* how much it is known to have sent */
     dn_list early;           /* packets that overtook others */
 

@@ -85,7 +85,7 @@ int main(void)
         random_state random = {1};
         for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
             for (size_t word = 0; word < sizeof words / sizeof *words; word++)
-                words[word] = (uint64_t)random_between(&random, 0, INT64_MAX - 1);
+                words[word] = (uint64_t)random_between(&random, 0, 1 << 30) * 0x9e3779b97f4a7c15U;
             pester(words, lengths[i], dropped);
             /* In rank 1's name, with a true length and a key that is nearly right. */
             words[0] = self.key ^ 1;

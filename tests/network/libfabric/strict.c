@@ -203,9 +203,9 @@ static int open_domain(struct fid_fabric *fabric, struct fi_info *info, struct f
     return 0;
 }
 
-int fi_fabric(struct fi_fabric_attr *wanted, struct fid_fabric **fabric, void *context)
+int fi_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context)
 {
-    DEMAND(REAL(fi_fabric)(wanted, fabric, context) == 0);
+    DEMAND(REAL(fi_fabric)(attr, fabric, context) == 0);
     TAKE_OVER((*fabric)->ops, fabric)->domain = open_domain;
     fputs("strict\n", stdout);
     return 0;
