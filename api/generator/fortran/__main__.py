@@ -13,7 +13,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="the folder that receives the files")
     output = parser.parse_args().output
-    api = table.read(Path(__file__).parents[2])
+    folder = Path(__file__).parents[2]
+    api = constants.with_removed(table.read(folder), table.read_constants(folder / "private.constants"))
     every = list(procedures.read(api))
     files = {
         "procedures.h": calls.write_header(every),

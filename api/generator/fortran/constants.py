@@ -4,12 +4,21 @@ What mpif.h shares with the modules starts in column 7 and ends by column 72, to
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ..kinds import HANDLE_TYPES
-from ..model import Table
+from ..model import Constants, Table
 from .interfaces import NOTICE
 
 OPERATORS = {"eq": "==", "ne": "/="}
+
+
+def with_removed(table: Table, private: list[Constants]) -> Table:
+    """Adds the constants that MPI 3.0 removed, which old Fortran programs name. No type has these combiners."""
+    bounds = {name: value for group in private for name, value in group.values.items() if name in ("LB", "UB")}
+    combiners = {f"COMBINER_{name}_INTEGER": str(-i) for i, name in enumerate(("HVECTOR", "HINDEXED", "STRUCT"), 1)}
+    removed = [Constants("", "MPI_Datatype", bounds), Constants("", "int", combiners)]
+    return replace(table, constants=table.constants + removed)
 
 
 def _text(lines: Iterable[str]) -> str:

@@ -40,15 +40,19 @@ def write_mpi_f08(procedures: list[Procedure]) -> str:
         # Where both forms have the same kinds, the standard leaves the large one out.
         forms = {_signature(each): each for each in reversed(list(group))}.values()
         for prefix in ("MPI_", "PMPI_"):
-            if name in DEPRECATED:
-                lines += _older_block(next(iter(forms)), prefix + name)
-            else:
-                lines += _block(prefix + name, (_newer_body(each, prefix) for each in forms))
+            bodies = [_newer_body(each, prefix) for each in forms if _has_newer_form(each)]
+            bodies += [_older_body(each, prefix + name) for each in forms if name in DEPRECATED]
+            lines += _block(prefix + name, bodies)
     return _text(lines)
 
 
 def _text(lines: Iterable[str]) -> str:
     return "\n".join([NOTICE, *lines, ""])
+
+
+def _has_newer_form(procedure: Procedure) -> bool:
+    """The standard gives the deprecated procedures only their older form, but programs pass typed handles."""
+    return procedure.name not in DEPRECATED or bool(procedure.having(Role.HANDLE))
 
 
 def _generic_name(procedure: Procedure) -> str:
@@ -76,20 +80,21 @@ def _body(procedure: Procedure, name: str, declarations: list[str]) -> list[str]
     return [head, *(f"    {each}" for each in [*uses, "import", *declarations]), f"end {sort}"]
 
 
+def _older_body(procedure: Procedure, name: str, pointer: str = INTEGERS["MPI_Aint"]) -> list[str]:
+    declarations = [line for each in procedure.arguments for line in _older_declaration(each, pointer)]
+    return _body(procedure, name, declarations + ["integer :: ierror"] * procedure.has_ierror)
+
+
 def _older_block(procedure: Procedure, name: str) -> list[str]:
-    """The block with integer handles. It is generic only where it must be, so that ranks need not match."""
-    declarations = [line for each in procedure.arguments for line in _older_declaration(each)]
-    declarations += ["integer :: ierror"] * procedure.has_ierror
-    body = _body(procedure, name, declarations)
+    """It is generic only where it must be, so that the ranks of arrays need not match."""
+    body = _older_body(procedure, name)
     if not procedure.find("baseptr"):
         return _block("", [body])
-    with_pointer = [
-        "type(c_ptr) :: baseptr" if each.endswith(":: baseptr") else each for each in declarations
-    ]
-    return _block(name, [body, _body(procedure, f"{name}_cptr", with_pointer)])
+    twin = _older_body(procedure, f"{name}_cptr", pointer="type(c_ptr)")
+    return _block(name, [body, twin])
 
 
-def _older_declaration(argument: Argument) -> Iterator[str]:
+def _older_declaration(argument: Argument, pointer: str) -> Iterator[str]:
     """Nothing is intent(out): old programs count on what a call leaves alone, such as a status's error."""
     name, parameter = argument.name, argument.parameter
     if argument.role is Role.CHOICE or name == "buffer_addr":
@@ -99,7 +104,7 @@ def _older_declaration(argument: Argument) -> Iterator[str]:
     if argument.role is Role.PROCEDURE:
         yield f"external :: {name}"
         return
-    sort, shape = _plain_type(argument), _shape(argument)
+    sort, shape = pointer if argument.role is Role.POINTER else _plain_type(argument), _shape(argument)
     if parameter.kind_name in ("status", "f_status"):
         sort, shape = "integer", "(MPI_STATUS_SIZE, *)" if parameter.is_array else "(MPI_STATUS_SIZE)"
     yield f"{sort}{'' if argument.is_written else ', intent(in)'} :: {name}{shape}"
@@ -138,18 +143,15 @@ def _newer_declaration(procedure: Procedure, argument: Argument) -> str:
 
 def _intent(procedure: Procedure, argument: Argument) -> str:
     parameter = argument.parameter
-    if parameter.kind_name in ("f_status", "f08_status") or parameter.kind_name == "pointer":
-        is_result = parameter.is_("out") or (argument.role is Role.STATUS and argument.is_written)
-        if argument.name != "location":
-            return "intent(out)" if is_result else "intent(in)"
     if argument.role is Role.CHOICE:
-        return "" if argument.is_written or argument.name in ("location", "base") else "intent(in)"
+        return "" if argument.is_written or procedure.name in ("Get_address", "Win_detach") else "intent(in)"
+    if parameter.kind_name in ("f_status", "f08_status"):  # the table has inout for a pointer that is never null
+        return "intent(out)" if argument.is_written else "intent(in)"
     if parameter.is_("out"):
-        may_be_sentinel = (
-            argument.role is Role.STATUS or argument.is_weights or parameter.name.endswith("errcodes")
-        )
+        may_be_sentinel = argument.role is Role.STATUS or argument.is_weights or "errcodes" in parameter.name
         return "" if may_be_sentinel else "intent(out)"
-    return "intent(inout)" if parameter.by_pointer and procedure.name != "Cancel" else "intent(in)"
+    is_only_read = procedure.name in ("Cancel", "Abi_set_fortran_booleans") or not parameter.by_pointer
+    return "intent(in)" if is_only_read else "intent(inout)"
 
 
 def _is_asynchronous(procedure: Procedure, argument: Argument) -> bool:

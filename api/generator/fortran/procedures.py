@@ -12,7 +12,7 @@ from ..model import Function, Parameter, Table
 
 C_ONLY = re.compile(r"T_.*|.*_(toint|fromint|c2f|f2c|c2f08|f082c)")
 
-# Deprecated since MPI 2.0: their attributes are plain integers, and so are their handles even in mpi_f08.
+# Deprecated since MPI 2.0: their attributes are plain integers.
 DEPRECATED = {"Attr_delete", "Attr_get", "Attr_put", "Keyval_create", "Keyval_free"}
 
 # These take no command line in Fortran.

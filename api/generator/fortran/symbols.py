@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..kinds import HANDLE_TYPES
 from .calls import NOTICE
-from .procedures import DEPRECATED, Procedure
+from .procedures import Procedure
 
 Names = Iterator[tuple[str, str]]  # an exported name, and the function behind it
 
@@ -68,10 +68,7 @@ def _older(procedures: list[Procedure]) -> Names:
 
 def _newer(procedures: list[Procedure], prefixes: tuple[str, ...]) -> Names:
     for procedure in procedures:
-        if procedure.name not in DEPRECATED:
-            yield from _twins(
-                f"{procedure.name}{procedure.f08_suffix}_", procedure.descriptor_symbol, prefixes
-            )
+        yield from _twins(f"{procedure.name}{procedure.f08_suffix}_", procedure.descriptor_symbol, prefixes)
     yield from _twins("f_sync_reg_f08ts_", "fortran_F_sync_reg", prefixes)
 
 

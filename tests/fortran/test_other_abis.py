@@ -1,0 +1,37 @@
+"""Fortran programs of MPICH and Open MPI, compiled by Debian's wrappers, run unchanged."""
+
+import sys
+import unittest
+
+from compiling import SOURCES, EveryInterface, FortranTest, needs
+from launching import BUILD, SANITIZED, LaunchTest
+
+
+@needs("mpifort.mpich", "libmpich-dev")
+class Mpich(EveryInterface, FortranTest):
+    compiler = "mpifort.mpich"
+
+    def test_array_sections(self):
+        self.passes("sections.f90")
+
+
+@needs("mpifort.openmpi", "libopenmpi-dev")
+class OpenMpi(EveryInterface, FortranTest):
+    compiler = "mpifort.openmpi"
+
+
+@unittest.skipIf(SANITIZED, "a sanitized build has no Fortran")
+class Libraries(LaunchTest):
+    def test_every_procedure_has_four_manglings_and_a_twin(self):
+        libraries = ["mpich/libmpifort.so.12", "mpich/libmpichfort.so.12", "openmpi/libmpi_mpifh.so.40"]
+        for library in libraries:
+            listing = self.command("nm", "-D", "--defined-only", "-j", BUILD / "lib/dunlin" / library)
+            names = set(listing.stdout.split())
+            stems = [name[:-2] for name in names if name.startswith("mpi_") and name.endswith("__")]
+            self.assertGreater(len(stems), 430)
+            wanted = {each for stem in stems for twin in (stem, f"p{stem}") for each in (twin, f"{twin}_", f"{twin}__", twin.upper())}
+            self.assertEqual(wanted - names, set(), library)
+
+    def test_a_managed_program_loads_them_by_their_plain_names(self):
+        lines = self.launch("-n", "1", sys.executable, SOURCES / "managed.py").stdout.splitlines()
+        self.assertEqual(lines, ["status 6 True 444 0 55", "index 2", "index undefined"])
