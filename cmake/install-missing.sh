@@ -24,6 +24,9 @@ test)
     need pkg-config
     need nm binutils
     need fi_info libfabric-bin
+    need gfortran
+    compgen -G '/usr/lib/*/libmpichfort.so' >/dev/null || missing+=(libmpich-dev)
+    compgen -G '/usr/lib/*/libmpi_mpifh.so' >/dev/null || missing+=(libopenmpi-dev)
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     ;&

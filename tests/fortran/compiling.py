@@ -1,7 +1,7 @@
 """What the Fortran tests share."""
 
-import shutil
 import unittest
+from glob import glob
 from pathlib import Path
 
 from launching import BUILD, SANITIZED, LaunchTest
@@ -10,10 +10,10 @@ SOURCES = Path(__file__).resolve().parent / "sources"
 MPIFORT = BUILD / "bin/mpifort"
 
 
-def needs(command, package):
+def needs(file, package):
     if SANITIZED:
         return unittest.skip("a sanitized build has no Fortran")
-    return unittest.skipUnless(shutil.which(command), f"install {package}, and build again")
+    return unittest.skipUnless(glob(str(file)), f"install {package}, and run cmake again")
 
 
 class FortranTest(LaunchTest):

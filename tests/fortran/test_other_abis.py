@@ -7,7 +7,7 @@ from compiling import SOURCES, EveryInterface, FortranTest, needs
 from launching import BUILD, SANITIZED, LaunchTest
 
 
-@needs("mpifort.mpich", "libmpich-dev")
+@needs("/usr/lib/*/libmpichfort.so", "libmpich-dev")
 class Mpich(EveryInterface, FortranTest):
     compiler = "mpifort.mpich"
 
@@ -15,7 +15,7 @@ class Mpich(EveryInterface, FortranTest):
         self.passes("sections.f90")
 
 
-@needs("mpifort.openmpi", "libopenmpi-dev")
+@needs("/usr/lib/*/libmpi_mpifh.so", "libopenmpi-dev")
 class OpenMpi(EveryInterface, FortranTest):
     compiler = "mpifort.openmpi"
 
