@@ -15,6 +15,7 @@ lint)
     need clang
     need clang-format
     need clang-tidy
+    need findent
     need git
     need ninja ninja-build
     need shellcheck

@@ -1,10 +1,14 @@
 """Programs that Dunlin's own mpifort compiles."""
 
-from compiling import MPIFORT, EveryInterface, FortranTest, needs
+from compiling import MPIFORT, SOURCES, EveryInterface, FortranTest, needs
 
 
 @needs(MPIFORT, "gfortran")
 class Interfaces(EveryInterface, FortranTest):
+    def test_the_programs_draw_no_warning(self):
+        strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Wno-unused-dummy-argument", "-Werror"]
+        self.command(MPIFORT, *strict, SOURCES / "checks.f90", *sorted(SOURCES.glob("*.f90")))
+
     def test_array_sections(self):
         self.passes("sections.f90", flags=["-O2"])
 

@@ -29,7 +29,12 @@ class Libraries(LaunchTest):
             names = set(listing.stdout.split())
             stems = [name[:-2] for name in names if name.startswith("mpi_") and name.endswith("__")]
             self.assertGreater(len(stems), 430)
-            wanted = {each for stem in stems for twin in (stem, f"p{stem}") for each in (twin, f"{twin}_", f"{twin}__", twin.upper())}
+            wanted = {
+                each
+                for stem in stems
+                for twin in (stem, f"p{stem}")
+                for each in (twin, f"{twin}_", f"{twin}__", twin.upper())
+            }
             self.assertEqual(wanted - names, set(), library)
 
     def test_a_managed_program_loads_them_by_their_plain_names(self):

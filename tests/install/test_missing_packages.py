@@ -19,7 +19,8 @@ class MissingPackages(CommandTest):
 
     def test_only_what_is_missing_is_installed(self):
         lines = self.install("test", ["apt-get", "env", "sudo", "make", "nm", "python3"]).splitlines()
-        self.assertRegex(lines[-1], r"apt-get install .*recommends g\+\+ pkg-config gcc libc6-dev cmake$")
+        self.assertRegex(lines[-1], r"apt-get install .*recommends g\+\+ pkg-config .*gcc libc6-dev cmake$")
+        self.assertNotIn("binutils", lines[-1])
         self.assertEqual(lines[-1].startswith("sudo"), os.geteuid() != 0)
 
     def test_without_apt_the_packages_are_named(self):

@@ -71,17 +71,21 @@ class _Body:
     after: list[str] = field(default_factory=list)
 
     def translate(self, argument: Argument) -> str:
+        if argument.role is Role.ABSENT:
+            return "0"
         return {
             Role.INTEGER: self.integer,
             Role.LOGICAL: self.integer,
             Role.HANDLE: self.handles if argument.parameter.is_array else self.handle,
-            Role.CHOICE: lambda each: f"fortran_buffer({each.name})",
+            Role.CHOICE: self.buffer,
             Role.STATUS: self.status,
             Role.STRING: self.string,
             Role.PROCEDURE: self.callback,
             Role.POINTER: self.pointer,
-            Role.ABSENT: lambda _: "0",
         }[argument.role](argument)
+
+    def buffer(self, argument: Argument) -> str:
+        return f"fortran_buffer({argument.name})"
 
     def integer(self, argument: Argument) -> str:
         name, parameter = argument.name, argument.parameter
@@ -187,7 +191,9 @@ def _functions(procedures: Iterable[Procedure]) -> Iterator[tuple[Procedure, boo
 
 def write_header(procedures: list[Procedure]) -> str:
     lines = [NOTICE, "#pragma once", "", '#include "calls/arguments.h"', ""]
-    lines += [f"{prototype(each, each.symbol(f08=f08))};" for each, f08 in _functions(procedures)]
+    # Without the parameters' names, since one macro defines the procedures of several kinds of object.
+    heads = (prototype(each, each.symbol(f08=f08)) for each, f08 in _functions(procedures))
+    lines += [re.sub(r"(?<=[* ])\w+(?=[,)])", "", head) + ";" for head in heads]
     return "\n".join([*lines, ""])
 
 

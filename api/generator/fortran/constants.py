@@ -14,9 +14,13 @@ OPERATORS = {"eq": "==", "ne": "/="}
 
 
 def with_removed(table: Table, private: list[Constants]) -> Table:
-    """Adds the constants that MPI 3.0 removed, which old Fortran programs name. No type has these combiners."""
-    bounds = {name: value for group in private for name, value in group.values.items() if name in ("LB", "UB")}
-    combiners = {f"COMBINER_{name}_INTEGER": str(-i) for i, name in enumerate(("HVECTOR", "HINDEXED", "STRUCT"), 1)}
+    """Adds what MPI 3.0 removed and old programs still name. No type has one of these combiners."""
+    bounds = {
+        name: value for group in private for name, value in group.values.items() if name in ("LB", "UB")
+    }
+    combiners = {
+        f"COMBINER_{name}_INTEGER": str(-i) for i, name in enumerate(("HVECTOR", "HINDEXED", "STRUCT"), 1)
+    }
     removed = [Constants("", "MPI_Datatype", bounds), Constants("", "int", combiners)]
     return replace(table, constants=table.constants + removed)
 

@@ -145,7 +145,10 @@ def _intent(procedure: Procedure, argument: Argument) -> str:
     parameter = argument.parameter
     if argument.role is Role.CHOICE:
         return "" if argument.is_written or procedure.name in ("Get_address", "Win_detach") else "intent(in)"
-    if parameter.kind_name in ("f_status", "f08_status"):  # the table has inout for a pointer that is never null
+    if parameter.kind_name in (
+        "f_status",
+        "f08_status",
+    ):  # the table has inout for a pointer that is never null
         return "intent(out)" if argument.is_written else "intent(in)"
     if parameter.is_("out"):
         may_be_sentinel = argument.role is Role.STATUS or argument.is_weights or "errcodes" in parameter.name
