@@ -1,23 +1,10 @@
-"""Fortran programs of MPICH and Open MPI, compiled by Debian's wrappers, run unchanged."""
+"""The Fortran libraries of the other ABIs, which need no Fortran compiler."""
 
 import sys
 import unittest
 
-from compiling import SOURCES, EveryInterface, FortranTest, needs
+from compiling import SOURCES
 from launching import BUILD, SANITIZED, LaunchTest
-
-
-@needs("/usr/lib/*/libmpichfort.so", "libmpich-dev")
-class Mpich(EveryInterface, FortranTest):
-    compiler = "mpifort.mpich"
-
-    def test_array_sections(self):
-        self.passes("sections.f90")
-
-
-@needs("/usr/lib/*/libmpi_mpifh.so", "libopenmpi-dev")
-class OpenMpi(EveryInterface, FortranTest):
-    compiler = "mpifort.openmpi"
 
 
 @unittest.skipIf(SANITIZED, "a sanitized build has no Fortran")
