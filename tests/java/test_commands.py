@@ -56,11 +56,18 @@ class Programs(LaunchTest):
         cls.classes = Path(folder.name)
         lint = ["-Xlint:all", "-Werror", *(f"-J{option}" for option in QUICK), "-d", cls.classes]
         examples, bench = SOURCE / "examples/java", SOURCE / "bench/java"
-        programs = sorted((SOURCE / "tests/java/programs").glob("*.java"))
-        benchmark = [bench / "PingPong.java", bench / "OpenMpiPingPong.java"]
-        subprocess.run([MPIJAVAC, *lint, examples / "Pi.java", *programs, *benchmark], check=True)
-        benchmark = [bench / "PingPong.java", bench / "MpjPingPong.java"]
-        subprocess.run([MPIJAVAC, "--api", "1.2", *lint, examples / "Words.java", *benchmark], check=True)
+        programs = SOURCE / "tests/java/programs"
+        for api, folder, example, benchmark in (
+            ("openmpi", "openmpi", "Pi.java", "OpenMpiPingPong.java"),
+            ("1.2", "mpj", "Words.java", "MpjPingPong.java"),
+        ):
+            sources = [
+                examples / example,
+                bench / "PingPong.java",
+                bench / benchmark,
+                *(programs / folder).iterdir(),
+            ]
+            subprocess.run([MPIJAVAC, "--api", api, *lint, *sources], check=True)
 
     def test_a_program_in_the_current_folder_runs(self):
         shutil.copy(self.classes / "Pi.class", self.here)
@@ -94,7 +101,18 @@ class Programs(LaunchTest):
 
     def test_calls_outside_the_life_of_mpi_throw_and_spawn_works_inside_it(self):
         lines = self.lines("-n", "1", MPIJAVA, *QUICK, "-cp", self.classes, "Life", MPIJAVA, self.classes)
-        self.assertEqual(lines, ["MPI.Finalize has been called", "MPI.Init has not been called", "child got 42"])
+        self.assertEqual(
+            lines, ["MPI.Finalize has been called", "MPI.Init has not been called", "child got 42"]
+        )
+
+    def test_finalize_finishes_a_send_that_nobody_waited_for(self):
+        self.assertEqual(self.lines("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Unwaited"), ["42"])
+
+    def test_the_longest_message_of_objects_is_a_setting(self):
+        for value, complaint in (("1g", "is '1g', not a number of bytes"), ("10", "a message holds 10")):
+            setting = f"-Ddunlin.maxObjectBytes={value}"
+            words = (MPIJAVA, "--api", "1.2", *QUICK, setting, "-cp", self.classes, "Echo")
+            self.assertIn(complaint, self.command(*words, status=1).stderr)
 
     def test_an_uncaught_exception_ends_the_job(self):
         error = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Uncaught", status=1).stderr

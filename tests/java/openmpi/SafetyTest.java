@@ -89,15 +89,26 @@ class SafetyTest extends World {
         Checks.assertError(MPI.ERR_ARG, () -> world.createGraph(new int[] {5}, one, false));
     }
 
-    private WeakReference<IntBuffer> sendAndForget() throws MPIException {
+    private WeakReference<IntBuffer> sendAndForget(boolean free) throws MPIException {
         IntBuffer buffer = direct(Checks.ints(Checks.LONG, i -> i));
-        world.isSend(buffer, Checks.LONG, MPI.INT, next, 0).free();
+        Request request = world.isSend(buffer, Checks.LONG, MPI.INT, next, 0);
+        if (free) {
+            request.free();
+        }
         return new WeakReference<>(buffer);
     }
 
     @Test
     void aFreedRequestKeepsItsBufferUntilItIsComplete() throws MPIException {
-        WeakReference<IntBuffer> sent = sendAndForget();
+        assertKeptUntilReceived(sendAndForget(true));
+    }
+
+    @Test
+    void aDroppedRequestKeepsItsBufferUntilItIsComplete() throws MPIException {
+        assertKeptUntilReceived(sendAndForget(false));
+    }
+
+    private void assertKeptUntilReceived(WeakReference<IntBuffer> sent) throws MPIException {
         assertTrue(Checks.survivesCollection(sent));
         world.barrier();
         int[] received = new int[Checks.LONG];

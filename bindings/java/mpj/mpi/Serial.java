@@ -57,9 +57,9 @@ final class Serial {
         int width = Integer.SIZE - Integer.numberOfLeadingZeros(objects.length);
         long code = (long) objects.length << WIDTH_BITS | width;
         long length = stream.length + Math.floorMod(code - stream.length, 1L << (width + WIDTH_BITS));
-        if (length > Inbox.CAPACITY) {
+        if (length > Inbox.capacity()) {
             throw Errors.of(MPI_ERR_COUNT,
-                            "the objects take " + length + " bytes, and a message holds " + Inbox.CAPACITY);
+                            "the objects take " + length + " bytes, and a message holds " + Inbox.capacity());
         }
         return Arrays.copyOf(stream, (int) length);
     }

@@ -87,7 +87,9 @@ public final class Calls {
 
     /** Makes the nonblocking form of the call. */
     public static Pending start(Call call) throws MPIException {
-        Frame frame = begin();
+        Environment.requireRunning();
+        Pending.collectFreed();
+        Frame frame = Frame.open();
         frame.makeNonblocking();
         return new Pending(leaveOpen(frame, call));
     }

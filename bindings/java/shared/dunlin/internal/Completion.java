@@ -5,6 +5,8 @@ import static dunlin.internal.Abi.*;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import mpi.MPIException;
@@ -78,10 +80,9 @@ public final class Completion {
 
     /** Keeps the call's results even if it fails, since it may have released some of the requests. */
     private int make(Call call) throws MPIException {
-        long[] active =
-            Arrays.stream(handles).filter(handle -> handle != MPI_REQUEST_NULL).sorted().toArray();
-        for (int i = 1; i < active.length; i++) {
-            if (active[i] == active[i - 1]) {
+        Set<Pending> seen = new HashSet<>();
+        for (Pending operation : operations) {
+            if (operation.isActive() && !seen.add(operation)) {
                 throw Errors.of(MPI_ERR_REQUEST, "the array holds the same request twice");
             }
         }

@@ -35,7 +35,7 @@ public final class Environment {
 
     public static synchronized void finish() throws MPIException {
         requireRunning();
-        Pending.abandonFreed();
+        Pending.abandonAll();
         Errors.check(MPI_Finalize());
         running = false;
     }

@@ -58,15 +58,20 @@ public final class Frame implements AutoCloseable {
     private final ArrayList<Object> kept = new ArrayList<>();
     private final ArrayList<Delivery> deliveries = new ArrayList<>();
     private final ArrayList<Runnable> cleanups = new ArrayList<>();
+    private final Thread owner = Thread.currentThread();
+    private final ArrayDeque<Frame> home;
     private int used;
     private boolean nonblocking;
 
-    private Frame() {}
+    private Frame(ArrayDeque<Frame> home) {
+        this.home = home;
+    }
 
     public static Frame open() {
-        Frame frame = SPARE.get().pollLast();
+        ArrayDeque<Frame> spare = SPARE.get();
+        Frame frame = spare.pollLast();
         if (frame == null) {
-            frame = new Frame();
+            frame = new Frame(spare);
         }
         frame.used = CELL_BYTES;
         frame.nonblocking = false;
@@ -283,9 +288,8 @@ public final class Frame implements AutoCloseable {
         kept.clear();
         deliveries.clear();
         cleanups.clear();
-        ArrayDeque<Frame> spare = SPARE.get();
-        if (spare.size() < MOST_SPARE) {
-            spare.addLast(this);
+        if (Thread.currentThread() == owner && home.size() < MOST_SPARE) {
+            home.addLast(this);
         }
     }
 }

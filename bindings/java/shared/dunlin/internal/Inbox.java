@@ -16,8 +16,8 @@ public final class Inbox {
     private static final String SETTING = "dunlin.maxObjectBytes";
     private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
-    /** The length of the longest message. */
-    public static final int CAPACITY = Integer.getInteger(SETTING, LONGEST_ARRAY);
+    private static final int CAPACITY =
+        System.getProperty(SETTING) == null ? LONGEST_ARRAY : Integer.getInteger(SETTING, 0);
 
     /** A range that a longer message has filled is not used again, so that its memory goes back. */
     private static final int LONGEST_REUSED = 4 << 20;
@@ -34,9 +34,19 @@ public final class Inbox {
         this.consumer = consumer;
     }
 
+    /** The length of the longest message. */
+    public static int capacity() throws MPIException {
+        if (CAPACITY <= 0) {
+            throw Errors.of(MPI_ERR_ARG,
+                            SETTING + " is '" + System.getProperty(SETTING)
+                                + "', not a number of bytes from 1 to " + LONGEST_ARRAY);
+        }
+        return CAPACITY;
+    }
+
     /** The argument for a receive. A cancelled one, or one from MPI_PROC_NULL, delivers no bytes. */
-    public static Data of(Consumer consumer) {
-        return new Data(new Inbox(consumer), 0, CAPACITY, Type.BYTE);
+    public static Data of(Consumer consumer) throws MPIException {
+        return new Data(new Inbox(consumer), 0, capacity(), Type.BYTE);
     }
 
     long reserve(Frame frame) throws MPIException {

@@ -2,10 +2,12 @@ package dunlin.internal;
 
 import static dunlin.internal.Abi.*;
 
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import mpi.MPIException;
 
@@ -19,19 +21,31 @@ public final class Pending {
     /** How many freed operations one MPI call looks at, so that many of them do not slow every call. */
     private static final int FREED_PER_CALL = 64;
 
-    private static final Set<Pending> ACTIVE =
-        Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+    private static final Set<Watch> ACTIVE = ConcurrentHashMap.newKeySet();
+    private static final ReferenceQueue<Pending> DROPPED = new ReferenceQueue<>();
     private static final Queue<Pending> FREED = new ConcurrentLinkedQueue<>();
+
+    /** Holds the frame of an active operation, and learns when the user has dropped it without a wait. */
+    private static final class Watch extends WeakReference<Pending> {
+        final Frame frame;
+
+        Watch(Pending pending) {
+            super(pending, DROPPED);
+            frame = pending.frame;
+        }
+    }
 
     long handle = MPI_REQUEST_NULL;
     private Frame frame;
+    private Watch watch;
 
     private Pending() {}
 
     Pending(Frame frame) {
         this.frame = frame;
         handle = frame.longAt(frame.request());
-        ACTIVE.add(this);
+        watch = new Watch(this);
+        ACTIVE.add(watch);
     }
 
     public boolean isActive() {
@@ -62,6 +76,8 @@ public final class Pending {
             }
             Errors.check(code);
             return done ? f.envelope() : null;
+        } finally {
+            Reference.reachabilityFence(this);
         }
     }
 
@@ -83,7 +99,8 @@ public final class Pending {
         try (Frame finished = frame) {
             frame = null;
             handle = MPI_REQUEST_NULL;
-            ACTIVE.remove(this);
+            ACTIVE.remove(watch);
+            watch = null;
             Errors.check(code);
             finished.status(status);
             finished.deliver();
@@ -92,6 +109,7 @@ public final class Pending {
 
     public void cancel() throws MPIException {
         Calls.run(f -> MPI_Cancel(f.result(handle)));
+        Reference.reachabilityFence(this);
     }
 
     /** Leaves the operation to later MPI calls, since only its completion tells when the buffers can go. */
@@ -103,6 +121,11 @@ public final class Pending {
     }
 
     static void collectFreed() throws MPIException {
+        for (Reference<?> dropped = DROPPED.poll(); dropped != null; dropped = DROPPED.poll()) {
+            if (ACTIVE.remove(dropped)) {
+                FREED.add(new Pending(((Watch) dropped).frame));
+            }
+        }
         if (!FREED.isEmpty()) {
             testFreed();
         }
@@ -119,12 +142,12 @@ public final class Pending {
         }
     }
 
-    /** Hands the freed operations to MPI_Finalize. Their buffers stay alive for good. */
-    static void abandonFreed() throws MPIException {
-        for (Pending freed = FREED.poll(); freed != null; freed = FREED.poll()) {
-            try (Frame f = Frame.open()) {
-                Errors.check(MPI_Request_free(f.result(freed.handle)));
-            }
+    /**
+     * Frees the requests that are left, so that MPI_Finalize finishes their sends. Their buffers stay alive.
+     */
+    static void abandonAll() {
+        for (Watch active : ACTIVE) {
+            MPI_Request_free(active.frame.request());
         }
     }
 }
