@@ -66,7 +66,10 @@ class WindowsAndFilesTest extends World {
         Checks.assertError(MPI.ERR_BUFFER, () -> win.get(direct(0), 2, MPI.INT, next, 0, 2, MPI.INT));
         Checks.assertError(MPI.ERR_BUFFER,
                            () -> win.put(IntBuffer.allocate(1), 1, MPI.INT, next, 0, 1, MPI.INT));
-        Checks.assertError(MPI.ERR_RMA_RANGE, () -> win.put(direct(0), 1, MPI.INT, next, 1, 1, MPI.INT));
+        // The target's range is for the MPI library to check, and MPICH does not.
+        if (MPI.getLibVersion().contains("Dunlin")) {
+            Checks.assertError(MPI.ERR_RMA_RANGE, () -> win.put(direct(0), 1, MPI.INT, next, 1, 1, MPI.INT));
+        }
         win.unlockAll();
         win.free();
     }
