@@ -30,7 +30,7 @@ function(add_face abi version)
     add_library(${target} SHARED ${sources} ${GENERATED_DIR}/foreign_entries.c ${GENERATED_DIR}/${abi}/objects.c)
     target_include_directories(${target}
         PRIVATE src/face/${abi} ${GENERATED_DIR}/${abi} INTERFACE ${GENERATED_DIR}/${abi}/include)
-    target_link_libraries(${target} PRIVATE internal mpi_abi dunlin)
+    target_link_libraries(${target} PRIVATE internal mpi_abi dunlin ${CMAKE_DL_LIBS})
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     # Without the link libmpi.so, since only one face can answer to that name.
     set_target_properties(${target} PROPERTIES
@@ -44,3 +44,9 @@ add_face_alias(mpi_mpich mpich libmpich.so.12 msmpi.dll msmpi.dll.so libmsmpi.dl
 
 add_face(openmpi 40)
 add_face_alias(mpi_openmpi openmpi libmpi.so)
+
+# Stands in for the vendors' C++ libraries on a machine that lacks them.
+add_library(mpi_cxx MODULE src/face/fallback/cxx.c)
+set_target_properties(mpi_cxx PROPERTIES SUFFIX .so.40)
+place_in_face_folder(mpi_cxx fallback)
+add_face_alias(mpi_cxx fallback libmpicxx.so.12 libmpichcxx.so.12)

@@ -68,7 +68,6 @@ def read(folder: Path) -> list[Abi]:
             mpich_status,
             integer_handles=frozenset(HANDLE_TYPES) - {"MPI_File"},
             synonyms={
-                "0x4c000246": "REAL2",  # MPIX_C_FLOAT16
                 # MS-MPI's MPI_LONG, MPI_UNSIGNED_LONG, MPI_WCHAR and MPI_LONG_DOUBLE, which have Windows' sizes.
                 "0x4c000407": "INT32_T",
                 "0x4c000408": "UINT32_T",
@@ -85,12 +84,7 @@ def read(folder: Path) -> list[Abi]:
             object_sizes=dict.fromkeys(HANDLE_TYPES, 256)
             | dict.fromkeys(("MPI_Comm", "MPI_Datatype", "MPI_Session", "MPI_Win"), 512)
             | {"MPI_Errhandler": 1024, "MPI_File": 1536, "MPI_Op": 2048},
-            synonyms={
-                "ompi_mpi_c_complex": "C_FLOAT_COMPLEX",
-                "ompi_mpi_short_float": "REAL2",
-                "ompi_mpi_c_short_float_complex": "COMPLEX4",
-                "ompi_mpi_cxx_sfltcplex": "COMPLEX4",
-            },
+            synonyms={"ompi_mpi_c_complex": "C_FLOAT_COMPLEX"},
         ),
     ]
 

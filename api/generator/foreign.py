@@ -17,7 +17,8 @@ from .model import Function, Parameter, Table, declare, pointer_to
 # what it needs. The integer arrays of these are the only ones that hold special values.
 ADAPTED = re.compile(
     r"Abi_get_version|Get_version|(Attr_get|(Comm|Win)_get_attr)|Comm_spawn(_multiple)?|File_set_view|"
-    r"Group_translate_ranks|Status_set_tag|Type_(create_darray|get_contents)(_c)?|Type_(extent|lb|ub)"
+    r"Group_translate_ranks|Status_set_tag|Type_(create_darray|get_contents)(_c)?|"
+    r"Type_(extent|lb|ub|get_value_index)"
 )
 
 # The set in values.SETS of each kind of integer that has one, and of each `enum` parameter by its name.
@@ -68,7 +69,15 @@ def write(table: Table) -> str:
         )
         body = (f"    {line}" for line in _body(function, worker))
         lines += ["", f"static {prototype}", "{", *body, "}", f"EXPORT({function.name});"]
+        lines += [f"EXPORT_EXTENSION(abi_{function.name}, MPIX_{name});" for name in _early_names(function)]
     return "\n".join([*lines, ""])
+
+
+def _early_names(function: Function) -> list[str]:
+    """What the vendors called a function before the standard had it."""
+    if function.name.startswith("Remove_error_"):
+        return [function.name.replace("Remove", "Delete")]
+    return [function.name] if function.form and function.name.endswith("_init") else []
 
 
 def _body(function: Function, worker: str) -> list[str]:

@@ -38,6 +38,9 @@ typedef struct {
                            int source, MPI_T_cb_safety safety, void *state);
     void (*free_registration)(dn_function function, MPI_T_event_registration registration,
                               MPI_T_cb_safety safety, void *state);
+
+    /* May be NULL. Called when the operation or error handler that holds the function is destroyed. */
+    void (*forget)(dn_function function);
 } dn_face;
 
 typedef struct {
@@ -45,5 +48,11 @@ typedef struct {
     const dn_face *face;
     bool large; /* it came through a _c form */
 } dn_callback;
+
+static inline void dn_callback_forget(const dn_callback *callback)
+{
+    if (callback->face->forget)
+        callback->face->forget(callback->function);
+}
 
 #define DN_DUPLICATE_FUNCTION ((dn_function)MPI_COMM_DUP_FN)

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+bool dn_type_counts_padding;
+
 int dn_recipe_allocate(int combiner, dn_count number_count, dn_count type_count, dn_recipe *recipe)
 {
     *recipe = (dn_recipe){.combiner = combiner, .number_count = number_count, .type_count = type_count};
@@ -32,7 +34,7 @@ typedef struct {
 
 typedef struct {
     dn_type *type;
-    range data, lower_marks, upper_marks;
+    range data, padded, lower_marks, upper_marks;
     bool mixed, overflow;
 } survey;
 
@@ -93,6 +95,8 @@ static void survey_block(survey *survey, dn_count i, dn_count times)
     if (part->size == 0)
         return;
     widen(survey, &survey->data, origins, part->true_lower_bound, part->true_extent);
+    if (dn_type_counts_padding)
+        widen(survey, &survey->padded, origins, part->lower_bound, part->extent);
 
     survey->mixed |= type->size > 0 && type->basic != part->basic;
     type->basic = survey->mixed ? NULL : part->basic;
@@ -114,7 +118,10 @@ static void set_bounds(survey *survey)
         type->fixed_lower = survey->lower_marks.any;
         type->fixed_upper = survey->upper_marks.any;
         type->lower_bound = type->fixed_lower ? survey->lower_marks.low : survey->data.low;
-        dn_count end = type->fixed_upper ? survey->upper_marks.high : survey->data.high;
+        dn_count end = (type->fixed_upper    ? survey->upper_marks
+                        : survey->padded.any ? survey->padded
+                                             : survey->data)
+                           .high;
         dn_count span = subtract(survey, end, type->lower_bound);
         dn_count excess = type->fixed_upper ? 0 : span % type->alignment;
         type->extent = add(survey, span, excess > 0 ? type->alignment - excess : 0);

@@ -123,8 +123,8 @@ int dn_type_match_size(int type_class, int size, dn_type **type)
         MPI_Datatype handles[5];
     } classes[] = {
         {MPI_TYPECLASS_INTEGER, {MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16}},
-        {MPI_TYPECLASS_REAL, {MPI_REAL4, MPI_REAL8, MPI_REAL16}},
-        {MPI_TYPECLASS_COMPLEX, {MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32}},
+        {MPI_TYPECLASS_REAL, {MPI_REAL2, MPI_REAL4, MPI_REAL8, MPI_REAL16}},
+        {MPI_TYPECLASS_COMPLEX, {MPI_COMPLEX4, MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32}},
     };
     for (size_t i = 0; i < dn_length_of(classes); i++)
         for (int j = 0; classes[i].type_class == type_class && j < 5 && classes[i].handles[j]; j++)

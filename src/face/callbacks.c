@@ -2,7 +2,6 @@
 
 #include "face/codes.h"
 
-/* A window's handle, and a session's, is passed as a communicator's is. */
 typedef void error_function(void *owner, int *code, ...);
 typedef int copy_function(abi_Comm owner, int keyval, void *state, void *value, void *copy, int *keep);
 typedef int delete_function(abi_Comm owner, int keyval, void *value, void *state);
@@ -10,17 +9,6 @@ typedef int delete_function(abi_Comm owner, int keyval, void *value, void *state
 static abi_Datatype type_of(dn_handle type)
 {
     return to_abi_type(handle_of(type));
-}
-
-static abi_Comm owner_of(dn_kind kind, dn_handle owner)
-{
-    if (kind == DN_KIND_TYPE)
-        return (abi_Comm)type_of(owner);
-    if (kind == DN_KIND_WINDOW)
-        return (abi_Comm)to_abi_window(owner ? handle_of(owner) : MPI_WIN_NULL);
-    if (kind == DN_KIND_SESSION)
-        return (abi_Comm)to_abi_session(owner ? handle_of(owner) : MPI_SESSION_NULL);
-    return to_abi_comm(owner ? handle_of(owner) : MPI_COMM_NULL);
 }
 
 static void reduce(dn_function function, bool large, const void *in, void *inout, dn_count count,

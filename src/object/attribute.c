@@ -36,6 +36,13 @@ int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra
     return (int)dn_handle_publish(&created->object, DN_KIND_KEYVAL);
 }
 
+dn_kind dn_keyval_set_face(int keyval, const dn_face *face)
+{
+    key *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
+    found->copy.face = found->erase.face = face;
+    return found->kind;
+}
+
 /* Finds a key and keeps it alive until release_key. */
 static int hold_key(dn_kind kind, int keyval, key **found)
 {

@@ -65,8 +65,10 @@ dn_errhandler *dn_errhandler_retain(dn_errhandler *errhandler)
 
 void dn_errhandler_release(dn_errhandler *errhandler)
 {
-    if (!is_predefined(errhandler) && dn_object_release(&errhandler->object))
+    if (!is_predefined(errhandler) && dn_object_release(&errhandler->object)) {
+        dn_callback_forget(&errhandler->callback);
         free(errhandler);
+    }
 }
 
 void dn_errhandler_free(dn_errhandler *errhandler)
@@ -77,7 +79,7 @@ void dn_errhandler_free(dn_errhandler *errhandler)
 
 int dn_errhandler_check(const dn_errhandler *errhandler, dn_kind kind)
 {
-    if (!is_predefined(errhandler) && errhandler->kind != kind)
+    if (errhandler->kind && errhandler->kind != kind)
         return dn_error(MPI_ERR_ARG, "the error handler was made for another kind of object");
     return MPI_SUCCESS;
 }
@@ -183,7 +185,7 @@ static void destroy_stand_in(dn_scope *scope)
 
 void dn_error_blame_handler(dn_errhandler *errhandler, dn_kind kind)
 {
-    if (!is_predefined(errhandler) && errhandler->kind != kind)
+    if (errhandler->kind && errhandler->kind != kind)
         return;
     dn_scope *stand_in = dn_new(dn_scope, 1);
     dn_scope_init(stand_in, kind, errhandler, destroy_stand_in);

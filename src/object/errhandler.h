@@ -6,7 +6,7 @@
 
 struct dn_errhandler {
     dn_object object;
-    dn_kind kind;         /* of the scopes that a user's handler may be set on */
+    dn_kind kind;         /* of the scopes that it may be set on, or 0 for all */
     dn_callback callback; /* without a function in the predefined handlers */
 };
 

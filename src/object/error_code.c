@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "private_constants.h"
 
 #define CLASS(name, text) \
     case name:            \
@@ -98,6 +99,9 @@ static const char *standard_text(int code)
         CLASS(MPI_T_ERR_PVAR_NO_WRITE, "variable cannot be written or reset");
         CLASS(MPI_T_ERR_PVAR_NO_STARTSTOP, "variable cannot be started or stopped");
         CLASS(MPI_T_ERR_PVAR_NO_ATOMIC, "variable cannot be read and reset at once");
+        CLASS(MPI_ERR_PROC_FAILED, "a process has failed");
+        CLASS(MPI_ERR_PROC_FAILED_PENDING, "a process that might have sent has failed");
+        CLASS(MPI_ERR_REVOKED, "communicator revoked");
         CLASS(MPI_ERR_LASTCODE, "last standard error code");
     default:
         return NULL;

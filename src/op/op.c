@@ -78,8 +78,10 @@ void dn_op_retain(dn_op *op)
 
 void dn_op_release(dn_op *op)
 {
-    if (!op->predefined && dn_object_release(&op->object))
+    if (!op->predefined && dn_object_release(&op->object)) {
+        dn_callback_forget(&op->function);
         free(op);
+    }
 }
 
 static void keep_left(void *out, const void *left, const void *right, size_t bytes)
@@ -101,6 +103,8 @@ dn_kernel *dn_op_kernel(const dn_op *op, const dn_type *type)
     if (code >= DN_OP_REPLACE)
         return code == DN_OP_REPLACE ? keep_left : code == DN_OP_NO_OP ? keep_right : NULL;
     if (!basic || !(predefined[code].families & 1U << basic->family))
+        return NULL;
+    if (basic->family == DN_FAMILY_PAIR && basic->blocks.types[0]->family == DN_FAMILY_COMPLEX)
         return NULL;
     if (basic->family == DN_FAMILY_PAIR)
         return dn_location_kernel(code, basic->blocks.types[0]->format, basic->blocks.types[1]->format);

@@ -308,6 +308,9 @@ static bool has_arrived(channel *link, int partition)
     size_t begin = (size_t)partition * size, end = begin + size;
     if (end > message_size(link))
         return false;
+    if (size == 0) /* an empty partition, too, waits for the sender */
+        return link->greeting.pieces > 0 &&
+               has_moved(&link->pieces[(size_t)partition * link->greeting.pieces / (size_t)link->partitions]);
     for (size_t offset = begin; offset < end; offset += unit - offset % unit) {
         size_t index = offset / unit;
         if (index >= link->finished && (link->staging || !has_moved(&link->pieces[index])))

@@ -147,7 +147,9 @@ int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_pla
     dn_access access = {.origin = op->code == DN_OP_NO_OP ? NULL : origin, .result = result, .op = op};
     if (!access.origin && !result)
         return dn_error(MPI_ERR_OP, "MPI_NO_OP is only for calls that fetch");
-    dn_try(dn_op_check_accumulate(op, place->type));
+    /* Programs pass MPI_BYTE with any operation where there is no data. */
+    if (place->count > 0 || !op->predefined)
+        dn_try(dn_op_check_accumulate(op, place->type));
     dn_try(check_elements(access.origin, place));
     dn_try(check_elements(result, place));
     return perform(&access, place, window, request);

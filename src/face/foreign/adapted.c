@@ -183,6 +183,15 @@ int adapted_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, M
     return convert_contents(datatype, integers);
 }
 
+/* The vendors have only the named pairs, and their programs cannot decode others. */
+int adapted_Type_get_value_index(MPI_Datatype value, MPI_Datatype index, MPI_Datatype *pair)
+{
+    dn_try(dn_standard_Type_get_value_index(value, index, pair));
+    if ((uintptr_t)*pair >= DN_HANDLE_PREDEFINED_LIMIT)
+        *pair = MPI_DATATYPE_NULL;
+    return MPI_SUCCESS;
+}
+
 int adapted_Type_extent(MPI_Datatype datatype, MPI_Aint *extent)
 {
     return dn_standard_Type_get_extent(datatype, &(MPI_Aint){0}, extent);

@@ -20,6 +20,7 @@ __typeof__(MPI_Type_create_darray) adapted_Type_create_darray;
 __typeof__(MPI_Type_create_darray_c) adapted_Type_create_darray_c;
 __typeof__(MPI_Type_get_contents) adapted_Type_get_contents;
 __typeof__(MPI_Type_get_contents_c) adapted_Type_get_contents_c;
+__typeof__(MPI_Type_get_value_index) adapted_Type_get_value_index;
 __typeof__(MPI_Win_get_attr) adapted_Win_get_attr;
 
 /* Of MPI-1. */

@@ -4,6 +4,12 @@
 
 #include "base/error.h"
 #include "object/errhandler.h"
+#include "private_constants.h"
+
+DN_CONSTRUCTOR static void measure_types_as_the_vendors_do(void)
+{
+    dn_type_counts_padding = true;
+}
 
 int to_abi_failure(int error)
 {
@@ -32,4 +38,13 @@ int refuse_extension(const char *function)
                          ", which Dunlin lacks; mpiexec --no-redirect leaves a program with its own library");
 
     return to_abi_error(dn_raise(NULL, error, function));
+}
+
+void define_throwing_handler(void function(void *owner, int *code, ...))
+{
+    static dn_errhandler throwing;
+
+    throwing.callback = (dn_callback){(dn_function)function, &this_face, false};
+    dn_object_init(&throwing.object);
+    dn_handle_predefine(&throwing.object, DN_KIND_ERRHANDLER, (uintptr_t)MPI_ERRORS_THROW_EXCEPTIONS);
 }

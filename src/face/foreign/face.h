@@ -145,14 +145,26 @@ HIDDEN int copy_status(const void *from, void *to, const char *function);
 
 /* Extensions */
 
+#define EXPORT_EXTENSION(function, name)                 \
+    EXPORT_AS(function, strong_##name, "P" #name, used); \
+    EXPORT_AS(function, weak_##name, #name, weak)
+
 /* Exports a vendor's function that Dunlin lacks, so that a program which imports it still loads. A call of it
  * raises an error that names it. */
-#define LACKING(name)                                          \
-    static int lacking_##name(void)                            \
-    {                                                          \
-        return refuse_extension(#name);                        \
-    }                                                          \
-    EXPORT_AS(lacking_##name, strong_##name, "P" #name, used); \
-    EXPORT_AS(lacking_##name, weak_##name, #name, weak)
+#define LACKING(name)                   \
+    static int lacking_##name(void)     \
+    {                                   \
+        return refuse_extension(#name); \
+    }                                   \
+    EXPORT_EXTENSION(lacking_##name, name)
 
 HIDDEN int refuse_extension(const char *function);
+
+/* The answer to a question about GPUs. */
+static inline int unsupported(void)
+{
+    return 0;
+}
+
+/* Makes MPI::ERRORS_THROW_EXCEPTIONS a handler for objects of every kind, which calls `function`. */
+HIDDEN void define_throwing_handler(void function(void *owner, int *code, ...));
