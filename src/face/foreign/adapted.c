@@ -2,15 +2,7 @@
 #include "face/foreign/face.h"
 #include "private_constants.h"
 
-/* Programs compare these with the constants of their own mpi.h. */
-int adapted_Get_version(int *version, int *subversion)
-{
-    dn_try(dn_standard_Get_version(version, subversion));
-    *version = ABI_VERSION;
-    *subversion = ABI_SUBVERSION;
-    return MPI_SUCCESS;
-}
-
+/* Programs tell the standard ABI from the others by this. */
 int adapted_Abi_get_version(int *abi_major, int *abi_minor)
 {
     dn_try(dn_standard_Abi_get_version(abi_major, abi_minor));

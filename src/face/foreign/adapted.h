@@ -9,7 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
-__typeof__(MPI_Abi_get_version) adapted_Abi_get_version, adapted_Get_version;
+__typeof__(MPI_Abi_get_version) adapted_Abi_get_version;
 __typeof__(MPI_Comm_get_attr) adapted_Attr_get, adapted_Comm_get_attr;
 __typeof__(MPI_Comm_spawn) adapted_Comm_spawn;
 __typeof__(MPI_Comm_spawn_multiple) adapted_Comm_spawn_multiple;
