@@ -16,8 +16,8 @@ from .model import Function, Parameter, Table, declare, pointer_to
 # Functions that go through adapted_NAME of src/face/foreign/adapted.c, since a parameter's kind does not tell
 # what it needs. The integer arrays of these are the only ones that hold special values.
 ADAPTED = re.compile(
-    r"Abi_get_version|(Attr_get|(Comm|Win)_get_attr)|Comm_spawn(_multiple)?|File_set_view|"
-    r"Group_translate_ranks|Status_set_tag|Type_(create_darray|get_contents)(_c)?|"
+    r"Abi_get_version|Get_version|(Attr_get|(Comm|Win)_get_attr)|Comm_spawn(_multiple)?|Comm_split_type|"
+    r"File_set_view|Group_translate_ranks|Status_set_tag|Type_(create_darray|get_contents)(_c)?|"
     r"Type_(extent|lb|ub|get_value_index)"
 )
 

@@ -2,6 +2,15 @@
 #include "face/foreign/face.h"
 #include "private_constants.h"
 
+/* The newest version for which the vendor's mpi.h has all the constants. */
+int adapted_Get_version(int *version, int *subversion)
+{
+    dn_try(dn_standard_Get_version(version, subversion));
+    *version = ABI_VERSION;
+    *subversion = ABI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
 /* Programs tell the standard ABI from the others by this. */
 int adapted_Abi_get_version(int *abi_major, int *abi_minor)
 {
@@ -204,6 +213,19 @@ int adapted_Type_ub(MPI_Datatype datatype, MPI_Aint *displacement)
 }
 
 /* The rest */
+
+int adapted_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *result)
+{
+    const char *resource = abi_split_resource(type);
+
+    if (!resource)
+        return dn_standard_Comm_split_type(comm, type, key, info, result);
+    dn_try(dn_standard_Info_create(&info));
+    dn_standard_Info_set(info, "mpi_hw_resource_type", resource);
+    int error = dn_standard_Comm_split_type(comm, MPI_COMM_TYPE_HW_GUIDED, key, info, result);
+    dn_standard_Info_free(&info);
+    return error;
+}
 
 int adapted_File_set_view(MPI_File file, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
                           const char *representation, MPI_Info info)

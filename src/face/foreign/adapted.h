@@ -9,10 +9,11 @@
 
 #pragma GCC visibility push(hidden)
 
-__typeof__(MPI_Abi_get_version) adapted_Abi_get_version;
+__typeof__(MPI_Abi_get_version) adapted_Abi_get_version, adapted_Get_version;
 __typeof__(MPI_Comm_get_attr) adapted_Attr_get, adapted_Comm_get_attr;
 __typeof__(MPI_Comm_spawn) adapted_Comm_spawn;
 __typeof__(MPI_Comm_spawn_multiple) adapted_Comm_spawn_multiple;
+__typeof__(MPI_Comm_split_type) adapted_Comm_split_type;
 __typeof__(MPI_File_set_view) adapted_File_set_view;
 __typeof__(MPI_Group_translate_ranks) adapted_Group_translate_ranks;
 __typeof__(MPI_Status_set_tag) adapted_Status_set_tag;

@@ -20,3 +20,10 @@ static inline void abi_status_set_hidden(abi_Status *status, dn_count bytes, boo
     status->count_low = (int)bytes;
     status->count_high_and_cancelled = (int)((uint64_t)bytes >> 32 << 1 | cancelled);
 }
+
+/* No split type of MPICH's own stands for a part of the hardware. */
+static inline const char *abi_split_resource(int type)
+{
+    (void)type;
+    return NULL;
+}
