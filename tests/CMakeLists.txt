@@ -121,6 +121,7 @@ endforeach()
 
 if(NOT DUNLIN_SANITIZE)
     include(dotnet/Tests.cmake)
+    include(foreign/Tests.cmake)
     add_subdirectory(java)
     set_tests_properties(java/test_commands PROPERTIES TIMEOUT ${large_time_limit})
 endif()

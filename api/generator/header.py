@@ -50,7 +50,13 @@ def write(table: Table, abi: Abi) -> str:
         if abi.name != STANDARD:
             lines.append(f"\n/* Removed from the standard{suffix} */")
             lines += [f"{function.prototype(prefix)};" for function, _ in removed_functions(table)]
-    return "\n".join([*lines, CLOSING])
+    text = "\n".join([*lines, CLOSING])
+    # GCC warns when a constant address other than null is passed for an array.
+    return (
+        text.replace("array_of_statuses[]", "*array_of_statuses")
+        if abi.numbers()["STATUSES_IGNORE"]
+        else text
+    )
 
 
 def types(abi: Abi, prefix: str) -> Iterator[str]:

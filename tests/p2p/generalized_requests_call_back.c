@@ -34,7 +34,7 @@ static int cancel(void *state, int complete)
 static void *complete_later(void *request)
 {
     usleep(30000);
-    MPI_Grequest_complete(request);
+    MPI_Grequest_complete(*(MPI_Request *)request);
     return NULL;
 }
 
@@ -50,7 +50,7 @@ int main(void)
 
     MPI_Grequest_start(query, release, cancel, &calls, &request);
     MPI_Cancel(&request);
-    pthread_create(&thread, NULL, complete_later, request);
+    pthread_create(&thread, NULL, complete_later, &(MPI_Request){request});
     MPI_Wait(&request, &status);
     pthread_join(thread, NULL);
     MPI_Status_get_source(&status, &source);

@@ -1,0 +1,82 @@
+"""What the other faces export, and how they live beside each other."""
+
+import sys
+
+from foreigners import LIBRARIES, ForeignTest
+from launching import BUILD
+
+PROGRAM = """
+#include <mpi.h>
+#include <stdio.h>
+int MPIX_Comm_revoke(MPI_Comm comm), MPIX_Query_cuda_support(void);
+int main(int count, char **words)
+{
+    int size = 0;
+    MPI_Init(0, 0);
+    %s
+    return MPI_Finalize();
+}
+"""
+
+# The standard ABI's names are loaded first and for all to see, so they would capture any call by name.
+ALL_THREE = """
+import sys
+from ctypes import CDLL, RTLD_GLOBAL, addressof, byref, c_char, c_int, c_void_p
+standard, mpich, openmpi = (CDLL(name, RTLD_GLOBAL) for name in sys.argv[1:])
+address = lambda name: c_void_p(addressof(c_char.in_dll(openmpi, "ompi_mpi_" + name)))
+mpich.MPI_Init(None, None)
+copy, value = c_void_p(), c_int(7)
+openmpi.MPI_Comm_dup(address("comm_self"), byref(copy))
+standard.MPI_Send(byref(value), 1, c_void_p(0x209), 0, 5, copy)
+status, received = (c_int * 5)(), c_int()
+mpich.PMPI_Recv(byref(received), 1, 0x4C000405, -2, -1, c_int(copy.value), status)
+print(received.value, *status)
+openmpi.PMPI_Finalize()
+"""
+
+
+class Faces(ForeignTest):
+    def names(self, library, option="--defined-only"):
+        return set(self.command("nm", "-D", "-j", option, library).stdout.split())
+
+    def test_each_has_every_function_of_the_standard_face_and_calls_none_by_name(self):
+        standard = {name for name in self.names(BUILD / "lib/libmpi_abi.so.1") if "MPI_" in name}
+        for library in LIBRARIES.values():
+            self.assertEqual(standard - self.names(library), set())
+            self.assertNotIn("MPI_", self.command("readelf", "--relocs", "--wide", library).stdout)
+
+    def test_three_faces_share_one_engine(self):
+        lines = self.lines(
+            sys.executable, "-c", ALL_THREE, BUILD / "lib/libmpi_abi.so.1", *LIBRARIES.values()
+        )
+        self.assertEqual(lines, ["7 4 0 0 5 0"])
+
+    def test_a_missing_extension_is_named_only_when_it_is_called(self):
+        source = PROGRAM % "if (count > 1 || MPIX_Query_cuda_support()) MPIX_Comm_revoke(MPI_COMM_WORLD);"
+        for abi, vendor in (("mpich", "MPICH"), ("openmpi", "Open MPI")):
+            program = self.compile_for(abi, source, "-Wl,-z,now")
+            self.launch(program)
+            message = self.launch(program, "revoke", status=None).stderr
+            self.assertRegex(message, f"MPIX_Comm_revoke: .* extension of {vendor}, which Dunlin lacks")
+
+    def test_a_program_may_copy_the_predefined_objects(self):
+        body = 'MPI_Group group; MPI_Comm_group(MPI_COMM_WORLD, &group); MPI_Group_size(group, &size); MPI_Group_free(&group); printf("%d %d\\n", size, group == MPI_GROUP_NULL);'
+        program = self.compile_for("openmpi", PROGRAM % body, "-fno-pie", "-no-pie")
+        self.assertRegex(
+            self.command("readelf", "--relocs", "--wide", program).stdout, "COPY .*ompi_mpi_comm_world"
+        )
+        self.assertEqual(self.lines("-n", "2", program), ["2 1"] * 2)
+
+    def test_the_four_types_of_ms_mpi_have_their_windows_sizes(self):
+        body = """
+        MPI_Datatype types[] = {0x4c000407, 0x4c000408, 0x4c00020e, 0x4c00080c};
+        for (int i = 0; i < 4; i++) MPI_Type_size(types[i], &size), printf("%d", size);"""
+        self.assertEqual(self.lines(self.compile_for("mpich", PROGRAM % body)), ["4428"])
+
+    def test_open_mpis_own_split_types(self):
+        body = """
+        enum { OMPI_COMM_TYPE_HOST = 9 };
+        MPI_Comm part;
+        MPI_Comm_split_type(MPI_COMM_WORLD, OMPI_COMM_TYPE_HOST, 0, MPI_INFO_NULL, &part);
+        MPI_Comm_size(part, &size), printf("%d\\n", size);"""
+        self.assertEqual(self.lines("-n", "2", self.compile_for("openmpi", PROGRAM % body)), ["2"] * 2)

@@ -1,0 +1,90 @@
+"""Debian's programs for MPICH and Open MPI run as they are installed, and Dunlin's values are the vendors'."""
+
+import re
+import shutil
+from pathlib import Path
+
+from foreigners import HERE, PRIVATE, ForeignTest
+from launching import BUILD
+
+# HPL's parameters, one a line: a matrix of order 200 in blocks of 19 on a grid of 2 by 2.
+HPCC_INPUT = "title title out 8 1 200 1 19 0 1 2 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 rule 0 0 0 0"
+
+
+class Packages(ForeignTest):
+    def need(self, found, package):
+        if not found:
+            self.skipTest(f"apt install {package}")
+        return found
+
+    def run_on_dunlin(self, ranks, *words):
+        """Checks with the loader's log that every rank started Dunlin, and no part of another MPI's C library."""
+        result = self.launch(
+            "-n", str(ranks), "-x", "LD_DEBUG=files", "-x", f"LD_DEBUG_OUTPUT={self.here}/log", *words
+        )
+        logs = list(self.here.glob("log.*"))
+        started = re.findall(r"calling init: (.*)", "".join(path.read_text() for path in logs))
+        for path in logs:
+            path.unlink()
+        faces = [path for path in started if re.search(r"/libmpi(ch)?\.so", path)]
+        self.assertEqual([Path(path).parents[1] for path in faces], [PRIVATE] * ranks)
+        return result
+
+    def test_hpcc(self):
+        program = self.need(shutil.which("hpcc"), "hpcc")
+        (self.here / "hpccinf.txt").write_text(HPCC_INPUT.replace(" ", "\n") + "\n")
+        self.run_on_dunlin(4, program)
+        report = (self.here / "hpccoutf.txt").read_text()
+        self.assertNotIn("FAILED", report)
+        for line in ("Success=1", "CommWorldProcs=4", "HPL_N=200", "MPIRandomAccess_Errors=0"):
+            self.assertIn(line, report.splitlines())
+
+    def test_netpipe_with_its_integrity_check(self):
+        program = self.need(shutil.which("NPmpich2"), "netpipe-mpich2")
+        report = self.run_on_dunlin(2, program, "-i", "-n", "3", "-u", "1000000").stderr
+        self.assertGreater(report.count("Integrity check passed"), 30)
+        self.assertNotIn("failed", report)
+
+    def test_scalapack_in_both_flavours(self):
+        self.need(list(PRIVATE.glob("mpich/libmpifort*")), "gfortran")
+        for abi in ("mpich", "openmpi"):
+            folder = self.need(
+                next(Path("/usr/lib").glob(f"*/scalapack/{abi}-tests"), None), "scalapack-mpi-test"
+            )
+            shutil.copy(folder / "LU.dat", self.here)
+            report = self.run_on_dunlin(4, folder / "xdlu").stdout
+            self.assertRegex(report, r"\b[1-9]\d+ tests completed and passed")
+            self.assertRegex(report, r"\b0 tests completed and failed")
+
+    def test_the_vendors_cxx_bindings(self):
+        for abi, more in (("mpich", {"erased copy", "handled 1"}), ("openmpi", set())):
+            compiler = self.need(shutil.which(f"mpicxx.{abi}"), f"lib{abi}-dev")
+            self.command(compiler, "-w", HERE / "bindings.cpp", "-o", "bindings")
+            lines = set(self.run_on_dunlin(2, "./bindings").stdout.splitlines()) - {"erased original"}
+            self.assertEqual(lines, {"product 6", "caught 1"} | more)
+
+    def test_the_constants_and_the_status_are_those_of_the_vendors_header(self):
+        for abi in ("mpich", "openmpi"):
+            compiler = self.need(shutil.which(f"mpicc.{abi}"), f"lib{abi}-dev")
+            header = (BUILD / f"generated/{abi}/include/mpi.h").read_text()
+            theirs = self.command(compiler, "-E", "-dD", "-", input="#include <mpi.h>").stdout
+            names = set(re.findall(r"#define (MPI_\w+)", header)) & set(re.findall(r"MPI_\w+", theirs))
+            # What changes between the vendor's releases, or is an address, or cannot be compiled any more.
+            names = [name for name in sorted(names) if not re.search("VERSION$|_FN|MPI_[LU]B$", name)]
+            self.assertGreater(len(names), 250)
+            source = self.printer_of(header, names)
+            ours, vendors = self.compile_for(abi, source), self.compile("vendors", source, compiler=compiler)
+            self.assertEqual(self.launch(ours).stdout.splitlines(), self.command(vendors).stdout.splitlines())
+
+    def printer_of(self, header, names):
+        """A program that prints each constant. Of a handle it prints the number in Fortran."""
+        values = [
+            "sizeof(MPI_Status)",
+            *(f"offsetof(MPI_Status, MPI_{each})" for each in ("SOURCE", "TAG", "ERROR")),
+        ]
+        for name in names:
+            kind = re.search(rf"#define {name} \(\(MPI_([A-Z][a-z]+)\)", header)
+            is_handle = kind and kind[1] != "Offset"
+            values.append(f"MPI_{kind[1].replace('Datatype', 'Type')}_c2f({name})" if is_handle else name)
+        lines = "".join(f'printf("{value} %ld\\n", (long)({value}));\n' for value in values)
+        return f"#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {{ MPI_Init(0, 0);\n{lines}return MPI_Finalize(); }}"
