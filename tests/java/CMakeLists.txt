@@ -3,7 +3,10 @@
 add_custom_target(tests_java)
 add_dependencies(tests tests_java)
 if(TARGET java)
-    add_dependencies(tests_java java java_documents mpiexec)
+    add_library(java_ping_pong OBJECT ${PROJECT_SOURCE_DIR}/bench/java/ping_pong.c)
+    target_include_directories(java_ping_pong SYSTEM PRIVATE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
+    target_link_libraries(java_ping_pong PRIVATE mpi_abi)
+    add_dependencies(tests_java java java_documents java_ping_pong mpiexec)
 endif()
 
 find_path(JUNIT_DIR junit-jupiter-engine.jar PATHS /usr/share/java)
