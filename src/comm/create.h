@@ -17,11 +17,6 @@ dn_comm *dn_comm_private(dn_comm *comm);
 /* The same for the ranks on the caller's machine, in their order. If those are all, it is `comm` itself. */
 dn_comm *dn_comm_on_this_machine(dn_comm *comm);
 
-static inline bool dn_peer_is_on_this_machine(const dn_peer *peer)
-{
-    return dn_peer_machine(peer) == dn_peer_machine(dn_this_peer);
-}
-
 int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result);
 int dn_comm_idup(dn_comm *comm, const dn_info *info, dn_comm **result, dn_request **request);
 

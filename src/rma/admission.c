@@ -24,7 +24,7 @@ static bool has_sound_sizes(const dn_command *command)
         return command->payload > 0 && !command->wants_reply;
     case DN_COMMAND_LOCK:
     case DN_COMMAND_UNLOCK:
-        return command->payload == 0 && !command->wants_reply;
+        return command->payload == 0 && !command->wants_reply && command->exclusive <= 1;
     case DN_COMMAND_CONFIRM:
         return command->payload == 0 && command->bytes == 1;
     default:

@@ -24,7 +24,7 @@ typedef struct {
     int origin;
     dn_handle type; /* a named one, or 0 */
     uint8_t kind, op;
-    bool exclusive, wants_reply;
+    uint8_t exclusive, wants_reply; /* 0 or 1 */
     dn_count offset, count;
     size_t first, bytes; /* the packed bytes of the target's buffer that it concerns */
     size_t payload;

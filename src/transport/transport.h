@@ -88,6 +88,11 @@ static inline bool dn_peer_is_near(const dn_peer *peer)
 /* All processes agree on this, without a message. Those with equal values can share memory. */
 uint64_t dn_peer_machine(const dn_peer *peer);
 
+static inline bool dn_peer_is_on_this_machine(const dn_peer *peer)
+{
+    return dn_peer_machine(peer) == dn_peer_machine(dn_this_peer);
+}
+
 /* The near ranks of this job, this one too, have places from 0 in rank order. */
 extern int dn_near_count;
 int dn_peer_place(const dn_peer *near);

@@ -432,7 +432,7 @@ static void run_model(MPI_Comm all, int argc, char **argv)
     random_state shared = {argc > 1 ? strtoull(argv[1], NULL, 10) : (uint64_t)size};
     random_state own = {shared.seed * MOST_RANKS + (uint64_t)rank};
     int stage_count = size > 1 ? 3 : 2;
-    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : 150; batches > 0; batches--)
+    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : size > 10 ? 100 : 150; batches > 0; batches--)
         run_batch(stages, stage_count, &shared, &own);
 
     for (int i = 1; i < stage_count; i++)

@@ -1,6 +1,6 @@
 /* ranks: 1 2 3 5 8 */
 /* fabric: 5 */
-/* machines: 3+1+2 a1+b2+c1+a1+d1+b1 */
+/* machines: 3+1+2 a3+b1+c5+a2+d4+e1+b2 */
 #include "model.h"
 
 int main(int argc, char **argv)

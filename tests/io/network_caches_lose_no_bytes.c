@@ -4,12 +4,27 @@
  * with stale copies of others' bytes, unless the writer holds a lock. So its pwrite insists on one. */
 #include "files.h"
 
+#include <errno.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 
 enum { COUNT = 600 * 1000, NFS = 0x6969 };
 
 static int writes;
+static bool refuses_locks;
+
+int fcntl(int descriptor, int command, ...)
+{
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    if (refuses_locks && command == F_OFD_SETLKW) {
+        errno = ENOLCK;
+        return -1;
+    }
+    return (int)syscall(SYS_fcntl, descriptor, command, argument);
+}
 
 int fstatfs(int descriptor, struct statfs *system)
 {
@@ -77,6 +92,13 @@ int main(void)
     MPI_File_write_at_all(file, 0, values, COUNT, MPI_INT, MPI_STATUS_IGNORE);
     CHECK(writes < 200);
     check_file(file, COUNT);
+
+    refuses_locks = true;
+    MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
+    int expected = world_spans_machines() ? MPI_ERR_IO : MPI_SUCCESS;
+    CHECK_ERROR(MPI_File_write_at(file, 0, values, 1, MPI_INT, MPI_STATUS_IGNORE), expected);
+    CHECK_ERROR(MPI_File_write_at_all(file, 0, values, 100, MPI_INT, MPI_STATUS_IGNORE), expected);
+    CHECK_ERROR(MPI_File_read_at_all(file, 0, values, 100, MPI_INT, MPI_STATUS_IGNORE), expected);
     MPI_File_close(&file);
     return leave();
 }

@@ -43,6 +43,7 @@ static void commands_are_checked(void)
     CHECK_VERDICT(MPI_ERR_INTERN, it.origin = 1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.origin = -1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = 200);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_UNLOCK, it.payload = 0, it.exclusive = 2);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = 0);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = it.window);
     CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_COMMAND_ACCUMULATE);

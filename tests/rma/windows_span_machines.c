@@ -1,6 +1,7 @@
 /* ranks: 3 */
 /* machines: a1+b1+a1 */
 /* What differs between ranks that share a machine and ranks that do not. */
+#include "../network/counter.h"
 #include "windows.h"
 
 enum { WORDS = 64 * 1024, TURNS = 10 };
@@ -77,6 +78,33 @@ static void puts_end_before_the_unlock(window *w)
         CHECK_EQUAL(((int *)w->memory)[WORDS - 1], TURNS * w->size);
 }
 
+static counter moved;
+
+/* These are too short for a message to use RMA. */
+static void contiguous_accesses_use_rma(window *w)
+{
+    int words[2] = {0};
+    MPI_Aint start = at(w, w->next, 0);
+    MPI_Datatype spaced;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &spaced);
+    MPI_Type_commit(&spaced);
+    long long before = read_counter(moved);
+    MPI_Win_lock(MPI_LOCK_SHARED, w->next, 0, w->win);
+    MPI_Put(words, 2, MPI_INT, w->next, start, 1, spaced, w->win);
+    MPI_Accumulate(words, 1, MPI_INT, w->next, start + sizeof(int), 1, MPI_INT, MPI_SUM, w->win);
+    MPI_Win_flush(w->next, w->win);
+    CHECK_EQUAL(read_counter(moved), before);
+
+    MPI_Put(&w->rank, 1, MPI_INT, w->next, start, 1, MPI_INT, w->win);
+    MPI_Win_flush(w->next, w->win);
+    MPI_Get(words, 2, MPI_INT, w->next, start, 2, MPI_INT, w->win);
+    MPI_Win_unlock(w->next, w->win);
+    CHECK_EQUAL(words[0], w->rank);
+    bool is_direct = !share_a_machine(w->rank, w->next) && w->flavor != MPI_WIN_FLAVOR_DYNAMIC;
+    CHECK_EQUAL(read_counter(moved) - before, is_direct ? 3 * sizeof(int) : 0);
+    MPI_Type_free(&spaced);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -84,5 +112,8 @@ int main(void)
     allocated_memory_is_mapped_on_its_machine();
     on_each_flavor(WORDS * sizeof(int), accesses_wait_for_the_lock);
     on_each_flavor(WORDS * sizeof(int), puts_end_before_the_unlock);
+    moved = start_counter("network_rma_bytes", MPI_T_PVAR_CLASS_COUNTER);
+    on_each_flavor(3 * sizeof(int), contiguous_accesses_use_rma);
+    MPI_T_finalize();
     MPI_Finalize();
 }

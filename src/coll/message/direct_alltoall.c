@@ -8,7 +8,7 @@ static int unless_needless(const dn_plan *plan, dn_buffer block, int peer)
 {
     enum { FEW_RANKS = 8 };
     bool is_needless = dn_size_of(block) == 0 && plan->size + plan->comm->size > 2 * FEW_RANKS &&
-                       !dn_peer_is_near(dn_comm_peer(plan->comm, peer));
+                       !dn_peer_is_on_this_machine(dn_comm_peer(plan->comm, peer));
     return is_needless ? MPI_PROC_NULL : peer;
 }
 
