@@ -228,6 +228,15 @@ void dn_choose_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result)
         dn_doubling_allreduce(plan, mine, result);
 }
 
+void dn_choose_scan(dn_plan *plan, dn_buffer mine, dn_buffer result, bool inclusive)
+{
+    const dn_placement *placement = dn_comm_placement(plan->comm);
+    if (placement && placement->keeps_order && placement->leaders.size < plan->size)
+        dn_two_level_scan(plan, mine, result, inclusive);
+    else
+        (inclusive ? dn_doubling_scan : dn_doubling_exscan)(plan, mine, result);
+}
+
 void dn_choose_reduce_scatter(dn_plan *plan, dn_buffer mine, dn_buffer *shares, dn_buffer result)
 {
     if (is_inter(plan)) {

@@ -24,6 +24,7 @@ void dn_choose_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks,
 void dn_choose_alltoall(dn_plan *plan, const dn_buffer *send, const dn_buffer *receive, bool uniform);
 void dn_choose_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
 void dn_choose_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+void dn_choose_scan(dn_plan *plan, dn_buffer mine, dn_buffer result, bool inclusive);
 /* Only the counts of `shares` are set: they say how much of the result each rank gets. */
 void dn_choose_reduce_scatter(dn_plan *plan, dn_buffer mine, dn_buffer *shares, dn_buffer result);
 /* Its second half: rank 0 has the `whole` result, and the others a buffer of the same type and count. */

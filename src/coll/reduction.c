@@ -3,7 +3,6 @@
 #include "coll/board/quick.h"
 #include "coll/checks.h"
 #include "coll/choose.h"
-#include "coll/message/algorithms.h"
 
 /* This rank's contribution, laid out like the result. */
 static dn_buffer contribution(const void *send, const dn_buffer *receive)
@@ -71,7 +70,7 @@ int dn_scan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm
     dn_try(check(send, receive, op, comm));
     dn_collective_declare(comm, DN_SCAN, DN_NO_ROOT, op, dn_size_of(*receive));
     dn_plan *plan = dn_plan_new(comm, op);
-    dn_doubling_scan(plan, contribution(send, receive), *receive);
+    dn_choose_scan(plan, contribution(send, receive), *receive, true);
     return dn_plan_run(plan, form);
 }
 
@@ -80,7 +79,7 @@ int dn_exscan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *co
     dn_try(check(send, receive, op, comm));
     dn_collective_declare(comm, DN_EXSCAN, DN_NO_ROOT, op, dn_size_of(*receive));
     dn_plan *plan = dn_plan_new(comm, op);
-    dn_doubling_exscan(plan, contribution(send, receive), *receive);
+    dn_choose_scan(plan, contribution(send, receive), *receive, false);
     return dn_plan_run(plan, form);
 }
 

@@ -18,6 +18,8 @@ void dn_two_level_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine
 bool dn_two_levels_can_reduce(const dn_plan *plan);
 void dn_two_level_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
 void dn_two_level_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+/* For a placement that keeps order. */
+void dn_two_level_scan(dn_plan *plan, dn_buffer mine, dn_buffer result, bool inclusive);
 
 /* For operations that commute. */
 void dn_two_level_reduce_scatter(dn_plan *plan, dn_buffer mine, dn_buffer *shares, dn_buffer result);

@@ -53,3 +53,25 @@ void dn_two_level_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result)
         dn_network_allreduce(plan, total, result);
     dn_machine_bcast(plan, result, dn_plan_leader(plan));
 }
+
+/* The leaders find what all earlier machines come to, and each puts that in front of its own data. */
+void dn_two_level_scan(dn_plan *plan, dn_buffer mine, dn_buffer result, bool inclusive)
+{
+    const dn_placement *placement = dn_plan_placement(plan);
+    dn_buffer total = dn_machine_reduce(plan, mine, (dn_buffer){0}), before = {0};
+    if (dn_plan_leads(plan)) {
+        before = dn_plan_scratch(plan, mine);
+        dn_doubling_exscan(plan, total, before);
+    }
+    bool has_earlier = dn_plan_leads(plan) && placement->leaders.rank > 0;
+    if (has_earlier) {
+        dn_buffer own = mine;
+        mine = dn_plan_scratch(plan, own);
+        dn_plan_copy(plan, own, mine);
+        dn_plan_reduce(plan, before, mine);
+    }
+    dn_plan_among(plan, &placement->local);
+    (inclusive ? dn_doubling_scan : dn_doubling_exscan)(plan, mine, result);
+    if (has_earlier && !inclusive)
+        dn_plan_copy(plan, before, result);
+}
