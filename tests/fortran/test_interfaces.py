@@ -9,7 +9,7 @@ class Interfaces(EveryInterface, FortranTest):
         self.passes("sections.f90", flags=["-O2"])
 
     def test_the_newest_procedures(self):
-        self.passes("newest.f90")
+        self.passes("newest.f90", flags=["-O2"])
 
     def test_a_profiler_replaces_procedures(self):
         self.passes("profiler.f90")

@@ -81,7 +81,9 @@ def _body(procedure: Procedure, name: str, declarations: list[str]) -> list[str]
 
 
 def _older_body(procedure: Procedure, name: str, pointer: str = INTEGERS["MPI_Aint"]) -> list[str]:
-    declarations = [line for each in procedure.arguments for line in _older_declaration(each, pointer)]
+    declarations = [
+        line for each in procedure.arguments for line in _older_declaration(procedure, each, pointer)
+    ]
     return _body(procedure, name, declarations + ["integer :: ierror"] * procedure.has_ierror)
 
 
@@ -94,12 +96,13 @@ def _older_block(procedure: Procedure, name: str) -> list[str]:
     return _block(name, [body, twin])
 
 
-def _older_declaration(argument: Argument, pointer: str) -> Iterator[str]:
+def _older_declaration(procedure: Procedure, argument: Argument, pointer: str) -> Iterator[str]:
     """Nothing is intent(out): old programs count on what a call leaves alone, such as a status's error."""
     name, parameter = argument.name, argument.parameter
+    target = ", target" * _is_kept(procedure, argument)
     if argument.role is Role.CHOICE or name == "buffer_addr":
         yield f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}"
-        yield f"type(*) :: {name}(*)"
+        yield f"type(*){target} :: {name}(*)"
         return
     if argument.role is Role.PROCEDURE:
         yield f"external :: {name}"
@@ -107,7 +110,7 @@ def _older_declaration(argument: Argument, pointer: str) -> Iterator[str]:
     sort, shape = pointer if argument.role is Role.POINTER else _plain_type(argument), _shape(argument)
     if parameter.kind_name in ("status", "f_status"):
         sort, shape = "integer", "(MPI_STATUS_SIZE, *)" if parameter.is_array else "(MPI_STATUS_SIZE)"
-    yield f"{sort}{'' if argument.is_written else ', intent(in)'} :: {name}{shape}"
+    yield f"{sort}{'' if argument.is_written else ', intent(in)'}{target} :: {name}{shape}"
 
 
 def _plain_type(argument: Argument) -> str:
@@ -138,6 +141,7 @@ def _newer_declaration(procedure: Procedure, argument: Argument) -> str:
     elif argument.parameter.kind_name == "f_status":
         sort, shape = "integer", "(MPI_STATUS_SIZE)"
     attributes = [sort, _intent(procedure, argument), "asynchronous" * _is_asynchronous(procedure, argument)]
+    attributes.append("target" * _is_kept(procedure, argument))
     return f"{', '.join(filter(None, attributes))} :: {argument.name}{shape}"
 
 
@@ -155,6 +159,12 @@ def _intent(procedure: Procedure, argument: Argument) -> str:
         return "" if may_be_sentinel else "intent(out)"
     is_only_read = procedure.name in ("Cancel", "Abi_set_fortran_booleans") or not parameter.by_pointer
     return "intent(in)" if is_only_read else "intent(inout)"
+
+
+def _is_kept(procedure: Procedure, argument: Argument) -> bool:
+    """Such an argument is a target. Otherwise gfortran concludes that no later call can touch it."""
+    is_request_state = procedure.name == "Grequest_start" and argument.name == "extra_state"
+    return is_request_state or _is_asynchronous(procedure, argument)
 
 
 def _is_asynchronous(procedure: Procedure, argument: Argument) -> bool:

@@ -9,12 +9,15 @@ bool fortran_find_section(const fortran_array *array, fortran_section *section)
         dn_fatal("this program's mpi_f08 was not compiled by gfortran, and Dunlin cannot read its array "
                  "descriptors; build it with Dunlin's mpifort, or with `use mpi`");
 
+    /* The elements lie further apart than their size when they are components of a derived type. */
+    dn_count span = dn_max(array->span, (dn_count)array->element_size);
+
     section->base = array->base;
     section->size = section->run_length = (dn_count)array->element_size;
     section->depth = 0;
     for (int i = 0; i < array->rank; i++) {
         dn_count count = array->dimensions[i].upper_bound - array->dimensions[i].lower_bound + 1;
-        dn_count stride = array->dimensions[i].stride * (dn_count)array->element_size;
+        dn_count stride = array->dimensions[i].stride * span;
 
         if (count <= 0) /* empty, or of assumed size */
             return false;

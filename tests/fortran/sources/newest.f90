@@ -14,6 +14,7 @@ program newest
     call buffers_are_given_back()
     call statuses_convert()
     call pointers_serve_the_older_module()
+    call the_optimiser_knows_that_buffers_are_kept()
     call MPI_Finalize()
 
 contains
@@ -127,6 +128,23 @@ contains
         call MPI_Allgather(rank, 1, MPI_INTEGER, numbers, 1, MPI_INTEGER, MPI_COMM_WORLD)
         call expect('allocated', [0, 1], numbers)
         call older_free(numbers, ierror)
+    end subroutine
+
+    subroutine the_optimiser_knows_that_buffers_are_kept()
+        use mpi, only: older_receive_init => MPI_Recv_init
+        type(MPI_Request) :: requests(2)
+        integer :: older, newer, ierror
+
+        call older_receive_init(older, 1, MPI_INTEGER%MPI_VAL, 0, 0, MPI_COMM_SELF%MPI_VAL, &
+                                requests(1)%MPI_VAL, ierror)
+        call MPI_Recv_init(newer, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF, requests(2))
+        older = 0
+        newer = 0
+        call MPI_Startall(2, requests)
+        call MPI_Send(5, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF)
+        call MPI_Send(6, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF)
+        call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE)
+        call expect('received', [5, 6], [older, newer])
     end subroutine
 
 end program

@@ -11,6 +11,7 @@ program sections
     cube = reshape([(i, i=1, size(cube))], shape(cube))
     call every_count_of_a_strided_block_moves()
     call derived_types_refer_to_the_packed_form()
+    call components_may_come_by_pointer()
     call reductions_mix_layouts()
     call pending_collectives_share_a_section()
     call persistent_requests_see_new_values()
@@ -80,6 +81,27 @@ contains
         call compare('shuffle', cube(2:6, ::3, :), 7, shuffle)
         call compare('subarray', cube(2:4, :, ::2), 2, block)
         call compare('split numbers', cube(::2, :, :), 5, MPI_INTEGER8)
+    end subroutine
+
+    subroutine components_may_come_by_pointer()
+        type :: particle
+            integer :: number
+            double precision :: mass
+        end type
+        type(particle), target :: particles(3)
+        integer, pointer :: numbers(:)
+
+        particles = [(particle(i, 0), i=1, 3)]
+        numbers => particles%number
+        call send_all(numbers)
+        call expect('components', [1, 2, 3], got(:3))
+    end subroutine
+
+    subroutine send_all(numbers)
+        integer, pointer :: numbers(:)
+
+        call MPI_Sendrecv(numbers, 3, MPI_INTEGER, 0, 0, got, 3, MPI_INTEGER, 0, 0, MPI_COMM_SELF, &
+                          MPI_STATUS_IGNORE)
     end subroutine
 
     subroutine reductions_mix_layouts()
