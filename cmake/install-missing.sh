@@ -19,11 +19,19 @@ lint)
     need git
     need ninja ninja-build
     need shellcheck
+    # For tests/cluster. These packages bring services, so `make test` does not install them.
+    [[ -e /usr/sbin/sshd ]] || missing+=(openssh-server)
+    need srun slurm-client
+    [[ -e /usr/sbin/slurmd && -e /usr/sbin/slurmctld ]] || missing+=(slurmd slurmctld)
+    dpkg-query --status libpmix-dev &>/dev/null || missing+=(libpmix-dev)
+    need ss iproute2
+    need pgrep procps
     ;&
 test)
     need c++ g++
     need pkg-config
     need nm binutils
+    [[ -e /usr/include/hwloc.h ]] || missing+=(libhwloc-dev)
     need fi_info libfabric-bin
     need gfortran
     compgen -G '/usr/lib/*/libmpichfort.so' >/dev/null || missing+=(libmpich-dev)

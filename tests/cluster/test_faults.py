@@ -1,5 +1,7 @@
 """Ranks, hosts and links that fail while three hosts exchange data."""
 
+# labels: cluster
+
 import json
 import time
 

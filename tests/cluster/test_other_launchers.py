@@ -1,5 +1,7 @@
 """Jobs under MPICH's Hydra and Open MPI's prterun, on one host and on several."""
 
+# labels: cluster
+
 import os
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """Jobs under Slurm, on one node and on several. Its daemons run inside the cluster's namespaces."""
 
+# labels: cluster
+
 import os
 
 from cluster import TRAFFIC, ClusterTest, require, wait_for

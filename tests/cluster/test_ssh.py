@@ -1,8 +1,11 @@
 """Jobs on three hosts, started through sshd."""
 
+# labels: cluster
+
 import os
 
 from cluster import NETWORKS, TRAFFIC, ClusterTest
+from growth import measure
 from launching import MPIEXEC, PATIENCE, RANK
 
 SIX = "n1 n1 n2 n2 n3 n3"
@@ -20,6 +23,10 @@ class ThroughSsh(ClusterTest):
             self.assertGreater(second - first, 8 << 20)
             self.assertLess(second - first, 12 << 20, "ranks on one host should use shared memory")
         self.nothing_is_left()
+
+    def test_a_rank_fetches_only_the_addresses_that_it_uses(self):
+        costs = measure(self.cluster, 3, "barrier")
+        self.assertLess(costs.lookups, 3 * 4, "each host has fetched the address of all 4 ranks elsewhere")
 
     def test_the_interface_can_be_chosen(self):
         before = self.received(["fast0"])
