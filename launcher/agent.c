@@ -28,18 +28,20 @@ void agent_send_text(frame head, const char *text)
     agent_send(head, text, strlen(text));
 }
 
-/* Whether a variable describes the host or the login on which it was set. srun sets its own for each node. */
+/* Whether a variable describes the host or the login on which it was set. srun sets more for each node. */
 static bool stays_at_home(const char *setting)
 {
+    static const char *const starts[] = {"SSH_", "XDG_SESSION_", "SLURMD_", "SLURM_STEP", "SLURM_TOPOLOGY_"};
+    static const char of_host[] = "HOST HOSTNAME DISPLAY XAUTHORITY XDG_RUNTIME_DIR KRB5CCNAME SLURM_NODEID "
+                                  "SLURM_CPUS_ON_NODE SLURM_GPUS_ON_NODE SLURM_TASK_PID";
+    static const char of_node[] = "CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK TMPDIR";
     size_t length = strcspn(setting, "=");
 
-    if (strncmp(setting, "SSH_", 4) == 0 || strncmp(setting, "XDG_SESSION_", 12) == 0 ||
-        is_among(setting, length,
-                 "HOST HOSTNAME DISPLAY XAUTHORITY XDG_RUNTIME_DIR KRB5CCNAME SLURMD_NODENAME"))
-        return true;
-    return getenv("SLURM_STEP_ID") &&
-           (strncmp(setting, "SLURM", 5) == 0 ||
-            is_among(setting, length, "CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK TMPDIR"));
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(setting, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return is_among(setting, length, of_host) ||
+           (getenv("SLURM_STEP_ID") && is_among(setting, length, of_node));
 }
 
 /* The variables of the other mpiexec are laid over those of this login. */

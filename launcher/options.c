@@ -2,11 +2,10 @@
 #include "audit/redirection.h"
 #include "base/compiler.h"
 #include "boot/ticket.h"
+#include "channel.h"
+#include "parser.h"
 #include "placement.h"
-#include "shell.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,136 +14,16 @@
 
 launcher_options options;
 
-typedef struct {
-    plan *plan;
-    program *program;   /* the one being read */
-    char **rest;        /* the words not yet read */
-    const char *option; /* as it was typed */
-    level per_level;    /* of which each part gets -ppn ranks; LEVELS for the host */
-} parser;
-
 static void read_programs(parser *self, char **words);
-
-static char *next_word(parser *self)
-{
-    if (!*self->rest)
-        quit(STATUS_USAGE, "%s needs a value", self->option);
-    return *self->rest++;
-}
-
-static int whole_number(const parser *self, const char *text, int least, int most)
-{
-    int number;
-    if (!read_number(text, least, most, &number))
-        quit(STATUS_USAGE, "%s needs a number from %d to %d, not \"%s\"", self->option, least, most, text);
-    return number;
-}
-
-static bool is_one_of(const char *text, const char *list)
-{
-    return is_among(text, strlen(text), list);
-}
-
-/* Calls `use` with the words of each line that has any. '#' starts a comment. */
-static void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, file) > 0;) {
-        static const char byte_order_mark[] = "\xef\xbb\xbf";
-        char *start = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0), *comment = start;
-        while ((comment = strchr(comment, '#')) && comment > start && !isspace((unsigned char)comment[-1]))
-            comment++;
-        if (comment)
-            *comment = '\0';
-        strings words = {0};
-        strings_split(&words, start);
-        if (words.count > 0)
-            use(self, words.items);
-        strings_free(&words);
-    }
-    if (ferror(file))
-        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    free(line);
-    fclose(file);
-}
 
 static void set_processes(parser *self, char *value)
 {
     self->program->processes = whole_number(self, value, 1, MAX_RANKS);
 }
 
-static void set_per_machine(parser *self, char *value)
-{
-    self->plan->per_host = whole_number(self, value, 1, MAX_RANKS);
-}
-
 static void set_universe(parser *self, char *value)
 {
     options.universe_size = is_one_of(value, "SYSTEM INFINITE") ? 0 : whole_number(self, value, 1, INT_MAX);
-}
-
-/* Hosts that come before the first program are for every program that has none of its own. */
-static host_list *hosts_in_scope(parser *self)
-{
-    return self->plan->program_count == 0 ? &self->plan->hosts : &self->program->hosts;
-}
-
-static void add_hosts(parser *self, char *value)
-{
-    start_failure failure;
-    if (!host_list_add(hosts_in_scope(self), value, &failure))
-        quit(failure.status, "%s: %s", self->option, failure.reason);
-}
-
-static void add_host_line(parser *self, char **words)
-{
-    start_failure failure;
-    if (!host_list_add_line(hosts_in_scope(self), words, &failure))
-        quit(failure.status, "%s: %s", self->option, failure.reason);
-}
-
-static void add_host_file(parser *self, char *value)
-{
-    int before = hosts_in_scope(self)->count;
-    read_lines(self, value, add_host_line);
-    if (hosts_in_scope(self)->count == before)
-        quit(STATUS_USAGE, "%s names no host", value);
-}
-
-static void set_remote_shell(parser *self, char *value)
-{
-    if (value[strspn(value, " \t\r\n")] == '\0')
-        quit(STATUS_USAGE, "%s needs a command, such as \"ssh -p 2222\"", self->option);
-    replace(&options.remote_shell, value);
-}
-
-/* Other names leave the choice to mpiexec. */
-static void set_launcher(parser *self, char *value)
-{
-    (void)self;
-    if (!options.remote_shell && is_one_of(value, "ssh rsh"))
-        replace(&options.remote_shell, strcmp(value, "ssh") == 0 ? USUAL_REMOTE_SHELL : value);
-}
-
-static void stay_local(parser *self, char *value)
-{
-    (void)value;
-    self->plan->local_only = true;
-}
-
-static void place_by_node(parser *self, char *value)
-{
-    (void)value;
-    self->plan->by_node = true;
-}
-
-static void place_one_per_host(parser *self, char *value)
-{
-    (void)value;
-    self->plan->per_host = 1;
 }
 
 static void add_program_file(parser *self, char *value)
@@ -252,78 +131,6 @@ static void set_time_limit(parser *self, char *value)
         quit(STATUS_USAGE, "%s needs a number of seconds, not \"%s\"", self->option, value);
 }
 
-/* LEVELS if the name is that of none. */
-static level level_named(const char *name)
-{
-    static const char *const names[LEVELS] = {[LEVEL_PACKAGE] = "socket package",
-                                              [LEVEL_NUMA] = "numa",
-                                              [LEVEL_L3] = "l3cache",
-                                              [LEVEL_CORE] = "core l1cache l2cache",
-                                              [LEVEL_THREAD] = "hwthread"};
-    level named = 0;
-    while (named < LEVELS && !is_one_of(name, names[named]))
-        named++;
-    return named;
-}
-
-static void set_binding(parser *self, char *value)
-{
-    binding *chosen = &self->plan->binding;
-    const char *unit = strsep(&value, ":");
-
-    chosen->kind = is_one_of(unit, "none")    ? BIND_NONE
-                   : is_one_of(unit, "share") ? BIND_SHARE
-                                              : BIND_TO_LEVEL;
-    chosen->level = level_named(unit);
-    if (chosen->kind == BIND_TO_LEVEL && chosen->level == LEVELS)
-        quit(STATUS_USAGE, "%s takes share, socket, numa, l3cache, core, hwthread or none, not \"%s\"",
-             self->option, unit);
-    if (value && *value >= '0' && *value <= '9')
-        chosen->parts = whole_number(self, value, 1, DN_MAX_CPUS);
-}
-
-static void set_cores_per_rank(parser *self, char *value)
-{
-    self->plan->binding.kind = BIND_TO_LEVEL;
-    self->plan->binding.level = LEVEL_CORE;
-    self->plan->binding.parts = whole_number(self, value, 1, DN_MAX_CPUS);
-}
-
-/* Such as "node", "socket:PE=4" or "ppr:2:numa". */
-static void set_mapping(parser *self, char *value)
-{
-    plan *mapped = self->plan;
-
-    mapped->by_node = is_among(value, strcspn(value, ":,"), "node");
-    for (char *part; (part = strsep(&value, ":,"));) {
-        if (strncasecmp(part, "pe=", 3) == 0)
-            set_cores_per_rank(self, part + 3);
-        mapped->binding.spread |= level_named(part) < LEVEL_CORE;
-        if (strcmp(part, "ppr") != 0 || !value)
-            continue;
-        set_per_machine(self, strsep(&value, ":"));
-        level each = value ? level_named(strsep(&value, ":,")) : LEVELS;
-        mapped->binding.spread |= each < LEVEL_CORE;
-        self->per_level = each;
-    }
-}
-
-static void set_cpus(parser *self, char *value)
-{
-    dn_cpus cpus;
-    if (!cpus_parse(value, &cpus))
-        quit(STATUS_USAGE, "%s needs a list of processors, such as 0,2-5, not \"%s\"", self->option, value);
-    replace(&self->plan->cpus, value);
-    /* For ppr, which counts this machine's parts. Each host checks the list when it starts ranks. */
-    sched_setaffinity(0, sizeof cpus, cpus.set);
-}
-
-static void report_bindings(parser *self, char *value)
-{
-    (void)value;
-    self->plan->binding.reported = true;
-}
-
 /* Rank 0 writes it, perhaps from another directory. */
 static void name_output(parser *self, const char *variable, const char *path)
 {
@@ -361,14 +168,6 @@ static void stop_redirecting(parser *self, char *value)
     strings_add(&self->plan->variables.settings, REDIRECT_OFF);
 }
 
-/* Of Open MPI's parameters, only that for the remote shell means anything here. */
-static void set_parameter(parser *self, char *name)
-{
-    char *value = next_word(self);
-    if (is_one_of(name, "plm_rsh_agent plm_ssh_agent orte_rsh_agent"))
-        set_remote_shell(self, strsep(&value, ":"));
-}
-
 static void show_version(parser *self, char *value)
 {
     (void)self, (void)value;
@@ -379,22 +178,8 @@ static void show_version(parser *self, char *value)
 
 static void show_help(parser *self, char *value);
 
-static const struct option {
-    const char *names;
-    const char *value; /* NULL if it takes none */
-    void (*apply)(parser *, char *value);
-    const char *help;
-} table[] = {
+static const option general_options[] = {
     {"n np c", "N", set_processes, "run N processes of this program (default 1)"},
-    {"host hosts H", "HOST[:SLOTS],...", add_hosts, "run on these hosts, filling their slots in turn"},
-    {"hostfile machinefile f", "FILE", add_host_file, "the same, from lines such as a:4 or a slots=4"},
-    {"ppn N npernode perhost", "N", set_per_machine, "give every host N slots"},
-    {"pernode", NULL, place_one_per_host, "give every host one slot"},
-    {"bynode rr", NULL, place_by_node, "deal the ranks out to the hosts one at a time"},
-    {"localonly", NULL, stay_local, "do not take hosts from the Slurm allocation"},
-    {"remote-shell launcher-exec bootstrap-exec", "COMMAND", set_remote_shell,
-     "reach other hosts with this (or set DUNLIN_REMOTE_SHELL); default: ssh, or srun in an allocation"},
-    {"launcher bootstrap", "ssh", set_launcher, "use ssh even in an allocation"},
     {"wdir wd", "DIRECTORY", set_directory, "run this program in DIRECTORY"},
     {"gwdir", "DIRECTORY", set_common_directory, "run all programs in DIRECTORY"},
     {"path", "DIRECTORIES", set_path, "look for this program there before PATH"},
@@ -410,13 +195,6 @@ static const struct option {
     {"output", "tag,merge", set_output, "another spelling of the above"},
     {"stdin", "RANK|none", set_input, "the rank that reads standard input (default 0)"},
     {"timeout", "SECONDS", set_time_limit, "end the job after this time (or set MPIEXEC_TIMEOUT)"},
-    {"bind-to", "share|socket|numa|l3cache|core|hwthread|none", set_binding,
-     "default: share out the cores, if there are enough"},
-    {"cpus-per-proc cpus-per-rank", "N", set_cores_per_rank, "bind each rank to N cores"},
-    {"map-by", "MAPPING", set_mapping,
-     "node, socket, numa, l3cache, or ppr:N: and one of them; with :PE=N for N cores"},
-    {"cpu-set cpu-list", "LIST", set_cpus, "use only these processors, such as 0,2-5"},
-    {"report-bindings", NULL, report_bindings, "print each rank's processors"},
     {"profile", "FILE.html", ask_for_profile, "write a page of where the time went; FILE.json for its data"},
     {"trace", "FILE.json", ask_for_trace, "write a timeline of the MPI calls, which Perfetto opens"},
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
@@ -428,21 +206,23 @@ static const struct option {
      "disable-auto-cleanup enable-recovery noprefix",
      NULL, NULL, NULL},
     {"rmk iface rank-by prefix arch soft", "", NULL, NULL},
-    {"mca gmca omca prtemca pmixmca", "", set_parameter, NULL},
+    {0},
 };
-static const struct option *const table_end = table + sizeof table / sizeof *table;
+
+static const option *const tables[] = {general_options, layout_options, NULL};
 
 static void show_help(parser *self, char *value)
 {
     (void)self, (void)value;
     puts("Usage: mpiexec [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...\n"
          "Runs the programs as one MPI job. An option takes one dash or two.\n");
-    for (const struct option *option = table; option->help; option++) {
-        printf("  -");
-        for (const char *letter = option->names; *letter; letter++)
-            printf(*letter == ' ' ? ",%c-" : "%c", *letter);
-        printf(" %s\n        %s\n", option->value ? option->value : "", option->help);
-    }
+    for (const option *const *table = tables; *table; table++)
+        for (const option *each = *table; each->help; each++) {
+            printf("  -");
+            for (const char *letter = each->names; *letter; letter++)
+                printf(*letter == ' ' ? ",%c-" : "%c", *letter);
+            printf(" %s\n        %s\n", each->value ? each->value : "", each->help);
+        }
     puts(
         "\nOptions such as --oversubscribe, --allow-run-as-root and --mca are accepted and not needed.\n"
         "The exit status is that of the first rank to fail, 128 + N for signal N, or 124 at the time limit.");
@@ -450,20 +230,27 @@ static void show_help(parser *self, char *value)
     _exit(0);
 }
 
+static const option *find_option(const char *name, size_t length)
+{
+    for (const option *const *table = tables; *table; table++)
+        for (const option *each = *table; each->names; each++)
+            if (is_among(name, length, each->names))
+                return each;
+    return NULL;
+}
+
 static void read_option(parser *self)
 {
     char *word = *self->rest++;
     char *name = word + (word[1] == '-' ? 2 : 1), *attached = strchr(name, '=');
-    const struct option *option = table;
+    const option *found = find_option(name, strcspn(name, "="));
 
     self->option = word;
-    while (option < table_end && !is_among(name, strcspn(name, "="), option->names))
-        option++;
-    if (option == table_end || (attached && !option->value))
+    if (!found || (attached && !found->value))
         quit(STATUS_USAGE, "unknown option %s (see mpiexec --help)", word);
-    char *value = attached ? attached + 1 : option->value ? next_word(self) : NULL;
-    if (option->apply)
-        option->apply(self, value);
+    char *value = attached ? attached + 1 : found->value ? next_word(self) : NULL;
+    if (found->apply)
+        found->apply(self, value);
 }
 
 static void read_programs(parser *self, char **words)

@@ -93,9 +93,10 @@ bool dn_machine_is_named(const char *host)
     char name[HOST_NAME_MAX + 1] = "";
     gethostname(name, sizeof name - 1);
     size_t short_length = strcspn(name, ".");
+    bool same_start = strcspn(host, ".") == short_length && strncasecmp(host, name, short_length) == 0;
 
     return strcasecmp(host, "localhost") == 0 || strncmp(host, "127.", 4) == 0 ||
-           (strcspn(host, ".") == short_length && strncasecmp(host, name, short_length) == 0);
+           (same_start && (!name[short_length] || !host[short_length] || strcasecmp(host, name) == 0));
 }
 
 uint64_t dn_machine_identity(void)

@@ -3,9 +3,10 @@
 # labels: cluster
 
 import json
+import signal
 import time
 
-from cluster import ClusterTest
+from cluster import TRAFFIC, ClusterTest
 from launching import PATIENCE
 
 SIX = "n1 n1 n2 n2 n3 n3"
@@ -37,9 +38,9 @@ class Faults(ClusterTest):
         for host in [self.cluster.login, *self.cluster.hosts]:
             host.run("ip neighbour flush all")
 
-    def signal_oldest(self, host, name, signal):
+    def signal_oldest(self, host, name, which):
         """The host's processes are all this test's own."""
-        host.run(f"kill -{signal} $(pgrep --oldest --exact {name})")
+        host.run(f"kill -{which} $(pgrep --oldest --exact {name})")
 
     def test_a_killed_rank(self):
         job = self.start_traffic()
@@ -82,6 +83,20 @@ class Faults(ClusterTest):
         self.cut(["fast0"])
         self.expect_failure(job, range(1, 128), r"rank [23] on host n2|from host n2 to rank \d")
         self.nothing_is_left()
+
+    def test_hosts_that_share_no_network(self):
+        words = [*IMPATIENT, "-x", "FI_TCP_IFACE=docker0", "--host", "n1,n2", TRAFFIC, "1"]
+        errors = self.launch(*words, status=None).stderr
+        self.assertRegex(errors, r"cannot reach rank \d on host n\d: tried 172.17.0.1")
+        self.nothing_is_left()
+
+    def test_a_suspended_job_outlasts_the_link_time(self):
+        job = self.start_traffic(*IMPATIENT)
+        self.signal_oldest(self.cluster.login, "mpiexec", "TSTP")
+        self.eventually(lambda: self.victim.run("ps -o state= -C traffic") == "T\nT\n", "the ranks run on")
+        time.sleep(4)
+        job.send_signal(signal.SIGCONT)  # nsenter has stopped with its child, and passes this on
+        self.expect_success(job)
 
     def test_a_link_that_is_down_for_five_seconds(self):
         job = self.start_traffic()

@@ -1,5 +1,5 @@
-/* Prints the size of the job, and the connections and kilobytes that this rank holds after a barrier. Before it, "ring"
- * sends to the next rank, "everyone" to all in turn, and "barrier" does nothing. */
+/* Prints the size of the job, and the connections and kilobytes that this rank holds after a barrier. Before
+ * it, "ring" sends to the next rank, "everyone" to all in turn, and "barrier" does nothing. */
 #include "check.h"
 
 #include <sys/socket.h>
@@ -40,11 +40,11 @@ int main(int argc, char **argv)
     int *sent = calloc(size, sizeof(int)), *received = calloc(size, sizeof(int));
 
     if (strcmp(argv[1], "ring") == 0)
-        MPI_Sendrecv(sent, 1, MPI_INT, (rank + 1) % size, 0, received, 1, MPI_INT, (rank + size - 1) % size, 0,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    for (int step = 1; strcmp(argv[1], "everyone") == 0 && step < size; step++)
-        MPI_Sendrecv(sent, 1, MPI_INT, (rank + step) % size, 0, received, 1, MPI_INT, (rank + size - step) % size,
+        MPI_Sendrecv(sent, 1, MPI_INT, (rank + 1) % size, 0, received, 1, MPI_INT, (rank + size - 1) % size,
                      0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int step = 1; strcmp(argv[1], "everyone") == 0 && step < size; step++)
+        MPI_Sendrecv(sent, 1, MPI_INT, (rank + step) % size, 0, received, 1, MPI_INT,
+                     (rank + size - step) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
     printf("%d %d %ld\n", size, count_connections(), kilobytes("Anonymous:") + kilobytes("Pss_Shmem:"));
     free(sent);

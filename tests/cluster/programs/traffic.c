@@ -60,8 +60,8 @@ static void spawn(const char *program, int count, const char *where)
     if (*where)
         MPI_Info_set(hints, "host", where);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    int code = MPI_Comm_spawn(program, (char *[]){"1", NULL}, count, hints, size - 1, MPI_COMM_WORLD, &children,
-                              MPI_ERRCODES_IGNORE);
+    int code = MPI_Comm_spawn(program, (char *[]){"1", NULL}, count, hints, size - 1, MPI_COMM_WORLD,
+                              &children, MPI_ERRCODES_IGNORE);
     MPI_Info_free(&hints);
     if (code == MPI_SUCCESS) {
         meet(children);

@@ -1,0 +1,53 @@
+/* parser.c: reads the values of options, and the files that they name. */
+#include "parser.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *next_word(parser *self)
+{
+    if (!*self->rest)
+        quit(STATUS_USAGE, "%s needs a value", self->option);
+    return *self->rest++;
+}
+
+int whole_number(const parser *self, const char *text, int least, int most)
+{
+    int number;
+    if (!read_number(text, least, most, &number))
+        quit(STATUS_USAGE, "%s needs a number from %d to %d, not \"%s\"", self->option, least, most, text);
+    return number;
+}
+
+bool is_one_of(const char *text, const char *list)
+{
+    return is_among(text, strlen(text), list);
+}
+
+void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        static const char byte_order_mark[] = "\xef\xbb\xbf";
+        char *start = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0), *comment = start;
+        while ((comment = strchr(comment, '#')) && comment > start && !isspace((unsigned char)comment[-1]))
+            comment++;
+        if (comment)
+            *comment = '\0';
+        strings words = {0};
+        strings_split(&words, start);
+        if (words.count > 0)
+            use(self, words.items);
+        strings_free(&words);
+    }
+    if (ferror(file))
+        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
+    free(line);
+    fclose(file);
+}
