@@ -93,7 +93,9 @@ class Cluster:
         self.write_files(size)
         self.login = Host("login", self.folder)
         for network, prefix in NETWORKS.items():
-            self.login.run(f"ip link add {network} up type bridge; ip address add {prefix}.254/24 dev {network}")
+            self.login.run(
+                f"ip link add {network} up type bridge; ip address add {prefix}.254/24 dev {network}"
+            )
         self.hosts = [self.add_host(number) for number in range(1, size + 1)]
 
     def write_files(self, size):
@@ -111,7 +113,8 @@ class Cluster:
             ".ssh/known_hosts": "* " + (keys / "id_ed25519.pub").read_text(),
             ".ssh/config": "KexAlgorithms curve25519-sha256",
             "sshd_config": f"HostKey {keys}/id_ed25519\nAuthorizedKeysFile {keys}/id_ed25519.pub\n"
-            "StrictModes no\nPermitRootLogin prohibit-password\nPasswordAuthentication no\nPidFile none\nSetEnv TMPDIR=/run",
+            "StrictModes no\nPermitRootLogin prohibit-password\nPasswordAuthentication no\n"
+            "PidFile none\nSetEnv TMPDIR=/run",
         }
         for name, text in files.items():
             (self.folder / name).write_text(text + "\n")
@@ -124,12 +127,14 @@ class Cluster:
             ip link add name guest0 up master docker0 type veth peer name guest1; ip link set guest1 up""")
         for network, prefix in NETWORKS.items():
             port = f"{host.name}-{network}"
-            wire = f"ip link add name {port} netns {self.login.init} type veth peer name {network} netns {host.init}"
+            wire = f"ip link add name {port} type veth peer name {network} netns {host.init}"
             subprocess.run(["nsenter", f"--target={self.login.init}", "--net", *wire.split()], check=True)
             self.login.run(f"ip link set {port} up master {network}")
             host.run(f"ip address add {prefix}.{number}/24 dev {network}; ip link set {network} up")
         address = f"{NETWORKS['eth0']}.{number}"
-        host.run(f"{shutil.which('sshd')} -f {self.folder}/sshd_config -o ListenAddress={address} -E /run/log")
+        host.run(
+            f"{shutil.which('sshd')} -f {self.folder}/sshd_config -o ListenAddress={address} -E /run/log"
+        )
         wait_for(lambda: "listening" in host.run("cat /run/log"), f"sshd does not start on {host.name}")
         return host
 

@@ -43,6 +43,7 @@ def measure(cluster, hosts, pattern):
     shell.chmod(0o755)
     words = [MPIEXEC, "--remote-shell", shell, "--host", f"n[1-{hosts}]:{RANKS_ON_HOST}", FOOTPRINT, pattern]
     words[1:1] = ["-x", "FI_TCP_IFACE=eth0", "-x", "DUNLIN_LINK_SECONDS=300"]
+    words[1:1] = ["-x", "DUNLIN_DETECT_DEADLOCK=0"]  # how much it sends depends on how long ranks wait
     output = subprocess.check_output([*cluster.login.enter, *words], stdin=subprocess.DEVNULL, timeout=600)
     sizes, connections, kilobytes = zip(*(map(int, line.split()) for line in output.splitlines()))
     ranks = hosts * RANKS_ON_HOST
@@ -55,7 +56,7 @@ def measure(cluster, hosts, pattern):
 
 def main():
     cluster = Cluster(32)
-    print("| Traffic | Hosts | Ranks | Launcher's messages a rank | Addresses fetched a rank | Connections: mean, most | MiB a rank |")
+    print("| Traffic | Hosts | Ranks | Messages | Addresses fetched | Connections: mean, most | MiB |")
     for pattern in ("barrier", "ring", "everyone"):
         for hosts in (2, 8, 32):
             costs = measure(cluster, hosts, pattern)

@@ -104,7 +104,9 @@ class Placement(HostsTest):
         }
         self.assertEqual(self.hosts_of(*WHERE, variables=variables), "here here srun-n2 srun-n2 srun-m")
         self.assertEqual(self.hosts_of("-host", "m", *WHERE, variables=variables), "srun-m")
-        self.assertEqual(self.hosts_of("-localonly", "-n", "3", *WHERE, variables=variables), "here here here")
+        self.assertEqual(
+            self.hosts_of("-localonly", "-n", "3", *WHERE, variables=variables), "here here here"
+        )
         self.assertEqual(self.hosts_of("-n", "1", MPIEXEC, *WHERE, variables=variables), "here")
 
     def test_ranks_know_their_machines_and_find_cards(self):
@@ -166,7 +168,9 @@ class Surroundings(HostsTest):
         words = ["--remote-shell", shell, "-H", "a", "/bin/sh", "-c", script]
         result = self.launch(*words, variables={"BOTH": "ours", "SSH_TTY": "near"}, umask=0o27)
         self.assertEqual(result.stdout, f"{self.here} 0027 1 ours far\n")
-        self.assertEqual(self.launch("-genvnone", *words, umask=0o27).stdout.split(), [str(self.here), "0027"])
+        self.assertEqual(
+            self.launch("-genvnone", *words, umask=0o27).stdout.split(), [str(self.here), "0027"]
+        )
 
     def test_a_login_may_chatter(self):
         chatter = f'seq 50000; printf "no newline\\0"; seq 50000 >&2; {LOCAL_SHELL} "$@"; echo bye'
@@ -195,7 +199,7 @@ class Streams(HostsTest):
         self.assertEqual(job.wait(PATIENCE), 0)
 
     def test_lines_stay_whole_and_streams_apart(self):
-        script = "import os; line = os.environ['PMI_RANK'] * 99999 + '\\n'; os.write(2, b'e\\n'); print(line * 20, end='')"
+        script = "import os; os.write(2, b'e\\n'); [print(os.environ['PMI_RANK'] * 99999) for _ in range(20)]"
         result = self.launch("-l", "-H", "a:2,b,localhost", sys.executable, "-S", "-c", script)
         expected = [f"[{rank}] " + str(rank) * 99999 for rank in range(4) for _ in range(20)]
         self.assertTrue(sorted(result.stdout.splitlines()) == expected, result.stdout[:200])
@@ -251,14 +255,20 @@ class Ending(HostsTest):
         self.assertIn("on host b: cannot run ./absent", result.stderr)
 
     def test_a_login_that_hangs_is_interrupted(self):
-        job = self.start(MPIEXEC, "--remote-shell", self.script("shell", "echo $$ > pid; sleep 99"), "-H", "a", "true")
-        self.eventually(lambda: self.here.joinpath("pid").exists() and self.here.joinpath("pid").read_text(), "no login")
+        job = self.start(
+            MPIEXEC, "--remote-shell", self.script("shell", "echo $$ > pid; sleep 99"), "-H", "a", "true"
+        )
+        self.eventually(
+            lambda: self.here.joinpath("pid").exists() and self.here.joinpath("pid").read_text(), "no login"
+        )
         job.send_signal(signal.SIGINT)
         self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (130, b""))
         self.all_end([int((self.here / "pid").read_text())])
 
     def test_signals_reach_remote_ranks(self):
-        script = "trap 'echo user' USR1; trap 'echo stop; exit' INT; echo up; while :; do sleep 1 & wait; done"
+        script = (
+            "trap 'echo user' USR1; trap 'echo stop; exit' INT; echo up; while :; do sleep 1 & wait; done"
+        )
         job = self.start(MPIEXEC, "-H", "a,b", "sh", "-c", script)
         for word, then in (("up", signal.SIGUSR1), ("user", signal.SIGINT), ("stop", 0)):
             self.assertEqual([self.read_line(job), self.read_line(job)], [word, word])
@@ -301,7 +311,9 @@ class Binding(HostsTest):
     """Two packages, each a NUMA node with two L3 caches of two cores with two threads."""
 
     def bindings(self, words, machine="package:2 numa:1 l3:2 core:2 pu:2"):
-        result = self.launch("--report-bindings", *words.split(), "true", variables={"HWLOC_SYNTHETIC": machine})
+        result = self.launch(
+            "--report-bindings", *words.split(), "true", variables={"HWLOC_SYNTHETIC": machine}
+        )
         return " ".join(line.split()[-1] for line in result.stderr.splitlines())
 
     def test_ranks_follow_caches_and_nodes(self):

@@ -60,8 +60,8 @@ class LaunchTest(unittest.TestCase):
         self.assertTrue(lines, result.stderr)
         machines, identity = lines[0].partition("machines ")[2].split(";")
         expected = [
-            f"{rank} of {len(machines)}: local {machines[:rank].count(machine)} of {machines.count(machine)}, "
-            f"machines {machines};{identity}"
+            f"{rank} of {len(machines)}: local {machines[:rank].count(machine)} "
+            f"of {machines.count(machine)}, machines {machines};{identity}"
             for rank, machine in enumerate(machines)
         ]
         self.assertEqual(lines, expected)
