@@ -32,7 +32,7 @@ typedef struct {
 extern const dn_store dn_pmi_store;  /* the PMI wire protocol on PMI_FD: Hydra, srun --mpi=pmi2 */
 extern const dn_store dn_pmix_store; /* libpmix: prterun, srun --mpi=pmix */
 
-int dn_foreign_join(const dn_store *store, dn_boot_job *job);
+int dn_foreign_join(const dn_store *chosen, dn_boot_job *job);
 bool dn_foreign_is_joined(void);
 int dn_foreign_publish(const char *card);
 int dn_foreign_lookup(int rank, dn_boot_text card);

@@ -111,7 +111,8 @@ uint64_t dn_machine_identity(void)
     uint64_t identity = dn_hash_pair(network.st_ino, geteuid());
     for (const char *letter = boot; *letter; letter++)
         identity = dn_hash_pair(identity, (uint64_t)*letter);
-    return known = identity;
+    known = identity;
+    return identity;
 }
 
 uint64_t dn_machine_random(int bits)
