@@ -36,6 +36,10 @@ test)
     need gfortran
     compgen -G '/usr/lib/*/libmpichfort.so' >/dev/null || missing+=(libmpich-dev)
     compgen -G '/usr/lib/*/libmpi_mpifh.so' >/dev/null || missing+=(libopenmpi-dev)
+    need hpcc
+    need NPmpich2 netpipe-mpich2
+    compgen -G '/usr/lib/*/scalapack/mpich-tests/xdlu' >/dev/null || missing+=(scalapack-mpi-test)
+    need valgrind
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     ;&

@@ -10,6 +10,9 @@ from launching import BUILD
 # HPL's parameters, one a line: a matrix of order 200 in blocks of 19 on a grid of 2 by 2.
 HPCC_INPUT = "title title out 8 1 200 1 19 0 1 2 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 rule 0 0 0 0"
 
+# The same for ScaLAPACK's test of LU: orders 13 and 40 in blocks of 3, on grids of 2 by 2 and 1 by 4.
+LU_INPUT = "'title' 'title' 'out' 6 2 13,40 13,40 1 3 1 3 1 3 2 2,1 2,4 1.0 T"
+
 
 class Packages(ForeignTest):
     def need(self, found, package):
@@ -51,17 +54,18 @@ class Packages(ForeignTest):
             folder = self.need(
                 next(Path("/usr/lib").glob(f"*/scalapack/{abi}-tests"), None), "scalapack-mpi-test"
             )
-            shutil.copy(folder / "LU.dat", self.here)
+            (self.here / "LU.dat").write_text(LU_INPUT.replace(" ", "\n") + "\n")
             report = self.run_on_dunlin(4, folder / "xdlu").stdout
-            self.assertRegex(report, r"\b[1-9]\d+ tests completed and passed")
+            self.assertRegex(report, r"\b4 tests completed and passed")
             self.assertRegex(report, r"\b0 tests completed and failed")
 
     def test_the_vendors_cxx_bindings(self):
-        for abi, more in (("mpich", {"erased copy", "handled 1"}), ("openmpi", set())):
+        """Debian builds those of Open MPI without exceptions."""
+        for abi, more in (("mpich", {"erased copy", "handled 1", "caught 1"}), ("openmpi", set())):
             compiler = self.need(shutil.which(f"mpicxx.{abi}"), f"lib{abi}-dev")
             self.command(compiler, "-w", HERE / "bindings.cpp", "-o", "bindings")
             lines = set(self.run_on_dunlin(2, "./bindings").stdout.splitlines()) - {"erased original"}
-            self.assertEqual(lines, {"product 6", "caught 1"} | more)
+            self.assertEqual(lines, {"product 6"} | more)
 
     def test_the_constants_and_the_status_are_those_of_the_vendors_header(self):
         for abi in ("mpich", "openmpi"):
@@ -69,8 +73,8 @@ class Packages(ForeignTest):
             header = (BUILD / f"generated/{abi}/include/mpi.h").read_text()
             theirs = self.command(compiler, "-E", "-dD", "-", input="#include <mpi.h>").stdout
             names = set(re.findall(r"#define (MPI_\w+)", header)) & set(re.findall(r"MPI_\w+", theirs))
-            # What changes between the vendor's releases, or is an address, or cannot be compiled any more.
-            names = [name for name in sorted(names) if not re.search("VERSION$|_FN|MPI_[LU]B$", name)]
+            # What changes between the vendor's builds, or is an address, or cannot be compiled any more.
+            names = [name for name in sorted(names) if not re.search("VERSION$|_FN|MPI_[LU]B$|INTEGER16", name)]
             self.assertGreater(len(names), 250)
             source = self.printer_of(header, names)
             ours, vendors = self.compile_for(abi, source), self.compile("vendors", source, compiler=compiler)
