@@ -75,6 +75,8 @@ static void fortran_kinds(void)
     }
     MPI_Type_match_size(MPI_TYPECLASS_COMPLEX, 16, &type);
     CHECK_EQUAL(type, MPI_COMPLEX16);
+    MPI_Type_match_size(MPI_TYPECLASS_REAL, 2, &type);
+    CHECK_EQUAL(type, MPI_REAL2);
     CHECK_ERROR(MPI_Type_create_f90_integer(39, &type), MPI_ERR_ARG);
     CHECK_ERROR(MPI_Type_create_f90_real(34, 1, &type), MPI_ERR_ARG);
     CHECK_ERROR(MPI_Type_create_f90_real(MPI_UNDEFINED, MPI_UNDEFINED, &type), MPI_ERR_ARG);

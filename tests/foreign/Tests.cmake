@@ -39,3 +39,8 @@ foreach(abi mpich openmpi)
         describe_test(foreign/${abi}/${name} "")
     endforeach()
 endforeach()
+
+# So that the benchmark keeps compiling.
+add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/faces.c)
+target_link_libraries(foreign_benchmark PRIVATE mpi_abi)
+add_dependencies(tests_foreign foreign_benchmark)

@@ -51,6 +51,13 @@ class Faces(ForeignTest):
         )
         self.assertEqual(lines, ["7 4 0 0 5 0"])
 
+    def test_the_programs_of_a_job_may_have_different_abis(self):
+        body = """
+        MPI_Comm_rank(MPI_COMM_WORLD, &size);
+        MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD), printf("%d\\n", size);"""
+        first, second = (self.compile_for(abi, PROGRAM % body) for abi in LIBRARIES)
+        self.assertEqual(self.lines(first, ":", second), ["1"] * 2)
+
     def test_a_missing_extension_is_named_only_when_it_is_called(self):
         source = PROGRAM % "if (count > 1 || MPIX_Query_cuda_support()) MPIX_Comm_revoke(MPI_COMM_WORLD);"
         for abi, vendor in (("mpich", "MPICH"), ("openmpi", "Open MPI")):

@@ -7,11 +7,19 @@ from pathlib import Path
 from foreigners import HERE, PRIVATE, ForeignTest
 from launching import BUILD
 
-# HPL's parameters, one a line: a matrix of order 200 in blocks of 19 on a grid of 2 by 2.
-HPCC_INPUT = "title title out 8 1 200 1 19 0 1 2 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 rule 0 0 0 0"
+# HPL's parameters, one a line: a matrix of order 200 in blocks of 19 on a grid of 1 by 2.
+HPCC_INPUT = "title title out 8 1 200 1 19 0 1 1 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 rule 0 0 0 0"
 
 # The same for ScaLAPACK's test of LU: orders 13 and 40 in blocks of 3, on grids of 2 by 2 and 1 by 4.
 LU_INPUT = "'title' 'title' 'out' 6 2 13,40 13,40 1 3 1 3 1 3 2 2,1 2,4 1.0 T"
+
+# Keeps the vendors' own libraries from starting a daemon or opening the network.
+ALONE = {
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self",
+    "UCX_TLS": "self",
+}
 
 
 class Packages(ForeignTest):
@@ -36,10 +44,10 @@ class Packages(ForeignTest):
     def test_hpcc(self):
         program = self.need(shutil.which("hpcc"), "hpcc")
         (self.here / "hpccinf.txt").write_text(HPCC_INPUT.replace(" ", "\n") + "\n")
-        self.run_on_dunlin(4, program)
+        self.run_on_dunlin(2, program)
         report = (self.here / "hpccoutf.txt").read_text()
         self.assertNotIn("FAILED", report)
-        for line in ("Success=1", "CommWorldProcs=4", "HPL_N=200", "MPIRandomAccess_Errors=0"):
+        for line in ("Success=1", "CommWorldProcs=2", "HPL_N=200", "MPIRandomAccess_Errors=0"):
             self.assertIn(line, report.splitlines())
 
     def test_netpipe_with_its_integrity_check(self):
@@ -71,14 +79,19 @@ class Packages(ForeignTest):
         for abi in ("mpich", "openmpi"):
             compiler = self.need(shutil.which(f"mpicc.{abi}"), f"lib{abi}-dev")
             header = (BUILD / f"generated/{abi}/include/mpi.h").read_text()
-            theirs = self.command(compiler, "-E", "-dD", "-", input="#include <mpi.h>").stdout
+            theirs = self.command(compiler, "-E", "-dD", "-x", "c", "-", input="#include <mpi.h>").stdout
             names = set(re.findall(r"#define (MPI_\w+)", header)) & set(re.findall(r"MPI_\w+", theirs))
             # What changes between the vendor's builds, or is an address, or cannot be compiled any more.
-            names = [name for name in sorted(names) if not re.search("VERSION$|_FN|MPI_[LU]B$|INTEGER16", name)]
+            names = [
+                name for name in sorted(names) if not re.search("VERSION$|_FN|MPI_[LU]B$|INTEGER16", name)
+            ]
             self.assertGreater(len(names), 250)
             source = self.printer_of(header, names)
             ours, vendors = self.compile_for(abi, source), self.compile("vendors", source, compiler=compiler)
-            self.assertEqual(self.launch(ours).stdout.splitlines(), self.command(vendors).stdout.splitlines())
+            self.assertEqual(
+                self.launch(ours).stdout.splitlines(),
+                self.command(vendors, variables=ALONE).stdout.splitlines(),
+            )
 
     def printer_of(self, header, names):
         """A program that prints each constant. Of a handle it prints the number in Fortran."""

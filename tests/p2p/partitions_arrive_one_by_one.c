@@ -57,6 +57,24 @@ static void pair_in_order_of_making(void)
         MPI_Request_free(&requests[i]);
 }
 
+static void empty_partitions_wait_for_the_sender(void)
+{
+    MPI_Request requests[2];
+    int arrived = 0;
+    MPI_Psend_init(NULL, 2, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_INFO_NULL, &requests[0]);
+    MPI_Precv_init(NULL, 2, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_INFO_NULL, &requests[1]);
+    MPI_Startall(2, requests);
+    MPI_Pready(0, requests[0]);
+    while (!arrived)
+        MPI_Parrived(requests[1], 0, &arrived);
+    MPI_Parrived(requests[1], 1, &arrived);
+    CHECK(!arrived);
+    MPI_Pready(1, requests[0]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
 int main(void)
 {
     start();
@@ -67,5 +85,6 @@ int main(void)
     transfer(3 << 18, 8, 4);
     transfer(3 << 18, 3, 4);
     pair_in_order_of_making();
+    empty_partitions_wait_for_the_sender();
     return MPI_Finalize();
 }

@@ -96,6 +96,7 @@ static void out_of_range(window *w)
     CHECK_ERROR(MPI_Get(&seen, 1, MPI_INT, to, start, 2, MPI_INT, win), MPI_ERR_TRUNCATE);
     CHECK_ERROR(MPI_Accumulate(data, 1, MPI_INT, to, start, 1, MPI_FLOAT, MPI_SUM, win), MPI_ERR_TYPE);
     CHECK_ERROR(MPI_Accumulate(data, 1, MPI_FLOAT, to, start, 1, MPI_FLOAT, MPI_BXOR, win), MPI_ERR_OP);
+    CHECK_ERROR(MPI_Accumulate(data, 0, MPI_BYTE, to, start, 0, MPI_BYTE, MPI_SUM, win), MPI_SUCCESS);
     CHECK_ERROR(MPI_Accumulate(data, 1, MPI_INT, to, start, 1, MPI_INT, MPI_NO_OP, win), MPI_ERR_OP);
     CHECK_ERROR(MPI_Fetch_and_op(data, data + 2, backwards, to, start, MPI_SUM, win), MPI_ERR_TYPE);
     CHECK_ERROR(MPI_Compare_and_swap(data, data, &seen, MPI_FLOAT, to, start, win), MPI_ERR_TYPE);
