@@ -68,7 +68,7 @@ def read(folder: Path) -> list[Abi]:
             mpich_status,
             integer_handles=frozenset(HANDLE_TYPES) - {"MPI_File"},
             synonyms={
-                # MS-MPI's MPI_LONG, MPI_UNSIGNED_LONG, MPI_WCHAR and MPI_LONG_DOUBLE, which have Windows' sizes.
+                # MS-MPI's MPI_LONG, MPI_UNSIGNED_LONG, MPI_WCHAR and MPI_LONG_DOUBLE, with Windows' sizes.
                 "0x4c000407": "INT32_T",
                 "0x4c000408": "UINT32_T",
                 "0x4c00020e": "UINT16_T",
@@ -90,7 +90,7 @@ def read(folder: Path) -> list[Abi]:
 
 
 def removed_functions(table: Table) -> Iterator[tuple[Function, str]]:
-    """The functions of MPI-1 that the other ABIs still have, each with the name of the one that does its work."""
+    """The functions of MPI-1 that the other ABIs still have, each with the one that does its work."""
     entries = {entry.name: entry for chapter in table.chapters for entry in chapter.entries}
     for old, new in RENAMED.items():
         yield replace(entries[new], name=old), new

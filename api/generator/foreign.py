@@ -1,7 +1,7 @@
-"""Writes the entry points of the other ABIs: convert the arguments, call the standard ABI's, convert the results.
+"""Writes the entry points of the other ABIs: convert, call the standard ABI's, and convert back.
 
-All checking is left to the standard ABI, so a null pointer stays null. The result is the same for every ABI: the
-C names that it uses are those of src/face/foreign/face.h, and the build says which ABI they stand for.
+All checking is left to the standard ABI, so a null pointer stays null. The result is the same for every ABI:
+the C names that it uses are those of src/face/foreign/face.h, and the build says which ABI they stand for.
 """
 
 from __future__ import annotations

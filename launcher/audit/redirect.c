@@ -71,15 +71,15 @@ unsigned la_version(unsigned version)
     return home[0] ? version : 0;
 }
 
-char *la_objsearch(const char *name, uintptr_t *cookie, unsigned stage)
+char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
     (void)cookie;
     if (!find_text(file_name(name), "mpi"))
         return (char *)name;
-    if (stage == LA_SER_ORIG && look_up(versioned_name(name)))
+    if (flag == LA_SER_ORIG && look_up(versioned_name(name)))
         return answer;
     /* The last place where the loader looks. */
-    if (stage == LA_SER_DEFAULT && !exists(name) && look_in("fallback/", file_name(name)))
+    if (flag == LA_SER_DEFAULT && !exists(name) && look_in("fallback/", file_name(name)))
         return answer;
     return (char *)name;
 }

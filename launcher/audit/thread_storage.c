@@ -27,9 +27,9 @@ __attribute__((constructor)) static void remember(int count, char **arguments, c
     process.environment = environment;
 }
 
-static bool uses_static_storage(const struct link_map *library)
+static bool uses_static_storage(const struct link_map *map)
 {
-    for (const ElfW(Dyn) *entry = library->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_FLAGS)
             return entry->d_un.d_val & DF_STATIC_TLS;
     return false;
@@ -93,12 +93,12 @@ static void start_again(const char *tunables, unsigned long reserve)
     call_system(SYS_execve, (long)program, (long)process.arguments, (long)environment, 0);
 }
 
-unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie)
+unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
-    (void)space, (void)cookie;
-    if (process.started || !uses_static_storage(library) || after(file_name(library->l_name), "libc.so"))
+    (void)lmid, (void)cookie;
+    if (process.started || !uses_static_storage(map) || after(file_name(map->l_name), "libc.so"))
         return 0;
-    process.needed += storage_of(library->l_name);
+    process.needed += storage_of(map->l_name);
 
     /* DEFAULT_RESERVE stays free for libraries that are opened later. */
     const char *tunables = *find_variable(process.environment, TUNABLES);
@@ -108,8 +108,8 @@ unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie)
 }
 
 /* The first time that the list of libraries is consistent, the program's own are all there. */
-void la_activity(uintptr_t *cookie, unsigned state)
+void la_activity(uintptr_t *cookie, unsigned flag)
 {
     (void)cookie;
-    process.started |= state == LA_ACT_CONSISTENT;
+    process.started |= flag == LA_ACT_CONSISTENT;
 }

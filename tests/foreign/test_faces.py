@@ -67,7 +67,10 @@ class Faces(ForeignTest):
             self.assertRegex(message, f"MPIX_Comm_revoke: .* extension of {vendor}, which Dunlin lacks")
 
     def test_a_program_may_copy_the_predefined_objects(self):
-        body = 'MPI_Group group; MPI_Comm_group(MPI_COMM_WORLD, &group); MPI_Group_size(group, &size); MPI_Group_free(&group); printf("%d %d\\n", size, group == MPI_GROUP_NULL);'
+        body = """
+        MPI_Group group;
+        MPI_Comm_group(MPI_COMM_WORLD, &group), MPI_Group_size(group, &size), MPI_Group_free(&group);
+        printf("%d %d\\n", size, group == MPI_GROUP_NULL);"""
         program = self.compile_for("openmpi", PROGRAM % body, "-fno-pie", "-no-pie")
         self.assertRegex(
             self.command("readelf", "--relocs", "--wide", program).stdout, "COPY .*ompi_mpi_comm_world"

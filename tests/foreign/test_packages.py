@@ -1,4 +1,4 @@
-"""Debian's programs for MPICH and Open MPI run as they are installed, and Dunlin's values are the vendors'."""
+"""Debian's programs for MPICH and Open MPI run as they are installed."""
 
 import re
 import shutil
@@ -21,6 +21,13 @@ ALONE = {
     "UCX_TLS": "self",
 }
 
+PRINTER = """
+#include <mpi.h>
+#include <stddef.h>
+#include <stdio.h>
+int main(void) { MPI_Init(0, 0); %s return MPI_Finalize(); }
+"""
+
 
 class Packages(ForeignTest):
     def need(self, found, package):
@@ -29,7 +36,7 @@ class Packages(ForeignTest):
         return found
 
     def run_on_dunlin(self, ranks, *words):
-        """Checks with the loader's log that every rank started Dunlin, and no part of another MPI's C library."""
+        """Checks with the loader's log that every rank started Dunlin's library, and no vendor's."""
         result = self.launch(
             "-n", str(ranks), "-x", "LD_DEBUG=files", "-x", f"LD_DEBUG_OUTPUT={self.here}/log", *words
         )
@@ -104,4 +111,4 @@ class Packages(ForeignTest):
             is_handle = kind and kind[1] != "Offset"
             values.append(f"MPI_{kind[1].replace('Datatype', 'Type')}_c2f({name})" if is_handle else name)
         lines = "".join(f'printf("{value} %ld\\n", (long)({value}));\n' for value in values)
-        return f"#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {{ MPI_Init(0, 0);\n{lines}return MPI_Finalize(); }}"
+        return PRINTER % lines

@@ -15,7 +15,8 @@ int MPI_Get_library_version(char *text, int *length) { strcpy(text, "Vendor"); r
 TELL = """
 #include <stdio.h>
 int MPI_Get_library_version(char *text, int *length);
-int main(void) { char text[8192]; int length; MPI_Get_library_version(text, &length); printf("%.6s\\n", text); }
+char text[8192];
+int main(void) { MPI_Get_library_version(text, &(int){0}); printf("%.6s\\n", text); }
 """
 
 OPEN = """
@@ -92,7 +93,11 @@ class Redirection(ForeignTest):
                 self.assertEqual(self.lines(program), ["Dunlin"])
 
     def test_a_native_program_is_spared_the_module_unless_it_would_load_another_library(self):
-        source = '#include <mpi.h>\n#include <stdio.h>\n#include <stdlib.h>\nint main(void) { MPI_Wtick(); puts(getenv("LD_AUDIT") ? "with" : "without"); }'
+        source = """
+        #include <mpi.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { MPI_Wtick(); puts(getenv("LD_AUDIT") ? "with" : "without"); }"""
         program = self.compile("native", source, compiler=BUILD / "bin/mpicc")
         self.assertEqual(self.lines(program), ["without"])
         self.vendor("libmpi_abi.so.1")
@@ -118,7 +123,9 @@ class Bystanders(ForeignTest):
             )
             for name in ("first", "second")
         ]
-        source = 'int first(void), second(void), printf(const char *, ...);\nint main(int count, char **words) { printf("%d %s\\n", first() + second(), words[1]); }'
+        source = """
+        int first(void), second(void), printf(const char *, ...);
+        int main(int count, char **words) { printf("%d %s\\n", first() + second(), words[1]); }"""
         program = self.compile("roomy", source, *libraries)
         self.assertEqual(self.lines(program, "a b"), ["2 a b"])
         self.assertEqual(
