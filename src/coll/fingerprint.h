@@ -56,7 +56,8 @@ static inline dn_need dn_need_partner(dn_peer *peer, dn_fingerprint print, const
     return (dn_need){DN_NEED_COLLECTIVE, {.context = comm->context}, peer, .fingerprint = print};
 }
 
-/* The error for what `rank` sent. MPI_SUCCESS if the two are equal, or the user has turned the check off. */
+/* The error for what that rank of its world sent. MPI_SUCCESS if the two are equal, or the user has turned
+ * the check off. */
 DN_COLD int dn_fingerprints_compare(dn_fingerprint mine, dn_fingerprint theirs, int rank);
 
 /* Whether both are the same collective from the same root, so that each can expect the other to go on. */

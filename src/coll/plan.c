@@ -202,7 +202,8 @@ static void give_up(dn_plan *plan)
 static DN_COLD int blame(dn_plan *plan, const dn_request *receive)
 {
     dn_fingerprint mine = plan->collective.fingerprint, theirs = fingerprint_of(receive);
-    int rank = (int)((receive->entry.envelope.context / SENDER_STEP) - plan->context / SENDER_STEP);
+    const dn_peer *sender = receive->state;
+    int rank = dn_name_rank(sender->name);
     int code = dn_fingerprints_compare(mine, theirs, rank);
     if (code != MPI_SUCCESS && !dn_fingerprints_keep_step(mine, theirs))
         give_up(plan);

@@ -16,7 +16,7 @@ bool dn_progress(void);
  * nothing moved. */
 void dn_progress_poll(void);
 
-/* If set, it is called after every few dozen of those in a row that found nothing. */
+/* If set, a thread calls it now and then while its polls find nothing. */
 extern void (*dn_on_idle_polls)(void);
 
 /* For a blocking call that may find no need to wait. A loop of such calls must still move other operations.

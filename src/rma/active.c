@@ -74,6 +74,12 @@ static bool are_finished(partners *all)
     return all->finished == all->count;
 }
 
+static void await_partners(const dn_window *window, partners *all, const char *deed)
+{
+    dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, all->members[all->finished].rank), deed),
+                are_finished(all));
+}
+
 int dn_window_post(dn_window *window, const dn_group *origins, int assertions)
 {
     dn_try(dn_epoch_check_assertions(assertions));
@@ -95,7 +101,7 @@ int dn_window_wait(dn_window *window, int *flag)
         if (!*flag)
             return MPI_SUCCESS;
     }
-    dn_wait_until(are_finished(window->posted));
+    await_partners(window, window->posted, "call MPI_Win_complete");
     free(window->posted);
     window->posted = NULL;
     return MPI_SUCCESS;
@@ -122,7 +128,7 @@ int dn_window_complete(dn_window *window)
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_start is open");
     int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
     tell(window, all, DN_TAG_COMPLETED);
-    dn_wait_until(are_finished(all));
+    await_partners(window, all, "call MPI_Win_post");
     for (int i = 0; i < all->count; i++)
         window->targets[all->members[i].rank].state = DN_TARGET_CLOSED;
     free(all);

@@ -59,7 +59,7 @@ void dn_target_lock(dn_window *window, int rank, bool exclusive)
         if (claim.stage == DN_CLAIM_YIELDING)
             dn_progress();
         else
-            dn_progress_or_pause(&waiter);
+            dn_progress_or_pause_for(dn_need_deed(NULL, "unlock the window"), &waiter);
     }
 }
 

@@ -388,7 +388,8 @@ int dn_remote_flush(dn_window *window, int rank, bool locally)
     for (rank = first; rank < end; rank++) {
         dn_channel *channel = &remote->channels[rank];
         uint64_t issued = channel->issued;
-        dn_wait_until(channel->completed >= issued);
+        dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, rank), "grant a lock or serve an access"),
+                    channel->completed >= issued);
         if (channel->was_refused && atomic_exchange(&channel->was_refused, false))
             error = dn_error_not_attached(rank);
     }

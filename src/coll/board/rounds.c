@@ -78,10 +78,11 @@ static DN_COLD bool tolerates(dn_board_call *call, int rank, const dn_heading *t
 {
     if (theirs->total < total && call->collective.error == MPI_ERR_TRUNCATE)
         return false;
-    int code = dn_fingerprints_compare(call->collective.fingerprint, theirs->fingerprint, rank);
+    int poster = dn_name_rank(call->stream->team->members[rank].peer->name);
+    int code = dn_fingerprints_compare(call->collective.fingerprint, theirs->fingerprint, poster);
     if (code == MPI_SUCCESS && theirs->total != total)
         code = dn_error(theirs->total > total ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                        "rank %d has a block of %zu bytes, but this rank's has %zu", rank,
+                        "rank %d has a block of %zu bytes, but this rank's has %zu", poster,
                         (size_t)theirs->total, total);
     if (code != MPI_SUCCESS)
         call->collective.error = code;

@@ -64,7 +64,7 @@ static void *send_later(void *unused)
 
 static void *send_after_computing(void *unused)
 {
-    for (time_t end = time(NULL) + 4; time(NULL) < end;)
+    for (double end = MPI_Wtime() + 3; MPI_Wtime() < end;)
         continue;
     send_to(1 - rank, WORLD);
     return unused;

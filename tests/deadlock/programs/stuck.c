@@ -125,6 +125,20 @@ static void locks(void)
     MPI_Win_unlock(1 - rank, window);
 }
 
+static void never_posted(void)
+{
+    MPI_Win window;
+    MPI_Group everyone;
+    MPI_Win_allocate(4, 4, MPI_INFO_NULL, WORLD, &(void *){0}, &window);
+    MPI_Comm_group(WORLD, &everyone);
+    if (rank == 0) {
+        MPI_Win_start(everyone, 0, window);
+        MPI_Put(data, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+        MPI_Win_complete(window);
+    }
+    MPI_Win_free(&window);
+}
+
 /* Only rank 1 knows the children. */
 static void parents_and_children(void)
 {
@@ -209,6 +223,7 @@ int main(int count, char **arguments)
         CASE(unreceived_at_finalize, SINGLE),
         CASE(after_a_slow_rank, SINGLE),
         CASE(locks, SINGLE),
+        CASE(never_posted, SINGLE),
         CASE(parents_and_children, SINGLE),
         CASE(connected_jobs, SINGLE),
         CASE(client_dies, SINGLE),
