@@ -167,6 +167,7 @@ public class Environment : IDisposable
             int count = 0;
             byte** arguments = null;
             Native.Check(MPI_Init_thread(ref count, ref arguments, Levels[(int)threading], out _));
+            CallSite.Offer();
         }
         RequireRunning();
     }

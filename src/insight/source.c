@@ -99,7 +99,8 @@ static void locate_by_address(const dn_site *site, dn_location *location)
         snprintf(location->text, sizeof location->text, "%.200s%s%#" PRIx64, basename(site->file),
                  *site->file ? "+" : "", site->address);
     else
-        snprintf(location->text, sizeof location->text, "an unknown place");
+        snprintf(location->text, sizeof location->text, "%.255s",
+                 *site->file ? site->file : "an unknown place");
 }
 
 /* addr2line answers with a function and a "file:line (remark)", and has "?" for what it does not know. */
@@ -175,7 +176,7 @@ void dn_sites_locate(size_t count, const dn_site sites[], dn_location locations[
 
     bool *done = dn_new(bool, count);
     for (size_t first = 0; first < count; first++) {
-        if (done[first] || !*sites[first].file)
+        if (done[first] || !*sites[first].file || !sites[first].address)
             continue;
         run same = {.file = sites[first].file};
         for (size_t i = first; i < count && same.count < SITES_IN_A_RUN; i++) {

@@ -29,6 +29,16 @@ typedef struct {
 
 dn_site dn_site_of(const void *return_address);
 
+/* The site of the call that this thread is in. In Python, Java or C# that may take a millisecond or more, and
+ * gives a site without an address, whose `file` is the finished text. It is in languages.c, and not for
+ * mpiexec. */
+dn_site dn_site_of_this_call(dn_call call);
+
+/* Writes the calling thread's place in the user's program into `text`, which is zeroed, or gives false. The
+ * Java and .NET bindings each set one, if they find this function. */
+typedef bool dn_source_finder(char *text, size_t room);
+void dn_source_set_finder(dn_source_finder *finder);
+
 /* "ring.c:12 in main"; without debugging information "main (ring+0x11c8)"; without symbols, or without
  * binutils' addr2line, "ring+0x11c8". */
 typedef struct {

@@ -114,6 +114,10 @@ class Programs(LaunchTest):
             words = (MPIJAVA, "--api", "1.2", *QUICK, setting, "-cp", self.classes, "Echo")
             self.assertIn(complaint, self.command(*words, status=1).stderr)
 
+    def test_a_deadlock_report_points_into_the_java_source(self):
+        error = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Stuck", status=1).stderr
+        self.assertIn("ranks 0-1 wait in MPI_Recv at Stuck.java:10 in main", error)
+
     def test_an_uncaught_exception_ends_the_job(self):
         error = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Uncaught", status=1).stderr
         self.assertIn("mpi.MPIException: MPI_ERR_RANK", error)

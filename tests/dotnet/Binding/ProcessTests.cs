@@ -31,6 +31,10 @@ public class ProcessTests
         Assert.Contains("rank 1 gives up", Run(134, Launcher, ["-n", "2", "dotnet", .. Program(Fail)]), StringComparison.Ordinal);
 
     [Fact]
+    public void ADeadlockReportPointsIntoTheProgram() =>
+        Assert.Matches(@"waits in MPI_\w+ at ProcessTests\.cs:\d+ in WaitInVain", Run(1, "dotnet", Program(WaitInVain)));
+
+    [Fact]
     public void TheExampleBuildsAndRunsOutsideTheCheckout()
     {
         DirectoryInfo place = Directory.CreateTempSubdirectory();
@@ -78,6 +82,13 @@ public class ProcessTests
         world.Parent.Disconnect();
         Assert.Null(world.Parent);
     });
+
+    private static void WaitInVain()
+    {
+        string[] args = [];
+        using var environment = new Environment(ref args, Threading.Single);
+        World.Receive<int>(0, 7);
+    }
 
     private static void Fail() => Environment.Run(world =>
     {

@@ -16,6 +16,7 @@ public final class Library {
     /** Loads the JNI layer. */
     public static void load() {
         load("dunlin_java");
+        CallSite.offer();
     }
 
     /**
