@@ -1,5 +1,5 @@
-// Times a ping-pong in C# beside the same in C. The two take turns in short bursts on the same buffer, since the cost of
-// a message between two cores drifts more over a run than the languages differ. run.sh builds and starts it.
+// Times a ping-pong in C# beside the same in C. The two take turns in short bursts on the same buffer, since the cost
+// of a message between two cores drifts more over a run than the languages differ. run.sh builds and starts it.
 
 using System.Diagnostics;
 using System.Runtime.InteropServices;
@@ -11,9 +11,11 @@ MPI.Environment.Run(world =>
     var large = Compare(world, args[0], bytes: 1 << 20, rounds: 20);
     if (world.Rank == 0)
     {
-        Console.WriteLine($"8-byte latency:  C {small.Median(t => t.C):F0} ns, C# {small.Median(t => t.CSharp):F0} ns, " +
+        Console.WriteLine(
+            $"8-byte latency:  C {small.Median(t => t.C):F0} ns, C# {small.Median(t => t.CSharp):F0} ns, " +
             $"difference {small.Median(t => t.CSharp - t.C):F0} ns");
-        Console.WriteLine($"1 MiB bandwidth: C {large.Median(t => (1 << 20) / t.C):F2} GB/s, " +
+        Console.WriteLine(
+            $"1 MiB bandwidth: C {large.Median(t => (1 << 20) / t.C):F2} GB/s, " +
             $"C# {large.Median(t => (1 << 20) / t.CSharp):F2} GB/s, ratio {large.Median(t => t.C / t.CSharp):P1}");
     }
 });
@@ -21,7 +23,8 @@ MPI.Environment.Run(world =>
 // The first half of the bursts is dropped: it lets the JIT reach its last tier.
 static unsafe Times[] Compare(Intracommunicator world, string library, int bytes, int rounds)
 {
-    var inC = (delegate* unmanaged<void*, int, int, int, void>)NativeLibrary.GetExport(NativeLibrary.Load(library), "pingpong");
+    var inC = (delegate* unmanaged<void*, int, int, int, void>)NativeLibrary.GetExport(
+        NativeLibrary.Load(library), "pingpong");
     byte[] buffer = GC.AllocateArray<byte>(bytes, pinned: true);
     var times = new Times[400];
     for (int burst = 0; burst < times.Length; burst++)
@@ -34,7 +37,8 @@ static unsafe Times[] Compare(Intracommunicator world, string library, int bytes
         long middle = Stopwatch.GetTimestamp();
         PingPong(world, buffer, rounds);
         double nanosecondsPerTrip = 1e9 / Stopwatch.Frequency / (2 * rounds);
-        times[burst] = new((middle - start) * nanosecondsPerTrip, (Stopwatch.GetTimestamp() - middle) * nanosecondsPerTrip);
+        times[burst] = new(
+            (middle - start) * nanosecondsPerTrip, (Stopwatch.GetTimestamp() - middle) * nanosecondsPerTrip);
     }
     return times[(times.Length / 2)..];
 }

@@ -128,7 +128,9 @@ public class Environment : IDisposable
     /// <summary>Ends every process of the job, with this exit status.</summary>
     public static void Abort(int errorCode) => Native.Check(MPI_Abort(MPI_COMM_WORLD, errorCode));
 
-    /// <summary>The <see cref="MpiException"/> for an error code that a function of <see cref="Unsafe"/> gave.</summary>
+    /// <summary>
+    /// The <see cref="MpiException"/> for an error code that a function of <see cref="Unsafe"/> gave.
+    /// </summary>
     public static Exception TranslateErrorIntoException(int errorCode)
     {
         byte[] text = new byte[MPI_MAX_ERROR_STRING];

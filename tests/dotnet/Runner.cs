@@ -7,11 +7,11 @@ using Xunit.v3;
 namespace MPI.Tests;
 
 /// <summary>
-/// Every rank runs all the tests, one at a time and in the same order, so a test is a parallel program on the world. The
-/// first failure ends its rank, and with it the job.
+/// Every rank runs all the tests, one at a time and in the same order, so a test is a parallel program on the world.
+/// The first failure ends its rank, and with it the job.
 /// <code>
-/// Tests.dll THREADING [XUNIT OPTION]...        runs the tests at a level of threading
-/// Tests.dll CLASS.METHOD [ARGUMENT]...         runs a static method as the whole program, for tests that start processes
+/// Tests.dll THREADING [XUNIT OPTION]...   runs the tests at a level of threading
+/// Tests.dll CLASS.METHOD [ARGUMENT]...    runs a static method as the whole program
 /// </code>
 /// </summary>
 internal static class Runner
@@ -51,7 +51,8 @@ internal static class Runner
         }
 
         var environment = new Environment(ref args, threading);
-        string[] options = [":1", "-parallelMode", "none", "-stopOnFail", "-failSkips", "-noLogo", "-noColor", .. args[1..]];
+        string[] options =
+            [":1", "-parallelMode", "none", "-stopOnFail", "-failSkips", "-noLogo", "-noColor", .. args[1..]];
         int status = ConsoleRunner.Run(options).GetAwaiter().GetResult();
         if (status != 0)
         {

@@ -19,8 +19,8 @@ public abstract partial class Communicator
 
     /// <summary>Copies the root's array to the others.</summary>
     /// <remarks>
-    /// For unmanaged values theirs must have the same length; <c>Broadcast&lt;T[]&gt;</c> sends an array of any length, as
-    /// one object. An array of objects is filled if it has the right length, and else replaced.
+    /// For unmanaged values theirs must have the same length; <c>Broadcast&lt;T[]&gt;</c> sends an array of any
+    /// length, as one object. An array of objects is filled if it has the right length, and else replaced.
     /// </remarks>
     public void Broadcast<T>(ref T[] values, int root)
     {
@@ -73,7 +73,8 @@ public abstract partial class Communicator
 
     /// <inheritdoc cref="AllgatherFlattened{T}(T[], int)"/>
     public void AllgatherFlattened<T>(T[] inValues, int count, [NotNull] ref T[]? outValues) => Allgather(
-        this is Intercommunicator ? Required(inValues) : First(inValues, count), Room(ref outValues, (long)count * Peers));
+        this is Intercommunicator ? Required(inValues) : First(inValues, count),
+        Room(ref outValues, (long)count * Peers));
 
     /// <summary>Joins the processes' arrays, of counts[rank] values each, on every process.</summary>
     public T[] AllgatherFlattened<T>(T[] inValues, int[] counts)
@@ -94,7 +95,8 @@ public abstract partial class Communicator
     public T[] Alltoall<T>(T[] values) => AlltoallFlattened(values, 1);
 
     /// <inheritdoc cref="Alltoall{T}(T[])"/>
-    public void Alltoall<T>(T[] inValues, [NotNull] ref T[]? outValues) => AlltoallFlattened(inValues, 1, ref outValues);
+    public void Alltoall<T>(T[] inValues, [NotNull] ref T[]? outValues) =>
+        AlltoallFlattened(inValues, 1, ref outValues);
 
     /// <summary>Sends count values to each rank in turn, and joins what each rank sent here.</summary>
     public T[] AlltoallFlattened<T>(T[] inValues, int count)
@@ -108,7 +110,9 @@ public abstract partial class Communicator
     public void AlltoallFlattened<T>(T[] inValues, int count, [NotNull] ref T[]? outValues) =>
         Alltoall(First(inValues, (long)count * Peers), Room(ref outValues, (long)count * Peers));
 
-    /// <summary>Sends sendCounts[i] values to each rank i in turn, and joins the recvCounts[i] that each sent here.</summary>
+    /// <summary>
+    /// Sends sendCounts[i] values to each rank i in turn, and joins the recvCounts[i] that each sent here.
+    /// </summary>
     public T[] AlltoallFlattened<T>(T[] inValues, int[] sendCounts, int[] recvCounts)
     {
         T[]? values = null;
@@ -122,7 +126,8 @@ public abstract partial class Communicator
 
     /// <summary>Deals the root's array out, count values to each process.</summary>
     public void ScatterFromFlattened<T>(T[]? inValues, int count, int root, ref T[]? outValues) => Scatter(
-        IsRoot(root) ? First(inValues, (long)count * Peers) : [], FacesRoot(root) ? Room(ref outValues, count) : [], root);
+        IsRoot(root) ? First(inValues, (long)count * Peers) : [], FacesRoot(root) ? Room(ref outValues, count) : [],
+        root);
 
     /// <summary>Deals the root's array out, counts[rank] values to each process.</summary>
     public void ScatterFromFlattened<T>(T[]? inValues, int[] counts, int root, ref T[]? outValues)
@@ -131,7 +136,9 @@ public abstract partial class Communicator
         Scatter(IsRoot(root) ? Required(inValues) : [], counts, room, root);
     }
 
-    /// <summary>Combines a value from each process at the root, in rank order. The others get the default value.</summary>
+    /// <summary>
+    /// Combines a value from each process at the root, in rank order. The others get the default value.
+    /// </summary>
     public T Reduce<T>(T value, ReductionOperation<T> op, int root)
     {
         T result = default!;
@@ -148,8 +155,8 @@ public abstract partial class Communicator
     }
 
     /// <summary>
-    /// Combines the processes' arrays at the root, element by element. The root of an intercommunicator has no values of
-    /// its own: the length of its outValues, or else of its inValues, says how many arrive.
+    /// Combines the processes' arrays at the root, element by element. The root of an intercommunicator has no values
+    /// of its own: the length of its outValues, or else of its inValues, says how many arrive.
     /// </summary>
     public void Reduce<T>(T[]? inValues, ReductionOperation<T> op, int root, ref T[]? outValues)
     {
@@ -209,7 +216,8 @@ public abstract partial class Communicator
         return new(values, 0, (int)count);
     }
 
-    private protected static long Total(int[]? counts, int ranks) => Layout.Of(Required(counts), ranks, int.MaxValue).Total;
+    private protected static long Total(int[]? counts, int ranks) =>
+        Layout.Of(Required(counts), ranks, int.MaxValue).Total;
 
     private int OwnCount(int[] counts) => First(counts, Size)[Rank];
 }

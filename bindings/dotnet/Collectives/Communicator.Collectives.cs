@@ -39,7 +39,9 @@ public abstract unsafe partial class Communicator
         }
     }
 
-    /// <summary>Collects values at the root, in rank order. The root's counts say how many each process sends.</summary>
+    /// <summary>
+    /// Collects values at the root, in rank order. The root's counts say how many each process sends.
+    /// </summary>
     public void Gather<T>(ReadOnlySpan<T> send, Span<T> receive, ReadOnlySpan<int> counts, int root)
     {
         Layout layout = RootLayout(counts, receive.Length, root);
@@ -99,7 +101,9 @@ public abstract unsafe partial class Communicator
         }
     }
 
-    /// <summary>Deals the root's values out in rank order. The root's counts give the length of each process's buffer.</summary>
+    /// <summary>
+    /// Deals the root's values out in rank order. The root's counts give the length of each process's buffer.
+    /// </summary>
     public void Scatter<T>(ReadOnlySpan<T> send, ReadOnlySpan<int> counts, Span<T> receive, int root)
     {
         Layout layout = RootLayout(counts, send.Length, root);
@@ -114,7 +118,9 @@ public abstract unsafe partial class Communicator
         }
     }
 
-    /// <summary>Sends an equal share of the values to each process, and receives one from each, in rank order.</summary>
+    /// <summary>
+    /// Sends an equal share of the values to each process, and receives one from each, in rank order.
+    /// </summary>
     public void Alltoall<T>(ReadOnlySpan<T> send, Span<T> receive)
     {
         int sent = Share(send.Length), received = AllgatherLength(sent, receive.Length);
@@ -133,7 +139,8 @@ public abstract unsafe partial class Communicator
     public void Alltoall<T>(
         ReadOnlySpan<T> send, ReadOnlySpan<int> sendCounts, Span<T> receive, ReadOnlySpan<int> receiveCounts)
     {
-        Layout sent = Layout.Of(sendCounts, Peers, send.Length), received = Layout.Of(receiveCounts, Peers, receive.Length);
+        var sent = Layout.Of(sendCounts, Peers, send.Length);
+        var received = Layout.Of(receiveCounts, Peers, receive.Length);
         if (Datatype<T>.IsObject)
         {
             AlltoallObjects(send, sent, receive, received);
@@ -180,7 +187,8 @@ public abstract unsafe partial class Communicator
     }
 
     /// <summary>Combines the processes' values and deals the results out: process i gets counts[i] of them.</summary>
-    public void ReduceScatter<T>(ReadOnlySpan<T> send, Span<T> receive, ReductionOperation<T> op, ReadOnlySpan<int> counts)
+    public void ReduceScatter<T>(
+        ReadOnlySpan<T> send, Span<T> receive, ReductionOperation<T> op, ReadOnlySpan<int> counts)
     {
         var layout = Layout.Of(counts, Size, send.Length);
         Layout.RequireRoom(receive.Length, counts[Rank]);
@@ -204,7 +212,9 @@ public abstract unsafe partial class Communicator
     /// <summary>Whether this process is the root that a collective names.</summary>
     private protected virtual bool IsRoot(int root) => root == Rank;
 
-    /// <summary>Whether this process sends to the root or receives from it. On its side of an intercommunicator none does.</summary>
+    /// <summary>
+    /// Whether this process sends to the root or receives from it. On its side of an intercommunicator none does.
+    /// </summary>
     private protected virtual bool FacesRoot(int root) => true;
 
     private bool IsInPlace<T>(ReadOnlySpan<T> send, ReadOnlySpan<T> receive) =>
@@ -213,7 +223,9 @@ public abstract unsafe partial class Communicator
     private Layout RootLayout(ReadOnlySpan<int> counts, int length, int root) =>
         IsRoot(root) ? Layout.Of(counts, Peers, length) : Layout.None;
 
-    /// <summary>The length of each block of a gather or a scatter, from the process's own block and the root's buffer.</summary>
+    /// <summary>
+    /// The length of each block of a gather or a scatter, from the process's own block and the root's buffer.
+    /// </summary>
     private int BlockLength(int own, int all, int root)
     {
         int count = FacesRoot(root) ? own : all / Peers;
@@ -221,7 +233,9 @@ public abstract unsafe partial class Communicator
         return count;
     }
 
-    /// <summary>The length of each block that arrives. The two sides of an intercommunicator may differ in it.</summary>
+    /// <summary>
+    /// The length of each block that arrives. The two sides of an intercommunicator may differ in it.
+    /// </summary>
     private int AllgatherLength(int sent, int room)
     {
         int count = this is Intercommunicator ? room / Peers : sent;

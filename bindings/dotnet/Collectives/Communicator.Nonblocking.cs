@@ -26,7 +26,8 @@ public abstract unsafe partial class Communicator
     {
         int count = BlockLength(send.Length, receive.Length, root);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
-        return Collective(transfer, Native.MPI_Igather(from, count, type, to, count, type, root, Handle, out transfer.Handle));
+        return Collective(
+            transfer, Native.MPI_Igather(from, count, type, to, count, type, root, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Gather{T}(ReadOnlySpan{T}, Span{T}, ReadOnlySpan{int}, int)"/>.</summary>
@@ -46,7 +47,8 @@ public abstract unsafe partial class Communicator
     {
         int count = AllgatherLength(send.Length, receive.Length);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
-        return Collective(transfer, Native.MPI_Iallgather(from, send.Length, type, to, count, type, Handle, out transfer.Handle));
+        return Collective(
+            transfer, Native.MPI_Iallgather(from, send.Length, type, to, count, type, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Allgather{T}(ReadOnlySpan{T}, Span{T}, ReadOnlySpan{int})"/>.</summary>
@@ -56,8 +58,8 @@ public abstract unsafe partial class Communicator
         var layout = Layout.Of(counts, Peers, receive.Length);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
         return Collective(transfer, Native.MPI_Iallgatherv_c(
-            from, send.Length, type, to, transfer.PinArray(layout.Counts), transfer.PinArray(layout.Starts), type, Handle,
-            out transfer.Handle));
+            from, send.Length, type, to, transfer.PinArray(layout.Counts), transfer.PinArray(layout.Starts), type,
+            Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Scatter{T}(ReadOnlySpan{T}, Span{T}, int)"/>.</summary>
@@ -66,7 +68,8 @@ public abstract unsafe partial class Communicator
     {
         int count = BlockLength(receive.Length, send.Length, root);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
-        return Collective(transfer, Native.MPI_Iscatter(from, count, type, to, count, type, root, Handle, out transfer.Handle));
+        return Collective(
+            transfer, Native.MPI_Iscatter(from, count, type, to, count, type, root, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Scatter{T}(ReadOnlySpan{T}, ReadOnlySpan{int}, Span{T}, int)"/>.</summary>
@@ -76,8 +79,8 @@ public abstract unsafe partial class Communicator
         Layout layout = RootLayout(counts, send.Length, root);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
         return Collective(transfer, Native.MPI_Iscatterv_c(
-            from, transfer.PinArray(layout.Counts), transfer.PinArray(layout.Starts), type, to, receive.Length, type, root,
-            Handle, out transfer.Handle));
+            from, transfer.PinArray(layout.Counts), transfer.PinArray(layout.Starts), type, to, receive.Length, type,
+            root, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Alltoall{T}(ReadOnlySpan{T}, Span{T})"/>.</summary>
@@ -86,19 +89,23 @@ public abstract unsafe partial class Communicator
     {
         int sent = Share(send.Length), received = AllgatherLength(sent, receive.Length);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
-        return Collective(transfer, Native.MPI_Ialltoall(from, sent, type, to, received, type, Handle, out transfer.Handle));
+        return Collective(
+            transfer, Native.MPI_Ialltoall(from, sent, type, to, received, type, Handle, out transfer.Handle));
     }
 
-    /// <summary>Starts <see cref="Alltoall{T}(ReadOnlySpan{T}, ReadOnlySpan{int}, Span{T}, ReadOnlySpan{int})"/>.</summary>
+    /// <summary>
+    /// Starts <see cref="Alltoall{T}(ReadOnlySpan{T}, ReadOnlySpan{int}, Span{T}, ReadOnlySpan{int})"/>.
+    /// </summary>
     public Request ImmediateAlltoall<T>(
         ReadOnlyMemory<T> send, ReadOnlySpan<int> sendCounts, Memory<T> receive, ReadOnlySpan<int> receiveCounts)
         where T : unmanaged
     {
-        Layout sent = Layout.Of(sendCounts, Peers, send.Length), received = Layout.Of(receiveCounts, Peers, receive.Length);
+        var sent = Layout.Of(sendCounts, Peers, send.Length);
+        var received = Layout.Of(receiveCounts, Peers, receive.Length);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
         return Collective(transfer, Native.MPI_Ialltoallv_c(
-            from, transfer.PinArray(sent.Counts), transfer.PinArray(sent.Starts), type, to, transfer.PinArray(received.Counts),
-            transfer.PinArray(received.Starts), type, Handle, out transfer.Handle));
+            from, transfer.PinArray(sent.Counts), transfer.PinArray(sent.Starts), type, to,
+            transfer.PinArray(received.Counts), transfer.PinArray(received.Starts), type, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Reduce{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T}, int)"/>.</summary>
@@ -107,7 +114,8 @@ public abstract unsafe partial class Communicator
     {
         int count = ReducedLength(send.Length, receive.Length, root);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
-        return Collective(transfer, Native.MPI_Ireduce(from, to, count, type, transfer.Keep(op), root, Handle, out transfer.Handle));
+        return Collective(
+            transfer, Native.MPI_Ireduce(from, to, count, type, transfer.Keep(op), root, Handle, out transfer.Handle));
     }
 
     /// <summary>Starts <see cref="Allreduce{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T})"/>.</summary>
@@ -117,11 +125,13 @@ public abstract unsafe partial class Communicator
         Layout.RequireRoom(receive.Length, send.Length);
         Transfer transfer = Pin(send, receive, out void* from, out void* to, out nint type);
         return Collective(transfer, Native.MPI_Iallreduce(
-            IsInPlace(send.Span, receive.Span) ? Native.InPlace : from, to, send.Length, type, transfer.Keep(op), Handle,
-            out transfer.Handle));
+            IsInPlace(send.Span, receive.Span) ? Native.InPlace : from, to, send.Length, type, transfer.Keep(op),
+            Handle, out transfer.Handle));
     }
 
-    /// <summary>Starts <see cref="ReduceScatter{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T}, ReadOnlySpan{int})"/>.</summary>
+    /// <summary>
+    /// Starts <see cref="ReduceScatter{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T}, ReadOnlySpan{int})"/>.
+    /// </summary>
     public Request ImmediateReduceScatter<T>(
         ReadOnlyMemory<T> send, Memory<T> receive, ReductionOperation<T> op, ReadOnlySpan<int> counts)
         where T : unmanaged

@@ -5,9 +5,10 @@ namespace MPI;
 public abstract unsafe partial class Communicator
 {
     /// <summary>Combines two blocks, element by element.</summary>
-    private protected static T[] Fold<T>(T[] lower, T[] higher, ReductionOperation<T> op) => lower.Length == higher.Length
-        ? [.. lower.Zip(higher, op.Invoke)]
-        : throw new ArgumentException($"One rank reduces {lower.Length} values and another {higher.Length}.");
+    private protected static T[] Fold<T>(T[] lower, T[] higher, ReductionOperation<T> op) =>
+        lower.Length == higher.Length
+            ? [.. lower.Zip(higher, op.Invoke)]
+            : throw new ArgumentException($"One rank reduces {lower.Length} values and another {higher.Length}.");
 
     /// <summary>Gives the root the block of each rank, and the other processes none.</summary>
     private protected T[][] GatherObjects<T>(ReadOnlySpan<T> send, int root)
@@ -21,7 +22,9 @@ public abstract unsafe partial class Communicator
         return UnpackBlocks<T>(received, layout);
     }
 
-    /// <summary>Gives each rank its block. The root asks for them in rank order, and serializes each before the next.</summary>
+    /// <summary>
+    /// Gives each rank its block. The root asks for them in rank order, and serializes each before the next.
+    /// </summary>
     private protected T[] ScatterObjects<T>(Func<int, T[]> blockOf, int root)
     {
         using MessageBuffer sent = Serialization.Pack(IsRoot(root) ? Peers : 0, blockOf, out long[] lengths);
@@ -47,7 +50,8 @@ public abstract unsafe partial class Communicator
     }
 
     private T[][] UnpackBlocks<T>(MessageBuffer buffer, Layout layout) =>
-        [.. layout.Counts.Select((length, rank) => Serialization.Unpack<T[]>(buffer.Start + layout.Starts[rank], length))];
+        [.. layout.Counts.Select(
+            (length, rank) => Serialization.Unpack<T[]>(buffer.Start + layout.Starts[rank], length))];
 
     /// <summary>Gives the root's value where it arrives, and the process's own elsewhere.</summary>
     private T BroadcastObject<T>(T value, int root)
@@ -56,7 +60,8 @@ public abstract unsafe partial class Communicator
         long length = sent?.Length ?? 0;
         Broadcast(ref length, root);
         using MessageBuffer? received = IsRoot(root) || !FacesRoot(root) ? null : new(length);
-        Check(Native.MPI_Bcast_c((sent ?? received) is { } buffer ? buffer.Start : null, length, MPI_BYTE, root, Handle));
+        byte* start = (sent ?? received) is { } buffer ? buffer.Start : null;
+        Check(Native.MPI_Bcast_c(start, length, MPI_BYTE, root, Handle));
         return received is null ? value : Serialization.Unpack<T>(received.Start, length);
     }
 

@@ -42,7 +42,8 @@ public unsafe partial class Intracommunicator
 
     /// <inheritdoc cref="ExclusiveScan{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T})"/>
     public void ExclusiveScan<T>(T[] inValues, ReductionOperation<T> op, ref T[]? outValues) =>
-        ExclusiveScan(Required(inValues), Rank == 0 ? new T[inValues.Length] : Room(ref outValues, inValues.Length), op);
+        ExclusiveScan(
+            Required(inValues), Rank == 0 ? new T[inValues.Length] : Room(ref outValues, inValues.Length), op);
 
     /// <summary>Starts <see cref="Scan{T}(ReadOnlySpan{T}, Span{T}, ReductionOperation{T})"/>.</summary>
     public Request ImmediateScan<T>(ReadOnlyMemory<T> send, Memory<T> receive, ReductionOperation<T> op)

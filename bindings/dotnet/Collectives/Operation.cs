@@ -148,11 +148,13 @@ public unsafe class Operation<T> : MpiObject
     {
         MPI_MIN => Expression.Condition(Expression.LessThan(y, x), y, x),
         MPI_MAX => Expression.Condition(Expression.GreaterThan(y, x), y, x),
-        MPI_SUM when x.Type == typeof(string) => Expression.Add(x, y, ((Func<string, string, string>)string.Concat).Method),
+        MPI_SUM when x.Type == typeof(string) =>
+            Expression.Add(x, y, ((Func<string, string, string>)string.Concat).Method),
         MPI_SUM => Expression.Add(x, y),
         MPI_PROD => Expression.Multiply(x, y),
         MPI_LAND or MPI_LOR when x.Type.IsPrimitive && x.Type != typeof(bool) => Expression.Condition(
-            Combine(op, IsSet(x), IsSet(y)), Expression.Convert(Expression.Constant(1), x.Type), Expression.Default(x.Type)),
+            Combine(op, IsSet(x), IsSet(y)), Expression.Convert(Expression.Constant(1), x.Type),
+            Expression.Default(x.Type)),
         MPI_LAND => Expression.AndAlso(x, y),
         MPI_LOR => Expression.OrElse(x, y),
         MPI_BAND => Expression.And(x, y),
@@ -160,7 +162,8 @@ public unsafe class Operation<T> : MpiObject
         _ => Expression.ExclusiveOr(x, y),
     };
 
-    private static BinaryExpression IsSet(Expression value) => Expression.NotEqual(value, Expression.Default(value.Type));
+    private static BinaryExpression IsSet(Expression value) =>
+        Expression.NotEqual(value, Expression.Default(value.Type));
 
     private void Apply(ReductionOperation<T> op, ReadOnlySpan<T> lower, Span<T> higher)
     {

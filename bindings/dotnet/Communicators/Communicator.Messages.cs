@@ -99,7 +99,8 @@ public abstract unsafe partial class Communicator
             return;
         }
         outValue = default!;
-        status = new(SendReceive(new ReadOnlySpan<T>(in inValue), dest, sendTag, source, recvTag, new Span<T>(ref outValue)));
+        status = new(
+            SendReceive(new ReadOnlySpan<T>(in inValue), dest, sendTag, source, recvTag, new Span<T>(ref outValue)));
     }
 
     /// <summary>Exchanges several values with a process. Neither waits for the other to receive first.</summary>
@@ -107,7 +108,8 @@ public abstract unsafe partial class Communicator
         SendReceive(inValues, dest, tag, dest, tag, ref outValues, out _);
 
     /// <summary>Sends several values and receives several, with no danger of deadlock in a ring.</summary>
-    public void SendReceive<T>(T[] inValues, int dest, int sendTag, int source, int recvTag, [NotNull] ref T[]? outValues) =>
+    public void SendReceive<T>(
+        T[] inValues, int dest, int sendTag, int source, int recvTag, [NotNull] ref T[]? outValues) =>
         SendReceive(inValues, dest, sendTag, source, recvTag, ref outValues, out _);
 
     /// <inheritdoc cref="SendReceive{T}(T[], int, int, int, int, ref T[])"/>

@@ -8,12 +8,15 @@ public abstract unsafe partial class Communicator
         ? StartObjectSend(new Transfer(), value, dest, tag)
         : StartSend<T>(new Transfer(), new[] { value }, dest, tag));
 
-    /// <summary>Starts to send several values as one message. Leave them unchanged until the request is complete.</summary>
+    /// <summary>
+    /// Starts to send several values as one message. Leave them unchanged until the request is complete.
+    /// </summary>
     public Request ImmediateSend<T>(ReadOnlyMemory<T> values, int dest, int tag) =>
         new PlainRequest(StartSend(new Transfer(), values, dest, tag));
 
     /// <inheritdoc cref="ImmediateSend{T}(ReadOnlyMemory{T}, int, int)"/>
-    public Request ImmediateSend<T>(Memory<T> values, int dest, int tag) => ImmediateSend((ReadOnlyMemory<T>)values, dest, tag);
+    public Request ImmediateSend<T>(Memory<T> values, int dest, int tag) =>
+        ImmediateSend((ReadOnlyMemory<T>)values, dest, tag);
 
     /// <inheritdoc cref="ImmediateSend{T}(ReadOnlyMemory{T}, int, int)"/>
     public Request ImmediateSend<T>(T[] values, int dest, int tag)
@@ -25,7 +28,9 @@ public abstract unsafe partial class Communicator
     /// <summary>Starts to receive one value, which <see cref="ReceiveRequest.GetValue"/> gives.</summary>
     public ReceiveRequest ImmediateReceive<T>(int source, int tag) => ImmediateReceive<T>(source, tag, action: null);
 
-    /// <summary>Starts to receive one value. The action gets it when a wait or a test finds the request complete.</summary>
+    /// <summary>
+    /// Starts to receive one value. The action gets it when a wait or a test finds the request complete.
+    /// </summary>
     public ReceiveRequest ImmediateReceive<T>(int source, int tag, Action<T>? action)
     {
         var transfer = new Transfer { HasAction = action is not null };
@@ -86,10 +91,11 @@ public abstract unsafe partial class Communicator
         return transfer;
     }
 
-    private Transfer StartSend<T>(Transfer transfer, ReadOnlyMemory<T> values, int dest, int tag) => Datatype<T>.IsObject
-        ? StartObjectSend(transfer, values.ToArray(), dest, tag)
-        : Started(transfer, Native.MPI_Isend_c(
-            transfer.Pin(values), values.Length, Datatype<T>.Handle, dest, tag, Handle, out transfer.Handle));
+    private Transfer StartSend<T>(Transfer transfer, ReadOnlyMemory<T> values, int dest, int tag) =>
+        Datatype<T>.IsObject
+            ? StartObjectSend(transfer, values.ToArray(), dest, tag)
+            : Started(transfer, Native.MPI_Isend_c(
+                transfer.Pin(values), values.Length, Datatype<T>.Handle, dest, tag, Handle, out transfer.Handle));
 
     private Transfer StartReceive<T>(Transfer transfer, int source, int tag, Memory<T> values)
     {
@@ -106,7 +112,8 @@ public abstract unsafe partial class Communicator
     {
         MessageBuffer buffer = transfer.Hold(Serialization.Pack(value));
         return Started(
-            transfer, Native.MPI_Isend_c(buffer.Start, buffer.Length, MPI_BYTE, dest, tag, Handle, out transfer.Handle));
+            transfer,
+            Native.MPI_Isend_c(buffer.Start, buffer.Length, MPI_BYTE, dest, tag, Handle, out transfer.Handle));
     }
 
     // Apart from StartReceive, which would otherwise allocate this closure for unmanaged values too.
@@ -122,6 +129,7 @@ public abstract unsafe partial class Communicator
             return source == MPI_PROC_NULL ? 0 : deliver(Serialization.Unpack<T>(room.Start, room.Length));
         };
         return Started(
-            transfer, Native.MPI_Irecv_c(room.Start, room.Capacity, MPI_BYTE, source, tag, Handle, out transfer.Handle));
+            transfer,
+            Native.MPI_Irecv_c(room.Start, room.Capacity, MPI_BYTE, source, tag, Handle, out transfer.Handle));
     }
 }

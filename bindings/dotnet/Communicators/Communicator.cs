@@ -90,7 +90,9 @@ public abstract partial class Communicator : MpiObject, ICloneable
     /// <summary>Takes over a C handle, as <see cref="Adopt(int)"/> does.</summary>
     public static Communicator? Adopt(nint comm) => Adopt(CommForm.ConvertToManaged(comm));
 
-    /// <summary>Makes a communicator of the same processes, with the attributes that are to be copied. Collective.</summary>
+    /// <summary>
+    /// Makes a communicator of the same processes, with the attributes that are to be copied. Collective.
+    /// </summary>
     public object Clone()
     {
         Check(MPI_Comm_dup(Id, out int comm));

@@ -55,7 +55,9 @@ public class Intercommunicator : Communicator
     /// <inheritdoc cref="Communicator.Adopt(nint)"/>
     public static new Intercommunicator? Adopt(nint comm) => Adopt(CommForm.ConvertToManaged(comm));
 
-    /// <summary>Makes one communicator of both groups. The one that passes true gets the higher ranks. Collective.</summary>
+    /// <summary>
+    /// Makes one communicator of both groups. The one that passes true gets the higher ranks. Collective.
+    /// </summary>
     public Intracommunicator Merge(bool upper)
     {
         Check(MPI_Intercomm_merge(Id, upper ? 1 : 0, out int comm));
@@ -110,7 +112,8 @@ public class Intercommunicator : Communicator
     public void Scatter<T>() => Scatter<T>([], [], Null);
 
     /// <summary>As the root, sends count values to each process of the other group.</summary>
-    public void ScatterFromFlattened<T>(T[] inValues, int count) => Deal(inValues, [.. Enumerable.Repeat(count, RemoteSize)]);
+    public void ScatterFromFlattened<T>(T[] inValues, int count) =>
+        Deal(inValues, [.. Enumerable.Repeat(count, RemoteSize)]);
 
     /// <summary>As the root, sends counts[rank] values to each process of the other group.</summary>
     public void ScatterFromFlattened<T>(T[] inValues, int[] counts) => Deal(inValues, counts);
@@ -127,7 +130,9 @@ public class Intercommunicator : Communicator
     public void ScatterFromFlattened<T>() => Scatter<T>([], [], [], Null);
 
     /// <summary>Deals the root's array out, count values to each process of the other group.</summary>
-    /// <remarks>It uses the collective with counts, since it must match a bystander, who does not know the form.</remarks>
+    /// <remarks>
+    /// It uses the collective with counts, since it must match a bystander, who does not know the form.
+    /// </remarks>
     public new void ScatterFromFlattened<T>(T[]? inValues, int count, int root, ref T[]? outValues) =>
         ScatterFromFlattened(inValues, [.. Enumerable.Repeat(count, Math.Max(Size, RemoteSize))], root, ref outValues);
 

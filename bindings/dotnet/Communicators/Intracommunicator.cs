@@ -23,8 +23,10 @@ public unsafe partial class Intracommunicator : Communicator
         return new(CommForm.ConvertToManaged(comm), this);
     }
 
-    /// <summary>Starts more processes, which find these as their <see cref="Communicator.Parent"/>. Collective.</summary>
-    /// <param name="command">The program. For an assembly it is <c>dotnet</c>, with the assembly as the first argument.</param>
+    /// <summary>
+    /// Starts more processes, which find these as their <see cref="Communicator.Parent"/>. Collective.
+    /// </summary>
+    /// <param name="command">The program. To run an assembly, pass it as an argument of <c>dotnet</c>.</param>
     /// <param name="argv">Its arguments.</param>
     /// <param name="maxprocs">How many processes to start.</param>
     /// <param name="root">The rank whose other arguments count.</param>
@@ -36,7 +38,8 @@ public unsafe partial class Intracommunicator : Communicator
         {
             fixed (nint* line = texts)
             {
-                Check(MPI_Comm_spawn((byte*)line[0], (byte**)line + 1, maxprocs, MPI_INFO_NULL, root, Id, out int comm, null));
+                Check(MPI_Comm_spawn(
+                    (byte*)line[0], (byte**)line + 1, maxprocs, MPI_INFO_NULL, root, Id, out int comm, null));
                 return new(comm, this);
             }
         }
@@ -46,7 +49,9 @@ public unsafe partial class Intracommunicator : Communicator
         }
     }
 
-    /// <summary>Waits for another group to <see cref="Connect"/> to the root's <see cref="Port"/>. Collective.</summary>
+    /// <summary>
+    /// Waits for another group to <see cref="Connect"/> to the root's <see cref="Port"/>. Collective.
+    /// </summary>
     public Intercommunicator Accept(Port? port, int root)
     {
         Check(Native.MPI_Comm_accept(port?.Name ?? "", MPI_INFO_NULL, root, Handle, out nint comm));
@@ -68,7 +73,9 @@ public unsafe partial class Intracommunicator : Communicator
     public void GatherFlattened<T>(T[] inValues, int root, ref T[]? outValues) =>
         GatherFlattened(inValues, Gather(Required(inValues).Length, root), root, ref outValues);
 
-    /// <summary>Joins the processes' arrays at the root, whose counts give their lengths. The others get null.</summary>
+    /// <summary>
+    /// Joins the processes' arrays at the root, whose counts give their lengths. The others get null.
+    /// </summary>
     public T[]? GatherFlattened<T>(T[] inValues, int[]? counts, int root)
     {
         T[]? values = null;

@@ -50,7 +50,8 @@ public unsafe class CartesianCommunicator : TopologicalCommunicator
     public int[] Coordinates => GetCartesianCoordinates(Rank);
 
     /// <summary>The number of steps between adjacent places, with one more for each line that wraps round.</summary>
-    public override int NumEdges => Dimensions.Zip(Periodic, (extent, wraps) => Size / extent * (wraps ? extent : extent - 1)).Sum();
+    public override int NumEdges =>
+        Dimensions.Zip(Periodic, (extent, wraps) => Size / extent * (wraps ? extent : extent - 1)).Sum();
 
     private int DimensionCount
     {
@@ -84,7 +85,9 @@ public unsafe class CartesianCommunicator : TopologicalCommunicator
         }
     }
 
-    /// <summary>Cuts the grid into grids of the dimensions whose entry is not 0, and gives this process's. Collective.</summary>
+    /// <summary>
+    /// Cuts the grid into grids of the dimensions whose entry is not 0, and gives this process's. Collective.
+    /// </summary>
     public CartesianCommunicator Subgrid(int[] remain_dims)
     {
         fixed (int* kept = ForEachDimension(remain_dims, DimensionCount))

@@ -20,11 +20,13 @@ public partial class Serialization : IDisposable
         comm.Receive(source, tag, out outValue);
 
     /// <summary>The same as <see cref="Communicator.Receive{T}(int, int)"/>.</summary>
-    public static void ReceiveLarge<T>(Communicator comm, int source, int tag, out T value, out CompletedStatus status) =>
+    public static void ReceiveLarge<T>(
+        Communicator comm, int source, int tag, out T value, out CompletedStatus status) =>
         comm.Receive(source, tag, out value, out status);
 
     /// <summary>The same as <see cref="Communicator.Gather{T}(T, int)"/>.</summary>
-    public static void GatherLarge<T>(Communicator comm, bool isRoot, int size, T inValue, int root, ref T[]? outValues) =>
+    public static void GatherLarge<T>(
+        Communicator comm, bool isRoot, int size, T inValue, int root, ref T[]? outValues) =>
         comm.Gather(inValue, root, ref outValues);
 
     /// <summary>The same as <see cref="Intracommunicator.Scatter{T}(T[], int)"/>.</summary>
@@ -39,7 +41,8 @@ public partial class Serialization : IDisposable
     public static void Alltoall<T>(
         Communicator comm, T[] inValues, T[] outValues, int[]? sendCounts = null, int[]? recvCounts = null)
     {
-        T[] arrived = comm.Alltoall<T>([.. inValues.Select((value, rank) => sendCounts?[rank] == 0 ? default! : value)]);
+        T[] arrived = comm.Alltoall<T>(
+            [.. inValues.Select((value, rank) => sendCounts?[rank] == 0 ? default! : value)]);
         foreach (int rank in Enumerable.Range(0, arrived.Length).Where(rank => recvCounts?[rank] != 0))
         {
             outValues[rank] = arrived[rank];
@@ -47,18 +50,22 @@ public partial class Serialization : IDisposable
     }
 
     /// <summary>The same as <see cref="Communicator.AlltoallFlattened{T}(T[], int[], int[])"/>.</summary>
-    public static void AlltoallFlattened<T>(Communicator comm, T[] inValues, int[] sendCounts, int[] recvCounts, T[] outValues) =>
+    public static void AlltoallFlattened<T>(
+        Communicator comm, T[] inValues, int[] sendCounts, int[] recvCounts, T[] outValues) =>
         comm.Alltoall<T>(inValues, sendCounts, outValues, recvCounts);
 
     /// <inheritdoc cref="AlltoallFlattened"/>
-    public static void AlltoallFlattened2<T>(Communicator comm, T[] inValues, int[] sendCounts, int[] recvCounts, T[] outValues) =>
+    public static void AlltoallFlattened2<T>(
+        Communicator comm, T[] inValues, int[] sendCounts, int[] recvCounts, T[] outValues) =>
         AlltoallFlattened(comm, inValues, sendCounts, recvCounts, outValues);
 
     /// <summary>There is nothing to free.</summary>
     public void Dispose() => GC.SuppressFinalize(this);
 }
 
-/// <summary>MPI.NET's name for the default serializer. .NET has no BinaryFormatter now: this is <see cref="ObjectSerializer"/>.</summary>
+/// <summary>
+/// MPI.NET's name for the default serializer. .NET has no BinaryFormatter now: this is <see cref="ObjectSerializer"/>.
+/// </summary>
 public class BinaryFormatterSerializer : ISerializer
 {
     /// <summary>An instance.</summary>

@@ -68,7 +68,8 @@ public unsafe partial class Unsafe
         fixed (nint* infos = Array.ConvertAll(hints, InfoForm.ConvertToUnmanaged))
         {
             int code = Native.MPI_Comm_spawn_multiple(
-                count, commands, arguments, sizes, infos, root, CommForm.ConvertToUnmanaged(comm), out nint made, codes);
+                count, commands, arguments, sizes, infos, root, CommForm.ConvertToUnmanaged(comm), out nint made,
+                codes);
             return Made(code, made, out intercomm);
         }
     }

@@ -56,7 +56,9 @@ public class Group : MpiObject
     /// <summary>The group of all the other ranks.</summary>
     public Group Exclude(int[] ranks) => Select(MPI_Group_excl, ranks);
 
-    /// <summary>The ranks that these members have in another group, with <see cref="NoProcess"/> for absent ones.</summary>
+    /// <summary>
+    /// The ranks that these members have in another group, with <see cref="NoProcess"/> for absent ones.
+    /// </summary>
     public int[] TranslateRanks(int[] ranks, Group other)
     {
         ArgumentNullException.ThrowIfNull(ranks);

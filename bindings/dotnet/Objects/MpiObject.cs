@@ -50,7 +50,9 @@ public abstract class MpiObject : IDisposable, IOrphan
         }
     }
 
-    /// <summary>Frees the handle. That does nothing to a predefined one, a second time, or after MPI has stopped.</summary>
+    /// <summary>
+    /// Frees the handle. That does nothing to a predefined one, a second time, or after MPI has stopped.
+    /// </summary>
     public virtual void Dispose()
     {
         Native.Check(Release());

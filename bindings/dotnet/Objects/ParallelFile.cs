@@ -68,12 +68,15 @@ public sealed unsafe class ParallelFile : CollectiveObject
     public void SetView<T>(long start)
         where T : unmanaged => SetView(start, Datatype<T>.Handle, Datatype<T>.Handle);
 
-    /// <summary>Sees only this process's block of a row-major array that lies in the file from a byte on. Collective.</summary>
+    /// <summary>
+    /// Sees only this process's block of a row-major array that lies in the file from a byte on. Collective.
+    /// </summary>
     /// <param name="start">The array's first byte.</param>
     /// <param name="extents">The extent of the whole array in each dimension.</param>
     /// <param name="blockExtents">The extent of the block.</param>
     /// <param name="blockOrigin">The place of the block's first element.</param>
-    public void SetView<T>(long start, ReadOnlySpan<int> extents, ReadOnlySpan<int> blockExtents, ReadOnlySpan<int> blockOrigin)
+    public void SetView<T>(
+        long start, ReadOnlySpan<int> extents, ReadOnlySpan<int> blockExtents, ReadOnlySpan<int> blockOrigin)
         where T : unmanaged
     {
         if (blockExtents.Length != extents.Length || blockOrigin.Length != extents.Length)
@@ -136,7 +139,8 @@ public sealed unsafe class ParallelFile : CollectiveObject
     private void SetView(long start, nint element, nint pattern) =>
         Native.Check(Native.MPI_File_set_view(Handle, start, element, pattern, Representation, MPI_INFO_NULL));
 
-    private int Access<T>(long offset, ReadOnlySpan<T> values, delegate*<nint, long, void*, int, nint, MPI_Status*, int> access)
+    private int Access<T>(
+        long offset, ReadOnlySpan<T> values, delegate*<nint, long, void*, int, nint, MPI_Status*, int> access)
         where T : unmanaged
     {
         MPI_Status status;
@@ -162,7 +166,8 @@ public sealed unsafe class ParallelFile : CollectiveObject
         long offset, ReadOnlyMemory<T> values, delegate*<nint, long, void*, int, nint, out nint, int> start)
     {
         var transfer = new Transfer { Counted = Datatype<T>.Handle };
-        transfer.Started(start(Handle, offset, transfer.Pin(values), values.Length, transfer.Counted, out transfer.Handle));
+        transfer.Started(
+            start(Handle, offset, transfer.Pin(values), values.Length, transfer.Counted, out transfer.Handle));
         return new(transfer);
     }
 }

@@ -37,7 +37,8 @@ public static unsafe class Window
         where T : unmanaged
     {
         ArgumentNullException.ThrowIfNull(comm);
-        comm.Check(allocate((nint)length * sizeof(T), sizeof(T), MPI_INFO_NULL, comm.Handle, out void* start, out nint handle));
+        comm.Check(allocate(
+            (nint)length * sizeof(T), sizeof(T), MPI_INFO_NULL, comm.Handle, out void* start, out nint handle));
         var window = new Window<T>(handle, new(start), length);
         window.Span.Clear();
         // Nobody may write to a part before its owner has cleared it.
@@ -83,17 +84,21 @@ public sealed unsafe class Window<T> : CollectiveObject
     public void Put(ReadOnlyMemory<T> values, int target, long offset)
     {
         MemoryHandle pin = values.Pin();
-        Issued(target, pin, Native.MPI_Put(pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
+        Issued(target, pin, Native.MPI_Put(
+            pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
 
     /// <summary>Starts to read values from a process's part.</summary>
     public void Get(Memory<T> values, int target, long offset)
     {
         MemoryHandle pin = values.Pin();
-        Issued(target, pin, Native.MPI_Get(pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
+        Issued(target, pin, Native.MPI_Get(
+            pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
 
-    /// <summary>Starts to combine values into a process's part, each atomically, with one of <see cref="Operation{T}"/>.</summary>
+    /// <summary>
+    /// Starts to combine values into a process's part, each atomically, with one of <see cref="Operation{T}"/>.
+    /// </summary>
     public void Accumulate(ReadOnlyMemory<T> values, int target, long offset, ReductionOperation<T> op)
     {
         nint operation = Predefined(op);
@@ -102,14 +107,18 @@ public sealed unsafe class Window<T> : CollectiveObject
             pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, operation, Handle));
     }
 
-    /// <summary>Combines a value into an element atomically, and gives the old one. The target must be locked.</summary>
+    /// <summary>
+    /// Combines a value into an element atomically, and gives the old one. The target must be locked.
+    /// </summary>
     public T FetchAndOp(T value, int target, long offset, ReductionOperation<T> op) =>
         Fetch(value, target, offset, Predefined(op));
 
     /// <summary>Replaces an element atomically, and gives the old one. The target must be locked.</summary>
     public T Exchange(T value, int target, long offset) => Fetch(value, target, offset, MPI_REPLACE);
 
-    /// <summary>Replaces an integer if it equals the comparand, and gives the old one. The target must be locked.</summary>
+    /// <summary>
+    /// Replaces an integer if it equals the comparand, and gives the old one. The target must be locked.
+    /// </summary>
     public T CompareExchange(T value, T comparand, int target, long offset)
     {
         // The flush comes first too: outside a lock it fails, before MPI is given addresses on the stack.
@@ -128,7 +137,8 @@ public sealed unsafe class Window<T> : CollectiveObject
         Native.Check(Native.MPI_Win_lock(exclusive ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, target, 0, Handle));
 
     /// <summary>Completes the accesses to a process, and ends the lock.</summary>
-    public void Unlock(int target) => Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_unlock(target, Handle));
+    public void Unlock(int target) =>
+        Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_unlock(target, Handle));
 
     /// <summary>Takes a shared lock on every process's part.</summary>
     public void LockAll() => Native.Check(Native.MPI_Win_lock_all(0, Handle));
@@ -137,7 +147,8 @@ public sealed unsafe class Window<T> : CollectiveObject
     public void UnlockAll() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_unlock_all(Handle));
 
     /// <summary>Completes the accesses to a locked process.</summary>
-    public void Flush(int target) => Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_flush(target, Handle));
+    public void Flush(int target) =>
+        Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_flush(target, Handle));
 
     /// <summary>Completes the accesses to all locked processes.</summary>
     public void FlushAll() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_flush_all(Handle));
@@ -152,7 +163,9 @@ public sealed unsafe class Window<T> : CollectiveObject
         origins.Check(Native.MPI_Win_post(origins.Handle, 0, Handle));
     }
 
-    /// <summary>Allows accesses to a group whose processes call <see cref="Post"/>, until <see cref="Complete"/>.</summary>
+    /// <summary>
+    /// Allows accesses to a group whose processes call <see cref="Post"/>, until <see cref="Complete"/>.
+    /// </summary>
     public void Start(Group targets)
     {
         ArgumentNullException.ThrowIfNull(targets);
@@ -171,9 +184,10 @@ public sealed unsafe class Window<T> : CollectiveObject
         memory.Dispose();
     }
 
-    private static int Predefined(ReductionOperation<T> op) => Operation<T>.GetPredefinedOperation(op) is var id and not MPI_OP_NULL
-        ? id
-        : throw new ArgumentException("A window takes only the operations of Operation<T>, on numbers.", nameof(op));
+    private static int Predefined(ReductionOperation<T> op) =>
+        Operation<T>.GetPredefinedOperation(op) is var id and not MPI_OP_NULL
+            ? id
+            : throw new ArgumentException("A window takes only the operations of Operation<T>, on numbers.", nameof(op));
 
     private T Fetch(T value, int target, long offset, nint op)
     {
@@ -197,7 +211,9 @@ public sealed unsafe class Window<T> : CollectiveObject
         }
     }
 
-    /// <summary>Unpins what a call has completed. That leaves out accesses that other threads made after it began.</summary>
+    /// <summary>
+    /// Unpins what a call has completed. That leaves out accesses that other threads made after it began.
+    /// </summary>
     private void Synchronized(int target, long accessesBefore, int code)
     {
         Native.Check(code);

@@ -77,5 +77,7 @@ internal sealed class ValueRequest(Transfer transfer, Func<object?> value) : Rec
     public override void Cancel() => transfer.Cancel();
 
     public override object GetValue() =>
-        Wait().Cancelled ? throw new InvalidOperationException("The receive was cancelled, so it has no value.") : value()!;
+        Wait().Cancelled
+            ? throw new InvalidOperationException("The receive was cancelled, so it has no value.")
+            : value()!;
 }

@@ -1,6 +1,8 @@
 namespace MPI;
 
-/// <summary>Requests that are waited for together. A request leaves the list when it is returned, or when it throws.</summary>
+/// <summary>
+/// Requests that are waited for together. A request leaves the list when it is returned, or when it throws.
+/// </summary>
 public class RequestList
 {
     /// <summary>The requests, in the order added.</summary>
@@ -126,7 +128,8 @@ public class RequestList
                 continue;
             }
             Transfer[] pending = [.. requests.Select(request => request.Transfer!).Distinct()];
-            Transfer.WaitSome(pending, new nint[pending.Length], new int[pending.Length], new MPI_Status[pending.Length]);
+            Transfer.WaitSome(
+                pending, new nint[pending.Length], new int[pending.Length], new MPI_Status[pending.Length]);
         }
         return found;
     }

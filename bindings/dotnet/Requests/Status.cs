@@ -18,7 +18,9 @@ public readonly struct MessageStatus
     /// <summary>The tag of the message.</summary>
     public int Tag => Raw.MPI_TAG;
 
-    /// <summary>The number of elements that arrived, or <see cref="MPI_UNDEFINED"/> if the last is incomplete.</summary>
+    /// <summary>
+    /// The number of elements that arrived, or <see cref="MPI_UNDEFINED"/> if the last is incomplete.
+    /// </summary>
     public int Count => datatype == 0 ? count : (int)Status.CountOf(Raw, datatype);
 }
 

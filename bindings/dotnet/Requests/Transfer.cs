@@ -29,7 +29,9 @@ internal unsafe class Transfer : IOrphan
     /// <summary>The datatype in which the result counts elements, for receives and reads.</summary>
     public nint Counted { get; set; }
 
-    /// <summary>Delivers what arrived, and gives the number of objects. It is not called after a cancellation.</summary>
+    /// <summary>
+    /// Delivers what arrived, and gives the number of objects. It is not called after a cancellation.
+    /// </summary>
     public Func<MPI_Status, int>? Unpack { get; set; }
 
     /// <summary>Whether unpacking runs code of the program.</summary>
@@ -42,7 +44,9 @@ internal unsafe class Transfer : IOrphan
     /// <summary>Whether the watcher has the native request, so that no other thread may touch it.</summary>
     public bool IsWatched => watch is not null;
 
-    /// <summary>Waits until at least one of some pending transfers is complete. The spans are room to work in.</summary>
+    /// <summary>
+    /// Waits until at least one of some pending transfers is complete. The spans are room to work in.
+    /// </summary>
     public static void WaitSome(
         ReadOnlySpan<Transfer> transfers, Span<nint> handles, Span<int> indices, Span<MPI_Status> statuses)
     {
@@ -133,7 +137,9 @@ internal unsafe class Transfer : IOrphan
         }
     }
 
-    /// <summary>Tells whoever awaits the transfer that it is complete. Runs on the watcher, and must not block.</summary>
+    /// <summary>
+    /// Tells whoever awaits the transfer that it is complete. Runs on the watcher, and must not block.
+    /// </summary>
     public virtual void Announce() => watch!.SetResult();
 
     /// <summary>Ends a watched transfer that cannot complete any more.</summary>
@@ -207,7 +213,9 @@ internal unsafe class Transfer : IOrphan
     private void Record(int code, in MPI_Status status)
     {
         // The words of an error belong to the thread that met it.
-        failure = code == MPI_SUCCESS ? null : ExceptionDispatchInfo.Capture(Environment.TranslateErrorIntoException(code));
+        failure = code == MPI_SUCCESS
+            ? null
+            : ExceptionDispatchInfo.Capture(Environment.TranslateErrorIntoException(code));
         (outcome, Handle) = (status, MPI_REQUEST_NULL);
         complete = true;
     }
@@ -222,7 +230,8 @@ internal unsafe class Transfer : IOrphan
         }
     }
 
-    private bool WasCancelled() => cancelling && MPI_Test_cancelled(ref outcome, out int flag) == MPI_SUCCESS && flag != 0;
+    private bool WasCancelled() =>
+        cancelling && MPI_Test_cancelled(ref outcome, out int flag) == MPI_SUCCESS && flag != 0;
 
     private void Release()
     {

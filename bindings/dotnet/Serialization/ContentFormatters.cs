@@ -25,7 +25,9 @@ internal sealed unsafe class UnmanagedFormatter<T> : IMessagePackFormatter<T>
     }
 }
 
-/// <summary>Writes an array of unmanaged values as its length and then its bytes, in pieces that a span can hold.</summary>
+/// <summary>
+/// Writes an array of unmanaged values as its length and then its bytes, in pieces that a span can hold.
+/// </summary>
 internal sealed unsafe class UnmanagedArrayFormatter<T> : IMessagePackFormatter<T[]>
 {
     private static int PieceLength => Math.Max(1, (1 << 20) / sizeof(T));
@@ -46,7 +48,11 @@ internal sealed unsafe class UnmanagedArrayFormatter<T> : IMessagePackFormatter<
         {
             ReadOnlySequence<byte> bytes = reader.ReadBytes() ?? default;
             Span<byte> piece = Piece(value, (int)start);
-            bytes.CopyTo(bytes.Length == piece.Length ? piece : throw new SerializationException("Its elements differ in size."));
+            if (bytes.Length != piece.Length)
+            {
+                throw new SerializationException($"Its elements are not of the size of {typeof(T)}.");
+            }
+            bytes.CopyTo(piece);
         }
         return value;
     }
@@ -56,7 +62,9 @@ internal sealed unsafe class UnmanagedArrayFormatter<T> : IMessagePackFormatter<
         Math.Min(PieceLength, array.Length - start) * sizeof(T));
 }
 
-/// <summary>Writes arrays and lists. Unlike MessagePack's own formatters, it lets items refer to their sequence.</summary>
+/// <summary>
+/// Writes arrays and lists. Unlike MessagePack's own formatters, it lets items refer to their sequence.
+/// </summary>
 internal sealed class SequenceFormatter<T> : IMessagePackFormatter<T[]>, IMessagePackFormatter<List<T>>
 {
     public void Serialize(ref MessagePackWriter writer, T[] value, MessagePackSerializerOptions options) =>
@@ -72,7 +80,8 @@ internal sealed class SequenceFormatter<T> : IMessagePackFormatter<T[]>, IMessag
         return array;
     }
 
-    List<T> IMessagePackFormatter<List<T>>.Deserialize(ref MessagePackReader reader, MessagePackSerializerOptions options)
+    List<T> IMessagePackFormatter<List<T>>.Deserialize(
+        ref MessagePackReader reader, MessagePackSerializerOptions options)
     {
         List<T> list = [];
         CollectionsMarshal.SetCount(list, reader.ReadArrayHeader());

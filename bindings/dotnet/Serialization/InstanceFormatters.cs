@@ -7,7 +7,9 @@ using MessagePack.Formatters;
 
 namespace MPI;
 
-/// <summary>What the two formatters for a program's own types share: no constructor runs, and the callbacks do.</summary>
+/// <summary>
+/// What the two formatters for a program's own types share: no constructor runs, and the callbacks do.
+/// </summary>
 internal abstract class InstanceFormatter<T> : IMessagePackFormatter<T>
 {
     private protected const BindingFlags Members = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
@@ -49,7 +51,8 @@ internal abstract class InstanceFormatter<T> : IMessagePackFormatter<T>
     private static MethodInfo[] Callbacks<TMark>(Type? type) => type is null
         ? []
         : [.. Callbacks<TMark>(type.BaseType),
-           .. type.GetMethods(Members | BindingFlags.DeclaredOnly).Where(method => method.IsDefined(typeof(TMark), false))];
+           .. type.GetMethods(Members | BindingFlags.DeclaredOnly)
+               .Where(method => method.IsDefined(typeof(TMark), false))];
 
     private static void Call(MethodInfo[] callbacks, object instance)
     {
@@ -97,7 +100,8 @@ internal abstract class Field
     {
         if (info.FieldType.IsPointer || info.FieldType.IsFunctionPointer)
         {
-            throw new SerializationException($"{info.DeclaringType}.{info.Name} is a pointer. Mark it [NonSerialized].");
+            throw new SerializationException(
+                $"{info.DeclaringType}.{info.Name} is a pointer. Mark it [NonSerialized].");
         }
         var field = Formatters.Make<Field>(typeof(Of<>), info.FieldType);
         field.info = info;
@@ -148,7 +152,8 @@ internal sealed class SerializableFormatter<T> : InstanceFormatter<T>
         var info = new SerializationInfo(typeof(T), new FormatterConverter());
         for (int left = reader.ReadMapHeader(); left > 0; left--)
         {
-            info.AddValue(reader.ReadString()!, Formatters.Instance.GetFormatter<object?>().Deserialize(ref reader, graph));
+            info.AddValue(
+                reader.ReadString()!, Formatters.Instance.GetFormatter<object?>().Deserialize(ref reader, graph));
         }
         Constructor.Invoke(instance, [info, default(StreamingContext)]);
     }

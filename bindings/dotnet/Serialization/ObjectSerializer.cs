@@ -31,7 +31,8 @@ public sealed class ObjectSerializer : ISerializer
         }
         catch (MessagePackSerializationException failure)
         {
-            throw new SerializationException($"Cannot send this {typeof(T)}: {failure.GetBaseException().Message}", failure);
+            throw new SerializationException(
+                $"Cannot send this {typeof(T)}: {failure.GetBaseException().Message}", failure);
         }
     }
 
@@ -46,7 +47,8 @@ public sealed class ObjectSerializer : ISerializer
         catch (MessagePackSerializationException failure)
         {
             throw new SerializationException(
-                $"Cannot read the message as {typeof(T)}. Was it sent as that type? {failure.GetBaseException().Message}",
+                $"Cannot read the message as {typeof(T)}. Was it sent as that type? " +
+                failure.GetBaseException().Message,
                 failure);
         }
     }
@@ -68,7 +70,8 @@ internal sealed class Formatters : IFormatterResolver
         if (type.IsSZArray && type.GetElementType() is Type element)
         {
             return Make<IMessagePackFormatter<T>>(
-                DatatypeCache.IsUnmanaged(element) ? typeof(UnmanagedArrayFormatter<>) : typeof(SequenceFormatter<>), element);
+                DatatypeCache.IsUnmanaged(element) ? typeof(UnmanagedArrayFormatter<>) : typeof(SequenceFormatter<>),
+                element);
         }
         if (type.IsGenericType && type.GetGenericTypeDefinition() == typeof(List<>))
         {
@@ -78,8 +81,12 @@ internal sealed class Formatters : IFormatterResolver
         {
             return StandardResolverAllowPrivate.Instance.GetFormatterWithVerify<T>();
         }
-        bool standard = type.IsArray || IsFromFramework(type) || (IsHashed(type) && FieldsOf(type).All(IsFromFramework));
-        return (standard ? BuiltinResolver.Instance.GetFormatter<T>() ?? DynamicGenericResolver.Instance.GetFormatter<T>() : null)
+        bool standard =
+            type.IsArray || IsFromFramework(type) || (IsHashed(type) && FieldsOf(type).All(IsFromFramework));
+        IMessagePackFormatter<T>? known = standard
+            ? BuiltinResolver.Instance.GetFormatter<T>() ?? DynamicGenericResolver.Instance.GetFormatter<T>()
+            : null;
+        return known
             ?? (type.IsAssignableTo(typeof(ISerializable)) ? new SerializableFormatter<T>() : new FieldFormatter<T>());
     }
 

@@ -6,21 +6,28 @@ using MessagePack.Formatters;
 
 namespace MPI;
 
-/// <summary>What one message has met so far. Objects and types are numbered in the order of their first mention.</summary>
+/// <summary>
+/// What one message has met so far. Objects and types are numbered in the order of their first mention.
+/// </summary>
 internal sealed class Graph() : MessagePackSerializerOptions(Settings)
 {
     // The depth is bounded by the stack, which the formatters check.
-    private static readonly MessagePackSerializerOptions Settings = new MessagePackSerializerOptions(Formatters.Instance)
-        .WithSecurity(MessagePackSecurity.TrustedData.WithMaximumObjectGraphDepth(int.MaxValue));
+    private static readonly MessagePackSerializerOptions Settings =
+        new MessagePackSerializerOptions(Formatters.Instance)
+            .WithSecurity(MessagePackSecurity.TrustedData.WithMaximumObjectGraphDepth(int.MaxValue));
 
-    /// <summary>The objects by number. One that is built only after its contents, as a dictionary is, is null till then.</summary>
+    /// <summary>
+    /// The objects by number. One that is built only after its contents, as a dictionary is, is null till then.
+    /// </summary>
     public List<object?> Objects { get; } = [];
 
     public List<Type> Types { get; } = [];
 
     public Dictionary<object, int> Numbers => field ??= new(ReferenceEqualityComparer.Instance);
 
-    /// <summary>Says that the object being written or read exists before its contents, so they may refer to it.</summary>
+    /// <summary>
+    /// Says that the object being written or read exists before its contents, so they may refer to it.
+    /// </summary>
     public void Announce(object value)
     {
         if (!value.GetType().IsValueType)
@@ -50,7 +57,8 @@ internal abstract class BoxedFormatter
         public override void Write(ref MessagePackWriter writer, object value, Graph graph) =>
             formatter.Serialize(ref writer, (T)value, graph);
 
-        public override object Read(ref MessagePackReader reader, Graph graph) => formatter.Deserialize(ref reader, graph)!;
+        public override object Read(ref MessagePackReader reader, Graph graph) =>
+            formatter.Deserialize(ref reader, graph)!;
     }
 }
 

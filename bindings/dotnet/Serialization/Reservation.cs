@@ -69,7 +69,8 @@ internal sealed unsafe partial class Reservation : IDisposable
     }
 
     [LibraryImport("libc")]
-    private static partial nint mmap(nint address, nuint length, int protection, int flags, int descriptor, nint offset);
+    private static partial nint mmap(
+        nint address, nuint length, int protection, int flags, int descriptor, nint offset);
 
     [LibraryImport("libc")]
     private static partial int madvise(void* address, nuint length, int advice);

@@ -10,7 +10,9 @@ public interface ISerializer
     T Deserialize<T>(Stream stream);
 }
 
-/// <summary>How a communicator sends values that hold references. One made from it starts with the same settings.</summary>
+/// <summary>
+/// How a communicator sends values that hold references. One made from it starts with the same settings.
+/// </summary>
 public partial class Serialization
 {
     /// <summary>The serializer. All processes of the communicator must use the same kind.</summary>

@@ -2,11 +2,14 @@ using System.Reflection;
 
 namespace MPI.Tests;
 
-/// <summary>Compares the public API with that of the published MPI.NET 1.4.0, down to the names of parameters.</summary>
+/// <summary>
+/// Compares the public API with that of the published MPI.NET 1.4.0, down to the names of parameters.
+/// </summary>
 [Trait("needs", "solitude")]
 public class ApiTests
 {
-    private const BindingFlags All = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
+    private const BindingFlags All =
+        BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
 
     // docs/dotnet.md lists the same.
     private static readonly string[] Absent =
@@ -21,7 +24,8 @@ public class ApiTests
     public void EveryMemberOfMpiNetIsOffered()
     {
         List<string> missing = [];
-        foreach (Type theirs in Assembly.LoadFile(Path.Combine(AppContext.BaseDirectory, "published", "MPI.dll")).GetExportedTypes())
+        var published = Assembly.LoadFile(Path.Combine(AppContext.BaseDirectory, "published", "MPI.dll"));
+        foreach (Type theirs in published.GetExportedTypes())
         {
             if (typeof(Communicator).Assembly.GetType(theirs.FullName!) is not { IsVisible: true } ours)
             {
@@ -44,10 +48,12 @@ public class ApiTests
     private static string? Signature(MemberInfo member) => member switch
     {
         MethodBase method when method.IsPublic || method.IsFamily || method.IsFamilyOrAssembly =>
-            $"{method.IsPublic} {method.IsStatic} {method} " +
-            string.Join(' ', method.GetParameters().Select(parameter => $"{parameter.Name!.ToUpperInvariant()} {parameter.IsOut && parameter.ParameterType.IsByRef} {parameter.IsOptional}")),
+            $"{method.IsPublic} {method.IsStatic} {method} {string.Join(' ', method.GetParameters().Select(Usage))}",
         FieldInfo field when field.IsPublic || field.IsFamily || field.IsFamilyOrAssembly =>
             $"{field.IsPublic} {field.IsStatic} {field.IsLiteral} {field.IsInitOnly} {field}",
         _ => null,
     };
+
+    private static (string Name, bool IsOut, bool IsOptional) Usage(ParameterInfo parameter) =>
+        (parameter.Name!.ToUpperInvariant(), parameter.IsOut && parameter.ParameterType.IsByRef, parameter.IsOptional);
 }

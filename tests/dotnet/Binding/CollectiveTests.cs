@@ -1,6 +1,8 @@
 namespace MPI.Tests;
 
-/// <summary>Each test runs for a number, a structure and an object. All three join by appending digits, which shows the order.</summary>
+/// <summary>
+/// Each test runs for a number, a structure and an object. All three join by appending digits, which shows the order.
+/// </summary>
 public abstract class CollectiveTests<T>
 {
     private static int Last => Size - 1;
@@ -32,14 +34,16 @@ public abstract class CollectiveTests<T>
         Assert.Equal(Rank == Last ? joined : null, World.GatherFlattened(Block(Rank), Last));
         Assert.Equal(all, World.Allgather(Of(Rank + 1)));
         Assert.Equal(joined, World.AllgatherFlattened(Block(Rank), Counts));
-        Assert.Equal(all.SelectMany(value => new[] { value, value }), World.AllgatherFlattened([all[Rank], all[Rank]], 2));
+        Assert.Equal(
+            all.SelectMany(value => new[] { value, value }), World.AllgatherFlattened([all[Rank], all[Rank]], 2));
     }
 
     [Fact]
     public void Scatters()
     {
         T[] joined = [.. EachRank(Block).SelectMany(block => block)];
-        Assert.Equal(Of(Rank + 1), Rank == Last ? World.Scatter(EachRank(rank => Of(rank + 1))) : World.Scatter<T>(Last));
+        Assert.Equal(
+            Of(Rank + 1), Rank == Last ? World.Scatter(EachRank(rank => Of(rank + 1))) : World.Scatter<T>(Last));
         Assert.Equal(Block(Rank), World.ScatterFromFlattened(Rank == 0 ? joined : null, Counts, 0));
         Assert.Equal(Block(2 * Size).Skip(2 * Rank).Take(2), World.ScatterFromFlattened(Block(2 * Size), 2, 0));
     }
@@ -47,9 +51,12 @@ public abstract class CollectiveTests<T>
     [Fact]
     public void Exchanges()
     {
-        Assert.Equal(EachRank(rank => Of(10 + (10 * rank) + Rank)), World.Alltoall(EachRank(rank => Of(10 + (10 * Rank) + rank))));
+        Assert.Equal(
+            EachRank(rank => Of(10 + (10 * rank) + Rank)),
+            World.Alltoall(EachRank(rank => Of(10 + (10 * Rank) + rank))));
         T[] sent = [.. EachRank(_ => Block(Rank)).SelectMany(block => block)];
-        Assert.Equal(EachRank(Block).SelectMany(block => block), World.AlltoallFlattened(sent, EachRank(_ => Rank), Counts));
+        Assert.Equal(
+            EachRank(Block).SelectMany(block => block), World.AlltoallFlattened(sent, EachRank(_ => Rank), Counts));
     }
 
     [Fact]
@@ -63,7 +70,8 @@ public abstract class CollectiveTests<T>
         Assert.Equal(Rank == 0 ? default : Joined(Rank), World.ExclusiveScan(mine, Join));
         Assert.Equal(Rank == 0 ? null : [Joined(Rank)], World.ExclusiveScan([mine], Join));
         Assert.Equal(
-            Enumerable.Repeat(Joined(Size), Rank), World.ReduceScatter([.. Enumerable.Repeat(mine, Counts.Sum())], Join, Counts));
+            Enumerable.Repeat(Joined(Size), Rank),
+            World.ReduceScatter([.. Enumerable.Repeat(mine, Counts.Sum())], Join, Counts));
     }
 
     [Fact]

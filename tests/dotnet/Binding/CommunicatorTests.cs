@@ -10,7 +10,8 @@ public class CommunicatorTests
     {
         using Group all = World.Group, last = all.IncludeOnly([Size - 1]), rest = all.Exclude([Size - 1]);
         Assert.Equal(Rank == Size - 1 ? 0 : Group.NoProcess, last.Rank);
-        Assert.Equal(EachRank(rank => rank == Size - 1 ? 0 : Group.NoProcess), all.TranslateRanks(EachRank(rank => rank), last));
+        Assert.Equal(
+            EachRank(rank => rank == Size - 1 ? 0 : Group.NoProcess), all.TranslateRanks(EachRank(rank => rank), last));
         Assert.Equal(Comparison.Identical, (rest | last).Compare(all));
         Assert.Equal(Size > 1 ? Comparison.Similar : Comparison.Identical, (last | rest).Compare(all));
         Assert.Equal(Comparison.Identical, (rest & last).Compare(Group.empty));
@@ -113,12 +114,15 @@ public class CommunicatorTests
             deep = Attribute.Create<int[]>(AttributeDuplication.Deep);
         using var first = (Communicator)World.Clone();
         int[] array = [1];
-        (first.Attributes[none], first.Attributes[number], first.Attributes[shared], first.Attributes[deep]) = (1, 1, Guid.Empty, array);
+        (first.Attributes[none], first.Attributes[number], first.Attributes[shared], first.Attributes[deep]) =
+            (1, 1, Guid.Empty, array);
         using var second = (Communicator)first.Clone();
         (first.Attributes[number], first.Attributes[shared], array[0]) = (2, Guid.AllBitsSet, 2);
         first.Attributes.Remove(shared);
 
-        Assert.Equal([null, 1, Guid.AllBitsSet, new[] { 1 }], new[] { none, number, shared, deep }.Select(key => second.Attributes[key]));
+        Assert.Equal(
+            [null, 1, Guid.AllBitsSet, new[] { 1 }],
+            new[] { none, number, shared, deep }.Select(key => second.Attributes[key]));
         Assert.Null(first.Attributes[shared]);
         Assert.Throws<ArgumentException>(() => first.Attributes[number] = "text");
         Assert.Throws<ArgumentException>(() => Attribute.Create<List<int>>(AttributeDuplication.Deep));
@@ -169,12 +173,14 @@ public class CommunicatorTests
         MPI_Isend((nint)sent, 1, gapped, Next, 5, MPI_COMM_WORLD, out requests[1]);
         var statuses = new MPI_Status[2];
         Assert.Equal(MPI_SUCCESS, MPI_Waitall(2, requests, statuses));
-        Assert.Equal((Previous, 7, Previous, MPI_REQUEST_NULL), (received[0], received[1], statuses[0].MPI_SOURCE, requests[1]));
+        Assert.Equal(
+            (Previous, 7, Previous, MPI_REQUEST_NULL), (received[0], received[1], statuses[0].MPI_SOURCE, requests[1]));
         Assert.Equal((MPI_SUCCESS, MPI_DATATYPE_NULL), (MPI_Type_free(ref gapped), gapped));
 
         int[] pending = [MPI_REQUEST_NULL, 0];
         MPI_Isend(0, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, out pending[1]);
-        Assert.Equal((MPI_SUCCESS, 1, MPI_REQUEST_NULL), (MPI_Waitany(2, pending, out int index, out _), index, pending[1]));
+        Assert.Equal(
+            (MPI_SUCCESS, 1, MPI_REQUEST_NULL), (MPI_Waitany(2, pending, out int index, out _), index, pending[1]));
         Assert.Equal(MPI_ERR_ARG, MPI_Comm_split(MPI_COMM_SELF, -5, 0, out _));
     }
 

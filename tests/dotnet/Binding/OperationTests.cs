@@ -37,7 +37,8 @@ public class OperationTests
     {
         Assert.Equal(0.1m * Size, World.Allreduce(0.1m, Operation<decimal>.Add));
         Assert.Equal(TimeSpan.FromDays(Size - 1), World.Allreduce(TimeSpan.FromDays(Rank), Operation<TimeSpan>.Max));
-        Assert.Equal(BigInteger.Pow(10, 30 * Size), World.Allreduce(BigInteger.Pow(10, 30), Operation<BigInteger>.Multiply));
+        Assert.Equal(
+            BigInteger.Pow(10, 30 * Size), World.Allreduce(BigInteger.Pow(10, 30), Operation<BigInteger>.Multiply));
         Assert.Equal(string.Concat(EachRank(rank => rank)), World.Allreduce($"{Rank}", Operation<string>.Add));
         Assert.Equal(Size % 2 == 1, World.Allreduce(true, Operation<bool>.ExclusiveOr));
         Assert.Equal(FileAccess.Read, World.Allreduce(FileAccess.Read, Operation<FileAccess>.BitwiseOr));
@@ -81,12 +82,14 @@ public class OperationTests
             (to => World.ImmediateAllgather(two, to), to => World.Allgather<int>(two.Span, to)),
             (to => World.ImmediateAllgather(mine, to, counts), to => World.Allgather<int>(mine.Span, to, counts)),
             (to => World.ImmediateScatter(data, to[..2], 0), to => World.Scatter(data, to.AsSpan(0, 2), 0)),
-            (to => World.ImmediateScatter(data, pairs, to[..2], 0), to => World.Scatter(data, pairs, to.AsSpan(0, 2), 0)),
+            (to => World.ImmediateScatter(data, pairs, to[..2], 0),
+                to => World.Scatter(data, pairs, to.AsSpan(0, 2), 0)),
             (to => World.ImmediateAlltoall(data, to), to => World.Alltoall<int>(data, to)),
             (to => World.ImmediateAlltoall(data, counts, to, own), to => World.Alltoall<int>(data, counts, to, own)),
             (to => World.ImmediateReduce(data, to, add, 0), to => World.Reduce(data, to, add, 0)),
             (to => World.ImmediateAllreduce(data, to, last), to => World.Allreduce(data, to, last)),
-            (to => World.ImmediateReduceScatter(data, to, add, counts), to => World.ReduceScatter(data, to, add, counts)),
+            (to => World.ImmediateReduceScatter(data, to, add, counts),
+                to => World.ReduceScatter(data, to, add, counts)),
             (to => World.ImmediateScan(data, to, add), to => World.Scan(data, to, add)),
             (to => World.ImmediateExclusiveScan(data, to, last), to => World.ExclusiveScan(data, to, last)),
         ];

@@ -28,7 +28,8 @@ public class ProcessTests
 
     [Fact]
     public void AnUncaughtExceptionEndsTheJob() =>
-        Assert.Contains("rank 1 gives up", Run(134, Launcher, ["-n", "2", "dotnet", .. Program(Fail)]), StringComparison.Ordinal);
+        Assert.Contains(
+            "rank 1 gives up", Run(134, Launcher, ["-n", "2", "dotnet", .. Program(Fail)]), StringComparison.Ordinal);
 
     [Fact]
     public void ADeadlockReportPointsIntoTheProgram() =>
@@ -44,7 +45,7 @@ public class ProcessTests
             {
                 File.Copy(file, Path.Combine(place.FullName, Path.GetFileName(file)));
             }
-            // A cache of its own, so that no older package of the same version is used. The usual one serves as a source.
+            // Its own cache holds no older package of the same version. The usual cache serves as a source.
             string cache = Run(0, "dotnet", ["nuget", "locals", "global-packages", "--list"]).Split(": ")[1].Trim();
             Run(0, "dotnet", [
                 "build", place.FullName, "--output", $"{place}/out", "--source", $"{Build}/packages", "--source", cache,
@@ -53,6 +54,11 @@ public class ProcessTests
             string alone = Run(0, "dotnet", [$"{place}/out/Clusters.dll"]);
             Assert.Contains("3 clusters", alone, StringComparison.Ordinal);
             Assert.Equal(alone, Run(0, Launcher, ["-n", "4", "dotnet", $"{place}/out/Clusters.dll"]));
+
+            // A program that runs alone on the package's libraries spawns with the launcher beside them.
+            string launcher = Directory.GetFiles($"{place}/out", "libdunlin.so", SearchOption.AllDirectories)
+                .Select(library => Path.Combine(Path.GetDirectoryName(library)!, "../bin/mpiexec")).Single();
+            Assert.Equal("x\nx\n", Run(0, launcher, ["-n", "2", "echo", "x"]));
         }
         finally
         {
@@ -60,10 +66,13 @@ public class ProcessTests
         }
     }
 
-    /// <summary>Runs a command and gives all that it printed. Only this assembly is told where the library is.</summary>
+    /// <summary>
+    /// Runs a command and gives all that it printed. Only this assembly is told where the library is.
+    /// </summary>
     private static string Run(int status, string command, string[] arguments)
     {
-        var start = new ProcessStartInfo(command, arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        var start =
+            new ProcessStartInfo(command, arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
         if (!arguments.Contains(typeof(ProcessTests).Assembly.Location))
         {
             start.Environment.Remove("LD_LIBRARY_PATH");
@@ -112,7 +121,8 @@ public class ProcessTests
         static Task Live()
         {
             var environment = new Environment(Threading.Multiple);
-            IDisposable[] handles = [(Communicator)World.Clone(), World.Group, new Operation<int>((x, _) => x), Window.Allocate<int>(World, 1)];
+            IDisposable[] handles =
+                [World.Split(0, 0)!, World.Group, new Operation<int>((x, _) => x), Window.Allocate<int>(World, 1)];
             (_, _, _) = (World.Clone(), World.Group, World.ImmediateReceive<string>(0, 0));
             Task forgotten = World.ImmediateReceive<int>(0, 1).WaitAsync();
             environment.Dispose();

@@ -75,7 +75,8 @@ public class RequestTests
     [Trait("needs", "solitude")]
     public void TenThousandObjectReceivesCanBePending()
     {
-        ReceiveRequest[] receives = [.. Enumerable.Range(0, 10_000).Select(tag => World.ImmediateReceive<string>(0, tag))];
+        ReceiveRequest[] receives =
+            [.. Enumerable.Range(0, 10_000).Select(tag => World.ImmediateReceive<string>(0, tag))];
         for (int tag = receives.Length - 1; tag >= 0; tag--)
         {
             World.Send($"{tag}", 0, tag);
@@ -101,7 +102,11 @@ public class RequestTests
     public void CancelledReceivesLeaveMessagesToLaterOnes()
     {
         ReceiveRequest[] receives =
-            [World.ImmediateReceive<int>(Previous, 0), World.ImmediateReceive<string>(Previous, 0), World.ImmediateReceive(Previous, 0, new string[1])];
+        [
+            World.ImmediateReceive<int>(Previous, 0),
+            World.ImmediateReceive<string>(Previous, 0),
+            World.ImmediateReceive(Previous, 0, new string[1]),
+        ];
         foreach (ReceiveRequest receive in receives)
         {
             receive.Cancel();

@@ -65,7 +65,8 @@ public class SerializerTests
     [Fact]
     public void NestingIsBoundedByTheStackAlone()
     {
-        static Node Chain(int length) => Enumerable.Range(1, length).Aggregate(new Node(), (parent, _) => new Node { Parent = parent });
+        static Node Chain(int length) =>
+            Enumerable.Range(1, length).Aggregate(new Node(), (parent, _) => new Node { Parent = parent });
 
         int length = 0;
         for (Node? node = Sent(Chain(1000)).Parent; node is not null; node = node.Parent)

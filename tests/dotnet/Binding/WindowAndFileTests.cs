@@ -56,7 +56,8 @@ public class WindowAndFileTests
         Window<int> window = Window.Allocate<int>(World, 1);
         Assert.Equal(Unsafe.MPI_ERR_RMA_SYNC, Assert.Throws<MpiException>(() => window.Exchange(1, 0, 0)).ErrorClass);
         window.Fence();
-        Assert.Equal(Unsafe.MPI_ERR_RMA_RANGE, Assert.Throws<MpiException>(() => window.Put(new int[2], 0, 0)).ErrorClass);
+        Assert.Equal(
+            Unsafe.MPI_ERR_RMA_RANGE, Assert.Throws<MpiException>(() => window.Put(new int[2], 0, 0)).ErrorClass);
         Assert.Throws<ArgumentException>(() => window.Accumulate(new int[1], 0, 0, (x, y) => x + y));
         window.Fence();
         window.Dispose();

@@ -21,7 +21,8 @@ public class FortranEntryPointTests
         int count = sent.Length, room = received.Length, next = Next, tag = 9;
         MPI_SEND(sent, ref count, ref doublePrecision, ref next, ref tag, ref world, out int error);
         Assert.Equal(0, error);
-        MPI_RECV(received, ref room, ref doublePrecision, ref any, ref any, ref world, out FortranStatus status, out error);
+        MPI_RECV(
+            received, ref room, ref doublePrecision, ref any, ref any, ref world, out FortranStatus status, out error);
         Assert.Equal((0, Previous, 9), (error, status.Source, status.Tag));
         MPI_GET_COUNT(ref status, ref doublePrecision, out count, out error);
         Assert.Equal((0, 2), (error, count));
@@ -37,7 +38,8 @@ public class FortranEntryPointTests
         int one = 1, two = 2, next = Next, previous = Previous;
         for (int tag = 0; tag < 2; tag++)
         {
-            MPI_IRECV(received + tag, ref one, ref doublePrecision, ref previous, ref tag, ref world, out requests[tag], out _);
+            MPI_IRECV(
+                received + tag, ref one, ref doublePrecision, ref previous, ref tag, ref world, out requests[tag], out _);
         }
         MPI_REQUEST_GET_STATUS(ref requests[1], out int complete, out FortranStatus status, out int error);
         Assert.Equal((0, 0), (error, complete));
@@ -86,7 +88,8 @@ public class FortranEntryPointTests
         ref int count, [In, Out] int[] requests, out int index, out FortranStatus status, out int error);
 
     [DllImport(Library)]
-    private static extern void MPI_REQUEST_GET_STATUS(ref int request, out int flag, out FortranStatus status, out int error);
+    private static extern void MPI_REQUEST_GET_STATUS(
+        ref int request, out int flag, out FortranStatus status, out int error);
 
     [StructLayout(LayoutKind.Sequential, Size = 6 * sizeof(int))]
     private readonly record struct FortranStatus(int Source, int Tag);
