@@ -13,9 +13,9 @@ public abstract class CollectiveTests<T>
     [Fact]
     public void Broadcasts()
     {
-        T value = Of(Rank + 1);
+        T value = Make(Rank + 1);
         World.Broadcast(ref value, Last);
-        Assert.Equal(Of(Size), value);
+        Assert.Equal(Make(Size), value);
 
         T[] values = Rank == Last ? Block(3) : new T[3], same = values;
         World.Broadcast(ref values, Last);
@@ -29,10 +29,10 @@ public abstract class CollectiveTests<T>
     [Fact]
     public void Gathers()
     {
-        T[] all = EachRank(rank => Of(rank + 1)), joined = [.. EachRank(Block).SelectMany(block => block)];
-        Assert.Equal(Rank == Last ? all : null, World.Gather(Of(Rank + 1), Last));
+        T[] all = EachRank(rank => Make(rank + 1)), joined = [.. EachRank(Block).SelectMany(block => block)];
+        Assert.Equal(Rank == Last ? all : null, World.Gather(Make(Rank + 1), Last));
         Assert.Equal(Rank == Last ? joined : null, World.GatherFlattened(Block(Rank), Last));
-        Assert.Equal(all, World.Allgather(Of(Rank + 1)));
+        Assert.Equal(all, World.Allgather(Make(Rank + 1)));
         Assert.Equal(joined, World.AllgatherFlattened(Block(Rank), Counts));
         Assert.Equal(
             all.SelectMany(value => new[] { value, value }), World.AllgatherFlattened([all[Rank], all[Rank]], 2));
@@ -43,7 +43,7 @@ public abstract class CollectiveTests<T>
     {
         T[] joined = [.. EachRank(Block).SelectMany(block => block)];
         Assert.Equal(
-            Of(Rank + 1), Rank == Last ? World.Scatter(EachRank(rank => Of(rank + 1))) : World.Scatter<T>(Last));
+            Make(Rank + 1), Rank == Last ? World.Scatter(EachRank(rank => Make(rank + 1))) : World.Scatter<T>(Last));
         Assert.Equal(Block(Rank), World.ScatterFromFlattened(Rank == 0 ? joined : null, Counts, 0));
         Assert.Equal(Block(2 * Size).Skip(2 * Rank).Take(2), World.ScatterFromFlattened(Block(2 * Size), 2, 0));
     }
@@ -52,8 +52,8 @@ public abstract class CollectiveTests<T>
     public void Exchanges()
     {
         Assert.Equal(
-            EachRank(rank => Of(10 + (10 * rank) + Rank)),
-            World.Alltoall(EachRank(rank => Of(10 + (10 * Rank) + rank))));
+            EachRank(rank => Make(10 + (10 * rank) + Rank)),
+            World.Alltoall(EachRank(rank => Make(10 + (10 * Rank) + rank))));
         T[] sent = [.. EachRank(_ => Block(Rank)).SelectMany(block => block)];
         Assert.Equal(
             EachRank(Block).SelectMany(block => block), World.AlltoallFlattened(sent, EachRank(_ => Rank), Counts));
@@ -62,7 +62,7 @@ public abstract class CollectiveTests<T>
     [Fact]
     public void ReducesInRankOrder()
     {
-        T mine = Of(Rank + 1);
+        T mine = Make(Rank + 1);
         Assert.Equal(Rank == Last ? Joined(Size) : default, World.Reduce(mine, Join, Last));
         Assert.Equal(Joined(Size), World.Allreduce(mine, Join));
         Assert.Equal([Joined(Size), Joined(Size)], World.Allreduce([mine, mine], Join));
@@ -77,15 +77,15 @@ public abstract class CollectiveTests<T>
     [Fact]
     public void OneArrayMayBeBothInputAndResult()
     {
-        T[]? values = [Of(Rank + 1)];
+        T[]? values = [Make(Rank + 1)];
         T[] same = values;
         World.Allreduce(values, Join, ref values);
         Assert.Same(same, values);
         Assert.Equal([Joined(Size)], values);
 
-        values = EachRank(_ => Of(Rank + 1));
+        values = EachRank(_ => Make(Rank + 1));
         World.Alltoall(values, ref values);
-        Assert.Equal(EachRank(rank => Of(rank + 1)), values);
+        Assert.Equal(EachRank(rank => Make(rank + 1)), values);
     }
 
     [Fact]
@@ -96,7 +96,7 @@ public abstract class CollectiveTests<T>
         Assert.Throws<ArgumentException>(() => World.Alltoall(Block(Size - 1)));
         Assert.Throws<ArgumentException>(() => World.AllgatherFlattened(Block(1), new int[Size - 1]));
         Assert.Throws<ArgumentOutOfRangeException>(() => World.AllgatherFlattened(Block(1), EachRank(_ => -1)));
-        Assert.Equal(Unsafe.MPI_ERR_ROOT, Assert.Throws<MpiException>(() => World.Gather(Of(1), Size)).ErrorClass);
+        Assert.Equal(Unsafe.MPI_ERR_ROOT, Assert.Throws<MpiException>(() => World.Gather(Make(1), Size)).ErrorClass);
     }
 
     [Fact]
@@ -107,8 +107,8 @@ public abstract class CollectiveTests<T>
         bool alone = Rank == 0;
         using var side = (Intracommunicator)World.Split(alone ? 0 : 1, Rank)!;
         using var link = new Intercommunicator(side, 0, World, alone ? 1 : 0, tag: 0);
-        T mine = Of(link.Rank + 1);
-        T[] theirs = [.. Enumerable.Range(1, link.RemoteSize).Select(Of)];
+        T mine = Make(link.Rank + 1);
+        T[] theirs = [.. Enumerable.Range(1, link.RemoteSize).Select(Make)];
         int fromMany = alone ? 0 : link.Rank == 0 ? Intercommunicator.Root : Intercommunicator.Null;
         int fromOne = alone ? Intercommunicator.Root : 0;
 
@@ -118,9 +118,9 @@ public abstract class CollectiveTests<T>
         Assert.Equal(alone ? theirs : null, link.Gather(mine, fromOne));
         Assert.Equal(alone ? Joined(Size - 1) : default, link.Reduce(mine, Join, fromOne));
 
-        T value = Of(Rank + 5);
+        T value = Make(Rank + 5);
         link.Broadcast(ref value, fromMany);
-        Assert.Equal(Of(Math.Max(Rank, 1) + 5), value);
+        Assert.Equal(Make(Math.Max(Rank, 1) + 5), value);
 
         T[]? block = null;
         int[] counts = [.. Enumerable.Range(1, Size - 1)];
@@ -138,27 +138,27 @@ public abstract class CollectiveTests<T>
         Assert.Equal(Block(Rank), block);
     }
 
-    protected abstract T Of(int number);
+    protected abstract T Make(int number);
 
     protected abstract T Join(T lower, T higher);
 
-    private T[] Block(int length) => [.. Enumerable.Range(10 * length, length).Select(Of)];
+    private T[] Block(int length) => [.. Enumerable.Range(10 * length, length).Select(Make)];
 
-    private T Joined(int ranks) => Of(Enumerable.Range(1, ranks).Aggregate((digits, digit) => (10 * digits) + digit));
+    private T Joined(int ranks) => Make(Enumerable.Range(1, ranks).Aggregate((digits, digit) => (10 * digits) + digit));
 }
 
 public class NumberCollectiveTests : CollectiveTests<long>
 {
     public static long Append(long lower, long higher) => (lower * (long)Math.Pow(10, $"{higher}".Length)) + higher;
 
-    protected override long Of(int number) => number;
+    protected override long Make(int number) => number;
 
     protected override long Join(long lower, long higher) => Append(lower, higher);
 }
 
 public class StructureCollectiveTests : CollectiveTests<(byte Mark, long Digits)>
 {
-    protected override (byte Mark, long Digits) Of(int number) => (7, number);
+    protected override (byte Mark, long Digits) Make(int number) => (7, number);
 
     protected override (byte Mark, long Digits) Join((byte Mark, long Digits) lower, (byte Mark, long Digits) higher) =>
         (lower.Mark, NumberCollectiveTests.Append(lower.Digits, higher.Digits));
@@ -166,7 +166,7 @@ public class StructureCollectiveTests : CollectiveTests<(byte Mark, long Digits)
 
 public class ObjectCollectiveTests : CollectiveTests<string>
 {
-    protected override string Of(int number) => $"{number}";
+    protected override string Make(int number) => $"{number}";
 
     protected override string Join(string lower, string higher) => lower + higher;
 }

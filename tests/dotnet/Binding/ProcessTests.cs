@@ -112,7 +112,7 @@ public class ProcessTests
         Unsafe.MPI_Comm_dup(Unsafe.MPI_COMM_WORLD, out int handle);
         using Communicator adopted = Communicator.Adopt(handle)!;
         Console.WriteLine(adopted.Allreduce(1, Operation<int>.Add));
-        Unsafe.MPI_Finalize();
+        Assert.Equal(Unsafe.MPI_SUCCESS, Unsafe.MPI_Finalize());
     }
 
     private static void OutliveMpi()
