@@ -131,6 +131,12 @@ static void set_time_limit(parser *self, char *value)
         quit(STATUS_USAGE, "%s needs a number of seconds, not \"%s\"", self->option, value);
 }
 
+static void ask_for_checks(parser *self, char *value)
+{
+    (void)value;
+    variables_set(&self->plan->variables, "DUNLIN_CHECK", "1");
+}
+
 /* Rank 0 writes it, perhaps from another directory. */
 static void name_output(parser *self, const char *variable, const char *path)
 {
@@ -195,6 +201,7 @@ static const option general_options[] = {
     {"output", "tag,merge", set_output, "another spelling of the above"},
     {"stdin", "RANK|none", set_input, "the rank that reads standard input (default 0)"},
     {"timeout", "SECONDS", set_time_limit, "end the job after this time (or set MPIEXEC_TIMEOUT)"},
+    {"check", NULL, ask_for_checks, "find mistakes that the program may get away with elsewhere"},
     {"profile", "FILE.html", ask_for_profile, "write a page of where the time went; FILE.json for its data"},
     {"trace", "FILE.json", ask_for_trace, "write a timeline of the MPI calls, which Perfetto opens"},
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from . import profile
+from . import check, profile
 from .arguments import Context, Translation, abi_name, translate
 from .kinds import Family
 from .model import Chapter, Function, Parameter, Table
@@ -23,7 +23,7 @@ def write(chapter: Chapter) -> str:
     for function in chapter.functions():
         lines += [
             "",
-            *_definition(function, timed=profile.is_timed(chapter.name, function)),
+            *_definition(chapter.name, function),
             f"PROFILED({function.name});",
         ]
         if not function.takes_callbacks:
@@ -44,13 +44,13 @@ def _shared_prototype(function: Function, names: dict[str, str]) -> str:
     return f"{prototype[:-1]}, const dn_face *face)" if function.takes_callbacks else prototype
 
 
-def _definition(function: Function, *, timed: bool) -> list[str]:
+def _definition(chapter: str, function: Function) -> list[str]:
     names = {}
     if function.returns:
         body = [f"return {function.steps[0].code};"]
     else:
         names = {each.name: abi_name(each, large=function.large) for each in function.c_parameters}
-        body = _body(function, timed=timed)
+        body = _body(chapter, function)
     used = _words(body)
     declared = [names.get(each.name, each.name) for each in function.c_parameters]
     unused = [f"(void){name};" for name in declared if name not in used]
@@ -103,7 +103,7 @@ def _stage(parameter: Parameter) -> int:
     return 2 if parameter.is_array else 1 if parameter.condition else 0
 
 
-def _body(function: Function, *, timed: bool) -> list[str]:
+def _body(chapter: str, function: Function) -> list[str]:
     name = f'"MPI_{function.name}"'
     scope = _scope(function)
     fallback, target = _error_scopes(function, scope)
@@ -119,7 +119,8 @@ def _body(function: Function, *, timed: bool) -> list[str]:
     first = translate(leader, Context(function, fallback)) if leader else Translation()
     rest = [translate(each, context) for each in others]
     checks = [line for each in rest for line in each.before]
-    steps = profile.bracket(function, _steps(function)) if timed else _steps(function)
+    entering, leaving = _observation(chapter, function)
+    steps = [*entering, *_steps(function)]
     after = [line for each in (first, *rest) for line in each.after]
     result = "error" if "tool" in function.traits else f"finish({target}, error, {name})"
     unused = [f"(void){each.name};" for each in function.parameters if each.name not in _words(steps)]
@@ -131,8 +132,24 @@ def _body(function: Function, *, timed: bool) -> list[str]:
         *unused,
         *steps,
         *after,
+        *leaving,
         f"return {result};",
     ]
+
+
+def _block(condition: str, lines: list[str]) -> list[str]:
+    return [f"if ({condition}) {{", *(f"    {line}" for line in lines), "}"] if lines else []
+
+
+def _observation(chapter: str, function: Function) -> tuple[list[str], list[str]]:
+    """What the profile and the checking mode are told before the steps, and after them."""
+    profiled, checked = profile.before(chapter, function), check.before(chapter, function)
+    outcome = [*_block("!error", check.after(chapter, function)), "dn_check_leave();"] if checked else []
+    entering = _block("dn_profiling", profiled) + _block("dn_checking", checked)
+    leaving = _block("dn_checking", outcome) + _block(
+        "dn_profiling", ["dn_profile_leave();"] if profiled else []
+    )
+    return _block("dn_unlikely(dn_observing)", entering), _block("dn_unlikely(dn_observing)", leaving)
 
 
 def _readiness(function: Function, name: str) -> list[str]:

@@ -83,6 +83,14 @@ class Function:
     def takes_callbacks(self) -> bool:
         return any(each.kind.family is Family.CALLBACK for each in self.parameters)
 
+    @property
+    def is_observable(self) -> bool:
+        """Whether it does real work, and only while MPI is running."""
+        return self.traits.isdisjoint({"anytime", "tool"}) and any(step.can_fail for step in self.steps)
+
+    def first(self, *kinds: str) -> Parameter | None:
+        return next((each for each in self.parameters if each.kind_name in kinds), None)
+
     def prototype(self, prefix: str, names: dict[str, str] | None = None) -> str:
         """The C declaration, with the parameters renamed as `names` says."""
         parts = [

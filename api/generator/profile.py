@@ -17,27 +17,11 @@ CHAPTERS = (
 )
 
 
-def is_timed(chapter: str, function: Function) -> bool:
-    """Whether it may communicate."""
-    return (
-        chapter in CHAPTERS and "anytime" not in function.traits and any(s.can_fail for s in function.steps)
-    )
-
-
-def bracket(function: Function, steps: list[str]) -> list[str]:
-    notes = [f'dn_profile_enter("{function.name}", __builtin_return_address(0));', *_notes(function)]
-    return [
-        "if (dn_unlikely(dn_profiling)) {",
-        *(f"    {line}" for line in notes),
-        "}",
-        *steps,
-        "if (dn_unlikely(dn_profiling))",
-        "    dn_profile_leave();",
-    ]
-
-
-def _first(function: Function, *kinds: str) -> Parameter | None:
-    return next((each for each in function.parameters if each.kind_name in kinds), None)
+def before(chapter: str, function: Function) -> list[str]:
+    """Nothing unless the function may communicate."""
+    if chapter not in CHAPTERS or not function.is_observable:
+        return []
+    return [f'dn_profile_enter("{function.name}", __builtin_return_address(0));', *_notes(function)]
 
 
 def _notes(function: Function) -> list[str]:
@@ -46,13 +30,13 @@ def _notes(function: Function) -> list[str]:
         return [f"dn_profile_start_requests({requests});"]
     if "_init" in function.name:
         return []
-    window, dest, source = (_first(function, kind) for kind in ("win", "dest", "source"))
+    window, dest, source = (function.first(kind) for kind in ("win", "dest", "source"))
     comm = f"{window.name}->comm" if window else "comm"
     buffers = [each for each in function.parameters if each.parts]
     if dest and buffers:
         verb = "fetch" if window and not buffers[0].is_("const") else "send"
         notes = [f"dn_profile_{verb}({comm}, {dest.name}, {buffers[0].name});"]
-    elif source or _first(function, "message"):
+    elif source or function.first("message"):
         notes = []
     else:
         notes = [_note_of(function, each) for each in buffers]

@@ -30,6 +30,9 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_NETWORK_PORTS] =
         {"DUNLIN_NETWORK_PORTS",
          "If it is 1, other machines can connect to the ports of a job on one machine", 0, 1, 0},
+    [DN_SETTING_CHECK] =
+        {"DUNLIN_CHECK", "If it is 1 at start-up, on all ranks, the program is checked as by mpiexec --check",
+         0, 1, 0},
 };
 
 int dn_settings_load(void)

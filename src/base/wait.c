@@ -17,7 +17,7 @@ enum {
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
-bool dn_crowded, dn_profiling;
+bool dn_crowded;
 void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);

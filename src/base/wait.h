@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/bell.h"
+#include "base/observing.h"
 
 #define DN_MILLISECOND INT64_C(1000000)
 #define DN_SECOND (1000 * DN_MILLISECOND)
@@ -36,7 +37,6 @@ extern void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 
 /* While the job is profiled, this is called after each pause, and with NULL after a test that found nothing.
  */
-extern bool dn_profiling;
 extern void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 
 /* Whether the next pause has a use for the waiter's `need`. */

@@ -36,8 +36,9 @@ static void keep(const dn_packet *packet, const char *payload)
     } else {
         message = dn_allocate(footprint(packet->size));
     }
-    dn_buffer copy = dn_bytes((char *)message + offsetof(dn_message, payload), packet->size);
+    dn_buffer copy = dn_bytes(dn_message_payload(message), packet->size);
     dn_payload_read(&copy, 0, payload, packet->size);
+    message->packet_size = packet->size;
     message->is_offer = packet->kind == DN_OFFER;
     message->size = message->is_offer ? message->offer.size : packet->size;
     if (!message->is_offer)
@@ -52,7 +53,7 @@ static void forget(dn_message *message)
 {
     if (!message->is_offer)
         account(-(int64_t)footprint(message->size));
-    if ((message->is_offer || message->size <= sizeof(dn_offer)) && spare_count < MOST_SPARE_MESSAGES) {
+    if (message->packet_size <= sizeof(dn_offer) && spare_count < MOST_SPARE_MESSAGES) {
         message->next_spare = spare_messages;
         spare_messages = message;
         spare_count++;
@@ -108,18 +109,23 @@ static void deliver_growing(const dn_packet *packet, const char *payload)
     dn_request_complete(receive);
 }
 
-static void deliver_offer(dn_request *receive, dn_envelope envelope, const dn_offer *offer)
+static void deliver_offer(dn_request *receive, dn_envelope envelope, const char *payload, size_t size)
 {
-    dn_rendezvous_accept(receive, offer, pair(receive, envelope, offer->size));
+    dn_offer offer = {0};
+    memcpy(&offer, payload, dn_min(size, sizeof offer));
+    dn_offer_tail tail = dn_offer_tail_of(payload, size);
+    if (dn_checking && tail.stamp)
+        dn_inspection.match(receive, envelope, tail.stamp, tail.stamp_size);
+    dn_rendezvous_accept(receive, &offer, pair(receive, envelope, offer.size), tail.data);
 }
 
 void dn_incoming_claim(dn_request *receive, dn_message *message)
 {
     dn_envelope envelope = message->filing.entries[0].envelope;
     if (message->is_offer)
-        deliver_offer(receive, envelope, &message->offer);
+        deliver_offer(receive, envelope, dn_message_payload(message), message->packet_size);
     else
-        deliver(receive, envelope, (char *)message + offsetof(dn_message, payload), message->size);
+        deliver(receive, envelope, dn_message_payload(message), message->size);
     forget(message);
 }
 
@@ -165,7 +171,7 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
     case DN_OFFER: {
         dn_entry *entry = dn_posted_take(packet->envelope);
         if (entry)
-            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, &note.offer);
+            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
         else
             keep(packet, payload);
         break;

@@ -13,7 +13,9 @@ static pid_t owner;
 
 static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)
 {
-    return arrival->size == sizeof *offer && offer->sender == arrival->sender && offer->size <= INT64_MAX;
+    size_t carried = dn_offer_tail_of(arrival->payload, arrival->size).data_size;
+    return arrival->size >= sizeof *offer && offer->sender == arrival->sender && offer->size <= INT64_MAX &&
+           (offer->reach != DN_IN_PACKET || (offer->size == carried && carried > 0));
 }
 
 static bool is_sound_envelope(dn_envelope envelope)
@@ -42,15 +44,15 @@ static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
 static bool is_sound(const dn_arrival *arrival)
 {
     dn_note note = {0};
-    if (arrival->kind != DN_EAGER && arrival->size <= sizeof note)
-        memcpy(&note, arrival->payload, arrival->size);
+    if (arrival->kind != DN_EAGER)
+        memcpy(&note, arrival->payload, dn_min(arrival->size, sizeof note));
     switch (arrival->kind) {
     case DN_EAGER:
         return is_sound_envelope(arrival->envelope);
     case DN_OFFER:
         return is_sound_envelope(arrival->envelope) && is_sound_offer(arrival, &note.offer);
     case DN_CANCEL:
-        return is_sound_offer(arrival, &note.offer);
+        return arrival->size == sizeof note && is_sound_offer(arrival, &note.offer);
     case DN_ACCEPT:
     case DN_DATA:
     case DN_CANCELLED:

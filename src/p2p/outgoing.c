@@ -82,20 +82,26 @@ static bool may_be_eager(const dn_peer *peer, size_t size)
     return size <= DN_EAGER_LIMIT && !dn_peer_is_congested(peer);
 }
 
+static bool put_offer(dn_request *send)
+{
+    dn_draft draft = reserve_note(send->peer);
+    if (draft.payload)
+        write_note(send->peer, draft, DN_OFFER, send->entry.envelope, (dn_note){dn_rendezvous_offer(send)});
+    return draft.payload;
+}
+
 static bool put_message(dn_request *send)
 {
     const dn_buffer *data = &send->buffer;
     size_t size = dn_buffer_size(data);
-    if (send->mode == DN_STANDARD && may_be_eager(send->peer, size)) {
+    if (send->mode == DN_STANDARD && !send->stamp && may_be_eager(send->peer, size)) {
         if (!put_eager(data, send->peer, send->entry.envelope, size))
             return false;
         dn_request_complete(send);
         return true;
     }
-    dn_draft draft = reserve_note(send->peer);
-    if (!draft.payload)
+    if (!(send->stamp ? dn_stamped_offer_put(send) : put_offer(send)))
         return false;
-    write_note(send->peer, draft, DN_OFFER, send->entry.envelope, (dn_note){dn_rendezvous_offer(send)});
     send->stage = DN_OFFERED;
     dn_counter_add(DN_COUNT_RENDEZVOUS_SENDS, 1);
     return true;
@@ -164,16 +170,22 @@ static void discard(dn_peer *peer, item *item)
     }
 }
 
+static bool is_to_be_stamped(dn_envelope envelope)
+{
+    return dn_unlikely(dn_checking) && dn_inspection.wants(envelope);
+}
+
 bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
     size_t size = dn_buffer_size(data);
-    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) &&
+    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) && !is_to_be_stamped(envelope) &&
            put_eager(data, peer, envelope, size);
 }
 
 void dn_outgoing_message(dn_request *send)
 {
     send->stage = DN_UNSENT;
+    send->stamp = is_to_be_stamped(send->entry.envelope) ? dn_inspection.stamp(send) : NULL;
     submit(send->peer, &(item){.kind = DN_OFFER, .send = send});
 }
 
@@ -182,6 +194,7 @@ void dn_outgoing_withdraw(dn_request *send)
     dn_link *link = send->peer->backlog.first;
     while (dn_container_of(link, item, link)->send != send)
         link = link->next;
+    free(send->stamp);
     discard(send->peer, dn_container_of(link, item, link));
 }
 

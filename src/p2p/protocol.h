@@ -19,6 +19,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "p2p/p2p.h"
+#include "p2p/stamp.h"
 
 enum {
     DN_EAGER = DN_FIRST_PACKET_KIND,
@@ -39,8 +40,13 @@ enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECEIVING
 /* The payload of OFFER and CANCEL. */
 typedef struct {
     dn_name sender;
-    uint32_t send;                                               /* the sender's ticket */
-    enum { DN_OUT_OF_REACH, DN_IN_MEMORY, DN_ON_NETWORK } reach; /* how `place` leads to the data */
+    uint32_t send; /* the sender's ticket */
+    enum {
+        DN_OUT_OF_REACH,
+        DN_IN_MEMORY,
+        DN_ON_NETWORK,
+        DN_IN_PACKET
+    } reach; /* how `place` leads to the data */
     uint64_t size;
     dn_remote_place place; /* a near peer is sent no key, so that the offer fits a slot */
 } dn_offer;
@@ -55,6 +61,9 @@ typedef union {
     dn_offer offer;
     dn_range range;
 } dn_note;
+
+/* A stamped offer is followed by this, by the stamp, and perhaps by the data. */
+typedef uint64_t dn_stamp_size;
 
 /* A packet that is not matched has the addressee's ticket, and an offset, in place of an envelope. */
 static inline dn_envelope dn_address_to(uint64_t ticket, uint64_t offset)
@@ -125,6 +134,7 @@ struct dn_message {
     dn_comm *comm; /* held from a matched probe to its receive */
     size_t size;
     bool is_offer;
+    uint32_t packet_size;
     dn_filing filing;
     union {
         dn_offer offer;
@@ -132,6 +142,11 @@ struct dn_message {
         dn_message *next_spare;
     };
 };
+
+static inline char *dn_message_payload(const dn_message *message)
+{
+    return (char *)message + offsetof(dn_message, payload);
+}
 
 /* Acts on the packets that are there. True when there were any. */
 bool dn_incoming_advance(void);
@@ -144,6 +159,19 @@ void dn_incoming_expect(dn_request *receive);
 
 /* Gives a receive a message that is out of the tables, and frees the message. */
 void dn_incoming_claim(dn_request *receive, dn_message *message);
+
+/* ---- stamp.c ---- */
+
+/* False when there is no room. */
+bool dn_stamped_offer_put(dn_request *send);
+
+/* The parts of an offer's payload. Both are empty if it has no stamp. */
+typedef struct {
+    const char *stamp, *data;
+    size_t stamp_size, data_size;
+} dn_offer_tail;
+
+dn_offer_tail dn_offer_tail_of(const char *payload, size_t size);
 
 /* ---- ticket.c ---- */
 
@@ -162,8 +190,8 @@ void dn_aside_keep(const char *payload, size_t size);
 dn_offer dn_rendezvous_offer(dn_request *send);
 void dn_rendezvous_close(dn_request *request);
 
-/* `size` is how much of the offer fits the receive. */
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size);
+/* `size` is how much of the offer fits the receive. `data` is what came in its packet. */
+void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);

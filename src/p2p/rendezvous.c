@@ -86,7 +86,7 @@ static bool start_reading(dn_request *receive, const dn_offer *offer, size_t siz
     return dn_fabric_transfer(receive->peer, &read);
 }
 
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size)
+void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data)
 {
     receive->peer = dn_peer_find(offer->sender);
     if (!receive->peer)
@@ -94,7 +94,9 @@ void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t siz
     receive->peers_ticket = offer->send;
     receive->exposure = NULL;
     dn_ticket_issue(receive);
-    if (size == 0 || read_directly(receive, receive->peer, offer, size))
+    if (offer->reach == DN_IN_PACKET)
+        dn_payload_read(&receive->buffer, 0, data, size);
+    if (size == 0 || offer->reach == DN_IN_PACKET || read_directly(receive, receive->peer, offer, size))
         answer(receive, 0);
     else if (!start_reading(receive, offer, size))
         answer(receive, size);

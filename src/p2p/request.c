@@ -175,6 +175,8 @@ int dn_request_cancel(dn_request *request)
 
 int dn_request_free(dn_request *request)
 {
+    if (dn_checking)
+        dn_inspection.collect(request, false);
     if (request->active && request->kind->abandon)
         return request->kind->abandon(request);
     if (!request->active || dn_request_is_complete(request))

@@ -51,6 +51,8 @@ DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
         set_empty(status);
         return MPI_SUCCESS;
     }
+    if (dn_unlikely(dn_checking))
+        dn_inspection.collect(request, true);
     int code = report(request, status);
     if (mode == DN_LOOK)
         return code;

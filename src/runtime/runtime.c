@@ -9,6 +9,7 @@
 #include "boot/boot.h"
 #include "coll/coll.h"
 #include "comm/spawn.h"
+#include "insight/check/check.h"
 #include "insight/deadlock/deadlock.h"
 #include "insight/profile/profile.h"
 #include "object/attribute.h"
@@ -81,6 +82,7 @@ static int start_once(void)
     if (dn_boot.parent)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     dn_try(dn_profile_start());
+    dn_check_start();
     started = true;
     return MPI_SUCCESS;
 }
@@ -106,6 +108,8 @@ void dn_runtime_release(void)
         return;
     if (dn_profiling)
         dn_profile_finish(dn_set_members(DN_SET_WORLD, NULL));
+    if (dn_checking)
+        dn_check_finish(dn_set_members(DN_SET_WORLD, NULL));
     dn_p2p_drain();
     dn_network_settle();
     pthread_mutex_lock(&mutex);

@@ -68,7 +68,7 @@ static inline dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
 DN_INLINE bool dn_slot_reserve_quickly(dn_peer *peer, size_t size, dn_draft *draft)
 {
     uint32_t slot = peer->slots_taken;
-    if (dn_unlikely(!peer->has_private_queue || slot - peer->slots_freed == DN_QUEUE_SLOTS))
+    if (dn_unlikely(!peer->allows_haste || slot - peer->slots_freed == DN_QUEUE_SLOTS))
         return false;
     dn_packet *packet = &peer->queue->slots[slot % DN_QUEUE_SLOTS];
     peer->slots_taken = slot + 1;

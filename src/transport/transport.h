@@ -60,6 +60,7 @@ typedef struct dn_peer {
     uint32_t inbox_packets;
     uint32_t ticket; /* this process's place, from 1, among those that asked it for a private queue */
     bool has_private_queue;
+    bool allows_haste;             /* dn_slot_reserve_quickly may serve it */
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
     dn_list backlog;
     dn_gauge gauge;

@@ -13,6 +13,7 @@
 #include "face/standard/checks.h"
 #include "face/standard/fault.h"
 #include "face/standard/handles.h"
+#include "insight/check/check.h"
 #include "insight/profile/profile.h"
 #include "object/errhandler.h"
 #include "runtime/runtime.h"

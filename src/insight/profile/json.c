@@ -51,6 +51,8 @@ int *dn_atlas_add(dn_atlas *atlas, const dn_tally *tally)
     atlas->origins = dn_reallocate(atlas->origins, (known + count + 1) * sizeof *atlas->origins);
     for (size_t site = 0; site < count; site++) {
         const dn_origin *origin = &tally->sites[site].origin;
+        if (!*origin->function)
+            continue;
         size_t number = 0;
         while (number < atlas->count && (atlas->origins[number].site.address != origin->site.address ||
                                          memcmp(&atlas->origins[number], origin, sizeof *origin) != 0))
@@ -82,12 +84,14 @@ void dn_profile_write_rank(FILE *file, int rank, const dn_tally *tally, const in
     fprintf(file, "%s\n{\"rank\":%d,\"host\":", comma(rank), rank);
     write_text(file, summary->host);
     fputs(",\"calls\":[", file);
-    for (int64_t i = 0; i < summary->site_count; i++) {
+    for (int64_t i = 0, written = 0; i < summary->site_count; i++) {
         const dn_cost *cost = &tally->sites[i].cost;
+        if (cost->calls == 0)
+            continue;
         fprintf(file,
                 "%s{\"site\":%d,\"count\":%" PRId64 ",\"bytes\":%" PRId64 ",\"ns\":%" PRId64
                 ",\"waiting_ns\":%" PRId64 "}",
-                comma(i), numbers[i], cost->calls, cost->bytes, cost->time, cost->waiting);
+                comma(written++), numbers[i], cost->calls, cost->bytes, cost->time, cost->waiting);
         in_mpi += cost->time;
         waiting += cost->waiting;
     }

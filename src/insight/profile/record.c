@@ -1,28 +1,18 @@
 /* insight/profile/record.c: timing this rank's calls and its waits. */
-#include <execinfo.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "insight/profile/profile.h"
 #include "insight/profile/tally.h"
 #include "p2p/p2p.h"
 
-/* A return address, in a table that is never more than half full. */
-typedef struct {
-    const char *function;
-    const void *address;
-    int site; /* or OURS */
-} caller;
-
-enum { CALLER_ROOM = 4 * DN_MOST_SITES, OURS = -1, NOBODY = -1 };
+enum { NOBODY = -1 };
 
 static dn_lock lock; /* for all of these */
-static caller *callers;
-static size_t caller_count, most_spans;
+static size_t most_spans;
 static dn_tally tally; /* with a peer for each rank of the job */
 static int64_t start;
 
@@ -33,56 +23,21 @@ static _Thread_local struct {
     int64_t start, last_pause, waiting, bytes;
 } call;
 
-/* ---- Sites ---- */
-
-static caller *place_of(const char *function, const void *address)
-{
-    size_t index = dn_hash((uintptr_t)function ^ (uintptr_t)address << 16) % CALLER_ROOM;
-    while (callers[index].function &&
-           (callers[index].function != function || callers[index].address != address))
-        index = (index + 1) % CALLER_ROOM;
-    return &callers[index];
-}
-
-static int add_site(const char *function, const void *address)
-{
-    int64_t count = tally.summary.site_count++;
-    if ((count & (count - 1)) == 0)
-        tally.sites = dn_reallocate(tally.sites, (size_t)(count ? 2 * count : 1) * sizeof *tally.sites);
-    tally.sites[count] = (dn_site_tally){.origin.site = dn_site_of(address)};
-    snprintf(tally.sites[count].origin.function, sizeof tally.sites->origin.function, "MPI_%s", function);
-    return (int)count;
-}
-
-static int site_at(const char *function, const void *address)
-{
-    caller *place = place_of(function, address);
-    if (!place->function && caller_count >= DN_MOST_SITES)
-        place = place_of(function, address = NULL);
-    if (!place->function) {
-        *place =
-            (caller){function, address, dn_address_is_ours(address) ? OURS : add_site(function, address)};
-        caller_count++;
-    }
-    return place->site;
-}
-
-/* A call from Fortran, Java or another ABI comes through a library of ours, and only the stack tells whence.
- */
-static int find_site(const char *function, const void *return_address)
-{
-    enum { DEEPEST = 12 };
-    int site = site_at(function, return_address);
-    void *frames[DEEPEST];
-    int count = site == OURS ? backtrace(frames, DEEPEST) : 0, frame = 0;
-    while (frame < count && frames[frame] != return_address)
-        frame++;
-    for (; site == OURS; frame++)
-        site = site_at(function, frame < count ? frames[frame] : NULL);
-    return site;
-}
-
 /* ---- Calls ---- */
+
+/* The checking mode numbers callers too, so some of the sites may stay unused. */
+static int site_of(const dn_caller *caller)
+{
+    int64_t *count = &tally.summary.site_count;
+    if (caller->number >= *count) {
+        tally.sites = dn_reallocate(tally.sites, ((size_t)caller->number + 1) * sizeof *tally.sites);
+        while (*count <= caller->number)
+            tally.sites[(*count)++] = (dn_site_tally){0};
+    }
+    if (!*tally.sites[caller->number].origin.function)
+        tally.sites[caller->number].origin = caller->origin;
+    return caller->number;
+}
 
 void dn_profile_enter(const char *function, const void *return_address)
 {
@@ -90,8 +45,9 @@ void dn_profile_enter(const char *function, const void *return_address)
         return;
     call.awaited = NOBODY;
     call.waiting = call.bytes = 0;
+    const dn_caller *caller = dn_caller_at(function, return_address);
     dn_lock_acquire(&lock);
-    call.site = callers ? find_site(function, return_address) : 0;
+    call.site = dn_profiling ? site_of(caller) : 0;
     dn_lock_release(&lock);
     call.start = dn_now();
 }
@@ -117,7 +73,7 @@ void dn_profile_leave(void)
         return;
     int64_t time = dn_now() - call.start;
     dn_lock_acquire(&lock);
-    if (callers) {
+    if (dn_profiling) {
         dn_cost *cost = &tally.sites[call.site].cost;
         *cost = (dn_cost){cost->calls + 1, cost->bytes + call.bytes, cost->time + time,
                           cost->waiting + call.waiting};
@@ -146,7 +102,7 @@ static void count_message(int64_t bytes, int rank, bool is_fetched)
     call.bytes += bytes;
     dn_lock_acquire(&lock);
     tally.summary.sizes[bytes ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
-    if (rank != NOBODY && callers) {
+    if (rank != NOBODY && dn_profiling) {
         tally.peers[rank].messages++;
         *(is_fetched ? &tally.peers[rank].fetched : &tally.peers[rank].sent) += bytes;
     }
@@ -220,7 +176,7 @@ static void note_pause(const dn_waiter *waiter, int64_t began)
     call.last_pause = now;
     call.waiting += time;
     dn_lock_acquire(&lock);
-    if (call.awaited != NOBODY && callers)
+    if (call.awaited != NOBODY && dn_profiling)
         tally.peers[call.awaited].waiting += time;
     dn_lock_release(&lock);
 }
@@ -233,21 +189,18 @@ void dn_record_start(size_t spans)
     clock_gettime(CLOCK_REALTIME, &wall);
     start = dn_now();
     most_spans = spans;
-    callers = dn_new(caller, CALLER_ROOM);
     tally.summary.start = wall.tv_sec * DN_SECOND + wall.tv_nsec;
     tally.peers = dn_new(dn_peer_tally, dn_peer_job_size(dn_this_peer));
     tally.spans = dn_new(dn_span, spans);
     gethostname(tally.summary.host, sizeof tally.summary.host - 1);
     dn_on_pause = note_pause;
-    dn_profiling = true;
+    dn_profiling = dn_observing = true;
 }
 
 dn_tally dn_record_stop(void)
 {
     dn_lock_acquire(&lock);
     dn_profiling = false;
-    free(callers);
-    callers = NULL;
     dn_tally result = tally;
     dn_lock_release(&lock);
 

@@ -6,22 +6,14 @@
 
 #include <stdio.h>
 
-#include "insight/source.h"
+#include "insight/callers.h"
 
-enum {
-    DN_MOST_SITES = 4096, /* further ones count as their function's unknown site */
-    DN_SIZE_CLASSES = 64  /* class n holds the sizes of n bits */
-};
+enum { DN_SIZE_CLASSES = 64 }; /* class n holds the sizes of n bits */
 
 typedef struct {
     int64_t calls, bytes;
     int64_t time, waiting; /* the second is part of the first */
 } dn_cost;
-
-typedef struct {
-    char function[40];
-    dn_site site;
-} dn_origin;
 
 typedef struct {
     dn_origin origin;

@@ -137,6 +137,7 @@ static void try_to_switch(dn_peer *peer)
     peer->queue = &dn_peer_area(peer)->private_queues[index];
     peer->slots_freed = peer->bytes_freed = 0;
     peer->has_private_queue = true;
+    peer->allows_haste = !dn_checking;
 }
 
 dn_draft dn_slot_reserve(dn_peer *peer, size_t size)

@@ -1,0 +1,3 @@
+#include "base/observing.h"
+
+bool dn_profiling, dn_checking, dn_observing;

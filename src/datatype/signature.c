@@ -1,0 +1,63 @@
+/* datatype/signature.c: hashing a type's elements, in time that follows its blocks and not their lengths. */
+#include "datatype/signature.h"
+
+#include "base/hash.h"
+
+#define BASE UINT64_C(0x9e3779b97f4a7c15)
+
+dn_signature dn_signatures_join(dn_signature a, dn_signature b)
+{
+    uint32_t basic = !a.bytes ? b.basic : !b.bytes || a.basic == b.basic ? a.basic : 0;
+    return (dn_signature){a.hash * b.power + b.hash, a.power * b.power, a.bytes + b.bytes, basic,
+                          a.is_raw | b.is_raw};
+}
+
+static dn_signature repeat(dn_signature each, dn_count times)
+{
+    if (times == 0)
+        return DN_EMPTY_SIGNATURE;
+    dn_signature all = {0, 1, each.bytes * times, each.basic, each.is_raw};
+    for (; times > 0; times >>= 1) {
+        if (times & 1) {
+            all.hash = all.hash * each.power + each.hash;
+            all.power *= each.power;
+        }
+        each.hash *= each.power + 1;
+        each.power *= each.power;
+    }
+    return all;
+}
+
+static dn_signature of_element(const dn_type *type)
+{
+    bool is_raw = type == dn_byte_type() || type == dn_type_predefined(MPI_PACKED);
+    return (dn_signature){dn_hash((uint64_t)type->size * DN_FORMATS + type->format) | 1, BASE, type->size,
+                          dn_object_is_predefined(&type->object) ? type->object.handle : 0, is_raw};
+}
+
+/* Of at most one item. */
+static dn_signature of_blocks(const dn_blocks *blocks, dn_count bytes)
+{
+    dn_signature all = DN_EMPTY_SIGNATURE;
+    for (dn_count i = 0; i < blocks->count && bytes > 0; i++) {
+        dn_block block = dn_block_at(blocks, i);
+        dn_count taken = dn_min(bytes, block.length * block.type->size);
+        all = dn_signatures_join(all, dn_signature_of(block.type, taken));
+        bytes -= taken;
+    }
+    return all;
+}
+
+dn_signature dn_signature_of(const dn_type *type, dn_count bytes)
+{
+    if (bytes == 0 || type->size == 0)
+        return DN_EMPTY_SIGNATURE;
+    if (type->blocks.count == 0)
+        return repeat(of_element(type), bytes / type->size);
+    if (!type->blocks.types)
+        return dn_signature_of(type->blocks.type, bytes);
+    dn_signature rest = of_blocks(&type->blocks, bytes % type->size);
+    return bytes < type->size
+               ? rest
+               : dn_signatures_join(repeat(of_blocks(&type->blocks, type->size), bytes / type->size), rest);
+}

@@ -1,0 +1,77 @@
+/* insight/check/parts.h: what the parts of the checking mode share. Private to check/. */
+#pragma once
+
+#include "datatype/signature.h"
+#include "insight/callers.h"
+#include "insight/check/check.h"
+#include "p2p/stamp.h"
+
+enum { DN_MOST_FINDINGS = 3 }; /* of one kind, that a rank prints at the end */
+enum { DN_TAG_LAST, DN_TAG_LEAKS };
+
+/* The innermost call that this thread is in. */
+typedef struct {
+    const dn_caller *caller;
+    const dn_buffer *sent;
+    dn_context context;          /* of `sent` */
+    dn_request *const *starting; /* by MPI_Start */
+    int starting_count;
+    struct dn_claim *claim; /* on its receive buffer */
+} dn_checked_call;
+
+dn_checked_call *dn_checked_call_now(void);
+
+/* ---- findings.c ---- */
+
+/* One rank's call, with its data. Only its start need travel, since the rest is zero. */
+typedef struct {
+    dn_signature data;
+    int64_t rank;
+    dn_origin origin;
+} dn_deed;
+
+/* Gives its size. The rest of it is left as it was. */
+size_t dn_deed_fill(dn_deed *deed, const dn_caller *caller, dn_signature data);
+dn_deed dn_deed_from(const void *bytes, size_t size);
+
+/* A finding has a headline, and a line for each deed. */
+void dn_finding_start(const char *severity, const char *format, ...) DN_PRINTF(2, 3);
+void dn_finding_add(const dn_deed *deed, const char *verb);
+void dn_finding_add_own(const dn_caller *caller, const dn_buffer *data, const char *verb);
+void dn_finding_print(void);
+_Noreturn void dn_finding_end_job(void);
+
+/* ---- buffers.c ---- */
+
+/* A buffer that a pending operation reads or writes. */
+typedef struct dn_claim dn_claim;
+
+dn_claim *dn_claim_to_write(const dn_buffer *data, const dn_caller *caller);
+dn_claim *dn_claim_to_read(const dn_buffer *data, const dn_caller *caller);
+/* With `seen_by`, the buffer of a reader must be as it was. It accepts no claim. */
+void dn_claim_drop(dn_claim *claim, const dn_caller *seen_by);
+/* Who is receiving into that buffer, or NULL. */
+const dn_caller *dn_claimant_of(const dn_buffer *data);
+
+/* ---- handles.c ---- */
+
+void dn_handles_start(void);
+void dn_requests_restart(int count, dn_request *const *requests, const dn_caller *caller);
+void dn_request_collected(const dn_request *request, bool is_complete);
+/* Collective. */
+void dn_leaks_report(dn_comm *world);
+
+/* ---- messages.c ---- */
+
+void dn_messages_start(void);
+
+/* Notes that something has gone to a peer, so that the end waits for it to arrive. */
+void dn_messages_note(const dn_peer *peer);
+/* Collective: returns when all such things have arrived. */
+void dn_messages_flush(dn_comm *world);
+/* These two give the number of errors. */
+int dn_messages_report_unreceived(void);
+
+/* ---- collectives.c ---- */
+
+int dn_collectives_report_unmatched(void);
