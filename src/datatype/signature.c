@@ -1,6 +1,7 @@
 /* datatype/signature.c: hashing a type's elements, in time that follows its blocks and not their lengths. */
 #include "datatype/signature.h"
 
+#include "base/handle.h"
 #include "base/hash.h"
 
 #define BASE UINT64_C(0x9e3779b97f4a7c15)

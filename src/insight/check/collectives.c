@@ -42,17 +42,24 @@ static bool task_is_running;
 
 static void add_to_finding(const note *self, size_t size, const char *verb)
 {
-    char words[96];
-    int length = snprintf(words, sizeof words, "%s", verb);
-    if (self->root >= 0)
-        length += snprintf(words + length, sizeof words - length, " root %d,", self->root);
-    if (self->op >= 0 && self->op <= DN_OP_USER)
-        length += snprintf(words + length, sizeof words - length, " %s,",
-                           self->op == DN_OP_USER ? "its own operation" : dn_predefined_ops[self->op].name);
     dn_deed deed = dn_deed_from(&self->deed, size - offsetof(note, deed));
-    if (!deed.data.power && words[length - 1] == ',')
+    dn_finding_add(&deed, verb);
+}
+
+/* Such as "rank 2 has root 0, MPI_SUM, 4 MPI_INT in MPI_Reduce at ...". */
+static void add_with_terms(const note *self, size_t size)
+{
+    char words[96] = "";
+    int length = 0;
+    if (self->root >= 0)
+        length += sprintf(words, "has root %d,", self->root);
+    if (self->op >= 0 && self->op <= DN_OP_USER)
+        length += sprintf(words + length, "%s %s,", length ? "" : "has",
+                          self->op == DN_OP_USER ? "its own operation" : dn_predefined_ops[self->op].name);
+    bool has_data = self->deed.data.power;
+    if (length && !has_data)
         words[length - 1] = '\0';
-    dn_finding_add(&deed, deed.data.power || self->root >= 0 || self->op >= 0 ? words : "is");
+    add_to_finding(self, size, length ? words : has_data ? "has" : "is");
 }
 
 static const char *difference(const note *a, const note *b)
@@ -74,8 +81,13 @@ static void compare(const note *theirs, size_t their_size, const note *mine, siz
     if (!subject)
         return;
     dn_finding_start("error", "ranks disagree on %s", subject);
-    add_to_finding(theirs, their_size, is_pair ? "sends" : "has");
-    add_to_finding(mine, my_size, is_pair ? "expects" : "has");
+    if (is_pair && theirs->root == mine->root) {
+        add_to_finding(theirs, their_size, "sends");
+        add_to_finding(mine, my_size, "expects");
+    } else {
+        add_with_terms(theirs, their_size);
+        add_with_terms(mine, my_size);
+    }
     dn_finding_end_job();
 }
 
@@ -328,7 +340,7 @@ void dn_check_collective(const dn_collective_call *call)
 static void report_alone(const note *call, size_t size, int absent)
 {
     dn_finding_start("error", "rank %d never joined a collective, or took another part in it", absent);
-    add_to_finding(call, size, "has");
+    add_with_terms(call, size);
     dn_finding_print();
 }
 

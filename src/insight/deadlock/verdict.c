@@ -1,4 +1,6 @@
 /* insight/deadlock/verdict.c: what a leader makes of its waves. */
+#include <stdio.h>
+
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "insight/deadlock/wave.h"
@@ -67,6 +69,10 @@ void dn_verdict_consider(dn_tally all, const dn_statements *statements)
                         dn_boot.job, statements);
     } else {
         dn_report_print("Dunlin: deadlock: no rank can go on, so the job ends\n", dn_boot.job, statements);
+        if (dn_checking)
+            fputs("Dunlin: check: no send is buffered in this mode. A program that runs without --check "
+                  "relies on that buffering\n",
+                  stderr);
         dn_boot_abort(STATUS_DEADLOCK);
     }
 }
