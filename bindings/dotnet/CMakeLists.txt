@@ -26,7 +26,7 @@ set(package ${PROJECT_BINARY_DIR}/packages/Dunlin.Mpi.${PROJECT_VERSION}.nupkg)
 add_custom_command(OUTPUT ${package}
     COMMAND ${CMAKE_COMMAND} -E rm -f ${package}
     COMMAND ${dotnet_build} pack ${CMAKE_CURRENT_SOURCE_DIR}/Dunlin.Mpi.csproj ${dotnet_options}
-    DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/docs/dotnet.md dunlin mpi_abi mpiexec
+    DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/docs/dotnet.md dunlin mpi_abi dunlin_call mpiexec
     COMMENT "Building the NuGet package Dunlin.Mpi" VERBATIM)
 add_custom_target(dotnet ALL DEPENDS ${package})
 install(FILES ${package} DESTINATION packages OPTIONAL)

@@ -38,7 +38,7 @@ file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
 add_library(dunlin_java SHARED ${jni_sources} ${generated}/abi.c)
 target_include_directories(dunlin_java SYSTEM PRIVATE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
 target_compile_options(dunlin_java PRIVATE -fno-plt)
-target_link_libraries(dunlin_java PRIVATE mpi_abi)
+target_link_libraries(dunlin_java PRIVATE dunlin_call mpi_abi)
 set_target_properties(dunlin_java PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON
     LINK_DEPENDS_NO_SHARED ON INTERPROCEDURAL_OPTIMIZATION OFF)
 add_dependencies(dunlin_java java_generated)

@@ -2,15 +2,14 @@ package mpi;
 
 import static dunlin.internal.Abi.*;
 
+import dunlin.internal.ApplicationStream;
 import dunlin.internal.Errors;
 import dunlin.internal.Inbox;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.io.ObjectStreamClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -67,23 +66,5 @@ final class Serial {
     static int countInLength(int length) {
         int width = length & ((1 << WIDTH_BITS) - 1);
         return (length >> WIDTH_BITS) & ((1 << width) - 1);
-    }
-
-    /** Finds the application's classes even if it has a class loader that this library cannot see. */
-    private static final class ApplicationStream extends ObjectInputStream {
-        ApplicationStream(InputStream bytes) throws IOException {
-            super(bytes);
-        }
-
-        @Override
-        protected Class<?> resolveClass(ObjectStreamClass description)
-            throws IOException, ClassNotFoundException {
-            try {
-                return Class.forName(description.getName(), false,
-                                     Thread.currentThread().getContextClassLoader());
-            } catch (ClassNotFoundException unknownThere) {
-                return super.resolveClass(description);
-            }
-        }
     }
 }

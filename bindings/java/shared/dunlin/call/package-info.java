@@ -1,0 +1,8 @@
+/**
+ * Collective remote calls: M clients call a service that runs on N servers.
+ *
+ * <p>A service is an interface whose parameters and results are {@link dunlin.call.IGather}, {@link
+ * dunlin.call.IReduce}, {@link dunlin.call.IScan} or {@link dunlin.call.DistributedArray}; a record of them
+ * stands for several results. Start at {@link dunlin.call.CallServer} and {@link dunlin.call.CallClient}.
+ */
+package dunlin.call;
