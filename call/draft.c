@@ -15,7 +15,8 @@ static dunlin_failure *check_count(const dn_parameter *parameter, MPI_Count coun
                           (long long)count, (long long)parameter->count);
     if ((uint64_t)count > DN_MOST_BYTES / parameter->shape.element_size)
         return dn_failure(DUNLIN_WRONG_LENGTH, "cannot have %lld elements", (long long)count);
-    return count > 0 && !data ? dn_failure(DUNLIN_MISUSE, "is a null pointer") : NULL;
+    bool takes_bottom = parameter->lowest > 0;
+    return count > 0 && !data && !takes_bottom ? dn_failure(DUNLIN_MISUSE, "is a null pointer") : NULL;
 }
 
 static dunlin_failure *check_scatter(const dn_parameter *parameter, const dunlin_value *value, int receivers)

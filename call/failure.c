@@ -19,8 +19,8 @@ static dunlin_failure *make(dunlin_cause cause, dn_origin origin, bool earlier, 
     if (origin.rank >= 0) {
         dn_bytes_print(&bytes, "%s %d", origin.side == DUNLIN_SERVER ? "server" : "client", origin.rank);
         if (earlier || *origin.method)
-            dn_bytes_print(&bytes, " in %s%s%s", earlier ? "an earlier call" : "",
-                           earlier && *origin.method ? " of " : "", origin.method);
+            dn_bytes_print(&bytes, " in %s%s%.*s", earlier ? "an earlier call" : "",
+                           earlier && *origin.method ? " of " : "", MESSAGE_ROOM, origin.method);
         dn_bytes_print(&bytes, ": ");
     }
     dn_bytes_print(&bytes, "%.*s", MESSAGE_ROOM - 1, message);

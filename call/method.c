@@ -7,17 +7,17 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-static size_t aligned(size_t size)
+static MPI_Count align_down(MPI_Count offset)
 {
-    return (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    return offset & -(MPI_Count)alignof(max_align_t);
 }
 
 void dn_received_reserve(dunlin_received *received, const dn_parameter *parameter, MPI_Count count,
                          int values)
 {
-    size_t offset = aligned((size_t)values * sizeof(MPI_Count)) + parameter->before, size;
+    size_t offset = (size_t)-align_down(-values * (MPI_Count)sizeof(MPI_Count)), size;
     if (__builtin_mul_overflow(count, parameter->extent, &size) ||
-        __builtin_add_overflow(size, offset + parameter->after, &size))
+        __builtin_add_overflow(size, offset + parameter->slack, &size))
         dn_out_of_memory(SIZE_MAX);
     if (!received->memory || size > received->memory_size) {
         free(received->memory);
@@ -25,7 +25,7 @@ void dn_received_reserve(dunlin_received *received, const dn_parameter *paramete
         received->memory_size = size;
     }
     received->counts = values > 0 ? received->memory : NULL;
-    received->data = (char *)received->memory + offset;
+    received->data = (void *)((uintptr_t)received->memory + offset - (uintptr_t)parameter->lowest);
 }
 
 void dunlin_received_free(dunlin_received *received)
@@ -40,7 +40,7 @@ void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, M
     if (count == 0)
         return;
     size_t size = (size_t)count * parameter->shape.element_size;
-    const char *from = (const char *)data + (size_t)first * parameter->extent;
+    const void *from = (const void *)((uintptr_t)data + (size_t)first * parameter->extent);
     uint8_t *to = dn_bytes_extend(bytes, size);
     MPI_Count position = 0;
     if (parameter->is_dense)
@@ -71,8 +71,9 @@ static const char *measure_type(dn_parameter *parameter)
     parameter->shape.element_size = (size_t)size;
     parameter->extent = (size_t)extent;
     parameter->is_dense = size == extent && dn_type_is_predefined(parameter->type);
-    parameter->before = true_lower < 0 ? aligned((size_t)-true_lower) : 0;
-    parameter->after = true_lower + true_extent > extent ? (size_t)(true_lower + true_extent - extent) : 0;
+    /* A struct whose first fields are left out stays whole. A type of absolute addresses starts far away. */
+    parameter->lowest = true_lower > 0 && true_lower < extent ? 0 : align_down(true_lower);
+    parameter->slack = (size_t)(true_lower + true_extent - parameter->lowest);
     return NULL;
 }
 

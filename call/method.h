@@ -18,7 +18,8 @@ struct dn_parameter {
     MPI_Count count;
     bool is_dense; /* its packed form is its layout */
     size_t extent;
-    size_t before, after; /* how far a run of elements may reach out of its extents */
+    MPI_Count lowest; /* the offset, aligned, at which memory for a run of elements must start */
+    size_t slack;     /* what that memory needs beyond their extents */
 
     MPI_Op op;             /* MPI_OP_NULL unless this side folds it */
     dn_bytes packed_start; /* for a fold over no values */

@@ -30,7 +30,14 @@ def program(language, meetings):
     if language == "C":
         return [BUILD / "tests/call/programs/peer", *meetings]
     if language == "Java":
-        return [BUILD / "bin/mpijava", "-Xcheck:jni", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "Peer", *meetings]
+        return [
+            BUILD / "bin/mpijava",
+            "-Xcheck:jni",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "Peer",
+            *meetings,
+        ]
     return ["dotnet", DOTNET / "Binding/release/Binding.dll", "MPI.Tests.CallPeer.Meet", " ".join(meetings)]
 
 

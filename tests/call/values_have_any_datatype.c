@@ -45,11 +45,11 @@ static MPI_Datatype column_type(void)
     return committed(column);
 }
 
-/* One integer that lies 40 bytes before its address. */
-static MPI_Datatype backward_type(void)
+/* One integer that lies so many bytes from its address. */
+static MPI_Datatype displaced_type(MPI_Aint displacement)
 {
     MPI_Datatype type;
-    MPI_Type_create_hindexed(1, (int[]){1}, (MPI_Aint[]){-40}, MPI_INT, &type);
+    MPI_Type_create_hindexed(1, (int[]){1}, &displacement, MPI_INT, &type);
     return committed(type);
 }
 
@@ -95,7 +95,7 @@ static void refuse_swapped_fields(dunlin_proxy *proxy)
 
 static void run_layouts(void)
 {
-    MPI_Datatype column = column_type(), backward = backward_type();
+    MPI_Datatype column = column_type(), backward = displaced_type(-40);
     MPI_Datatype pair = pair_type(MPI_DOUBLE, offsetof(reversed, value), MPI_INT, 0);
     MPI_Datatype swapped = pair_type(MPI_INT, 0, MPI_DOUBLE, offsetof(reversed, value));
     dunlin_parameter list[] = {
@@ -112,6 +112,35 @@ static void run_layouts(void)
     MPI_Type_free(&backward);
     MPI_Type_free(&pair);
     MPI_Type_free(&swapped);
+}
+
+static int far_away = 5;
+
+static dunlin_failure *add_one(dunlin_invocation *call)
+{
+    const int *numbers = (const int *)((uintptr_t)call->arguments[0].data + (uintptr_t)&far_away);
+    far_away = numbers[0] + numbers[1] + 1;
+    return dunlin_return(call, VALUES(dunlin_one(MPI_BOTTOM)));
+}
+
+static void pass_bottom(dunlin_proxy *proxy)
+{
+    int sums[SIDE];
+    dunlin_received result = dunlin_into(sums, SIDE);
+    CHECK_OK(dunlin_call(proxy, 0, VALUES(dunlin_one(MPI_BOTTOM)), &result));
+    CHECK_EQUAL(sums[1], 11);
+}
+
+static void run_absolute_addresses(void)
+{
+    MPI_Aint address;
+    MPI_Get_address(&far_away, &address);
+    MPI_Datatype type = displaced_type(address);
+    dunlin_parameter absolute = {DUNLIN_GATHER, type, .count = 1};
+    dunlin_parameter result = {DUNLIN_GATHER, both.is_client ? MPI_INT : type, .count = 1};
+    dunlin_method method = {"bottom", 1, &absolute, 1, &result, add_one};
+    run_script(&both, &(dunlin_service){"s", 1, &method, NULL}, pass_bottom);
+    MPI_Type_free(&type);
 }
 
 /* The sum of doubles is 1 only if it is taken from the left. */
@@ -141,6 +170,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     both = groups_new(SIDE, SIDE);
     run_layouts();
+    run_absolute_addresses();
     dunlin_parameter numbers[] = {{DUNLIN_REDUCE, MPI_INT64_T, 1, .op = MPI_SUM},
                                   {DUNLIN_REDUCE, MPI_INT64_T, 1, .op = MPI_MIN},
                                   {DUNLIN_REDUCE, MPI_INT64_T, 1, .op = MPI_MAX},

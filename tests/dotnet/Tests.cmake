@@ -4,7 +4,8 @@ set(advice "The .NET tests are skipped: they need the .NET 10 SDK (the package d
 set(programs ${PROJECT_BINARY_DIR}/dotnet/bin)
 if(TARGET dotnet)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS dotnet/*.cs dotnet/*.csproj dotnet/*.props
-        ${PROJECT_SOURCE_DIR}/bindings/dotnet/*.cs ${PROJECT_SOURCE_DIR}/examples/dotnet/*)
+        ${PROJECT_SOURCE_DIR}/bindings/dotnet/*.cs ${PROJECT_SOURCE_DIR}/examples/dotnet/*
+        ${PROJECT_SOURCE_DIR}/examples/coupled/*.cs)
     add_custom_command(OUTPUT ${programs}/Binding/release/Binding.dll
         COMMAND ${DOTNET_BUILD} build ${CMAKE_CURRENT_LIST_DIR}/Tests.slnx ${DOTNET_OPTIONS}
         COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${programs}/Binding/release/Binding.dll
