@@ -76,8 +76,8 @@ void dn_bytes_add_string(dn_bytes *bytes, const char *string);
 /* Adds text. A zero follows it, but is not counted. */
 DN_PRINTF(2) void dn_bytes_print(dn_bytes *bytes, const char *format, ...);
 
-/* The bytes that are still to be read. Each dn_take function is false if they do not hold what it asks for.
- */
+/* The bytes that are still to be read. Each dn_take function is false if they do not hold what it
+ * asks for. */
 typedef struct {
     const uint8_t *data;
     size_t size;

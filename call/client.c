@@ -1,6 +1,6 @@
 /* call/client.c: the calling side. A client talks only to the servers, so none waits for another to pass
- * something on. A call that is wrong at one client is sent all the same, as a failure, and so fails at all.
- */
+ * something on. A call that is wrong at one client is sent all the same, as a failure, and so fails
+ * at all. */
 #include "catalogue.h"
 #include "combine.h"
 #include "link.h"

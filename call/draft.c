@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-/* Up to here, passing a sender's scattered values through the hub costs less than a message to each receiver.
- */
+/* Up to here, passing a sender's scattered values through the hub costs less than a message to
+ * each receiver. */
 enum { MOST_ENCLOSED = 1024 };
 
 /* Functions that check give a failure whose message goes on from "argument 2 ". */

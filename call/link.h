@@ -4,8 +4,8 @@
  * receive of fixed size. A long one is an empty message, and then a second whose size a probe tells.
  *
  * A blocking send goes only to a process that is sure to receive it without the program's help. Every other
- * send waits in the outbox, so a server is never held up by a client that has not asked for its answer yet.
- */
+ * send waits in the outbox, so a server is never held up by a client that has not asked for its
+ * answer yet. */
 #pragma once
 
 #include "draft.h"

@@ -1,5 +1,5 @@
-/* call/signature.c: the text for a datatype. The cost follows the constructor calls, not the element count.
- */
+/* call/signature.c: the text for a datatype. The cost follows the constructor calls, not the
+ * element count. */
 #include "signature.h"
 
 #include <inttypes.h>
@@ -10,8 +10,8 @@ typedef enum { MIXED, OTHER, BYTE, CHARACTER, BOOLEAN, SIGNED, UNSIGNED, FLOATIN
 static const char *const class_names[] = {"mixed", "other", "byte",  "char",   "bool",
                                           "int",   "uint",  "float", "complex"};
 
-/* A sequence of basic types. Its hash is a polynomial, so that of two joined sequences follows from theirs.
- */
+/* A sequence of basic types. Its hash is a polynomial, so that of two joined sequences follows
+ * from theirs. */
 typedef struct {
     type_class class; /* of all its elements, with their size */
     uint64_t size;

@@ -20,7 +20,8 @@ internal sealed class Chemistry(int rank, int size) : IChemistry
     public void Load(IReduce<int> cells)
     {
         int total = cells.Reduce(Operation<int>.Add, 0);
-        fuel = new double[DistributedArray.BlockStart(total, rank + 1, size) - DistributedArray.BlockStart(total, rank, size)];
+        long first = DistributedArray.BlockStart(total, rank, size);
+        fuel = new double[DistributedArray.BlockStart(total, rank + 1, size) - first];
         Array.Fill(fuel, 1);
     }
 

@@ -1,5 +1,5 @@
-/* What the tests of collective calls share: two groups and their intercommunicator, and checks of failures.
- */
+/* What the tests of collective calls share: two groups and their intercommunicator, and checks
+ * of failures. */
 #pragma once
 
 #include "check.h"

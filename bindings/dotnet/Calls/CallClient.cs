@@ -15,7 +15,9 @@ public sealed unsafe class CallClient : IDisposable
     // Set while Start runs its function, which makes the proxies start their calls instead of waiting.
     private List<StartedCall>? started;
 
-    /// <summary>Connects, together with the other clients, to servers that are in <see cref="CallServer.Serve"/>.</summary>
+    /// <summary>
+    /// Connects, together with the other clients, to servers that are in <see cref="CallServer.Serve"/>.
+    /// </summary>
     /// <param name="servers">The intercommunicator. Objects travel through its <see cref="Serialization"/>.</param>
     /// <exception cref="CallException">The two groups could not connect.</exception>
     public CallClient(Intercommunicator servers)
@@ -58,7 +60,9 @@ public sealed unsafe class CallClient : IDisposable
     /// <param name="call">Makes one call through a proxy of this client.</param>
     public PendingCall Start(Action call) => new(Record(call, null));
 
-    /// <summary>Waits until the servers have run every call, and ends their service. All clients stop together.</summary>
+    /// <summary>
+    /// Waits until the servers have run every call, and ends their service. All clients stop together.
+    /// </summary>
     /// <exception cref="CallException">A call without results failed, or other clients did not stop.</exception>
     public void Stop()
     {
@@ -72,7 +76,9 @@ public sealed unsafe class CallClient : IDisposable
         }
     }
 
-    /// <summary>Stops. So as not to hide an exception that is on its way, it prints a failure to standard error.</summary>
+    /// <summary>
+    /// Stops. So as not to hide an exception that is on its way, it prints a failure to standard error.
+    /// </summary>
     public void Dispose()
     {
         try
@@ -105,9 +111,12 @@ public sealed unsafe class CallClient : IDisposable
             {
                 started = outer;
             }
-            return calls is [StartedCall only] && (resultType?.IsAssignableFrom(only.Signature.Method.ReturnType) ?? true)
-                ? only
-                : throw new ArgumentException("Start needs a function that makes one call of this client and returns its results.", nameof(call));
+            if (calls is not [var only] || resultType?.IsAssignableFrom(only.Signature.Method.ReturnType) == false)
+            {
+                throw new ArgumentException(
+                    "Start needs a function that makes one call of this client and returns its results.", nameof(call));
+            }
+            return only;
         }
     }
 
@@ -132,6 +141,7 @@ public sealed unsafe class CallClient : IDisposable
     {
         public Func<MethodInfo, object?[], object?>? Target { get; set; }
 
-        protected override object? Invoke(MethodInfo? targetMethod, object?[]? args) => Target!(targetMethod!, args ?? []);
+        protected override object? Invoke(MethodInfo? targetMethod, object?[]? args) =>
+            Target!(targetMethod!, args ?? []);
     }
 }

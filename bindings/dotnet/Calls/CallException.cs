@@ -37,7 +37,8 @@ public enum FailureCause
 /// <param name="Earlier">It arose in a call that nobody waited for. The call that reports it did not run.</param>
 /// <param name="Method">"Service.Method", or empty.</param>
 /// <param name="Message">For an exception, its type and message.</param>
-public sealed record CallFailure(FailureCause Cause, bool AtServer, int Rank, bool Earlier, string Method, string Message);
+public sealed record CallFailure(
+    FailureCause Cause, bool AtServer, int Rank, bool Earlier, string Method, string Message);
 
 /// <summary>A collective call failed. The service stays usable.</summary>
 public sealed class CallException : Exception
@@ -58,7 +59,8 @@ public sealed class CallException : Exception
         List<string> lines = [];
         for (Library.Failure* each = list; each != null; each = each->Next)
         {
-            failures.Add(new(each->Cause, each->AtServer != 0, each->Rank, each->Earlier, Text(each->Method), Text(each->Message)));
+            failures.Add(new(
+                each->Cause, each->AtServer != 0, each->Rank, each->Earlier, Text(each->Method), Text(each->Message)));
             lines.Add(Text(each->Text));
         }
         Library.dunlin_failure_free(list);

@@ -9,7 +9,9 @@ public sealed unsafe class CallServer(Intercommunicator clients)
 {
     private readonly List<Offer> offers = [];
 
-    /// <summary>Offers the methods of the interface <typeparamref name="TService"/>. All servers add the same ones.</summary>
+    /// <summary>
+    /// Offers the methods of the interface <typeparamref name="TService"/>. All servers add the same ones.
+    /// </summary>
     /// <param name="implementation">Runs the calls, on the thread that serves.</param>
     /// <param name="name">The service's name; by default that of the interface, without its leading I.</param>
     public CallServer Add<TService>(TService implementation, string? name = null) where TService : class
@@ -49,8 +51,9 @@ public sealed unsafe class CallServer(Intercommunicator clients)
         {
             var offer = (Offer)GCHandle.FromIntPtr(call->State).Target!;
             Signature signature = offer.Contract.Signatures[call->Method];
-            object? returned = signature.Method.Invoke(
-                offer.Implementation, BindingFlags.DoNotWrapExceptions, null, signature.Arguments.Read(call->Arguments), null);
+            object?[] arguments = signature.Arguments.Read(call->Arguments);
+            object? returned =
+                signature.Method.Invoke(offer.Implementation, BindingFlags.DoNotWrapExceptions, null, arguments, null);
             return Library.dunlin_return(call, signature.Results.Write(arena, signature.Split(returned)));
         }
         catch (Exception exception)

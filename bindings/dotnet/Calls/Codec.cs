@@ -65,9 +65,11 @@ internal sealed unsafe class TextCodec() : Codec<string>(typeof(byte), sizeof(by
 {
     public override nint Datatype => DatatypeForm.ConvertToUnmanaged(MPI_CHAR);
 
-    public override void Write(Stream stream, string value) => stream.Write(System.Text.Encoding.UTF8.GetBytes(Required(value)));
+    public override void Write(Stream stream, string value) =>
+        stream.Write(System.Text.Encoding.UTF8.GetBytes(Required(value)));
 
-    public override string Read(byte* start, long count) => System.Text.Encoding.UTF8.GetString(start, checked((int)count));
+    public override string Read(byte* start, long count) =>
+        System.Text.Encoding.UTF8.GetString(start, checked((int)count));
 }
 
 internal sealed unsafe class ObjectCodec<T>(Serialization serialization) : Codec<T>(typeof(byte), sizeof(byte))

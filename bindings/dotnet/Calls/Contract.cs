@@ -8,9 +8,12 @@ internal sealed unsafe class ParameterList(Parameter[] parameters, int rank)
 {
     public int Count => parameters.Length;
 
-    public Library.Parameter* Declare(Arena arena) => arena.Copy(Array.ConvertAll(parameters, each => each.Declare(arena)));
+    public Library.Parameter* Declare(Arena arena) =>
+        arena.Copy(Array.ConvertAll(parameters, each => each.Declare(arena)));
 
-    /// <summary>A value that cannot be written becomes a failure of the call, so that the other ranks hear of it.</summary>
+    /// <summary>
+    /// A value that cannot be written becomes a failure of the call, so that the other ranks hear of it.
+    /// </summary>
     public Library.Value* Write(Arena arena, object?[] values)
     {
         Library.Value* written = arena.New<Library.Value>(Count);
@@ -68,7 +71,8 @@ internal sealed class Signature
         ? [.. Enumerable.Range(0, tuple.Length).Select(i => tuple[i])]
         : [returned];
 
-    public object? Join(object?[] results) => returnsTuple ? NewTuple(Method.ReturnType, results) : results.FirstOrDefault();
+    public object? Join(object?[] results) =>
+        returnsTuple ? NewTuple(Method.ReturnType, results) : results.FirstOrDefault();
 
     /// <summary>Gives what the proxy's method returns.</summary>
     public unsafe object? Receive(Receiver receive)
@@ -95,13 +99,14 @@ internal sealed class Signature
         ? [.. items[..TupleWidth], .. TupleItems(items[TupleWidth])]
         : tuple.GenericTypeArguments;
 
-    private static object? NewTuple(Type tuple, object?[] items) => Activator.CreateInstance(tuple, items.Length > TupleWidth
-        ? [.. items[..TupleWidth], NewTuple(tuple.GenericTypeArguments[TupleWidth], items[TupleWidth..])]
-        : items);
+    private static object? NewTuple(Type tuple, object?[] items) =>
+        Activator.CreateInstance(tuple, items.Length > TupleWidth
+            ? [.. items[..TupleWidth], NewTuple(tuple.GenericTypeArguments[TupleWidth], items[TupleWidth..])]
+            : items);
 
     private ParameterList List(Type[] types, Intercommunicator comm, bool receives) =>
         receives && Array.Find(types, type => !Parameter.IsReceivable(type)) is Type bare
-            ? throw Invalid($"the receiver must declare {bare.Name} as IGather<T>, IReduce<T>, IScan<T> or DistributedArray<T>")
+            ? throw Invalid($"the receiver must declare {bare.Name} as IGather, IReduce, IScan or DistributedArray")
             : new(Array.ConvertAll(types, type => Parameter.Create(type, comm.Serialization)), comm.Rank);
 
     private ArgumentException Invalid(string reason) => new($"{Method.DeclaringType!.Name}.{Method.Name}: {reason}.");
@@ -126,7 +131,8 @@ internal sealed unsafe class Contract
 
     public Signature[] Signatures { get; }
 
-    public Library.Service Declare(Arena arena, delegate* unmanaged<Library.Invocation*, Library.Failure*> run, nint state)
+    public Library.Service Declare(
+        Arena arena, delegate* unmanaged<Library.Invocation*, Library.Failure*> run, nint state)
     {
         Library.Method* methods = arena.Copy(Array.ConvertAll(Signatures, signature => new Library.Method
         {

@@ -91,7 +91,8 @@ internal sealed unsafe class ArrayParameter<T> : Parameter where T : unmanaged
         ArgumentNullException.ThrowIfNull(value);
         var (block, first, total) = (DistributedArray<T>)value;
         ArgumentNullException.ThrowIfNull(block);
-        return new() { Form = Library.Form.Block, Data = (byte*)arena.Copy(block), Count = block.Length, First = first, Total = total };
+        byte* data = (byte*)arena.Copy(block);
+        return new() { Form = Library.Form.Block, Data = data, Count = block.Length, First = first, Total = total };
     }
 
     public override object Read(Library.Received received, int receiver) =>

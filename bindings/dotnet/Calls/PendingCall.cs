@@ -49,7 +49,9 @@ public sealed class PendingCall<TResult> : PendingCall
     public new TaskAwaiter<TResult> GetAwaiter() => WaitAsync<TResult>().GetAwaiter();
 }
 
-/// <summary>The library's pending call, which is waited for once. The outcome is kept, even if it is an exception.</summary>
+/// <summary>
+/// The library's pending call, which is waited for once. The outcome is kept, even if it is an exception.
+/// </summary>
 internal sealed unsafe class StartedCall(Lock gate, nint pending, Signature signature)
 {
     private Lazy<object?>? outcome;

@@ -10,7 +10,9 @@ public interface IGather<T>
 /// <summary>An argument or result whose receiver folds the values of all senders.</summary>
 public interface IReduce<T>
 {
-    /// <summary>The left fold from <paramref name="start"/>, in rank order. The operation may be any function.</summary>
+    /// <summary>
+    /// The left fold from <paramref name="start"/>, in rank order. The operation may be any function.
+    /// </summary>
     T Reduce(ReductionOperation<T> operation, T start);
 }
 
@@ -47,7 +49,8 @@ public sealed record DistributedArray<T>(T[] Block, long First, long Total) wher
 public static class DistributedArray
 {
     /// <summary>Where the block of a rank starts. It ends where that of the next rank starts.</summary>
-    public static long BlockStart(long total, int rank, int ranks) => (total / ranks * rank) + Math.Min(rank, total % ranks);
+    public static long BlockStart(long total, int rank, int ranks) =>
+        (total / ranks * rank) + Math.Min(rank, total % ranks);
 }
 
 internal class Incoming<T>(T[] values, int receiver) : IScatter<T>

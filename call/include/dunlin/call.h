@@ -5,8 +5,8 @@
  * -ldunlin_call.
  *
  * A function that can fail returns a dunlin_failure, or NULL on success. A client, with its proxies and
- * pending calls, is used by one thread at a time. An error of MPI itself, or a lack of memory, ends the job.
- */
+ * pending calls, is used by one thread at a time. An error of MPI itself, or a lack of memory, ends
+ * the job. */
 #ifndef DUNLIN_CALL_H
 #define DUNLIN_CALL_H
 
@@ -146,8 +146,8 @@ static inline dunlin_received dunlin_into(void *data, MPI_Count capacity)
 
 void dunlin_received_free(dunlin_received *received);
 
-/* Declaring a service. Declarations are copied, but their datatypes and operations must live until the stop.
- */
+/* Declaring a service. Declarations are copied, but their datatypes and operations must live until
+ * the stop. */
 
 typedef enum {
     DUNLIN_GATHER = 1,  /* all the senders' values, in rank order */
@@ -228,8 +228,8 @@ dunlin_failure *dunlin_bind(dunlin_client *client, const dunlin_service *service
 dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value *arguments,
                             dunlin_received *results);
 
-/* Starts a call, which the servers answer even if it has no results. Each must be given to dunlin_wait once.
- */
+/* Starts a call, which the servers answer even if it has no results. Each must be given to
+ * dunlin_wait once. */
 dunlin_pending *dunlin_start(dunlin_proxy *proxy, int method, const dunlin_value *arguments);
 
 /* Whether dunlin_wait would return at once. It never waits. */

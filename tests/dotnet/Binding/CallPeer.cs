@@ -59,7 +59,8 @@ internal sealed class CallPeer(Intercommunicator bridge) : IPeer
         var own = (Intracommunicator)world.Split(Language, 0)!;
         foreach (string meeting in meetings.Split(' '))
         {
-            using var bridge = new Intercommunicator(own, 0, world, int.Parse(meeting[1..], CultureInfo.InvariantCulture), 0);
+            int leader = int.Parse(meeting[1..], CultureInfo.InvariantCulture);
+            using var bridge = new Intercommunicator(own, 0, world, leader, 0);
             var peer = new CallPeer(bridge);
             if (meeting[0] == 'c')
             {
@@ -78,7 +79,8 @@ internal sealed class CallPeer(Intercommunicator bridge) : IPeer
 
     private static int Mix(int left, int right) => (3 * left) - right;
 
-    private static int Number(int index, int sender, int receiver) => (100 * index) + (10 * sender) + (index < 3 ? 0 : receiver);
+    private static int Number(int index, int sender, int receiver) =>
+        (100 * index) + (10 * sender) + (index < 3 ? 0 : receiver);
 
     private static string Name(int of) => "größe " + new string('*', of);
 

@@ -88,7 +88,8 @@ public sealed class CallTests : IDisposable
     [Fact]
     public void AValueThatOneClientCannotSendFailsAtAll() => Run((client, store) =>
     {
-        CallFailure failure = FailureOf(() => store.Echo(Values.One(new Point()), Values.One<long[]>(Rank == 0 ? null! : [])));
+        long[] row = Rank == 0 ? null! : [];
+        CallFailure failure = FailureOf(() => store.Echo(Values.One(new Point()), Values.One(row)));
         Assert.Equal((FailureCause.MethodFailed, false, 0), (failure.Cause, failure.AtServer, failure.Rank));
         Assert.Contains("null cannot be sent", failure.Message);
         Assert.Equal(FailureCause.WrongLength, FailureOf(() => store.Chain(Values.Each<Node?>(null, null))).Cause);
@@ -115,7 +116,8 @@ public sealed class CallTests : IDisposable
         store.Add(4);
         Assert.Equal([4 * Clients], store.Total().Gather());
         Assert.Equal([0], client.Proxy<IStoreClient>("spare").Total().Gather());
-        Assert.Contains("IUnclear.Count: the receiver must", Assert.Throws<ArgumentException>(() => client.Proxy<IUnclear>()).Message);
+        var unclear = Assert.Throws<ArgumentException>(() => client.Proxy<IUnclear>());
+        Assert.Contains("IUnclear.Count: the receiver must", unclear.Message);
     });
 
     private static CallFailure FailureOf(Action call) => Assert.Throws<CallException>(call).Failures[0];
