@@ -136,4 +136,4 @@ include(call/Tests.cmake)
 add_dependencies(tests_cluster tests_launcher)
 
 add_subdirectory(network/libfabric)
-add_dependencies(tests_network tests_p2p processes_programs_service)
+add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)

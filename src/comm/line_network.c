@@ -36,8 +36,9 @@ static bool tell(dn_peer *peer, dn_envelope envelope, const void *bytes, size_t 
 {
     dn_buffer data = dn_bytes(bytes, size);
     bool sent = false;
-    dn_wait_for(PATIENCE, (sent = dn_send_now(&data, peer, envelope)) || dn_now() > deadline);
-    return sent && !dn_peer_has_exited(peer);
+    dn_wait_for(PATIENCE, dn_peer_has_exited(peer) || (sent = dn_send_now(&data, peer, envelope)) ||
+                              dn_now() > deadline);
+    return sent;
 }
 
 static bool take(dn_envelope envelope, void *bytes, size_t size)

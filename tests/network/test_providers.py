@@ -1,11 +1,14 @@
 """The network under other providers than the usual one, and with a stranger on it."""
 
+import os
 import subprocess
 import unittest
+from pathlib import Path
 
 from launching import BUILD, SANITIZED, LaunchTest
 
 TESTS = BUILD / "tests"
+NEWER = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers")) / "openmpi/lib/libfabric.so.1"
 LOOPBACK = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 PROGRAMS = [
     "p2p/every_mode_delivers_every_size",
@@ -31,6 +34,13 @@ class Providers(LaunchTest):
             self.skipTest("this libfabric has merged it into tcp")
         for program in PROGRAMS:
             self.run_two(program, FI_PROVIDER="net", FI_NET_IFACE="lo")
+
+    @unittest.skipIf(SANITIZED, "it comes with another release of the sanitizers")
+    @unittest.skipUnless(NEWER.exists(), "run .ci/install-peers")
+    def test_libfabric_2_serves(self):
+        for program in *PROGRAMS, "network/busy_peers_are_not_given_up", "rma/windows_span_machines":
+            result = self.run_two(program, LD_LIBRARY_PATH=str(NEWER.parent), LD_DEBUG="libs")
+            self.assertIn(f"calling init: {NEWER}", result.stderr)
 
     def test_nothing_from_a_stranger_is_taken_for_a_message(self):
         self.run_two("network/libfabric/stranger")

@@ -86,6 +86,7 @@ struct dn_route {
     /* For watch.c. */
     bool is_lively; /* a packet has come since the last look */
     bool has_posted;
+    bool was_given_up; /* it has ended without a word, while nothing depended on it */
     uint32_t received_at_last_look;
     int64_t silence, trouble;
     char *failure; /* the provider's words, once it has lost something */
@@ -170,3 +171,5 @@ void dn_transfers_advance(dn_route *route);
 int64_t dn_watch_period(void);
 /* Looks at all routes if that is due. */
 void dn_watch(void);
+/* Ends the job, because the program has now sent something to a peer that was given up. */
+_Noreturn void dn_watch_refuse(const dn_route *route);

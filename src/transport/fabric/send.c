@@ -114,6 +114,8 @@ void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kin
     dn_frame *frame = dn_container_of(payload, dn_frame, payload);
     address(frame, kind, size, envelope);
     if (kind != DN_PACKET_ASIDE) {
+        if (peer->route->was_given_up)
+            dn_watch_refuse(peer->route);
         peer->route->needed = peer->route->sent;
         peer->route->put++;
     }

@@ -10,7 +10,8 @@
 #include "transport/fabric/route.h"
 #include "transport/fabric/sockets.h"
 
-/* When a peer is known to be gone, the launcher gets this long to say why, and a goodbye to arrive. */
+/* When a peer is known to be gone, the launcher gets at least this long to say why, and a goodbye to arrive.
+ */
 #define GRACE (2 * DN_SECOND)
 
 typedef enum { WELL, UNREACHED, STALLED, CLOSED, FAILED, GAPPED } health;
@@ -40,7 +41,7 @@ static health health_over_tcp(const dn_route *route, const dn_connections *conne
         return is_connected ? WELL : UNREACHED;
     /* A provider that has lost a connection tries to make another, and takes no work meanwhile. */
     bool is_refused = !dn_list_is_empty(&route->frames) && !route->has_posted;
-    return is_refused && !provider_is_busy ? CLOSED : WELL;
+    return is_refused && !provider_is_busy && !is_connected ? CLOSED : WELL;
 }
 
 static health health_of(const dn_route *route, dn_connections *connections, bool *surveyed)
@@ -86,7 +87,9 @@ static bool has_transfers(const dn_route *route)
     return route->transfers_in_flight || !dn_list_is_empty(&route->transfers);
 }
 
-static bool would_be_missed(const dn_route *route)
+/* A peer with which only asides have passed may have finalized and left before its side of the route opened.
+ */
+static bool would_be_missed(const dn_route *route, health state)
 {
     if (has_transfers(route))
         return true;
@@ -95,7 +98,7 @@ static bool would_be_missed(const dn_route *route)
         return false;
     bool has_backlog = !dn_list_is_empty(&peer->backlog);
     dn_peer_release(peer);
-    return route->is_open ? !route->is_resting : has_backlog;
+    return !route->is_resting && (has_backlog || route->put || route->taken || state == STALLED);
 }
 
 static void judge(dn_route *route, health state, int64_t elapsed)
@@ -103,12 +106,18 @@ static void judge(dn_route *route, health state, int64_t elapsed)
     route->trouble = state == WELL ? 0 : route->trouble + elapsed;
     int64_t patience = limit() * 2 / 3;
     if (state == CLOSED || state == FAILED)
-        patience = dn_min(patience, GRACE);
+        patience = dn_min(patience, dn_max(GRACE, limit() / 6));
     if (state == WELL || route->trouble < patience)
         return;
-    if (would_be_missed(route))
+    if (would_be_missed(route, state))
         end_job(route, state);
+    route->was_given_up = !route->is_resting;
     dn_route_end(route);
+}
+
+void dn_watch_refuse(const dn_route *route)
+{
+    end_job(route, route->is_open ? CLOSED : UNREACHED);
 }
 
 static void break_silence(dn_route *route, int64_t elapsed)
