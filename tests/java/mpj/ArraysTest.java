@@ -5,6 +5,7 @@ import mpi.Cartcomm;
 import mpi.Comm;
 import mpi.Datatype;
 import mpi.Graphcomm;
+import mpi.Group;
 import mpi.MPI;
 import mpi.Op;
 import mpi.Prequest;
@@ -183,6 +184,19 @@ class ArraysTest extends World {
             assertArrayEquals(new int[] {1 - rank}, graph.Neighbours(rank));
             assertEquals(MPI.CONGRUENT, Comm.Compare(pair, graph));
         }
+    }
+
+    @Test
+    void whatIsUndefinedIsMinusOne() {
+        Group others = world.Group().Excl(new int[] {rank});
+        Status status = world.Sendrecv_replace(new int[1], 0, 1, MPI.INT, next, 0, previous, 0);
+        int[] undefined = {MPI.UNDEFINED,
+                           others.Rank(),
+                           Group.Translate_ranks(world.Group(), new int[] {rank}, others)[0],
+                           world.Topo_test(),
+                           status.Get_count(MPI.INT2),
+                           Request.Waitany(new Request[0]).index};
+        assertArrayEquals(Checks.ints(undefined.length, i -> - 1), undefined);
     }
 
     @Test

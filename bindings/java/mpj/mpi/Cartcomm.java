@@ -35,7 +35,7 @@ public class Cartcomm extends Intracomm {
     }
 
     public int Map(int[] dims, boolean[] periods) {
-        return new Topology(comm).mapGrid(dims, periods);
+        return MPI.orUndefined(new Topology(comm).mapGrid(dims, periods));
     }
 
     /** Fills in the dimensions that are 0, as evenly as it can. */

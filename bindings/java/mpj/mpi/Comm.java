@@ -84,7 +84,7 @@ public class Comm implements Cloneable {
 
     /** Returns {@link MPI#CART}, {@link MPI#GRAPH} or {@link MPI#UNDEFINED}. */
     public int Topo_test() {
-        return new Topology(comm).kind();
+        return MPI.orUndefined(new Topology(comm).kind());
     }
 
     /** Ends the job with this exit status. */

@@ -23,6 +23,6 @@ public class Graphcomm extends Intracomm {
     }
 
     public int Map(int[] index, int[] edges) {
-        return new Topology(comm).mapGraph(index, edges);
+        return MPI.orUndefined(new Topology(comm).mapGraph(index, edges));
     }
 }

@@ -1,6 +1,7 @@
 package mpi;
 
 import dunlin.internal.Groups;
+import java.util.Arrays;
 
 /** An ordered set of processes. */
 public class Group implements Freeable {
@@ -16,7 +17,7 @@ public class Group implements Freeable {
 
     /** This process's rank, or {@link MPI#UNDEFINED} if it is not a member. */
     public int Rank() {
-        return Groups.rank(handle);
+        return MPI.orUndefined(Groups.rank(handle));
     }
 
     @Override
@@ -25,7 +26,9 @@ public class Group implements Freeable {
     }
 
     public static int[] Translate_ranks(Group group1, int[] ranks1, Group group2) {
-        return Groups.translate(group1.handle, ranks1, group2.handle);
+        return Arrays.stream(Groups.translate(group1.handle, ranks1, group2.handle))
+            .map(MPI::orUndefined)
+            .toArray();
     }
 
     /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */

@@ -1,5 +1,7 @@
 package mpi;
 
+import static dunlin.internal.Abi.MPI_UNDEFINED;
+
 import dunlin.internal.Blocks;
 import dunlin.internal.Calls;
 import dunlin.internal.Collectives;
@@ -32,7 +34,7 @@ public class Intracomm extends Comm {
 
     /** A communicator for each colour, ordered by key. A negative colour leaves the rank out. */
     public Intracomm Split(int colour, int key) {
-        return orNull(comm.split(colour < 0 ? MPI.UNDEFINED : colour, key), Intracomm::new);
+        return orNull(comm.split(colour < 0 ? MPI_UNDEFINED : colour, key), Intracomm::new);
     }
 
     public Intracomm Create(Group group) {

@@ -65,7 +65,8 @@ public class MPI extends ErrorClasses {
     public static final int ANY_SOURCE = MPI_ANY_SOURCE;
     public static final int ANY_TAG = MPI_ANY_TAG;
     public static final int PROC_NULL = MPI_PROC_NULL;
-    public static final int UNDEFINED = MPI_UNDEFINED;
+    /** Programs for MPJ Express know this value by heart. */
+    public static final int UNDEFINED = -1;
     public static final int GRAPH = MPI_GRAPH;
     public static final int CART = MPI_CART;
     public static final int TAG_UB = MPI_TAG_UB;
@@ -103,6 +104,11 @@ public class MPI extends ErrorClasses {
     private static Datatype marker(boolean lower) {
         return new Datatype(Type.predefined(MPI_BYTE, 0), Datatype.Base.NONE,
                             new Datatype.Markers(lower, !lower));
+    }
+
+    /** A rank, a count or an index from MPI, which has another value for {@link #UNDEFINED}. */
+    static int orUndefined(int value) {
+        return value == MPI_UNDEFINED ? UNDEFINED : value;
     }
 
     /** This API's constant for MPI's result of a comparison. */

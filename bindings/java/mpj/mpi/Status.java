@@ -26,7 +26,7 @@ public class Status implements Freeable {
         this.posted = posted;
         source = envelope.source();
         tag = envelope.tag();
-        index = envelope.index();
+        index = MPI.orUndefined(envelope.index());
     }
 
     static Status of(Envelope envelope) {
@@ -42,7 +42,7 @@ public class Status implements Freeable {
             return posted;
         }
         if (!datatype.base.objects()) {
-            return envelope.count(datatype.type);
+            return MPI.orUndefined(envelope.count(datatype.type));
         }
         int objects = Get_elements(datatype);
         return objects % datatype.Size() == 0 ? objects / datatype.Size() : MPI.UNDEFINED;
