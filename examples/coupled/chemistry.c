@@ -27,7 +27,7 @@ static dunlin_failure *react(dunlin_invocation *call)
     int burnt = 0;
     for (MPI_Count i = 0; i < block->count; i++) {
         if (!(temperature[i] > 0))
-            return dunlin_fail("cell %lld has the temperature %g", (long long)(block->first + i),
+            return dunlin_fail("cell %lld has the temperature %g", (long long)block->first + i,
                                temperature[i]);
         double left = fuel[i] * exp(-50 * exp(-4 / temperature[i]));
         temperature[i] += fuel[i] - left;

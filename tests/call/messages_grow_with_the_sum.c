@@ -9,23 +9,23 @@ enum { SIX, LONG, ARRAY, LONG_COUNT = 3000, EACH = 120 };
 static groups both;
 static long messages;
 
-int MPI_Send(const void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm)
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
     messages++;
-    return PMPI_Send(data, count, type, rank, tag, comm);
+    return PMPI_Send(buf, count, datatype, dest, tag, comm);
 }
 
-int MPI_Send_c(const void *data, MPI_Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm)
+int MPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
     messages++;
-    return PMPI_Send_c(data, count, type, rank, tag, comm);
+    return PMPI_Send_c(buf, count, datatype, dest, tag, comm);
 }
 
-int MPI_Isend_c(const void *data, MPI_Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+int MPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                 MPI_Request *request)
 {
     messages++;
-    return PMPI_Isend_c(data, count, type, rank, tag, comm, request);
+    return PMPI_Isend_c(buf, count, datatype, dest, tag, comm, request);
 }
 
 static dunlin_failure *echo(dunlin_invocation *call)
