@@ -76,6 +76,13 @@ class Slurm(ClusterTest):
                 self.srun(f"--mpi={plugin} -N1 -n2", RANK, "1/abort=6", "pause", status=None)
                 self.nothing_is_left()
 
+    def test_a_deadlock_ends_every_task(self):
+        for options in ("--mpi=pmi2 -N1 -n2", "--mpi=pmix -N2 -n2"):
+            with self.subTest(options):
+                result = self.srun(options, RANK, "1/finalize", "0/receive=1", status=None)
+                self.assertIn("for rank 1 to send a message", result.stderr)
+                self.nothing_is_left()
+
     def test_tasks_without_pmi_refuse_to_run_alone(self):
         result = self.srun("--mpi=none -N1 -n2", RANK, "hello", status=None)
         self.assertEqual(result.stdout, "")
