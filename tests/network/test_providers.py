@@ -1,7 +1,6 @@
 """The network under other providers than the usual one, and with a stranger on it."""
 
 import os
-import subprocess
 import unittest
 from pathlib import Path
 
@@ -25,15 +24,14 @@ class Providers(LaunchTest):
 
     def test_every_mode_that_a_provider_may_demand_is_honoured(self):
         for program in PROGRAMS:
-            result = self.run_two(program, LD_LIBRARY_PATH=str(TESTS / "network/libfabric/strict"))
+            strict = str(TESTS / "network/libfabric/strict")
+            result = self.run_two(program, LD_LIBRARY_PATH=strict, FI_PROVIDER="tcp;ofi_rxm")
             self.assertEqual(result.stdout, "strict\nstrict\n")
 
     @unittest.skipIf(SANITIZED, "the providers themselves leak")
-    def test_the_net_provider_serves(self):
-        if subprocess.run(["fi_info", "-p", "net"], capture_output=True).returncode != 0:
-            self.skipTest("this libfabric has merged it into tcp")
-        for program in PROGRAMS:
-            self.run_two(program, FI_PROVIDER="net", FI_NET_IFACE="lo")
+    def test_tcp_serves_under_the_layer_that_verbs_uses_too(self):
+        for program in *PROGRAMS, "p2p/waiting_ranks_sleep", "network/libfabric/stranger":
+            self.run_two(program, FI_PROVIDER="tcp;ofi_rxm")
 
     @unittest.skipIf(SANITIZED, "it comes with another release of the sanitizers")
     @unittest.skipUnless(NEWER.exists(), "run .ci/install-peers")

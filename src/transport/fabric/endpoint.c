@@ -1,4 +1,5 @@
 /* transport/fabric/endpoint.c: endpoints, registered memory and operations, in each provider's modes. */
+#include <poll.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
@@ -24,6 +25,7 @@ static struct {
     struct fid_ep *endpoint;
     struct fid_cq *completions;
     int descriptor;
+    int64_t restless_since; /* when the descriptor was first found readable for no reason, or 0 */
 } rails[DN_MOST_RAILS];
 
 static int check(long result, const char *step)
@@ -195,10 +197,15 @@ static void finish_failure(struct fid_cq *queue)
     }
 }
 
-void dn_endpoint_poll(int rail)
+/* With a time, the provider may block for that long. */
+static void read_completions(int rail, int milliseconds)
 {
     struct fi_cq_msg_entry done[DN_RECEIVES_POSTED];
-    ssize_t count = fi_cq_read(rails[rail].completions, done, dn_length_of(done));
+    ssize_t count = milliseconds
+                        ? fi_cq_sread(rails[rail].completions, done, dn_length_of(done), NULL, milliseconds)
+                        : fi_cq_read(rails[rail].completions, done, dn_length_of(done));
+    if (count > 0)
+        rails[rail].restless_since = 0;
     if (count == -FI_EAVAIL)
         finish_failure(rails[rail].completions);
     else if (count < 0 && count != -FI_EAGAIN && count != -FI_EINTR && check(count, "go on") != MPI_SUCCESS)
@@ -209,13 +216,37 @@ void dn_endpoint_poll(int rail)
     }
 }
 
+void dn_endpoint_poll(int rail)
+{
+    read_completions(rail, 0);
+}
+
 int dn_endpoint_descriptor(int rail)
 {
     return rails[rail].descriptor;
 }
 
+/* The provider "net" leaves its descriptor readable after a completion, until it has once blocked itself.
+ * That takes a millisecond in which nothing else is heard, and so is put off until the wait has proved long.
+ */
+static bool calm_down(int rail)
+{
+    if (poll(&(struct pollfd){.fd = rails[rail].descriptor, .events = POLLIN}, 1, 0) == 0) {
+        rails[rail].restless_since = 0;
+        return true;
+    }
+    if (!rails[rail].restless_since)
+        rails[rail].restless_since = dn_now();
+    if (dn_now() - rails[rail].restless_since > DN_MILLISECOND) {
+        rails[rail].restless_since = 0;
+        read_completions(rail, 2); /* of its clock's ticks, of which the first may be over at once */
+    }
+    return false;
+}
+
 bool dn_endpoint_may_sleep(int rail)
 {
     struct fid *queue = &rails[rail].completions->fid;
-    return fi_trywait(provider.fabric, &queue, 1) == FI_SUCCESS;
+    return fi_trywait(provider.fabric, &queue, 1) == FI_SUCCESS &&
+           (strcmp(facts->fabric_attr->prov_name, "net") != 0 || calm_down(rail));
 }

@@ -14,6 +14,8 @@
 
 bool dn_endpoint_is_tcp;
 
+static bool wants_newer_tcp;
+
 /* The rest of libfabric is reached through the objects that these make. */
 static struct {
     __typeof__(fi_getinfo) *getinfo;
@@ -21,6 +23,7 @@ static struct {
     __typeof__(fi_freeinfo) *freeinfo;
     __typeof__(fi_fabric) *fabric;
     __typeof__(fi_strerror) *strerror;
+    __typeof__(fi_version) *version;
 } library;
 
 const char *dn_provider_explain(long number)
@@ -38,6 +41,7 @@ static int load(void)
     *(void **)&library.freeinfo = dlsym(handle, "fi_freeinfo");
     *(void **)&library.fabric = dlsym(handle, "fi_fabric");
     *(void **)&library.strerror = dlsym(handle, "fi_strerror");
+    *(void **)&library.version = dlsym(handle, "fi_version");
     return MPI_SUCCESS;
 }
 
@@ -82,6 +86,8 @@ static const struct fi_info *next_usable(const struct fi_info *info)
 static const struct fi_info *choose(const struct fi_info *first)
 {
     const char *name = first->fabric_attr->prov_name;
+    if (is_tcp(first) && wants_newer_tcp)
+        name = "net";
     size_t length = strcspn(name, ";");
     for (const struct fi_info *info = first; info; info = next_usable(info->next))
         if (strncmp(info->fabric_attr->prov_name, name, length) == 0 && !info->fabric_attr->prov_name[length])
@@ -132,6 +138,27 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
+/* Release 1.17 has two providers of TCP, and the one that it calls "net" is "tcp" from 1.18 on. The older
+ * makes a further system call for each message, which adds half to the latency. So here too "tcp" means the
+ * newer. */
+static int get_offers(const struct fi_info *hints, struct fi_info **offers)
+{
+    static const char *const twins[][2] = {{"FI_TCP_IFACE", "FI_NET_IFACE"},
+                                           {"FI_TCP_PORT_LOW_RANGE", "FI_NET_PORT_LOW_RANGE"},
+                                           {"FI_TCP_PORT_HIGH_RANGE", "FI_NET_PORT_HIGH_RANGE"}};
+    bool is_asked_for = strcmp(variable("FI_PROVIDER"), "tcp") == 0;
+    wants_newer_tcp = library.version() == FI_VERSION(1, 17) && (is_asked_for || !*variable("FI_PROVIDER"));
+    for (size_t i = 0; wants_newer_tcp && i < dn_length_of(twins); i++)
+        if (*variable(twins[i][0]))
+            setenv(twins[i][1], variable(twins[i][0]), false);
+    if (wants_newer_tcp && is_asked_for)
+        setenv("FI_PROVIDER", "net,tcp", true);
+    int failure = library.getinfo(INTERFACE_VERSION, NULL, NULL, 0, hints, offers);
+    if (is_asked_for)
+        setenv("FI_PROVIDER", "tcp", true);
+    return failure;
+}
+
 static int open_provider(dn_provider *provider)
 {
     /* Over TCP, this layer would otherwise set aside 64 MiB in each process. It has no other way to be told.
@@ -139,7 +166,7 @@ static int open_provider(dn_provider *provider)
     setenv("FI_OFI_RXM_MSG_RX_SIZE", "128", false);
     dn_try(load());
     struct fi_info *hints = new_hints(), *offers;
-    int failure = library.getinfo(INTERFACE_VERSION, NULL, NULL, 0, hints, &offers);
+    int failure = get_offers(hints, &offers);
     library.freeinfo(hints);
     if (failure || !next_usable(offers))
         return dn_error(

@@ -41,6 +41,9 @@ static void open_endpoint(const victim *at)
     hints->caps = FI_MSG | FI_RMA;
     hints->addr_format = FI_SOCKADDR_IN;
     hints->ep_attr->type = FI_EP_RDM;
+    /* The provider that Dunlin takes for "tcp". */
+    if (fi_version() == FI_VERSION(1, 17) && strcmp(getenv("FI_PROVIDER"), "tcp") == 0)
+        hints->fabric_attr->prov_name = strdup("net");
     CHECK_EQUAL(fi_getinfo(FI_VERSION(1, 9), NULL, NULL, 0, hints, &info), 0);
     CHECK_EQUAL(fi_fabric(info->fabric_attr, &fabric, NULL), 0);
     CHECK_EQUAL(fi_domain(fabric, info, &domain, NULL), 0);
