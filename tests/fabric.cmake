@@ -2,13 +2,12 @@
 
 set(fabric_areas coll comm datatype face io object op p2p processes rma runtime)
 
-# The line "/* fabric: 4 */" of a source, or else the second number of ranks above 1, or else the first.
+# The line "/* fabric: 4 */" of a source, or else its first number of ranks above 1.
 function(fabric_ranks source rank_counts ranks_variable)
     read_marker(${source} fabric chosen)
     list(REMOVE_ITEM rank_counts 1)
     if(NOT chosen AND rank_counts)
-        list(SUBLIST rank_counts 0 2 rank_counts)
-        list(GET rank_counts -1 chosen)
+        list(GET rank_counts 0 chosen)
     endif()
     list(REMOVE_ITEM chosen none)
     set(${ranks_variable} "${chosen}" PARENT_SCOPE)

@@ -1,4 +1,5 @@
 /* ranks: 1 2 4 6 */
+/* fabric: 4 */
 #include "forms.h"
 
 enum { MOST = 8, NOTHING = -1 };

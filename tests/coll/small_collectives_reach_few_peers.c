@@ -1,5 +1,5 @@
 /* ranks: 2 */
-/* fabric: 32 */
+/* fabric: 16 */
 /* Through libfabric's TCP provider a peer in use is a socket, so counting those counts connections. */
 #include "check.h"
 

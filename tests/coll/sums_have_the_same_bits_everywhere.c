@@ -1,4 +1,5 @@
 /* ranks: 2 3 7 */
+/* fabric: 3 */
 /* machines: a2+b1+c1+a1 */
 #include "forms.h"
 

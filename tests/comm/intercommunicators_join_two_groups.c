@@ -1,4 +1,5 @@
 /* ranks: 2 5 8 */
+/* fabric: 5 */
 /* The even world ranks face the odd ones. */
 #include "members.h"
 

@@ -1,4 +1,5 @@
 /* ranks: 2 3 5 */
+/* fabric: 3 */
 #include "files.h"
 
 enum { COUNT = 400 * 1000, BATCH = 4 };

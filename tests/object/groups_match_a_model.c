@@ -1,4 +1,5 @@
 /* ranks: 1 7 */
+/* fabric: none */
 /* Random groups and set operations, against plain lists of world ranks. */
 #include "check.h"
 

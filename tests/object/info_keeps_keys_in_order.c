@@ -1,4 +1,5 @@
 /* ranks: 1 2 */
+/* fabric: none */
 #include "check.h"
 
 static const char *value_of(MPI_Info info, const char *key)

@@ -1,5 +1,4 @@
 /* ranks: 3 24 */
-/* fabric: 3 */
 /* More busy senders than a rank has private queues, each overfilling its queue while the receiver is away. */
 #include "pattern.h"
 

@@ -1,4 +1,5 @@
 /* ranks: 1 2 5 */
+/* fabric: 3 */
 /* machines: 2+2 */
 /* Each kind of epoch makes its accesses visible when it ends, and keeps them out before it begins. */
 #include "windows.h"

@@ -1,5 +1,5 @@
 /* ranks: 1 2 5 */
-/* machines: 2+2 */
+/* machines: 2+1 */
 /* Accumulates of arrays, accumulates of one element, fetch-and-op and compare-and-swap meet on one word. */
 #include "windows.h"
 
