@@ -1,4 +1,4 @@
-/* pingpong.c: the C side of PingPong.cs, which loads it, so that both languages run in the same two processes. */
+/* pingpong.c: the C side of PingPong.cs, which loads it so that both run in the same two processes. */
 #include <mpi.h>
 
 void pingpong(void *buffer, int bytes, int rounds, int rank);
