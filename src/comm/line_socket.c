@@ -24,7 +24,7 @@ static bool await_input(int descriptor, int64_t deadline)
             return false;
         }
         nap = dn_progress() ? 0 : dn_min(nap + 1, LONGEST_NAP);
-        if (nap == LONGEST_NAP && dn_on_idle_polls)
+        if (nap > 0 && dn_on_idle_polls)
             dn_on_idle_polls();
     }
     return true;
