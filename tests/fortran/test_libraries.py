@@ -6,6 +6,13 @@ import unittest
 from compiling import SOURCES
 from launching import BUILD, SANITIZED, LaunchTest
 
+# Intel Fortran's descriptor holds the address, the element's size, an offset, flags and the rank.
+SEND_WITH_INTEL_DESCRIPTOR = """
+from ctypes import CDLL, byref, c_int, c_long
+zero = byref(c_int())
+CDLL("libmpifort.so.12").mpi_send_f08ts_((c_long * 6)(0, 4, 0, 7, 0), zero, zero, zero, zero, zero, None)
+"""
+
 
 @unittest.skipIf(SANITIZED, "a sanitized build has no Fortran")
 class Libraries(LaunchTest):
@@ -27,3 +34,7 @@ class Libraries(LaunchTest):
     def test_a_managed_program_loads_them_by_their_plain_names(self):
         lines = self.launch("-n", "1", sys.executable, SOURCES / "managed.py").stdout.splitlines()
         self.assertEqual(lines, ["status 6 True 444 0 55", "index 2", "index undefined"])
+
+    def test_another_compilers_descriptor_is_refused(self):
+        result = self.launch("-n", "1", sys.executable, "-c", SEND_WITH_INTEL_DESCRIPTOR, status=1)
+        self.assertIn("mpi_f08 was not compiled by gfortran", result.stderr)
