@@ -1,5 +1,6 @@
 """What the tests of the other ABIs share."""
 
+import re
 import unittest
 from pathlib import Path
 
@@ -22,3 +23,21 @@ class ForeignTest(LaunchTest):
     def compile_for(self, abi, source, *options):
         """As on a machine with that MPI: nothing in the program says where Dunlin is."""
         return self.compile(abi, source, f"-I{BUILD}/generated/{abi}/include", LIBRARIES[abi], *options)
+
+    def need(self, found, package):
+        if not found:
+            self.skipTest(f"apt install {package}")
+        return found
+
+    def run_on_dunlin(self, ranks, *words):
+        """Checks with the loader's log that every rank started Dunlin's library, and no vendor's."""
+        result = self.launch(
+            "-n", str(ranks), "-x", "LD_DEBUG=files", "-x", f"LD_DEBUG_OUTPUT={self.here}/log", *words
+        )
+        logs = list(self.here.glob("log.*"))
+        started = re.findall(r"calling init: (.*)", "".join(path.read_text() for path in logs))
+        for path in logs:
+            path.unlink()
+        faces = [path for path in started if re.search(r"/libmpi(ch)?\.so", path)]
+        self.assertEqual([Path(path).parents[1] for path in faces], [PRIVATE] * ranks)
+        return result
