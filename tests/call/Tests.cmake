@@ -7,7 +7,7 @@ target_include_directories(call_parsers_survive_bad_bytes PRIVATE ${PROJECT_SOUR
 if(NOT DUNLIN_SANITIZE)
     add_test(NAME call/languages COMMAND ${Python3_EXECUTABLE} -B -m unittest --verbose languages)
     describe_test(call/languages call)
-    set_tests_properties(call/languages PROPERTIES ENVIRONMENT
+    set_tests_properties(call/languages PROPERTIES TIMEOUT ${large_time_limit} ENVIRONMENT
         "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_LIST_DIR}:${CMAKE_CURRENT_SOURCE_DIR}/support")
     # A build that treats warnings as errors, as CI's does, never skips.
     if(DUNLIN_WERROR)

@@ -1,4 +1,5 @@
 /* ranks: 2 4 */
+/* machines: 1+2+1 */
 /* labels: call */
 /* Started calls and calls without results return while the servers are still busy, run in order, and may be
  * waited for in any order. One client never waits for another to ask for its answer. */
