@@ -12,6 +12,8 @@ typedef struct {
     char payload[];
 } early_packet;
 
+/* They last as long as the process. Once the provider has closed, a leak checker finds them only here. */
+static dn_list receivers;
 static dn_list unposted_frames;
 static bool has_told_of_congestion;
 
@@ -150,6 +152,7 @@ void dn_receives_start(void)
         dn_frame *frame = dn_frame_new();
         frame->operation.finish = finish;
         frame->rail = i / DN_RECEIVES_POSTED;
+        dn_list_append(&receivers, &frame->receiver);
         post(frame);
     }
 }

@@ -47,6 +47,7 @@ static inline uint32_t dn_weight_of(const dn_header *header)
 typedef struct {
     dn_operation operation;
     dn_link link;
+    dn_link receiver; /* among all that receive */
     dn_exposure exposure;
     dn_route *route; /* of one that is sent */
     int rail;        /* of one that receives */
