@@ -45,7 +45,7 @@ void cards_look_up(rank *asker, const char *line)
     } else if (card->text) {
         rank_tell(asker, "card=%s", card->text);
     } else {
-        card->askers = resize(card->askers, card->asker_count + 1, sizeof(rank *));
+        card->askers = grow(card->askers, card->asker_count, sizeof(rank *));
         card->askers[card->asker_count++] = asker;
     }
 }

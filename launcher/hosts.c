@@ -19,7 +19,7 @@ static host *add_host(const char *name)
 {
     host *self = allocate(1, sizeof *self);
     *self = (host){.name = format("%s", name), .number = count};
-    hosts = resize(hosts, count + 1, sizeof(host *));
+    hosts = grow(hosts, count, sizeof(host *));
     return hosts[count++] = self;
 }
 
@@ -78,7 +78,7 @@ static bool add_entry(host_list *self, const char *name, int slots, start_failur
         return refuse(failure, STATUS_USAGE, "\"%s\" is not the name of a host", name);
     if (self->count == MAX_RANKS || count == MAX_HOSTS)
         return refuse(failure, STATUS_USAGE, "a job can have at most %d hosts", MAX_HOSTS);
-    self->entries = resize(self->entries, self->count + 1, sizeof *self->entries);
+    self->entries = grow(self->entries, self->count, sizeof *self->entries);
     self->entries[self->count++] = (struct host_entry){host_named(name), slots};
     return true;
 }

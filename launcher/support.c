@@ -25,6 +25,12 @@ void *resize(void *memory, size_t count, size_t size)
     return needed(reallocarray(memory, count, size));
 }
 
+void *grow(void *array, size_t count, size_t size)
+{
+    bool is_full = (count & (count - 1)) == 0;
+    return is_full ? resize(array, count ? 2 * count : 1, size) : array;
+}
+
 char *format(const char *pattern, ...)
 {
     char *text;

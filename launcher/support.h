@@ -51,6 +51,7 @@ __attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int st
 void *needed(void *memory);                /* gives it back unless it is NULL */
 void *allocate(size_t count, size_t size); /* zeroed */
 void *resize(void *memory, size_t count, size_t size);
+void *grow(void *array, size_t count, size_t size); /* for one more, in an array that only this sizes */
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 
 /* Prints "mpiexec: " and the message, and exits. */

@@ -49,7 +49,7 @@ char *cpus_describe(const dn_cpus *cpus)
 
 static void add_processor(processor added)
 {
-    found = resize(found, found_count + 1, sizeof *found);
+    found = grow(found, found_count, sizeof *found);
     found[found_count++] = added;
 }
 
