@@ -64,6 +64,7 @@ HIDDEN void hand_back_text(const char *text, char *given, int room, int *length)
 /* Defines `name`, with room for name_length elements until the entry point returns. Null if given_name is. */
 #define STAND_INS(type, name)                                                                           \
     type name##_stack[1024 / sizeof(type)];                                                             \
+    name##_stack[0] = (type){0}; /* or GCC warns of an empty array */                                   \
     void *name##_heap __attribute__((cleanup(release_stand_ins))) =                                     \
         dn_unlikely(name##_length > (dn_count)dn_length_of(name##_stack)) ? dn_new(type, name##_length) \
                                                                           : NULL;                       \
