@@ -37,14 +37,15 @@ static struct {
     dn_statements statements;
 } roll;
 
-/* Threads that compute may yet send, and are no ground even for a suspicion. */
+/* Threads that compute may yet send, and are no ground even for a suspicion. On a crowded machine they get
+ * only a few hundredths of the time. */
 static bool other_threads_have_run(void)
 {
     static int64_t last_time, last_use;
     int64_t now = dn_now(), use = (int64_t)clock() * (DN_SECOND / CLOCKS_PER_SEC);
     if (now - last_time < QUIET)
         return false;
-    bool have_run = use - last_use > (now - last_time) / 20;
+    bool have_run = use - last_use > (now - last_time) / 100;
     last_time = now;
     last_use = use;
     return have_run;
