@@ -12,6 +12,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define JOB_KEY "dunlin-job"
@@ -157,8 +159,24 @@ __attribute__((destructor)) static void leave(void)
         close_store();
 }
 
+/* Hydra drops what is still in the pipe when it hears of an abort, and that says why the job ends. */
+static void let_last_words_be_read(void)
+{
+    enum { MOST_MILLISECONDS = 1000 };
+    struct stat errors;
+    int unread;
+
+    if (fstat(STDERR_FILENO, &errors) != 0 || !S_ISFIFO(errors.st_mode))
+        return;
+    for (int waited = 0;
+         waited < MOST_MILLISECONDS && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0; waited++)
+        usleep(1000);
+}
+
 void dn_foreign_abort(int status)
 {
-    if (opener != 0)
-        store->abort(status);
+    if (opener == 0)
+        return;
+    let_last_words_be_read();
+    store->abort(status);
 }

@@ -3,23 +3,33 @@
  * the calls with which libfabric writes to its sockets. */
 #include <errno.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "cases.h"
 
-enum { MOST_DESCRIPTORS = 1024, HELD_SECONDS = 3 };
+enum { MOST_SOCKETS = 64, HELD_SECONDS = 3 };
 
-static bool is_learning = true, is_fast[MOST_DESCRIPTORS];
-static double held_until;
-static int refusals;
+/* The sockets that are written to while it learns stay fast. */
+static enum { LEARNING, OPEN, HOLDING } stage;
+static ino_t fast_sockets[MOST_SOCKETS];
+static int fast_count;
+static double held_since;
 
 static bool is_held(int descriptor)
 {
-    is_fast[descriptor % MOST_DESCRIPTORS] |= is_learning;
-    if (is_fast[descriptor % MOST_DESCRIPTORS] || MPI_Wtime() > held_until)
+    struct stat facts;
+    CHECK_EQUAL(fstat(descriptor, &facts), 0);
+    for (int i = 0; i < fast_count; i++)
+        if (fast_sockets[i] == facts.st_ino)
+            return false;
+    if (stage == LEARNING && fast_count < MOST_SOCKETS)
+        fast_sockets[fast_count++] = facts.st_ino;
+    if (stage == HOLDING && held_since == 0)
+        held_since = MPI_Wtime();
+    if (stage != HOLDING || MPI_Wtime() > held_since + HELD_SECONDS)
         return false;
     usleep(1000);
-    refusals++;
     errno = EAGAIN;
     return true;
 }
@@ -49,14 +59,16 @@ static void greet(int one, int other)
 static void pass_round(bool route_is_open)
 {
     greet(1, 0);
-    is_learning = false;
+    stage = OPEN;
+    greet(1, 0); /* rank 2 keeps away from rank 1 until that has learnt */
+    greet(0, 2);
     if (route_is_open)
         greet(1, 2);
     if (rank == 1)
-        held_until = MPI_Wtime() + HELD_SECONDS;
+        stage = HOLDING;
     greet(1, 2);
     greet(2, 0);
-    CHECK(rank != 1 || refusals > 0);
+    CHECK(rank != 1 || held_since > 0);
 }
 
 static void open_route(void)
