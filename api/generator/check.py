@@ -83,9 +83,11 @@ def _announce_collective(function: Function) -> list[str]:
 def _request(chapter: str, function: Function, request: Parameter) -> str:
     read, written = _buffers(function)
     dest, source = function.first("dest"), function.first("source")
-    # A persistent collective keeps no such buffer, and a neighbour may be missing.
+    # A persistent collective keeps no such buffer, a neighbour may be missing, and a flush frees a window's.
     is_read = read and read.kind_name == "buffer" and not ("_init" in function.name and function.form)
-    sent = read.name if read and is_read and "eighbor" not in function.name else "NULL"
+    sent = (
+        read.name if read and is_read and "eighbor" not in function.name and chapter != "windows" else "NULL"
+    )
     received = (
         written.name if written and chapter == "point_to_point" and "_init" in function.name else "NULL"
     )

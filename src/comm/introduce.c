@@ -1,5 +1,6 @@
 #include "comm/introduce.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -80,6 +81,8 @@ static int swap_names(meeting *self, int code)
     uint64_t mine[] = {dn_context_fresh(), self->ours.size}, theirs[2];
 
     dn_try(swap(self, code, mine, sizeof mine, theirs, sizeof theirs));
+    if (theirs[1] == 0 || theirs[1] > INT_MAX)
+        return dn_error(MPI_ERR_OTHER, "the other group has sent a garbled size");
     self->ours.context = mine[0];
     tell(self, &self->ours.context, sizeof self->ours.context);
     self->theirs = (party){theirs[0], theirs[1], dn_new(dn_name, theirs[1])};
@@ -143,7 +146,8 @@ static dn_group *group_of(const party *members, dn_session *session)
 {
     dn_group *group = dn_group_new(members->size, session);
     for (int rank = 0; rank < members->size; rank++)
-        group->peers[rank] = dn_peer_find(members->names[rank]);
+        if (!(group->peers[rank] = dn_peer_find(members->names[rank])))
+            dn_fatal("the other group has sent a garbled name for its rank %d", rank);
     return dn_group_seal(group);
 }
 

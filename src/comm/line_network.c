@@ -1,6 +1,7 @@
 /* Meeting at a port through the network. The port's secret gives the context of the callers' knocks. */
 #include <string.h>
 
+#include "base/status.h"
 #include "comm/line.h"
 #include "p2p/network.h"
 #include "p2p/p2p.h"
@@ -50,7 +51,7 @@ static bool take(dn_envelope envelope, void *bytes, size_t size)
     dn_request receive;
     dn_buffer data = dn_bytes(bytes, size);
     dn_message_receive_start(&receive, &data, message);
-    return await(&receive) == MPI_SUCCESS;
+    return await(&receive) == MPI_SUCCESS && (size_t)dn_status_bytes(&status) == size;
 }
 
 static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t deadline)
@@ -64,12 +65,22 @@ static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t
 static int swap(const dn_channel *channel, const void *mine, size_t my_size, void *theirs, size_t their_size)
 {
     const dn_line *line = (const dn_line *)channel;
+    line->peer->is_on_trial = false;
     dn_request send;
     dn_buffer data = dn_bytes(mine, my_size);
     dn_send_start(&send, &data, line->peer, envelope_of(line->context, SWAP));
     bool heard = hear(line, SWAP, theirs, their_size, DN_NEVER);
     dn_try(await(&send));
     return heard ? MPI_SUCCESS : dn_error(MPI_ERR_PORT, "the other side has hung up");
+}
+
+static dn_peer *meet_on_trial(const dn_card *card)
+{
+    bool is_new = !dn_peer_find(card->name);
+    dn_peer *peer = dn_peer_meet(card);
+    if (peer && is_new)
+        peer->is_on_trial = true;
+    return peer;
 }
 
 static dn_line line_to(dn_peer *peer, dn_context context)
@@ -82,7 +93,7 @@ void dn_line_answer_network(const dn_port_key *key, dn_line *line)
     knock caller = {0};
     if (!take(envelope_of(door_of(key), KNOCK), &caller, sizeof caller) || !dn_card_is_sound(&caller.card))
         return;
-    dn_line trial = line_to(dn_peer_meet(&caller.card), caller.context);
+    dn_line trial = line_to(meet_on_trial(&caller.card), caller.context);
     if (!trial.peer)
         return;
     /* A caller that has given up has said so already, and may be gone. */
@@ -117,7 +128,7 @@ int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *l
     dn_try(dn_network_join());
     dn_card owner = port->card;
     memcpy(owner.provider, dn_this_card.provider, sizeof owner.provider);
-    dn_peer *peer = owner.address_size == dn_this_card.address_size ? dn_peer_meet(&owner) : NULL;
+    dn_peer *peer = owner.address_size == dn_this_card.address_size ? meet_on_trial(&owner) : NULL;
     if (!peer)
         return dn_error(MPI_ERR_PORT, "the port is on another kind of network than %s",
                         dn_this_card.provider);

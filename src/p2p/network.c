@@ -15,6 +15,7 @@ static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)
 {
     size_t carried = dn_offer_tail_of(arrival->payload, arrival->size).data_size;
     return arrival->size >= sizeof *offer && offer->sender == arrival->sender && offer->size <= INT64_MAX &&
+           offer->reach != DN_IN_MEMORY &&
            (offer->reach != DN_IN_PACKET || (offer->size == carried && carried > 0));
 }
 
@@ -156,5 +157,7 @@ void dn_network_settle(void)
 
 void dn_network_resume(void)
 {
+    if (is_exiting && !is_up && dn_network_holders)
+        dn_fatal("MPI cannot start again in an exit handler, because the network has been closed");
     is_settled = false;
 }

@@ -62,6 +62,7 @@ typedef struct dn_peer {
     bool has_private_queue;
     bool allows_haste;             /* dn_slot_reserve_quickly may serve it */
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
+    atomic_bool is_on_trial;       /* a far peer at a port: nothing depends on it yet, so it may vanish */
     dn_list backlog;
     dn_gauge gauge;
     dn_link backlog_link;

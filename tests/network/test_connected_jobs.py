@@ -36,14 +36,17 @@ class ConnectedJobs(LaunchTest):
 
     def test_the_death_of_one_job_ends_the_other(self):
         server, port = self.serve(VISIT, "host", self.here.name, **FAR)
+        server.stdin.write(b"\n")
         self.command(VISIT, "die", port, variables=FAR, status=-9)
         complaint = server.communicate(timeout=PATIENCE)[1].decode()
         self.assertIn(f"rank 0 of a connected job on host {os.uname().nodename}", complaint)
         self.assertEqual(server.returncode, 1)
 
     @unittest.skipIf(SANITIZED, "slow, and sanitizers keep what is freed")
-    def test_jobs_that_have_left_are_forgotten(self):
+    def test_callers_that_have_died_or_left_are_forgotten(self):
         server, port = self.serve(VISIT, "host", self.here.name, **FAR)
-        for _ in range(3):
+        self.command(VISIT, "knock", port, variables=FAR, status=-14)
+        server.stdin.write(b"\n")
+        for _ in range(2):
             self.command(VISIT, "leave", port, variables=FAR)
             self.assertEqual(self.read_line(server), "no peers")

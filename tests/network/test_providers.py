@@ -30,7 +30,11 @@ class Providers(LaunchTest):
 
     @unittest.skipIf(SANITIZED, "the providers themselves leak")
     def test_tcp_serves_under_the_layer_that_verbs_uses_too(self):
-        for program in *PROGRAMS, "p2p/waiting_ranks_sleep", "network/libfabric/stranger":
+        for program in (
+            "network/busy_peers_are_not_given_up",
+            "p2p/waiting_ranks_sleep",
+            "network/libfabric/stranger",
+        ):
             self.run_two(program, FI_PROVIDER="tcp;ofi_rxm")
 
     @unittest.skipIf(SANITIZED, "it comes with another release of the sanitizers")

@@ -155,10 +155,10 @@ static dn_posting outcome(ssize_t result, dn_posting success, const char *step)
     return check(result, step) == MPI_SUCCESS ? success : DN_REFUSED;
 }
 
-dn_posting dn_endpoint_send(dn_path path, dn_work work)
+dn_posting dn_endpoint_send(dn_path path, dn_work work, bool may_inject)
 {
     struct fid_ep *endpoint = rails[path.rail].endpoint;
-    if (work.size <= facts->tx_attr->inject_size)
+    if (may_inject && work.size <= facts->tx_attr->inject_size)
         return outcome(fi_inject(endpoint, work.start, work.size, path.address), DN_INJECTED, "send");
     return outcome(
         fi_send(endpoint, work.start, work.size, work.exposure->descriptor, path.address, work.operation),
@@ -187,7 +187,7 @@ dn_posting dn_endpoint_copy(dn_path path, dn_work work, dn_rma_direction directi
                    "write");
 }
 
-/* An injected send has no operation. If one is lost, the watch finds its route broken. */
+/* An injected send has no operation. If one is lost, the watch's next receipt fails too. */
 static void finish_failure(struct fid_cq *queue)
 {
     struct fi_cq_err_entry failure = {0};

@@ -57,7 +57,7 @@ typedef struct {
     const dn_exposure *exposure;
 } dn_work;
 
-DN_IF_BUILT dn_posting dn_endpoint_send(dn_path path, dn_work work);
+DN_IF_BUILT dn_posting dn_endpoint_send(dn_path path, dn_work work, bool may_inject);
 DN_IF_BUILT dn_posting dn_endpoint_receive(int rail, dn_work work);
 
 /* Moves at most dn_endpoint_longest_copy bytes. A write finishes when they are in the peer's memory. */

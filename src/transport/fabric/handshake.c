@@ -70,7 +70,7 @@ static dn_route *route_of_greeter(const dn_header *header, const char *payload)
     if (header->size != sizeof card)
         return NULL;
     memcpy(&card, payload, sizeof card);
-    if (!dn_card_is_sound(&card) || card.name != header->sender ||
+    if (!dn_card_is_sound(&card) || card.name != header->sender || card.name == dn_this_card.name ||
         card.address_size != dn_this_card.address_size)
         return NULL;
     dn_routes_sweep();
@@ -91,6 +91,8 @@ void dn_handshake_take(int rail, const dn_header *header, const char *payload)
         free(route->failure); /* of another address */
         route->failure = NULL;
         dn_rails_in_use |= 1U << rail;
+        if (route->received != route->receipted) /* packets have overtaken the welcome */
+            dn_route_tell(route, DN_RECEIPT);
     }
     if (header->kind == DN_HELLO)
         dn_route_tell(route, DN_WELCOME);

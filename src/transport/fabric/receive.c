@@ -104,7 +104,7 @@ static void take_from(dn_route *route, const dn_header *header, const char *payl
             continue;
         if (route->received - route->receipted >= DN_WINDOW / 4 && route->is_open)
             dn_route_tell(route, DN_RECEIPT);
-    } else if (dn_is_before(route->received, header->sequence)) {
+    } else if (header->sequence - route->received < 4 * DN_WINDOW) {
         keep_early(route, header, payload);
     }
 }

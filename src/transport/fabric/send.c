@@ -73,7 +73,8 @@ static bool post(dn_frame *frame, dn_path path)
     dn_route *route = frame->route;
     dn_work work = {&frame->operation, &frame->header, sizeof frame->header + frame->header.size,
                     &frame->exposure};
-    dn_posting posting = dn_route_has_ended(route) ? DN_INJECTED : dn_endpoint_send(path, work);
+    bool may_inject = frame->header.kind != DN_RECEIPT; /* whose failure must be traced to its route */
+    dn_posting posting = dn_route_has_ended(route) ? DN_INJECTED : dn_endpoint_send(path, work, may_inject);
     if (posting == DN_POSTED_OPERATION)
         route->sends_in_flight++;
     else if (posting == DN_INJECTED)
@@ -116,7 +117,8 @@ void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kin
     if (kind != DN_PACKET_ASIDE) {
         if (peer->route->was_given_up)
             dn_watch_refuse(peer->route);
-        peer->route->needed = peer->route->sent;
+        if (!peer->is_on_trial)
+            peer->route->needed = peer->route->sent;
         peer->route->put++;
     }
     submit(frame);

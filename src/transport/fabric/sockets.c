@@ -108,6 +108,7 @@ dn_connections dn_connections_survey(void)
         found.items = dn_reallocate(found.items, (found.count + 1) * sizeof connection);
         found.items[found.count++] = connection;
     }
+    found.is_unknown = !descriptors;
     if (descriptors)
         closedir(descriptors);
     return found;

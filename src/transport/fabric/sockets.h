@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     dn_connection *items;
     size_t count;
+    bool is_unknown; /* the kernel could not be asked */
 } dn_connections;
 
 dn_connections dn_connections_survey(void);

@@ -3,6 +3,7 @@
  * Of DUNLIN_LINK_SECONDS, a sixth may pass before a silence is tested, and two thirds in trouble. Only time
  * that this process spends inside MPI counts. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -31,8 +32,12 @@ static health health_over_tcp(const dn_route *route, const dn_connections *conne
     bool is_connected = false, is_stalled = false, provider_is_busy = dn_operations_in_flight > 0;
     for (const dn_connection *each = connections->items; each < connections->items + connections->count;
          each++) {
-        is_connected |= dn_connection_is_to(each, &route->card);
-        is_stalled |= each->is_stalled && dn_card_has_host(&route->card, &each->peer);
+        bool is_to_host = dn_card_has_host(&route->card, &each->peer);
+        /* When both sides connect at once, the one that is kept may be the peer's, from a port of any number.
+         */
+        is_connected |=
+            dn_connection_is_to(each, &route->card) || (is_to_host && !route->is_open && route->greeted);
+        is_stalled |= each->is_stalled && is_to_host;
         provider_is_busy |= each->has_output;
     }
     if (is_stalled)
@@ -50,14 +55,16 @@ static health health_of(const dn_route *route, dn_connections *connections, bool
         return route->is_open ? FAILED : UNREACHED;
     if (!dn_endpoint_is_tcp)
         return WELL;
-    if (dn_is_before(route->received, route->announced))
-        return route->received == route->received_at_last_look ? GAPPED : WELL;
+    /* Under a layer, a long packet may be overtaken, and then wait for its sender to come back into MPI. */
+    if (dn_is_before(route->received, route->announced) && route->received == route->received_at_last_look &&
+        !strchr(dn_this_card.provider, ';'))
+        return GAPPED;
     if (route->is_lively)
         return WELL;
     if (!*surveyed)
         *connections = dn_connections_survey();
     *surveyed = true;
-    return health_over_tcp(route, connections);
+    return connections->is_unknown ? WELL : health_over_tcp(route, connections);
 }
 
 static _Noreturn void end_job(const dn_route *route, health state)
@@ -96,9 +103,10 @@ static bool would_be_missed(const dn_route *route, health state)
     dn_peer *peer = dn_peer_acquire(route->card.name);
     if (!peer)
         return false;
-    bool has_backlog = !dn_list_is_empty(&peer->backlog);
+    bool has_backlog = !dn_list_is_empty(&peer->backlog), is_on_trial = peer->is_on_trial;
     dn_peer_release(peer);
-    return !route->is_resting && (has_backlog || route->put || route->taken || state == STALLED);
+    return !route->is_resting && !is_on_trial &&
+           (has_backlog || route->put || route->taken || state == STALLED);
 }
 
 static void judge(dn_route *route, health state, int64_t elapsed)

@@ -62,6 +62,21 @@ static void reuse_buffers_in_time(void)
     MPI_Sendrecv_replace(in, 3, MPI_INT, next, 0, previous, 0, WORLD, IGNORE);
 }
 
+static void reuse_after_a_flush(void)
+{
+    MPI_Win window;
+    MPI_Request request;
+    int *memory;
+    MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, &memory, &window);
+    MPI_Win_lock_all(0, window);
+    MPI_Rput(out, 1, MPI_INT, next, 0, 1, MPI_INT, window, &request);
+    MPI_Win_flush(next, window);
+    out[0]++;
+    MPI_Wait(&request, IGNORE);
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 static void join_collectives(void)
 {
     int counts[8], places[8], mine[8];
@@ -94,6 +109,7 @@ int main(void)
     previous = (rank + size - 1) % size;
     describe_data_differently();
     reuse_buffers_in_time();
+    reuse_after_a_flush();
     join_collectives();
     return MPI_Finalize();
 }
