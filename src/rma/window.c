@@ -176,7 +176,7 @@ int dn_window_detach(dn_window *window, const void *base)
 static const dn_target *first_filled_target(const dn_window *window)
 {
     for (int rank = 0; rank < window->comm->size; rank++)
-        if (window->targets[rank].guard && window->targets[rank].size > 0)
+        if (window->targets[rank].size > 0)
             return &window->targets[rank];
     return &window->targets[0];
 }

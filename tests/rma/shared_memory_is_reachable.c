@@ -62,6 +62,7 @@ static void target_need_not_help(window *w)
     CHECK_EQUAL(query(w->win, w->rank).base, w->memory);
     if (w->flavor == MPI_WIN_FLAVOR_CREATE) {
         CHECK_EQUAL(query(w->win, w->next).size, w->size == 1 ? sizeof(int) : 0);
+        CHECK_EQUAL(query(w->win, MPI_PROC_NULL).size, w->rank == 0 ? sizeof(int) : 0);
         return;
     }
     atomic_int *counter = (void *)query(w->win, 0).base;
