@@ -19,7 +19,7 @@ struct dn_send_buffer {
 typedef struct {
     dn_link link;
     uint64_t number;
-    dn_peer *peer;
+    dn_comm *comm; /* keeps the receiver attached, and within the reach of the search for deadlocks */
     dn_request send;
     char bytes[];
 } parcel;
@@ -41,7 +41,7 @@ static void clear_out(dn_send_buffer *buffer, bool all)
         if (dn_request_is_complete(&gone->send)) {
             buffer->used -= (size_t)gone->send.buffer.count;
             dn_list_remove(&buffer->parcels, link);
-            dn_peer_release(gone->peer);
+            dn_comm_release(gone->comm);
             free(gone);
         } else if (!all) {
             break;
@@ -54,7 +54,8 @@ static bool has_room(const dn_send_buffer *buffer, size_t size)
     return buffer->memory == MPI_BUFFER_AUTOMATIC || buffer->used + size <= (size_t)buffer->size;
 }
 
-static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *peer, dn_envelope envelope,
+                        dn_comm *comm)
 {
     size_t size = dn_buffer_size(data);
     dn_lock_acquire(&buffer->lock);
@@ -63,8 +64,7 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
     if (fits && !dn_send_now(data, peer, envelope)) {
         parcel *new = dn_allocate(sizeof *new + size);
         new->number = buffer->sent++;
-        new->peer = peer;
-        dn_peer_retain(peer);
+        new->comm = dn_comm_retain(comm);
         dn_pack(data, 0, new->bytes, size);
         dn_buffer copy = dn_bytes(new->bytes, size);
         dn_send_start(&new->send, &copy, peer, envelope);
@@ -89,10 +89,10 @@ int dn_send_buffered(const dn_buffer *data, dn_peer *peer, dn_envelope envelope,
         dn_progress(); /* it is never full, so nothing else would empty it */
 
     /* The news that a message has been received may be waiting in a queue. */
-    bool sent = try_to_send(buffer, data, peer, envelope);
+    bool sent = try_to_send(buffer, data, peer, envelope, comm);
     for (bool moved = true; !sent && moved;) {
         moved = dn_progress();
-        sent = try_to_send(buffer, data, peer, envelope);
+        sent = try_to_send(buffer, data, peer, envelope, comm);
     }
     if (!sent)
         return dn_error(MPI_ERR_BUFFER,

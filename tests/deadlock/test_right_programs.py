@@ -22,6 +22,7 @@ class RightPrograms(JobTest):
             "thread_sends_later": 2,
             "generalized_request": 2,
             "slow_child": 2,
+            "message_outlives_communicator": 1,
             "session_after_finalize": 2,
         }
         jobs = [self.begin(*on_one_machine(size), SLOW, name) for name, size in sizes.items()]

@@ -162,6 +162,23 @@ static void slow_child(void)
     MPI_Barrier(WORLD);
 }
 
+/* Only a buffered message still joins the two jobs while the parent finalizes. */
+static void message_outlives_communicator(void)
+{
+    enum { COUNT = sizeof data / sizeof *data };
+    MPI_Comm others;
+    MPI_Comm_get_parent(&others);
+    if (others == MPI_COMM_NULL) {
+        MPI_Comm_spawn(words[0], words + 1, 1, MPI_INFO_NULL, 0, WORLD, &others, MPI_ERRCODES_IGNORE);
+        MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+        MPI_Bsend(data, COUNT, MPI_INT, 0, 0, others);
+    } else {
+        linger();
+        MPI_Recv(data, COUNT, MPI_INT, 0, 0, others, MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_free(&others);
+}
+
 static void session_after_finalize(void)
 {
     MPI_Session session;
@@ -232,6 +249,7 @@ int main(int count, char **arguments)
         CASE(late_client, SINGLE),
         CASE(slow_client, SINGLE),
         CASE(slow_child, SINGLE),
+        CASE(message_outlives_communicator, SINGLE),
         CASE(session_after_finalize, SINGLE),
         CASE(stopped_rank, SINGLE),
         CASE(all_sorts, SINGLE),
