@@ -125,8 +125,10 @@ bool placement_choose(plan *self, host *home, start_failure *failure)
     for (const program *each = self->programs; each < self->programs + self->program_count; each++) {
         dealer own = dealer_of(&each->hosts), *source = each->hosts.count > 0 ? &own : &common;
         for (int i = 0; chosen && i < each->processes; i++) {
-            chosen = source->hosts->count > 0 ? deal(source, self->by_node)
-                                              : find_room(self->parent ? chosen : home);
+            if (source->hosts->count > 0)
+                chosen = deal(source, self->by_node);
+            else
+                chosen = self->parent ? find_room(chosen) : home;
             if (chosen) {
                 chosen->busy++;
                 self->places[placed++] = chosen->number;
