@@ -24,6 +24,7 @@ static void run_command_line(char **words)
     plan plan;
 
     plan_from_command_line(&plan, words);
+    output_prepare();
     ending_prepare();
     start_prepare();
     start_job(&plan, NULL);

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum {
@@ -28,6 +29,19 @@ static struct {
     bool broken, stuck;     /* either way, what is meant for it is dropped */
     const void *unfinished; /* whose line is open there */
 } sinks[3];
+
+/* A terminal may stop in the middle of a write, as at Ctrl-S, and that must not stop the heartbeats. It is
+ * opened anew, because the flags of the inherited descriptor are the shell's too. */
+void output_prepare(void)
+{
+    for (int sink = STDOUT_FILENO; sink <= STDERR_FILENO; sink++) {
+        int terminal = tcgetsid(sink) == getsid(0) ? open("/dev/tty", O_WRONLY | O_NONBLOCK) : -1;
+        if (terminal >= 0) {
+            dup2(terminal, sink);
+            close(terminal);
+        }
+    }
+}
 
 /* A reader that has stopped reading must not keep a signal or the time limit from ending the job. */
 static bool wait_for_room(int sink)
@@ -88,6 +102,11 @@ void say(const char *pattern, ...)
     sinks[STDERR_FILENO].unfinished = NULL;
     write_all(STDERR_FILENO, line, strlen(line));
     free(line);
+}
+
+void say_more(const char *lines)
+{
+    write_all(STDERR_FILENO, lines, strlen(lines));
 }
 
 static void write_labelled(const stream *self, const char *bytes, size_t size)

@@ -31,12 +31,18 @@ void stream_drain(stream *self);
 /* Drains it too. Closing one that is closed, or was never opened, does nothing. */
 void stream_close(stream *self);
 
+/* Call before anything is passed on. */
+void output_prepare(void);
+
 /* Whether standard output or standard error has lost its reader. */
 bool output_is_broken(void);
 void output_break(int sink);
 
 /* Prints a line of the launcher's own on standard error. */
 __attribute__((format(printf, 1, 2))) void say(const char *pattern, ...);
+
+/* Adds whole lines, as they are, to what was said last. */
+void say_more(const char *lines);
 
 /* A descriptor for the rank that reads standard input; the caller closes it. A file or a pipe is handed down
  * as it is. A terminal is relayed, since only its foreground process group may read it; and so is all input

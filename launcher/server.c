@@ -56,6 +56,12 @@ void rank_tell(rank *self, const char *pattern, ...)
         answer(self->connection, "%s", line.text);
 }
 
+void rank_question(const rank *self)
+{
+    if (self->connection)
+        send(self->connection->socket.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
 static void serve_join(rank *self, const char *line)
 {
     rank_join(self, dn_pmi_number(line, "pid"));

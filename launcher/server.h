@@ -13,6 +13,9 @@ void server_spawn(rank *asker, const char *order, size_t size);
 /* Sends a line to a rank on any host, if it is still connected. */
 __attribute__((format(printf, 2, 3))) void rank_tell(rank *self, const char *pattern, ...);
 
+/* Asks a rank of this host what it is doing. It never blocks, though a busy rank leaves questions unread. */
+void rank_question(const rank *self);
+
 /* Takes over `descriptor`. `owner` is NULL until the caller has claimed one. */
 void connection_open(int descriptor, rank *owner);
 

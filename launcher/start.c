@@ -223,6 +223,7 @@ static bool start_ranks(job *self, const plan *plan, const command commands[], s
         rank *next = &self->ranks[i];
         if (!rank_is_remote(next))
             started = start_rank(next, local_rank++, plan, &commands[next->appnum], failure);
+        channels_keep_alive(); /* many ranks on a slow file system may take longer than a link's patience */
     }
     return started;
 }

@@ -63,7 +63,9 @@ static void print(void *unused)
                                   &(dn_statement){.who = name_of(member), .state = state_of_silent(member)});
     }
     say("what the ranks are doing:");
-    dn_report_print("", first_job, &statements);
+    char *report = needed(dn_report_make(first_job, &statements));
+    say_more(report);
+    free(report);
     statements.count = 0;
 }
 
@@ -98,7 +100,7 @@ void survey_inspect(rank *self)
 
     /* A program of another MPI names no holder, and would not understand the question. */
     if (self->holder > 0)
-        rank_tell(self, "%s", "");
+        rank_question(self);
     char *path = format("/proc/%d/stat", self->holder > 0 ? self->holder : self->pid);
     const char *name_end = dn_machine_read(path, facts, sizeof facts) ? strrchr(facts, ')') : NULL;
     char *line = format("cmd=dunlin_process state=%.1s", name_end ? name_end + strlen(") ") : "");

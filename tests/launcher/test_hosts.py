@@ -1,6 +1,7 @@
 """Jobs on several hosts, which a stand-in for ssh makes of this one."""
 
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -58,6 +59,7 @@ class Placement(HostsTest):
     def test_each_program_may_have_its_hosts(self):
         words = ["-host", "a:2,b", *WHERE, ":", "-host", "c:2", *WHERE, ":", "-n", "2", *WHERE]
         self.assertEqual(self.hosts_of(*words), "a c c a b")
+        self.assertEqual(self.hosts_of(*WHERE, ":", "-host", "b:2", *WHERE), "here b b")
 
     def test_hostfiles(self):
         for text, count, expected in (
@@ -214,6 +216,17 @@ class Streams(HostsTest):
         self.assertLess(pages * os.sysconf("SC_PAGESIZE"), 50e6)
         count = subprocess.run(["wc", "-c"], stdin=job.stdout, capture_output=True, timeout=PATIENCE).stdout
         self.assertEqual((int(count), job.wait(PATIENCE)), (100000000, 0))
+
+    def test_a_terminal_that_pauses_is_no_cut(self):
+        words = ["-H", "a", "-x", "DUNLIN_LINK_SECONDS=2", "sh", "-c", "seq 500000; echo done"]
+        launcher, terminal = pty.fork()
+        if launcher == 0:
+            os.execv(MPIEXEC, [MPIEXEC, *words])
+        self.addCleanup(os.close, terminal)
+        self.read_until(terminal, b"\n")
+        time.sleep(2.5)
+        shown = subprocess.run(["cat"], stdin=terminal, capture_output=True, timeout=PATIENCE).stdout
+        self.assertEqual((shown[-14:], os.waitpid(launcher, 0)[1]), (b"500000\r\ndone\r\n", 0))
 
     def test_a_reader_that_leaves_ends_the_job(self):
         job = self.start(MPIEXEC, "-H", "a,b", "yes")

@@ -4,6 +4,7 @@ import os
 import pty
 import random
 import signal
+import subprocess
 import sys
 
 from launching import MPIEXEC, PATIENCE, RANK, LaunchTest
@@ -83,4 +84,6 @@ class Output(LaunchTest):
         self.assertIn("No space left", result.stderr)
 
     def test_a_reader_that_is_stuck_does_not_hold_up_the_time_limit(self):
-        self.assertEqual(self.start(MPIEXEC, "--timeout", "0.1", "yes").wait(PATIENCE), 124)
+        for errors in (subprocess.PIPE, subprocess.STDOUT):
+            job = self.start(MPIEXEC, "--timeout", "0.3", "yes", stderr=errors)
+            self.assertEqual(job.wait(PATIENCE), 124)

@@ -3,7 +3,6 @@
  * Ranks are grouped by their place in the program, and within a place by what they wait for. */
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "insight/deadlock/statement.h"
@@ -289,16 +288,14 @@ static void write_report(FILE *out, uint64_t own_job, size_t count, const dn_sta
     free((void *)items);
 }
 
-/* In one piece, so that the ranks' own output does not come between its lines. */
-void dn_report_print(const char *headline, uint64_t own_job, const dn_statements *statements)
+char *dn_report_make(uint64_t own_job, const dn_statements *statements)
 {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out)
-        return;
+        return NULL;
     write_report(out, own_job, statements->count, statements->items);
     fclose(out);
-    dprintf(STDERR_FILENO, "%s%s", headline, text);
-    free(text);
+    return text;
 }

@@ -56,6 +56,6 @@ void dn_statements_add(dn_statements *all, size_t count, const dn_statement adde
 /* Whether bytes that came from another process are fit to print. */
 bool dn_statement_is_sound(const dn_statement *statement);
 
-/* Writes to standard error the headline, and a line or a few for each place where ranks are. Those of
+/* A line or a few for each place where ranks are, which the caller frees; NULL without memory. Those of
  * `own_job` are named by their rank alone. */
-void dn_report_print(const char *headline, uint64_t own_job, const dn_statements *statements);
+char *dn_report_make(uint64_t own_job, const dn_statements *statements);

@@ -1,5 +1,7 @@
 /* insight/deadlock/verdict.c: what a leader makes of its waves. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/settings.h"
 #include "boot/boot.h"
@@ -46,6 +48,14 @@ static bool is_worth_reporting(int64_t now)
            (!standing.is_doubtful || (patience && !has_voiced_suspicion && now - standing_since >= patience));
 }
 
+/* In one piece, so that the ranks' own output does not come between its lines. */
+static void print_report(const char *headline, const dn_statements *statements)
+{
+    char *report = dn_report_make(dn_boot.job, statements);
+    dprintf(STDERR_FILENO, "%s%s", headline, report ? report : "");
+    free(report);
+}
+
 void dn_verdict_consider(dn_tally all, const dn_statements *statements)
 {
     int64_t now = dn_now();
@@ -64,11 +74,11 @@ void dn_verdict_consider(dn_tally all, const dn_statements *statements)
         next_wave = now;
     } else if (all.is_doubtful) {
         has_voiced_suspicion = true;
-        dn_report_print("Dunlin: suspected deadlock: all ranks wait, but another thread may yet act, so the "
-                        "job goes on\n",
-                        dn_boot.job, statements);
+        print_report("Dunlin: suspected deadlock: all ranks wait, but another thread may yet act, so the "
+                     "job goes on\n",
+                     statements);
     } else {
-        dn_report_print("Dunlin: deadlock: no rank can go on, so the job ends\n", dn_boot.job, statements);
+        print_report("Dunlin: deadlock: no rank can go on, so the job ends\n", statements);
         if (dn_checking)
             fputs("Dunlin: check: no send is buffered in this mode. A program that runs without --check "
                   "relies on that buffering\n",
