@@ -13,7 +13,12 @@ enum { COUNT = 600 * 1000, NFS = 0x6969 };
 static int writes;
 static bool refuses_locks;
 
-int fcntl(int descriptor, int command, ...)
+/* These take the place of the C library's. */
+int stand_in_fcntl(int descriptor, int command, ...) __asm__("fcntl");
+int stand_in_fstatfs(int descriptor, struct statfs *system) __asm__("fstatfs");
+ssize_t stand_in_pwrite(int descriptor, const void *memory, size_t bytes, off_t position) __asm__("pwrite");
+
+int stand_in_fcntl(int descriptor, int command, ...)
 {
     va_list rest;
     va_start(rest, command);
@@ -26,7 +31,7 @@ int fcntl(int descriptor, int command, ...)
     return (int)syscall(SYS_fcntl, descriptor, command, argument);
 }
 
-int fstatfs(int descriptor, struct statfs *system)
+int stand_in_fstatfs(int descriptor, struct statfs *system)
 {
     int result = (int)syscall(SYS_fstatfs, descriptor, system);
     system->f_type = NFS;
@@ -52,7 +57,7 @@ static bool is_locked(int descriptor, off_t position, size_t bytes)
     return locked;
 }
 
-ssize_t pwrite(int descriptor, const void *memory, size_t bytes, off_t position)
+ssize_t stand_in_pwrite(int descriptor, const void *memory, size_t bytes, off_t position)
 {
     writes++;
     if (world_spans_machines() && !is_locked(descriptor, position, bytes))
