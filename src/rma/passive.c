@@ -118,13 +118,17 @@ int dn_window_unlock_all(dn_window *window)
 {
     if (window->epoch != DN_EPOCH_LOCK_ALL)
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
+    /* The locks here also protect buffers that lie in the window. Without such, they go first: whoever holds
+     * up an access may be waiting for one of them. */
+    int early = window->lends_memory ? dn_epoch_finish_accesses(window, DN_ALL_TARGETS, true) : MPI_SUCCESS;
+    window->lends_memory = false;
     for (int rank = 0; rank < window->comm->size; rank++)
         release(window, rank);
     int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
     set_all_targets(window, DN_TARGET_CLOSED);
     window->epoch = DN_EPOCH_NONE;
     keep_moving(window);
-    return error;
+    return error ? error : early;
 }
 
 int dn_window_flush(dn_window *window, int rank, bool locally)

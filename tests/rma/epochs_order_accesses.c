@@ -4,6 +4,8 @@
 /* Each kind of epoch makes its accesses visible when it ends, and keeps them out before it begins. */
 #include "windows.h"
 
+#include <unistd.h>
+
 enum { ROUNDS = 20 };
 
 static void fences(window *w)
@@ -79,6 +81,53 @@ static void locks(window *w)
     CHECK_EQUAL(pair[0], ROUNDS * w->size);
 }
 
+/* Rank 0 gets into its own window from the last rank, which is slow to answer. Rank 1 asks for rank 0's lock
+ * during that epoch, and so must see the result. */
+static void buffers_in_the_window(window *w)
+{
+    int last = w->size - 1, *mine = w->memory, seen = 0;
+    if (w->size < 3)
+        return;
+    *mine = w->rank;
+    if (w->rank == 0)
+        MPI_Win_lock_all(0, w->win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (w->rank == 0) {
+        usleep(20 * 1000);
+        MPI_Get(mine, 1, MPI_INT, last, at(w, last, 0), 1, MPI_INT, w->win);
+        MPI_Win_unlock_all(w->win);
+    } else if (w->rank == 1) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w->win);
+        MPI_Get(&seen, 1, MPI_INT, 0, at(w, 0, 0), 1, MPI_INT, w->win);
+        MPI_Win_unlock(0, w->win);
+        CHECK_EQUAL(seen, last);
+    } else {
+        usleep(150 * 1000);
+    }
+}
+
+/* Rank 1 holds the lock that rank 0's put waits for, and needs rank 0's before it lets go. */
+static void unlocking_all_holds_nobody_up(window *w)
+{
+    if (w->size < 3 || w->flavor == MPI_WIN_FLAVOR_ALLOCATE || w->flavor == MPI_WIN_FLAVOR_SHARED)
+        return;
+    if (w->rank == 0)
+        MPI_Win_lock_all(0, w->win);
+    if (w->rank == 1)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, w->win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (w->rank == 0) {
+        MPI_Put(&w->size, 1, MPI_INT, 2, at(w, 2, 0), 1, MPI_INT, w->win);
+        MPI_Win_unlock_all(w->win);
+    } else if (w->rank == 1) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w->win);
+        MPI_Win_unlock(0, w->win);
+        MPI_Win_unlock(2, w->win);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK_EQUAL(*(int *)w->memory, w->rank == 2 ? w->size : 0);
+}
+
 static void requests(window *w)
 {
     int value = 7 + w->rank, one = 1, seen = 0;
@@ -109,6 +158,8 @@ int main(void)
     on_each_flavor(2 * sizeof(int), fences);
     on_each_flavor(sizeof(int), posts_and_starts);
     on_each_flavor(2 * sizeof(int), locks);
+    on_each_flavor(sizeof(int), buffers_in_the_window);
+    on_each_flavor(sizeof(int), unlocking_all_holds_nobody_up);
     on_each_flavor(sizeof(int), requests);
     MPI_Finalize();
 }
