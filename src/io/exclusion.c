@@ -30,9 +30,12 @@ static int set_lock(const dn_file *file, short type, dn_count start, dn_count le
     return TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_OFD_SETLKW, &range)) == 0 ? 0 : errno;
 }
 
-/* A process's threads share its locks, so they take turns. */
+/* A process's threads share its locks, so they take turns. A cache is written back in whole pages. */
 static dn_exclusion lock_range(dn_file *file, dn_direction direction, dn_count low, dn_count high)
 {
+    dn_count page = file->is_cached_apart ? getpagesize() : 1;
+    low -= low % page;
+    high = high > INT64_MAX - page ? INT64_MAX : dn_round_up(high, page);
     pthread_mutex_lock(&file->range_mutex);
     int reason = set_lock(file, direction == DN_WRITE ? F_WRLCK : F_RDLCK, low, high - low);
     return (dn_exclusion){file, &file->range_mutex, reason == 0, reason};

@@ -1,12 +1,14 @@
 /* io/open.c: opening, closing and deleting files. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "coll/coll.h"
 #include "coll/state.h"
 #include "comm/agree.h"
 #include "comm/create.h"
 #include "io/exclusion.h"
 #include "io/pointer.h"
 #include "object/errhandler.h"
+#include "op/op.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -107,7 +109,12 @@ static int open_together(dn_file *file, const dn_info *info)
         dn_try(share_commons(file));
     dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info) : MPI_SUCCESS));
     dn_try(dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS));
-    return file->commons ? MPI_SUCCESS : dn_shared_pointer_expose(file);
+    if (file->commons)
+        return MPI_SUCCESS;
+    /* The machine that serves the file sees a local one, but the others' caches concern it too. */
+    dn_buffer any = {&file->is_cached_apart, 1, dn_type_predefined(MPI_C_BOOL)};
+    dn_try(dn_allreduce(MPI_IN_PLACE, &any, &dn_predefined_ops[DN_OP_LOR], comm, DN_BLOCKING));
+    return dn_shared_pointer_expose(file);
 }
 
 static void destroy(dn_scope *scope)

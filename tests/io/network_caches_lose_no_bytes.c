@@ -1,7 +1,8 @@
 /* ranks: 3 */
 /* machines: a1+b1+a1 */
-/* This program's fstatfs says that files are on NFS. Machines of such a system write back whole cached pages,
- * with stale copies of others' bytes, unless the writer holds a lock. So its pwrite insists on one. */
+/* This program's fstatfs says that files are on NFS, except at rank 1, whose machine serves them. Machines of
+ * such a system write back whole cached pages, with stale copies of others' bytes, unless every writer locks
+ * its pages. So its pwrite insists on that. */
 #include "files.h"
 
 #include <errno.h>
@@ -34,13 +35,15 @@ int stand_in_fcntl(int descriptor, int command, ...)
 int stand_in_fstatfs(int descriptor, struct statfs *system)
 {
     int result = (int)syscall(SYS_fstatfs, descriptor, system);
-    system->f_type = NFS;
+    if (rank != 1)
+        system->f_type = NFS;
     return result;
 }
 
 /* The kernel lists the locks of an open file as "lock: 1: OFDLCK ADVISORY WRITE -1 00:1f:53 0 4095". */
 static bool is_locked(int descriptor, off_t position, size_t bytes)
 {
+    off_t offset_bits = getpagesize() - 1;
     char line[256];
     snprintf(line, sizeof line, "/proc/self/fdinfo/%d", descriptor);
     FILE *facts = fopen(line, "r");
@@ -50,8 +53,8 @@ static bool is_locked(int descriptor, off_t position, size_t bytes)
         if (strncmp(line, "lock:", 5) != 0)
             continue;
         *last = '\0';
-        locked |= strtoll(strrchr(line, ' '), NULL, 10) <= position &&
-                  strtoll(last + 1, NULL, 10) >= position + (off_t)bytes - 1;
+        locked |= strtoll(strrchr(line, ' '), NULL, 10) <= (position & ~offset_bits) &&
+                  strtoll(last + 1, NULL, 10) >= ((position + (off_t)bytes - 1) | offset_bits);
     }
     fclose(facts);
     return locked;
