@@ -282,10 +282,10 @@ void rank_hear_out(rank *self)
 static void check_for_dropout(const job *self)
 {
     const rank *dropout = self->dropout;
-    if (!dropout || dropout->rounds >= self->round_count)
+    if (!dropout)
         return;
     bool awaited = self->spawned && dropout->rounds == 0;
-    for (int i = 0; i < self->size; i++)
+    for (int i = 0; dropout->rounds < self->round_count && i < self->size; i++)
         awaited |= self->ranks[i].rounds > dropout->rounds;
     if (awaited)
         fail(STATUS_FAILED, "%s exited without calling MPI_Init, which other processes did call",
