@@ -66,6 +66,7 @@ class Placement(HostsTest):
             ("a:2\nb:1 ifhn=b-fast\n", [], "a a b"),
             ("a slots=2\nb\tslots = 1 # small\nc slots= 1\n", [], "a a b c"),
             ("\ufeff# made on Windows\r\n\r\na:2\r\nb", [], "a a b"),
+            ("a:2#big\nb#was slots=4\n", [], "a a b"),
             ("a\na\nb\nb\n", [], "a a b b"),
             ("a user=me\nyou@b\n", [], "me@a you@b"),
             ("a slots=1 max_slots=2\nb\n", ["-n", "6"], "a b a b b b"),
