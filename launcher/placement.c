@@ -45,6 +45,8 @@ bool placement_settle(plan *self, start_failure *failure)
     else
         free(allocation.entries);
 
+    if (host_count() == 1) /* a job on this machine alone may always have more ranks than cores */
+        this_host()->most = 0;
     arrange(self, &self->hosts);
     for (program *each = self->programs; each < self->programs + self->program_count; each++) {
         arrange(self, &each->hosts);

@@ -23,6 +23,10 @@ class Counts(LaunchTest):
             with self.subTest(spelling):
                 self.assertEqual(self.lines(*spelling.split(), "printenv", "PMI_RANK"), ["0", "1"])
 
+    def test_max_slots_does_not_limit_a_job_on_this_machine_alone(self):
+        (self.here / "hosts").write_text("localhost slots=1 max_slots=1\n")
+        self.assertEqual(self.lines("-hostfile", "hosts", "-n", "2", "printenv", "PMI_RANK"), ["0", "1"])
+
     def test_one_rank_by_default_and_as_mpirun(self):
         self.assertEqual(self.command(BUILD / "bin/mpirun", RANK, "hello").stdout, "0 of 1\n")
 
