@@ -114,11 +114,15 @@ class Function:
         info = Parameter("info", "info", KINDS["info"], frozenset({"optional"}))
         request = Parameter("request", "request", KINDS["request"], frozenset({"out"}))
         yield replace(self, form="DN_BLOCKING")
-        for name, more, form in (
-            (f"I{self.name.lower()}", (request,), "dn_nonblocking(request)"),
-            (f"{self.name}_init", (info, request), "dn_persistent(request)"),
+        on_twin = tuple(
+            replace(step, code=step.code.replace("comm, form)", "dn_nonblocking_twin(comm), form)"))
+            for step in self.steps
+        )
+        for name, more, form, steps in (
+            (f"I{self.name.lower()}", (request,), "dn_nonblocking(request)", on_twin),
+            (f"{self.name}_init", (info, request), "dn_persistent(request)", self.steps),
         ):
-            yield replace(self, name=name, parameters=self.parameters + more, form=form)
+            yield replace(self, name=name, parameters=self.parameters + more, form=form, steps=steps)
 
 
 @dataclass

@@ -42,6 +42,11 @@ static inline dn_form dn_persistent(dn_request **request)
     return (dn_form){.request = request, .persistent = true};
 }
 
+/* The communicator on which the user's nonblocking collectives run. The standard wants them in one order with
+ * the blocking ones, but other MPIs keep the two apart, and there are programs that rely on it. Their
+ * requests belong to `comm`. */
+dn_comm *dn_nonblocking_twin(dn_comm *comm);
+
 /* A buffer cut into one block for each rank (or neighbour), as the v and w collectives take it.
  * With `types`, each block has its own type and displacements are in bytes; without, all have `type`
  * and displacements are in its extents. */

@@ -53,7 +53,8 @@ static const dn_request_kind persistent = {
 void dn_collective_submit(dn_collective *collective, const dn_collective_kind *kind, dn_comm *comm,
                           dn_form form)
 {
-    dn_request *request = dn_request_new(form.persistent ? &persistent : &nonblocking, &comm->scope);
+    dn_comm *owner = comm->coll.owner ? comm->coll.owner : comm;
+    dn_request *request = dn_request_new(form.persistent ? &persistent : &nonblocking, &owner->scope);
     request->state = collective;
     collective->kind = kind;
     collective->request = request;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "coll/coll.h"
 
 static void destroy(dn_comm *comm)
 {
@@ -9,6 +10,9 @@ static void destroy(dn_comm *comm)
     dn_placement_free(comm->coll.state->placement);
     free(comm->coll.state);
     comm->coll.state = NULL;
+    if (comm->coll.twin)
+        dn_comm_release(comm->coll.twin);
+    comm->coll.twin = NULL;
 }
 
 DN_COLD void dn_coll_make_state(dn_comm *comm)
@@ -20,4 +24,16 @@ DN_COLD void dn_coll_make_state(dn_comm *comm)
     state->placement = inter || team ? NULL : dn_placement_new(comm);
     comm->coll.state = state;
     comm->coll.destroy = destroy;
+}
+
+dn_comm *dn_nonblocking_twin(dn_comm *comm)
+{
+    if (dn_likely(comm->coll.twin))
+        return comm->coll.twin;
+    dn_coll_state_of(comm); /* whose end is the twin's */
+    dn_comm *twin = dn_comm_alias(comm, dn_context_derive(comm->context, UINT64_C(1) << 62));
+    twin->coll.owner = comm;
+    if ((twin->topology = comm->topology))
+        twin->topology->references++;
+    return comm->coll.twin = twin;
 }

@@ -35,6 +35,7 @@ struct dn_comm {
         uint64_t sequence;
         uint64_t fingerprint; /* of the latest call */
         struct dn_coll_state *state;
+        dn_comm *twin, *owner; /* see dn_nonblocking_twin; the owner is not held */
         void (*destroy)(dn_comm *comm);
     } coll;
 };

@@ -56,7 +56,7 @@ static bool run_tasks(void)
     return moved;
 }
 
-DN_NOINLINE bool dn_progress(void)
+static DN_NOINLINE bool progress(size_t *chores)
 {
     dn_lock_acquire(&dn_p2p_lock);
     bool moved = dn_incoming_advance();
@@ -68,11 +68,17 @@ DN_NOINLINE bool dn_progress(void)
         if (!dn_list_is_empty(&tasks))
             moved |= run_tasks();
     }
+    *chores = dn_p2p_chores;
     if (moved)
         dn_p2p_unlock_and_tell();
     else
         dn_lock_release(&dn_p2p_lock);
     return moved;
+}
+
+bool dn_progress(void)
+{
+    return progress(&(size_t){0});
 }
 
 void dn_progress_poll(void)
@@ -92,10 +98,15 @@ void dn_progress_poll(void)
 
 void dn_progress_or_pause(dn_waiter *waiter)
 {
-    if (dn_progress())
+    size_t chores;
+    if (progress(&chores)) {
         *waiter = (dn_waiter){0};
-    else
-        dn_waiter_pause(waiter, dn_this_bell);
+        return;
+    }
+    dn_waiter_pause(waiter, dn_this_bell);
+    /* Spinning is counted in looks, and each chore makes a look that much longer. */
+    if (!dn_crowded)
+        waiter->rounds += (unsigned)chores;
 }
 
 void dn_progress_or_sleep(dn_need need, dn_waiter *waiter)

@@ -86,7 +86,8 @@ void dn_board_call_persist(dn_collective *call)
     pending_call *pending = dn_container_of(call, pending_call, call.collective);
     dn_stream *shared = pending->call.stream;
     dn_object_retain(&shared->team->object);
-    dn_stream_init(&pending->stream, shared->team, dn_hash_pair(shared->origin, shared->offshoots++));
+    /* With the arguments the other way round, it could be the origin of a derived communicator's stream. */
+    dn_stream_init(&pending->stream, shared->team, dn_hash_pair(shared->offshoots++, shared->origin));
     pending->call.stream = &pending->stream;
 }
 
