@@ -7,6 +7,7 @@
 
 #include "io/file.h"
 #include "io/mirror.h"
+#include "p2p/aside.h"
 
 /* What a passage needs to know of one frame. */
 typedef struct {
@@ -45,7 +46,7 @@ static void wake_all(const dn_passage *passage)
 {
     const dn_comm *comm = passage->transfer->file->comm;
     for (int rank = 0; rank < comm->size; rank++)
-        dn_peer_wake(dn_comm_peer(comm, rank));
+        dn_aside_wake(dn_comm_peer(comm, rank));
 }
 
 static void vacate(const dn_passage *passage, const frame *frame)

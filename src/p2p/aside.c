@@ -17,6 +17,15 @@ bool dn_aside_send(dn_peer *peer, const void *bytes, size_t size)
     return draft.payload != NULL;
 }
 
+/* With no room, the peer has packets to wake it anyway. */
+void dn_aside_wake(dn_peer *peer)
+{
+    if (dn_peer_is_near(peer))
+        dn_peer_wake(peer);
+    else
+        dn_aside_send(peer, "", 0);
+}
+
 /* A backlog for a far peer waits only for the network: for its route to open, or to have room. */
 uint64_t dn_network_balance(void)
 {
@@ -28,10 +37,12 @@ uint64_t dn_network_balance(void)
 
 void dn_aside_keep(const char *payload, size_t size)
 {
-    dn_aside *aside = dn_allocate(sizeof *aside + size);
-    aside->size = size;
-    memcpy(aside->bytes, payload, size);
-    dn_list_append(&arrived, &aside->link);
+    if (size > 0) {
+        dn_aside *aside = dn_allocate(sizeof *aside + size);
+        aside->size = size;
+        memcpy(aside->bytes, payload, size);
+        dn_list_append(&arrived, &aside->link);
+    }
     dn_bell_ring(dn_this_bell); /* this thread may be one that only polls */
 }
 

@@ -15,6 +15,9 @@ typedef struct {
 /* Of at most DN_LARGEST_PAYLOAD bytes. False if there is no room now. */
 bool dn_aside_send(dn_peer *peer, const void *bytes, size_t size);
 
+/* As dn_peer_wake, but also for a far peer, which may be on this machine and share a window or a file. */
+void dn_aside_wake(dn_peer *peer);
+
 /* Summed over all processes, this is 0 exactly when the network has nothing but asides to deliver. */
 uint64_t dn_network_balance(void);
 

@@ -4,6 +4,7 @@
  * opens it before it looks at the count, so one of them sees the other. */
 #include "rma/lock.h"
 
+#include "p2p/aside.h"
 #include "p2p/progress.h"
 
 enum {
@@ -71,7 +72,7 @@ void dn_target_unlock(dn_window *window, int rank, bool exclusive)
         return;
     for (int other = 0; other < window->comm->size; other++)
         if (window->targets[other].guard && atomic_load(&window->targets[other].guard->awaited) > 0)
-            dn_peer_wake(dn_comm_peer(window->comm, other));
+            dn_aside_wake(dn_comm_peer(window->comm, other));
 }
 
 /* Gives the first rank whose lock is held alone, having taken those before it, or else the window's size. */
