@@ -29,8 +29,8 @@ file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS *.java)
 set(header ${PROJECT_BINARY_DIR}/include/mpi.h)
 add_custom_command(
     OUTPUT ${generated}/abi.c ${generated}/dunlin/internal/Abi.java
-    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${header} ${generated} ${java_sources}
-    DEPENDS generate.py ${header} ${java_sources} VERBATIM)
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/natives.py ${header} ${generated} ${java_sources}
+    DEPENDS natives.py ${header} ${java_sources} VERBATIM)
 add_custom_target(java_generated DEPENDS ${generated}/abi.c)
 
 # It needs only libmpi_abi.so.1, which LD_LIBRARY_PATH can take from another MPI.

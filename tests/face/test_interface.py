@@ -47,6 +47,7 @@ class Libraries(unittest.TestCase):
     def test_the_face_exports_each_function_weakly_beside_its_twin(self):
         expected = dict.fromkeys(DECLARED, "W") | {f"P{name}": "T" for name in DECLARED}
         expected |= {name.replace("MPI_", "dn_standard_"): "T" for name in DECLARED}
+        expected |= {f"MPI_{f}_{s}_IGNORE": "B" for f in ("F", "F08") for s in ("STATUS", "STATUSES")}
         self.assertEqual(symbols("--defined-only", BUILD / "lib/libmpi_abi.so.1"), expected)
 
     def test_the_engine_neither_has_nor_calls_an_mpi_function(self):

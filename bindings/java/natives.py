@@ -1,6 +1,6 @@
 """Writes the Java and the C side of every part of mpi.h that the Java sources name.
 
-Usage: generate.py MPI_H OUTPUT_DIRECTORY SOURCE...
+Usage: natives.py MPI_H OUTPUT_DIRECTORY SOURCE...
 
 An int stays an int. Handles, wider integers and pointers become longs. A function that has a nonblocking
 twin takes one more argument, the address of a request, and calls the twin unless that is 0.
@@ -46,7 +46,7 @@ class Function:
 def read_parameter(text: str) -> Parameter:
     match = PARAMETER.fullmatch(text.strip())
     if not match:
-        sys.exit(f"generate.py: cannot read the parameter '{text}'")
+        sys.exit(f"natives.py: cannot read the parameter '{text}'")
     c_type, name, brackets = match.groups()
     return Parameter(f"{name}_", "void *" if brackets or "*" in c_type else c_type.strip())
 
