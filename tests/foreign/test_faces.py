@@ -8,7 +8,7 @@ from launching import BUILD
 PROGRAM = """
 #include <mpi.h>
 #include <stdio.h>
-int MPIX_Comm_revoke(MPI_Comm comm), MPIX_Query_cuda_support(void);
+int MPIX_Comm_failure_ack(MPI_Comm comm), MPIX_Query_cuda_support(void);
 int main(int count, char **words)
 {
     int size = 0;
@@ -59,12 +59,14 @@ class Faces(ForeignTest):
         self.assertEqual(self.lines(first, ":", second), ["1"] * 2)
 
     def test_a_missing_extension_is_named_only_when_it_is_called(self):
-        source = PROGRAM % "if (count > 1 || MPIX_Query_cuda_support()) MPIX_Comm_revoke(MPI_COMM_WORLD);"
+        source = (
+            PROGRAM % "if (count > 1 || MPIX_Query_cuda_support()) MPIX_Comm_failure_ack(MPI_COMM_WORLD);"
+        )
         for abi, vendor in (("mpich", "MPICH"), ("openmpi", "Open MPI")):
             program = self.compile_for(abi, source, "-Wl,-z,now")
             self.launch(program)
             message = self.launch(program, "revoke", status=None).stderr
-            self.assertRegex(message, f"MPIX_Comm_revoke: .* extension of {vendor}, which Dunlin lacks")
+            self.assertRegex(message, f"MPIX_Comm_failure_ack: .* extension of {vendor}, which Dunlin lacks")
 
     def test_a_program_may_copy_the_predefined_objects(self):
         body = """

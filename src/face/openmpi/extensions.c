@@ -4,16 +4,10 @@
 EXPORT_EXTENSION(unsupported, MPIX_Query_cuda_support);
 EXPORT_EXTENSION(unsupported, MPIX_Query_rocm_support);
 
-/* Recovery from failed ranks */
-LACKING(MPIX_Comm_ack_failed);
-LACKING(MPIX_Comm_agree);
+/* Recovery from failed ranks. Its newer functions are left undefined: Open MPI may be built without them, so
+ * programs such as mpi4py import them weakly, and do without those that are missing. */
 LACKING(MPIX_Comm_failure_ack);
 LACKING(MPIX_Comm_failure_get_acked);
-LACKING(MPIX_Comm_get_failed);
-LACKING(MPIX_Comm_iagree);
-LACKING(MPIX_Comm_is_revoked);
-LACKING(MPIX_Comm_revoke);
-LACKING(MPIX_Comm_shrink);
 
 LACKING(MPI_Session_set_info);
 LACKING(OMPI_Affinity_str);
