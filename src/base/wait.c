@@ -29,38 +29,10 @@ int64_t dn_now(void)
     return (int64_t)now.tv_sec * DN_SECOND + now.tv_nsec;
 }
 
-/* Other programs may share a rank's core although its own job is not crowded. A yield then gives away a whole
- * time slice, while a sleeper is woken ahead of them. Threads may lose a count, which does no harm. */
-enum { SLOW_YIELD_NANOSECONDS = 15000, CONTENDED = 6, MOST_CONTENTION = 8, SLEEPS_BETWEEN_TRIALS = 64 };
-static atomic_int contention;
-
-static bool is_contended(void)
-{
-    return atomic_load_explicit(&contention, memory_order_relaxed) >= CONTENDED;
-}
-
-static void give_way(void)
-{
-    static atomic_uint sleeps;
-    if (dn_crowded) {
-        sched_yield();
-    } else if (is_contended() && ++sleeps % SLEEPS_BETWEEN_TRIALS != 0) {
-        getppid(); /* any system call will do before a sleep: see base/bell.h */
-    } else {
-        int64_t before = dn_now();
-        sched_yield();
-        int level = atomic_load_explicit(&contention, memory_order_relaxed);
-        level += dn_now() - before > SLOW_YIELD_NANOSECONDS ? 2 : -1;
-        atomic_store_explicit(&contention, dn_min(dn_max(level, 0), MOST_CONTENTION), memory_order_relaxed);
-    }
-}
-
 static bool is_patient(dn_waiter *waiter)
 {
     if (dn_crowded)
         return waiter->rounds <= CROWDED_YIELDS;
-    if (is_contended())
-        return false;
     int64_t now = dn_now();
     if (!waiter->since)
         waiter->since = now;
@@ -91,7 +63,7 @@ DN_INLINE void hold_back(dn_waiter *waiter, dn_bell *bell)
     } else {
         if (!is_patient(waiter))
             waiter->armed = dn_bell_arm(bell);
-        give_way();
+        sched_yield();
     }
 }
 
