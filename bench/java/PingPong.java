@@ -5,7 +5,8 @@ import mpi.MPIException;
 final class PingPong {
     static final int LONGEST = 1 << 20;
 
-    private static final int WARMING_ROUNDS = 15;
+    /** The compiler's threads share each rank's core, and need seconds to finish. */
+    private static final int WARMING_ROUNDS = 120;
     private static final int ROUNDS = 31;
 
     /** Sends a message there and back a number of times. */

@@ -89,14 +89,15 @@ public final class Calls {
     public static Pending start(Call call) throws MPIException {
         Environment.requireRunning();
         Pending.collectFreed();
-        Frame frame = Frame.open();
+        Frame frame = Frame.openSpare();
         frame.makeNonblocking();
         return new Pending(leaveOpen(frame, call));
     }
 
     /** Makes a call whose buffers stay in use. The caller delivers and closes the frame. */
     public static Frame leaveOpen(Call call) throws MPIException {
-        return leaveOpen(begin(), call);
+        Environment.requireRunning();
+        return leaveOpen(Frame.openSpare(), call);
     }
 
     private static Frame leaveOpen(Frame frame, Call call) throws MPIException {

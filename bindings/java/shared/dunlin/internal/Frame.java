@@ -25,7 +25,11 @@ public final class Frame implements AutoCloseable {
     /** Up to this many elements, a loop in Java is cheaper than a call through JNI. */
     private static final int FEW = 16;
 
-    private static final ThreadLocal<ArrayDeque<Frame>> SPARE = ThreadLocal.withInitial(ArrayDeque::new);
+    /**
+     * A thread's first frame serves most calls, and taking it stores no reference for the collector to
+     * track.
+     */
+    private static final ThreadLocal<Frame> FIRST = ThreadLocal.withInitial(() -> new Frame(null));
 
     /** What MPI does with a buffer. */
     public enum Access {
@@ -59,20 +63,31 @@ public final class Frame implements AutoCloseable {
     private final ArrayList<Delivery> deliveries = new ArrayList<>();
     private final ArrayList<Runnable> cleanups = new ArrayList<>();
     private final Thread owner = Thread.currentThread();
-    private final ArrayDeque<Frame> home;
+    private final boolean isFirst;
+    private final ArrayDeque<Frame> spare;
+    private boolean taken;
     private int used;
     private boolean nonblocking;
 
-    private Frame(ArrayDeque<Frame> home) {
-        this.home = home;
+    private Frame(Frame first) {
+        isFirst = first == null;
+        spare = first == null ? new ArrayDeque<>() : first.spare;
     }
 
     public static Frame open() {
-        ArrayDeque<Frame> spare = SPARE.get();
-        Frame frame = spare.pollLast();
-        if (frame == null) {
-            frame = new Frame(spare);
-        }
+        Frame frame = FIRST.get();
+        return frame.taken ? openSpare() : reset(frame);
+    }
+
+    /** For a frame that outlasts its call, and that another thread may close. */
+    static Frame openSpare() {
+        Frame first = FIRST.get();
+        Frame frame = first.spare.pollLast();
+        return reset(frame == null ? new Frame(first) : frame);
+    }
+
+    private static Frame reset(Frame frame) {
+        frame.taken = true;
         frame.used = CELL_BYTES;
         frame.nonblocking = false;
         return frame;
@@ -254,14 +269,32 @@ public final class Frame implements AutoCloseable {
 
     /** The elements always go both ways, which is cheaper than asking how many have arrived. */
     private void mirrorFew(Region region, Data data, long address, Access access) {
-        int shift = Integer.numberOfTrailingZeros(region.element.size);
-        int index = (int) (region.origin >> shift);
-        int length = (int) data.end() >> shift;
-        int at = (int) (address - base);
-        region.element.copy(region.array, index, scratch, at, length, false);
+        copyFew(region, data, address, false);
         if (access != Access.READ) {
-            onDelivery(() -> region.element.copy(region.array, index, scratch, at, length, true));
+            onDelivery(() -> copyFew(region, data, address, true));
         }
+    }
+
+    void copyFew(Region region, Data data, long address, boolean toArray) {
+        int shift = Integer.numberOfTrailingZeros(region.element.size);
+        region.element.copy(region.array, (int) (region.origin >> shift), scratch, (int) (address - base),
+                            (int) data.end() >> shift, toArray);
+    }
+
+    /**
+     * As {@link #place} for a direct buffer or a few elements, and otherwise 0. It leaves the frame nothing
+     * to do: the caller keeps the buffer alive, and copies received elements back.
+     */
+    long placeLightly(Region region, Data data) {
+        if (region.array == null) {
+            return Memory.addressOf((Buffer) data.buffer()) + region.origin;
+        }
+        long address = base + CELL_BYTES;
+        if (data.start() != 0 || !isFew(region, data, address)) {
+            return 0;
+        }
+        copyFew(region, data, address, false);
+        return address;
     }
 
     public void onDelivery(Delivery delivery) {
@@ -288,8 +321,9 @@ public final class Frame implements AutoCloseable {
         kept.clear();
         deliveries.clear();
         cleanups.clear();
-        if (Thread.currentThread() == owner && home.size() < MOST_SPARE) {
-            home.addLast(this);
+        taken = false;
+        if (!isFirst && Thread.currentThread() == owner && spare.size() < MOST_SPARE) {
+            spare.addLast(this);
         }
     }
 }

@@ -3,6 +3,7 @@ package dunlin.internal;
 import static dunlin.internal.Abi.*;
 import static dunlin.internal.Frame.Access.*;
 
+import java.lang.ref.Reference;
 import mpi.MPIException;
 
 /** Point-to-point calls and packing, on the handle of a communicator. */
@@ -34,20 +35,41 @@ public final class Messages {
                         f.request());
     }
 
+    /** The checked memory of an argument that has some, or null. */
+    private static Region regionOf(Data data, boolean written) throws MPIException {
+        if (Region.coversNothing(data) || data.buffer() instanceof Inbox) {
+            return null;
+        }
+        Region region = new Region(data, written);
+        region.require(data);
+        return region;
+    }
+
     /** The blocking standard send has a path of its own, which the compiler can inline whole. */
     public static void send(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
-            Calls.end(f, MPI_Send(f.place(data, READ), data.items(), data.handle(), rank, tag, comm, 0));
+            Region region = regionOf(data, false);
+            long light = region == null ? 0 : f.placeLightly(region, data);
+            long address = light != 0 ? light : f.place(data, READ);
+            Calls.end(f, MPI_Send(address, data.items(), data.handle(), rank, tag, comm, 0));
+        } finally {
+            Reference.reachabilityFence(data.buffer());
         }
     }
 
     /** So has the blocking receive. */
     public static Envelope receive(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
-            Calls.end(
-                f,
-                MPI_Recv(f.place(data, RECEIVE), data.items(), data.handle(), rank, tag, comm, f.status, 0));
+            Region region = regionOf(data, true);
+            long light = region == null ? 0 : f.placeLightly(region, data);
+            long address = light != 0 ? light : f.place(data, RECEIVE);
+            Calls.end(f, MPI_Recv(address, data.items(), data.handle(), rank, tag, comm, f.status, 0));
+            if (light != 0 && region.array != null) {
+                f.copyFew(region, data, light, true);
+            }
             return f.envelope();
+        } finally {
+            Reference.reachabilityFence(data.buffer());
         }
     }
 
