@@ -109,21 +109,22 @@ static void deliver_growing(const dn_packet *packet, const char *payload)
     dn_request_complete(receive);
 }
 
-static void deliver_offer(dn_request *receive, dn_envelope envelope, const char *payload, size_t size)
+static void deliver_offer(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
+                          bool is_fresh)
 {
     dn_offer offer = {0};
     memcpy(&offer, payload, dn_min(size, sizeof offer));
     dn_offer_tail tail = dn_offer_tail_of(payload, size);
     if (dn_checking && tail.stamp)
         dn_inspection.match(receive, envelope, tail.stamp, tail.stamp_size);
-    dn_rendezvous_accept(receive, &offer, pair(receive, envelope, offer.size), tail.data);
+    dn_rendezvous_accept(receive, &offer, pair(receive, envelope, offer.size), tail.data, is_fresh);
 }
 
 void dn_incoming_claim(dn_request *receive, dn_message *message)
 {
     dn_envelope envelope = message->filing.entries[0].envelope;
     if (message->is_offer)
-        deliver_offer(receive, envelope, dn_message_payload(message), message->packet_size);
+        deliver_offer(receive, envelope, dn_message_payload(message), message->packet_size, false);
     else
         deliver(receive, envelope, dn_message_payload(message), message->size);
     forget(message);
@@ -171,7 +172,8 @@ static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payloa
     case DN_OFFER: {
         dn_entry *entry = dn_posted_take(packet->envelope);
         if (entry)
-            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
+            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size,
+                          true);
         else
             keep(packet, payload);
         break;

@@ -58,6 +58,8 @@ static bool is_sound(const dn_arrival *arrival)
     case DN_DATA:
     case DN_CANCELLED:
         return is_sound_reply(arrival, &note.range);
+    case DN_HEAD:
+        return arrival->size == DN_LARGEST_PAYLOAD;
     default:
         return arrival->kind == DN_PACKET_ASIDE;
     }
@@ -68,7 +70,10 @@ static bool take(const dn_arrival *arrival)
     if (!is_sound(arrival))
         return false;
     dn_packet packet = {.kind = arrival->kind, .size = arrival->size, .envelope = arrival->envelope};
-    dn_incoming_take(&packet, arrival->payload);
+    if (arrival->kind == DN_HEAD)
+        dn_rendezvous_take_head(arrival->sender, arrival->payload);
+    else
+        dn_incoming_take(&packet, arrival->payload);
     return true;
 }
 

@@ -84,10 +84,22 @@ static bool may_be_eager(const dn_peer *peer, size_t size)
 
 static bool put_offer(dn_request *send)
 {
-    dn_draft draft = reserve_note(send->peer);
-    if (draft.payload)
-        write_note(send->peer, draft, DN_OFFER, send->entry.envelope, (dn_note){dn_rendezvous_offer(send)});
-    return draft.payload;
+    enum { SIZE_WORTH_A_HEAD = 8 * DN_LARGEST_PAYLOAD }; /* since it may be sent in vain */
+    dn_peer *peer = send->peer;
+    dn_draft draft = reserve_note(peer), head = {0};
+    if (!draft.payload)
+        return false;
+    dn_offer offer = dn_rendezvous_offer(send);
+    if (offer.reach == DN_ON_NETWORK && offer.size >= SIZE_WORTH_A_HEAD && dn_fabric_is_slow())
+        head = dn_packet_reserve(peer, DN_LARGEST_PAYLOAD);
+    if (head.payload)
+        offer.reach = DN_AFTER_HEAD;
+    write_note(peer, draft, DN_OFFER, send->entry.envelope, (dn_note){offer});
+    if (head.payload) {
+        write_payload(peer, head.payload, &send->buffer, 0, head.size);
+        dn_packet_publish(peer, head, DN_HEAD, (dn_envelope){0});
+    }
+    return true;
 }
 
 static bool put_message(dn_request *send)

@@ -12,6 +12,10 @@
  * sender's memory, through the kernel or by the network's RMA. CANCEL asks for an unmatched offer back, and
  * CANCELLED grants that.
  *
+ * A slow network would stand idle until that read is asked for, so there a HEAD with the first bytes follows
+ * the OFFER at once. A receive that was already posted takes them and reads the rest; otherwise they are
+ * dropped.
+ *
  * Unless it says otherwise, a function here needs dn_p2p_lock held. */
 #pragma once
 
@@ -28,7 +32,8 @@ enum {
     DN_ACCEPT,
     DN_DATA,
     DN_CANCEL,
-    DN_CANCELLED
+    DN_CANCELLED,
+    DN_HEAD
 };
 
 /* How far a request has come. */
@@ -45,6 +50,7 @@ typedef struct {
         DN_OUT_OF_REACH,
         DN_IN_MEMORY,
         DN_ON_NETWORK,
+        DN_AFTER_HEAD,
         DN_IN_PACKET
     } reach; /* how `place` leads to the data */
     uint64_t size;
@@ -190,8 +196,11 @@ void dn_aside_keep(const char *payload, size_t size);
 dn_offer dn_rendezvous_offer(dn_request *send);
 void dn_rendezvous_close(dn_request *request);
 
-/* `size` is how much of the offer fits the receive. `data` is what came in its packet. */
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data);
+/* `size` is how much of the offer fits the receive. `data` is what came in its packet. An offer is fresh if
+ * no packet has been read since. */
+void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data,
+                          bool is_fresh);
+void dn_rendezvous_take_head(dn_name sender, const char *head);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);

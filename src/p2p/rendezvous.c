@@ -71,22 +71,31 @@ static void answer(dn_request *receive, size_t size)
     dn_rendezvous_credit(receive, 0);
 }
 
-static void finish_reading(void *receive)
+/* Until the answer, `remaining` counts the parts that are on their way. */
+static void finish_part(void *argument)
 {
-    answer(receive, 0);
+    dn_request *receive = argument;
+    if (--receive->remaining == 0)
+        answer(receive, 0);
 }
 
-static bool start_reading(dn_request *receive, const dn_offer *offer, size_t size)
+static bool start_reading(dn_request *receive, const dn_offer *offer, size_t from, size_t size)
 {
-    if (offer->reach != DN_ON_NETWORK || dn_peer_is_near(receive->peer) ||
+    if ((offer->reach != DN_ON_NETWORK && offer->reach != DN_AFTER_HEAD) || dn_peer_is_near(receive->peer) ||
         !dn_buffer_is_dense(&receive->buffer))
         return false;
-    dn_rma_transfer read = {
-        DN_RMA_READ, dn_buffer_start(&receive->buffer), offer->place, size, finish_reading, receive};
+    dn_rma_transfer read = {.direction = DN_RMA_READ,
+                            .here = dn_buffer_start(&receive->buffer) + from,
+                            .there = {offer->place.address + from, offer->place.key},
+                            .size = size - from,
+                            .finish = finish_part,
+                            .argument = receive};
+    receive->remaining = from ? 2 : 1;
     return dn_fabric_transfer(receive->peer, &read);
 }
 
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data)
+void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data,
+                          bool is_fresh)
 {
     receive->peer = dn_peer_find(offer->sender);
     if (!receive->peer)
@@ -94,12 +103,30 @@ void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t siz
     receive->peers_ticket = offer->send;
     receive->exposure = NULL;
     dn_ticket_issue(receive);
+    size_t head =
+        is_fresh && offer->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
     if (offer->reach == DN_IN_PACKET)
         dn_payload_read(&receive->buffer, 0, data, size);
     if (size == 0 || offer->reach == DN_IN_PACKET || read_directly(receive, receive->peer, offer, size))
         answer(receive, 0);
-    else if (!start_reading(receive, offer, size))
+    else if (!start_reading(receive, offer, head, size))
         answer(receive, size);
+    else if (head)
+        receive->peer->headless = receive;
+}
+
+void dn_rendezvous_take_head(dn_name sender, const char *head)
+{
+    dn_peer *peer = dn_peer_acquire(sender);
+    if (!peer)
+        return;
+    dn_request *receive = peer->headless;
+    peer->headless = NULL;
+    if (receive) {
+        dn_payload_read(&receive->buffer, 0, head, DN_LARGEST_PAYLOAD);
+        finish_part(receive);
+    }
+    dn_peer_release(peer);
 }
 
 void dn_rendezvous_serve(dn_request *send, dn_range range)

@@ -51,7 +51,8 @@ typedef struct {
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
 } dn_nameplate;
 
-/* A process as this one knows it. Other layers read `name`, and p2p/ owns `backlog` and `gauge`. */
+/* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`, `backlog` and `gauge`.
+ */
 typedef struct dn_peer {
     struct dn_queue *queue; /* where packets for it go; NULL if it is far */
     dn_nameplate *nameplate;
@@ -63,6 +64,7 @@ typedef struct dn_peer {
     bool allows_haste;             /* dn_slot_reserve_quickly may serve it */
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
     atomic_bool is_on_trial;       /* a far peer at a port: nothing depends on it yet, so it may vanish */
+    struct dn_request *headless;   /* the receive for which its next packet is meant, or NULL */
     dn_list backlog;
     dn_gauge gauge;
     dn_link backlog_link;

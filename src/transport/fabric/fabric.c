@@ -56,6 +56,11 @@ bool dn_fabric_advance(void)
     return news;
 }
 
+bool dn_fabric_is_slow(void)
+{
+    return dn_endpoint_is_tcp;
+}
+
 uint64_t dn_fabric_balance(void)
 {
     uint64_t balance = dn_transfers_unfinished;

@@ -33,7 +33,8 @@ bool dn_fabric_advance(void);
 
 /* ---- Packets: see transport/packet.h ---- */
 
-/* Room for the largest payload, or NULL while the route is being opened or is full. */
+/* Room for the largest payload, or NULL while the route is being opened or is full. Several may be reserved
+ * at once. */
 char *dn_fabric_reserve(dn_peer *peer);
 void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope);
 
@@ -42,6 +43,9 @@ uint64_t dn_fabric_balance(void);
 
 /* For a peer that is being forgotten. Any thread may call it, without the lock. */
 void dn_route_release(dn_route *route);
+
+/* Whether asking for a read takes as long as sending the largest packet. */
+bool dn_fabric_is_slow(void);
 
 /* ---- RMA ---- */
 
