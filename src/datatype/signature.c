@@ -36,6 +36,20 @@ static dn_signature of_element(const dn_type *type)
                           dn_object_is_predefined(&type->object) ? type->object.handle : 0, is_raw};
 }
 
+/* A program sends the same few rows again and again: one of several elements, and one of a single one. */
+static dn_signature of_row(const dn_type *element, dn_count bytes)
+{
+    typedef struct {
+        const dn_type *element;
+        dn_signature signature;
+    } row;
+    static _Thread_local row known[2];
+    row *place = &known[bytes > element->size];
+    if (place->element != element || place->signature.bytes != bytes)
+        *place = (row){element, repeat(of_element(element), bytes / element->size)};
+    return place->signature;
+}
+
 /* Of at most one item. */
 static dn_signature of_blocks(const dn_blocks *blocks, dn_count bytes)
 {
@@ -54,7 +68,7 @@ dn_signature dn_signature_of(const dn_type *type, dn_count bytes)
     if (bytes == 0 || type->size == 0)
         return DN_EMPTY_SIGNATURE;
     if (type->blocks.count == 0)
-        return repeat(of_element(type), bytes / type->size);
+        return of_row(type, bytes);
     if (!type->blocks.types)
         return dn_signature_of(type->blocks.type, bytes);
     dn_signature rest = of_blocks(&type->blocks, bytes % type->size);

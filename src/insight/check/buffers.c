@@ -114,20 +114,38 @@ const dn_caller *dn_claimant_of(const dn_buffer *data)
 /* ---- Readers ---- */
 
 /* Fletcher's sums, in lanes: a change to one word always shows, and so does a swap. */
-typedef uint64_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t lanes __attribute__((vector_size(32), aligned(1), may_alias));
 
-static uint64_t sum_of(const char *bytes, size_t size, uint64_t before)
+DN_INLINE uint64_t sum_in_lanes(const char *bytes, size_t size, uint64_t before)
 {
     lanes first = {before}, second = {0}, tail = {0};
     size_t whole = size - size % sizeof(lanes);
+#pragma GCC unroll 8
     for (size_t i = 0; i < whole; i += sizeof(lanes))
         second += first += *(const lanes *)(bytes + i);
-    memcpy(&tail, bytes + whole, size - whole);
+    if (size > whole)
+        memcpy(&tail, bytes + whole, size - whole);
     second += first += tail;
     uint64_t sum = 0;
     for (size_t lane = 0; lane < sizeof(lanes) / sizeof sum; lane++)
         sum = (sum << 7 | sum >> 57) + first[lane] * UINT64_C(0x9e3779b97f4a7c15) + second[lane] * 2;
     return sum;
+}
+
+#if defined(__x86_64__)
+static __attribute__((target("avx2"))) uint64_t sum_with_avx2(const char *bytes, size_t size, uint64_t before)
+{
+    return sum_in_lanes(bytes, size, before);
+}
+#endif
+
+static uint64_t sum_of(const char *bytes, size_t size, uint64_t before)
+{
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2"))
+        return sum_with_avx2(bytes, size, before);
+#endif
+    return sum_in_lanes(bytes, size, before);
 }
 
 static uint64_t checksum_of(const dn_buffer *data)

@@ -9,7 +9,7 @@
 
 /* A callback may call MPI again. Calls deeper than this share the last place, and say less about their sites.
  */
-enum { DEEPEST = 8 };
+enum { DEEPEST = 4 };
 
 static _Thread_local dn_checked_call calls[DEEPEST];
 static _Thread_local int depth;
