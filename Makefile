@@ -22,7 +22,7 @@ test:
 	@cmake/install-missing.sh test
 	@$(MAKE) all
 	@cmake --build "$(BUILD)" --parallel $(JOBS) --target tests
-	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir "$(BUILD)" --parallel $$(($(JOBS) + 1)) --output-on-failure --no-tests=error
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

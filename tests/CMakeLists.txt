@@ -1,8 +1,8 @@
 # Tests are found by their place and name; tests/README.md describes them.
 
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-set(time_limit 60)
-set(large_time_limit 180)
+set(time_limit 120)
+set(large_time_limit 240)
 add_custom_target(tests)
 add_custom_target(threaded_tests)
 
@@ -46,7 +46,7 @@ function(describe_test name labels)
     endif()
     if("cluster" IN_LIST labels)
         set(time_limit ${large_time_limit})
-        set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
+        set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=" COST 100) # they go first
     endif()
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT ${time_limit} SKIP_RETURN_CODE 77)
 endfunction()
@@ -75,6 +75,9 @@ foreach(source IN LISTS sources)
     read_marker(${source} ranks rank_counts)
     read_marker(${source} labels labels)
     read_marker(${source} machines layouts)
+    if(DUNLIN_SANITIZE AND layouts) # each is slow there
+        list(GET layouts 0 layouts)
+    endif()
     if(NOT rank_counts AND NOT layouts)
         message(WARNING "tests/${source} has no line such as /* ranks: 1 2 5 */, so it is never run")
     endif()

@@ -21,6 +21,7 @@ class Findings(LaunchTest):
             self.assertIn(phrase, report)
         for number in lines:
             self.assertIn(f"mistake.c:{number} in ", report)
+        return report
 
     def test_types_that_differ(self):
         self.finds(
@@ -56,7 +57,7 @@ class Findings(LaunchTest):
         self.finds("reduced", "types of a collective's data", "MPI_SUM, 2 MPI_FLOAT")
         self.finds("gathered", "rank 2 sends 1 MPI_FLOAT")
         self.finds("neighbours", "rank 0 expects 1 MPI_FLOAT")
-        self.finds("alone", "rank 2 never joined a collective")
+        self.assertNotIn("disagree", self.finds("alone", "rank 2 never joined a collective"))
 
     @unittest.skipUnless(shutil.which("fi_info"), "install libfabric-dev and libfabric-bin")
     def test_it_works_across_machines(self):

@@ -350,10 +350,13 @@ int dn_collectives_report_unmatched(void)
     pthread_mutex_lock(&mutex);
     dn_list_each (link, &errands) {
         errand *each = dn_container_of(link, errand, link);
+        if (each->strand >= 0 && dn_receive_cancel(&each->request)) {
+            if (errors++ < DN_MOST_FINDINGS)
+                report_alone(&each->mine, each->size, dn_name_rank(each->peer));
+            each->strand = -1; /* there is nothing to compare */
+        }
         if (dn_request_is_complete(&each->request))
             conclude(each);
-        else if (each->strand >= 0 && dn_receive_cancel(&each->request) && errors++ < DN_MOST_FINDINGS)
-            report_alone(&each->mine, each->size, dn_name_rank(each->peer));
     }
     pthread_mutex_unlock(&mutex);
     return errors;
