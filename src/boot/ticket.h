@@ -11,10 +11,10 @@
  *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the roster and the lifeline; or held=1
  *   cmd=dunlin_state active=0|1             no answer
  *   cmd=dunlin_standstill                   no answer
- *   cmd=dunlin_statement bytes=HEX          no answer; follows an empty line, which mpiexec may send at any
- * time cmd=dunlin_publish card=HEX             no answer cmd=dunlin_lookup rank=R                card=HEX,
- * once that rank has published it cmd=dunlin_spawn, with an order         rc=0 once the processes run, or
- * rc=1 msg=REASON
+ *   cmd=dunlin_statement bytes=HEX          no answer; mpiexec asks for it, at any time, by an empty line
+ *   cmd=dunlin_publish card=HEX             no answer
+ *   cmd=dunlin_lookup rank=R                card=HEX, once that rank has published it
+ *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
  * An order is a memfd of strings, each ended by a zero byte; a list is a count and that many strings. It
  * holds the parents' port, the working directory, the environment as a list, and the number of programs. Each

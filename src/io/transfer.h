@@ -1,7 +1,7 @@
 /* io/transfer.h: one rank's read or write, from its buffer to its status.
  *
- *     dn_transfer_measure, dn_transfer_place, then dn_transfer_alone or io/collective.h, then
- * dn_transfer_finish
+ *     dn_transfer_measure, dn_transfer_place, then dn_transfer_alone or io/collective.h,
+ *     then dn_transfer_finish
  *
  * When one of the first two fails, the transfer is empty, and can still take part in a collective call. */
 #pragma once
