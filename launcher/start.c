@@ -256,10 +256,10 @@ void start_job(plan *plan, rank *spawner)
 {
     start_failure failure;
 
-    if (plan_size(plan) > MAX_RANKS)
-        refuse(&failure, STATUS_USAGE, "a job can have at most %d processes", MAX_RANKS);
-    if (plan_size(plan) > MAX_RANKS ||
-        !placement_choose(plan, spawner ? spawner->host : this_host(), &failure)) {
+    bool placed = plan_size(plan) > MAX_RANKS
+                      ? refuse(&failure, STATUS_USAGE, "a job can have at most %d processes", MAX_RANKS)
+                      : placement_choose(plan, spawner ? spawner->host : this_host(), &failure);
+    if (!placed) {
         report_start(spawner, &failure);
         return;
     }

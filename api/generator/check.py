@@ -38,15 +38,14 @@ def after(chapter: str, function: Function) -> list[str]:
 
 def _buffers(function: Function) -> tuple[Parameter | None, Parameter | None]:
     """The one that is only read, and the one that is written."""
-    buffers = [each for each in function.parameters if each.parts]
+    buffers = function.buffers
     read = next((each for each in buffers if each.is_("const")), None)
     return read, next((each for each in buffers if not each.is_("const")), None)
 
 
 def _announce_messages(chapter: str, function: Function) -> list[str]:
-    if function.name in ("Start", "Startall"):
-        requests = "1, &request" if function.name == "Start" else "count, array_of_requests"
-        return [f"dn_check_start_requests({requests});"]
+    if function.started_requests:
+        return [f"dn_check_start_requests({function.started_requests});"]
     if chapter != "point_to_point" or "_init" in function.name:
         return []
     (read, written), source = _buffers(function), function.first("source")

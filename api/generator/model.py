@@ -88,6 +88,15 @@ class Function:
         """Whether it does real work, and only while MPI is running."""
         return self.traits.isdisjoint({"anytime", "tool"}) and any(step.can_fail for step in self.steps)
 
+    @property
+    def buffers(self) -> list[Parameter]:
+        return [each for each in self.parameters if each.parts]
+
+    @property
+    def started_requests(self) -> str | None:
+        """C for the count and the array of the persistent requests that it starts."""
+        return {"Start": "1, &request", "Startall": "count, array_of_requests"}.get(self.name)
+
     def first(self, *kinds: str) -> Parameter | None:
         return next((each for each in self.parameters if each.kind_name in kinds), None)
 

@@ -25,14 +25,13 @@ def before(chapter: str, function: Function) -> list[str]:
 
 
 def _notes(function: Function) -> list[str]:
-    if function.name in ("Start", "Startall"):
-        requests = "1, &request" if function.name == "Start" else "count, array_of_requests"
-        return [f"dn_profile_start_requests({requests});"]
+    if function.started_requests:
+        return [f"dn_profile_start_requests({function.started_requests});"]
     if "_init" in function.name:
         return []
     window, dest, source = (function.first(kind) for kind in ("win", "dest", "source"))
     comm = f"{window.name}->comm" if window else "comm"
-    buffers = [each for each in function.parameters if each.parts]
+    buffers = function.buffers
     if dest and buffers:
         verb = "fetch" if window and not buffers[0].is_("const") else "send"
         notes = [f"dn_profile_{verb}({comm}, {dest.name}, {buffers[0].name});"]

@@ -1,12 +1,6 @@
 /* datatype/buffer.c: the memory that a buffer covers. */
 #include "datatype/buffer.h"
 
-#include "base/error.h"
-
-#include <inttypes.h>
-#include <stdalign.h>
-#include <stdlib.h>
-
 bool dn_type_span(const dn_type *type, dn_count count, dn_count *low, dn_count *high)
 {
     *low = *high = 0;

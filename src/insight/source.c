@@ -34,10 +34,16 @@ static bool is_ours(const char *library, const char *engine)
     return beside;
 }
 
+/* Gives the path of the file that holds this code, which the caller frees; or NULL. */
+static char *find_engine(Dl_info *own)
+{
+    return dladdr("", own) ? realpath(own->dli_fname, NULL) : NULL;
+}
+
 bool dn_address_is_ours(const void *address)
 {
     Dl_info own, other;
-    char *engine = dladdr("", &own) ? realpath(own.dli_fname, NULL) : NULL;
+    char *engine = find_engine(&own);
     bool ours = engine && dladdr(address, &other) && is_ours(other.dli_fname, engine);
     free(engine);
     return ours;
@@ -61,7 +67,7 @@ dn_call dn_call_find(void)
     int count = backtrace(frames, DEEPEST_CALL);
     dn_call call = {.function = ""};
     Dl_info own, frame;
-    char *engine = dladdr(call.function, &own) ? realpath(own.dli_fname, NULL) : NULL;
+    char *engine = find_engine(&own);
 
     bool entered = false; /* a sanitizer's frame may come before the engine's */
     for (int i = 0; engine && i < count && !call.address; i++) {

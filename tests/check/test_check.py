@@ -4,11 +4,10 @@ import shutil
 import unittest
 from pathlib import Path
 
-from launching import BUILD, LaunchTest
+from launching import BUILD, FAR, LaunchTest
 
 PROGRAMS = BUILD / "tests/check/programs"
 SOURCE = (Path(__file__).parent / "programs/mistake.c").read_text().splitlines()
-FAR = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 LEAKY = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 

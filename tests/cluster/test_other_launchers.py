@@ -2,13 +2,8 @@
 
 # labels: cluster
 
-import os
-from pathlib import Path
-
 from cluster import TRAFFIC, ClusterTest
-from launching import PLACE, RANK
-
-PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
+from launching import PEERS, PLACE, RANK
 
 
 class OtherLaunchers(ClusterTest):

@@ -1,12 +1,10 @@
 """Wrong programs end, with a report that says why."""
 
-import os
 import signal
 import time
-from pathlib import Path
 
 from jobs import SLOW, STUCK, JobTest, on_machines, on_one_machine, place
-from launching import SANITIZED
+from launching import PEERS, SANITIZED
 
 HEADLINE = "Dunlin: deadlock: no rank can go on, so the job ends\n"
 RECEIVE = f"in MPI_Recv at {place('receive')} in receive\n"
@@ -124,9 +122,7 @@ class Deadlocks(JobTest):
         self.check(no_tool, "in MPI_Recv at stuck+0x")
 
     def test_under_another_launcher(self):
-        hydra = (
-            Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers")) / "mpich/bin/mpiexec.hydra"
-        )
+        hydra = PEERS / "mpich/bin/mpiexec.hydra"
         if not hydra.exists():
             self.skipTest("run .ci/install-peers")
         job = self.begin(hydra, "-n", "3", STUCK, "first_ranks_leave")

@@ -1,14 +1,11 @@
 """The network under other providers than the usual one, and with a stranger on it."""
 
-import os
 import unittest
-from pathlib import Path
 
-from launching import BUILD, SANITIZED, LaunchTest
+from launching import BUILD, FAR, PEERS, SANITIZED, LaunchTest
 
 TESTS = BUILD / "tests"
-NEWER = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers")) / "openmpi/lib/libfabric.so.1"
-LOOPBACK = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+NEWER = PEERS / "openmpi/lib/libfabric.so.1"
 PROGRAMS = [
     "p2p/every_mode_delivers_every_size",
     "p2p/matching_keeps_order",
@@ -20,7 +17,7 @@ PROGRAMS = [
 @unittest.skipUnless((TESTS / "network/libfabric/stranger").exists(), "install libfabric-dev")
 class Providers(LaunchTest):
     def run_two(self, program, status=0, **variables):
-        return self.launch("-n", "2", TESTS / program, status=status, variables={**LOOPBACK, **variables})
+        return self.launch("-n", "2", TESTS / program, status=status, variables={**FAR, **variables})
 
     def test_every_mode_that_a_provider_may_demand_is_honoured(self):
         for program in PROGRAMS:

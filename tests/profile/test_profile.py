@@ -7,11 +7,10 @@ import shutil
 import unittest
 from pathlib import Path
 
-from launching import BUILD, SANITIZED, LaunchTest
+from launching import BUILD, FAR, SANITIZED, LaunchTest
 
 WORK = BUILD / "tests/profile/programs/work"
 SOURCE = Path(__file__).parent / "programs/work.c"
-FAR = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 MILLISECOND = 10**6
 
 

@@ -13,6 +13,8 @@ MPIEXEC = str(BUILD / "bin/mpiexec")
 RANK = str(BUILD / "tests/launcher/programs/rank")
 PLACE = str(BUILD / "tests/launcher/programs/place")
 LOCAL_SHELL = str(Path(__file__).resolve().with_name("local-shell"))
+PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
+FAR = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
 PATIENCE = 30
 

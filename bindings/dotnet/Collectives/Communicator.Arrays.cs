@@ -219,5 +219,5 @@ public abstract partial class Communicator
     private protected static long Total(int[]? counts, int ranks) =>
         Layout.Of(Required(counts), ranks, int.MaxValue).Total;
 
-    private int OwnCount(int[] counts) => First(counts, Size)[Rank];
+    private protected int OwnCount(int[] counts) => First(counts, Size)[Rank];
 }

@@ -124,7 +124,7 @@ public class Intercommunicator : Communicator
 
     /// <summary>Receives counts[rank] values from the root in the other group.</summary>
     public void ScatterFromFlattened<T>(int[] counts, int root, [NotNull] ref T[]? outValues) =>
-        ScatterFromFlattened(First(counts, Size)[Rank], root, ref outValues);
+        ScatterFromFlattened(OwnCount(counts), root, ref outValues);
 
     /// <summary>Stands by while another process of this group scatters.</summary>
     public void ScatterFromFlattened<T>() => Scatter<T>([], [], [], Null);

@@ -57,8 +57,12 @@ public class RequestList
                 complete.Add(requests[i]);
             }
         }
+        if (complete.Count == 0)
+        {
+            return null;
+        }
         requests.RemoveAll(complete.ToHashSet().Contains);
-        return complete.Count > 0 ? complete : null;
+        return complete;
     }
 
     /// <summary>Waits for all the requests.</summary>

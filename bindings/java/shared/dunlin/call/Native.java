@@ -29,7 +29,7 @@ final class Native {
         }
 
         long countOf(int value) {
-            return view(counts + (long) value * Long.BYTES, Long.BYTES).getLong();
+            return Environment.longAt(counts + (long) value * Long.BYTES);
         }
     }
 

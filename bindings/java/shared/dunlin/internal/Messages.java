@@ -35,20 +35,10 @@ public final class Messages {
                         f.request());
     }
 
-    /** The checked memory of an argument that has some, or null. */
-    private static Region regionOf(Data data, boolean written) throws MPIException {
-        if (Region.coversNothing(data) || data.buffer() instanceof Inbox) {
-            return null;
-        }
-        Region region = new Region(data, written);
-        region.require(data);
-        return region;
-    }
-
     /** The blocking standard send has a path of its own, which the compiler can inline whole. */
     public static void send(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
-            Region region = regionOf(data, false);
+            Region region = Region.check(data, false);
             long light = region == null ? 0 : f.placeLightly(region, data);
             long address = light != 0 ? light : f.place(data, READ);
             Calls.end(f, MPI_Send(address, data.items(), data.handle(), rank, tag, comm, 0));
@@ -60,7 +50,7 @@ public final class Messages {
     /** So has the blocking receive. */
     public static Envelope receive(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
-            Region region = regionOf(data, true);
+            Region region = Region.check(data, true);
             long light = region == null ? 0 : f.placeLightly(region, data);
             long address = light != 0 ? light : f.place(data, RECEIVE);
             Calls.end(f, MPI_Recv(address, data.items(), data.handle(), rank, tag, comm, f.status, 0));

@@ -42,11 +42,14 @@ public final class Region {
         }
     }
 
-    /** Checks an argument without using it. */
-    public static void check(Data data, boolean written) throws MPIException {
-        if (!coversNothing(data) && !(data.buffer() instanceof Inbox)) {
-            new Region(data, written).require(data);
+    /** Checks an argument without using it. Returns its memory, or null if it has none. */
+    public static Region check(Data data, boolean written) throws MPIException {
+        if (coversNothing(data) || data.buffer() instanceof Inbox) {
+            return null;
         }
+        Region region = new Region(data, written);
+        region.require(data);
+        return region;
     }
 
     /** The address of an argument that MPI uses after the call returns, and that must therefore be direct. */
