@@ -54,12 +54,13 @@ typedef struct {
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`, `backlog` and `gauge`.
  */
 typedef struct dn_peer {
-    struct dn_queue *queue; /* where packets for it go; NULL if it is far */
+    struct dn_queue *queue; /* where packets for it go, if it is near; changes under p2p's lock */
     dn_nameplate *nameplate;
     uint32_t slots_taken, bytes_taken; /* from a private queue */
     uint32_t slots_freed, bytes_freed; /* as last read from the queue */
     uint32_t inbox_packets;
     uint32_t ticket; /* this process's place, from 1, among those that asked it for a private queue */
+    bool is_near;    /* never changes, so any thread may ask */
     bool has_private_queue;
     bool allows_haste;             /* dn_slot_reserve_quickly may serve it */
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
@@ -86,7 +87,7 @@ int dn_transport_start(void);
 
 static inline bool dn_peer_is_near(const dn_peer *peer)
 {
-    return peer->queue;
+    return peer->is_near;
 }
 
 /* All processes agree on this, without a message. Those with equal values can share memory. */

@@ -50,6 +50,7 @@ void dn_job_unmap(dn_job *job)
 void dn_peer_seat(dn_peer *peer, int place)
 {
     peer->nameplate = &peer->job->nameplates[place];
+    peer->is_near = true;
     peer->queue = &peer->job->areas[place].inbox;
 }
 
