@@ -68,6 +68,14 @@ bool dn_handle_retire_spare(dn_object *object)
     return spare;
 }
 
+bool dn_handle_is_held(const dn_object *object)
+{
+    pthread_mutex_lock(&mutex);
+    bool held = object->holders > 0;
+    pthread_mutex_unlock(&mutex);
+    return held;
+}
+
 void dn_handle_reserve(dn_object *object)
 {
     pthread_mutex_lock(&mutex);

@@ -84,6 +84,9 @@ void dn_handle_retire(dn_object *object);
 /* The same, but leaves the last copy, for an owner that has work to do first. False when it left it. */
 bool dn_handle_retire_spare(dn_object *object);
 
+/* Whether the user has a copy still to free. */
+bool dn_handle_is_held(const dn_object *object);
+
 /* For pooled objects, which keep one entry for ever and so need no lock: reserve it once, then open it
  * each time the object is handed out, and close it each time it comes back. */
 void dn_handle_reserve(dn_object *object);

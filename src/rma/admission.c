@@ -37,6 +37,8 @@ int dn_command_find_window(const dn_command *command, size_t size, dn_window **w
     if (size < sizeof *command || !has_sound_sizes(command) ||
         size - sizeof *command != (dn_command_holds_payload(command) ? command->payload : 0))
         return malformed("whose sizes do not fit its kind");
+    if (command->slot >= DN_SHELF_SLOTS)
+        return malformed("with an unknown datatype");
     *window = dn_handle_find(command->window, DN_KIND_WINDOW);
     if (!*window || !(*window)->remote)
         return malformed("for a window that does not exist");

@@ -7,13 +7,14 @@
 
 #include "p2p/p2p.h"
 #include "rma/lock.h"
+#include "rma/shelf.h"
 
 typedef enum {
     DN_COMMAND_PUT,
     DN_COMMAND_GET,        /* the reply to any fetch is empty when the memory is not in the window */
     DN_COMMAND_ACCUMULATE, /* one piece */
     DN_COMMAND_SWAP,
-    DN_COMMAND_DESCRIBE, /* the payload is the datatype of the next commands that name none */
+    DN_COMMAND_DESCRIBE, /* the payload is a datatype, for a slot of the shelf */
     DN_COMMAND_LOCK,
     DN_COMMAND_UNLOCK,
     DN_COMMAND_CONFIRM, /* the reply is one byte, or empty when an access has been refused since the last */
@@ -24,7 +25,11 @@ typedef struct {
     int origin;
     dn_handle type; /* a named one, or 0 */
     uint8_t kind, op;
-    uint8_t exclusive, wants_reply; /* 0 or 1 */
+    union {
+        uint8_t exclusive; /* of a lock: 0 or 1 */
+        uint8_t slot;      /* of a derived type */
+    };
+    uint8_t wants_reply; /* 0 or 1 */
     dn_count offset, count;
     size_t first, bytes; /* the packed bytes of the target's buffer that it concerns */
     size_t payload;
@@ -56,13 +61,13 @@ typedef struct {
     _Atomic uint64_t last_direct; /* `issued` after the last transfer by RMA */
     bool needs_confirmation;
     atomic_bool was_refused;
-    dn_type *described;
+    dn_shelf described;
     struct dn_outbox *outbox; /* NULL while nothing is in flight */
 
     /* As its target. Only the server touches these. */
     dn_list jobs;
     dn_link busy;
-    dn_type *type;
+    dn_shelf types;
     bool has_refused;
     int locks[2]; /* that it holds for the origin: shared, and exclusive */
 } dn_channel;

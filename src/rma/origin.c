@@ -55,11 +55,8 @@ void dn_remote_open(dn_window *window)
 void dn_remote_close(dn_window *window)
 {
     for (int rank = 0; rank < window->comm->size; rank++) {
-        dn_channel *channel = &window->remote->channels[rank];
-        if (channel->described)
-            dn_type_release(channel->described);
-        if (channel->type)
-            dn_type_release(channel->type);
+        dn_shelf_discard(&window->remote->channels[rank].described);
+        dn_shelf_discard(&window->remote->channels[rank].types);
     }
     dn_handle_retire(&window->scope.object);
     dn_conceal(window->remote->exposure);
@@ -192,25 +189,27 @@ static void confirm(dn_window *window, int rank)
     channel->needs_confirmation = false;
 }
 
-/* With the lock held. The target keeps the last type, so pieces and loops describe theirs once. */
-static void describe(dn_window *window, int rank, dn_type *type)
+/* With the lock held. Gives the slot in which the target will find the type. */
+static int describe(dn_window *window, int rank, dn_type *type)
 {
-    dn_channel *channel = &window->remote->channels[rank];
-    if (channel->described == type)
-        return;
+    dn_shelf *shelf = &window->remote->channels[rank].described;
+    int slot = dn_shelf_find(shelf, type);
+    if (slot >= 0)
+        return slot;
+    slot = dn_shelf_choose(shelf);
+    dn_type_retain(type);
+    dn_shelf_store(shelf, slot, type);
+
     void *description;
     size_t bytes;
     if (dn_type_serialize(type, &description, &bytes) != MPI_SUCCESS)
         dn_fatal("%s", dn_error_detail());
-    transfer *it = new_transfer((dn_command){.kind = DN_COMMAND_DESCRIBE, .payload = bytes}, bytes, 0);
+    dn_command command = {.kind = DN_COMMAND_DESCRIBE, .slot = (uint8_t)slot, .payload = bytes};
+    transfer *it = new_transfer(command, bytes, 0);
     memcpy(it->bytes, description, bytes);
     free(description);
     issue(window, rank, it);
-
-    if (channel->described)
-        dn_type_release(channel->described);
-    dn_type_retain(type);
-    channel->described = type;
+    return slot;
 }
 
 /* A confirmation holds up the count of all that follows it, so what the target has not served is bounded. */
@@ -231,7 +230,7 @@ static void issue_access(dn_window *window, const dn_access *access, transfer *i
     if (access->type->predefined && dn_object_is_predefined(&access->type->object))
         it->command.type = access->type->object.handle;
     else
-        describe(window, access->rank, access->type);
+        it->command.slot = (uint8_t)describe(window, access->rank, access->type);
     issue(window, access->rank, it);
     if (channel->needs_confirmation && channel->issued - channel->confirmation > WEIGHT_IN_FLIGHT / 2)
         confirm(window, access->rank);

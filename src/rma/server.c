@@ -58,7 +58,8 @@ static void start(job *it, const dn_channel *channel)
 {
     const dn_command *command = &it->command;
     if (is_access(command)) {
-        require(dn_command_find_memory(command, it->window, channel->type, &it->memory));
+        dn_type *described = dn_shelf_at(&channel->types, command->slot);
+        require(dn_command_find_memory(command, it->window, described, &it->memory));
         it->refused = !dn_command_is_in_range(command, it->window, &it->memory);
     }
     bool packs_reply = command->wants_reply && command->kind != DN_COMMAND_GET;
@@ -76,6 +77,14 @@ static void start(job *it, const dn_channel *channel)
         destination.count = 0;
     dn_receive_start(&it->message, &destination,
                      dn_window_envelope(it->window, command->origin, DN_TAG_PAYLOAD));
+}
+
+static void take_description(const job *it, dn_shelf *shelf)
+{
+    dn_type *type;
+    dn_shelf_store(shelf, it->command.slot, NULL); /* so that two large types need not fit at once */
+    require(dn_type_deserialize(it->bytes, it->command.payload, &type));
+    dn_shelf_store(shelf, it->command.slot, type);
 }
 
 /* Gives the reply, which is significant if one is wanted. */
@@ -103,9 +112,7 @@ static dn_buffer perform(job *it, dn_channel *channel)
         dn_update_swap(dn_window_own_target(window), it->memory.base, command->bytes, it->bytes, reply);
         break;
     case DN_COMMAND_DESCRIBE:
-        if (channel->type)
-            dn_type_release(channel->type);
-        require(dn_type_deserialize(it->bytes, command->payload, &channel->type));
+        take_description(it, &channel->types);
         break;
     case DN_COMMAND_UNLOCK:
         if (channel->locks[command->exclusive]-- == 0)

@@ -45,6 +45,7 @@ static void commands_are_checked(void)
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = 200);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_UNLOCK, it.payload = 0, it.exclusive = 2);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = 0);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.slot = DN_SHELF_SLOTS);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = it.window);
     CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_COMMAND_ACCUMULATE);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_USER);
