@@ -24,6 +24,7 @@ static void run_command_line(char **words)
     plan plan;
 
     plan_from_command_line(&plan, words);
+    plan_check_spelling(&plan);
     output_prepare();
     ending_prepare();
     start_prepare();

@@ -1,6 +1,7 @@
 /* plan.c: plans, and their forms as text: an order to spawn, and the copy for agents. */
 #include "plan.h"
 
+#include "base/spelling.h"
 #include "channel.h"
 
 #include <inttypes.h>
@@ -213,4 +214,29 @@ bool plan_read(plan *self, const char *text, size_t size)
     umask(take_number(&order));
     enter(self, take(&order));
     return !order.garbled;
+}
+
+static void check_spelling(const strings *entries, char **warned)
+{
+    for (int i = 0; i < entries->count; i++) {
+        const char *entry = entries->items[i];
+        if (!dn_spelling_check(entry, *warned))
+            continue;
+        char *longer = format("%s%.*s ", *warned, (int)strcspn(entry, "="), entry);
+        free(*warned);
+        *warned = longer;
+    }
+}
+
+void plan_check_spelling(plan *self)
+{
+    char *warned = format("%s", dn_spelling_warned());
+
+    check_spelling(&self->environment, &warned);
+    check_spelling(&self->variables.settings, &warned);
+    for (int i = 0; i < self->program_count; i++)
+        check_spelling(&self->programs[i].variables.settings, &warned);
+    if (*warned)
+        variables_set(&self->variables, DN_WARNED_VARIABLE, warned);
+    free(warned);
 }

@@ -77,6 +77,9 @@ bool plan_from_order(plan *self, const char *text, size_t size, start_failure *f
 char *plan_write(const plan *self, size_t *size);
 bool plan_read(plan *self, const char *text, size_t size);
 
+/* Warns once of each mistyped DUNLIN_ variable in the plan, and tells the ranks that this is done. */
+void plan_check_spelling(plan *self);
+
 void variables_set(variables *self, const char *name, const char *value);
 program *plan_add_program(plan *self);
 int plan_size(const plan *self);

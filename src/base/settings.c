@@ -35,6 +35,17 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
          0, 1, 0},
 };
 
+const char *const dn_text_settings[] = {
+    "DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER", "DUNLIN_PROFILE", "DUNLIN_TRACE",
+    /* Of the commands. */
+    "DUNLIN_REMOTE_SHELL", "DUNLIN_REDIRECT", "DUNLIN_CC", "DUNLIN_CXX", "DUNLIN_FC", NULL};
+
+const char *const dn_reserved_variables[] = {
+    /* From mpiexec to its ranks. */
+    "DUNLIN_TICKET", "DUNLIN_PARENT", "DUNLIN_WARNED",
+    /* What a site's module files commonly set for any package. */
+    "DUNLIN_ROOT", "DUNLIN_HOME", "DUNLIN_DIR", "DUNLIN_VERSION", NULL};
+
 int dn_settings_load(void)
 {
     static atomic_bool loaded;

@@ -1,6 +1,8 @@
 /* base/settings.h: the few things that a user must be able to decide.
  *
- * Each is a whole number, taken from the environment variable of its name, and offered through MPI_T. */
+ * Each is a whole number, taken from the environment variable of its name, and offered through MPI_T.
+ * Settings that are text are read where they are used, and only named here. docs/settings.md lists both
+ * kinds. */
 #pragma once
 
 #include "base/compiler.h"
@@ -24,6 +26,10 @@ typedef struct {
 } dn_setting_facts;
 
 extern dn_setting_facts dn_settings[DN_SETTING_COUNT];
+
+/* The names of all other DUNLIN_ variables, ending with NULL: those that a user may set, and those that are
+ * no mistake either. */
+extern const char *const dn_text_settings[], *const dn_reserved_variables[];
 
 /* Reads the environment, on the first call only. A value that is not a number in range is an error. */
 int dn_settings_load(void);

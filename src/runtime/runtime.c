@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/settings.h"
+#include "base/spelling.h"
 #include "boot/boot.h"
 #include "coll/coll.h"
 #include "comm/spawn.h"
@@ -75,6 +76,8 @@ static int start_once(void)
     dn_try(dn_boot_start());
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
+    if (dn_boot.rank == 0 && !dn_boot.parent)
+        dn_spelling_check_environment();
     dn_try(dn_transport_start());
     if (dn_spread)
         dn_try(dn_network_join());
