@@ -2,6 +2,12 @@
 
 set(fabric_areas coll comm datatype face io object op p2p processes rma runtime)
 
+# One skipped test stands for these, and for those with a layout of machines.
+if(NOT FABRIC_INCLUDE_DIR)
+    add_test(NAME network/all COMMAND sh -c "echo 'Install libfabric-dev, and build again.'; exit 77")
+    describe_test(network/all fabric)
+endif()
+
 # The line "/* fabric: 4 */" of a source, or else its first number of ranks above 1.
 function(fabric_ranks source rank_counts ranks_variable)
     read_marker(${source} fabric chosen)
@@ -16,7 +22,8 @@ endfunction()
 function(add_fabric_test source target rank_counts labels)
     cmake_path(GET source PARENT_PATH area)
     fabric_ranks(${source} "${rank_counts}" ranks)
-    if(DUNLIN_SANITIZE OR NOT ranks OR NOT area IN_LIST fabric_areas OR "large" IN_LIST labels)
+    if(DUNLIN_SANITIZE OR NOT FABRIC_INCLUDE_DIR OR NOT ranks
+       OR NOT area IN_LIST fabric_areas OR "large" IN_LIST labels)
         return()
     endif()
     string(REGEX REPLACE "\\.c$" "@fabric" name ${source})
