@@ -93,6 +93,7 @@ if(DUNLIN_TUNE AND NOT DUNLIN_SANITIZE)
     target_link_options(mpiexec PRIVATE $<$<BOOL:${HAVE_STATIC_LIBC}>:-static>)
 endif()
 
+include(cmake/Manual.cmake)
 include(cmake/Wrappers.cmake)
 include(cmake/Redirect.cmake)
 add_subdirectory(call)

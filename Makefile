@@ -1,15 +1,19 @@
 # CMake does the work; pass it options as in: make OPTIONS=-DDUNLIN_TUNE=OFF
-# `make demo` and `make test` first install any package that they lack. Nothing else does.
+# `make demo`, `make test` and `make package` first install any package that they lack. Nothing else does.
 
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test install clean
+# When this changes, CMake looks again for the optional tools.
+SYSTEM_PACKAGES ?= /var/lib/dpkg/status
+
+.PHONY: all demo test install package clean
 
 all:
-	@[ -z "$(OPTIONS)" ] && [ -e "$(BUILD)/cmake_install.cmake" ] || cmake -S . -B "$(BUILD)" $(OPTIONS)
+	@if [ -n "$(OPTIONS)" ] || [ ! -e "$(BUILD)/configured" ] || [ "$(SYSTEM_PACKAGES)" -nt "$(BUILD)/configured" ]; \
+	then cmake -S . -B "$(BUILD)" $(OPTIONS) && cmake -E touch "$(BUILD)/configured"; fi
 	@cmake --build "$(BUILD)" --parallel $(JOBS)
 
 demo:
@@ -26,6 +30,11 @@ test:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package:
+	@cmake/install-missing.sh package
+	@$(MAKE) all
+	@packaging/package.sh "$(BUILD)" "$(BUILD)/packages"
 
 clean:
 	rm -rf "$(BUILD)"

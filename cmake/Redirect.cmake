@@ -18,3 +18,4 @@ install(FILES launcher/audit/valgrind.supp DESTINATION lib/dunlin)
 
 configure_file(launcher/wrappers/dunlin-run.in bin/dunlin-run COPYONLY)
 install(PROGRAMS launcher/wrappers/dunlin-run.in DESTINATION bin RENAME dunlin-run)
+add_manual_page(dunlin-run dunlin-run)

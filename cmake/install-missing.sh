@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, test or lint.
+# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test or lint.
 set -eu
 
 missing=()
@@ -42,6 +42,10 @@ test)
     need valgrind
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
+    need man man-db
+    ;&
+package)
+    ! command -v dpkg >/dev/null || need dpkg-shlibdeps dpkg-dev
     ;&
 build)
     echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null || missing+=(gcc libc6-dev)
@@ -51,7 +55,7 @@ build)
     need python3
     ;;
 *)
-    echo "Usage: $0 build|test|lint" >&2
+    echo "Usage: $0 build|package|test|lint" >&2
     exit 2
     ;;
 esac

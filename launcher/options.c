@@ -185,12 +185,12 @@ static void show_version(parser *self, char *value)
 static void show_help(parser *self, char *value);
 
 static const option general_options[] = {
-    {"n np c", "N", set_processes, "run N processes of this program (default 1)"},
+    {"n np c", "N", set_processes, "run N processes of this program (default: the hosts' slots, or 1)"},
     {"wdir wd", "DIRECTORY", set_directory, "run this program in DIRECTORY"},
     {"gwdir", "DIRECTORY", set_common_directory, "run all programs in DIRECTORY"},
     {"path", "DIRECTORIES", set_path, "look for this program there before PATH"},
     {"env genv", "NAME VALUE", set_variable, "set a variable for this program; with g, for all"},
-    {"x", "NAME[=VALUE]", export_variable, "the same; for all if it comes before the first program"},
+    {"x", "NAME[=VALUE]", export_variable, "set a variable; for all, if before the first program"},
     {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
     {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
     {"envnone genvnone", NULL, export_only, "pass on no variables"},
@@ -198,7 +198,7 @@ static const option general_options[] = {
     {"l prepend-rank tag-output", NULL, set_label, "start each line of output with its rank"},
     {"prepend-pattern", "TEXT", set_label, "start each line with TEXT, in which %r is the rank"},
     {"merge-stderr-to-stdout", NULL, merge_errors, "send the ranks' standard error to standard output"},
-    {"output", "tag,merge", set_output, "another spelling of the above"},
+    {"output", "tag,merge", set_output, "another spelling of -l and -merge-stderr-to-stdout"},
     {"stdin", "RANK|none", set_input, "the rank that reads standard input (default 0)"},
     {"timeout", "SECONDS", set_time_limit, "end the job after this time (or set MPIEXEC_TIMEOUT)"},
     {"check", NULL, ask_for_checks, "find mistakes that the program may get away with elsewhere"},
@@ -207,7 +207,7 @@ static const option general_options[] = {
     {"no-redirect", NULL, stop_redirecting, "leave programs with the MPI that they were linked with"},
     {"usize", "N", set_universe, "the value of MPI_UNIVERSE_SIZE"},
     {"version V", NULL, show_version, "print the version"},
-    {"help h", NULL, show_help, "print this text"},
+    {"help h", NULL, show_help, "print the usage"},
     /* What other launchers need to be told, and this one does not. */
     {"oversubscribe allow-run-as-root use-hwthread-cpus envall genvall byslot quiet q verbose v "
      "disable-auto-cleanup enable-recovery noprefix",

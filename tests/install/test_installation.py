@@ -27,7 +27,9 @@ sys.exit(mpi.MPI_Init(None, None) or mpi.MPI_Finalize())
 
 class Installation(CommandTest):
     def install(self, name):
-        self.output("cmake", "--install", BUILD, "--prefix", self.here / "first")
+        self.output(
+            "cmake", "--install", BUILD, "--component", "Unspecified", "--prefix", self.here / "first"
+        )
         return (self.here / "first").rename(self.here / name)
 
     def test_it_moves_to_a_path_with_a_space(self):

@@ -25,3 +25,18 @@ class MissingPackages(CommandTest):
 
     def test_without_apt_the_packages_are_named(self):
         self.assertIn("try again: cmake", self.install("build", ["cc", "make", "python3"], status=1))
+
+
+class Reconfiguring(CommandTest):
+    def configures(self):
+        cmake, packages = self.here / "cmake", self.here / "packages"
+        cmake.write_text(f'#!/bin/sh\necho cmake "$1"\n[ "$1" != -E ] || {shutil.which("cmake")} "$@"\n')
+        cmake.chmod(0o755)
+        words = ("make", "-C", SOURCE, f"BUILD={self.here}", f"SYSTEM_PACKAGES={packages}", "OPTIONS=")
+        return "cmake -S" in self.output(*words, PATH=f"{self.here}:{os.environ['PATH']}", MAKEFLAGS="")
+
+    def test_make_configures_again_only_after_packages_have_changed(self):
+        self.assertEqual([self.configures(), self.configures()], [True, False])
+        os.utime(self.here / "configured", (0, 0))
+        (self.here / "packages").touch()
+        self.assertEqual([self.configures(), self.configures()], [True, False])
