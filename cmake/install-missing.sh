@@ -40,6 +40,7 @@ test)
     need NPmpich2 netpipe-mpich2
     compgen -G '/usr/lib/*/scalapack/mpich-tests/xdlu' >/dev/null || missing+=(scalapack-mpi-test)
     need valgrind
+    need spin
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     need man man-db

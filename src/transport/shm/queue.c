@@ -75,11 +75,15 @@ static bool is_free_now(dn_peer *peer, claim room)
     return is_known_free(peer, room);
 }
 
+/* The reader may have made room since the caller looked, and found the bit clear. So whoever sets the bit
+ * rings as the reader would have, and no writer sleeps on a look that came before it. */
 static dn_draft refuse(dn_queue *queue)
 {
     uint64_t bit = UINT64_C(1) << dn_peer_place(dn_this_peer) % 64;
-    if (!(atomic_load_explicit(&queue->wanted, memory_order_relaxed) & bit))
+    if (!(atomic_load_explicit(&queue->wanted, memory_order_relaxed) & bit)) {
         atomic_fetch_or(&queue->wanted, bit);
+        dn_jobs_wake(bit);
+    }
     return (dn_draft){0};
 }
 

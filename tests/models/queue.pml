@@ -1,0 +1,266 @@
+/* The queues of src/transport/packet.h and shm/queue.c: every packet arrives once, whole and in its turn.
+ *
+ * Two writers share an inbox and race for one private queue. Each packet has any size. Counts have 8 bits and
+ * start just short of wrapping round. Each atomic access is a step, and is seen at once, since the code orders
+ * these by release and acquire. The plain accesses between them join a step, which is sound because the model
+ * asserts that nobody else has that memory. Loads that follow a store with no fence are left to bell.pml and
+ * room.pml. */
+
+#define WRITERS 2
+#ifndef PACKETS
+#define PACKETS 2 /* from the first writer */
+#endif
+#ifndef OTHERS
+#define OTHERS 2 /* from the second */
+#endif
+#define SLOTS 2
+#define LARGEST 2 /* in cache lines; a payload of 0 lies in its slot */
+#ifdef CROWDED
+#define LINES 8
+#else
+#define LINES 4
+#endif
+#define LAP 4
+#define PRIVATE_QUEUES 1
+#define PACKETS_BEFORE_PRIVATE_QUEUE 1
+#define INBOX 0
+#define START 254
+#define STALE 255 /* what an earlier packet has left */
+#define FIRST_LINE (256 - LINES + 1)
+
+#define wrap(count) ((count) & 255)
+#define slot_of(queue, count) slots[(queue) * SLOTS + (count) % SLOTS]
+#define line_of(queue, count) lines[(queue) * LINES + (count) % LINES]
+#define content(writer, number) (LARGEST + 1 + (writer) * PACKETS + (number))
+
+mtype = { EAGER, GROWING, SWITCH };
+
+typedef packet {
+    byte sequence;
+    mtype kind;
+    byte size, position, source, tag;
+    byte written /* or the short payload, which shares its place */
+}
+
+packet slots[(1 + PRIVATE_QUEUES) * SLOTS];
+byte lines[(1 + PRIVATE_QUEUES) * LINES];
+byte taken_slots = START, taken_lines = FIRST_LINE, tickets;
+byte freed_slots[1 + PRIVATE_QUEUES] = START, freed_lines[1 + PRIVATE_QUEUES] = FIRST_LINE;
+
+/* ---- Writing ---- */
+
+#define draft slot_of(queue, slot)
+#define fits(from, length) (length == 0 || from % LINES + length <= LAP)
+
+#ifdef FAULT_SLOTS_OVERRUN
+#define has_slot (wrap(slot - known_slots) <= SLOTS)
+#else
+#define has_slot (wrap(slot - known_slots) < SLOTS)
+#endif
+
+#ifdef FAULT_COUNTS_DO_NOT_WRAP
+#define has_lines(length) (wrap(position + length) - known_lines <= LINES)
+#else
+#define has_lines(length) (wrap(position + length - known_lines) <= LINES)
+#endif
+
+#define is_known_free(length) (has_slot && has_lines(length))
+
+inline claim_after(slots_before, lines_before, length) {
+    slot = slots_before;
+    position = (fits(lines_before, length) -> lines_before : wrap(lines_before - lines_before % LINES + LINES))
+}
+
+inline read_freed() {
+    known_slots = freed_slots[queue];
+    known_lines = freed_lines[queue]
+}
+
+#ifdef FAULT_CLAIM_NOT_ATOMIC
+#define taken_is_unchanged true
+#else
+#define taken_is_unchanged (taken_slots == own_slots && taken_lines == own_lines)
+#endif
+
+inline write_line(index) {
+    assert(position % LINES + index < LINES && line_of(queue, position + index) == 0);
+    line_of(queue, position + index) = content(me, number)
+}
+
+/* All that comes before the store of the sequence number. The largest packets are published early. */
+inline fill(its_kind, length, its_tag) {
+    assert(draft.kind == 0);
+    draft.kind = its_kind; draft.size = length; draft.source = me; draft.tag = its_tag;
+    if
+    :: length == 0 -> draft.written = content(me, number)
+    :: else -> draft.position = position; write_line(0)
+    fi;
+#ifndef FAULT_PUBLISHED_BEFORE_EXTENDED
+    draft.written = (length == LARGEST -> 1 : draft.written)
+#endif
+}
+
+inline put_in_inbox(its_kind, length, its_tag) {
+    d_step { own_slots = taken_slots; own_lines = taken_lines };
+    do
+    :: d_step { claim_after(own_slots, own_lines, length); read_freed(); has_room = is_known_free(length) };
+       if /* a compare and exchange if there is room, or else a second load */
+       :: d_step {
+              taken_is_unchanged && has_room ->
+              taken_slots = wrap(slot + 1); taken_lines = wrap(position + length);
+              fill(its_kind, length, its_tag);
+              own_slots = 0; own_lines = 0; known_slots = 0; known_lines = 0
+          };
+          break
+       :: d_step { taken_is_unchanged && !has_room -> own_slots = 0; own_lines = 0; slot = 0; position = 0 };
+          break
+       :: d_step { !taken_is_unchanged -> own_slots = taken_slots; own_lines = taken_lines }
+       fi
+    od
+}
+
+inline put_privately(its_kind, length, its_tag) {
+    d_step {
+        claim_after(own_slots, own_lines, length);
+        if
+        :: !is_known_free(length) -> read_freed()
+        :: else
+        fi;
+        has_room = is_known_free(length);
+        if
+        :: has_room ->
+           own_slots = wrap(slot + 1); own_lines = wrap(position + length);
+           fill(its_kind, length, its_tag)
+        :: else
+        fi
+    }
+}
+
+inline publish() {
+    draft.sequence = wrap(slot + 1)
+}
+
+inline try_to_switch() {
+    if
+    :: d_step { ticket == 0 -> tickets++; ticket = tickets }
+    :: ticket > 0
+    fi;
+    if
+    :: ticket <= PRIVATE_QUEUES ->
+       put_in_inbox(SWITCH, 0, ticket);
+       if
+       :: d_step {
+              has_room ->
+              publish();
+              queue = ticket;
+              own_slots = START; known_slots = START;
+              own_lines = FIRST_LINE; known_lines = FIRST_LINE
+          }
+       :: !has_room
+       fi
+    :: else
+    fi
+}
+
+/* What is dead is cleared, here and elsewhere, so that states which differ only there count as one. */
+inline finish_packet() {
+    number++;
+    size = 0; slot = 0; position = 0; has_room = false
+}
+
+#define kind_of(size) (size == LARGEST -> GROWING : EAGER)
+
+proctype writer(byte me, packets) {
+    byte number, size, queue = INBOX, ticket;
+    byte own_slots, own_lines, known_slots, known_lines, slot, position;
+    bool has_room;
+
+    do
+    :: number == packets -> break
+    :: atomic { number < packets -> if :: size = 0 :: size = 1 :: size = LARGEST fi };
+reserve:
+       if
+       :: queue == INBOX && number >= PACKETS_BEFORE_PRIVATE_QUEUE -> try_to_switch()
+       :: else
+       fi;
+       if
+       :: queue == INBOX -> put_in_inbox(kind_of(size), size, number)
+       :: else -> put_privately(kind_of(size), size, number)
+       fi;
+       if
+       :: d_step { has_room && size < LARGEST -> publish(); finish_packet() }
+       :: d_step { has_room && size == LARGEST -> publish() };
+          d_step { write_line(1); draft.written = LARGEST; finish_packet() }
+       :: !has_room && freed_slots[queue] != known_slots -> goto reserve
+       fi
+    od
+}
+
+/* ---- Reading ---- */
+
+#define next slot_of(queue, freed_slots[queue])
+#define has_packet(queue) (slot_of(queue, freed_slots[queue]).sequence == wrap(freed_slots[queue] + 1))
+
+#ifdef FAULT_SWITCH_NOT_AWAITED
+#define has_switched true
+#else
+#define has_switched (readers > 1)
+#endif
+
+inline check_header() {
+    assert(next.kind != 0);
+    if
+    :: next.kind == SWITCH -> assert(next.tag == readers); readers++
+    :: else ->
+       assert(next.tag == received[next.source]);
+       assert(next.size > 0 || next.written == content(next.source, next.tag));
+       received[next.source]++
+    fi
+}
+
+/* Reads as much as the packet says is there. */
+inline check_payload() {
+    for (index : 0 .. (next.kind == GROWING && next.written < next.size -> next.written : next.size) - 1) {
+        assert(line_of(queue, next.position + index) == content(next.source, next.tag))
+    };
+    index = 0
+}
+
+inline consume() {
+    for (index : 0 .. next.size - 1) {
+        line_of(queue, next.position + index) = 0
+    };
+    freed_lines[queue] = (next.size > 0 -> wrap(next.position + next.size) : freed_lines[queue]);
+    next.kind = 0; next.size = 0; next.position = 0; next.source = 0; next.tag = 0; next.written = STALE;
+    freed_slots[queue] = wrap(freed_slots[queue] + 1);
+    index = 0; queue = INBOX
+}
+
+proctype reader() {
+    byte received[WRITERS], readers = 1, queue, index;
+
+    do
+    :: timeout -> break
+    :: if
+       :: d_step { has_packet(INBOX) -> queue = INBOX; check_header(); check_payload() }
+       :: d_step { has_switched && has_packet(1) -> queue = 1; check_header(); check_payload() }
+       fi;
+       d_step { next.kind != GROWING || next.written >= next.size -> check_payload(); consume() }
+    od;
+    assert(received[0] == PACKETS && received[1] == OTHERS)
+}
+
+init {
+    byte queue, count;
+    atomic {
+        for (queue : 0 .. PRIVATE_QUEUES) {
+            for (count : START - SLOTS .. START - 1) {
+                slot_of(queue, count).sequence = count + 1;
+                slot_of(queue, count).written = STALE
+            }
+        };
+        run writer(0, PACKETS);
+        run writer(1, OTHERS);
+        run reader()
+    }
+}

@@ -1,0 +1,76 @@
+# labels: models
+"""spin finds no fault in the models as they are, and finds each fault that a switch seeds in them.
+
+docs/reliability.md says what the models cover and what they assume.
+"""
+
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ASLEEP_FOR_EVER = "invalid end state"
+
+
+def search(model: str, switches: tuple[str, ...]) -> str:
+    """Searches all states of a model, or up to its first error, and gives spin's report."""
+    source = Path(__file__).with_name(f"{model}.pml")
+    with tempfile.TemporaryDirectory() as directory:
+        for command in (
+            ["spin", *(f"-D{switch}" for switch in switches), "-a", source],
+            ["cc", "-w", "-DSAFETY", "-DNOFAIR", "-o", "pan", "pan.c"],
+            ["./pan", "-n", "-w20"],
+        ):
+            result = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
+            if result.returncode != 0:
+                raise AssertionError(f"{command[0]} failed: {result.stdout}{result.stderr}")
+    return result.stdout
+
+
+@unittest.skipUnless(shutil.which("spin"), "install the package spin")
+class Models(unittest.TestCase):
+    def holds(self, model: str, *switches: str) -> None:
+        with self.subTest(switches=switches):
+            report = search(model, switches)
+            self.assertIn("errors: 0", report)
+            self.assertNotRegex(report, "Search not completed|depth too small")
+
+    def fails(self, model: str, error: str, *switches: str) -> None:
+        with self.subTest(switches=switches):
+            self.assertRegex(search(model, switches), f"pan:1: .*{re.escape(error)}")
+
+    def test_packets_arrive_once_whole_and_in_order(self) -> None:
+        self.holds("queue")
+        self.holds("queue", "PACKETS=4", "OTHERS=1", "CROWDED")
+
+    def test_faults_of_the_queue_are_found(self) -> None:
+        self.fails("queue", "received[", "FAULT_CLAIM_NOT_ATOMIC")
+        self.fails("queue", ".kind==0", "FAULT_SLOTS_OVERRUN")
+        self.fails("queue", "lines[", "FAULT_COUNTS_DO_NOT_WRAP")
+        self.fails("queue", "lines[", "FAULT_PUBLISHED_BEFORE_EXTENDED")
+        self.fails("queue", ".tag==received", "FAULT_SWITCH_NOT_AWAITED")
+
+    def test_no_thread_sleeps_through_its_message(self) -> None:
+        self.holds("bell")
+        self.holds("bell", "NETWORK")
+
+    def test_only_the_time_limit_covers_a_store_that_outlasts_a_system_call(self) -> None:
+        self.fails("bell", ASLEEP_FOR_EVER, "SLOW_STORES")
+        self.holds("bell", "NETWORK", "SLOW_STORES", "TIMED_SLEEPS")
+
+    def test_faults_of_the_bell_are_found(self) -> None:
+        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_NO_SECOND_LOOK")
+        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_RINGS_NOT_COUNTED")
+        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_OTHER_THREADS_NOT_TOLD")
+        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_POLLS_WITHOUT_LOOKING", "NETWORK")
+        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_POLLER_LEAVES_SILENTLY", "NETWORK")
+
+    def test_no_writer_sleeps_while_there_is_room(self) -> None:
+        self.holds("room")
+        self.holds("room", "SHARED_BIT")
+
+    def test_faults_of_a_full_queue_are_found(self) -> None:
+        self.fails("room", "asleep[", "FAULT_NO_LOOK_AFTER_ASKING")
+        self.fails("room", "asleep[", "FAULT_RINGS_ONLY_ITSELF", "SHARED_BIT")
