@@ -33,17 +33,18 @@ void cards_publish(rank *owner, const char *line)
         return;
     replace(&card->text, dn_pmi_find(line, "card"));
     while (card->asker_count > 0)
-        rank_tell(card->askers[--card->asker_count], "card=%s", card->text);
+        rank_tell(card->askers[--card->asker_count], "rank=%d card=%s", owner->number, card->text);
 }
 
 void cards_look_up(rank *asker, const char *line)
 {
-    struct card *card = card_of(asker, dn_pmi_number(line, "rank"));
+    long long number = dn_pmi_number(line, "rank");
+    struct card *card = card_of(asker, number);
 
     if (!card) {
         rank_tell(asker, "rc=1 msg=there is no such rank");
     } else if (card->text) {
-        rank_tell(asker, "card=%s", card->text);
+        rank_tell(asker, "rank=%lld card=%s", number, card->text);
     } else {
         card->askers = grow(card->askers, card->asker_count, sizeof(rank *));
         card->askers[card->asker_count++] = asker;

@@ -108,13 +108,15 @@ foreach(source IN LISTS sources)
     add_fabric_test(${source} ${target} "${rank_counts}" "${labels}")
 endforeach()
 
-# This one calls the engine, whose variables it must not copy.
-target_link_libraries(rma_bad_commands_are_refused PRIVATE dunlin internal)
-target_compile_options(rma_bad_commands_are_refused PRIVATE -fPIC)
-
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */programs/*.c)
 foreach(source IN LISTS sources)
     add_test_program(${source} target)
+endforeach()
+
+# These call the engine, whose variables they must not copy.
+foreach(target rma_bad_commands_are_refused network_programs_give_up)
+    target_link_libraries(${target} PRIVATE dunlin internal)
+    target_compile_options(${target} PRIVATE -fPIC)
 endforeach()
 
 file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)

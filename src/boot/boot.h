@@ -43,9 +43,10 @@ int dn_boot_local_rank(int rank);
  * once, or none does. Publishing may wait for the other ranks to publish. */
 int dn_boot_publish(const void *card, size_t size);
 
-/* Fetches a rank's card, padded with zeroes to DN_CARD_SIZE, and waits if it is not yet published. Any thread
- * may call it, from its own publishing until the process exits, even for a rank that has exited. */
-int dn_boot_lookup(int rank, void *card);
+/* Fetches a rank's card, padded with zeroes to DN_CARD_SIZE. It does not wait for the rank to publish, nor
+ * for our mpiexec to answer: call again until it is `found`. Any thread may call it, from its own publishing
+ * until the process exits, even for a rank that has exited. */
+int dn_boot_lookup(int rank, void *card, bool *found);
 
 /* Say false when the world model and every session have been finalized, and true when one starts again.
  * If a rank exits while active, the launcher ends the job and names it. */

@@ -12,7 +12,7 @@ typedef char dn_boot_text[2 * DN_CARD_SIZE + 1];
 /* Our mpiexec. Reports and aborts go to it whether it started this process or only spawns for it. */
 int dn_mpiexec_join(dn_boot_job *job);
 int dn_mpiexec_publish(const char *card);
-int dn_mpiexec_lookup(int rank, dn_boot_text card);
+int dn_mpiexec_seek_card(int rank); /* it is in the roster after this call or a later one */
 void dn_mpiexec_report(bool active);
 void dn_mpiexec_abort(int status);
 
@@ -44,6 +44,9 @@ int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[]
 
 /* Maps a roster for good, and fills in `job` from it. Closes the descriptor. */
 int dn_boot_read_roster(int descriptor, dn_boot_job *job);
+
+/* Puts a card into the roster, for all the ranks of this machine. */
+void dn_boot_keep_card(int rank, const char *text);
 
 /* An environment variable as a number, or -1. */
 int dn_boot_variable(const char *name);

@@ -23,7 +23,14 @@
 #include <unistd.h>
 
 static atomic_int launcher = -1;
-static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_asked;
+
+/* The socket has room for this many cards, so mpiexec need not wait for a rank that has left MPI. */
+enum { MOST_AWAITED = 64 };
+
+/* Guards reading from the launcher, and the ranks whose cards have been asked for. */
+static pthread_mutex_t one_listener = PTHREAD_MUTEX_INITIALIZER;
+static int awaited[MOST_AWAITED], awaited_count;
 
 static bool read_ticket(uint64_t ticket[DN_TICKET_FIELDS])
 {
@@ -130,18 +137,59 @@ int dn_mpiexec_publish(const char *card)
     return MPI_SUCCESS;
 }
 
-int dn_mpiexec_lookup(int rank, dn_boot_text card)
+/* awaited_count if it is not among them. */
+static int place_among_awaited(int rank)
 {
-    dn_pmi_line answer;
+    int place = 0;
+    while (place < awaited_count && awaited[place] != rank)
+        place++;
+    return place;
+}
 
-    pthread_mutex_lock(&one_request);
-    dn_pmi_send(launcher, NULL, "cmd=dunlin_lookup rank=%d", rank);
-    bool found = dn_pmi_receive(launcher, &answer);
-    pthread_mutex_unlock(&one_request);
-    if (!found)
-        return dn_error(MPI_ERR_OTHER, "cannot find rank %d: %s", rank, dn_pmi_find(answer.text, "msg"));
-    dn_pmi_copy(answer.text, "card", card, sizeof(dn_boot_text));
-    return MPI_SUCCESS;
+static void take_card(const char *line)
+{
+    int rank = (int)dn_pmi_number(line, "rank"), place = place_among_awaited(rank);
+
+    if (place == awaited_count)
+        return;
+    awaited[place] = awaited[--awaited_count];
+    dn_boot_keep_card(rank, dn_pmi_find(line, "card"));
+}
+
+/* Takes the questions and cards that come, up to the first line that is neither. False if there is none such.
+ */
+static bool receive_answer(dn_pmi_line *line, int flags)
+{
+    for (;;) {
+        ssize_t size = TEMP_FAILURE_RETRY(recv(launcher, line->text, sizeof line->text, MSG_PEEK | flags));
+        char *end = size > 0 ? memchr(line->text, '\n', (size_t)size) : NULL;
+        if (!end || recv(launcher, line->text, (size_t)(end + 1 - line->text), 0) < 0)
+            return false;
+        *end = '\0';
+        if (end == line->text)
+            is_asked = true;
+        else if (strncmp(line->text, "rank=", strlen("rank=")) == 0)
+            take_card(line->text);
+        else
+            return true;
+    }
+}
+
+int dn_mpiexec_seek_card(int rank)
+{
+    dn_pmi_line line;
+    int code = MPI_SUCCESS;
+
+    if (pthread_mutex_trylock(&one_listener) != 0)
+        return code;
+    if (place_among_awaited(rank) == awaited_count && awaited_count < MOST_AWAITED) {
+        awaited[awaited_count++] = rank;
+        if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_lookup rank=%d", rank))
+            code = dn_error(MPI_ERR_OTHER, "cannot ask mpiexec: %s", strerror(errno));
+    }
+    receive_answer(&line, MSG_DONTWAIT);
+    pthread_mutex_unlock(&one_listener);
+    return code;
 }
 
 void dn_mpiexec_report(bool active)
@@ -166,13 +214,13 @@ void dn_boot_report_standstill(void)
 
 bool dn_boot_is_asked(void)
 {
-    char questions[64];
+    dn_pmi_line line;
 
-    if (launcher < 0 || pthread_mutex_trylock(&one_request) != 0)
+    if (launcher < 0 || pthread_mutex_trylock(&one_listener) != 0)
         return false;
-    bool is_asked = recv(launcher, questions, sizeof questions, MSG_DONTWAIT) > 0;
-    pthread_mutex_unlock(&one_request);
-    return is_asked;
+    receive_answer(&line, MSG_DONTWAIT);
+    pthread_mutex_unlock(&one_listener);
+    return atomic_exchange(&is_asked, false);
 }
 
 void dn_boot_answer(const void *statement, size_t size)
@@ -259,7 +307,9 @@ static int place_order(int order)
     if (launcher < 0)
         dn_try(start_launcher());
     dn_pmi_send(launcher, &(dn_parcel){1, {order}}, "cmd=dunlin_spawn");
-    if (!dn_pmi_receive(launcher, &answer))
+    if (!receive_answer(&answer, 0))
+        return dn_error(MPI_ERR_SPAWN, "the launcher does not answer");
+    if (dn_pmi_number(answer.text, "rc") != 0)
         return dn_error(MPI_ERR_SPAWN, "%s", dn_pmi_find(answer.text, "msg"));
     return MPI_SUCCESS;
 }
@@ -270,9 +320,9 @@ int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
     int code;
 
     if (order && write_order(order, programs, count, port)) {
-        pthread_mutex_lock(&one_request);
+        pthread_mutex_lock(&one_listener);
         code = place_order(fileno(order));
-        pthread_mutex_unlock(&one_request);
+        pthread_mutex_unlock(&one_listener);
     } else {
         code = dn_error(MPI_ERR_SPAWN, "cannot write down what to spawn: %s", strerror(errno));
     }

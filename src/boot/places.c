@@ -40,44 +40,48 @@ int dn_boot_local_rank(int rank)
     return roster->machines == 1 ? rank : roster->places[rank].local_rank;
 }
 
-static void keep_card(int rank, const unsigned char bytes[DN_CARD_SIZE])
+void dn_boot_keep_card(int rank, const char *text)
 {
     dn_roster_card *kept = &dn_roster_cards(roster)[rank];
 
     if (!atomic_compare_exchange_strong(&kept->state, &(int){BLANK}, BEING_WRITTEN))
         return;
-    memcpy(kept->bytes, bytes, DN_CARD_SIZE);
+    dn_pmi_decode(text, kept->bytes, DN_CARD_SIZE);
     atomic_store(&kept->state, WRITTEN);
 }
 
 int dn_boot_publish(const void *card, size_t size)
 {
-    unsigned char bytes[DN_CARD_SIZE] = {0};
     dn_boot_text text;
 
     if (size > DN_CARD_SIZE)
         return dn_error(MPI_ERR_INTERN, "a card of %zu bytes is longer than %d", size, DN_CARD_SIZE);
-    memcpy(bytes, card, size);
-    keep_card(dn_boot.rank, bytes);
+    dn_pmi_encode(card, size, text);
+    dn_boot_keep_card(dn_boot.rank, text);
     if (dn_boot.size == 1)
         return MPI_SUCCESS;
-
-    dn_pmi_encode(bytes, DN_CARD_SIZE, text);
     return dn_foreign_is_joined() ? dn_foreign_publish(text) : dn_mpiexec_publish(text);
 }
 
-int dn_boot_lookup(int rank, void *card)
+static int seek_card(int rank)
 {
-    dn_roster_card *kept = &dn_roster_cards(roster)[rank];
-    unsigned char *bytes = card;
     dn_boot_text text;
 
-    if (atomic_load(&kept->state) == WRITTEN) {
-        memcpy(bytes, kept->bytes, DN_CARD_SIZE);
-        return MPI_SUCCESS;
-    }
-    dn_try(dn_foreign_is_joined() ? dn_foreign_lookup(rank, text) : dn_mpiexec_lookup(rank, text));
-    dn_pmi_decode(text, bytes, DN_CARD_SIZE);
-    keep_card(rank, bytes);
+    if (!dn_foreign_is_joined())
+        return dn_mpiexec_seek_card(rank);
+    dn_try(dn_foreign_lookup(rank, text)); /* publishing was a fence, so it is there */
+    dn_boot_keep_card(rank, text);
+    return MPI_SUCCESS;
+}
+
+int dn_boot_lookup(int rank, void *card, bool *found)
+{
+    dn_roster_card *kept = &dn_roster_cards(roster)[rank];
+
+    if (atomic_load(&kept->state) == BLANK)
+        dn_try(seek_card(rank));
+    *found = atomic_load(&kept->state) == WRITTEN;
+    if (*found)
+        memcpy(card, kept->bytes, DN_CARD_SIZE);
     return MPI_SUCCESS;
 }

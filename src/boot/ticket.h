@@ -13,7 +13,7 @@
  *   cmd=dunlin_standstill                   no answer
  *   cmd=dunlin_statement bytes=HEX          no answer; mpiexec asks for it, at any time, by an empty line
  *   cmd=dunlin_publish card=HEX             no answer
- *   cmd=dunlin_lookup rank=R                card=HEX, once that rank has published it
+ *   cmd=dunlin_lookup rank=R                rank=R card=HEX, once that rank has published it
  *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
  * An order is a memfd of strings, each ended by a zero byte; a list is a count and that many strings. It

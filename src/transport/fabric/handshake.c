@@ -50,6 +50,8 @@ void dn_handshake_advance(dn_route *route)
     int64_t now = dn_now();
     if (now < route->next_greeting)
         return;
+    if (!dn_route_has_card(route))
+        dn_route_seek_card(route);
     if (!route->first_greeting)
         route->first_greeting = now;
     /* Each try at an address that refuses costs a connection, so they grow rarer. */
@@ -64,7 +66,8 @@ void dn_handshake_advance(dn_route *route)
     }
 }
 
-static dn_route *route_of_greeter(const dn_header *header, const char *payload)
+/* `known` is NULL, or a route without a card. */
+static dn_route *route_of_greeter(dn_route *known, const dn_header *header, const char *payload)
 {
     dn_card card;
     if (header->size != sizeof card)
@@ -73,6 +76,10 @@ static dn_route *route_of_greeter(const dn_header *header, const char *payload)
     if (!dn_card_is_sound(&card) || card.name != header->sender || card.name == dn_this_card.name ||
         card.address_size != dn_this_card.address_size)
         return NULL;
+    if (known) {
+        dn_route_learn_card(known, &card);
+        return known;
+    }
     dn_routes_sweep();
     return dn_route_add(&card);
 }
@@ -80,10 +87,11 @@ static dn_route *route_of_greeter(const dn_header *header, const char *payload)
 void dn_handshake_take(int rail, const dn_header *header, const char *payload)
 {
     dn_route *route = dn_route_find(header->sender);
-    if (!route && header->kind == DN_HELLO)
-        route = route_of_greeter(header, payload);
+    if (header->kind == DN_HELLO && !(route && dn_route_has_card(route)))
+        route = route_of_greeter(route, header, payload);
     if (!route || (unsigned)header->envelope.source >= route->card.rails)
         return;
+    dn_route_revive(route);
     route->is_lively = true;
     if (!route->is_open) {
         route->path = path_between(rail, route, header->envelope.source);

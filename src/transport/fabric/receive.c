@@ -109,19 +109,29 @@ static void take_from(dn_route *route, const dn_header *header, const char *payl
     }
 }
 
+/* A sender that does not know that it was given up would wait for ever. */
+static void take_along(dn_route *route, const dn_header *header, const char *payload)
+{
+    if (!route)
+        return;
+    if (dn_likely(!dn_route_has_ended(route)))
+        take_from(route, header, payload);
+    else if (route->was_given_up && header->kind < DN_CONGESTED && header->kind != DN_PACKET_ASIDE)
+        dn_watch_refuse_arrival(route);
+}
+
 void dn_fabric_take(int rail, const void *bytes, size_t size)
 {
     dn_header header;
     const char *payload = (const char *)bytes + sizeof header;
     if (size >= sizeof header)
         memcpy(&header, bytes, sizeof header);
-    dn_route *route;
     if (size < sizeof header || header.key != dn_this_card.key || header.size != size - sizeof header)
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
     else if (header.kind == DN_HELLO || header.kind == DN_WELCOME)
         dn_handshake_take(rail, &header, payload);
-    else if ((route = dn_route_find(header.sender)) && !dn_route_has_ended(route))
-        take_from(route, &header, payload);
+    else
+        take_along(dn_route_find(header.sender), &header, payload);
 }
 
 static void post(dn_frame *frame)

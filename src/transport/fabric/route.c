@@ -40,17 +40,36 @@ dn_route *dn_route_add(const dn_card *card)
     return route;
 }
 
-static dn_route *add_route_within_job(dn_name name)
+static void check_provider(const dn_card *card)
+{
+    if (strcmp(card->provider, dn_this_card.provider) != 0 || card->address_size != dn_this_card.address_size)
+        dn_fatal("libfabric's provider is %s here on %s, but %s on %s, or their addresses differ in kind; "
+                 "set FI_PROVIDER to one that all have",
+                 dn_this_card.provider, dn_this_card.host, card->provider, card->host);
+}
+
+void dn_route_learn_card(dn_route *route, const dn_card *card)
+{
+    check_provider(card);
+    route->card = *card;
+    route->first_greeting = route->next_greeting = 0;
+}
+
+void dn_route_seek_card(dn_route *route)
 {
     union {
         dn_card card;
         char bytes[DN_CARD_SIZE];
     } found;
-    if (dn_boot_lookup(dn_name_rank(name), found.bytes) != MPI_SUCCESS)
-        dn_fatal("cannot find the address of rank %d: %s", dn_name_rank(name), dn_error_detail());
-    if (!dn_card_is_sound(&found.card) || found.card.name != name)
-        dn_fatal("the launcher gave a garbled address for rank %d", dn_name_rank(name));
-    return dn_route_add(&found.card);
+    int rank = dn_name_rank(route->card.name);
+    bool has_come;
+    if (dn_boot_lookup(rank, found.bytes, &has_come) != MPI_SUCCESS)
+        dn_fatal("cannot find the address of rank %d: %s", rank, dn_error_detail());
+    if (!has_come)
+        return;
+    if (!dn_card_is_sound(&found.card) || found.card.name != route->card.name)
+        dn_fatal("the launcher gave a garbled address for rank %d", rank);
+    dn_route_learn_card(route, &found.card);
 }
 
 dn_route *dn_route_to(dn_peer *peer)
@@ -61,12 +80,9 @@ dn_route *dn_route_to(dn_peer *peer)
     if (!route && peer->job->cards)
         route = dn_route_add(peer->job->cards[dn_name_rank(peer->name)]);
     else if (!route)
-        route = add_route_within_job(peer->name);
-    if (strcmp(route->card.provider, dn_this_card.provider) != 0 ||
-        route->card.address_size != dn_this_card.address_size)
-        dn_fatal("libfabric's provider is %s here on %s, but %s on %s, or their addresses differ in kind; "
-                 "set FI_PROVIDER to one that all have",
-                 dn_this_card.provider, dn_this_card.host, route->card.provider, route->card.host);
+        route = dn_route_add(&(dn_card){.name = peer->name});
+    if (dn_route_has_card(route))
+        check_provider(&route->card);
     route->peers++;
     peer->route = route;
     peer->nameplate = &route->nameplate;
@@ -128,6 +144,19 @@ void dn_route_end(dn_route *route)
     route->nameplate.congested = false;
     route->nameplate.has_exited = true;
     dn_fabric_has_news = true;
+}
+
+void dn_route_revive(dn_route *route)
+{
+    if (!route->was_given_up || route->is_open || !dn_route_is_within_job(route))
+        return;
+    route->was_given_up = route->nameplate.has_exited = false;
+    route->sent = 0; /* asides that were dropped */
+    route->greeted = 0;
+    route->trouble = route->first_greeting = route->next_greeting = 0;
+    free(route->failure);
+    route->failure = NULL;
+    dn_route_attend(route);
 }
 
 static void destroy(dn_route *route)

@@ -57,7 +57,7 @@ typedef struct {
 
 struct dn_route {
     dn_nameplate nameplate;
-    dn_card card;
+    dn_card card; /* only the name, until the launcher or a greeting brings the rest */
     dn_link link; /* among all routes */
     dn_route *next_in_bucket;
     atomic_int peers; /* records that point here */
@@ -113,11 +113,25 @@ static inline bool dn_route_has_ended(const dn_route *route)
     return route->nameplate.has_exited;
 }
 
+static inline bool dn_route_has_card(const dn_route *route)
+{
+    return route->card.rails > 0;
+}
+
+static inline bool dn_route_is_within_job(const dn_route *route)
+{
+    return dn_name_job(route->card.name) == dn_name_job(dn_this_card.name);
+}
+
 /* ---- route.c ---- */
 
 dn_route *dn_route_find(dn_name name);
 dn_route *dn_route_add(const dn_card *card);
 dn_route *dn_route_to(dn_peer *peer);
+
+/* For a route without a card. The second takes the launcher's, if that has come. */
+void dn_route_learn_card(dn_route *route, const dn_card *card);
+void dn_route_seek_card(dn_route *route);
 
 /* Has dn_routes_do_chores look at the route until it is open and the provider has taken all its work. */
 void dn_route_attend(dn_route *route);
@@ -129,6 +143,10 @@ void dn_route_fail(dn_route *route, const char *failure);
 
 /* The peer is gone, and that is no fault. What is sent to it from now on is dropped. */
 void dn_route_end(dn_route *route);
+
+/* Tries again with a rank of this job that was given up before its route had opened. Does nothing to others.
+ */
+void dn_route_revive(dn_route *route);
 
 /* Frees the routes that have ended and that nothing points to. */
 void dn_routes_sweep(void);
@@ -174,3 +192,5 @@ int64_t dn_watch_period(void);
 void dn_watch(void);
 /* Ends the job, because the program has now sent something to a peer that was given up. */
 _Noreturn void dn_watch_refuse(const dn_route *route);
+/* The same when such a peer sends something, unless nothing can depend on it. */
+void dn_watch_refuse_arrival(const dn_route *route);

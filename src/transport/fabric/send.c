@@ -105,6 +105,8 @@ void dn_frames_advance(dn_route *route)
 char *dn_fabric_reserve(dn_peer *peer)
 {
     dn_route *route = dn_route_to(peer);
+    if (dn_unlikely(route->was_given_up))
+        dn_route_revive(route);
     bool has_room = route->is_open && route->sent - route->confirmed < DN_WINDOW &&
                     route->sends_in_flight < MOST_SENDS_IN_FLIGHT && dn_list_is_empty(&route->frames);
     return has_room || dn_route_has_ended(route) ? take_frame(route)->payload : NULL;

@@ -53,7 +53,8 @@ static health health_of(const dn_route *route, dn_connections *connections, bool
 {
     if (route->failure && (route->is_open || !dn_endpoint_is_tcp))
         return route->is_open ? FAILED : UNREACHED;
-    if (!dn_endpoint_is_tcp)
+    /* A rank that has no card yet has not initialized, and its launcher watches it. */
+    if (!dn_endpoint_is_tcp || !dn_route_has_card(route))
         return WELL;
     /* Under a layer, a long packet may be overtaken, and then wait for its sender to come back into MPI. */
     if (dn_is_before(route->received, route->announced) && route->received == route->received_at_last_look &&
@@ -70,9 +71,8 @@ static health health_of(const dn_route *route, dn_connections *connections, bool
 static _Noreturn void end_job(const dn_route *route, health state)
 {
     char peer[160], addresses[DN_MOST_RAILS * (INET6_ADDRSTRLEN + 8)] = "its address";
-    bool is_of_this_job = dn_name_job(route->card.name) == dn_name_job(dn_this_card.name);
     snprintf(peer, sizeof peer, "rank %d%s on host %s", dn_name_rank(route->card.name),
-             is_of_this_job ? "" : " of a connected job", route->card.host);
+             dn_route_is_within_job(route) ? "" : " of a connected job", route->card.host);
     if (dn_endpoint_is_tcp)
         dn_card_list_addresses(&route->card, addresses, sizeof addresses);
     int seconds = (int)(route->trouble / DN_SECOND);
@@ -126,6 +126,16 @@ static void judge(dn_route *route, health state, int64_t elapsed)
 void dn_watch_refuse(const dn_route *route)
 {
     end_job(route, route->is_open ? CLOSED : UNREACHED);
+}
+
+void dn_watch_refuse_arrival(const dn_route *route)
+{
+    dn_peer *peer = dn_peer_acquire(route->card.name);
+    if (!peer)
+        return;
+    if (!peer->is_on_trial)
+        dn_watch_refuse(route);
+    dn_peer_release(peer);
 }
 
 static void break_silence(dn_route *route, int64_t elapsed)

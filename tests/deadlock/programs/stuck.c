@@ -68,6 +68,12 @@ static void one_misses_the_barrier(void)
     MPI_Barrier(WORLD); /* at: barrier */
 }
 
+/* Rank 0 chooses another algorithm, and the first message that each rank waits for is never sent. */
+static void sizes_differ_widely(void)
+{
+    MPI_Allreduce(MPI_IN_PLACE, data, rank == 0 ? 200000 : 1, MPI_INT, MPI_SUM, WORLD);
+}
+
 static void roots_differ(void)
 {
     MPI_Bcast(data, 1, MPI_INT, 1 - rank, WORLD);
@@ -216,6 +222,7 @@ int main(int count, char **arguments)
         CASE(reversed_ranks, SINGLE),
         CASE(requests, SINGLE),
         CASE(one_misses_the_barrier, SINGLE),
+        CASE(sizes_differ_widely, SINGLE),
         CASE(roots_differ, SINGLE),
         CASE(collectives_differ, SINGLE),
         CASE(first_ranks_leave, SINGLE),

@@ -17,7 +17,8 @@ static void check_card(int owner)
 
     memset(card, 1, sizeof card);
     memset(expected, 0xff - owner, owner % 2 ? DN_CARD_SIZE : 3);
-    CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, card), MPI_SUCCESS);
+    for (bool found = false; !found; usleep(found ? 0 : 1000))
+        CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, card, &found), MPI_SUCCESS);
     CHECK(memcmp(card, expected, DN_CARD_SIZE) == 0);
 }
 

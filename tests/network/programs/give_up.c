@@ -1,0 +1,37 @@
+/* Rank 0 gives rank 1 up, as the watch does after an outage that only asides ran into. Rank 1 knows nothing
+ * of it, and the two then exchange a message. Arguments: whether their route was "open" or "new", and the
+ * sender. */
+#include "../../p2p/pattern.h"
+
+#include "transport/fabric/route.h"
+#include "transport/job.h"
+
+static void give_up(void)
+{
+    dn_route *route = dn_route_to(dn_world_peer(1));
+    route->was_given_up = true;
+    dn_route_end(route);
+}
+
+static void pass(int sender)
+{
+    int word = rank == sender ? 42 : 0;
+    if (rank == sender)
+        MPI_Ssend(&word, 1, MPI_INT, next, 0, WORLD);
+    else
+        MPI_Recv(&word, 1, MPI_INT, sender, 0, WORLD, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(word, 42);
+}
+
+int main(int count, char **arguments)
+{
+    CHECK_EQUAL(count, 3);
+    setenv("DUNLIN_DETECT_DEADLOCK", "0", 1); /* or rank 0 would not wait long for a rank that seems gone */
+    start();
+    if (strcmp(arguments[1], "open") == 0)
+        pass(1);
+    if (rank == 0)
+        give_up();
+    pass(atoi(arguments[2]));
+    return MPI_Finalize();
+}

@@ -1,0 +1,21 @@
+"""Routes to ranks that are not there yet, or that seemed gone."""
+
+import unittest
+
+from launching import BUILD, FAR, LaunchTest
+
+LATE, GIVE_UP = (str(BUILD / "tests/network/programs" / name) for name in ("late", "give_up"))
+
+
+@unittest.skipUnless((BUILD / "tests/network/libfabric/stranger").exists(), "install libfabric-dev")
+class Routes(LaunchTest):
+    def test_a_nonblocking_send_does_not_wait_for_its_receiver_to_initialize(self):
+        self.launch("-n", "2", LATE, ":", "-n", "1", LATE, "late", variables=FAR)
+
+    def test_a_route_that_could_not_open_is_tried_again_for_either_rank(self):
+        for sender in "01":
+            self.launch("-n", "2", GIVE_UP, "new", sender, variables=FAR)
+
+    def test_a_message_along_a_route_that_broke_ends_the_job(self):
+        result = self.launch("-n", "2", GIVE_UP, "open", "1", variables=FAR, status=1)
+        self.assertIn("lost the connection to rank 1", result.stderr)
