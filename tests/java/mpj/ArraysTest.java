@@ -207,4 +207,14 @@ class ArraysTest extends World {
         MPI.Finalize();
         assertEquals(size, world.Size());
     }
+
+    @Test
+    void aRequestThatHasFailedCanBeFreed() {
+        Request sent = world.Isend(new int[2], 0, 2, MPI.INT, rank, 1);
+        world.Probe(rank, 1);
+        Request truncated = world.Irecv(new int[1], 0, 1, MPI.INT, rank, 1);
+        truncated.Free();
+        assertTrue(truncated.Is_null());
+        sent.Wait();
+    }
 }

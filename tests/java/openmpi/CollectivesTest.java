@@ -39,6 +39,13 @@ class CollectivesTest extends World {
     }
 
     @Test
+    void anOperationOnArraysSeesEveryElement() throws MPIException {
+        int[] digits = Checks.ints(100, i -> i % 2 * (rank + 1));
+        world.allReduce(digits, digits.length, MPI.INT, APPEND);
+        assertArrayEquals(Checks.ints(100, i -> i % 2 * digitsUpTo(size)), digits);
+    }
+
+    @Test
     void broadcastReachesArraysAndBuffers() throws MPIException {
         int[] array = Checks.ints(Checks.LONG, i -> rank == 1 ? i : 0);
         world.bcast(array, array.length, MPI.INT, 1);

@@ -104,6 +104,20 @@ class SafetyTest extends World {
     }
 
     @Test
+    void aFreedRequestsFailureDoesNotReachOtherCalls() throws MPIException {
+        Request sent = world.iSend(direct(rank), 1, MPI.INT, rank, 2);
+        Request tooLong = world.iSend(direct(1, 2), 2, MPI.INT, rank, 1);
+        world.probe(rank, 1);
+        world.iRecv(direct(0), 1, MPI.INT, rank, 1).free();
+        world.iRecv(direct(0), 1, MPI.INT, rank, 1).free();
+        world.send(new int[2], 2, MPI.INT, rank, 1);
+        int[] received = {-1};
+        world.recv(received, 1, MPI.INT, rank, 2);
+        assertEquals(rank, received[0]);
+        Request.waitAll(new Request[] {sent, tooLong});
+    }
+
+    @Test
     void aDroppedRequestKeepsItsBufferUntilItIsComplete() throws MPIException {
         assertKeptUntilReceived(sendAndForget(false));
     }

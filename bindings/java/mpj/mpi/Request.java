@@ -27,8 +27,9 @@ public class Request {
 
     /** An operation that is under way goes on. */
     public void Free() {
-        pending.free();
+        Pending freed = pending;
         pending = Pending.NONE;
+        freed.free();
     }
 
     public void Cancel() {

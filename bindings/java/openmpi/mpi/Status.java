@@ -68,8 +68,9 @@ public final class Status {
         return envelope.tag();
     }
 
+    /** Always {@link MPI#SUCCESS}: an operation that fails throws. */
     public int getError() {
-        return envelope.error();
+        return MPI_SUCCESS;
     }
 
     /** The place of the request in the array that was waited for. */

@@ -21,9 +21,9 @@ public abstract class UserFunction {
         int length = inOut.capacity() / element.size;
         Object left = element.newArray(length);
         Object right = element.newArray(length);
-        element.copy(left, 0, in, 0, length, true);
-        element.copy(right, 0, inOut, 0, length, true);
+        element.copyAll(left, in, true);
+        element.copyAll(right, inOut, true);
         call(left, right, count, datatype);
-        element.copy(right, 0, inOut, 0, length, false);
+        element.copyAll(right, inOut, false);
     }
 }

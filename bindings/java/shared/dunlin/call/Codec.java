@@ -62,14 +62,14 @@ final class Codec {
     int write(Packet packet, Object value) {
         Object array = toArray.apply(value);
         int length = Array.getLength(array);
-        element.copy(array, 0, packet.extend((long) length * element.size), 0, length, false);
+        element.copyAll(array, packet.extend((long) length * element.size), false);
         return length;
     }
 
     Object read(long address, long length) {
         int size = Math.toIntExact(length * element.size);
         Object array = element.newArray((int) length);
-        element.copy(array, 0, Native.view(address, size), 0, (int) length, true);
+        element.copyAll(array, Native.view(address, size), true);
         return fromArray.apply(array);
     }
 

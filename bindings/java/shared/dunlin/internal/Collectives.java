@@ -112,7 +112,7 @@ public final class Collectives {
     // The block of a neighbour that is MPI_PROC_NULL stays as it is, so these four update their buffer.
 
     public Call neighborGather(Data out, Data in) throws MPIException {
-        int sources = new Topology(comm).degrees().in();
+        int sources = comm.degrees().in();
         return f
             -> MPI_Neighbor_allgather(f.place(out, READ), out.items(), out.handle(),
                                       f.place(in.times(sources), UPDATE), in.items(), in.handle(), handle,
@@ -120,7 +120,7 @@ public final class Collectives {
     }
 
     public Call neighborGather(Data out, Blocks receive) throws MPIException {
-        Blocks in = receive.first(new Topology(comm).degrees().in());
+        Blocks in = receive.first(comm.degrees().in());
         return f
             -> MPI_Neighbor_allgatherv(f.place(out, READ), out.items(), out.handle(),
                                        f.place(in.pieces(), UPDATE), f.in(in.counts()),
@@ -128,7 +128,7 @@ public final class Collectives {
     }
 
     public Call neighborToAll(Data out, Data in) throws MPIException {
-        Topology.Degrees degrees = new Topology(comm).degrees();
+        Topology.Degrees degrees = comm.degrees();
         return f
             -> MPI_Neighbor_alltoall(f.place(out.times(degrees.out()), READ), out.items(), out.handle(),
                                      f.place(in.times(degrees.in()), UPDATE), in.items(), in.handle(), handle,
@@ -136,7 +136,7 @@ public final class Collectives {
     }
 
     public Call neighborToAll(Blocks send, Blocks receive) throws MPIException {
-        Topology.Degrees degrees = new Topology(comm).degrees();
+        Topology.Degrees degrees = comm.degrees();
         Blocks out = send.first(degrees.out());
         Blocks in = receive.first(degrees.in());
         return f

@@ -16,6 +16,7 @@ public final class Communicator {
     public final long handle;
     private final AtomicInteger references = new AtomicInteger(1);
     private Shape shape;
+    private Topology.Degrees degrees;
 
     private Communicator(long handle) {
         this.handle = handle;
@@ -39,6 +40,13 @@ public final class Communicator {
                               inter ? remoteSize() : size);
         }
         return shape;
+    }
+
+    Topology.Degrees degrees() throws MPIException {
+        if (degrees == null) {
+            degrees = new Topology(this).degrees();
+        }
+        return degrees;
     }
 
     public int rank() throws MPIException {

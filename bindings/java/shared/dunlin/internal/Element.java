@@ -1,13 +1,16 @@
 package dunlin.internal;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 
 /** Java's primitive types, as the elements of arrays and buffers. */
 public enum Element {
@@ -19,6 +22,9 @@ public enum Element {
     LONG(long.class, Long.BYTES),
     FLOAT(float.class, Float.BYTES),
     DOUBLE(double.class, Double.BYTES);
+
+    /** Up to this many elements, a loop in Java is cheaper than a call through JNI. */
+    static final int FEW = 16;
 
     /** The size in bytes. */
     public final int size;
@@ -59,11 +65,25 @@ public enum Element {
         return Array.newInstance(primitive, length);
     }
 
+    /** Copies between a whole array and the start of a buffer. */
+    public void copyAll(Object array, ByteBuffer bytes, boolean toArray) {
+        int length = Array.getLength(array);
+        // A boolean must be 0 or 1, whatever byte arrives.
+        boolean sameBytes = this != BOOLEAN && bytes.order() == ByteOrder.nativeOrder();
+        if (length <= FEW || !sameBytes || !bytes.isDirect() || bytes.isReadOnly()) {
+            copy(array, 0, bytes, 0, length, toArray);
+            return;
+        }
+        Objects.checkFromIndexSize(0, (long) length * size, bytes.limit());
+        Memory.copy(array, 0, Memory.addressOf(bytes), (long) length * size, toArray);
+        Reference.reachabilityFence(bytes);
+    }
+
     /**
      * Copies {@code length} elements between an array, from {@code index}, and a buffer, from byte {@code
      * at}.
      */
-    public void copy(Object array, int index, ByteBuffer bytes, int at, int length, boolean toArray) {
+    void copy(Object array, int index, ByteBuffer bytes, int at, int length, boolean toArray) {
         for (int i = 0; i < length; i++) {
             if (toArray) {
                 load(array, index + i, bytes, at + i * size);

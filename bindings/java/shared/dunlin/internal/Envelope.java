@@ -6,27 +6,24 @@ import java.nio.ByteBuffer;
 import mpi.MPIException;
 
 /**
- * A copy of an MPI_Status, whose layout the standard ABI fixes.
+ * A copy of an MPI_Status, whose layout the standard ABI fixes. It has no error, since a failure is thrown.
  *
  * @param source the sender's rank
  * @param tag the message's tag
- * @param error the error code, after a call that completes several requests
  * @param first bytes that are private to MPI
  * @param second more of them
  * @param third the last of them
  * @param index the request's place in its array, or MPI_UNDEFINED
  */
-public record Envelope(int source, int tag, int error, int first, long second, long third, int index) {
+public record Envelope(int source, int tag, int first, long second, long third, int index) {
     static final int BYTES = 32;
 
     /** The status of a null request. */
-    public static final Envelope EMPTY =
-        new Envelope(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, 0, 0, 0, MPI_UNDEFINED);
+    public static final Envelope EMPTY = new Envelope(MPI_ANY_SOURCE, MPI_ANY_TAG, 0, 0, 0, MPI_UNDEFINED);
 
-    /** MPI leaves the error field alone unless a call fails, so it is not read here. */
     Envelope(ByteBuffer bytes, int at) {
-        this(bytes.getInt(at), bytes.getInt(at + 4), MPI_SUCCESS, bytes.getInt(at + 12),
-             bytes.getLong(at + 16), bytes.getLong(at + 24), MPI_UNDEFINED);
+        this(bytes.getInt(at), bytes.getInt(at + 4), bytes.getInt(at + 12), bytes.getLong(at + 16),
+             bytes.getLong(at + 24), MPI_UNDEFINED);
     }
 
     static int errorAt(ByteBuffer bytes, int at) {
@@ -34,12 +31,12 @@ public record Envelope(int source, int tag, int error, int first, long second, l
     }
 
     void store(ByteBuffer bytes, int at) {
-        bytes.putInt(at, source).putInt(at + 4, tag).putInt(at + 8, error).putInt(at + 12, first);
+        bytes.putInt(at, source).putInt(at + 4, tag).putInt(at + 8, MPI_SUCCESS).putInt(at + 12, first);
         bytes.putLong(at + 16, second).putLong(at + 24, third);
     }
 
     public Envelope withIndex(int place) {
-        return new Envelope(source, tag, error, first, second, third, place);
+        return new Envelope(source, tag, first, second, third, place);
     }
 
     public int count(Type type) throws MPIException {

@@ -22,8 +22,6 @@ public final class Frame implements AutoCloseable {
     private static final int CELL_BYTES = 64;
     private static final int SCRATCH_BYTES = 512;
     private static final int MOST_SPARE = 256;
-    /** Up to this many elements, a loop in Java is cheaper than a call through JNI. */
-    private static final int FEW = 16;
 
     /**
      * A thread's first frame serves most calls, and taking it stores no reference for the collector to
@@ -263,7 +261,7 @@ public final class Frame implements AutoCloseable {
 
     private boolean isFew(Region region, Data data, long address) {
         int size = region.element.size;
-        return data.type().dense && data.displacement() == 0 && data.end() <= FEW * size
+        return data.type().dense && data.displacement() == 0 && data.end() <= Element.FEW * size
             && (data.end() & (size - 1)) == 0 && address >= base && address < base + SCRATCH_BYTES;
     }
 

@@ -11,19 +11,24 @@ import java.util.stream.Stream;
 
 /** Finds and loads the native libraries of a Dunlin installation. */
 public final class Library {
+    private static boolean loaded;
+
     private Library() {}
 
-    /** Loads the JNI layer. */
-    public static void load() {
-        load("dunlin_java");
-        CallSite.offer();
+    /** Loads the JNI layer, unless it is there. */
+    public static synchronized void load() {
+        if (!loaded) {
+            load("dunlin_java");
+            CallSite.offer();
+            loaded = true;
+        }
     }
 
     /**
      * Loads libNAME.so from the installation that holds this jar, or else from that of the launcher or of a
      * folder on the PATH, or else from java.library.path.
      */
-    public static void load(String name) {
+    private static void load(String name) {
         String file = System.mapLibraryName(name);
         Optional<Path> found = besideJar(file).or(() -> besideCommands(file));
         if (found.isPresent()) {

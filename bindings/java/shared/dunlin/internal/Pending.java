@@ -115,12 +115,13 @@ public final class Pending {
     /** Leaves the operation to later MPI calls, since only its completion tells when the buffers can go. */
     public void free() throws MPIException {
         if (isActive()) {
+            Environment.requireRunning();
             FREED.add(this);
             collectFreed();
         }
     }
 
-    static void collectFreed() throws MPIException {
+    static void collectFreed() {
         for (Reference<?> dropped = DROPPED.poll(); dropped != null; dropped = DROPPED.poll()) {
             if (ACTIVE.remove(dropped)) {
                 FREED.add(new Pending(((Watch) dropped).frame));
@@ -131,14 +132,24 @@ public final class Pending {
         }
     }
 
-    private static void testFreed() throws MPIException {
+    private static void testFreed() {
         Pending firstUnfinished = null;
         for (int i = 0; i < FREED_PER_CALL && FREED.peek() != firstUnfinished; i++) {
             Pending freed = FREED.poll();
-            if (freed != null && freed.test() == null) {
+            if (freed != null && !freed.hasEnded()) {
                 FREED.add(freed);
                 firstUnfinished = firstUnfinished == null ? freed : firstUnfinished;
             }
+        }
+    }
+
+    /** The call that finds a freed operation's failure has nothing to do with it, and must not fail. */
+    private boolean hasEnded() {
+        try {
+            return test() != null;
+        } catch (Exception failure) {
+            System.err.println("Dunlin: a request that was freed or dropped has failed: " + failure);
+            return true;
         }
     }
 
