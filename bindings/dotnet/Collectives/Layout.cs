@@ -31,7 +31,12 @@ internal sealed class Layout
         {
             throw new ArgumentException($"There are {counts.Length} counts for {ranks} ranks.", nameof(counts));
         }
-        var layout = new Layout(Array.ConvertAll(counts[..ranks].ToArray(), count => (long)count));
+        long[] wide = new long[ranks];
+        for (int rank = 0; rank < ranks; rank++)
+        {
+            wide[rank] = counts[rank];
+        }
+        var layout = new Layout(wide);
         RequireRoom(length, layout.Total);
         return layout;
     }

@@ -47,12 +47,8 @@ public abstract unsafe partial class Communicator
     public void Receive<T>(int source, int tag, out T value) => value = ReceiveOne<T>(source, tag, null);
 
     /// <inheritdoc cref="Receive{T}(int, int)"/>
-    public void Receive<T>(int source, int tag, out T value, out CompletedStatus status)
-    {
-        MPI_Status raw;
-        value = ReceiveOne<T>(source, tag, &raw);
-        status = new(new(raw, count: raw.MPI_SOURCE == MPI_PROC_NULL ? 0 : 1));
-    }
+    public void Receive<T>(int source, int tag, out T value, out CompletedStatus status) =>
+        status = new(ReceiveWithStatus(source, tag, out value));
 
     /// <summary>Receives several values into the start of a buffer. Unmanaged ones go straight into it.</summary>
     /// <exception cref="MessageTruncatedException">The buffer is too short.</exception>
@@ -81,51 +77,31 @@ public abstract unsafe partial class Communicator
 
     /// <summary>Exchanges one value with a process. Neither waits for the other to receive first.</summary>
     public void SendReceive<T>(T inValue, int dest, int tag, out T outValue) =>
-        SendReceive(inValue, dest, tag, dest, tag, out outValue, out _);
+        Exchange(inValue, dest, tag, dest, tag, out outValue);
 
     /// <summary>Sends one value and receives one, with no danger of deadlock in a ring.</summary>
     public void SendReceive<T>(T inValue, int dest, int sendTag, int source, int recvTag, out T outValue) =>
-        SendReceive(inValue, dest, sendTag, source, recvTag, out outValue, out _);
+        Exchange(inValue, dest, sendTag, source, recvTag, out outValue);
 
     /// <inheritdoc cref="SendReceive{T}(T, int, int, int, int, out T)"/>
     public void SendReceive<T>(
-        T inValue, int dest, int sendTag, int source, int recvTag, out T outValue, out CompletedStatus status)
-    {
-        if (Datatype<T>.IsObject)
-        {
-            Request send = ImmediateSend(inValue, dest, sendTag);
-            Receive(source, recvTag, out outValue, out status);
-            send.Wait();
-            return;
-        }
-        outValue = default!;
-        status = new(
-            SendReceive(new ReadOnlySpan<T>(in inValue), dest, sendTag, source, recvTag, new Span<T>(ref outValue)));
-    }
+        T inValue, int dest, int sendTag, int source, int recvTag, out T outValue, out CompletedStatus status) =>
+        status = new(Exchange(inValue, dest, sendTag, source, recvTag, out outValue));
 
     /// <summary>Exchanges several values with a process. Neither waits for the other to receive first.</summary>
     public void SendReceive<T>(T[] inValues, int dest, int tag, [NotNull] ref T[]? outValues) =>
-        SendReceive(inValues, dest, tag, dest, tag, ref outValues, out _);
+        ExchangeArrays(inValues, dest, tag, dest, tag, ref outValues);
 
     /// <summary>Sends several values and receives several, with no danger of deadlock in a ring.</summary>
     public void SendReceive<T>(
         T[] inValues, int dest, int sendTag, int source, int recvTag, [NotNull] ref T[]? outValues) =>
-        SendReceive(inValues, dest, sendTag, source, recvTag, ref outValues, out _);
+        ExchangeArrays(inValues, dest, sendTag, source, recvTag, ref outValues);
 
     /// <inheritdoc cref="SendReceive{T}(T[], int, int, int, int, ref T[])"/>
     public void SendReceive<T>(
         T[] inValues, int dest, int sendTag, int source, int recvTag, [NotNull] ref T[]? outValues,
-        out CompletedStatus status)
-    {
-        if (outValues is null)
-        {
-            Request send = ImmediateSend(inValues, dest, sendTag);
-            Receive(source, recvTag, ref outValues, out status);
-            send.Wait();
-            return;
-        }
-        status = new(SendReceive(Required(inValues), dest, sendTag, source, recvTag, outValues.AsSpan()));
-    }
+        out CompletedStatus status) =>
+        status = new(ExchangeArrays(inValues, dest, sendTag, source, recvTag, ref outValues));
 
     /// <inheritdoc cref="SendReceive{T}(T[], int, int, int, int, ref T[])"/>
     public MessageStatus SendReceive<T>(
@@ -222,5 +198,38 @@ public abstract unsafe partial class Communicator
         using var buffer = new MessageBuffer(Status.CountOf(*status, MPI_BYTE));
         Check(Native.MPI_Mrecv_c(buffer.Start, buffer.Length, MPI_BYTE, ref message, status));
         return source == MPI_PROC_NULL ? default! : Serialization.Unpack<T>(buffer.Start, buffer.Length);
+    }
+
+    private MessageStatus ReceiveWithStatus<T>(int source, int tag, out T value)
+    {
+        MPI_Status raw;
+        value = ReceiveOne<T>(source, tag, &raw);
+        return new(raw, count: raw.MPI_SOURCE == MPI_PROC_NULL ? 0 : 1);
+    }
+
+    private MessageStatus Exchange<T>(T inValue, int dest, int sendTag, int source, int recvTag, out T outValue)
+    {
+        if (Datatype<T>.IsObject)
+        {
+            Request send = ImmediateSend(inValue, dest, sendTag);
+            MessageStatus status = ReceiveWithStatus(source, recvTag, out outValue);
+            send.Wait();
+            return status;
+        }
+        outValue = default!;
+        return SendReceive(new ReadOnlySpan<T>(in inValue), dest, sendTag, source, recvTag, new Span<T>(ref outValue));
+    }
+
+    private MessageStatus ExchangeArrays<T>(
+        T[] inValues, int dest, int sendTag, int source, int recvTag, [NotNull] ref T[]? outValues)
+    {
+        if (outValues is not null)
+        {
+            return SendReceive(Required(inValues), dest, sendTag, source, recvTag, outValues.AsSpan());
+        }
+        Request send = ImmediateSend(inValues, dest, sendTag);
+        MessageStatus status = ReceiveArray(source, recvTag, ref outValues);
+        send.Wait();
+        return status;
     }
 }

@@ -69,7 +69,14 @@ public sealed unsafe class Window<T> : CollectiveObject
     }
 
     /// <summary>This process's part. Do not keep it past <see cref="CollectiveObject.Dispose"/>.</summary>
-    public Span<T> Span => Handle != 0 ? new(memory.Pointer, length) : default;
+    public Span<T> Span
+    {
+        get
+        {
+            _ = Handle;
+            return new(memory.Pointer, length);
+        }
+    }
 
     private static nint Type => Datatype<T>.Handle;
 
@@ -83,7 +90,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     /// <summary>Starts to write values into a process's part.</summary>
     public void Put(ReadOnlyMemory<T> values, int target, long offset)
     {
-        MemoryHandle pin = values.Pin();
+        MemoryHandle pin = Pin(values);
         Issued(target, pin, Native.MPI_Put(
             pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
@@ -91,7 +98,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     /// <summary>Starts to read values from a process's part.</summary>
     public void Get(Memory<T> values, int target, long offset)
     {
-        MemoryHandle pin = values.Pin();
+        MemoryHandle pin = Pin(values);
         Issued(target, pin, Native.MPI_Get(
             pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
@@ -102,7 +109,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     public void Accumulate(ReadOnlyMemory<T> values, int target, long offset, ReductionOperation<T> op)
     {
         nint operation = Predefined(op);
-        MemoryHandle pin = values.Pin();
+        MemoryHandle pin = Pin(values);
         Issued(target, pin, Native.MPI_Accumulate(
             pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, operation, Handle));
     }
@@ -196,6 +203,13 @@ public sealed unsafe class Window<T> : CollectiveObject
         Native.Check(Native.MPI_Fetch_and_op(&value, &old, Type, target, (nint)offset, op, Handle));
         Flush(target);
         return old;
+    }
+
+    /// <summary>A window that cannot be used throws first, since nothing would unpin the buffer.</summary>
+    private MemoryHandle Pin(ReadOnlyMemory<T> values)
+    {
+        _ = Handle;
+        return values.Pin();
     }
 
     private void Issued(int target, MemoryHandle pin, int code)

@@ -1,3 +1,5 @@
+using System.Buffers;
+
 namespace MPI.Tests;
 
 public class WindowAndFileTests
@@ -65,6 +67,18 @@ public class WindowAndFileTests
     }
 
     [Fact]
+    public void ADisposedWindowPinsNothing()
+    {
+        Window<int> window = Window.Allocate<int>(World, 1);
+        window.Dispose();
+        using var buffer = new CountedPins();
+        Assert.Throws<ObjectDisposedException>(() => window.Put(buffer.Memory, 0, 0));
+        Assert.Throws<ObjectDisposedException>(() => window.Get(buffer.Memory, 0, 0));
+        Assert.Throws<ObjectDisposedException>(() => window.Accumulate(buffer.Memory, 0, 0, Operation<int>.Add));
+        Assert.Equal(0, buffer.Pins);
+    }
+
+    [Fact]
     public async Task ColumnsOfAnArrayMeetInAFile()
     {
         string path = Rank == 0 ? Path.GetTempFileName() : "";
@@ -90,5 +104,24 @@ public class WindowAndFileTests
         File.Delete(path);
         var error = Assert.Throws<MpiException>(() => ParallelFile.Open(World, path, FileMode.Open));
         Assert.Equal(Unsafe.MPI_ERR_NO_SUCH_FILE, error.ErrorClass);
+    }
+
+    private sealed unsafe class CountedPins : MemoryManager<int>
+    {
+        public int Pins { get; private set; }
+
+        public override Span<int> GetSpan() => new int[1];
+
+        public override MemoryHandle Pin(int elementIndex = 0)
+        {
+            Pins++;
+            return new(null, pinnable: this);
+        }
+
+        public override void Unpin() => Pins--;
+
+        protected override void Dispose(bool disposing)
+        {
+        }
     }
 }
