@@ -3,6 +3,7 @@
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(time_limit 120)
 set(large_time_limit 240)
+set(loopback FI_PROVIDER=tcp FI_TCP_IFACE=lo)
 add_custom_target(tests)
 add_custom_target(threaded_tests)
 
@@ -67,8 +68,9 @@ function(options_of_layout layout options_variable)
         endif()
     endforeach()
     list(JOIN hosts , hosts)
+    list(TRANSFORM loopback PREPEND "-x;" OUTPUT_VARIABLE exports)
     set(${options_variable} --host ${hosts} --remote-shell ${CMAKE_CURRENT_SOURCE_DIR}/support/local-shell
-        --bind-to none -x FI_PROVIDER=tcp -x FI_TCP_IFACE=lo -x TEST_MACHINES=${layout} PARENT_SCOPE)
+        --bind-to none ${exports} -x TEST_MACHINES=${layout} PARENT_SCOPE)
 endfunction()
 
 include(fabric.cmake)

@@ -127,6 +127,7 @@ int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *l
 {
     dn_try(dn_network_join());
     dn_card owner = port->card;
+    owner.machine = 0; /* a port's name has the real one, but a spread job numbers its machines itself */
     memcpy(owner.provider, dn_this_card.provider, sizeof owner.provider);
     dn_peer *peer = owner.address_size == dn_this_card.address_size ? meet_on_trial(&owner) : NULL;
     if (!peer)

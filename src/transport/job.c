@@ -153,7 +153,7 @@ dn_peer *dn_peer_meet(const dn_card *card)
     if (job->size == (int)card->job_size) {
         if (job->cards && !job->cards[rank])
             job->cards[rank] = dn_duplicate(card, sizeof *card);
-        else if (job->cards && job->cards[rank]->machine != card->machine)
+        else if (job->cards && !job->cards[rank]->machine)
             job->cards[rank]->machine = card->machine; /* the first came from a port's name */
         job->references += !is_own(job);
         peer = &job->peers[rank];

@@ -9,11 +9,10 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 import unittest
 from pathlib import Path
 
-from launching import BUILD, MPIEXEC, PATIENCE, LaunchTest
+from launching import BUILD, MPIEXEC, PATIENCE, LaunchTest, eventually
 
 TRAFFIC = str(BUILD / "tests/cluster/programs/traffic")
 NAMESPACES = ["--net", "--uts", "--mount", "--pid"]
@@ -26,14 +25,6 @@ for name in ("FI_PROVIDER", "FI_TCP_IFACE", "DUNLIN_REMOTE_SHELL", "SSH_AUTH_SOC
 def require(packages, *commands):
     if not all(map(shutil.which, commands)):
         raise unittest.SkipTest(f"install {packages}")
-
-
-def wait_for(condition, what):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError(what)
-        time.sleep(0.02)
 
 
 class Host:
@@ -135,7 +126,7 @@ class Cluster:
         host.run(
             f"{shutil.which('sshd')} -f {self.folder}/sshd_config -o ListenAddress={address} -E /run/log"
         )
-        wait_for(lambda: "listening" in host.run("cat /run/log"), f"sshd does not start on {host.name}")
+        eventually(lambda: "listening" in host.run("cat /run/log"), f"sshd does not start on {host.name}")
         return host
 
     def set_links(self, host, state, networks=NETWORKS):

@@ -4,8 +4,8 @@
 
 import os
 
-from cluster import TRAFFIC, ClusterTest, require, wait_for
-from launching import MPIEXEC, PLACE, RANK
+from cluster import TRAFFIC, ClusterTest, require
+from launching import MPIEXEC, PLACE, RANK, eventually
 
 CONFIGURATION = """
 ClusterName=test
@@ -41,11 +41,11 @@ class Slurm(ClusterTest):
             munged --force --key-file=$PWD/key --socket=$PWD/munge.socket --seed-file=$PWD/seed \\
                 --pid-file=/run/munged.pid --log-file=/run/munged.log 2>/run/munged.errors
             slurmctld""")
-        wait_for(lambda: "UP" in login.run("scontrol ping || true"), "slurmctld does not start")
+        eventually(lambda: "UP" in login.run("scontrol ping || true"), "slurmctld does not start")
         for host in cls.cluster.hosts:
             host.run("slurmd")
         idle = "sinfo --noheader --states=idle --responding --format=%D"
-        wait_for(lambda: login.run(idle).strip() == "3", "the nodes do not come up")
+        eventually(lambda: login.run(idle).strip() == "3", "the nodes do not come up")
 
     def srun(self, words, *command, **keywords):
         return self.command("srun", "--quiet", *words.split(), *command, **keywords)

@@ -4,18 +4,18 @@ import os
 import re
 from pathlib import Path
 
-from launching import BUILD, MPIEXEC, PATIENCE, LaunchTest
+from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, LaunchTest
 
 HERE = Path(__file__).resolve().parent
 STUCK, SLOW, SLOW_LINK = (
     str(BUILD / "tests/deadlock/programs" / name) for name in ("stuck", "slow", "slow_link")
 )
-os.environ.update(FI_PROVIDER="tcp", FI_TCP_IFACE="lo")
+os.environ.update(LOOPBACK)
 
 
 def on_machines(*sizes):
     hosts = ",".join(f"m{number}:{size}" for number, size in enumerate(sizes))
-    return (MPIEXEC, "--remote-shell", str(HERE.parent / "support/local-shell"), "--host", hosts)
+    return (MPIEXEC, "--remote-shell", LOCAL_SHELL, "--host", hosts)
 
 
 def on_one_machine(size):

@@ -1,6 +1,5 @@
 """What the header declares, what the libraries export, and what a fatal mistake says."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,9 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["BUILD_DIR"]).resolve()
+from launching import BUILD, PATIENCE, SANITIZED
+
 HEADER = BUILD / "include/mpi.h"
-SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
 DECLARED = set(re.findall(r"^\w+ (MPI_\w+)\(", HEADER.read_text(), re.MULTILINE))
 
 
@@ -75,7 +74,7 @@ class Coverage(unittest.TestCase):
 class Mistakes(unittest.TestCase):
     def check_says(self, mistake, *phrases):
         command = [BUILD / "bin/mpiexec", "-n", "2", BUILD / "tests/face/programs/misuse", mistake]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
         self.assertNotEqual(result.returncode, 0)
         for phrase in phrases:
             self.assertIn(phrase, result.stderr)
@@ -96,5 +95,5 @@ class Mistakes(unittest.TestCase):
     def test_no_function_crashes_on_null_pointers_or_invented_handles(self):
         command = [sys.executable, Path(__file__).parent / "programs/call_everything.py", BUILD]
         with tempfile.TemporaryDirectory() as folder:
-            result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=30)
+            result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
         self.assertEqual(result.stdout.splitlines()[-1:], ["done"], result.stderr)

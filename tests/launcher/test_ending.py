@@ -2,9 +2,8 @@
 
 import signal
 import sys
-from pathlib import Path
 
-from launching import MPIEXEC, PATIENCE, RANK, LaunchTest
+from launching import MPIEXEC, PATIENCE, RANK, LaunchTest, state_of
 
 
 class Failures(LaunchTest):
@@ -106,7 +105,7 @@ class Signals(LaunchTest):
 
     def test_ranks_are_suspended_and_resumed_with_the_launcher(self):
         def states():
-            return {Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] for pid in (job.pid, *ranks)}
+            return {state_of(pid) for pid in (job.pid, *ranks)}
 
         job, ranks = self.start_two(RANK, "pid", "pause")
         job.send_signal(signal.SIGTSTP)

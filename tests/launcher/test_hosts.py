@@ -9,15 +9,11 @@ import time
 import unittest
 from pathlib import Path
 
-from launching import BUILD, LOCAL_SHELL, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest, is_running
+from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest, state_of
 
 WHERE = ["sh", "-c", "echo $PMI_RANK $HOSTNAME"]
 SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 100"]
-os.environ.update(DUNLIN_REMOTE_SHELL=LOCAL_SHELL, FI_PROVIDER="tcp", FI_TCP_IFACE="lo", HOSTNAME="here")
-
-
-def state_of(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+os.environ.update(LOOPBACK, DUNLIN_REMOTE_SHELL=LOCAL_SHELL, HOSTNAME="here")
 
 
 class HostsTest(LaunchTest):
@@ -315,7 +311,7 @@ class Ending(HostsTest):
         time.sleep(2.5)
         job.send_signal(signal.SIGCONT)
         self.eventually(lambda: all(state_of(pid) == "S" for pid in ranks), "they do not go on")
-        self.assertTrue(is_running(job.pid))
+        self.assertIsNone(job.poll())
         job.terminate()
         self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (143, b""))
 

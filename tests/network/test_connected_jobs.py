@@ -3,18 +3,18 @@
 import os
 import unittest
 
-from launching import BUILD, MPIEXEC, PATIENCE, SANITIZED, LaunchTest
+from launching import BUILD, FAR, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, SANITIZED, LaunchTest
 
 SERVICE = str(BUILD / "tests/processes/programs/service")
 VISIT = str(BUILD / "tests/network/programs/visit")
-LOOPBACK = {"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo", "DUNLIN_LINK_SECONDS": "3"}
-FAR = {**LOOPBACK, "DUNLIN_TRANSPORT": "fabric"}
+RETRY = str(BUILD / "tests/network/programs/retry")
+os.environ.update(LOOPBACK, DUNLIN_LINK_SECONDS="3")
 
 
 @unittest.skipUnless((BUILD / "tests/network/libfabric/stranger").exists(), "install libfabric-dev")
 class ConnectedJobs(LaunchTest):
     def serve(self, *words, **variables):
-        server = self.start(*words, env={**os.environ, **LOOPBACK, "HOME": str(self.here), **variables})
+        server = self.start(*words, env={**os.environ, "HOME": str(self.here), **variables})
         return server, self.read_line(server)
 
     def test_a_job_on_one_machine_can_open_its_port_to_others(self):
@@ -24,9 +24,14 @@ class ConnectedJobs(LaunchTest):
         )
         self.assertLess(len(port), 256)
         self.assertEqual(self.launch("-n", "3", SERVICE, "call", port, variables=FAR).stdout, "met 2\n")
-        self.assertEqual(self.command(SERVICE, "call", variables={**LOOPBACK, **names}).stdout, "met 2\n")
+        self.assertEqual(self.command(SERVICE, "call", variables=names).stdout, "met 2\n")
         self.assertEqual(server.communicate(timeout=PATIENCE)[0], b"met 3\nmet 1\n")
         self.assertEqual(server.returncode, 0)
+
+    def test_a_call_in_vain_does_not_move_a_known_peer(self):
+        server, port = self.serve(MPIEXEC, "--remote-shell", LOCAL_SHELL, "--host", "a:2,b", RETRY)
+        self.command(RETRY, port, variables=FAR)
+        self.assertEqual(server.wait(PATIENCE), 0)
 
     def test_a_port_on_the_network_is_published_at_home(self):
         _, port = self.serve(VISIT, "host", self.here.name, **FAR)

@@ -4,7 +4,7 @@ import os
 import socket
 import unittest
 
-from launching import BUILD, LOCAL_SHELL, MPIEXEC, PATIENCE, SANITIZED, LaunchTest
+from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, SANITIZED, LaunchTest
 
 TESTS = BUILD / "tests/processes"
 SERVICE = str(TESTS / "programs/service")
@@ -32,7 +32,7 @@ class Spawning(LaunchTest):
     def test_a_child_that_is_no_mpi_program_ends_its_parents(self):
         self.assertIn("without calling MPI_Init", self.launch(FATE, "leave", status=1).stderr)
         elsewhere = ["--remote-shell", LOCAL_SHELL, "-H", "a", FATE, "leave"]
-        result = self.launch(*elsewhere, status=1, variables={"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"})
+        result = self.launch(*elsewhere, status=1, variables=LOOPBACK)
         self.assertIn("on host a exited without calling MPI_Init", result.stderr)
 
     def test_children_die_with_a_parent_that_was_started_alone(self):

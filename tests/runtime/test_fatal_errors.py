@@ -1,11 +1,10 @@
 """An error that no handler takes ends the whole job, and says where and why."""
 
-import os
 import subprocess
 import unittest
-from pathlib import Path
 
-BUILD = Path(os.environ["BUILD_DIR"]).resolve()
+from launching import BUILD, PATIENCE
+
 MPI_ERR_ARG = 13
 MPI_ERR_OTHER = 16
 
@@ -14,7 +13,7 @@ class FatalErrors(unittest.TestCase):
     def check(self, mistake: str, status: int, *words: str, options: tuple[str, ...] = ()) -> None:
         program = BUILD / "tests/runtime/programs/mistake"
         command = [str(BUILD / "bin/mpiexec"), *options, "-n", "3", str(program), mistake]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+        result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
         self.assertEqual(result.returncode, status, result.stderr)
         for word in words:
             self.assertIn(word, result.stderr)

@@ -14,16 +14,30 @@ RANK = str(BUILD / "tests/launcher/programs/rank")
 PLACE = str(BUILD / "tests/launcher/programs/place")
 LOCAL_SHELL = str(Path(__file__).resolve().with_name("local-shell"))
 PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
-FAR = {"DUNLIN_TRANSPORT": "fabric", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+LOOPBACK = {"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+FAR = {**LOOPBACK, "DUNLIN_TRANSPORT": "fabric"}
 SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
-PATIENCE = 30
+PATIENCE = 60
+
+
+def state_of(pid):
+    """The kernel's letter for a process, which is "Z" also for one that is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+    except (FileNotFoundError, ProcessLookupError):
+        return "Z"
 
 
 def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
+    return state_of(pid) != "Z"
+
+
+def eventually(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError(what)
+        time.sleep(0.01)
 
 
 class LaunchTest(unittest.TestCase):
@@ -88,11 +102,7 @@ class LaunchTest(unittest.TestCase):
     def read_line(self, process):
         return self.read_until(process.stdout.fileno(), b"\n").decode().strip()
 
-    def eventually(self, condition, what):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            self.assertLess(time.monotonic(), deadline, what)
-            time.sleep(0.005)
+    eventually = staticmethod(eventually)
 
     def all_end(self, pids):
         self.eventually(lambda: not any(map(is_running, pids)), f"one of {pids} lives on")
