@@ -5,10 +5,13 @@
 #include "base/handle.h"
 #include "datatype/build.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 dn_type_hooks dn_type_attribute_hooks;
+
+static pthread_mutex_t names_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void dn_type_destroy(dn_type *type)
 {
@@ -61,11 +64,15 @@ void dn_type_set_name(dn_type *type, const char *name)
     size_t length = strnlen(name, sizeof type->name - 1);
     while (length > 0 && name[length - 1] == ' ')
         length--;
+    pthread_mutex_lock(&names_mutex);
     memcpy(type->name, name, length);
     type->name[length] = '\0';
+    pthread_mutex_unlock(&names_mutex);
 }
 
 void dn_type_get_name(const dn_type *type, char *name, int *length)
 {
+    pthread_mutex_lock(&names_mutex);
     *length = (int)(stpcpy(name, type ? type->name : "MPI_DATATYPE_NULL") - name);
+    pthread_mutex_unlock(&names_mutex);
 }

@@ -153,7 +153,7 @@ void dn_type_commit(dn_type *type);
 void dn_type_set_name(dn_type *type, const char *name);
 void dn_type_get_name(const dn_type *type, char *name, int *length);
 
-/* Set by object/, and called only for a type whose `attributes` is not null. */
+/* Set by object/, which alone reads the `attributes` of a type that another thread may use. */
 typedef struct {
     int (*copy)(dn_type *from, dn_type *to); /* by MPI_Type_dup */
     int (*clear)(dn_type *type);             /* by the last MPI_Type_free, while the handle is still valid */

@@ -31,7 +31,7 @@ typedef struct dn_file {
     int descriptor, mode;
     dn_view view;
     _Atomic dn_count pointer; /* in etypes */
-    bool atomic;
+    atomic_bool atomic;
     atomic_bool gathers; /* the hint collective_buffering */
     dn_shared memory;
     dn_file_commons *commons; /* in `memory`; NULL across machines */

@@ -28,7 +28,7 @@ struct dn_comm {
     struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
     uint64_t creations;                 /* how many contexts have been derived from this one */
     dn_link link;                       /* among all that exist */
-    unsigned assertions;                /* the hints that are set to true, one bit each */
+    atomic_uint assertions;             /* the hints that are set to true, one bit each */
 
     /* coll's, all zero at first. `destroy` runs when the last reference goes, on any thread. */
     struct {

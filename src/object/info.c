@@ -147,14 +147,6 @@ int dn_info_count(const dn_info *info)
     return count;
 }
 
-const char *dn_info_key(const dn_info *info, int index)
-{
-    info = lock_for_reading(info);
-    const char *key = index >= 0 && index < info->count ? info->entries[index].key : NULL;
-    pthread_mutex_unlock(&mutex);
-    return key;
-}
-
 static int check_key(const char *key)
 {
     size_t length = strlen(key);
@@ -243,9 +235,11 @@ int dn_info_get_length(const dn_info *info, const char *key, int *length, bool *
 
 int dn_info_get_key(const dn_info *info, int index, char *key)
 {
-    const char *found = dn_info_key(info, index);
-    if (!found)
-        return dn_error(MPI_ERR_ARG, "n is %d, but the info has %d keys", index, dn_info_count(info));
-    memcpy(key, found, strlen(found) + 1);
-    return MPI_SUCCESS;
+    info = lock_for_reading(info);
+    int count = info->count;
+    bool exists = index >= 0 && index < count;
+    if (exists)
+        stpcpy(key, info->entries[index].key);
+    pthread_mutex_unlock(&mutex);
+    return exists ? MPI_SUCCESS : dn_error(MPI_ERR_ARG, "n is %d, but the info has %d keys", index, count);
 }

@@ -31,7 +31,6 @@ void dn_info_put(dn_info *info, const char *key, const char *value);
 void dn_info_put_number(dn_info *info, const char *key, long long value);
 
 int dn_info_count(const dn_info *info);
-const char *dn_info_key(const dn_info *info, int index);
 
 /* Says how this process was started, as MPI_INFO_ENV does. Without `argv`, the system is asked. */
 void dn_info_describe_process(dn_info *info, int argc, char *const *argv);

@@ -1,5 +1,6 @@
 #include "object/scope.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,9 @@
 #include "base/memory.h"
 #include "object/attribute.h"
 #include "object/errhandler.h"
+
+/* Guards every name. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void dn_scope_init(dn_scope *scope, dn_kind kind, dn_errhandler *errhandler, void (*destroy)(dn_scope *))
 {
@@ -43,12 +47,16 @@ void dn_scope_set_name(dn_scope *scope, const char *name)
     size_t length = strnlen(name, MPI_MAX_OBJECT_NAME - 1);
     while (length > 0 && name[length - 1] == ' ')
         length--;
+    pthread_mutex_lock(&mutex);
     free(scope->name);
     scope->name = dn_duplicate_text(name);
     scope->name[length] = '\0';
+    pthread_mutex_unlock(&mutex);
 }
 
 void dn_scope_get_name(const dn_scope *scope, char *name, int *length)
 {
+    pthread_mutex_lock(&mutex);
     *length = snprintf(name, MPI_MAX_OBJECT_NAME, "%s", scope->name ? scope->name : "");
+    pthread_mutex_unlock(&mutex);
 }

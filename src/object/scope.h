@@ -13,7 +13,7 @@ struct dn_scope {
     dn_kind kind;
     dn_errhandler *errhandler;
     dn_attribute *attributes;
-    char *name; /* NULL until it is named */
+    char *name; /* NULL until it is named; read it with dn_scope_get_name, as it may change */
     /* Frees the rest of the object and its memory, on whichever thread drops the last reference. */
     void (*destroy)(dn_scope *scope);
 };

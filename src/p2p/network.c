@@ -8,7 +8,8 @@
 
 size_t dn_network_holders;
 
-static bool is_up, is_settled, is_exiting;
+/* Sessions begin and end on any thread, without the lock. */
+static atomic_bool is_up, is_settled, is_exiting;
 static pid_t owner;
 
 static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)

@@ -114,7 +114,8 @@ DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void 
 
 DN_INLINE bool dn_peer_is_congested(const dn_peer *peer)
 {
-    return atomic_load_explicit(&peer->nameplate->congested, memory_order_relaxed);
+    const dn_nameplate *nameplate = atomic_load_explicit(&peer->nameplate, memory_order_relaxed);
+    return atomic_load_explicit(&nameplate->congested, memory_order_relaxed);
 }
 
 /* Sends the message as one packet, if it may go that way and there is room. */

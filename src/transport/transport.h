@@ -54,8 +54,8 @@ typedef struct {
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`, `backlog` and `gauge`.
  */
 typedef struct dn_peer {
-    struct dn_queue *queue; /* where packets for it go, if it is near; changes under p2p's lock */
-    dn_nameplate *nameplate;
+    struct dn_queue *queue;            /* where packets for it go, if it is near; changes under p2p's lock */
+    dn_nameplate *_Atomic nameplate;   /* a far peer's changes, under p2p's lock, at its first use */
     uint32_t slots_taken, bytes_taken; /* from a private queue */
     uint32_t slots_freed, bytes_freed; /* as last read from the queue */
     uint32_t inbox_packets;
@@ -131,7 +131,8 @@ void *dn_peer_board(const dn_peer *peer);
 /* Call after changing shared memory that the peer may be waiting on. One load when it is awake. */
 static inline void dn_peer_wake(dn_peer *peer)
 {
-    dn_bell_ring(&peer->nameplate->bell);
+    /* Relaxed: a near peer's nameplate never changes. */
+    dn_bell_ring(&atomic_load_explicit(&peer->nameplate, memory_order_relaxed)->bell);
 }
 
 /* Once true, all that the peer ever sent is in this process's queues. No bell announces it. Of a far peer it

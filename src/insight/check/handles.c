@@ -1,5 +1,6 @@
 /* insight/check/handles.c: where each handle was made, the buffers of requests, and what is never freed. */
 #include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -48,8 +49,13 @@ static record *find(const dn_request *request)
 void dn_check_made(const void *object)
 {
     const dn_object *made = object;
-    if (made && made->handle && !dn_object_is_predefined(made))
-        renew(made);
+    if (!made || !made->handle || dn_object_is_predefined(made))
+        return;
+    /* Several threads may be given one handle at once, as by MPI_Comm_group. */
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    renew(made);
+    pthread_mutex_unlock(&mutex);
 }
 
 void dn_check_made_request(const dn_request *request, const dn_buffer *sent, const dn_buffer *received)

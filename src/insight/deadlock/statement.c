@@ -17,8 +17,11 @@ typedef struct {
 static phrase on_comm(const dn_comm *comm)
 {
     phrase words = {""};
-    if (comm && comm->scope.name && *comm->scope.name)
-        write_into(words.text, " on %s", comm->scope.name);
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    if (comm)
+        dn_scope_get_name(&comm->scope, name, &(int){0});
+    if (*name)
+        write_into(words.text, " on %s", name);
     else if (comm)
         write_into(words.text, " on %scommunicator %04x", dn_comm_is_inter(comm) ? "inter" : "",
                    (unsigned)(comm->context >> 48));
