@@ -70,7 +70,8 @@ class Profile(LaunchTest):
         self.launch("-n", "2", "--trace", "trace.json", WORK, "late")
         events = json.loads((self.here / "trace.json").read_text())["traceEvents"]
         spans = [event for event in events if event["ph"] == "X" and event["pid"] == 1]
-        self.assertEqual([s["name"] for s in spans], ["MPI_Recv", "MPI_Irecv", "MPI_Wait", "MPI_Barrier"])
+        names = [span["name"] for span in spans]
+        self.assertEqual(names, ["MPI_Ssend", "MPI_Recv", "MPI_Irecv", "MPI_Wait", "MPI_Barrier"])
         for before, after in zip(spans, spans[1:]):
             self.assertTrue(0 <= before["ts"] <= before["ts"] + before["dur"] <= after["ts"] + 0.001)
 

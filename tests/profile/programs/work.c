@@ -12,6 +12,11 @@ static char bytes[1 << 20];
 static void be_late(void)
 {
     MPI_Request request;
+    /* A rank that was slow to start must not miss the delay. */
+    for (int others = size - 1; rank == 1 && others > 0; others--)
+        MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 1, WORLD, MPI_STATUS_IGNORE);
+    if (rank != 1)
+        MPI_Ssend(NULL, 0, MPI_BYTE, 1, 1, WORLD);
     for (int round = 0; round < 3; round++) {
         if (rank == 1)
             usleep(200000);
