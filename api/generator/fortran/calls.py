@@ -133,11 +133,19 @@ class _Body:
         """Keeps array sections in step with the copies that pending operations work on."""
         if argument.c_type != "MPI_Request" or argument.parameter.is_("out"):
             return
-        if self.procedure.name.startswith(("Start", "Pready")):
+        if self.procedure.name.startswith("Start"):
             self.before.append(f"fortran_refresh_copies({count}, {argument.name});")
+        elif self.procedure.name == "Pready":
+            self.before.append("fortran_take_partitions(*request, *partition, *partition);")
+        elif self.procedure.name == "Pready_range":
+            self.before.append("fortran_take_partitions(*request, *partition_low, *partition_high);")
+        elif self.procedure.name == "Pready_list":
+            each = "array_of_partitions[i]"
+            self.before.append("for (int i = 0; i < *length; i++)")
+            self.before.append(f"    fortran_take_partitions(*request, {each}, {each});")
         elif self.procedure.name == "Parrived":
             self.after.append("if (code == MPI_SUCCESS && *flag)")
-            self.after.append("    fortran_deliver_copies(*request, false);")
+            self.after.append("    fortran_deliver_partition(*request, *partition);")
         elif self.procedure.name.startswith(("Wait", "Test", "Request_")):
             self.after.append(f"fortran_settle_copies({count}, {argument.name}, {requests});")
 

@@ -37,6 +37,8 @@ def _statements(procedure: Procedure) -> Iterator[str]:
         yield _translate(procedure, buffer, replaced)
     yield "if (sections.code == MPI_SUCCESS)"
     yield f"    {procedure.symbol()}({passed_on(procedure, replaced)});"
+    if procedure.find("partitions"):
+        yield "fortran_sections_partition(&sections, *count, *datatype, *request);"
     yield f"fortran_sections_finish(&sections, {'request' if procedure.starts_request else 'NULL'}, ierror);"
 
 

@@ -10,8 +10,9 @@ struct fortran_copy {
     fortran_copy *next;
     fortran_section section;
     char *data;
-    char *known;  /* the data as the section last had it, or NULL if MPI only reads */
-    dn_link link; /* this and `request` serve in the first copy of a chain */
+    char *known;             /* the data as the section last had it, or NULL if MPI only reads */
+    dn_count partition_size; /* 0 unless each partition keeps to a part of its own */
+    dn_link link;            /* this and `request` serve in the first copy of a chain */
     int request;
 };
 
@@ -19,30 +20,52 @@ atomic_int fortran_requests_with_copies;
 static dn_list kept;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static char *run_at(const fortran_section *section, dn_count offset)
+/* Bytes of the packed form: [start, end). */
+typedef struct {
+    dn_count start, end;
+} stretch;
+
+static stretch whole_of(const fortran_copy *copy)
 {
-    return section->base + fortran_section_place(section, offset);
+    return (stretch){0, copy->section.size};
 }
 
-static void take(const fortran_copy *copy)
+/* Numbers that are no partition's are left for MPI to refuse. */
+static stretch partitions_of(const fortran_copy *copy, int first, int last)
 {
-    const fortran_section *section = &copy->section;
+    dn_count each = copy->partition_size, size = copy->section.size;
 
-    for (dn_count offset = 0; offset < section->size; offset += section->run_length)
-        memcpy(copy->data + offset, run_at(section, offset), (size_t)section->run_length);
+    if (each == 0 || first < 0 || last < first || last >= size / each)
+        return whole_of(copy);
+    return (stretch){first * each, ((dn_count)last + 1) * each};
+}
+
+/* Gives the adjacent elements with which `rest` starts, and sets `length` to their size. */
+static char *first_run(const fortran_section *section, stretch rest, dn_count *length)
+{
+    *length = dn_min(section->run_length - rest.start % section->run_length, rest.end - rest.start);
+    return section->base + fortran_section_place(section, rest.start);
+}
+
+static void take(const fortran_copy *copy, stretch part)
+{
+    stretch rest = part;
+
+    for (dn_count length; rest.start < rest.end; rest.start += length) {
+        const char *run = first_run(&copy->section, rest, &length);
+        memcpy(copy->data + rest.start, run, (size_t)length);
+    }
     if (copy->known)
-        memcpy(copy->known, copy->data, (size_t)section->size);
+        memcpy(copy->known + part.start, copy->data + part.start, (size_t)(part.end - part.start));
 }
 
-static void deliver(const fortran_copy *copy)
+static void deliver(const fortran_copy *copy, stretch rest)
 {
-    const fortran_section *section = &copy->section;
+    for (dn_count length; copy->known && rest.start < rest.end; rest.start += length) {
+        char *run = first_run(&copy->section, rest, &length), *known = copy->known + rest.start;
 
-    for (dn_count offset = 0; copy->known && offset < section->size; offset += section->run_length) {
-        char *run = run_at(section, offset), *known = copy->known + offset;
-
-        for (dn_count i = 0; i < section->run_length; i++) {
-            char byte = copy->data[offset + i];
+        for (dn_count i = 0; i < length; i++) {
+            char byte = copy->data[rest.start + i];
             if (byte != known[i])
                 run[i] = known[i] = byte;
         }
@@ -57,7 +80,7 @@ void *fortran_copy_new(fortran_copy **chain, const fortran_section *section, boo
                            .section = *section,
                            .data = dn_allocate((size_t)section->size),
                            .known = is_written ? dn_allocate((size_t)section->size) : NULL};
-    take(copy);
+    take(copy, whole_of(copy));
     *chain = copy;
     return copy->data;
 }
@@ -67,11 +90,16 @@ void fortran_copies_finish(fortran_copy *chain)
     while (chain) {
         fortran_copy *copy = chain;
         chain = copy->next;
-        deliver(copy);
+        deliver(copy, whole_of(copy));
         free(copy->data);
         free(copy->known);
         free(copy);
     }
+}
+
+void fortran_copy_partition(fortran_copy *copy, dn_count partition_size)
+{
+    copy->partition_size = partition_size;
 }
 
 void fortran_copies_keep(fortran_copy *chain, int request)
@@ -106,7 +134,7 @@ void fortran_take_copies(int request)
 {
     pthread_mutex_lock(&mutex);
     for (const fortran_copy *copy = chain_of(request); copy; copy = copy->next)
-        take(copy);
+        take(copy, whole_of(copy));
     pthread_mutex_unlock(&mutex);
 }
 
@@ -119,8 +147,29 @@ void fortran_deliver_copies(int request, bool is_last)
         fortran_requests_with_copies--;
     }
     for (const fortran_copy *copy = chain; copy && !is_last; copy = copy->next)
-        deliver(copy);
+        deliver(copy, whole_of(copy));
     pthread_mutex_unlock(&mutex);
     if (is_last)
         fortran_copies_finish(chain);
+}
+
+static void visit_partitions(int request, int first, int last, void (*visit)(const fortran_copy *, stretch))
+{
+    if (fortran_requests_with_copies == 0)
+        return;
+    pthread_mutex_lock(&mutex);
+    const fortran_copy *copy = chain_of(request);
+    if (copy)
+        visit(copy, partitions_of(copy, first, last));
+    pthread_mutex_unlock(&mutex);
+}
+
+void fortran_take_partitions(int request, int first, int last)
+{
+    visit_partitions(request, first, last, take);
+}
+
+void fortran_deliver_partition(int request, int partition)
+{
+    visit_partitions(request, partition, partition, deliver);
 }

@@ -28,3 +28,9 @@ void fortran_take_copies(int request);
 
 /* Writes what has arrived to the sections. After the last delivery the copies are gone. */
 void fortran_deliver_copies(int request, bool is_last);
+
+/* For the one copy of a partitioned request: says how many bytes apart its partitions start. The other two
+ * then touch only the partitions that they name, since other threads may be at work on the rest. */
+void fortran_copy_partition(fortran_copy *copy, dn_count partition_size);
+void fortran_take_partitions(int request, int first, int last);
+void fortran_deliver_partition(int request, int partition);

@@ -73,6 +73,19 @@ void *fortran_section_whole(fortran_sections *sections, const fortran_array *arr
     return array->base;
 }
 
+void fortran_sections_partition(fortran_sections *sections, MPI_Count count, MPI_Fint datatype,
+                                MPI_Fint request)
+{
+    MPI_Count extent, start, length;
+
+    if (!sections->copies || PMPI_Request_f2c(request) == MPI_REQUEST_NULL)
+        return;
+    PMPI_Type_get_extent_c(PMPI_Type_f2c(datatype), &start, &extent);
+    PMPI_Type_get_true_extent_c(PMPI_Type_f2c(datatype), &start, &length);
+    if (start >= 0 && start + length <= extent)
+        fortran_copy_partition(sections->copies, count * extent);
+}
+
 void fortran_sections_finish(fortran_sections *sections, MPI_Fint *request, MPI_Fint *ierror)
 {
     for (int i = 0; i < sections->type_count; i++)

@@ -43,6 +43,10 @@ void *fortran_section_copy(fortran_sections *sections, const fortran_array *arra
 /* For memory that is handed over to MPI: a section is an error. */
 void *fortran_section_whole(fortran_sections *sections, const fortran_array *array);
 
+/* After the call that made a partitioned request, with the count and type of one partition. */
+void fortran_sections_partition(fortran_sections *sections, MPI_Count count, MPI_Fint datatype,
+                                MPI_Fint request);
+
 /* `request` is the one that the call made, or NULL if it makes none. */
 void fortran_sections_finish(fortran_sections *sections, MPI_Fint *request, MPI_Fint *ierror);
 

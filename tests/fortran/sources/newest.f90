@@ -10,6 +10,7 @@ program newest
     call MPI_Comm_rank(rank=rank, comm=MPI_COMM_WORLD)
     call counts_may_be_large()
     call partitions_may_be_sections()
+    call partitions_are_taken_one_by_one()
     call lengths_count_no_terminator()
     call buffers_are_given_back()
     call statuses_convert()
@@ -63,6 +64,40 @@ contains
         call MPI_Wait(request, MPI_STATUS_IGNORE)
         call MPI_Request_free(request)
         call expect('partitions', [1, 0, 2, 0, 3, 0, 4, 0], numbers)
+    end subroutine
+
+    ! The partitions end inside the section's runs.
+    subroutine partitions_are_taken_one_by_one()
+        integer(MPI_COUNT_KIND), parameter :: two = 2
+        integer, asynchronous :: grid(4, 2)
+        type(MPI_Request) :: request
+        logical :: has_arrived
+
+        grid = 0
+        if (rank == 0) then
+            call MPI_Psend_init(grid(:3, :), 3, two, MPI_INTEGER, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, request)
+            call MPI_Start(request)
+            grid(3, 1) = 3
+            grid(1, 2) = 4
+            call MPI_Pready_list(1, [1], request)
+            grid(:2, 1) = [1, 2]
+            call MPI_Pready_range(0, 0, request)
+            grid(2:3, 2) = [5, 6]
+            call MPI_Pready(2, request)
+            call MPI_Barrier(MPI_COMM_WORLD)
+        else
+            call MPI_Precv_init(grid(:3, :), 3, two, MPI_INTEGER, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, request)
+            call MPI_Start(request)
+            call MPI_Barrier(MPI_COMM_WORLD)
+            has_arrived = .false.
+            do while (.not. has_arrived)
+                call MPI_Parrived(request, 1, has_arrived)
+            end do
+            call expect('middle partition', [0, 0, 3, 0, 4, 0, 0, 0], reshape(grid, [8]))
+        end if
+        call MPI_Wait(request, MPI_STATUS_IGNORE)
+        call MPI_Request_free(request)
+        call expect('all partitions', [1, 2, 3, 0, 4, 5, 6, 0], reshape(grid, [8]))
     end subroutine
 
     subroutine lengths_count_no_terminator()
