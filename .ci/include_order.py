@@ -1,5 +1,6 @@
 """Checks that each file named, all under src/, includes only its own folder and the layers below it."""
 
+import posixpath
 import re
 import sys
 from collections.abc import Iterator
@@ -30,9 +31,14 @@ def faults(path: Path) -> Iterator[str]:
         return
     allowed = LAYERS[: LAYERS.index(layer) + 1]
     for number, line in enumerate(path.read_text().splitlines(), start=1):
-        include = re.match(r'\s*#\s*include\s+"([^/"]+)/', line)
-        if include and include[1] not in allowed:
-            yield f"{path}:{number}: {layer}/ includes {include[1]}/, which is not a layer below it"
+        include = re.match(r'\s*#\s*include\s*(["<])([^">]+)', line)
+        if not include:
+            continue
+        folder, slash, _ = posixpath.normpath(include[2]).partition("/")
+        # src/ is on the include path, so angle brackets reach the layers too.
+        is_ours = include[1] == '"' or folder in (*LAYERS, "..")
+        if slash and is_ours and folder not in allowed:
+            yield f"{path}:{number}: {layer}/ includes {folder}/, which is not a layer below it"
 
 
 if __name__ == "__main__":
