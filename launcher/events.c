@@ -1,12 +1,12 @@
 /* events.c: the one loop in which mpiexec waits. */
 #include "events.h"
 
+#include "base/wait.h"
 #include "support.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
 static int watches = -1, pausable_watches = -1;
@@ -14,9 +14,7 @@ static timer *timers; /* soonest first */
 
 int64_t now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return dn_now() / DN_MILLISECOND;
 }
 
 static void add_watch(int *set, watch *self, int descriptor, uint32_t condition, callback ready)

@@ -1,31 +1,25 @@
-/* job.c: the life of jobs, and what it means when a rank ends. */
+/* job.c: the life of jobs, their rounds and their ranks. */
 #include "job.h"
 
 #include "agent.h"
-#include "base/compiler.h"
 #include "boot/socket.h"
 #include "cards.h"
-#include "ending.h"
 #include "remote.h"
 #include "server.h"
 #include "shell.h"
 #include "start.h"
 
 #include <search.h>
-#include <stdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Milliseconds for which processes that the ranks left behind, such as a filter, may go on writing. */
 enum { LINGER = 2000 };
 
 static job *jobs;
-
-/* The name of a rank that has finalized and then exited with a failure, or nothing. */
-static char late_failure[320];
 
 static char *label_of(const rank *self)
 {
@@ -88,7 +82,7 @@ void job_adopt(int connection)
     connection_open(connection, &self->ranks[0]);
 }
 
-static void close_round(const job_round *round)
+void job_round_close(const job_round *round)
 {
     close(round->memory);
     close(round->roster);
@@ -110,7 +104,7 @@ static void destroy(void *subject)
     }
     for (job_round *round = self->rounds; round < self->rounds + self->round_count; round++) {
         if (round->members < self->local_size)
-            close_round(round);
+            job_round_close(round);
         cards_free(round, self->size);
     }
     if (is_agent())
@@ -224,11 +218,6 @@ job *jobs_newest(void)
     return jobs;
 }
 
-bool jobs_remain(void)
-{
-    return jobs != NULL;
-}
-
 static bool open_round(const job *self, job_round *round)
 {
     dn_job_facts facts = self->facts;
@@ -260,100 +249,6 @@ job_round *job_round_at(job *self, int index)
     return &self->rounds[index];
 }
 
-static const char *name_of(const rank *self)
-{
-    static char name[sizeof late_failure];
-    bool several = host_count() > 1;
-
-    if (self->job->adopted)
-        return "the process that spawned";
-    snprintf(name, sizeof name, "rank %d%s%s%s", self->number, self->job->spawned ? " of a spawned job" : "",
-             several ? " on host " : "", several ? self->host->name : "");
-    return name;
-}
-
-void rank_hear_out(rank *self)
-{
-    stream_drain(&self->streams[0]);
-    stream_drain(&self->streams[1]);
-}
-
-/* A rank that has ended will never join the round in which another is, nor meet the parents that wait. */
-static void check_for_dropout(const job *self)
-{
-    const rank *dropout = self->dropout;
-    if (!dropout)
-        return;
-    bool awaited = self->spawned && dropout->rounds == 0;
-    for (int i = 0; dropout->rounds < self->round_count && i < self->size; i++)
-        awaited |= self->ranks[i].rounds > dropout->rounds;
-    if (awaited)
-        fail(STATUS_FAILED, "%s exited without calling MPI_Init, which other processes did call",
-             name_of(dropout));
-}
-
-void rank_join(rank *self, pid_t holder)
-{
-    job_round *round = job_round_at(self->job, self->rounds);
-
-    if (self->active || !round)
-        fail(STATUS_FAILED, "a program of %s ended without calling MPI_Finalize", name_of(self));
-    if (!round)
-        return;
-    self->rounds++;
-    self->holder = holder;
-    self->active = !is_agent();
-    if (!rank_is_remote(self) && ++round->members == self->job->local_size)
-        close_round(round);
-    if (is_agent())
-        agent_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, "cmd=dunlin_join");
-    else if (!self->job->abandoned)
-        check_for_dropout(self->job);
-}
-
-void jobs_stand_still(void)
-{
-    if (*late_failure)
-        fail(STATUS_FAILED, "%s has finalized and exited with a failure, and all the others wait",
-             late_failure);
-}
-
-void rank_abort(rank *self, int status)
-{
-    fail(status, "%s aborted the job with status %d", name_of(self), status);
-}
-
-/* It has finalized, so the others may be able to finish. */
-static void note_late_failure(const rank *self, int status)
-{
-    note_status(status);
-    snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
-}
-
-static void judge(rank *self, int how)
-{
-    int status = WIFSIGNALED(how) ? STATUS_SIGNAL + WTERMSIG(how) : WEXITSTATUS(how);
-
-    if (status != 0 || self->active)
-        rank_hear_out(self);
-    if (WIFSIGNALED(how) && WTERMSIG(how) == SIGPIPE && output_is_broken())
-        fail(status, "%s", "");
-    else if (WIFSIGNALED(how))
-        fail(status, "%s was killed by signal %d (%s)", name_of(self), WTERMSIG(how),
-             strsignal(WTERMSIG(how)));
-    else if (status != 0 && self->rounds > 0 && !self->active)
-        note_late_failure(self, status);
-    else if (status != 0)
-        fail(status, "%s exited with status %d", name_of(self), status);
-    else if (self->active)
-        fail(STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
-
-    job *owner = self->job;
-    if (!owner->dropout || self->rounds < owner->dropout->rounds)
-        owner->dropout = self;
-    check_for_dropout(owner);
-}
-
 void rank_ended(rank *self, int how)
 {
     strike_off(self);
@@ -361,7 +256,7 @@ void rank_ended(rank *self, int how)
         rank_hear_out(self);
         agent_send((frame){FRAME_ENDED, self->job->key, self->number, how}, NULL, 0);
     } else if (!self->job->abandoned) {
-        judge(self, how);
+        rank_judge(self, how);
     }
     destroy_if_over(self->job);
 }

@@ -70,6 +70,7 @@ void job_adopt(int connection);
 void job_abandon(job *self);
 
 /* Each gives NULL if there is none. */
+job *jobs_newest(void);
 job *job_find(uint64_t id);
 job *job_with_key(int key);
 rank *job_rank(const job *self, long long number);
@@ -85,24 +86,26 @@ static inline bool rank_is_remote(const rank *self)
     return self->host->number != 0;
 }
 
-bool jobs_remain(void);
-job *jobs_newest(void);
-
-/* All ranks wait. Another thread might yet serve them, so they are given up only if a rank has failed. */
-void jobs_stand_still(void);
-
 /* The round that has `index` earlier ones, made if need be. NULL, with errno, if it cannot be made. */
 job_round *job_round_at(job *self, int index);
+void job_round_close(const job_round *round);
 
 /* What happens to ranks. Those that end a rank or a stream may free its job. */
 void rank_started(rank *self, pid_t pid);
-void rank_join(rank *self, pid_t holder);
-void rank_abort(rank *self, int status);
 void rank_ended(rank *self, int how);
 void jobs_child_ended(pid_t child, int how);
 void job_stream_ended(void *subject);
 
+void jobs_signal(int signal);
+
+/* ---- verdict.c: each of these but the last may end every job ---- */
+
+void rank_join(rank *self, pid_t holder);
+void rank_abort(rank *self, int status);
+void rank_judge(rank *self, int how); /* that has ended with this wait status */
+
+/* All ranks wait. Another thread might yet serve them, so they are given up only if a rank has failed. */
+void jobs_stand_still(void);
+
 /* A rank's last words come before the launcher's verdict on it. */
 void rank_hear_out(rank *self);
-
-void jobs_signal(int signal);

@@ -56,7 +56,7 @@ int main(int count, char **words)
         serve_spawns();
     else
         run_command_line(words + 1);
-    while (jobs_remain())
+    while (jobs_newest())
         events_step();
     shells_close();
     return exit_status();

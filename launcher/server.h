@@ -3,12 +3,14 @@
 
 #include "job.h"
 
-/* Where a process whose inherited connection is of no use can call. It listens from the first call on. */
-uint64_t server_address(void);
-
 /* Serves a line, or an order to spawn, from a rank on any host. */
 void server_serve(rank *asker, const char *line);
 void server_spawn(rank *asker, const char *order, size_t size);
+
+/* ---- connection.c ---- */
+
+/* Where a process whose inherited connection is of no use can call. It listens from the first call on. */
+uint64_t server_address(void);
 
 /* Sends a line to a rank on any host, if it is still connected. */
 __attribute__((format(printf, 2, 3))) void rank_tell(rank *self, const char *pattern, ...);

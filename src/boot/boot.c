@@ -1,6 +1,7 @@
 /* boot/boot.c: finds out what started this process, and joins its job. */
 #include "boot/boot.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "boot/launchers.h"
 #include "boot/machine.h"
@@ -42,7 +43,7 @@ static const char *sign_of_other_launcher(void)
     if (getenv("PMIX_NAMESPACE"))
         return NULL;
     const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMI_PORT", "PALS_RANKID"};
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+    for (size_t i = 0; i < dn_length_of(signs); i++)
         if (getenv(signs[i]))
             return signs[i];
     /* With PMI_RANK, the step's tasks have been joined through PMI, and this is a child of one. */

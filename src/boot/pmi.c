@@ -53,6 +53,12 @@ const char *dn_pmi_find(const char *line, const char *key)
     return line;
 }
 
+bool dn_pmi_has(const char *line, const char *key, const char *value)
+{
+    const char *found = dn_pmi_find(line, key);
+    return strcspn(found, " ") == strlen(value) && strncmp(found, value, strlen(value)) == 0;
+}
+
 void dn_pmi_copy(const char *line, const char *key, char *value, size_t room)
 {
     const char *found = dn_pmi_find(line, key);

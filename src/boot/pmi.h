@@ -23,6 +23,8 @@ bool dn_pmi_receive(int connection, dn_pmi_line *answer);
 /* Where the value of `key` starts in `line`, or an empty string. */
 const char *dn_pmi_find(const char *line, const char *key);
 
+bool dn_pmi_has(const char *line, const char *key, const char *value);
+
 /* Copies the value of `key`, or as much of it as fits. */
 void dn_pmi_copy(const char *line, const char *key, char *value, size_t room);
 

@@ -70,15 +70,16 @@ static int locate(int size, int hosts[])
     return MPI_SUCCESS;
 }
 
-static int find_leader(int size, int *leader)
+static int find_leader(int size)
 {
+    int leader = 0;
     int *hosts = dn_new(int, size);
     fetch("PMI_process_mapping", mapping, sizeof mapping);
     locate(size, hosts);
-    for (*leader = 0; hosts[*leader] != hosts[own_rank];)
-        ++*leader;
+    while (hosts[leader] != hosts[own_rank])
+        leader++;
     free(hosts);
-    return MPI_SUCCESS;
+    return leader;
 }
 
 static int open_store(dn_boot_job *job, int *leader)
@@ -106,7 +107,8 @@ static int open_store(dn_boot_job *job, int *leader)
     job->universe_size = dn_pmi_number(answer.text, "size");
     dn_try(ask("cmd=get_my_kvsname", &answer));
     dn_pmi_copy(answer.text, "kvsname", space, sizeof space);
-    return find_leader(job->size, leader);
+    *leader = find_leader(job->size);
+    return MPI_SUCCESS;
 }
 
 static void close_store(void)

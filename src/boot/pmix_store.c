@@ -64,7 +64,7 @@ static int load(void)
     /* Its plug-ins look for its symbols among the global ones. */
     void *library = dlopen("libpmix.so.2", RTLD_NOW | RTLD_GLOBAL);
 
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+    for (size_t i = 0; i < dn_length_of(functions); i++) {
         void *function = library ? dlsym(library, functions[i].name) : NULL;
         if (!function)
             return dn_error(MPI_ERR_OTHER,

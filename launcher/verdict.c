@@ -1,0 +1,105 @@
+/* verdict.c: what it means for a job when a rank joins, aborts or ends. */
+#include "agent.h"
+#include "ending.h"
+#include "job.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* The name of a rank that has finalized and then exited with a failure, or nothing. */
+static char late_failure[320];
+
+static const char *name_of(const rank *self)
+{
+    static char name[sizeof late_failure];
+    bool several = host_count() > 1;
+
+    if (self->job->adopted)
+        return "the process that spawned";
+    snprintf(name, sizeof name, "rank %d%s%s%s", self->number, self->job->spawned ? " of a spawned job" : "",
+             several ? " on host " : "", several ? self->host->name : "");
+    return name;
+}
+
+void rank_hear_out(rank *self)
+{
+    stream_drain(&self->streams[0]);
+    stream_drain(&self->streams[1]);
+}
+
+/* A rank that has ended will never join the round in which another is, nor meet the parents that wait. */
+static void check_for_dropout(const job *self)
+{
+    const rank *dropout = self->dropout;
+    if (!dropout)
+        return;
+    bool awaited = self->spawned && dropout->rounds == 0;
+    for (int i = 0; dropout->rounds < self->round_count && i < self->size; i++)
+        awaited |= self->ranks[i].rounds > dropout->rounds;
+    if (awaited)
+        fail(STATUS_FAILED, "%s exited without calling MPI_Init, which other processes did call",
+             name_of(dropout));
+}
+
+void rank_join(rank *self, pid_t holder)
+{
+    job_round *round = job_round_at(self->job, self->rounds);
+
+    if (self->active || !round)
+        fail(STATUS_FAILED, "a program of %s ended without calling MPI_Finalize", name_of(self));
+    if (!round)
+        return;
+    self->rounds++;
+    self->holder = holder;
+    self->active = !is_agent();
+    if (!rank_is_remote(self) && ++round->members == self->job->local_size)
+        job_round_close(round);
+    if (is_agent())
+        agent_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, "cmd=dunlin_join");
+    else if (!self->job->abandoned)
+        check_for_dropout(self->job);
+}
+
+void jobs_stand_still(void)
+{
+    if (*late_failure)
+        fail(STATUS_FAILED, "%s has finalized and exited with a failure, and all the others wait",
+             late_failure);
+}
+
+void rank_abort(rank *self, int status)
+{
+    fail(status, "%s aborted the job with status %d", name_of(self), status);
+}
+
+/* It has finalized, so the others may be able to finish. */
+static void note_late_failure(const rank *self, int status)
+{
+    note_status(status);
+    snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
+}
+
+void rank_judge(rank *self, int how)
+{
+    int status = WIFSIGNALED(how) ? STATUS_SIGNAL + WTERMSIG(how) : WEXITSTATUS(how);
+
+    if (status != 0 || self->active)
+        rank_hear_out(self);
+    if (WIFSIGNALED(how) && WTERMSIG(how) == SIGPIPE && output_is_broken())
+        fail(status, "%s", "");
+    else if (WIFSIGNALED(how))
+        fail(status, "%s was killed by signal %d (%s)", name_of(self), WTERMSIG(how),
+             strsignal(WTERMSIG(how)));
+    else if (status != 0 && self->rounds > 0 && !self->active)
+        note_late_failure(self, status);
+    else if (status != 0)
+        fail(status, "%s exited with status %d", name_of(self), status);
+    else if (self->active)
+        fail(STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
+
+    job *owner = self->job;
+    if (!owner->dropout || self->rounds < owner->dropout->rounds)
+        owner->dropout = self;
+    check_for_dropout(owner);
+}
