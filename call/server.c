@@ -21,6 +21,7 @@ typedef struct {
     /* Only the hub uses the rest. */
     bool *stopped; /* for each client */
     dn_bytes answers;
+    dn_letter *answer_letters; /* one for each server */
     dunlin_failure *held;
     size_t held_count; /* with those that were not kept */
 } server;
@@ -247,10 +248,8 @@ DN_INLINE dn_bytes *collect_answers(server *self)
 static void hold_failures(server *self, const dn_bytes *answers)
 {
     dn_address address = {self->call.servers, self->call.clients, 0};
-    dn_letter *letters = dn_allocate((size_t)address.senders, sizeof *letters);
-    dn_bundle_parse(dn_bytes_cursor(answers), &address, letters);
-    dunlin_failure *list = dn_bundle_failures(letters, address.senders, DUNLIN_SERVER), *rest;
-    free(letters);
+    dn_bundle_parse(dn_bytes_cursor(answers), &address, self->answer_letters);
+    dunlin_failure *list = dn_bundle_failures(self->answer_letters, address.senders, DUNLIN_SERVER), *rest;
     for (; list; list = rest) {
         rest = list->next;
         list->next = NULL;
@@ -328,6 +327,7 @@ static void serve_until_stop(server *self)
         .rank = address->rank, .servers = address->receivers, .clients = address->senders};
     self->draft.receivers = address->senders;
     self->stopped = dn_allocate((size_t)address->senders, sizeof *self->stopped);
+    self->answer_letters = dn_allocate((size_t)address->receivers, sizeof *self->answer_letters);
     while (is_hub(self) ? serve_as_hub(self) : serve_through_hub(self))
         if (dn_link_is_busy(&self->link))
             dn_link_tidy(&self->link, false);
@@ -335,6 +335,7 @@ static void serve_until_stop(server *self)
     dn_link_close(&self->link);
     dunlin_failure_free(self->held);
     dn_bytes_free(&self->answers);
+    free(self->answer_letters);
     free(self->stopped);
     dn_draft_free(&self->draft);
     dn_mail_free(&self->mail, &self->link);

@@ -15,12 +15,3 @@ static inline dn_count dn_integer(dn_integers array, dn_count index)
 {
     return array.wide ? ((const int64_t *)array.values)[index] : ((const int *)array.values)[index];
 }
-
-/* For an array that the user passed as output. */
-static inline void dn_integer_set(dn_integers array, dn_count index, dn_count value)
-{
-    if (array.wide)
-        ((int64_t *)array.values)[index] = value;
-    else
-        ((int *)array.values)[index] = (int)value;
-}

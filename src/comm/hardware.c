@@ -1,8 +1,9 @@
 #include "comm/hardware.h"
 
+#include "boot/machine.h"
+
 #include <glob.h>
 #include <mpi.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,24 +47,19 @@ static int instance_holding(int level, int processor)
     char text[128];
     snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", processor, levels[level].siblings);
     glob_t paths;
-    FILE *file = glob(text, 0, NULL, &paths) == 0 ? fopen(paths.gl_pathv[0], "re") : NULL;
+    bool known = glob(text, 0, NULL, &paths) == 0 && dn_machine_read(paths.gl_pathv[0], text, sizeof text);
     globfree(&paths);
-    if (!file)
-        return MPI_UNDEFINED;
-    int first = fgets(text, sizeof text, file) ? (int)strtol(text, NULL, 10) : MPI_UNDEFINED;
-    fclose(file);
-    return first;
+    return known ? (int)strtol(text, NULL, 10) : MPI_UNDEFINED;
 }
 
 int dn_hardware_instance(int level)
 {
-    cpu_set_t usable;
-    if (sched_getaffinity(0, sizeof usable, &usable) != 0)
-        return MPI_UNDEFINED;
+    dn_cpus usable;
+    dn_machine_cpus(0, &usable);
 
     int instance = MPI_UNDEFINED;
-    for (int processor = 0; processor < CPU_SETSIZE; processor++) {
-        if (!CPU_ISSET(processor, &usable))
+    for (int processor = 0; processor < DN_MAX_CPUS; processor++) {
+        if (!CPU_ISSET_S(processor, sizeof usable, usable.set))
             continue;
         int holder = instance_holding(level, processor);
         if (holder == MPI_UNDEFINED || (instance != MPI_UNDEFINED && holder != instance))

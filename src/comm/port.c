@@ -165,16 +165,6 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
     return code;
 }
 
-int dn_comm_accept(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result)
-{
-    return dn_port_meet(true, name, info, root, comm, result);
-}
-
-int dn_comm_connect(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result)
-{
-    return dn_port_meet(false, name, info, root, comm, result);
-}
-
 /* Each side offers a port and tries the other's. If both get through, the lower name is the server's. If not,
  * the user's socket is line enough, provided that it shows a network between the two. */
 static int join_at(const dn_line *line, bool is_on_network, const char *name, dn_comm **result)

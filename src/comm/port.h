@@ -11,11 +11,8 @@ int dn_port_open(char *name);
 int dn_port_open_for_children(bool may_be_far, char *name);
 int dn_port_close(const char *name);
 
-/* `name` and `info` matter at the root only. The key "timeout" limits the wait, in seconds. */
-int dn_comm_accept(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result);
-int dn_comm_connect(const char *name, const dn_info *info, int root, dn_comm *comm, dn_comm **result);
-
-/* Either of the two, for the library's own use. */
+/* MPI_Comm_accept or MPI_Comm_connect. `name` and `info` matter at the root only. The key "timeout" limits
+ * the wait, in seconds. */
 int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
                  dn_comm **result);
 

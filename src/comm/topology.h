@@ -1,4 +1,4 @@
-/* Making and querying virtual topologies. Ranks are never reordered: all of them share one machine. */
+/* Making and querying virtual topologies. Ranks are never reordered. */
 #pragma once
 
 #include <stdbool.h>

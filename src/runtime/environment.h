@@ -8,7 +8,7 @@
 void dn_library_version(char *text, int *length);
 void dn_processor_name(char *name, int *length);
 
-/* Seconds on the machine's monotonic clock, which all ranks share. */
+/* Seconds on this machine's monotonic clock. */
 double dn_wtime(void);
 double dn_wtick(void);
 
