@@ -49,9 +49,8 @@ write_debian_package() {
     cp "$here/debian/control" debian
     echo "dunlin ($version) unstable; urgency=medium" >debian/changelog
     printf '\n  * Built from source.\n\n -- The Dunlin project <>  %s\n' "$(date -R)" >>debian/changelog
-    # Its remarks are on private libraries without a version, and on symbols that a program supplies.
-    find "$root/$prefix"/{bin,lib*} -type f \( -name '*.so*' -o -name mpiexec -o -name dunlin-topology \) \
-        -exec dpkg-shlibdeps --warnings=0 {} +
+    find "$root/$prefix"/lib* -type f \( -name '*.so*' -o -executable \) -exec dpkg-shlibdeps --warnings=0 {} + 2>&1 |
+        sed "/name and version from library name 'libdunlin.so'/d" >&2 # the engine is private, so it has no version
     dpkg-gencontrol -P"$root"
     dpkg-deb --root-owner-group -Zgzip --build "$root" "$folder" >/dev/null
     echo "Wrote $folder/dunlin_${version}_$(dpkg --print-architecture).deb"
