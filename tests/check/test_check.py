@@ -43,6 +43,7 @@ class Findings(LaunchTest):
 
     def test_receive_buffers_that_overlap(self):
         self.finds("overlap", "write to the same memory")
+        self.finds("crossing", "first receives 5 MPI_INT", "then receives 1 MPI_FLOAT")
 
     def test_a_message_that_is_never_received(self):
         self.finds("unreceived", "rank 1 never received a message with tag 9", "rank 2 sends 5 MPI_INT")

@@ -3,29 +3,29 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/list.h"
 #include "base/memory.h"
 #include "datatype/runs.h"
 #include "insight/check/parts.h"
+#include "insight/check/spans.h"
 
 struct dn_claim {
     dn_buffer data;
     const dn_caller *caller;
     bool writes;
-    union {
-        size_t place;      /* of a writer, among `spans` */
-        uint64_t checksum; /* of a reader */
-    };
-};
+    uint64_t checksum; /* of a reader */
 
-typedef struct {
-    uintptr_t low, high;
-    dn_claim *claim;
-} span;
+    /* A writer holds its bounds, until another wants some of them. From then on it holds only its runs, since
+     * two columns of a matrix lie within each other's bounds, and share no byte. */
+    dn_link link;
+    dn_span bounds, *runs;
+    size_t run_count;
+};
 
 /* A collector's thread may free a request at any thread level. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static span *spans;
-static size_t span_count, span_room;
+static dn_list writers;
+static dn_spans held;
 
 static dn_claim *new_claim(const dn_buffer *data, const dn_caller *caller, bool writes)
 {
@@ -35,42 +35,22 @@ static dn_claim *new_claim(const dn_buffer *data, const dn_caller *caller, bool 
 
 /* ---- Writers ---- */
 
-static int by_start(const void *a, const void *b)
+static dn_span span_of(dn_claim *claim, dn_count low, dn_count high)
 {
-    uintptr_t first = ((const span *)a)->low, second = ((const span *)b)->low;
-    return (first > second) - (first < second);
+    uintptr_t base = (uintptr_t)claim->data.base;
+    return (dn_span){.low = base + (uintptr_t)low, .high = base + (uintptr_t)high, .claim = claim};
 }
 
-static void add_runs(dn_claim *claim, span **runs, size_t *count)
+static void list_runs(dn_claim *claim)
 {
     dn_runs walk;
     dn_runs_start(&walk, claim->data.type, 0, (dn_count)dn_buffer_size(&claim->data));
-    for (dn_run run; dn_runs_next(&walk, &run); ++*count) {
-        if ((*count & (*count - 1)) == 0)
-            *runs = dn_reallocate(*runs, dn_max(2 * *count, 1) * sizeof **runs);
-        uintptr_t low = (uintptr_t)claim->data.base + (uintptr_t)run.displacement;
-        (*runs)[*count] = (span){low, low + (uintptr_t)run.length, claim};
+    size_t room = 0;
+    for (dn_run run; dn_runs_next(&walk, &run);) {
+        if (claim->run_count == room)
+            claim->runs = dn_reallocate(claim->runs, (room = 2 * room + 1) * sizeof *claim->runs);
+        claim->runs[claim->run_count++] = span_of(claim, run.displacement, run.displacement + run.length);
     }
-}
-
-/* Two columns of a matrix lie within each other's bounds, and share no byte. */
-static bool share_a_byte(dn_claim *a, dn_claim *b)
-{
-    span *runs = NULL;
-    size_t count = 0;
-    add_runs(a, &runs, &count);
-    add_runs(b, &runs, &count);
-    if (runs)
-        qsort(runs, count, sizeof *runs, by_start);
-    uintptr_t ends[2] = {0, 0};
-    bool shared = false;
-    for (size_t i = 0; i < count && !shared; i++) {
-        int side = runs[i].claim == a;
-        shared = runs[i].low < ends[!side];
-        ends[side] = dn_max(ends[side], runs[i].high);
-    }
-    free(runs);
-    return shared;
 }
 
 static _Noreturn void report_overlap(const dn_claim *earlier, const dn_claim *later)
@@ -81,32 +61,54 @@ static _Noreturn void report_overlap(const dn_claim *earlier, const dn_claim *la
     dn_finding_end_job();
 }
 
+static void hold_runs(dn_claim *claim)
+{
+    dn_spans_remove(&held, &claim->bounds);
+    list_runs(claim);
+    for (dn_span *run = claim->runs; run < claim->runs + claim->run_count; run++) {
+        for (dn_span *other; (other = dn_spans_add(&held, run)) && other->claim != claim;) {
+            if (other->claim->runs)
+                report_overlap(other->claim, claim);
+            hold_runs(other->claim); /* they lie within its bounds, so they meet nobody's */
+        }
+    }
+}
+
 dn_claim *dn_claim_to_write(const dn_buffer *data, const dn_caller *caller)
 {
-    dn_count low = 0, high = 0;
-    if (dn_buffer_size(data) > 0)
-        dn_type_span(data->type, data->count, &low, &high);
     dn_claim *claim = new_claim(data, caller, true);
-    span added = {(uintptr_t)data->base + (uintptr_t)low, (uintptr_t)data->base + (uintptr_t)high, claim};
-
+    dn_count low, high;
     pthread_mutex_lock(&mutex);
-    for (size_t i = 0; i < span_count; i++)
-        if (spans[i].low < added.high && added.low < spans[i].high && share_a_byte(spans[i].claim, claim))
-            report_overlap(spans[i].claim, claim);
-    if (span_count == span_room)
-        spans = dn_reallocate(spans, (span_room = 2 * span_room + 16) * sizeof *spans);
-    spans[claim->place = span_count++] = added;
+    dn_list_append(&writers, &claim->link);
+    if (dn_buffer_size(data) > 0 && dn_type_span(data->type, data->count, &low, &high)) {
+        claim->bounds = span_of(claim, low, high);
+        if (dn_spans_add(&held, &claim->bounds))
+            hold_runs(claim);
+    }
     pthread_mutex_unlock(&mutex);
     return claim;
+}
+
+static void let_go(dn_claim *claim)
+{
+    pthread_mutex_lock(&mutex);
+    dn_list_remove(&writers, &claim->link);
+    dn_spans_remove(&held, &claim->bounds);
+    for (size_t i = 0; i < claim->run_count; i++)
+        dn_spans_remove(&held, &claim->runs[i]);
+    pthread_mutex_unlock(&mutex);
+    free(claim->runs);
 }
 
 const dn_caller *dn_claimant_of(const dn_buffer *data)
 {
     const dn_caller *caller = NULL;
     pthread_mutex_lock(&mutex);
-    for (size_t i = 0; i < span_count; i++)
-        if (memcmp(&spans[i].claim->data, data, sizeof *data) == 0)
-            caller = spans[i].claim->caller;
+    dn_list_each (link, &writers) {
+        const dn_claim *claim = dn_container_of(link, dn_claim, link);
+        if (memcmp(&claim->data, data, sizeof *data) == 0)
+            caller = claim->caller;
+    }
     pthread_mutex_unlock(&mutex);
     return caller;
 }
@@ -176,10 +178,7 @@ void dn_claim_drop(dn_claim *claim, const dn_caller *seen_by)
     if (!claim)
         return;
     if (claim->writes) {
-        pthread_mutex_lock(&mutex);
-        spans[claim->place] = spans[--span_count];
-        spans[claim->place].claim->place = claim->place;
-        pthread_mutex_unlock(&mutex);
+        let_go(claim);
     } else if (seen_by && checksum_of(&claim->data) != claim->checksum) {
         dn_finding_start("error", "a send buffer was changed while its request was pending");
         dn_finding_add_own(claim->caller, &claim->data, "starts to send");

@@ -43,6 +43,25 @@ static void describe_data_differently(void)
     MPI_Type_free(&record);
 }
 
+/* Comparing each pair of these receives would take minutes. */
+static void transpose(void)
+{
+    enum { ROWS = 4, COLUMNS = 20000 };
+    static int matrix[ROWS][COLUMNS];
+    static MPI_Request requests[COLUMNS];
+    MPI_Datatype column;
+    MPI_Type_vector(ROWS, 1, COLUMNS, MPI_INT, &column);
+    MPI_Type_commit(&column);
+    for (int i = 0; i < COLUMNS; i++)
+        MPI_Irecv(&matrix[0][i], 1, column, 0, 0, MPI_COMM_SELF, &requests[i]);
+    for (int i = 0; i < COLUMNS; i++)
+        MPI_Send((int[ROWS]){[ROWS - 1] = i}, ROWS, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Waitall(COLUMNS, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_EQUAL(matrix[ROWS - 1][i], i);
+    MPI_Type_free(&column);
+}
+
 static void reuse_buffers_in_time(void)
 {
     static char room[1000];
@@ -108,6 +127,7 @@ int main(void)
     next = (rank + 1) % size;
     previous = (rank + size - 1) % size;
     describe_data_differently();
+    transpose();
     reuse_buffers_in_time();
     reuse_after_a_flush();
     join_collectives();

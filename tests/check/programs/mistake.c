@@ -78,6 +78,27 @@ static void overlap(void)
     MPI_Irecv(others + 2, 2, MPI_INT, 0, 1, WORLD, requests + 1);           /* overlap */
 }
 
+/* All columns of a matrix are posted, and every other one is withdrawn. Only the last receive meets one. */
+static void crossing(void)
+{
+    enum { ROWS = 5, COLUMNS = 200 };
+    static int matrix[ROWS][COLUMNS];
+    MPI_Request posted[COLUMNS];
+    MPI_Datatype column;
+    if (rank > 0)
+        return;
+    MPI_Type_vector(ROWS, 1, COLUMNS, MPI_INT, &column);
+    MPI_Type_commit(&column);
+    for (int i = 0; i < COLUMNS; i++)
+        MPI_Irecv(&matrix[0][i], 1, column, 0, 0, WORLD, &posted[i]); /* crossing */
+    for (int i = 0; i < COLUMNS; i += 2) {
+        MPI_Cancel(&posted[i]);
+        MPI_Wait(&posted[i], MPI_STATUS_IGNORE);
+        MPI_Irecv(&matrix[i % ROWS][i], 1, MPI_INT, 0, 0, WORLD, &posted[i]);
+    }
+    MPI_Irecv(&matrix[3][77], 1, MPI_FLOAT, 0, 0, WORLD, requests); /* crossing */
+}
+
 static void unreceived(void)
 {
     if (rank != 2)
@@ -137,7 +158,8 @@ int main(int argc, char **argv)
     MPI_Comm_rank(WORLD, &rank);
 #define OFFER(name) (strcmp(argv[1], #name) == 0 && (name(), 1))
     CHECK(OFFER(types) || OFFER(order) || OFFER(longer) || OFFER(buffering) || OFFER(changed) ||
-          OFFER(restarted) || OFFER(overlap) || OFFER(unreceived) || OFFER(leaks) || OFFER(roots) ||
-          OFFER(forms) || OFFER(reduced) || OFFER(gathered) || OFFER(neighbours) || OFFER(alone));
+          OFFER(restarted) || OFFER(overlap) || OFFER(crossing) || OFFER(unreceived) || OFFER(leaks) ||
+          OFFER(roots) || OFFER(forms) || OFFER(reduced) || OFFER(gathered) || OFFER(neighbours) ||
+          OFFER(alone));
     return MPI_Finalize();
 }

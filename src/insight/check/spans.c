@@ -1,0 +1,69 @@
+/* insight/check/spans.c: a treap, which is a search tree by address and a heap by a hash of the address. */
+#include "insight/check/spans.h"
+
+#include <stddef.h>
+
+#include "base/hash.h"
+
+static dn_span **branch_towards(dn_span *node, const dn_span *span)
+{
+    return span->low < node->low ? &node->before : &node->after;
+}
+
+/* Of a member that the span overlaps, or an empty one. */
+static dn_span **place_of(dn_spans *set, const dn_span *span)
+{
+    dn_span **place = &set->root;
+    while (*place && (span->high <= (*place)->low || (*place)->high <= span->low))
+        place = branch_towards(*place, span);
+    return place;
+}
+
+static uint64_t priority_of(const dn_span *span)
+{
+    return dn_hash(span->low);
+}
+
+dn_span *dn_spans_add(dn_spans *set, dn_span *span)
+{
+    dn_span *other = *place_of(set, span);
+    if (other)
+        return other;
+    dn_span **place = &set->root;
+    while (*place && priority_of(*place) > priority_of(span))
+        place = branch_towards(*place, span);
+
+    dn_span **before = &span->before, **after = &span->after;
+    for (dn_span *node = *place; node; node = *branch_towards(node, span)) {
+        if (node->low < span->low) {
+            *before = node;
+            before = &node->after;
+        } else {
+            *after = node;
+            after = &node->before;
+        }
+    }
+    *before = *after = NULL;
+    *place = span;
+    return NULL;
+}
+
+void dn_spans_remove(dn_spans *set, const dn_span *span)
+{
+    dn_span **place = place_of(set, span);
+    if (*place != span)
+        return;
+    dn_span *before = span->before, *after = span->after;
+    while (before && after) {
+        if (priority_of(before) > priority_of(after)) {
+            *place = before;
+            place = &before->after;
+            before = *place;
+        } else {
+            *place = after;
+            place = &after->before;
+            after = *place;
+        }
+    }
+    *place = before ? before : after;
+}
