@@ -146,6 +146,7 @@ if(NOT DUNLIN_SANITIZE)
     set_tests_properties(java/test_commands PROPERTIES TIMEOUT ${large_time_limit})
 endif()
 include(call/Tests.cmake)
+include(stress/Tests.cmake)
 add_dependencies(tests_cluster tests_launcher)
 
 add_subdirectory(network/libfabric)

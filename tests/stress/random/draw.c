@@ -1,0 +1,43 @@
+/* Random choices that several steps make. */
+#include "stress.h"
+
+bool one_in(random_state *random, int chances)
+{
+    return random_between(random, 1, chances) == 1;
+}
+
+uint64_t mix(uint64_t first, uint64_t second)
+{
+    random_state random = {first};
+    random.seed = random_next(&random) ^ second;
+    return random_next(&random);
+}
+
+int draw_width(random_state *random)
+{
+    return 1 << random_between(random, 0, 3);
+}
+
+int draw_size(random_state *random, int most)
+{
+    if (one_in(random, 16))
+        return 0;
+    int bits = one_in(random, 4) ? (one_in(random, 4) ? 25 : 17) : 12;
+    while (bits > 0 && 1 << bits > most)
+        bits--;
+    int power = 1 << random_between(random, bits > 17 ? 16 : 0, bits);
+    int reach = one_in(random, 2) ? power / 2 : one_in(random, 2) ? 1 : 72;
+    return abs(power + random_between(random, -reach, reach));
+}
+
+int scatter_blocks(random_state *random, int count, const int *lengths, int *displacements)
+{
+    int first = random_between(random, 0, count - 1), direction = one_in(random, 3) ? count - 1 : 1;
+    int widest_gap = random_between(random, 0, 2), end = 0;
+    for (int i = 0; i < count; i++) {
+        int block = (first + i * direction) % count;
+        displacements[block] = end + random_between(random, 0, widest_gap);
+        end = displacements[block] + lengths[block];
+    }
+    return end;
+}

@@ -1,0 +1,169 @@
+/* Random programs that are right: none relies on buffering, and every byte of every buffer is checked.
+ *
+ * A run is a series of rounds, each made from the seed and its number alone. A round is a series of steps.
+ * All ranks draw the same `plan` for a step, and draw from `whim` what a rank may decide alone: its
+ * datatypes, which call it uses, and when it completes a request.
+ *
+ * No program can deadlock, since a rank waits only for what all ranks start in the same step or before it. */
+#pragma once
+
+#include "buffer.h"
+
+#include <stddef.h>
+
+enum { MOST_RANKS = 64, MOST_THREADS = 8, TEAMS = 5, TAGS = 4 };
+
+/* A communicator, and who should be in it. Ranks that are left out have MPI_COMM_NULL. */
+typedef struct team {
+    MPI_Comm comm;
+    bool is_inter;
+    int side; /* 0 or 1 in an intercommunicator */
+    int rank, size, peer_count;
+    int members[MOST_RANKS], peers[MOST_RANKS]; /* as world ranks; the same unless it is inter */
+} team;
+
+/* One call, with what must hold once it is complete. */
+typedef struct {
+    const char *name;
+    int step;
+    MPI_Request request;
+    buffer sent, received;
+    int *arrays;     /* arguments that must outlive the call */
+    void *types;     /* likewise */
+    int undefined;   /* how many of the last received items MPI may leave in any state */
+    bool has_status; /* then the rest says what it holds */
+    int source, tag;
+    size_t size;
+} operation;
+
+/* One thread's part in a round. */
+typedef struct {
+    random_state plan, whim;
+    int step;
+    int first_tag; /* it has TAGS of them to itself */
+    team teams[TEAMS];
+    operation **pending;
+    int pending_count;
+} actor;
+
+typedef enum { BLOCKING, NONBLOCKING, PERSISTENT } form;
+
+/* ---- ../random_programs.c ---- */
+
+extern int world_rank, largest_size;
+
+/* ---- steps.c ---- */
+
+void run_round(uint64_t seed, int steps, int threads);
+
+/* ---- failure.c: every way to fail says the seed, the round and the step ---- */
+
+void failures_watch(uint64_t seed);
+void note_round(long round);
+void note_step(int thread, int step, const char *name);
+
+__attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
+void require_equal(const char *file, int line, const char *what, long long actual, long long expected);
+#define REQUIRE_EQUAL(actual, expected) \
+    require_equal(__FILE__, __LINE__, #actual, (long long)(actual), (long long)(expected))
+
+/* Never NULL. */
+void *allocate(size_t size);
+
+/* ---- growth.c ---- */
+
+enum { MEMORY_SAMPLES = 20 };
+
+/* Collective. Prints the most that a rank holds. */
+void memory_sample(int sample, double seconds, long rounds);
+void memory_require_no_growth(void);
+
+/* ---- draw.c ---- */
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define PICK(random, array) (array)[random_between(random, 0, COUNT(array) - 1)]
+
+bool one_in(random_state *, int chances);
+uint64_t mix(uint64_t first, uint64_t second);
+int draw_width(random_state *);
+/* Up to `most` bytes: mostly few, and often beside a power of two, where protocols change. */
+int draw_size(random_state *, int most);
+/* Puts blocks in a random order, with gaps. Gives the room that they need. */
+int scatter_blocks(random_state *, int count, const int *lengths, int *displacements);
+
+/* ---- operation.c ---- */
+
+operation *operation_new(const actor *, const char *name);
+/* Completes the request by any of the calls that can. */
+void await(actor *, MPI_Request *, MPI_Status *);
+/* The status is NULL if it has been ignored. */
+void operation_check(operation *, const MPI_Status *);
+/* Checks it and frees it. */
+void operation_finish(operation *, const MPI_Status *);
+/* Takes over an operation that has been started, and perhaps completed. */
+void operation_leave(actor *, operation *);
+/* Finishes operations until at most so many are pending. */
+void operations_settle(actor *, int most);
+
+/* ---- The steps ---- */
+
+void step_exchange(actor *, team *);
+void step_shift(actor *, team *);
+void step_wildcards(actor *, team *);
+void step_moves(actor *, team *);
+void step_reductions(actor *, team *);
+void step_new_team(actor *, team *);
+
+/* ---- messages.c ---- */
+
+/* Data that one world rank sends to another. */
+typedef struct {
+    int from, to, tag;
+    int width, size; /* in bytes */
+    uint64_t key;
+} message;
+
+/* Between any two ranks that can talk. */
+message message_draw(actor *, const team *, int most_size);
+operation *message_prepare_send(actor *, const message *);
+operation *message_prepare_receive(actor *, const team *, const message *);
+/* Sends in any mode but ready, unless `is_ready`. */
+void message_send(actor *, const team *, const message *, operation *, form, bool is_ready);
+
+/* ---- wildcards.c ---- */
+
+/* All threads of all ranks call this with one plan, and take whichever messages they can get. */
+void compete_for_messages(actor *, team *, int thread, int threads);
+
+/* ---- teams.c ---- */
+
+team team_of_world(void);
+team team_duplicate(const team *);
+void team_free(team *);
+/* The rank by which a world rank is addressed. */
+int team_peer(const team *, int world);
+
+/* ---- series.c: what collectives share ---- */
+
+/* One collective call. Its kind keeps the rest of what it has drawn in a struct that starts with this. */
+typedef struct collective collective;
+struct collective {
+    actor *actor;
+    team *team;
+    operation *operation;
+    form form;
+    int root;      /* the argument */
+    int root_rank; /* in the world */
+    void (*load)(collective *, uint64_t key);
+    void (*call)(collective *);
+};
+
+collective collective_draw(actor *, team *);
+typedef collective *preparation(actor *, team *, int most_size);
+/* Prepares a few collectives, or many small ones, and then calls them with no work in between. */
+void run_series(actor *, team *, preparation *);
+
+#define CALL_COLLECTIVE(it, Name, name, ...)                                           \
+    ((it)->form == BLOCKING      ? MPI_##Name(__VA_ARGS__)                             \
+     : (it)->form == NONBLOCKING ? MPI_I##name(__VA_ARGS__, &(it)->operation->request) \
+                                 : MPI_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, &(it)->operation->request))
