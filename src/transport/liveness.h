@@ -3,8 +3,9 @@
 
 #include "transport/transport.h"
 
-/* A process that has ended has either finalized first, or died. In doubt, it lives. */
-typedef enum { DN_LIVES, DN_FINISHED, DN_DIED } dn_fate;
+/* A process that has ended has either finalized first, or died. Of a far one that is lost, neither is known.
+ * In doubt, it lives. */
+typedef enum { DN_LIVES, DN_FINISHED, DN_DIED, DN_LOST } dn_fate;
 
 /* Takes a few system calls, and so also sees a near peer that was killed. */
 dn_fate dn_peer_fate(const dn_peer *peer);

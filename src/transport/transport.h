@@ -45,7 +45,8 @@ typedef struct {
     _Alignas(DN_APART) dn_bell bell;
     atomic_bool congested; /* it holds all the unexpected payload that it will */
     atomic_bool has_exited;
-    atomic_bool is_active; /* it has not finalized */
+    atomic_bool is_active;    /* it has not finalized */
+    atomic_bool was_given_up; /* a far one has ended without a word, while nothing depended on it */
     atomic_int pid;
     _Atomic uint64_t pid_space;     /* the namespace of `pid`, or 0 if that is not known */
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */

@@ -26,13 +26,13 @@ static void add(search *self, const dn_peer *peer)
 /* False if the peer has ended. */
 static bool add_if_alive(search *self, const dn_peer *peer)
 {
+    static const dn_state states[] = {
+        [DN_FINISHED] = DN_STATE_FINISHED, [DN_DIED] = DN_STATE_DIED, [DN_LOST] = DN_STATE_LOST};
     dn_fate fate = dn_peer_fate(peer);
     if (fate == DN_LIVES)
         add(self, peer);
     else if (self->ended)
-        dn_statements_add(
-            self->ended, 1,
-            &(dn_statement){.who = peer->name, .state = fate == DN_DIED ? DN_STATE_DIED : DN_STATE_FINISHED});
+        dn_statements_add(self->ended, 1, &(dn_statement){.who = peer->name, .state = states[fate]});
     return fate == DN_LIVES;
 }
 

@@ -226,6 +226,8 @@ static void write_place(const page *page, group place, const dn_location *locati
         [DN_STATE_WAITS] = {"waits", "wait"},
         [DN_STATE_FINISHED] = {"has finalized and exited", "have finalized and exited"},
         [DN_STATE_DIED] = {"has ended without finalizing", "have ended without finalizing"},
+        [DN_STATE_LOST] = {"cannot be reached: it has exited, or the link is cut",
+                           "cannot be reached: they have exited, or the links are cut"},
         [DN_STATE_POLLS] = {"polls", "poll"},
         [DN_STATE_RUNS] = {"computes, or is busy with messages", "compute, or are busy with messages"},
         [DN_STATE_SLEEPS] = {"sleeps, but not in an MPI wait", "sleep, but not in an MPI wait"},

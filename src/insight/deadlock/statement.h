@@ -8,6 +8,7 @@ typedef enum {
     DN_STATE_WAITS,
     DN_STATE_FINISHED,
     DN_STATE_DIED,
+    DN_STATE_LOST,
 
     /* These are for mpiexec's survey. */
     DN_STATE_POLLS,

@@ -116,7 +116,7 @@ static void take_along(dn_route *route, const dn_header *header, const char *pay
         return;
     if (dn_likely(!dn_route_has_ended(route)))
         take_from(route, header, payload);
-    else if (route->was_given_up && header->kind < DN_CONGESTED && header->kind != DN_PACKET_ASIDE)
+    else if (route->nameplate.was_given_up && header->kind < DN_CONGESTED && header->kind != DN_PACKET_ASIDE)
         dn_watch_refuse_arrival(route);
 }
 

@@ -87,7 +87,6 @@ struct dn_route {
     /* For watch.c. */
     bool is_lively; /* a packet has come since the last look */
     bool has_posted;
-    bool was_given_up; /* it has ended without a word, while nothing depended on it */
     uint32_t received_at_last_look;
     int64_t silence, trouble;
     char *failure; /* the provider's words, once it has lost something */

@@ -105,7 +105,7 @@ void dn_frames_advance(dn_route *route)
 char *dn_fabric_reserve(dn_peer *peer)
 {
     dn_route *route = dn_route_to(peer);
-    if (dn_unlikely(route->was_given_up))
+    if (dn_unlikely(route->nameplate.was_given_up))
         dn_route_revive(route);
     bool has_room = route->is_open && route->sent - route->confirmed < DN_WINDOW &&
                     route->sends_in_flight < MOST_SENDS_IN_FLIGHT && dn_list_is_empty(&route->frames);
@@ -117,7 +117,7 @@ void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kin
     dn_frame *frame = dn_container_of(payload, dn_frame, payload);
     address(frame, kind, size, envelope);
     if (kind != DN_PACKET_ASIDE) {
-        if (peer->route->was_given_up)
+        if (peer->route->nameplate.was_given_up)
             dn_watch_refuse(peer->route);
         if (!peer->is_on_trial)
             peer->route->needed = peer->route->sent;

@@ -119,7 +119,7 @@ static void judge(dn_route *route, health state, int64_t elapsed)
         return;
     if (would_be_missed(route, state))
         end_job(route, state);
-    route->was_given_up = !route->is_resting;
+    route->nameplate.was_given_up = !route->is_resting;
     dn_route_end(route);
 }
 

@@ -34,5 +34,5 @@ dn_fate dn_peer_fate(const dn_peer *peer)
     bool can_be_asked = theirs->pid_space && theirs->pid_space == dn_this_peer->nameplate->pid_space;
     if (!dn_peer_has_exited(peer) && !(can_be_asked && has_ended(theirs->pid)))
         return DN_LIVES;
-    return theirs->is_active ? DN_DIED : DN_FINISHED;
+    return theirs->was_given_up ? DN_LOST : theirs->is_active ? DN_DIED : DN_FINISHED;
 }

@@ -1,6 +1,6 @@
 /* Rank 0 gives rank 1 up, as the watch does after an outage that only asides ran into. Rank 1 knows nothing
- * of it, and the two then exchange a message. Arguments: whether their route was "open" or "new", and the
- * sender. */
+ * of it, and the two then exchange a message. Arguments: whether their route is "open", "new" or stays "cut";
+ * the sender. */
 #include "../../p2p/pattern.h"
 
 #include "transport/fabric/route.h"
@@ -9,7 +9,7 @@
 static void give_up(void)
 {
     dn_route *route = dn_route_to(dn_world_peer(1));
-    route->was_given_up = true;
+    route->nameplate.was_given_up = true;
     dn_route_end(route);
 }
 
@@ -26,12 +26,13 @@ static void pass(int sender)
 int main(int count, char **arguments)
 {
     CHECK_EQUAL(count, 3);
-    setenv("DUNLIN_DETECT_DEADLOCK", "0", 1); /* or rank 0 would not wait long for a rank that seems gone */
     start();
-    if (strcmp(arguments[1], "open") == 0)
-        pass(1);
+    for (int sender = 0; sender < 2 && strcmp(arguments[1], "open") == 0; sender++)
+        pass(sender);
     if (rank == 0)
         give_up();
+    else if (strcmp(arguments[1], "cut") == 0)
+        pause();
     pass(atoi(arguments[2]));
     return MPI_Finalize();
 }
