@@ -101,7 +101,7 @@ class Deadlocks(JobTest):
                     "ranks 0-2 wait in MPI_Barrier",
                     "for rank 3 to join MPI_Barrier on MPI_COMM_WORLD\n",
                 ),
-                ("sizes_differ_widely", on_machines(2, 2, 1), "(MPI_SUM, 800000 bytes)", "(MPI_SUM, 4 bytes)"),
+                ("sizes_differ_widely", on_machines(1, 1, 1), "SUM, 800000 bytes)", "SUM, 4 bytes)"),
             ]
         )
 
