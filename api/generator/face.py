@@ -68,7 +68,7 @@ def _definition(chapter: str, function: Function) -> list[str]:
         *block,
         function.prototype("PMPI_", {}),
         "{",
-        f"    const bool done = dn_likely(!dn_profiling && {function.shortcut});",
+        f"    const bool done = dn_likely({function.shortcut});",
         f"    return done ? MPI_SUCCESS : checked_{function.name}({arguments});",
         "}",
     ]

@@ -1,7 +1,7 @@
 /* base/counters.c: the names and meanings of the counters. */
 #include "base/counters.h"
 
-_Atomic int64_t dn_counters[DN_COUNTER_COUNT];
+dn_counter_row dn_counters[DN_COUNTER_ROWS];
 
 const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
     [DN_COUNT_SLEEPS] = {"sleeps", "Times that a waiting thread went to sleep", false},
@@ -21,3 +21,11 @@ const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
                                   "Packets from the network that were not of this job, and were dropped",
                                   false},
 };
+
+int64_t dn_counter_read(dn_counter counter)
+{
+    int64_t sum = 0;
+    for (int row = 0; row < DN_COUNTER_ROWS; row++)
+        sum += atomic_load_explicit(&dn_counters[row].counts[counter], memory_order_relaxed);
+    return sum;
+}

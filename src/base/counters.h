@@ -22,15 +22,29 @@ typedef struct {
 } dn_counter_facts;
 
 extern const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT];
-extern _Atomic int64_t dn_counters[DN_COUNTER_COUNT];
 
-static inline int64_t dn_counter_read(dn_counter counter)
+/* A counter is the sum of its column. Writers that hold different locks use different rows. */
+enum { DN_COUNTER_ROWS = 8 };
+
+typedef struct {
+    _Alignas(DN_APART) _Atomic int64_t counts[DN_COUNTER_COUNT];
+} dn_counter_row;
+
+extern dn_counter_row dn_counters[DN_COUNTER_ROWS];
+
+int64_t dn_counter_read(dn_counter counter);
+
+/* Gives the row's new count. */
+static inline int64_t dn_counter_add_in(unsigned row, dn_counter counter, int64_t amount)
 {
-    return atomic_load_explicit(&dn_counters[counter], memory_order_relaxed);
+    _Atomic int64_t *count = &dn_counters[row].counts[counter];
+    int64_t sum = atomic_load_explicit(count, memory_order_relaxed) + amount;
+    atomic_store_explicit(count, sum, memory_order_relaxed);
+    return sum;
 }
 
 /* For a counter whose writers all hold one lock. */
 static inline void dn_counter_add(dn_counter counter, int64_t amount)
 {
-    atomic_store_explicit(&dn_counters[counter], dn_counter_read(counter) + amount, memory_order_relaxed);
+    dn_counter_add_in(0, counter, amount);
 }

@@ -43,7 +43,7 @@ void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
 {
     waiter->nap = waiter->nap ? (int32_t)dn_min(8 * (int64_t)waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
     int64_t nap = dn_min(waiter->nap, longest);
-    atomic_fetch_add_explicit(&dn_counters[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&dn_counters->counts[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
     void (*elsewhere)(uint32_t, int64_t) = dn_sleep_elsewhere;
     if (elsewhere)
         elsewhere(waiter->armed, nap);

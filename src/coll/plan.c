@@ -129,6 +129,7 @@ static void add_message(dn_plan *plan, action action, dn_buffer data, int rank)
     added->peer = dn_comm_peer(plan->comm, rank);
     dn_fingerprint print = plan->collective.fingerprint;
     dn_context context = plan->context + (dn_context)(action == SEND ? plan->comm->rank : rank) * SENDER_STEP;
+    context = dn_context_on_channel(context, dn_context_channel(plan->comm->context)); /* undoes a carry */
     added->envelope = action == SEND ? (dn_envelope){context, (int)(print >> 32), (int)print}
                                      : (dn_envelope){context, MPI_ANY_SOURCE, MPI_ANY_TAG};
     plan->unwaited++;

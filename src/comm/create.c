@@ -84,7 +84,8 @@ static int create_among(dn_group *group, dn_context place, dn_comm *parent, dn_c
         return MPI_SUCCESS;
 
     dn_comm *meeting = dn_comm_new(dn_group_retain(group), NULL, dn_group_context(group, place), parent);
-    dn_context context = dn_context_fresh();
+    static _Atomic uint64_t made;
+    dn_context context = dn_context_on_channel(dn_context_fresh(), ++made);
     int code = dn_meeting_announce(meeting, 0, &context);
     if (code == MPI_SUCCESS)
         *result = dn_comm_alias(meeting, context);

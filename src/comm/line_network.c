@@ -18,7 +18,7 @@ static const dn_need PATIENCE = {.kind = DN_NEED_PATIENCE};
 
 static dn_context door_of(const dn_port_key *key)
 {
-    return dn_context_derive(key->secret[0], key->secret[1]);
+    return dn_context_on_channel(dn_context_derive(key->secret[0], key->secret[1]), DN_MAIN_CHANNEL);
 }
 
 static dn_envelope envelope_of(dn_context context, int tag)
@@ -85,6 +85,7 @@ static dn_peer *meet_on_trial(const dn_card *card)
 
 static dn_line line_to(dn_peer *peer, dn_context context)
 {
+    context = dn_context_on_channel(context, DN_MAIN_CHANNEL);
     return (dn_line){.channel = {swap}, .connection = -1, .peer = peer, .context = context};
 }
 

@@ -21,7 +21,8 @@ static pthread_mutex_t all_comms_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 dn_context dn_context_derive(dn_context parent, uint64_t salt)
 {
-    return dn_hash_pair(parent, salt) & ~(dn_context)(DN_LANE_COUNT - 1);
+    return dn_context_on_channel(dn_hash_pair(parent, salt) / DN_LANE_COUNT * DN_LANE_COUNT,
+                                 dn_context_channel(parent));
 }
 
 dn_context dn_group_context(const dn_group *group, dn_context parent)
@@ -34,12 +35,23 @@ dn_context dn_group_context(const dn_group *group, dn_context parent)
 dn_context dn_context_fresh(void)
 {
     static _Atomic uint64_t count;
-    return dn_context_derive(dn_this_peer->name, ++count);
+    return dn_context_on_channel(dn_context_derive(dn_this_peer->name, ++count), DN_MAIN_CHANNEL);
+}
+
+static bool all_have_channels(const dn_group *group)
+{
+    for (int rank = 0; group && rank < group->size; rank++)
+        if (!dn_peer_has_channels(group->peers[rank]))
+            return false;
+    return true;
 }
 
 static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, dn_context context)
 {
     dn_group *addressed = remote_group ? remote_group : group;
+    if (!all_have_channels(group) || !all_have_channels(remote_group))
+        context = dn_context_on_channel(context, DN_MAIN_CHANNEL);
+    dn_channel_open(dn_context_channel(context));
     comm->context = context;
     comm->rank = group->rank;
     comm->size = group->size;

@@ -66,24 +66,28 @@ static inline void dn_comm_release(dn_comm *comm)
     dn_scope_release(&comm->scope);
 }
 
-/* A context that depends on both arguments, and is as unlikely to be in use as a random one. */
+/* A context that depends on both arguments, and is as unlikely to be in use as a random one. It keeps
+ * the channel of `parent`. */
 dn_context dn_context_derive(dn_context parent, uint64_t salt);
 
 /* A context that depends on `parent`, and on the members of `group` and their order. */
 dn_context dn_group_context(const dn_group *group, dn_context parent);
 
-/* A context that no other process, and no other call, comes up with. */
+/* A context that no other process, and no other call, comes up with. It is on the main channel. */
 dn_context dn_context_fresh(void);
 
-/* The context for the next communicator that all of `parent` make together. */
+/* The context for the next communicator that all of `parent` make together. Successive ones take the
+ * channels in turn. */
 static inline dn_context dn_comm_next_context(dn_comm *parent)
 {
-    return dn_context_derive(parent->context, ++parent->creations);
+    dn_context context = dn_context_derive(parent->context, ++parent->creations);
+    return dn_context_on_channel(context, dn_context_channel(context) + parent->creations);
 }
 
-/* Makes a communicator, with no communication: all its members must pass the same context. It takes over
- * the caller's references to the groups. `remote_group` is NULL for an intracommunicator. The error
- * handler is that of `parent`, or with NULL the initial one. */
+/* Makes a communicator, with no communication: all its members must pass the same context, which moves to the
+ * main channel unless its own leads to them all. It takes over the caller's references to the groups.
+ * `remote_group` is NULL for an intracommunicator. The error handler is that of `parent`, or with NULL the
+ * initial one. */
 dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent);
 
 /* The same members and error handler in another context. */

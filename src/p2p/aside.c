@@ -7,13 +7,14 @@ static dn_list arrived;
 
 bool dn_aside_send(dn_peer *peer, const void *bytes, size_t size)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_draft draft = dn_packet_reserve(peer, size);
+    dn_lock_acquire(&dn_main_channel->lock);
+    dn_outlet *outlet = dn_outlet_to(peer, DN_MAIN_CHANNEL);
+    dn_draft draft = dn_packet_reserve(outlet, size);
     if (draft.payload) {
         memcpy(draft.payload, bytes, size);
-        dn_packet_publish(peer, draft, DN_PACKET_ASIDE, (dn_envelope){0});
+        dn_packet_publish(outlet, draft, DN_PACKET_ASIDE, (dn_envelope){0});
     }
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return draft.payload != NULL;
 }
 
@@ -29,9 +30,9 @@ void dn_aside_wake(dn_peer *peer)
 /* A backlog for a far peer waits only for the network: for its route to open, or to have room. */
 uint64_t dn_network_balance(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     uint64_t balance = dn_fabric_balance() + dn_outgoing_awaits_network();
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return balance;
 }
 
@@ -48,9 +49,9 @@ void dn_aside_keep(const char *payload, size_t size)
 
 dn_list dn_asides_take(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_list taken = arrived;
     arrived = (dn_list){0};
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return taken;
 }

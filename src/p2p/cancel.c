@@ -5,13 +5,11 @@
 #include "base/status.h"
 #include "p2p/protocol.h"
 
-/* Sends that await their receiver's answer, linked through their entries. */
-static dn_list asked;
-
 void dn_cancel_forget(dn_request *send)
 {
-    dn_list_remove(&asked, &send->entry.link);
-    dn_p2p_chores--;
+    dn_channel *channel = dn_request_channel(send);
+    dn_list_remove(&channel->sends_asked_back, &send->entry.link);
+    channel->chores--;
     send->stage = DN_MATCHED;
 }
 
@@ -27,30 +25,31 @@ void dn_cancel_grant(dn_request *send)
 
 int dn_send_cancel(dn_request *send)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel *channel = dn_request_channel(send);
+    dn_channel_enter(channel);
     if (!dn_request_is_complete(send) && send->stage == DN_UNSENT) {
         dn_outgoing_withdraw(send);
         dn_cancel_grant(send);
     } else if (!dn_request_is_complete(send) && send->stage == DN_OFFERED) {
         dn_offer offer = {.sender = dn_this_peer->name, .send = send->ticket};
-        dn_outgoing_note(send->peer, DN_CANCEL, send->entry.envelope, (dn_note){offer});
+        dn_outgoing_note(dn_request_outlet(send), DN_CANCEL, send->entry.envelope, (dn_note){offer});
         send->stage = DN_ASKED_BACK;
-        dn_list_append(&asked, &send->entry.link);
-        dn_p2p_chores++;
+        dn_list_append(&channel->sends_asked_back, &send->entry.link);
+        channel->chores++;
     }
-    dn_p2p_unlock_and_tell();
+    dn_channel_leave_and_tell(channel);
     return MPI_SUCCESS;
 }
 
-bool dn_cancel_advance(void)
+bool dn_cancel_advance(dn_channel *channel)
 {
     bool moved = false;
-    dn_list_each (link, &asked) {
+    dn_list_each (link, &channel->sends_asked_back) {
         dn_request *send = dn_container_of(link, dn_request, entry.link);
         if (!dn_peer_has_exited(send->peer))
             continue;
         /* It may have received the message before it exited, and said so in a packet not yet read. */
-        if (!dn_readers_are_exhausted())
+        if (!dn_inlet_is_exhausted(&channel->inlet))
             break;
         dn_cancel_grant(send);
         moved = true;

@@ -1,5 +1,4 @@
 /* p2p/incoming.c: acting on packets, and keeping the messages that no receive wants yet. */
-#include "base/counters.h"
 #include "base/events.h"
 #include "base/settings.h"
 #include "base/status.h"
@@ -9,30 +8,31 @@
 /* Records for short messages are kept for reuse, up to this many. */
 enum { MOST_SPARE_MESSAGES = 8192 };
 
-static dn_message *spare_messages;
-static size_t spare_count;
-
 static size_t footprint(size_t payload_size)
 {
     return offsetof(dn_message, payload) + dn_max(payload_size, sizeof(dn_offer));
 }
 
 /* Offers are left out of the budget: each stands for a request that its sender holds. */
-static void account(int64_t bytes)
+static void account(const dn_channel *channel, int64_t bytes)
 {
-    dn_counter_add(DN_COUNT_UNEXPECTED_BYTES, bytes);
-    bool over = dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) >
-                dn_setting_value(DN_SETTING_UNEXPECTED_MIB) * (int64_t)DN_MiB;
-    if (dn_unlikely(over != dn_peer_is_congested(dn_this_peer)))
+    int64_t held = dn_channel_count(channel, DN_COUNT_UNEXPECTED_BYTES, bytes);
+    int64_t budget = dn_setting_value(DN_SETTING_UNEXPECTED_MIB) * (int64_t)DN_MiB;
+    bool was_over = dn_peer_is_congested(dn_this_peer);
+    /* A channel that is well within its share need not read what other threads write. */
+    if (dn_likely(held <= budget / DN_CHANNELS && !was_over))
+        return;
+    bool over = dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) > budget;
+    if (over != was_over)
         atomic_store_explicit(&dn_this_peer->nameplate->congested, over, memory_order_relaxed);
 }
 
-static void keep(const dn_packet *packet, const char *payload)
+static void keep(dn_channel *channel, const dn_packet *packet, const char *payload)
 {
-    dn_message *message = spare_messages;
+    dn_message *message = channel->spare_messages;
     if (message && packet->size <= sizeof(dn_offer)) {
-        spare_messages = message->next_spare;
-        spare_count--;
+        channel->spare_messages = message->next_spare;
+        channel->spare_message_count--;
     } else {
         message = dn_allocate(footprint(packet->size));
     }
@@ -42,21 +42,21 @@ static void keep(const dn_packet *packet, const char *payload)
     message->is_offer = packet->kind == DN_OFFER;
     message->size = message->is_offer ? message->offer.size : packet->size;
     if (!message->is_offer)
-        account((int64_t)footprint(message->size));
-    dn_unexpected_add(&message->filing, packet->envelope);
-    dn_counter_add(DN_COUNT_UNEXPECTED_MESSAGES, 1);
+        account(channel, (int64_t)footprint(message->size));
+    dn_unexpected_add(&channel->matcher, &message->filing, packet->envelope);
+    dn_channel_count(channel, DN_COUNT_UNEXPECTED_MESSAGES, 1);
     dn_event_raise(DN_EVENT_UNEXPECTED_MESSAGE, packet->envelope.source, packet->envelope.tag,
                    (int64_t)message->size);
 }
 
-static void forget(dn_message *message)
+static void forget(dn_channel *channel, dn_message *message)
 {
     if (!message->is_offer)
-        account(-(int64_t)footprint(message->size));
-    if (message->packet_size <= sizeof(dn_offer) && spare_count < MOST_SPARE_MESSAGES) {
-        message->next_spare = spare_messages;
-        spare_messages = message;
-        spare_count++;
+        account(channel, -(int64_t)footprint(message->size));
+    if (message->packet_size <= sizeof(dn_offer) && channel->spare_message_count < MOST_SPARE_MESSAGES) {
+        message->next_spare = channel->spare_messages;
+        channel->spare_messages = message;
+        channel->spare_message_count++;
     } else {
         free(message);
     }
@@ -91,12 +91,12 @@ DN_INLINE void deliver(dn_request *receive, dn_envelope envelope, const char *pa
     dn_request_complete(receive);
 }
 
-static void deliver_growing(const dn_packet *packet, const char *payload)
+static void deliver_growing(dn_channel *channel, const dn_packet *packet, const char *payload)
 {
-    dn_entry *entry = dn_posted_take(packet->envelope);
+    dn_entry *entry = dn_posted_take(&channel->matcher, packet->envelope);
     if (!entry) {
         dn_packet_await(packet, packet->size);
-        keep(packet, payload);
+        keep(channel, packet, payload);
         return;
     }
     dn_request *receive = dn_container_of(entry, dn_request, entry);
@@ -120,99 +120,98 @@ static void deliver_offer(dn_request *receive, dn_envelope envelope, const char 
     dn_rendezvous_accept(receive, &offer, pair(receive, envelope, offer.size), tail.data, is_fresh);
 }
 
-void dn_incoming_claim(dn_request *receive, dn_message *message)
+void dn_incoming_claim(dn_channel *channel, dn_request *receive, dn_message *message)
 {
     dn_envelope envelope = message->filing.entries[0].envelope;
     if (message->is_offer)
         deliver_offer(receive, envelope, dn_message_payload(message), message->packet_size, false);
     else
         deliver(receive, envelope, dn_message_payload(message), message->size);
-    forget(message);
+    forget(channel, message);
 }
 
-void dn_incoming_expect(dn_request *receive)
+bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive)
 {
-    dn_filing *filing = dn_unexpected_find(receive->entry.envelope);
+    dn_filing *filing = dn_unexpected_find(&channel->matcher, receive->entry.envelope);
     if (filing) {
-        dn_unexpected_remove(filing);
-        dn_incoming_claim(receive, dn_container_of(filing, dn_message, filing));
-    } else {
-        receive->stage = DN_POSTED;
-        dn_posted_add(&receive->entry);
+        dn_unexpected_remove(&channel->matcher, filing);
+        dn_incoming_claim(channel, receive, dn_container_of(filing, dn_message, filing));
     }
+    return filing;
 }
 
-static void take_back(const dn_offer *offer)
+static void take_back(dn_channel *channel, const dn_offer *offer)
 {
-    dn_list_each (link, dn_unexpected_all()) {
+    dn_list_each (link, &channel->matcher.arrivals) {
         dn_message *message = dn_container_of(link, dn_message, filing.arrival);
         if (!message->is_offer || message->offer.sender != offer->sender ||
             message->offer.send != offer->send)
             continue;
-        dn_unexpected_remove(&message->filing);
-        forget(message);
+        dn_unexpected_remove(&channel->matcher, &message->filing);
+        forget(channel, message);
         dn_peer *sender = dn_peer_acquire(offer->sender);
         if (sender) {
-            dn_outgoing_note(sender, DN_CANCELLED, dn_address_to(offer->send, 0), (dn_note){0});
+            dn_outgoing_note(dn_outlet_to(sender, channel->number), DN_CANCELLED,
+                             dn_address_to(offer->send, 0), (dn_note){0});
             dn_peer_release(sender);
         }
         return;
     }
 }
 
-static DN_NOINLINE void act_on_other(const dn_packet *packet, const char *payload)
+static DN_NOINLINE void act_on_other(dn_channel *channel, const dn_packet *packet, const char *payload)
 {
     dn_note note = {0};
     if (packet->size <= sizeof note)
         memcpy(&note, payload, packet->size);
     switch (packet->kind) {
     case DN_EAGER_GROWING:
-        deliver_growing(packet, payload);
+        deliver_growing(channel, packet, payload);
         break;
     case DN_OFFER: {
-        dn_entry *entry = dn_posted_take(packet->envelope);
+        dn_entry *entry = dn_posted_take(&channel->matcher, packet->envelope);
         if (entry)
             deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size,
                           true);
         else
-            keep(packet, payload);
+            keep(channel, packet, payload);
         break;
     }
     case DN_ACCEPT:
-        dn_rendezvous_serve(dn_ticket_find(packet->envelope.context), note.range);
+        dn_rendezvous_serve(dn_ticket_find(channel, packet->envelope.context), note.range);
         break;
     case DN_DATA:
-        dn_rendezvous_store(dn_ticket_find(packet->envelope.context), dn_addressed_offset(packet->envelope),
-                            payload, packet->size);
+        dn_rendezvous_store(dn_ticket_find(channel, packet->envelope.context),
+                            dn_addressed_offset(packet->envelope), payload, packet->size);
         break;
     case DN_CANCEL:
-        take_back(&note.offer);
+        take_back(channel, &note.offer);
         break;
     case DN_CANCELLED:
-        dn_cancel_grant(dn_ticket_find(packet->envelope.context));
+        dn_cancel_grant(dn_ticket_find(channel, packet->envelope.context));
         break;
     case DN_PACKET_ASIDE:
         dn_aside_keep(payload, packet->size);
         break;
     case DN_PACKET_SWITCH:
-        dn_reader_switch(packet);
+        dn_inlet_switch(&channel->inlet, packet);
     }
 }
 
-DN_INLINE void take(const dn_packet *packet, const char *payload)
+DN_INLINE void take(dn_channel *channel, const dn_packet *packet, const char *payload)
 {
     dn_entry *entry;
     if (packet->kind != DN_EAGER)
-        act_on_other(packet, payload);
-    else if ((entry = dn_posted_take(packet->envelope)))
+        act_on_other(channel, packet, payload);
+    else if ((entry = dn_posted_take(&channel->matcher, packet->envelope)))
         deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
     else
-        keep(packet, payload);
+        keep(channel, packet, payload);
 }
 
 void dn_incoming_take(const dn_packet *packet, const char *payload)
 {
-    take(packet, payload);
+    take(dn_main_channel, packet, payload);
 }
 
 /* True if another kind of packet comes after them. */
@@ -226,25 +225,25 @@ static DN_COLD bool read_asides(dn_reader *reader)
     return false;
 }
 
-static DN_NOINLINE void read_queue(dn_reader *reader)
+static DN_NOINLINE void read_queue(dn_channel *channel, dn_reader *reader)
 {
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
     size_t allowance = DN_LARGEST_PAYLOAD, cost;
     do {
         const dn_packet *packet = reader->next;
-        take(packet, dn_reader_payload(reader));
+        take(channel, packet, dn_reader_payload(reader));
         cost = 2 * sizeof *packet + packet->size;
         dn_reader_consume(reader);
     } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));
 }
 
-bool dn_incoming_advance(void)
+bool dn_incoming_advance(dn_channel *channel)
 {
     bool moved = false;
-    for (dn_reader *reader = dn_readers; reader < dn_readers_end; reader++) {
+    for (dn_reader *reader = channel->inlet.readers; reader < channel->inlet.end; reader++) {
         if (dn_reader_has_packet(reader) &&
             (dn_likely(reader->next->kind != DN_PACKET_ASIDE) || read_asides(reader))) {
-            read_queue(reader);
+            read_queue(channel, reader);
             moved = true;
         }
     }

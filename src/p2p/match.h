@@ -1,8 +1,9 @@
 /* p2p/match.h: pairing messages with receives, in the order that the standard promises, in constant time.
  *
- * Posted receives are hashed by their envelope, wildcards and all. An arrival looks up each shape of
- * envelope that some receive has, and takes the one that was posted first. Unexpected messages are hashed
- * once for each shape that a receive has asked for. The caller holds the p2p lock. */
+ * Most messages are for one of the oldest receives, so these first wait in a line. Once a message is for none
+ * of the first few, they are all hashed by their envelope, wildcards and all. An arrival looks up each shape
+ * of envelope that some receive has, and takes the one that was posted first. Unexpected messages are hashed
+ * once for each shape that a receive has asked for. The caller holds the channel's lock. */
 #pragma once
 
 #include <mpi.h>
@@ -18,14 +19,35 @@ typedef struct {
     uint64_t order;
 } dn_entry;
 
+DN_INLINE dn_entry *dn_entry_of(dn_link *link)
+{
+    return dn_container_of(link, dn_entry, link);
+}
+
 /* Where an unexpected message is filed. The first entry has its true envelope. */
 typedef struct {
     dn_entry entries[DN_SHAPES];
     dn_link arrival;
 } dn_filing;
 
-/* Posted receives and unexpected messages together. */
-extern size_t dn_match_waiting;
+/* Entries with equal envelopes share a bucket, in the order in which they came. */
+typedef struct {
+    dn_list *buckets;
+    unsigned bits;
+    size_t count;
+} dn_match_table;
+
+typedef struct {
+    size_t waiting; /* posted receives and unexpected messages together */
+    dn_list line;   /* the receives that are not hashed, which are the newest */
+    dn_match_table posted, unexpected;
+    size_t posted_wildcards[DN_SHAPES]; /* the first counts those of all shapes */
+    uint64_t hashed_so_far;
+    dn_list arrivals;      /* the unexpected messages, linked through `arrival`, the oldest first */
+    unsigned filed_shapes; /* a bit for each shape under which they are filed */
+} dn_matcher;
+
+void dn_matcher_init(dn_matcher *matcher);
 
 DN_INLINE bool dn_envelope_accepts(dn_envelope wanted, dn_envelope message)
 {
@@ -34,14 +56,29 @@ DN_INLINE bool dn_envelope_accepts(dn_envelope wanted, dn_envelope message)
            (wanted.tag == message.tag || wanted.tag == MPI_ANY_TAG);
 }
 
-void dn_posted_add(dn_entry *receive);
-void dn_posted_remove(dn_entry *receive);
-/* Removes and gives the first receive that accepts the message, or NULL. */
-dn_entry *dn_posted_take(dn_envelope message);
+DN_INLINE void dn_posted_add(dn_matcher *matcher, dn_entry *receive)
+{
+    dn_list_append(&matcher->line, &receive->link);
+    matcher->waiting++;
+}
 
-void dn_unexpected_add(dn_filing *message, dn_envelope envelope);
-void dn_unexpected_remove(dn_filing *message);
+void dn_posted_remove(dn_matcher *matcher, dn_entry *receive);
+
+/* dn_posted_take, when the answer is not the first in line. */
+dn_entry *dn_posted_search(dn_matcher *matcher, dn_envelope message);
+
+/* Removes and gives the first receive that accepts the message, or NULL. */
+DN_INLINE dn_entry *dn_posted_take(dn_matcher *matcher, dn_envelope message)
+{
+    dn_link *link = matcher->line.first;
+    if (!link || matcher->posted.count || !dn_envelope_accepts(dn_entry_of(link)->envelope, message))
+        return dn_posted_search(matcher, message);
+    dn_list_remove(&matcher->line, link);
+    matcher->waiting--;
+    return dn_entry_of(link);
+}
+
+void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope envelope);
+void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message);
 /* The first message that `wanted` accepts, or NULL. */
-dn_filing *dn_unexpected_find(dn_envelope wanted);
-/* All of them, linked through `arrival`, the oldest first. */
-const dn_list *dn_unexpected_all(void);
+dn_filing *dn_unexpected_find(dn_matcher *matcher, dn_envelope wanted);

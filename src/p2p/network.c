@@ -22,12 +22,13 @@ static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)
 
 static bool is_sound_envelope(dn_envelope envelope)
 {
-    return envelope.source != MPI_ANY_SOURCE && envelope.tag != MPI_ANY_TAG;
+    return dn_context_channel(envelope.context) == DN_MAIN_CHANNEL && envelope.source != MPI_ANY_SOURCE &&
+           envelope.tag != MPI_ANY_TAG;
 }
 
 static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
 {
-    const dn_request *request = dn_ticket_find(arrival->envelope.context);
+    const dn_request *request = dn_ticket_find(dn_main_channel, arrival->envelope.context);
     if (!request || request->peer->name != arrival->sender)
         return false;
     if (arrival->kind == DN_DATA) {
@@ -80,29 +81,29 @@ static bool take(const dn_arrival *arrival)
 
 static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     nanoseconds = dn_fabric_longest_nap(nanoseconds);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     if (nanoseconds > 0)
         dn_fabric_sleep(armed, nanoseconds);
 }
 
 void dn_network_hold(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_network_holders++;
-    dn_p2p_chores++;
+    dn_main_channel->chores++;
     dn_sleep_elsewhere = sleep_on_network;
-    dn_p2p_unlock_and_tell();
+    dn_channel_leave_and_tell(dn_main_channel);
 }
 
 void dn_network_release(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_p2p_chores--;
+    dn_lock_acquire(&dn_main_channel->lock);
+    dn_main_channel->chores--;
     if (--dn_network_holders == 0)
         dn_sleep_elsewhere = NULL;
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
 }
 
 /* It must run before libfabric's own destructors, so it is no destructor itself. A handler of the user's that
@@ -118,14 +119,14 @@ static void stop_at_exit(void)
 
 int dn_network_start(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     int code = is_up ? MPI_SUCCESS : dn_fabric_start(take);
     if (!is_up && code == MPI_SUCCESS) {
         is_up = true;
         owner = getpid();
         atexit(stop_at_exit);
     }
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return code;
 }
 
@@ -140,9 +141,9 @@ int dn_network_join(void)
 
 static bool has_settled(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     bool settled = dn_fabric_is_settled();
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return settled;
 }
 
@@ -151,9 +152,9 @@ void dn_network_settle(void)
     if (!is_up)
         return;
     dn_network_hold();
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_fabric_settle();
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     dn_wait_for((dn_need){.kind = DN_NEED_PATIENCE}, has_settled());
     dn_network_release();
     is_settled = true;

@@ -1,5 +1,4 @@
 /* p2p/outgoing.c: putting packets into a peer's queue, and keeping in order those that find it full. */
-#include "base/counters.h"
 #include "p2p/protocol.h"
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
@@ -7,7 +6,7 @@
 #define EAGER_PIECE (16 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 
-/* Something to send. It is in its peer's backlog only if it could not all go at once. */
+/* Something to send. It is in its outlet's backlog only if it could not all go at once. */
 typedef struct {
     dn_link link;
     uint32_t kind; /* DN_OFFER stands for any message that has not started */
@@ -16,64 +15,63 @@ typedef struct {
     dn_note note; /* for DN_DATA, the range that is left */
 } item;
 
-static dn_list peers_with_backlog;
-
-static void write_payload(dn_peer *peer, char *to, const dn_buffer *data, size_t offset, size_t size)
+static void write_payload(dn_outlet *outlet, char *to, const dn_buffer *data, size_t offset, size_t size)
 {
-    static _Alignas(DN_CACHE_LINE) char staging[DN_LARGEST_PAYLOAD];
-    if (!dn_peer_is_near(peer)) {
+    static _Alignas(DN_CACHE_LINE) char stagings[DN_CHANNELS][DN_LARGEST_PAYLOAD];
+    char *staging = stagings[outlet->channel];
+    if (!dn_outlet_is_near(outlet)) {
         dn_pack(data, offset, to, size);
     } else if (dn_buffer_is_dense(data)) {
-        dn_publish(&peer->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
-    } else if (dn_gauge_allows_in_place(&peer->gauge, size)) {
+        dn_publish(&outlet->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
+    } else if (dn_gauge_allows_in_place(&outlet->gauge, size)) {
         dn_pack(data, offset, to, size);
     } else {
         dn_pack(data, offset, staging, size);
-        dn_publish(&peer->gauge, to, staging, size);
+        dn_publish(&outlet->gauge, to, staging, size);
     }
 }
 
-static void write_growing(dn_peer *peer, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
+static void write_growing(dn_outlet *outlet, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
 {
     for (size_t offset = 0, piece; offset < draft.size; offset += piece) {
         piece = dn_min(draft.size - offset, EAGER_PIECE);
-        write_payload(peer, draft.payload + offset, data, offset, piece);
+        write_payload(outlet, draft.payload + offset, data, offset, piece);
         dn_packet_extend(draft, offset + piece);
         if (offset == 0)
-            dn_packet_publish(peer, draft, DN_EAGER_GROWING, envelope);
+            dn_packet_publish(outlet, draft, DN_EAGER_GROWING, envelope);
     }
 }
 
-static bool put_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope, size_t size)
+static bool put_eager(const dn_buffer *data, dn_outlet *outlet, dn_envelope envelope, size_t size)
 {
-    dn_draft draft = dn_packet_reserve(peer, size);
+    dn_draft draft = dn_packet_reserve(outlet, size);
     if (!draft.payload)
         return false;
-    if (size > EAGER_PIECE && !dn_crowded && dn_peer_is_near(peer)) {
-        write_growing(peer, draft, data, envelope);
+    if (size > EAGER_PIECE && !dn_crowded && dn_outlet_is_near(outlet)) {
+        write_growing(outlet, draft, data, envelope);
     } else {
-        write_payload(peer, draft.payload, data, 0, size);
-        dn_packet_publish(peer, draft, DN_EAGER, envelope);
+        write_payload(outlet, draft.payload, data, 0, size);
+        dn_packet_publish(outlet, draft, DN_EAGER, envelope);
     }
     return true;
 }
 
-static dn_draft reserve_note(dn_peer *peer)
+static dn_draft reserve_note(dn_outlet *outlet)
 {
-    return dn_packet_reserve(peer, dn_peer_is_near(peer) ? DN_INLINE_PAYLOAD : sizeof(dn_note));
+    return dn_packet_reserve(outlet, dn_outlet_is_near(outlet) ? DN_INLINE_PAYLOAD : sizeof(dn_note));
 }
 
-static void write_note(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope, dn_note note)
+static void write_note(dn_outlet *outlet, dn_draft draft, uint32_t kind, dn_envelope envelope, dn_note note)
 {
     memcpy(draft.payload, &note, draft.size);
-    dn_packet_publish(peer, draft, kind, envelope);
+    dn_packet_publish(outlet, draft, kind, envelope);
 }
 
-static bool put_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note)
+static bool put_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    dn_draft draft = reserve_note(peer);
+    dn_draft draft = reserve_note(outlet);
     if (draft.payload)
-        write_note(peer, draft, kind, envelope, note);
+        write_note(outlet, draft, kind, envelope, note);
     return draft.payload;
 }
 
@@ -85,19 +83,19 @@ static bool may_be_eager(const dn_peer *peer, size_t size)
 static bool put_offer(dn_request *send)
 {
     enum { SIZE_WORTH_A_HEAD = 8 * DN_LARGEST_PAYLOAD }; /* since it may be sent in vain */
-    dn_peer *peer = send->peer;
-    dn_draft draft = reserve_note(peer), head = {0};
+    dn_outlet *outlet = dn_request_outlet(send);
+    dn_draft draft = reserve_note(outlet), head = {0};
     if (!draft.payload)
         return false;
     dn_offer offer = dn_rendezvous_offer(send);
     if (offer.reach == DN_ON_NETWORK && offer.size >= SIZE_WORTH_A_HEAD && dn_fabric_is_slow())
-        head = dn_packet_reserve(peer, DN_LARGEST_PAYLOAD);
+        head = dn_packet_reserve(outlet, DN_LARGEST_PAYLOAD);
     if (head.payload)
         offer.reach = DN_AFTER_HEAD;
-    write_note(peer, draft, DN_OFFER, send->entry.envelope, (dn_note){offer});
+    write_note(outlet, draft, DN_OFFER, send->entry.envelope, (dn_note){offer});
     if (head.payload) {
-        write_payload(peer, head.payload, &send->buffer, 0, head.size);
-        dn_packet_publish(peer, head, DN_HEAD, (dn_envelope){0});
+        write_payload(outlet, head.payload, &send->buffer, 0, head.size);
+        dn_packet_publish(outlet, head, DN_HEAD, (dn_envelope){0});
     }
     return true;
 }
@@ -107,7 +105,7 @@ static bool put_message(dn_request *send)
     const dn_buffer *data = &send->buffer;
     size_t size = dn_buffer_size(data);
     if (send->mode == DN_STANDARD && !send->stamp && may_be_eager(send->peer, size)) {
-        if (!put_eager(data, send->peer, send->entry.envelope, size))
+        if (!put_eager(data, dn_request_outlet(send), send->entry.envelope, size))
             return false;
         dn_request_complete(send);
         return true;
@@ -115,26 +113,26 @@ static bool put_message(dn_request *send)
     if (!(send->stamp ? dn_stamped_offer_put(send) : put_offer(send)))
         return false;
     send->stage = DN_OFFERED;
-    dn_counter_add(DN_COUNT_RENDEZVOUS_SENDS, 1);
+    dn_channel_count(dn_request_channel(send), DN_COUNT_RENDEZVOUS_SENDS, 1);
     return true;
 }
 
 /* Sends one piece, and takes it off the range. */
-static bool put_piece(dn_request *send, dn_range *range)
+static bool put_piece(dn_outlet *outlet, dn_request *send, dn_range *range)
 {
-    size_t size = dn_min(range->size, dn_peer_is_near(send->peer) ? DATA_PIECE : DN_EAGER_LIMIT);
-    dn_draft draft = dn_packet_reserve(send->peer, size);
+    size_t size = dn_min(range->size, dn_outlet_is_near(outlet) ? DATA_PIECE : DN_EAGER_LIMIT);
+    dn_draft draft = dn_packet_reserve(outlet, size);
     if (!draft.payload)
         return false;
-    write_payload(send->peer, draft.payload, &send->buffer, range->offset, size);
-    dn_packet_publish(send->peer, draft, DN_DATA, dn_address_to(range->receive, range->offset));
+    write_payload(outlet, draft.payload, &send->buffer, range->offset, size);
+    dn_packet_publish(outlet, draft, DN_DATA, dn_address_to(range->receive, range->offset));
     range->offset += size;
     range->size -= size;
     dn_rendezvous_credit(send, size);
     return true;
 }
 
-static dn_task_state put(dn_peer *peer, item *item)
+static dn_task_state put(dn_outlet *outlet, item *item)
 {
     /* After a few pieces, arrivals get their turn: the peer may be sending to this process as well. */
     enum { PIECES_IN_A_ROW = 2 };
@@ -143,42 +141,44 @@ static dn_task_state put(dn_peer *peer, item *item)
         return put_message(item->send) ? DN_TASK_DONE : DN_TASK_IDLE;
     case DN_DATA:
         for (int piece = 0; piece < PIECES_IN_A_ROW; piece++) {
-            if (!put_piece(item->send, &item->note.range))
+            if (!put_piece(outlet, item->send, &item->note.range))
                 return piece ? DN_TASK_MOVED : DN_TASK_IDLE;
             if (item->note.range.size == 0)
                 return DN_TASK_DONE;
         }
         return DN_TASK_MOVED;
     default:
-        return put_note(peer, item->kind, item->envelope, item->note) ? DN_TASK_DONE : DN_TASK_IDLE;
+        return put_note(outlet, item->kind, item->envelope, item->note) ? DN_TASK_DONE : DN_TASK_IDLE;
     }
 }
 
-static void submit(dn_peer *peer, item *item)
+static void submit(dn_outlet *outlet, item *item)
 {
-    if (dn_list_is_empty(&peer->backlog)) {
+    dn_channel *channel = &dn_channels[outlet->channel];
+    if (dn_list_is_empty(&outlet->backlog)) {
         /* Once a send is complete, another thread may free the communicator that keeps the peer. */
-        dn_peer_retain(peer);
-        if (put(peer, item) == DN_TASK_DONE) {
-            dn_peer_release(peer);
+        dn_peer_retain(outlet->peer);
+        if (put(outlet, item) == DN_TASK_DONE) {
+            dn_peer_release(outlet->peer);
             return;
         }
-        dn_list_append(&peers_with_backlog, &peer->backlog_link);
-        dn_p2p_chores++;
+        dn_list_append(&channel->outlets_with_backlog, &outlet->backlog_link);
+        channel->chores++;
         dn_bell_ring(dn_this_bell); /* a thread that sleeps must carry on with it if this one leaves */
     }
-    dn_counter_add(DN_COUNT_DELAYED_PACKETS, item->kind != DN_DATA);
-    dn_list_append(&peer->backlog, dn_duplicate(item, sizeof *item));
+    dn_channel_count(channel, DN_COUNT_DELAYED_PACKETS, item->kind != DN_DATA);
+    dn_list_append(&outlet->backlog, dn_duplicate(item, sizeof *item));
 }
 
-static void discard(dn_peer *peer, item *item)
+static void discard(dn_outlet *outlet, item *item)
 {
-    dn_list_remove(&peer->backlog, &item->link);
+    dn_channel *channel = &dn_channels[outlet->channel];
+    dn_list_remove(&outlet->backlog, &item->link);
     free(item);
-    if (dn_list_is_empty(&peer->backlog)) {
-        dn_list_remove(&peers_with_backlog, &peer->backlog_link);
-        dn_p2p_chores--;
-        dn_peer_release(peer);
+    if (dn_list_is_empty(&outlet->backlog)) {
+        dn_list_remove(&channel->outlets_with_backlog, &outlet->backlog_link);
+        channel->chores--;
+        dn_peer_release(outlet->peer);
     }
 }
 
@@ -187,77 +187,73 @@ static bool is_to_be_stamped(dn_envelope envelope)
     return dn_unlikely(dn_checking) && dn_inspection.wants(envelope);
 }
 
-bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+bool dn_outgoing_eager(const dn_buffer *data, dn_outlet *outlet, dn_envelope envelope)
 {
     size_t size = dn_buffer_size(data);
-    return dn_list_is_empty(&peer->backlog) && may_be_eager(peer, size) && !is_to_be_stamped(envelope) &&
-           put_eager(data, peer, envelope, size);
+    return dn_list_is_empty(&outlet->backlog) && may_be_eager(outlet->peer, size) &&
+           !is_to_be_stamped(envelope) && put_eager(data, outlet, envelope, size);
 }
 
 void dn_outgoing_message(dn_request *send)
 {
     send->stage = DN_UNSENT;
     send->stamp = is_to_be_stamped(send->entry.envelope) ? dn_inspection.stamp(send) : NULL;
-    submit(send->peer, &(item){.kind = DN_OFFER, .send = send});
+    submit(dn_request_outlet(send), &(item){.kind = DN_OFFER, .send = send});
 }
 
 void dn_outgoing_withdraw(dn_request *send)
 {
-    dn_link *link = send->peer->backlog.first;
+    dn_outlet *outlet = dn_request_outlet(send);
+    dn_link *link = outlet->backlog.first;
     while (dn_container_of(link, item, link)->send != send)
         link = link->next;
     free(send->stamp);
-    discard(send->peer, dn_container_of(link, item, link));
+    discard(outlet, dn_container_of(link, item, link));
 }
 
 void dn_outgoing_data(dn_request *send, dn_range range)
 {
-    submit(send->peer, &(item){.kind = DN_DATA, .send = send, .note.range = range});
+    submit(dn_request_outlet(send), &(item){.kind = DN_DATA, .send = send, .note.range = range});
 }
 
-void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note)
+void dn_outgoing_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    submit(peer, &(item){.kind = kind, .envelope = envelope, .note = note});
+    submit(outlet, &(item){.kind = kind, .envelope = envelope, .note = note});
 }
 
-static bool advance_peer(dn_peer *peer)
+static bool advance_outlet(dn_outlet *outlet)
 {
     bool moved = false;
-    dn_list_each (link, &peer->backlog) {
+    dn_list_each (link, &outlet->backlog) {
         item *first = dn_container_of(link, item, link);
-        dn_task_state state = put(peer, first);
-        if (state == DN_TASK_IDLE && !first->send && dn_peer_has_exited(peer))
+        dn_task_state state = put(outlet, first);
+        if (state == DN_TASK_IDLE && !first->send && dn_peer_has_exited(outlet->peer))
             state = DN_TASK_DONE; /* a note that nobody will read */
         moved |= state != DN_TASK_IDLE;
         if (state != DN_TASK_DONE)
             break;
         bool was_data = first->kind == DN_DATA;
-        discard(peer, first);
+        discard(outlet, first);
         if (was_data)
             break;
     }
     return moved;
 }
 
-bool dn_outgoing_advance(void)
+bool dn_outgoing_advance(dn_channel *channel)
 {
     bool moved = false;
-    dn_list_each (link, &peers_with_backlog)
-        moved |= advance_peer(dn_container_of(link, dn_peer, backlog_link));
+    dn_list_each (link, &channel->outlets_with_backlog)
+        moved |= advance_outlet(dn_container_of(link, dn_outlet, backlog_link));
     return moved;
 }
 
 bool dn_outgoing_awaits_network(void)
 {
-    dn_list_each (link, &peers_with_backlog) {
-        const dn_peer *peer = dn_container_of(link, dn_peer, backlog_link);
-        if (!dn_peer_is_near(peer) && !dn_peer_has_exited(peer))
+    dn_list_each (link, &dn_main_channel->outlets_with_backlog) {
+        const dn_outlet *outlet = dn_container_of(link, dn_outlet, backlog_link);
+        if (!dn_outlet_is_near(outlet) && !dn_peer_has_exited(outlet->peer))
             return true;
     }
     return false;
-}
-
-bool dn_outgoing_is_empty(void)
-{
-    return dn_list_is_empty(&peers_with_backlog);
 }

@@ -54,7 +54,7 @@ static void release(channel *link)
 
 static dn_envelope envelope_of(const channel *link, size_t index)
 {
-    return (dn_envelope){link->greeting.context, 0, (int)index};
+    return (dn_envelope){dn_context_on_channel(link->greeting.context, DN_MAIN_CHANNEL), 0, (int)index};
 }
 
 static size_t message_size(const channel *link)

@@ -3,24 +3,36 @@
 
 #include "p2p/protocol.h"
 
-dn_lock dn_p2p_lock;
-size_t dn_p2p_chores;
-atomic_uint dn_calls_without_waiting;
+dn_channel dn_channels[DN_CHANNELS];
+_Thread_local dn_interests dn_thread_interests;
+_Thread_local unsigned dn_calls_without_waiting;
 void (*dn_on_idle_polls)(void);
 
 static dn_list tasks;
 static bool tasks_are_running;
 static bool tasks_were_skipped; /* by a thread that may since have gone to sleep */
 
-void dn_task_add(dn_task *task)
+void dn_p2p_start(void)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_list_append(&tasks, &task->link);
-    dn_p2p_chores++;
-    dn_p2p_unlock_and_tell();
+    for (unsigned number = 0; number < DN_CHANNELS; number++) {
+        dn_channel *channel = &dn_channels[number];
+        channel->number = number;
+        dn_matcher_init(&channel->matcher);
+        dn_inlet_open(&channel->inlet, number);
+    }
+    dn_channel_open(DN_MAIN_CHANNEL);
 }
 
-/* Drops the lock while they run. A task is in no list during its turn, as it may free itself. */
+void dn_task_add(dn_task *task)
+{
+    dn_channel_enter(dn_main_channel);
+    dn_list_append(&tasks, &task->link);
+    dn_main_channel->chores++;
+    dn_channel_leave_and_tell(dn_main_channel);
+}
+
+/* Drops the main channel's lock while they run. A task is in no list during its turn, as it may free itself.
+ */
 static bool run_tasks(void)
 {
     if (tasks_are_running) {
@@ -30,7 +42,7 @@ static bool run_tasks(void)
     dn_list due = tasks, unfinished = {0};
     tasks = (dn_list){0};
     tasks_are_running = true;
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
 
     bool moved = false;
     size_t finished = 0;
@@ -44,50 +56,88 @@ static bool run_tasks(void)
             dn_list_append(&unfinished, link);
     }
 
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_list_each (link, &tasks)
         dn_list_append(&unfinished, link);
     tasks = unfinished;
     tasks_are_running = false;
-    dn_p2p_chores -= finished;
+    dn_main_channel->chores -= finished;
     if (tasks_were_skipped && !dn_list_is_empty(&tasks))
         dn_bell_ring(dn_this_bell);
     tasks_were_skipped = false;
     return moved;
 }
 
-static DN_NOINLINE bool progress(size_t *chores)
+static DN_NOINLINE bool do_chores(dn_channel *channel)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    bool moved = dn_incoming_advance();
-    if (dn_p2p_chores) {
-        if (dn_network_holders)
-            moved |= dn_fabric_advance();
-        moved |= dn_outgoing_advance();
-        moved |= dn_cancel_advance();
-        if (!dn_list_is_empty(&tasks))
-            moved |= run_tasks();
-    }
-    *chores = dn_p2p_chores;
-    if (moved)
-        dn_p2p_unlock_and_tell();
-    else
-        dn_lock_release(&dn_p2p_lock);
+    bool is_main = channel == dn_main_channel;
+    bool moved = is_main && dn_network_holders && dn_fabric_advance();
+    moved |= dn_outgoing_advance(channel);
+    moved |= dn_cancel_advance(channel);
+    if (is_main && !dn_list_is_empty(&tasks))
+        moved |= run_tasks();
     return moved;
+}
+
+/* Adds up the chores that are left. */
+static DN_NOINLINE bool advance(unsigned channels, size_t *chores)
+{
+    bool any_moved = false;
+    dn_channels_each (channel, channels) {
+        if (dn_unlikely(!dn_lock_try(&channel->lock))) {
+            /* Another thread works here, so this one withdraws to where it last had business. */
+            dn_thread_interests.all = dn_thread_interests.latest;
+            dn_lock_contend(&channel->lock);
+        }
+        bool moved = dn_incoming_advance(channel);
+        if (channel->chores) {
+            moved |= do_chores(channel);
+            *chores += channel->chores;
+        }
+        if (moved)
+            dn_channel_leave_and_tell(channel);
+        else
+            dn_lock_release(&channel->lock);
+        any_moved |= moved;
+    }
+    return any_moved;
+}
+
+/* A thread that is about to sleep looks everywhere. */
+static inline unsigned channels_due(bool is_last_look)
+{
+    enum { ROUNDS_BETWEEN_SWEEPS = 64 };
+    static _Thread_local unsigned rounds;
+    unsigned open = dn_open_channels;
+    if (!dn_threaded || open == 1U << DN_MAIN_CHANNEL || is_last_look ||
+        ++rounds % ROUNDS_BETWEEN_SWEEPS == 0)
+        return open;
+    return dn_thread_interests.all;
 }
 
 bool dn_progress(void)
 {
-    return progress(&(size_t){0});
+    return advance(dn_open_channels, &(size_t){0});
+}
+
+bool dn_progress_own(void)
+{
+    return advance(channels_due(false), &(size_t){0});
+}
+
+void dn_progress_beside(const dn_channel *channel, const dn_waiter *waiter)
+{
+    unsigned others = channels_due(waiter->armed) & ~(1U << channel->number);
+    if (others)
+        advance(others, &(size_t){0});
 }
 
 void dn_progress_poll(void)
 {
     /* Even with a core for each rank, threads or other jobs may want this one. */
     enum { POLLS_BETWEEN_YIELDS = 1024, POLLS_BETWEEN_CALLS = 64 };
-    static atomic_uint idle_polls;
-    unsigned polls = dn_progress() ? 0 : atomic_load_explicit(&idle_polls, memory_order_relaxed) + 1;
-    atomic_store_explicit(&idle_polls, polls, memory_order_relaxed);
+    static _Thread_local unsigned polls; /* in a row that found nothing */
+    polls = dn_progress_own() ? 0 : polls + 1;
     if (polls && (dn_crowded || polls % POLLS_BETWEEN_YIELDS == 0))
         sched_yield();
     if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1 && dn_on_idle_polls)
@@ -98,8 +148,8 @@ void dn_progress_poll(void)
 
 void dn_progress_or_pause(dn_waiter *waiter)
 {
-    size_t chores;
-    if (progress(&chores)) {
+    size_t chores = 0;
+    if (advance(channels_due(waiter->armed), &chores)) {
         *waiter = (dn_waiter){0};
         return;
     }
@@ -118,11 +168,13 @@ void dn_progress_or_sleep(dn_need need, dn_waiter *waiter)
 
 static bool has_drained(void)
 {
-    bool sends_are_done = dn_requests_sweep();
-    dn_lock_acquire(&dn_p2p_lock);
-    bool empty = dn_outgoing_is_empty();
-    dn_lock_release(&dn_p2p_lock);
-    return sends_are_done && empty;
+    bool drained = dn_requests_sweep();
+    dn_channels_each (channel, dn_open_channels) {
+        dn_lock_acquire(&channel->lock);
+        drained &= dn_list_is_empty(&channel->outlets_with_backlog);
+        dn_lock_release(&channel->lock);
+    }
+    return drained;
 }
 
 void dn_p2p_drain(void)

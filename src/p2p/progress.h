@@ -5,12 +5,18 @@
 
 #include "p2p/need.h"
 
+/* Call once, when the transport is up. */
+void dn_p2p_start(void);
+
 /* Returns when every send of this process has left it, those that the user abandoned too, and destroys the
  * abandoned requests. Detach the buffers for buffered sends first. */
 void dn_p2p_drain(void);
 
 /* One round of all that can be done without waiting. True when something moved. */
 bool dn_progress(void);
+
+/* The same, but it mostly leaves alone the channels of other threads. */
+bool dn_progress_own(void);
 
 /* The same for a call that the user may repeat in a loop: it gives the core away when ranks are crowded and
  * nothing moved. */
@@ -19,16 +25,15 @@ void dn_progress_poll(void);
 /* If set, a thread calls it now and then while its polls find nothing. */
 extern void (*dn_on_idle_polls)(void);
 
+enum { DN_CALLS_BETWEEN_ROUNDS = 32 };
+
 /* For a blocking call that may find no need to wait. A loop of such calls must still move other operations.
  */
 DN_INLINE void dn_progress_now_and_then(void)
 {
-    enum { CALLS_BETWEEN_ROUNDS = 32 };
-    extern atomic_uint dn_calls_without_waiting; /* threads may lose a count, which does no harm */
-    unsigned calls = atomic_load_explicit(&dn_calls_without_waiting, memory_order_relaxed) + 1;
-    atomic_store_explicit(&dn_calls_without_waiting, calls, memory_order_relaxed);
-    if (dn_unlikely(calls % CALLS_BETWEEN_ROUNDS == 0))
-        dn_progress();
+    extern _Thread_local unsigned dn_calls_without_waiting;
+    if (dn_unlikely(++dn_calls_without_waiting % DN_CALLS_BETWEEN_ROUNDS == 0))
+        dn_progress_own();
 }
 
 /* One round of progress, and a pause when nothing moved. */

@@ -16,13 +16,12 @@
  * the OFFER at once. A receive that was already posted takes them and reads the rest; otherwise they are
  * dropped.
  *
- * Unless it says otherwise, a function here needs dn_p2p_lock held. */
+ * Unless it says otherwise, a function here needs the lock of its channel held. */
 #pragma once
 
 #include "base/copy.h"
-#include "base/lock.h"
 #include "base/memory.h"
-#include "p2p/p2p.h"
+#include "p2p/channel.h"
 #include "p2p/stamp.h"
 
 enum {
@@ -82,21 +81,8 @@ static inline uint64_t dn_addressed_offset(dn_envelope envelope)
     return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
 
-/* Guards the queues, the matching tables, the backlog, the list of tasks and the pool of requests. */
-extern dn_lock dn_p2p_lock;
-
-/* Peers with a backlog, cancellations, tasks, and holders of the network. While there are none, only an
- * arrival in a queue can need attention. */
-extern size_t dn_p2p_chores;
+/* How many users keep the network polled. Each is a chore of the main channel. */
 extern size_t dn_network_holders;
-
-/* Releases the lock after work that may have completed what another thread is waiting for. */
-DN_INLINE void dn_p2p_unlock_and_tell(void)
-{
-    dn_lock_release(&dn_p2p_lock);
-    if (dn_threaded)
-        dn_bell_ring(dn_this_bell);
-}
 
 /* ---- Payloads ---- */
 
@@ -118,8 +104,14 @@ DN_INLINE bool dn_peer_is_congested(const dn_peer *peer)
     return atomic_load_explicit(&nameplate->congested, memory_order_relaxed);
 }
 
+/* Of a send, or of a receive in a rendezvous. */
+DN_INLINE dn_outlet *dn_request_outlet(const dn_request *request)
+{
+    return dn_outlet_to(request->peer, dn_context_channel(request->entry.envelope.context));
+}
+
 /* Sends the message as one packet, if it may go that way and there is room. */
-bool dn_outgoing_eager(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
+bool dn_outgoing_eager(const dn_buffer *data, dn_outlet *outlet, dn_envelope envelope);
 
 /* Starts a send whose buffer, peer, envelope and mode are set. */
 void dn_outgoing_message(dn_request *send);
@@ -127,11 +119,10 @@ void dn_outgoing_message(dn_request *send);
 void dn_outgoing_withdraw(dn_request *send);
 void dn_outgoing_data(dn_request *send, dn_range range);
 
-void dn_outgoing_note(dn_peer *peer, uint32_t kind, dn_envelope envelope, dn_note note);
+void dn_outgoing_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn_note note);
 
 /* Sends what it can of the backlog. True when something went. */
-bool dn_outgoing_advance(void);
-bool dn_outgoing_is_empty(void);
+bool dn_outgoing_advance(dn_channel *channel);
 bool dn_outgoing_awaits_network(void);
 
 /* ---- incoming.c: packets that have come in ---- */
@@ -156,16 +147,25 @@ static inline char *dn_message_payload(const dn_message *message)
 }
 
 /* Acts on the packets that are there. True when there were any. */
-bool dn_incoming_advance(void);
+bool dn_incoming_advance(dn_channel *channel);
 
-/* Acts on one packet, from a queue or from the network. */
+/* Acts on one packet from the network. */
 void dn_incoming_take(const dn_packet *packet, const char *payload);
 
+/* Gives a receive the first unexpected message that it accepts. False if there is none. */
+bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive);
+
 /* Matches, or else posts, a receive whose buffer and envelope are set. */
-void dn_incoming_expect(dn_request *receive);
+DN_INLINE void dn_incoming_expect(dn_channel *channel, dn_request *receive)
+{
+    if (dn_list_is_empty(&channel->matcher.arrivals) || !dn_incoming_claim_first(channel, receive)) {
+        receive->stage = DN_POSTED;
+        dn_posted_add(&channel->matcher, &receive->entry);
+    }
+}
 
 /* Gives a receive a message that is out of the tables, and frees the message. */
-void dn_incoming_claim(dn_request *receive, dn_message *message);
+void dn_incoming_claim(dn_channel *channel, dn_request *receive, dn_message *message);
 
 /* ---- stamp.c ---- */
 
@@ -185,7 +185,7 @@ dn_offer_tail dn_offer_tail_of(const char *payload, size_t size);
 void dn_ticket_issue(dn_request *request);
 void dn_ticket_return(dn_request *request);
 /* NULL when no request holds it. */
-dn_request *dn_ticket_find(uint64_t ticket);
+dn_request *dn_ticket_find(const dn_channel *channel, uint64_t ticket);
 
 /* ---- aside.c ---- */
 
@@ -214,7 +214,7 @@ int dn_send_cancel(dn_request *send);
 void dn_cancel_grant(dn_request *send);
 void dn_cancel_forget(dn_request *send);
 /* Cancels a send whose receiver has exited. True when something moved. */
-bool dn_cancel_advance(void);
+bool dn_cancel_advance(dn_channel *channel);
 
 /* ---- receive.c ---- */
 
@@ -225,10 +225,13 @@ int dn_receive_finish(dn_request *request, MPI_Status *status);
 
 /* ---- request.c ---- */
 
-extern dn_request *dn_spare_requests;
-void dn_requests_replenish(void);
-/* Destroys the abandoned requests that are complete. True when no send is left among them. Takes the lock. */
+void dn_requests_replenish(dn_channel *channel);
+/* Destroys the abandoned requests that are complete. True when no send is left among them. Takes the locks.
+ */
 bool dn_requests_sweep(void);
+
+/* As dn_request_new, from the pool of the communicator's channel. Call it without the lock. */
+dn_request *dn_request_new_on(const dn_request_kind *kind, dn_comm *comm);
 
 DN_INLINE void dn_request_reset(dn_request *request)
 {
@@ -238,23 +241,33 @@ DN_INLINE void dn_request_reset(dn_request *request)
 }
 
 /* The part of dn_request_new that every request needs. May drop the lock for a moment. */
-DN_INLINE dn_request *dn_request_take(const dn_request_kind *kind)
+DN_INLINE dn_request *dn_request_take(dn_channel *channel, const dn_request_kind *kind)
 {
-    if (dn_unlikely(!dn_spare_requests))
-        dn_requests_replenish();
-    dn_request *request = dn_spare_requests;
-    dn_spare_requests = request->next;
+    if (dn_unlikely(!channel->spare_requests))
+        dn_requests_replenish(channel);
+    dn_request *request = channel->spare_requests;
+    channel->spare_requests = request->next;
     dn_handle_open(&request->object, DN_KIND_REQUEST);
     request->kind = kind;
     request->active = true;
     return request;
 }
 
-/* Puts a request that holds nothing any more back into the pool. */
+/* Puts a request that holds nothing any more back into the pool of its home. */
 DN_INLINE void dn_request_give_back(dn_request *request)
 {
-    request->next = dn_spare_requests;
-    dn_spare_requests = request;
+    dn_channel *channel = request->home;
+    request->next = channel->spare_requests;
+    channel->spare_requests = request;
+}
+
+/* The same, for a caller that holds no lock. */
+DN_INLINE void dn_request_send_home(dn_request *request)
+{
+    dn_lock *lock = &request->home->lock;
+    dn_lock_acquire(lock);
+    dn_request_give_back(request);
+    dn_lock_release(lock);
 }
 
 /* Lets go of all that a request holds, its handle too. Needs no lock. Gives the kind's verdict. */

@@ -1,12 +1,12 @@
 /* p2p/receive.c: the receiving side of point-to-point messages. */
-#include "base/status.h"
-#include "p2p/protocol.h"
+#include "p2p/haste.h"
 
 static void post(dn_request *receive)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_incoming_expect(receive);
-    dn_lock_release(&dn_p2p_lock);
+    dn_channel *channel = dn_request_channel(receive);
+    dn_channel_enter(channel);
+    dn_incoming_expect(channel, receive);
+    dn_lock_release(&channel->lock);
 }
 
 void dn_receive_start(dn_request *request, const dn_buffer *data, dn_envelope envelope)
@@ -46,16 +46,16 @@ DN_INLINE bool surely_fits(const dn_buffer *data, size_t size)
 }
 
 /* While nothing else is going on, the next packet can go from its queue to the buffer without a request. */
-DN_INLINE look look_in_queues(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+DN_INLINE look look_in_queues(dn_channel *channel, const dn_buffer *data, dn_envelope envelope,
+                              MPI_Status *status)
 {
-    if (dn_unlikely(dn_match_waiting | dn_p2p_chores))
+    if (dn_unlikely(!dn_channel_is_idle(channel)))
         return MUST_POST;
-    dn_reader *reader = dn_reader_next_with_packet();
+    dn_reader *reader = dn_inlet_next_with_packet(&channel->inlet);
     if (!reader)
         return NOTHING_YET;
     const dn_packet *packet = reader->next;
-    if (dn_unlikely(packet->kind != DN_EAGER || !dn_envelope_accepts(envelope, packet->envelope) ||
-                    !surely_fits(data, packet->size)))
+    if (dn_unlikely(!dn_packet_is_message_for(packet, envelope) || !surely_fits(data, packet->size)))
         return MUST_POST;
     dn_status_set(status, packet->envelope.source, packet->envelope.tag, packet->size);
     dn_payload_read(data, 0, dn_reader_payload(reader), packet->size);
@@ -65,15 +65,17 @@ DN_INLINE look look_in_queues(const dn_buffer *data, dn_envelope envelope, MPI_S
 
 DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
 {
+    dn_channel *channel = dn_channel_of(envelope.context);
     for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter, dn_this_bell)) {
-        dn_lock_acquire(&dn_p2p_lock);
-        look result = look_in_queues(data, envelope, status);
-        dn_lock_release(&dn_p2p_lock);
+        dn_lock_acquire(&channel->lock);
+        look result = look_in_queues(channel, data, envelope, status);
+        dn_lock_release(&channel->lock);
         if (dn_likely(result == RECEIVED))
             return MPI_SUCCESS;
         /* A long wait is better made with a request, which can say what it needs. */
         if (result == MUST_POST || waiter.nap)
             return post_and_wait(data, envelope, status);
+        dn_progress_beside(channel, &waiter);
     }
 }
 
@@ -87,15 +89,16 @@ int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Stat
 
 bool dn_receive_cancel(dn_request *request)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel *channel = dn_request_channel(request);
+    dn_lock_acquire(&channel->lock);
     bool unmatched = !dn_request_is_complete(request) && request->stage == DN_POSTED;
     if (unmatched) {
-        dn_posted_remove(&request->entry);
+        dn_posted_remove(&channel->matcher, &request->entry);
         dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
         dn_status_set_cancelled(&request->status, true);
         dn_request_complete(request);
     }
-    dn_p2p_unlock_and_tell();
+    dn_channel_leave_and_tell(channel);
     return unmatched;
 }
 
@@ -106,10 +109,10 @@ static int cancel(dn_request *receive)
 }
 
 /* With the lock held. */
-DN_INLINE void expect(dn_request *receive)
+DN_INLINE void expect(dn_channel *channel, dn_request *receive)
 {
     if (dn_likely(receive->entry.envelope.source != MPI_PROC_NULL)) {
-        dn_incoming_expect(receive);
+        dn_incoming_expect(channel, receive);
     } else {
         dn_status_set(&receive->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
         dn_request_complete(receive);
@@ -118,9 +121,10 @@ DN_INLINE void expect(dn_request *receive)
 
 static int start(dn_request *receive)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    expect(receive);
-    dn_lock_release(&dn_p2p_lock);
+    dn_channel *channel = dn_request_channel(receive);
+    dn_channel_enter(channel);
+    expect(channel, receive);
+    dn_lock_release(&channel->lock);
     return MPI_SUCCESS;
 }
 
@@ -136,20 +140,21 @@ DN_INLINE void describe(dn_request *receive, const dn_buffer *data, int rank, in
 
 int dn_ireceive(const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_request *receive = dn_request_take(&dn_single_receive);
+    dn_channel *channel = dn_channel_of(comm->context);
+    dn_channel_enter(channel);
+    dn_request *receive = dn_request_take(channel, &dn_single_receive);
     dn_request_reset(receive);
     receive->scope = &dn_comm_retain(comm)->scope;
     describe(receive, data, rank, tag, comm);
-    expect(receive);
-    dn_lock_release(&dn_p2p_lock);
+    expect(channel, receive);
+    dn_lock_release(&channel->lock);
     *request = receive;
     return MPI_SUCCESS;
 }
 
 int dn_receive_init(const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
 {
-    *request = dn_request_new(&persistent_receive, &comm->scope);
+    *request = dn_request_new_on(&persistent_receive, comm);
     describe(*request, data, rank, tag, comm);
     return MPI_SUCCESS;
 }

@@ -5,10 +5,10 @@
 
 dn_exposure *dn_expose(void *start, size_t bytes, dn_remote_place *place)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_exposure *exposure =
         dn_network_holders ? dn_fabric_expose(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return exposure;
 }
 
@@ -16,9 +16,9 @@ void dn_conceal(dn_exposure *exposure)
 {
     if (!exposure)
         return;
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&dn_main_channel->lock);
     dn_fabric_conceal(exposure);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
 }
 
 static void complete(void *request)
@@ -35,9 +35,9 @@ static bool start(dn_request *request, dn_peer *peer, dn_rma_transfer transfer)
     }
     transfer.finish = complete;
     transfer.argument = request;
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel_enter(dn_main_channel);
     bool started = dn_fabric_transfer(peer, &transfer);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&dn_main_channel->lock);
     return started;
 }
 

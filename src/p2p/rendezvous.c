@@ -1,5 +1,4 @@
 /* p2p/rendezvous.c: moving a message once its receive is known, by whichever copy is cheapest. */
-#include "base/counters.h"
 #include "base/status.h"
 #include "p2p/protocol.h"
 
@@ -57,7 +56,7 @@ static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *
         !dn_buffer_is_dense(&receive->buffer) ||
         !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->place.address, size))
         return false;
-    dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)size);
+    dn_channel_count(dn_request_channel(receive), DN_COUNT_DIRECT_BYTES, (int64_t)size);
     return true;
 }
 
@@ -66,7 +65,7 @@ static void answer(dn_request *receive, size_t size)
 {
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
-    dn_outgoing_note(receive->peer, DN_ACCEPT, dn_address_to(receive->peers_ticket, 0),
+    dn_outgoing_note(dn_request_outlet(receive), DN_ACCEPT, dn_address_to(receive->peers_ticket, 0),
                      (dn_note){.range = {.receive = receive->ticket, .size = size}});
     dn_rendezvous_credit(receive, 0);
 }

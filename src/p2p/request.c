@@ -5,8 +5,6 @@
 
 enum { SMALLEST_BATCH = 32 };
 
-dn_request *dn_spare_requests;
-
 /* Freed by the user, perhaps on a garbage collector's thread, which must not touch the pool. Those that are
  * still active stay here until a sweep finds them complete. */
 static _Atomic(dn_request *) abandoned;
@@ -26,20 +24,19 @@ static size_t sweep(bool *sends_are_done)
     for (dn_request *request = atomic_exchange(&abandoned, NULL), *next; request; request = next) {
         next = request->next;
         if (request->active && !dn_request_is_complete(request)) {
-            dn_lock_acquire(&dn_p2p_lock);
+            dn_lock *lock = &dn_request_channel(request)->lock;
+            dn_lock_acquire(lock);
             /* A receive may never be matched, and a receiver that has exited will not answer. */
             *sends_are_done &= request->stage == DN_POSTED ||
                                (request->stage == DN_OFFERED && dn_peer_has_exited(request->peer));
-            dn_lock_release(&dn_p2p_lock);
+            dn_lock_release(lock);
             in_flight++;
             abandon(request);
             continue;
         }
         if (request->active)
             dn_request_strip(request);
-        dn_lock_acquire(&dn_p2p_lock);
-        dn_request_give_back(request);
-        dn_lock_release(&dn_p2p_lock);
+        dn_request_send_home(request);
     }
     return in_flight;
 }
@@ -51,16 +48,16 @@ bool dn_requests_sweep(void)
     return sends_are_done;
 }
 
-void dn_requests_replenish(void)
+void dn_requests_replenish(dn_channel *channel)
 {
     bool sends_are_done;
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&channel->lock);
     size_t in_flight = sweep(&sends_are_done);
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_lock_acquire(&channel->lock);
 
     /* With as many spare as are in flight, sweeps cost a constant for each request. */
     size_t spare = 0;
-    for (dn_request *request = dn_spare_requests; request; request = request->next)
+    for (dn_request *request = channel->spare_requests; request; request = request->next)
         spare++;
     if (spare > in_flight)
         return;
@@ -68,15 +65,16 @@ void dn_requests_replenish(void)
     dn_request *batch = dn_new(dn_request, count);
     for (size_t index = count; index-- > 0;) {
         dn_handle_reserve(&batch[index].object);
+        batch[index].home = channel;
         dn_request_give_back(&batch[index]);
     }
 }
 
-dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope)
+static dn_request *new_request(dn_channel *channel, const dn_request_kind *kind, dn_scope *scope)
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_request *request = dn_request_take(kind);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_acquire(&channel->lock);
+    dn_request *request = dn_request_take(channel, kind);
+    dn_lock_release(&channel->lock);
     dn_request_reset(request);
     dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
     request->active = !kind->start;
@@ -88,12 +86,20 @@ dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope)
     return request;
 }
 
+dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope)
+{
+    return new_request(dn_main_channel, kind, scope);
+}
+
+dn_request *dn_request_new_on(const dn_request_kind *kind, dn_comm *comm)
+{
+    return new_request(dn_channel_of(comm->context), kind, &comm->scope);
+}
+
 int dn_request_destroy(dn_request *request)
 {
     int code = dn_request_strip(request);
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_request_give_back(request);
-    dn_lock_release(&dn_p2p_lock);
+    dn_request_send_home(request);
     return code;
 }
 

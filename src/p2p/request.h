@@ -42,10 +42,11 @@ struct dn_request {
     int error;     /* the outcome's class */
     MPI_Status status;
     const dn_request_kind *kind;
-    dn_scope *scope;  /* whose handler gets the error; the request holds a reference; may be NULL */
-    void *state;      /* the kind's own */
-    char *detail;     /* the words of `error`, set by dn_request_fail */
-    dn_request *next; /* in the pool, or among the abandoned */
+    dn_scope *scope;         /* whose handler gets the error; the request holds a reference; may be NULL */
+    void *state;             /* the kind's own */
+    char *detail;            /* the words of `error`, set by dn_request_fail */
+    dn_request *next;        /* in the pool, or among the abandoned */
+    struct dn_channel *home; /* whose pool it belongs to */
 
     /* The rest belongs to sends and receives. */
     dn_buffer buffer;

@@ -1,31 +1,21 @@
 /* p2p/send.c: the sending side of point-to-point messages. */
-#include "base/status.h"
 #include "p2p/buffered.h"
-#include "p2p/protocol.h"
-
-/* A message that fits one cache line, to a peer that has a private queue, is written in place. */
-DN_INLINE bool send_short(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
-{
-    size_t size = dn_buffer_size(data);
-    dn_draft draft;
-    if (size > DN_INLINE_PAYLOAD || !dn_buffer_is_dense(data) || !dn_list_is_empty(&peer->backlog) ||
-        dn_peer_is_congested(peer) || !dn_slot_reserve_quickly(peer, size, &draft))
-        return false;
-    dn_copy_short(draft.payload, dn_buffer_start(data), size);
-    dn_slot_publish(peer, draft, DN_EAGER, envelope);
-    return true;
-}
+#include "p2p/haste.h"
 
 DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
-    return dn_likely(send_short(data, peer, envelope)) || dn_outgoing_eager(data, peer, envelope);
+    dn_outlet *outlet = dn_outlet_to(peer, dn_context_channel(envelope.context));
+    return dn_likely(dn_buffer_is_dense(data) &&
+                     dn_send_in_haste(dn_buffer_start(data), dn_buffer_size(data), outlet, envelope)) ||
+           dn_outgoing_eager(data, outlet, envelope);
 }
 
 bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel *channel = dn_channel_of(envelope.context);
+    dn_lock_acquire(&channel->lock);
     bool sent = send_now(data, peer, envelope);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&channel->lock);
     return sent;
 }
 
@@ -40,12 +30,13 @@ static void describe(dn_request *send, dn_send_mode mode, const dn_buffer *data,
 
 static void launch(dn_request *send)
 {
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel *channel = dn_request_channel(send);
+    dn_channel_enter(channel);
     if (send->mode == DN_STANDARD && send_now(&send->buffer, send->peer, send->entry.envelope))
         dn_request_complete(send);
     else
         dn_outgoing_message(send);
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&channel->lock);
 }
 
 void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
@@ -72,22 +63,14 @@ static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, d
     return dn_request_outcome(&send);
 }
 
-DN_INLINE int send_to(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
-{
-    if (dn_likely(dn_lock_try(&dn_p2p_lock))) {
-        bool sent = send_short(data, peer, envelope);
-        dn_lock_release(&dn_p2p_lock);
-        if (dn_likely(sent))
-            return MPI_SUCCESS;
-    }
-    return send_and_wait(DN_STANDARD, data, peer, envelope);
-}
-
 int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     if (dn_unlikely(rank == MPI_PROC_NULL))
         return MPI_SUCCESS;
-    send_to(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag));
+    dn_peer *peer = dn_comm_peer(comm, rank);
+    dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
+    if (!dn_send_now(data, peer, envelope))
+        send_and_wait(DN_STANDARD, data, peer, envelope);
     dn_progress_now_and_then();
     return MPI_SUCCESS;
 }
@@ -121,7 +104,7 @@ const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_ca
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)
 {
-    dn_request *send = dn_request_new(kind, &comm->scope);
+    dn_request *send = dn_request_new_on(kind, comm);
     describe(send, mode, data, rank == MPI_PROC_NULL ? NULL : dn_comm_peer(comm, rank),
              dn_envelope_from(comm, comm->rank, tag));
     dn_type_retain(data->type);
@@ -132,14 +115,15 @@ static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, cons
 DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     dn_request *send = NULL;
-    dn_lock_acquire(&dn_p2p_lock);
+    dn_channel *channel = dn_channel_of(comm->context);
+    dn_lock_acquire(&channel->lock);
     if (send_now(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag))) {
-        send = dn_request_take(&single_send);
+        send = dn_request_take(channel, &single_send);
         send->error = MPI_SUCCESS;
         dn_status_set(&send->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
         dn_request_complete(send);
     }
-    dn_lock_release(&dn_p2p_lock);
+    dn_lock_release(&channel->lock);
     return send;
 }
 

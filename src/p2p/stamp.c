@@ -10,7 +10,8 @@ bool dn_stamped_offer_put(dn_request *send)
 {
     dn_stamp_size stamp_size = send->stamp->size;
     size_t size = dn_buffer_size(&send->buffer), carried = size <= LONGEST_DATA ? size : 0;
-    dn_draft draft = dn_packet_reserve(send->peer, HEAD + stamp_size + carried);
+    dn_outlet *outlet = dn_request_outlet(send);
+    dn_draft draft = dn_packet_reserve(outlet, HEAD + stamp_size + carried);
     if (!draft.payload)
         return false;
     dn_offer offer = dn_rendezvous_offer(send);
@@ -22,7 +23,7 @@ bool dn_stamped_offer_put(dn_request *send)
     memcpy(draft.payload + sizeof offer, &stamp_size, sizeof stamp_size);
     memcpy(draft.payload + HEAD, send->stamp->bytes, stamp_size);
     free(send->stamp);
-    dn_packet_publish(send->peer, draft, DN_OFFER, send->entry.envelope);
+    dn_packet_publish(outlet, draft, DN_OFFER, send->entry.envelope);
     return true;
 }
 
@@ -38,12 +39,14 @@ dn_offer_tail dn_offer_tail_of(const char *payload, size_t size)
 
 void dn_stamps_visit(void (*visit)(dn_envelope envelope, const char *stamp, size_t size))
 {
-    dn_lock_acquire(&dn_p2p_lock);
-    dn_list_each (link, dn_unexpected_all()) {
-        const dn_message *message = dn_container_of(link, dn_message, filing.arrival);
-        dn_offer_tail tail = dn_offer_tail_of(dn_message_payload(message), message->packet_size);
-        if (message->is_offer && tail.stamp)
-            visit(message->filing.entries[0].envelope, tail.stamp, tail.stamp_size);
+    dn_channels_each (channel, dn_open_channels) {
+        dn_lock_acquire(&channel->lock);
+        dn_list_each (link, &channel->matcher.arrivals) {
+            const dn_message *message = dn_container_of(link, dn_message, filing.arrival);
+            dn_offer_tail tail = dn_offer_tail_of(dn_message_payload(message), message->packet_size);
+            if (message->is_offer && tail.stamp)
+                visit(message->filing.entries[0].envelope, tail.stamp, tail.stamp_size);
+        }
+        dn_lock_release(&channel->lock);
     }
-    dn_lock_release(&dn_p2p_lock);
 }

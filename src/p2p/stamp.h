@@ -20,7 +20,7 @@ typedef struct {
     bool (*wants)(dn_envelope envelope);
     /* For such a send. p2p/ frees it. */
     dn_stamp *(*stamp)(const dn_request *send);
-    /* A stamped message has met its receive. The lock of p2p/ is held. */
+    /* A stamped message has met its receive. A lock of p2p/ is held. */
     void (*match)(const dn_request *receive, dn_envelope envelope, const char *stamp, size_t size);
     /* The user has seen a request complete, or else has freed it. */
     void (*collect)(const dn_request *request, bool is_complete);
@@ -28,5 +28,5 @@ typedef struct {
 
 extern dn_inspector dn_inspection;
 
-/* Shows `visit` each stamped message that awaits a receive. It holds the lock of p2p/ meanwhile. */
+/* Shows `visit` each stamped message that awaits a receive. It holds a lock of p2p/ meanwhile. */
 void dn_stamps_visit(void (*visit)(dn_envelope envelope, const char *stamp, size_t size));

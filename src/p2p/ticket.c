@@ -1,34 +1,37 @@
 /* p2p/ticket.c: the numbers by which packets name the requests of a rendezvous. */
 #include "p2p/protocol.h"
 
-typedef struct {
+typedef struct dn_ticket_holder {
     dn_request *request; /* NULL while the ticket is free */
     uint32_t next_free;
 } holder;
 
-static holder *holders;
-static uint32_t count, first_free; /* none is free when the two are equal */
+static void print_more(dn_tickets *tickets)
+{
+    tickets->count = dn_max(2 * tickets->count, 64);
+    tickets->holders = dn_reallocate(tickets->holders, tickets->count * sizeof(holder));
+    for (uint32_t ticket = tickets->first_free; ticket < tickets->count; ticket++)
+        tickets->holders[ticket] = (holder){NULL, ticket + 1};
+}
 
 void dn_ticket_issue(dn_request *request)
 {
-    if (first_free == count) {
-        count = dn_max(2 * count, 64);
-        holders = dn_reallocate(holders, count * sizeof *holders);
-        for (uint32_t ticket = first_free; ticket < count; ticket++)
-            holders[ticket] = (holder){NULL, ticket + 1};
-    }
-    request->ticket = first_free;
-    first_free = holders[request->ticket].next_free;
-    holders[request->ticket].request = request;
+    dn_tickets *tickets = &dn_request_channel(request)->tickets;
+    if (tickets->first_free == tickets->count)
+        print_more(tickets);
+    request->ticket = tickets->first_free;
+    tickets->first_free = tickets->holders[request->ticket].next_free;
+    tickets->holders[request->ticket].request = request;
 }
 
 void dn_ticket_return(dn_request *request)
 {
-    holders[request->ticket] = (holder){NULL, first_free};
-    first_free = request->ticket;
+    dn_tickets *tickets = &dn_request_channel(request)->tickets;
+    tickets->holders[request->ticket] = (holder){NULL, tickets->first_free};
+    tickets->first_free = request->ticket;
 }
 
-dn_request *dn_ticket_find(uint64_t ticket)
+dn_request *dn_ticket_find(const dn_channel *channel, uint64_t ticket)
 {
-    return ticket < count ? holders[ticket].request : NULL;
+    return ticket < channel->tickets.count ? channel->tickets.holders[ticket].request : NULL;
 }

@@ -7,9 +7,14 @@ static inline bool is_active(const dn_request *request)
     return request && request->active;
 }
 
+/* Whoever asks will poll for it, though another thread may have started it. */
 static inline bool is_pending(const dn_request *request)
 {
-    return is_active(request) && !dn_request_is_complete(request);
+    if (!is_active(request) || dn_request_is_complete(request))
+        return false;
+    if (dn_threaded)
+        dn_channel_adopt(request->home);
+    return true;
 }
 
 /* That of the first one that is pending. */
@@ -61,7 +66,8 @@ DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
         return code;
     }
     *place = NULL;
-    int verdict = dn_request_destroy(request);
+    int verdict = dn_request_strip(request);
+    dn_request_send_home(request);
     return code != MPI_SUCCESS ? code : verdict;
 }
 
@@ -107,7 +113,7 @@ static int first_complete(int count, dn_request **requests)
     for (int index = 0; index < count; index++) {
         if (!is_active(requests[index]))
             continue;
-        if (dn_request_is_complete(requests[index]))
+        if (!is_pending(requests[index]))
             return index;
         found = count;
     }
@@ -138,10 +144,16 @@ static int finish_some(dn_test_mode mode, int count, dn_request **requests, int 
     return verdict_of(&tally);
 }
 
+static DN_NOINLINE void await_first(int count, dn_request **requests)
+{
+    dn_wait_for(need_of(count, requests), !is_pending(*requests));
+}
+
 int dn_wait(dn_request **request, MPI_Status *status)
 {
     dn_progress_now_and_then();
-    dn_wait_for(need_of(1, request), !is_pending(*request));
+    if (is_pending(*request))
+        await_first(1, request);
     return finish(DN_COLLECT, request, status);
 }
 
@@ -150,7 +162,8 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
     tally tally = {.statuses = statuses};
     dn_progress_now_and_then();
     for (int index = 0; index < count; index++) {
-        dn_wait_for(need_of(count - index, requests + index), !is_pending(requests[index]));
+        if (is_pending(requests[index]))
+            await_first(count - index, requests + index);
         finish_into(&tally, DN_COLLECT, requests, index);
     }
     return verdict_of(&tally);
@@ -165,7 +178,7 @@ int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status
 
 int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
 {
-    dn_progress(); /* or a request that is always complete could starve the rest */
+    dn_progress_own(); /* or a request that is always complete could starve the rest */
     dn_wait_for(need_of(count, requests), first_complete(count, requests) != count);
     return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
 }

@@ -22,6 +22,7 @@
 #include "transport/liveness.h"
 
 _Atomic int dn_runtime_users;
+atomic_uchar dn_runtime_haste;
 
 /* Orders the arrival and departure of users. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -62,6 +63,13 @@ int dn_thread_level_parse(const char *name, int *level)
                     name);
 }
 
+static void allow_haste(void)
+{
+    dn_runtime_haste = !dn_runtime_users || dn_observing ? DN_NO_HASTE
+                       : dn_threaded                     ? DN_HASTE_WITH_LOCKS
+                                                         : DN_HASTE_WITHOUT_LOCKS;
+}
+
 static void set_active(bool active)
 {
     dn_liveness_set_active(active);
@@ -78,7 +86,9 @@ static int start_once(void)
     dn_error_end_job = dn_boot_abort;
     if (dn_boot.rank == 0 && !dn_boot.parent)
         dn_spelling_check_environment();
-    dn_try(dn_transport_start());
+    /* The checking mode relies on one order of all packets between two ranks. */
+    dn_try(dn_transport_start(dn_threaded && !dn_setting_value(DN_SETTING_CHECK)));
+    dn_p2p_start();
     if (dn_spread)
         dn_try(dn_network_join());
     dn_deadlock_start();
@@ -100,6 +110,7 @@ int dn_runtime_acquire(int thread_level)
         set_active(true);
         dn_network_resume();
     }
+    allow_haste();
     pthread_mutex_unlock(&mutex);
     return code;
 }
@@ -118,6 +129,7 @@ void dn_runtime_release(void)
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0)
         set_active(false);
+    allow_haste();
     pthread_mutex_unlock(&mutex);
 }
 

@@ -2,8 +2,7 @@
  * starts it, and it stays up for the life of the process. */
 #pragma once
 
-#include <stdatomic.h>
-#include <stdbool.h>
+#include "base/compiler.h"
 
 /* How many users there are now. */
 extern _Atomic int dn_runtime_users;
@@ -12,6 +11,16 @@ extern _Atomic int dn_runtime_users;
 static inline bool dn_runtime_is_active(void)
 {
     return atomic_load_explicit(&dn_runtime_users, memory_order_relaxed) > 0;
+}
+
+/* Which shortcuts an entry point may take, in one word: none while MPI is not active or a tool observes it.
+ */
+enum { DN_NO_HASTE, DN_HASTE_WITH_LOCKS, DN_HASTE_WITHOUT_LOCKS };
+extern atomic_uchar dn_runtime_haste;
+
+static inline bool dn_runtime_allows(int haste)
+{
+    return dn_likely(atomic_load_explicit(&dn_runtime_haste, memory_order_relaxed) >= haste);
 }
 
 /* "MPI_THREAD_SINGLE" and so on, or NULL. */

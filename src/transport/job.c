@@ -92,6 +92,8 @@ void dn_peer_release(dn_peer *peer)
     pthread_mutex_lock(&other_jobs_mutex);
     if (--job->references == 0) {
         dn_list_remove(&other_jobs, &job->link);
+        for (int rank = 0; rank < job->size; rank++)
+            free(job->peers[rank].outlets[DN_MAIN_CHANNEL]);
         if (job->cards)
             forget_far_job(job);
         else

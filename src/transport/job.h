@@ -13,9 +13,10 @@
 /* Padded and not aligned, since a mapping may start at any page. */
 typedef struct {
     char board[DN_BOARD_SIZE];
-    dn_queue inbox;
+    dn_queue inboxes[DN_CHANNELS];
     dn_queue private_queues[DN_PRIVATE_QUEUES];
-    char padding[DN_AREA_ALIGNMENT - (1 + DN_PRIVATE_QUEUES) * sizeof(dn_queue) % DN_AREA_ALIGNMENT];
+    char
+        padding[DN_AREA_ALIGNMENT - (DN_CHANNELS + DN_PRIVATE_QUEUES) * sizeof(dn_queue) % DN_AREA_ALIGNMENT];
 } dn_area;
 
 struct dn_job {
@@ -51,5 +52,4 @@ static inline dn_area *dn_peer_area(const dn_peer *peer)
     return &peer->job->areas[dn_peer_place(peer)];
 }
 
-void dn_queues_start(void);
 void dn_direct_start(void);

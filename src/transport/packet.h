@@ -1,11 +1,12 @@
 /* transport/packet.h: packets, and the queues in shared memory that carry them to near peers.
  *
- * Packets from one process to another arrive whole and in order. Each process has an inbox that all may
- * write to, and lends private queues to the first peers that keep it busy. Both kinds are a ring of slots of
- * one cache line, and beside it a ring of bytes for payloads that do not fit a slot. A slot only ever holds
- * a header, so old payload is never mistaken for an arrival, and a reader never writes to a slot.
+ * Packets from one process to another on one channel arrive whole and in order. On each channel a process has
+ * an inbox that all may write to. It lends private queues to the first peers that keep it busy. Both kinds
+ * are a ring of slots of one cache line, and beside it a ring of bytes for payloads that do not fit a slot. A
+ * slot only ever holds a header, so old payload is never mistaken for an arrival, and a reader never writes
+ * to a slot.
  *
- * One thread at a time may call the functions here: p2p/ holds its lock. */
+ * One thread at a time may use the outlets and the inlet of a channel: p2p/ holds its lock. */
 #pragma once
 
 #include "transport/fabric/fabric.h"
@@ -40,7 +41,7 @@ typedef struct {
 /* `taken` and `freed` each hold a count of slots above a count of bytes. Both counts wrap round. */
 typedef struct dn_queue {
     _Alignas(DN_APART) _Atomic uint64_t taken; /* of an inbox; a private queue's writer counts for itself */
-    _Atomic uint32_t tickets; /* of an inbox: how many writers have asked for a private queue */
+    _Atomic uint32_t tickets; /* of the main inbox: how many writers have asked for a private queue */
     _Alignas(DN_APART) _Atomic uint64_t freed;
     _Atomic uint64_t wanted; /* bit (place mod 64) of each writer that has found the queue full */
     _Alignas(DN_APART) dn_packet slots[DN_QUEUE_SLOTS];
@@ -49,35 +50,64 @@ typedef struct dn_queue {
 
 /* ---- Writing: reserve, fill in, publish. ---- */
 
+/* The way to one peer on one channel. p2p/ owns `backlog`, `backlog_link` and `gauge`. */
+typedef struct dn_outlet {
+    dn_queue *queue;                   /* NULL if the peer is far */
+    dn_nameplate *nameplate;           /* up to date only if it is near */
+    uint32_t slots_taken, bytes_taken; /* from a private queue */
+    uint32_t slots_freed, bytes_freed; /* as last read from the queue */
+    uint32_t haste_ends;               /* dn_slot_reserve_quickly may count `slots_taken` up to here */
+    uint32_t inbox_packets;
+    uint32_t ticket; /* its place, from 1, among those that asked the peer for a private queue */
+    bool has_private_queue;
+    unsigned char channel;
+    dn_list backlog;
+    dn_link backlog_link;
+    dn_gauge gauge;
+    dn_peer *peer;
+} dn_outlet;
+
+dn_outlet *dn_outlet_open(dn_peer *peer, unsigned channel);
+
+DN_INLINE dn_outlet *dn_outlet_to(dn_peer *peer, unsigned channel)
+{
+    return dn_likely(peer->outlets[channel]) ? peer->outlets[channel] : dn_outlet_open(peer, channel);
+}
+
+static inline bool dn_outlet_is_near(const dn_outlet *outlet)
+{
+    return outlet->queue;
+}
+
 typedef struct {
     dn_packet *packet; /* its slot; NULL for a far peer */
     char *payload;     /* NULL when there is no room; this process wakes when there is */
     uint32_t sequence, size, position;
 } dn_draft;
 
-dn_draft dn_slot_reserve(dn_peer *peer, size_t size);
+dn_draft dn_slot_reserve(dn_outlet *outlet, size_t size);
 
-static inline dn_draft dn_packet_reserve(dn_peer *peer, size_t size)
+static inline dn_draft dn_packet_reserve(dn_outlet *outlet, size_t size)
 {
-    if (dn_peer_is_near(peer))
-        return dn_slot_reserve(peer, size);
-    return (dn_draft){.payload = dn_fabric_reserve(peer), .size = (uint32_t)size};
+    if (dn_outlet_is_near(outlet))
+        return dn_slot_reserve(outlet, size);
+    return (dn_draft){.payload = dn_fabric_reserve(outlet->peer), .size = (uint32_t)size};
 }
 
 /* As dn_slot_reserve for a payload that fits the slot, but gives up when that takes any effort. */
-DN_INLINE bool dn_slot_reserve_quickly(dn_peer *peer, size_t size, dn_draft *draft)
+DN_INLINE bool dn_slot_reserve_quickly(dn_outlet *outlet, size_t size, dn_draft *draft)
 {
-    uint32_t slot = peer->slots_taken;
-    if (dn_unlikely(!peer->allows_haste || slot - peer->slots_freed == DN_QUEUE_SLOTS))
+    uint32_t slot = outlet->slots_taken;
+    if (dn_unlikely(slot == outlet->haste_ends))
         return false;
-    dn_packet *packet = &peer->queue->slots[slot % DN_QUEUE_SLOTS];
-    peer->slots_taken = slot + 1;
-    dn_prefetch_to_write(&peer->queue->slots[(slot + DN_SLOTS_AHEAD) % DN_QUEUE_SLOTS]);
+    dn_packet *packet = &outlet->queue->slots[slot % DN_QUEUE_SLOTS];
+    outlet->slots_taken = slot + 1;
+    dn_prefetch_to_write((char *)packet + DN_SLOTS_AHEAD * sizeof *packet);
     *draft = (dn_draft){packet, packet->short_payload, slot + 1, (uint32_t)size, 0};
     return true;
 }
 
-DN_INLINE void dn_slot_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
+DN_INLINE void dn_slot_publish(dn_outlet *outlet, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
     /* The header is written in one go, as the reader takes the line back each time that it looks. */
     draft.packet->kind = kind;
@@ -86,15 +116,15 @@ DN_INLINE void dn_slot_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_
     draft.packet->envelope = envelope;
     /* Release: a reader that sees the sequence number also sees the rest. */
     atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);
-    dn_peer_wake(peer);
+    dn_bell_ring(&outlet->nameplate->bell);
 }
 
-DN_INLINE void dn_packet_publish(dn_peer *peer, dn_draft draft, uint32_t kind, dn_envelope envelope)
+DN_INLINE void dn_packet_publish(dn_outlet *outlet, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
     if (draft.packet)
-        dn_slot_publish(peer, draft, kind, envelope);
+        dn_slot_publish(outlet, draft, kind, envelope);
     else
-        dn_fabric_publish(peer, draft.payload, draft.size, kind, envelope);
+        dn_fabric_publish(outlet->peer, draft.payload, draft.size, kind, envelope);
 }
 
 /* In a slot, a long packet may be published before it is whole, so that its reader copies while its writer
@@ -113,9 +143,13 @@ typedef struct {
     uint32_t slots_read, bytes_read;
 } dn_reader;
 
-/* The inbox is the first. */
-extern dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
-extern dn_reader *dn_readers_end, *dn_last_reader;
+/* The queues that this process reads on one channel. The inbox is the first. */
+typedef struct {
+    dn_reader *latest, *end;
+    dn_reader readers[1 + DN_PRIVATE_QUEUES];
+} dn_inlet;
+
+void dn_inlet_open(dn_inlet *inlet, unsigned channel);
 
 DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 {
@@ -124,15 +158,15 @@ DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 }
 
 /* NULL when all queues are empty. The readers take turns, so that no sender is passed over for long. */
-DN_INLINE dn_reader *dn_reader_next_with_packet(void)
+DN_INLINE dn_reader *dn_inlet_next_with_packet(dn_inlet *inlet)
 {
-    dn_reader *reader = dn_last_reader;
+    dn_reader *reader = inlet->latest;
     do {
-        if (++reader == dn_readers_end)
-            reader = dn_readers;
+        if (++reader == inlet->end)
+            reader = inlet->readers;
         if (dn_reader_has_packet(reader))
-            return dn_last_reader = reader;
-    } while (reader != dn_last_reader);
+            return inlet->latest = reader;
+    } while (reader != inlet->latest);
     return NULL;
 }
 
@@ -166,7 +200,7 @@ DN_INLINE void dn_reader_consume(dn_reader *reader)
 
 /* Whether every packet published so far has been consumed. In the inbox, one may lie behind a slot that
  * another writer has reserved and not yet filled. */
-bool dn_readers_are_exhausted(void);
+bool dn_inlet_is_exhausted(dn_inlet *inlet);
 
 /* Acts on a packet of kind DN_PACKET_SWITCH, which the caller then consumes. */
-void dn_reader_switch(const dn_packet *packet);
+void dn_inlet_switch(dn_inlet *inlet, const dn_packet *packet);

@@ -12,13 +12,14 @@
 dn_peer *dn_this_peer;
 bool dn_spread;
 int dn_near_count;
+atomic_uint dn_open_channels;
 
 /* Until the transport starts, a thread that waits for another sleeps on this. */
 static dn_bell early_bell;
 dn_bell *dn_this_bell = &early_bell;
 
 static dn_peer **near_peers;
-static bool each_is_a_machine;
+static bool each_is_a_machine, has_channels;
 
 static int read_setting(void)
 {
@@ -37,7 +38,14 @@ static int place_of(int rank)
     return dn_boot_local_rank(rank);
 }
 
-int dn_transport_start(void)
+static bool agree_on_channels(dn_job *job, bool wants_channels)
+{
+    atomic_compare_exchange_strong(&job->nameplates->channels, &(unsigned char){0},
+                                   wants_channels ? DN_CHANNELS : 1);
+    return job->nameplates->channels > 1;
+}
+
+int dn_transport_start(bool wants_channels)
 {
     if (dn_this_peer)
         return MPI_SUCCESS;
@@ -59,7 +67,7 @@ int dn_transport_start(void)
     dn_this_peer = &job->peers[dn_boot.rank];
     dn_this_bell = &dn_this_peer->nameplate->bell;
     dn_crowded = dn_boot.local_size > dn_boot.cores;
-    dn_queues_start();
+    has_channels = agree_on_channels(job, wants_channels);
     dn_direct_start();
     return MPI_SUCCESS;
 }
@@ -69,6 +77,11 @@ static __attribute__((destructor)) void note_exit(void)
 {
     if (dn_this_peer && dn_this_peer->nameplate->pid == getpid())
         dn_this_peer->nameplate->has_exited = true;
+}
+
+bool dn_peer_has_channels(const dn_peer *peer)
+{
+    return has_channels && peer->job == dn_this_peer->job && dn_peer_is_near(peer);
 }
 
 dn_peer *dn_world_peer(int rank)

@@ -9,9 +9,34 @@
 #include "base/publish.h"
 #include "base/wait.h"
 
-/* Keeps the traffic of one communicator apart. The low bits choose one of its lanes. */
+/* Keeps the traffic of one communicator apart. The low bits choose one of its lanes, and the high bits its
+ * channel. */
 typedef uint64_t dn_context;
 enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_CREATION, DN_LANE_PARTITIONED, DN_LANE_COUNT };
+
+/* Channels share no queue and no lock, so threads that use different ones do not meet. Only the main one
+ * leads to far peers and to other jobs. */
+enum { DN_MAIN_CHANNEL, DN_CHANNELS = 8, DN_CHANNEL_SHIFT = 61 };
+
+static inline unsigned dn_context_channel(dn_context context)
+{
+    return (unsigned)(context >> DN_CHANNEL_SHIFT);
+}
+
+/* The number of the channel wraps round. */
+static inline dn_context dn_context_on_channel(dn_context context, uint64_t channel)
+{
+    return context % (UINT64_C(1) << DN_CHANNEL_SHIFT) | channel << DN_CHANNEL_SHIFT;
+}
+
+/* A bit for each channel that a communicator of this process has ever had. The others are not polled. */
+extern atomic_uint dn_open_channels;
+
+static inline void dn_channel_open(unsigned channel)
+{
+    if (!(dn_open_channels & 1U << channel))
+        dn_open_channels |= 1U << channel;
+}
 
 typedef struct {
     dn_context context;
@@ -48,28 +73,20 @@ typedef struct {
     atomic_bool is_active;    /* it has not finalized */
     atomic_bool was_given_up; /* a far one has ended without a word, while nothing depended on it */
     atomic_int pid;
+    _Atomic unsigned char channels; /* in a job's first nameplate: how many its near ranks use */
     _Atomic uint64_t pid_space;     /* the namespace of `pid`, or 0 if that is not known */
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
 } dn_nameplate;
 
-/* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`, `backlog` and `gauge`.
- */
+/* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`. */
 typedef struct dn_peer {
-    struct dn_queue *queue;            /* where packets for it go, if it is near; changes under p2p's lock */
-    dn_nameplate *_Atomic nameplate;   /* a far peer's changes, under p2p's lock, at its first use */
-    uint32_t slots_taken, bytes_taken; /* from a private queue */
-    uint32_t slots_freed, bytes_freed; /* as last read from the queue */
-    uint32_t inbox_packets;
-    uint32_t ticket; /* this process's place, from 1, among those that asked it for a private queue */
-    bool is_near;    /* never changes, so any thread may ask */
-    bool has_private_queue;
-    bool allows_haste;             /* dn_slot_reserve_quickly may serve it */
+    struct dn_outlet *outlets[DN_CHANNELS]; /* each from its first use, and under its channel's lock */
+    dn_nameplate
+        *_Atomic nameplate; /* a far peer's changes, under the main channel's lock, at its first use */
+    bool is_near;
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
     atomic_bool is_on_trial;       /* a far peer at a port: nothing depends on it yet, so it may vanish */
     struct dn_request *headless;   /* the receive for which its next packet is meant, or NULL */
-    dn_list backlog;
-    dn_gauge gauge;
-    dn_link backlog_link;
     dn_name name;
     dn_job *job;
     struct dn_route *route; /* to a far peer, from its first use */
@@ -83,8 +100,12 @@ extern dn_bell *dn_this_bell;
 extern bool dn_spread;
 
 /* Maps the memory of the job that dn_boot describes. Only the first call does anything: the transport stays
- * up for the life of the process. */
-int dn_transport_start(void);
+ * up for the life of the process. The first rank of a machine to get here decides whether its ranks use more
+ * than the main channel, which pays only if they have threads. */
+int dn_transport_start(bool wants_channels);
+
+/* Whether a channel other than the main one may lead to the peer. The peer says the same of this process. */
+bool dn_peer_has_channels(const dn_peer *peer);
 
 static inline bool dn_peer_is_near(const dn_peer *peer)
 {

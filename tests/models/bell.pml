@@ -15,7 +15,7 @@ byte memory, buffer[ACTORS];
 #define is_buffered(actor) buffer[actor]
 #define drain(actor) memory = memory | buffer[actor]; buffer[actor] = 0
 
-byte consumed;  /* under dn_p2p_lock */
+byte consumed;  /* under the channel's lock */
 byte in_socket; /* PUBLISHED, for the network's messages */
 
 #ifdef NETWORK

@@ -28,7 +28,8 @@ static dn_detours *record(dn_detours **detours, const dn_team *team)
 
 static dn_envelope envelope_of(const dn_stream *stream, int rank)
 {
-    return (dn_envelope){.context = stream->origin / DN_LANE_COUNT * DN_LANE_COUNT | DN_LANE_COLLECTIVE,
+    dn_context context = stream->origin / DN_LANE_COUNT * DN_LANE_COUNT | DN_LANE_COLLECTIVE;
+    return (dn_envelope){.context = dn_context_on_channel(context, DN_MAIN_CHANNEL),
                          .source = rank,
                          .tag = (int)(stream->round & INT32_MAX)};
 }

@@ -13,7 +13,8 @@
 #include "insight/check/parts.h"
 #include "p2p/p2p.h"
 
-#define NOTES (~(dn_context)0 - (DN_LANE_COUNT - 1)) /* the context of them all */
+#define NOTES \
+    dn_context_on_channel(~(dn_context)(DN_LANE_COUNT - 1), DN_MAIN_CHANNEL) /* the context of them all */
 
 enum { NO_OP = -1, ROOTS_SIDE = -2 };
 enum { RING, LEADERS, PAIR }; /* a grid's neighbours count on from PAIR */

@@ -103,7 +103,8 @@ static bool would_be_missed(const dn_route *route, health state)
     dn_peer *peer = dn_peer_acquire(route->card.name);
     if (!peer)
         return false;
-    bool has_backlog = !dn_list_is_empty(&peer->backlog), is_on_trial = peer->is_on_trial;
+    const dn_outlet *outlet = peer->outlets[DN_MAIN_CHANNEL];
+    bool has_backlog = outlet && !dn_list_is_empty(&outlet->backlog), is_on_trial = peer->is_on_trial;
     dn_peer_release(peer);
     return !route->is_resting && !is_on_trial &&
            (has_backlog || route->put || route->taken || state == STALLED);

@@ -51,7 +51,6 @@ void dn_peer_seat(dn_peer *peer, int place)
 {
     peer->nameplate = &peer->job->nameplates[place];
     peer->is_near = true;
-    peer->queue = &peer->job->areas[place].inbox;
 }
 
 int dn_peer_place(const dn_peer *near)

@@ -1,4 +1,5 @@
 /* transport/shm/queue.c: finding room in a queue, and moving from an inbox to a private queue. */
+#include "base/memory.h"
 #include "transport/job.h"
 
 /* A peer that has been sent this many packets is likely to be sent many more. */
@@ -7,22 +8,30 @@ enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
 /* Crowded ranks share their caches, so they use only the start of each ring. */
 enum { CROWDED_LAP = 4 * DN_LARGEST_PAYLOAD };
 
-dn_reader dn_readers[1 + DN_PRIVATE_QUEUES];
-dn_reader *dn_readers_end = dn_readers, *dn_last_reader = dn_readers;
-
-static void add_reader(dn_queue *queue)
+dn_outlet *dn_outlet_open(dn_peer *peer, unsigned channel)
 {
-    *dn_readers_end++ = (dn_reader){.queue = queue, .next = queue->slots};
+    dn_outlet *outlet = dn_allocate_apart(sizeof *outlet);
+    *outlet = (dn_outlet){.queue = dn_peer_is_near(peer) ? &dn_peer_area(peer)->inboxes[channel] : NULL,
+                          .nameplate = peer->nameplate,
+                          .channel = (unsigned char)channel,
+                          .peer = peer};
+    return peer->outlets[channel] = outlet;
 }
 
-void dn_queues_start(void)
+static void add_reader(dn_inlet *inlet, dn_queue *queue)
 {
-    add_reader(&dn_peer_area(dn_this_peer)->inbox);
+    *inlet->end++ = (dn_reader){.queue = queue, .next = queue->slots};
 }
 
-void dn_reader_switch(const dn_packet *packet)
+void dn_inlet_open(dn_inlet *inlet, unsigned channel)
 {
-    add_reader(&dn_peer_area(dn_this_peer)->private_queues[packet->envelope.tag]);
+    inlet->latest = inlet->end = inlet->readers;
+    add_reader(inlet, &dn_peer_area(dn_this_peer)->inboxes[channel]);
+}
+
+void dn_inlet_switch(dn_inlet *inlet, const dn_packet *packet)
+{
+    add_reader(inlet, &dn_peer_area(dn_this_peer)->private_queues[packet->envelope.tag]);
 }
 
 size_t dn_packet_await(const dn_packet *packet, size_t size)
@@ -35,11 +44,11 @@ size_t dn_packet_await(const dn_packet *packet, size_t size)
     }
 }
 
-bool dn_readers_are_exhausted(void)
+bool dn_inlet_is_exhausted(dn_inlet *inlet)
 {
-    const dn_reader *inbox = dn_readers;
+    const dn_reader *inbox = inlet->readers;
     return (uint32_t)(atomic_load(&inbox->queue->taken) >> 32) == inbox->slots_read &&
-           !dn_reader_next_with_packet();
+           !dn_inlet_next_with_packet(inlet);
 }
 
 void dn_queue_wake_writers(dn_queue *queue)
@@ -61,18 +70,19 @@ static claim claim_after(uint32_t slots, uint32_t bytes, size_t size)
     return (claim){slots, position, position + length};
 }
 
-static bool is_known_free(const dn_peer *peer, claim room)
+static bool is_known_free(const dn_outlet *outlet, claim room)
 {
-    return room.slot - peer->slots_freed < DN_QUEUE_SLOTS && room.end - peer->bytes_freed <= DN_QUEUE_BYTES;
+    return room.slot - outlet->slots_freed < DN_QUEUE_SLOTS &&
+           room.end - outlet->bytes_freed <= DN_QUEUE_BYTES;
 }
 
-static bool is_free_now(dn_peer *peer, claim room)
+static bool is_free_now(dn_outlet *outlet, claim room)
 {
     /* Acquire: pairs with dn_reader_consume. */
-    uint64_t freed = atomic_load_explicit(&peer->queue->freed, memory_order_acquire);
-    peer->slots_freed = (uint32_t)(freed >> 32);
-    peer->bytes_freed = (uint32_t)freed;
-    return is_known_free(peer, room);
+    uint64_t freed = atomic_load_explicit(&outlet->queue->freed, memory_order_acquire);
+    outlet->slots_freed = (uint32_t)(freed >> 32);
+    outlet->bytes_freed = (uint32_t)freed;
+    return is_known_free(outlet, room);
 }
 
 /* The reader may have made room since the caller looked, and found the bit clear. So whoever sets the bit
@@ -95,24 +105,25 @@ static dn_draft draft_in(dn_queue *queue, claim room, size_t size)
     return (dn_draft){packet, payload, room.slot + 1, (uint32_t)size, room.position};
 }
 
-static dn_draft reserve_privately(dn_peer *peer, size_t size)
+static dn_draft reserve_privately(dn_outlet *outlet, size_t size)
 {
-    claim room = claim_after(peer->slots_taken, peer->bytes_taken, size);
-    if (!is_known_free(peer, room) && !is_free_now(peer, room))
-        return refuse(peer->queue);
-    peer->slots_taken = room.slot + 1;
-    peer->bytes_taken = room.end;
-    return draft_in(peer->queue, room, size);
+    claim room = claim_after(outlet->slots_taken, outlet->bytes_taken, size);
+    if (!is_known_free(outlet, room) && !is_free_now(outlet, room))
+        return refuse(outlet->queue);
+    outlet->slots_taken = room.slot + 1;
+    outlet->bytes_taken = room.end;
+    outlet->haste_ends = dn_checking ? outlet->slots_taken : outlet->slots_freed + DN_QUEUE_SLOTS;
+    return draft_in(outlet->queue, room, size);
 }
 
 /* Others write here too, so the counts may have wrapped round since this process last read them. */
-static dn_draft reserve_in_inbox(dn_peer *peer, size_t size)
+static dn_draft reserve_in_inbox(dn_outlet *outlet, size_t size)
 {
-    dn_queue *inbox = peer->queue;
+    dn_queue *inbox = outlet->queue;
     uint64_t taken = atomic_load(&inbox->taken);
     for (;;) {
         claim room = claim_after((uint32_t)(taken >> 32), (uint32_t)taken, size);
-        if (is_free_now(peer, room)) {
+        if (is_free_now(outlet, room)) {
             if (atomic_compare_exchange_weak(&inbox->taken, &taken,
                                              (uint64_t)(room.slot + 1) << 32 | room.end))
                 return draft_in(inbox, room, size);
@@ -126,29 +137,28 @@ static dn_draft reserve_in_inbox(dn_peer *peer, size_t size)
 }
 
 /* The reader starts on the private queue only when it has read the switch, which keeps packets in order. */
-static void try_to_switch(dn_peer *peer)
+static void try_to_switch(dn_outlet *outlet)
 {
-    dn_queue *inbox = peer->queue;
-    if (!peer->ticket)
-        peer->ticket = atomic_fetch_add(&inbox->tickets, 1) + 1;
-    if (peer->ticket > DN_PRIVATE_QUEUES)
+    dn_area *area = dn_peer_area(outlet->peer);
+    if (!outlet->ticket)
+        outlet->ticket = atomic_fetch_add(&area->inboxes[DN_MAIN_CHANNEL].tickets, 1) + 1;
+    if (outlet->ticket > DN_PRIVATE_QUEUES)
         return;
-    dn_draft draft = reserve_in_inbox(peer, 0);
+    dn_draft draft = reserve_in_inbox(outlet, 0);
     if (!draft.packet)
         return;
-    int index = (int)peer->ticket - 1;
-    dn_slot_publish(peer, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
-    peer->queue = &dn_peer_area(peer)->private_queues[index];
-    peer->slots_freed = peer->bytes_freed = 0;
-    peer->has_private_queue = true;
-    peer->allows_haste = !dn_checking;
+    int index = (int)outlet->ticket - 1;
+    dn_slot_publish(outlet, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
+    outlet->queue = &area->private_queues[index];
+    outlet->slots_freed = outlet->bytes_freed = 0;
+    outlet->has_private_queue = true;
 }
 
-dn_draft dn_slot_reserve(dn_peer *peer, size_t size)
+dn_draft dn_slot_reserve(dn_outlet *outlet, size_t size)
 {
     /* Processes of other jobs come and go, and would not give a private queue back. */
-    if (!peer->has_private_queue && ++peer->inbox_packets > PACKETS_BEFORE_PRIVATE_QUEUE &&
-        peer->job == dn_this_peer->job)
-        try_to_switch(peer);
-    return peer->has_private_queue ? reserve_privately(peer, size) : reserve_in_inbox(peer, size);
+    if (!outlet->has_private_queue && ++outlet->inbox_packets > PACKETS_BEFORE_PRIVATE_QUEUE &&
+        outlet->peer->job == dn_this_peer->job)
+        try_to_switch(outlet);
+    return outlet->has_private_queue ? reserve_privately(outlet, size) : reserve_in_inbox(outlet, size);
 }
