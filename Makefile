@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 # When this changes, CMake looks again for the optional tools.
 SYSTEM_PACKAGES ?= /var/lib/dpkg/status
 
-.PHONY: all demo test install package clean
+.PHONY: all demo test bench install package clean
 
 all:
 	@if [ -n "$(OPTIONS)" ] || [ ! -e "$(BUILD)/configured" ] || [ "$(SYSTEM_PACKAGES)" -nt "$(BUILD)/configured" ]; \
@@ -27,6 +27,9 @@ test:
 	@$(MAKE) all
 	@cmake --build "$(BUILD)" --parallel $(JOBS) --target tests
 	ctest --test-dir "$(BUILD)" --parallel $$(($(JOBS) + 1)) --output-on-failure --no-tests=error
+
+bench: all
+	bench/compare.py "$(BUILD)"
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
