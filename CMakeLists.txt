@@ -3,6 +3,7 @@ project(Dunlin VERSION 0.1.0 DESCRIPTION "MPI 5.0 for Linux" LANGUAGES C)
 
 option(DUNLIN_TUNE "Optimise across files and bind symbols at load time; off for quick rebuilds" ON)
 option(DUNLIN_WERROR "Treat warnings as errors" OFF)
+option(DUNLIN_FUZZ "Link tests/fuzz with libFuzzer; tests/fuzz/run.sh sets it" OFF)
 set(DUNLIN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)

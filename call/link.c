@@ -26,7 +26,7 @@ static void post(dn_link *link, const void *data, size_t size, int rank, int tag
 
 void dn_link_post(dn_link *link, const dn_bytes *bytes, int rank)
 {
-    bool is_short = bytes->size <= DN_MOST_SHORT;
+    bool is_short = dn_link_is_short(bytes);
     post(link, bytes->data, is_short ? bytes->size : 0, rank, DN_TAG_SHORT);
     if (!is_short)
         post(link, bytes->data, bytes->size, rank, DN_TAG_LONG);

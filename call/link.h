@@ -39,10 +39,16 @@ void dn_link_close(dn_link *link);
 
 void dn_link_send_long(const dn_link *link, const dn_bytes *bytes, int rank);
 
+/* An empty one, which only a faulty sender makes, counts as long: alone it would pass for an announcement. */
+DN_INLINE bool dn_link_is_short(const dn_bytes *bytes)
+{
+    return bytes->size > 0 && bytes->size <= DN_MOST_SHORT;
+}
+
 /* Sends a letter or a bundle. Ranks are those of the link's communicator. */
 DN_INLINE void dn_link_send(const dn_link *link, const dn_bytes *bytes, int rank)
 {
-    if (dn_likely(bytes->size <= DN_MOST_SHORT))
+    if (dn_likely(dn_link_is_short(bytes)))
         MPI_Send(bytes->data, (int)bytes->size, MPI_BYTE, rank, DN_TAG_SHORT, link->comm);
     else
         dn_link_send_long(link, bytes, rank);

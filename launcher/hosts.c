@@ -160,8 +160,19 @@ static const char *find_value(char **words, const char *keys)
     return NULL;
 }
 
+/* Here a comment needs no space before it. */
+static void blank_comment(char **words)
+{
+    for (bool in_comment = false; *words; words++) {
+        char *end = in_comment ? *words : strchrnul(*words, '#');
+        in_comment |= *end == '#';
+        *end = '\0';
+    }
+}
+
 bool host_list_add_line(host_list *self, char **words, start_failure *failure)
 {
+    blank_comment(words);
     const char *given = find_value(words + 1, "slots count cpu");
     const char *limit = find_value(words + 1, "max_slots max-slots slots_max slots-max");
     const char *user = find_value(words + 1, "user username user-name user_name");

@@ -102,7 +102,8 @@ static void destroy(void *subject)
         stream_close(&each->streams[1]);
         connection_close(each->connection);
     }
-    for (job_round *round = self->rounds; round < self->rounds + self->round_count; round++) {
+    for (int i = 0; i < self->round_count; i++) {
+        job_round *round = &self->rounds[i];
         if (round->members < self->local_size)
             job_round_close(round);
         cards_free(round, self->size);

@@ -22,17 +22,9 @@ static void add_hosts(parser *self, char *value)
         quit(failure.status, "%s: %s", self->option, failure.reason);
 }
 
-/* Here a comment needs no space before it. */
 static void add_host_line(parser *self, char **words)
 {
     start_failure failure;
-    bool in_comment = false;
-
-    for (char **word = words; *word; word++) {
-        char *end = in_comment ? *word : strchrnul(*word, '#');
-        in_comment |= *end == '#';
-        *end = '\0';
-    }
     if (!host_list_add_line(hosts_in_scope(self), words, &failure))
         quit(failure.status, "%s: %s", self->option, failure.reason);
 }

@@ -3,6 +3,7 @@
 #include "plan.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,14 @@ static int64_t take_number(reader *order)
     return strtoll(take(order), NULL, 10);
 }
 
+/* A number out of range garbles the text, and reads as `least`. */
+static int take_between(reader *order, int least, int most)
+{
+    int number = least;
+    order->garbled |= !read_number(take(order), least, most, &number);
+    return number;
+}
+
 static void take_list(reader *order, strings *list)
 {
     for (int64_t count = take_number(order); count > 0 && !order->garbled; count--)
@@ -47,7 +56,7 @@ static bool take_order(reader *order, plan *self, start_failure *failure)
     take_list(order, &self->environment);
     for (int64_t programs = take_number(order); programs > 0 && !order->garbled; programs--) {
         program *added = plan_add_program(self);
-        added->processes = take_number(order);
+        added->processes = take_between(order, 0, INT_MAX);
         const char *hosts = take(order);
         if (*hosts && !host_list_add(&added->hosts, hosts, failure))
             return false;
@@ -56,7 +65,7 @@ static bool take_order(reader *order, plan *self, start_failure *failure)
         added->variables.restricted = take_number(order);
         take_list(order, &added->variables.settings);
         take_list(order, &added->words);
-        order->garbled |= added->processes < 0 || added->words.count == 0;
+        order->garbled |= added->words.count == 0;
     }
     return (!order->garbled && plan_size(self) > 0) ||
            refuse(failure, STATUS_FAILED, "the launcher could not read the order");
@@ -159,13 +168,13 @@ bool plan_read(plan *self, const char *text, size_t size)
     self->facts.secret[1] = take_number(&order);
     self->input_rank = take_number(&order);
     self->binding.kind = take_number(&order);
-    self->binding.level = take_number(&order);
+    self->binding.level = take_between(&order, 0, LEVELS);
     self->binding.parts = take_number(&order);
     self->binding.spread = take_number(&order);
     self->binding.reported = take_number(&order);
     self->cpus = take_optional(&order);
     options.universe_size = take_number(&order);
-    channels_set_patience(take_number(&order));
+    channels_set_patience(take_between(&order, 1, INT_MAX));
     umask(take_number(&order));
     enter(self, take(&order));
     return !order.garbled;

@@ -27,14 +27,28 @@ bool is_one_of(const char *text, const char *list)
     return is_among(text, strlen(text), list);
 }
 
-void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
+static char *read_text(const char *path)
 {
     FILE *file = fopen(path, "re");
-    if (!file)
+    char *text = NULL;
+    ssize_t length = file ? getdelim(&text, &(size_t){0}, '\0', file) : 0;
+
+    if (!file || ferror(file))
         quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, file) > 0;) {
-        static const char byte_order_mark[] = "\xef\xbb\xbf";
+    fclose(file);
+    if (length <= 0)
+        replace(&text, "");
+    else if (text[length - 1] == '\0')
+        quit(STATUS_USAGE, "%s has zero bytes, as UTF-16 does: save it as UTF-8", path);
+    return text;
+}
+
+void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *text = read_text(path);
+
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));) {
         char *start = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0), *comment = start;
         while ((comment = strchr(comment, '#')) && comment > start && !isspace((unsigned char)comment[-1]))
             comment++;
@@ -46,8 +60,5 @@ void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
             use(self, words.items);
         strings_free(&words);
     }
-    if (ferror(file))
-        quit(STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    free(line);
-    fclose(file);
+    free(text);
 }

@@ -112,11 +112,11 @@ void remote_receive(host *source, frame head, const char *payload, size_t size)
         say("on host %s: %s", source->name, payload);
     else if (head.kind == FRAME_FAIL)
         fail(head.value, "on host %s: %s", source->name, payload);
-    else if (head.kind == FRAME_STARTED && *place)
+    else if (head.kind == FRAME_STARTED && *place && !(*place)->started)
         note_start(*place, source, head.value, payload);
     else if (head.kind == FRAME_OVER && *place)
         end_part(place, source);
-    else if (subject)
+    else if (subject && subject->host == source)
         receive_for_rank(subject, head, payload, size);
 }
 

@@ -151,3 +151,4 @@ add_dependencies(tests_cluster tests_launcher)
 
 add_subdirectory(network/libfabric)
 add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)
+add_subdirectory(fuzz)

@@ -156,7 +156,8 @@ int dn_darray_expand(const dn_recipe *recipe, dn_type **result)
         if (processes < 1)
             return dn_error(MPI_ERR_ARG, "array_of_psizes[%" PRId64 "] is %" PRId64 ", but must be positive",
                             i, processes);
-        grid *= processes;
+        if (__builtin_mul_overflow(grid, processes, &grid))
+            grid = 0;
     }
     if (dimensions > 0 && grid != size)
         return dn_error(MPI_ERR_ARG, "the product of array_of_psizes is not the size, %" PRId64, size);

@@ -4,7 +4,7 @@
  * on. */
 #include "groups.h"
 
-enum { SERVERS = 2, TAG_SHORT = 0, TAG_PARCEL = 2 };
+enum { SERVERS = 2, TAG_SHORT = 0, TAG_LONG = 1, TAG_PARCEL = 2 };
 
 static MPI_Comm merged;
 
@@ -47,8 +47,13 @@ static void misbehave(void)
     EXCHANGE("\x0c\0\0\0\x7fok", unfit);
     EXCHANGE("\x0c\0\0\0\1ok", unfit);
 
-    /* It lists a parcel of 2^49 bytes, and sends two. */
+    /* It announces a long letter, which is empty. */
     MPI_Request request;
+    MPI_Isend("", 0, MPI_BYTE, 0, TAG_LONG, merged, &request);
+    EXCHANGE("", "cannot be read");
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+
+    /* It lists a parcel of 2^49 bytes, and sends two. */
     MPI_Isend("\5x", 2, MPI_BYTE, 0, TAG_PARCEL, merged, &request);
     EXCHANGE("\x1c\0\0\0\1\0\x80\x80\x80\x80\x80\x80\x80\1\1\0\0\0\0\0\0\0", unfit);
     MPI_Wait(&request, MPI_STATUS_IGNORE);

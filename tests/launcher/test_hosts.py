@@ -62,6 +62,7 @@ class Placement(HostsTest):
             ("a:2\nb:1 ifhn=b-fast\n", [], "a a b"),
             ("a slots=2\nb\tslots = 1 # small\nc slots= 1\n", [], "a a b c"),
             ("\ufeff# made on Windows\r\n\r\na:2\r\nb", [], "a a b"),
+            ("# lines end in CR\ra slots=2\rb\r", [], "a a b"),
             ("a:2#big\nb#was slots=4\n", [], "a a b"),
             ("a\na\nb\nb\n", [], "a a b b"),
             ("a user=me\nyou@b\n", [], "me@a you@b"),
@@ -82,6 +83,7 @@ class Placement(HostsTest):
             ("a slots=many", 'not "many"'),
             ("a[3-1]", "no range"),
             ("a[0-99999999]", "at most 65536 hosts"),
+            ("n\0o\0d\0e\0", "save it as UTF-8"),
             ("# nothing", "names no host"),
             ("a max_slots=1", "room for 1 of 2"),
         ):

@@ -22,7 +22,8 @@ void dn_statements_add(dn_statements *all, size_t count, const dn_statement adde
 
 bool dn_statement_is_sound(const dn_statement *statement)
 {
-    return (unsigned)statement->state <= DN_STATE_UNKNOWN &&
+    return (unsigned)statement->state <= DN_STATE_UNKNOWN && dn_name_job(statement->who) != 0 &&
+           statement->job_size <= 1 << DN_RANK_BITS &&
            (statement->job_size > 0 || statement->whom == DN_NOBODY) && is_ended(statement->function) &&
            is_ended(statement->site.file) && is_ended(statement->deed) && is_ended(statement->near_miss);
 }

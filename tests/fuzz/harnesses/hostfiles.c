@@ -1,0 +1,90 @@
+/* Lists of hosts. The input is read as a hostfile, as the value of --host, and as Slurm's two variables. */
+#include "launcher.h"
+
+#include "parser.h"
+#include "placement.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static int file;
+static char *path;
+
+void harness_start(void)
+{
+    file = memfd_create("hosts", 0);
+    path = format("/proc/self/fd/%d", file);
+}
+
+static void add_line(parser *self, char **words)
+{
+    has_failed = has_failed || !host_list_add_line(&self->plan->hosts, words, &(start_failure){0});
+}
+
+static void read_hostfile(plan *self, const char *text)
+{
+    REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, text, strlen(text), 0) >= 0);
+    read_lines(&(parser){.plan = self}, path, add_line);
+}
+
+static void read_option(plan *self, const char *text)
+{
+    has_failed = !host_list_add(&self->hosts, text, &(start_failure){0});
+}
+
+/* The first line has the nodes, and the rest has the tasks. Unlike setenv, this keeps no copies. */
+static void read_allocation(plan *self, const char *text)
+{
+    const char *end = strchrnul(text, '\n');
+    char *variables[] = {"SLURM_JOB_ID=1", format("SLURM_JOB_NODELIST=%.*s", (int)(end - text), text),
+                         format("SLURM_TASKS_PER_NODE=%s", *end ? end + 1 : ""), NULL};
+    char **usual = environ;
+    environ = variables;
+    has_failed = !host_list_add_allocation(&self->hosts, &(start_failure){0});
+    environ = usual;
+    free(variables[1]);
+    free(variables[2]);
+}
+
+/* Whatever is accepted can be placed, and is safe on a remote shell's command line. */
+static bool is_accepted_by(void (*read)(plan *, const char *), const char *text)
+{
+    plan made = {.by_node = strlen(text) % 2, .local_only = true};
+    plan_add_program(&made)->processes = 7;
+    read(&made, text);
+    for (int i = 0; i < made.hosts.count; i++) {
+        const struct host_entry *entry = &made.hosts.entries[i];
+        const char *name = entry->host->name;
+        REQUIRE(entry->slots > 0 && entry->host->most >= 0);
+        REQUIRE(*name && *name != '-' && !strpbrk(name, " \t\r\n;&|<>()$`'\"\\*?[]{}!#~"));
+    }
+    start_failure failure;
+    bool is_sound = !has_failed && made.hosts.count > 0 && placement_settle(&made, &failure) &&
+                    placement_choose(&made, this_host(), &failure);
+    plan_free(&made);
+    launcher_reset();
+    return is_sound;
+}
+
+bool harness_run(input bytes)
+{
+    char *text = as_text(bytes);
+    bool is_sound = is_accepted_by(read_hostfile, text);
+    is_sound |= is_accepted_by(read_option, text);
+    is_sound |= is_accepted_by(read_allocation, text);
+    free(text);
+    return is_sound;
+}
+
+void harness_seeds(void)
+{
+    SEED("MPICH", true, "\xef\xbb\xbf# two hosts\r\na:4 ifhn=a-fast\r\n\r\nme@b#small\r\nlocalhost:2");
+    SEED("Open MPI", true, "a slots=2 max_slots=8\nb slots = 1 user=me\nfe80::1%eth0 cpu= 3\n");
+    SEED("option", true, "a,b:4,me@c,rack[1-2]node[01-04,09]:2");
+    SEED("Slurm", true, "n[1-3],m\n4(x2),3,1");
+    SEED("an option of ssh", false, "-oProxyCommand=true");
+    SEED("a falling range", false, "a[3-1]");
+    SEED("too little room", false, "a max_slots=1");
+}

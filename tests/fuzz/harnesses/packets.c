@@ -1,0 +1,283 @@
+/* Packets from two far processes, from their handshake on, mixed with this process's sends and receives. */
+#include "harness.h"
+#include "provider.h"
+
+#include "base/counters.h"
+#include "base/status.h"
+#include "p2p/aside.h"
+#include "p2p/network.h"
+#include "p2p/protocol.h"
+#include "transport/fabric/route.h"
+
+enum { PACKET, FULL_PACKET, RECEIVE, SEND, CANCEL, TOGGLE_BUSY, ACTIONS };
+enum { PEERS = 2, FAR_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 64, SIZE_UNIT = 2305 };
+
+/* A header is given as its difference from a sound one: its key, its size and its sequence number are right
+ * when they are 0. A reply names a request by its place among `requests`. */
+typedef struct {
+    dn_header header;
+    char payload[DN_LARGEST_PAYLOAD];
+} packet;
+
+typedef struct {
+    uint8_t size, is_in_units, is_scattered;
+    dn_envelope envelope;
+} operation;
+
+static dn_peer *peers[PEERS];
+static dn_type *scattered;
+static dn_request requests[MOST_REQUESTS];
+static int request_count;
+
+void harness_start(void)
+{
+    MPI_Datatype type;
+    MPI_Init(NULL, NULL);
+    MPI_Type_create_resized(MPI_BYTE, 0, 2, &type);
+    MPI_Type_commit(&type);
+    scattered = dn_handle_find((uintptr_t)type, DN_KIND_TYPE);
+    REQUIRE(dn_network_join() == MPI_SUCCESS);
+}
+
+static dn_card card_of(int rank)
+{
+    dn_card card = {dn_name_of(FAR_JOB, rank), .job_size = PEERS + 1, .rails = 2, .provider = "tcp"};
+    card.address_size = dn_this_card.address_size;
+    return card;
+}
+
+/* The provider finishes one operation at each look, and not each is news. */
+static void settle(void)
+{
+    while (dn_progress() || dn_operations_in_flight > 0)
+        continue;
+}
+
+/* Only a handshake may come from a process that has not been met. */
+static void deliver(input bytes, bool is_full)
+{
+    static packet it;
+    dn_header *header = &it.header;
+    TAKE(&bytes, *header);
+    size_t size = is_full ? sizeof it.payload : bytes.size;
+    take_bytes(&bytes, it.payload, size);
+    if (header->kind != DN_HELLO && header->kind != DN_WELCOME)
+        header->sender %= PEERS;
+    const dn_route *route = dn_route_find(header->sender);
+    header->key ^= dn_this_card.key;
+    header->size ^= size;
+    header->sequence += route ? route->received : 0;
+    bool is_reply = header->kind == DN_ACCEPT || header->kind == DN_DATA || header->kind == DN_CANCELLED;
+    if (is_reply && header->envelope.context < (uint64_t)request_count)
+        header->envelope.context = requests[header->envelope.context].ticket;
+    provider_deliver(&it, sizeof *header + size);
+}
+
+/* Each buffer has memory of exactly its size. */
+static void start(input bytes, bool is_send)
+{
+    operation wanted;
+    TAKE(&bytes, wanted);
+    if (request_count == MOST_REQUESTS)
+        return;
+    dn_request *request = &requests[request_count++];
+    size_t size = wanted.size * (size_t)(wanted.is_in_units ? SIZE_UNIT : 1);
+    dn_buffer data = dn_bytes(dn_allocate_zeroed(wanted.is_scattered ? 2 : 1, size), size);
+    data.type = wanted.is_scattered ? scattered : data.type;
+    *request = (dn_request){0};
+    if (is_send)
+        dn_send_start(request, &data, peers[wanted.envelope.context % PEERS], wanted.envelope);
+    else
+        dn_receive_start(request, &data, wanted.envelope);
+}
+
+static void cancel(dn_request *request)
+{
+    if (!dn_receive_cancel(request))
+        dn_send_cancel(request);
+}
+
+static void act(int action, input bytes)
+{
+    if (action == PACKET || action == FULL_PACKET)
+        deliver(bytes, action == FULL_PACKET);
+    else if (action == RECEIVE || action == SEND)
+        start(bytes, action == SEND);
+    else if (action == TOGGLE_BUSY)
+        provider_is_busy = !provider_is_busy;
+    else if (request_count > 0)
+        cancel(&requests[bytes.size % request_count]);
+    settle();
+}
+
+/* ---- Afterwards the peers behave, and that must end every request. ---- */
+
+static void say(dn_request *request, uint32_t kind, size_t offset, size_t size)
+{
+    static const char zeroes[DN_LARGEST_PAYLOAD];
+    dn_envelope envelope = dn_address_to(request->ticket, offset);
+    REQUIRE(dn_fabric_pass_up(&(dn_arrival){request->peer->name, kind, size, envelope, zeroes}));
+    settle();
+}
+
+static void finish(dn_request *request)
+{
+    if (!dn_request_is_complete(request) && !dn_receive_cancel(request) && request->stage == DN_MATCHED) {
+        request->peer->headless = request; /* a later offer may have taken its place */
+        say(request, DN_HEAD, 0, DN_LARGEST_PAYLOAD);
+    }
+    if (!dn_request_is_complete(request) && request->stage == DN_OFFERED)
+        say(request, DN_ACCEPT, 0, sizeof(dn_note));
+    while (!dn_request_is_complete(request))
+        say(request, DN_DATA, dn_status_bytes(&request->status) - request->remaining,
+            dn_min(request->remaining, DN_LARGEST_PAYLOAD));
+    free(request->buffer.base);
+}
+
+static void drop_the_unexpected(void)
+{
+    for (dn_envelope oldest; dn_messages_list(1, &oldest) > 0; settle()) {
+        dn_request receive;
+        dn_buffer nowhere = dn_bytes(NULL, 0);
+        dn_message_receive_start(&receive, &nowhere, dn_message_take(oldest, &(MPI_Status){0}));
+        REQUIRE(dn_request_is_complete(&receive));
+    }
+    dn_list asides = dn_asides_take();
+    dn_list_each (link, &asides)
+        free(link);
+}
+
+/* False if a route has failed. */
+static bool end_routes(void)
+{
+    bool are_sound = true;
+    dn_list_each (link, &dn_routes) {
+        dn_route *route = dn_container_of(link, dn_route, link);
+        are_sound &= !route->failure;
+        route->is_open = true;
+        dn_route_end(route);
+    }
+    provider_is_busy = false;
+    for (settle(); !dn_list_is_empty(&dn_routes_with_chores);)
+        settle();
+    return are_sound;
+}
+
+/* It is sound if nothing was refused, and all requests have completed. */
+bool harness_run(input bytes)
+{
+    int64_t strange = dn_counter_read(DN_COUNT_STRANGE_PACKETS);
+    for (int rank = 0; rank < PEERS; rank++) {
+        dn_card card = card_of(rank);
+        peers[rank] = dn_peer_meet(&card);
+        dn_route_to(peers[rank]);
+    }
+    uint8_t action;
+    input step;
+    for (int count = 0; count < MOST_PACKETS && take_step(&bytes, &action, &step); count++)
+        act(action % ACTIONS, step);
+
+    bool is_sound = dn_counter_read(DN_COUNT_STRANGE_PACKETS) == strange;
+    for (int i = 0; i < request_count; i++)
+        is_sound &= dn_request_is_complete(&requests[i]);
+    is_sound &= end_routes();
+    for (; request_count > 0; request_count--)
+        finish(&requests[request_count - 1]);
+    drop_the_unexpected();
+    for (int rank = 0; rank < PEERS; rank++)
+        dn_peer_release(peers[rank]);
+    dn_routes_sweep();
+    REQUIRE(dn_list_is_empty(&dn_routes));
+    return is_sound;
+}
+
+/* ---- Seeds ---- */
+
+static void seed_packet(int action, dn_header header, const void *payload, size_t size)
+{
+    static packet it;
+    it.header = header;
+    memcpy(it.payload, payload, size);
+    seed_step(action, &it, sizeof header + size);
+}
+
+static void seed_note(uint32_t kind, dn_note note)
+{
+    seed_packet(PACKET, (dn_header){.kind = kind}, &note, sizeof note);
+}
+
+/* Starts a seed with an open route, and with one operation. */
+static void seed_opening(int action, operation first)
+{
+    seed_packet(PACKET, (dn_header){.kind = DN_WELCOME}, "", 0);
+    seed_step(action, &first, sizeof first);
+}
+
+static void seed_receives(void)
+{
+    seed_opening(RECEIVE, (operation){.size = 8, .envelope = {0, MPI_ANY_SOURCE, MPI_ANY_TAG}});
+    seed_packet(PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
+    seed_packet(PACKET, (dn_header){.kind = DN_EAGER}, "first", 5);
+    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_ASIDE}, "aside", 5);
+    seed_note(DN_OFFER, (dn_note){.offer = {.send = 1, .size = 1}});
+    seed_note(DN_CANCEL, (dn_note){.offer = {.send = 1}});
+    seed_end("eager", true);
+
+    seed_opening(RECEIVE, (operation){.size = 8, .is_scattered = true});
+    seed_note(DN_OFFER, (dn_note){.offer = {.size = 6}});
+    seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "abc", 3);
+    seed_packet(PACKET, (dn_header){.kind = DN_DATA, .envelope = dn_address_to(0, 3)}, "def", 3);
+    seed_end("pieces", true);
+
+    seed_opening(RECEIVE, (operation){.size = 8});
+    seed_note(DN_OFFER, (dn_note){.offer = {.size = 6}});
+    seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "too long", 8);
+    seed_end("piece past the end", false);
+
+    seed_opening(RECEIVE, (operation){.size = 64, .is_in_units = true});
+    seed_note(DN_OFFER, (dn_note){.offer = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
+    seed_packet(FULL_PACKET, (dn_header){.kind = DN_HEAD}, "", 0);
+    seed_end("head and read", true);
+
+    struct {
+        dn_offer offer;
+        dn_stamp_size stamp_size;
+        char stamp[4], data[4];
+    } stamped = {{.size = 4, .reach = DN_IN_PACKET}, 4, "abc", "def"};
+    seed_opening(RECEIVE, (operation){.size = 8});
+    seed_packet(PACKET, (dn_header){.kind = DN_OFFER}, &stamped, sizeof stamped);
+    seed_end("stamped", true);
+}
+
+static void seed_sends(void)
+{
+    const operation long_send = {.size = 255, .is_in_units = true};
+    seed_opening(SEND, long_send);
+    seed_note(DN_ACCEPT, (dn_note){.range.size = 2 * (size_t)DN_LARGEST_PAYLOAD});
+    seed_end("accepted", true);
+
+    seed_opening(SEND, long_send);
+    seed_note(DN_ACCEPT, (dn_note){.range.size = 1 << 20});
+    seed_end("more accepted than offered", false);
+
+    seed_opening(SEND, long_send);
+    SEED_STEP(CANCEL, "");
+    seed_note(DN_CANCELLED, (dn_note){0});
+    seed_end("cancelled", true);
+}
+
+void harness_seeds(void)
+{
+    seed_receives();
+    seed_sends();
+
+    dn_card card = card_of(PEERS);
+    SEED_STEP(TOGGLE_BUSY, "");
+    seed_packet(PACKET, (dn_header){.sender = card.name, .kind = DN_HELLO}, &card, sizeof card);
+    for (uint32_t kind = DN_CONGESTED; kind <= DN_GOODBYE; kind++)
+        seed_packet(PACKET, (dn_header){.kind = kind}, "", 0);
+    seed_end("greeting and goodbye", true);
+
+    seed_packet(PACKET, (dn_header){.key = 1, .kind = DN_EAGER}, "", 0);
+    seed_end("wrong key", false);
+}

@@ -1,0 +1,11 @@
+/* A libfabric.so.1 with one provider, which passes for TCP and has no network: what is sent goes nowhere. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Completes the oldest receive that is posted. */
+void provider_deliver(const void *bytes, size_t size);
+
+/* While this is set, it asks for each send and read to be tried again. */
+extern bool provider_is_busy;
