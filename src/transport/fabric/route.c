@@ -150,7 +150,8 @@ void dn_route_revive(dn_route *route)
 {
     if (!route->nameplate.was_given_up || route->is_open || !dn_route_is_within_job(route))
         return;
-    route->nameplate.was_given_up = route->nameplate.has_exited = false;
+    route->nameplate.has_exited = false;
+    route->nameplate.was_given_up = false;
     route->sent = 0; /* asides that were dropped */
     route->greeted = 0;
     route->trouble = route->first_greeting = route->next_greeting = 0;
