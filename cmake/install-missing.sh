@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test or lint.
+# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test, lint or fuzz.
 set -eu
 
 missing=()
@@ -10,6 +10,10 @@ need() {
 }
 
 case ${1:-} in
+fuzz)
+    need clang
+    compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/*/libclang_rt.fuzzer*.a' >/dev/null || missing+=(libclang-rt-dev)
+    ;;
 lint)
     need chromium
     need clang
@@ -56,7 +60,7 @@ build)
     need python3
     ;;
 *)
-    echo "Usage: $0 build|package|test|lint" >&2
+    echo "Usage: $0 build|package|test|lint|fuzz" >&2
     exit 2
     ;;
 esac
