@@ -20,7 +20,7 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_DETECT_DEADLOCK] =
         {"DUNLIN_DETECT_DEADLOCK",
          "Unless it is 0, a deadlock ends the job, and ranks that disagree on a collective get an error", 0,
-         1, 1},
+         INT_MAX, 1},
     [DN_SETTING_LINK_SECONDS] = {"DUNLIN_LINK_SECONDS", "How soon a dead host or a cut link ends the job", 1,
                                  INT_MAX, 30},
     [DN_SETTING_SUSPECT_SECONDS] =
@@ -29,10 +29,11 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
          INT_MAX, 10},
     [DN_SETTING_NETWORK_PORTS] =
         {"DUNLIN_NETWORK_PORTS",
-         "If it is 1, other machines can connect to the ports of a job on one machine", 0, 1, 0},
+         "Unless it is 0, other machines can connect to the ports of a job on one machine", 0, INT_MAX, 0},
     [DN_SETTING_CHECK] =
-        {"DUNLIN_CHECK", "If it is 1 at start-up, on all ranks, the program is checked as by mpiexec --check",
-         0, 1, 0},
+        {"DUNLIN_CHECK",
+         "Unless it is 0 at start-up, the program is checked as by mpiexec --check; ranks must agree", 0,
+         INT_MAX, 0},
 };
 
 const char *const dn_text_settings[] = {

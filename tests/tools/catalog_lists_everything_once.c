@@ -101,6 +101,23 @@ static void a_setting_is_read_and_written(void)
     CHECK_EQUAL(MPI_T_cvar_read(handle, &value), MPI_T_ERR_INVALID_HANDLE);
 }
 
+/* Tools try out each variable with some small number, also one that only turns something on. */
+static void every_control_variable_takes_a_small_number(void)
+{
+    int variables, count, before, value;
+    OK(MPI_T_cvar_get_num(&variables));
+    for (int index = 0; index < variables; index++) {
+        MPI_T_cvar_handle handle;
+        OK(MPI_T_cvar_handle_alloc(index, NULL, &handle, &count));
+        OK(MPI_T_cvar_read(handle, &before));
+        OK(MPI_T_cvar_write(handle, &(int){100}));
+        OK(MPI_T_cvar_read(handle, &value));
+        CHECK_EQUAL(value, 100);
+        OK(MPI_T_cvar_write(handle, &before));
+        OK(MPI_T_cvar_handle_free(&handle));
+    }
+}
+
 int main(void)
 {
     int provided;
@@ -111,5 +128,6 @@ int main(void)
     each_member_is_in_one_category();
     strings_are_cut_to_their_room();
     a_setting_is_read_and_written();
+    every_control_variable_takes_a_small_number();
     OK(MPI_T_finalize());
 }
