@@ -93,11 +93,11 @@ static bool holds_each_run(const dn_regions *regions, const dn_buffer *buffer, s
 
 bool dn_regions_hold(dn_regions *regions, const dn_buffer *buffer, size_t first, size_t bytes)
 {
-    dn_count low, high;
-    if (!dn_type_span(buffer->type, buffer->count, &low, &high))
+    dn_count low, high, span;
+    if (!dn_type_span(buffer->type, buffer->count, &low, &high) || __builtin_sub_overflow(high, low, &span))
         return false;
     dn_lock_acquire(&regions->lock);
-    bool held = holds_run(regions, buffer->base, (dn_run){low, high - low}) ||
+    bool held = holds_run(regions, buffer->base, (dn_run){low, span}) ||
                 holds_each_run(regions, buffer, first, bytes);
     dn_lock_release(&regions->lock);
     return held;

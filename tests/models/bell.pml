@@ -61,7 +61,7 @@ proctype thread(byte me) {
     do
     :: (memory | buffer[me]) & COMPLETE(me) -> break
     :: else ->
-       d_step { /* progress(). Whoever gets the lock sees all that its last holder stored. */
+       d_step { /* A last look covers every channel. Whoever gets the lock sees all that its last holder stored. */
            drain(0); drain(1);
            arrived = (memory & ALL_PUBLISHED | in_socket) & ~consumed;
            consumed = consumed | arrived;

@@ -34,7 +34,7 @@ typedef struct {
     /* It waits for `whom` to do the `deed`. In a collective, `whom` may itself be waiting there. */
     dn_name whom;
     char deed[288];
-    bool is_collective;
+    uint8_t is_collective;
 
     /* It holds a message from `near_sender` that would have done, but for this. */
     dn_name near_sender;

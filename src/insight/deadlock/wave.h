@@ -7,13 +7,14 @@
 
 #include "insight/deadlock/statement.h"
 
-/* What some processes say. Tallies add up. */
+/* What some processes say. Tallies add up. They travel, so their flags are bytes, of which any value is
+ * valid. */
 typedef struct {
-    uint64_t signature; /* the same in two waves only if the processes and their waits are the same */
-    uint64_t balance;   /* of packets sent and received on the network; 0 for all if none is on its way */
-    uint64_t reporter;  /* the lowest dn_reporter_key of those that start waves */
-    bool is_doubtful;   /* something other than a message might end a wait */
-    bool is_spoiled;    /* a contact has gone without answering */
+    uint64_t signature;  /* the same in two waves only if the processes and their waits are the same */
+    uint64_t balance;    /* of packets sent and received on the network; 0 for all if none is on its way */
+    uint64_t reporter;   /* the lowest dn_reporter_key of those that start waves */
+    uint8_t is_doubtful; /* something other than a message might end a wait */
+    uint8_t is_spoiled;  /* a contact has gone without answering */
 } dn_tally;
 
 /* Starts this process's next wave. Its end is reported to dn_verdict_consider. */

@@ -119,7 +119,7 @@ void harness_seeds(void)
                           .deed = "send",
                           .near_miss = "with tag 1"};
     seed_answers("ring", model, true);
-    model.is_collective = true;
+    model.is_collective = UINT8_MAX;
     model.site = (dn_site){.address = 1, .file = "/solver"};
     seed_answers("collective", model, true);
     model.is_collective = false;
@@ -129,6 +129,10 @@ void harness_seeds(void)
     seed_answers("job without ranks", model, false);
     model.who = DN_NOBODY;
     seed_answers("ranks without a job", model, false);
+
+    SEED_STEP(OWN_WAVE, "");
+    seed_step(MESSAGE, &(heading){ANSWER, CONTACT, THIS_PROCESS, 0, {.is_spoiled = 2}}, sizeof(heading));
+    seed_end("flag that is neither 0 nor 1", false);
 
     for (int i = 0; i < 2; i++)
         seed_step(MESSAGE, &(heading){PROBE_FOR_STATEMENTS, PARENT, PARENT, 0, empty_tally}, sizeof(heading));

@@ -148,7 +148,7 @@ static void seed_accesses(int window, dn_handle type, dn_count count, size_t byt
     seed_command(window, sum);
 }
 
-static void seed_type(const char *name, MPI_Datatype handle)
+static void seed_type(const char *name, bool fits, MPI_Datatype handle)
 {
     struct {
         dn_command command;
@@ -163,7 +163,7 @@ static void seed_type(const char *name, MPI_Datatype handle)
         seed_step(window, &message, size_of(&message.command));
         seed_accesses(window, 0, 2, 2 * (size_t)type->size);
     }
-    seed_end(name, true);
+    seed_end(name, fits);
     MPI_Type_free(&handle);
 }
 
@@ -172,22 +172,26 @@ static void seed_types(void)
     const int twos[] = {2, 2}, fours[] = {4, 4}, places[] = {0, 2};
     MPI_Datatype made, inner;
     MPI_Type_vector(3, 2, 4, MPI_DOUBLE, &made);
-    seed_type("vector", made);
+    seed_type("vector", true, made);
     MPI_Type_indexed(2, twos, places, MPI_INT, &made);
-    seed_type("indexed", made);
+    seed_type("indexed", true, made);
     MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){8, 0}, MPI_SHORT, &inner);
     MPI_Type_create_resized(inner, 0, 16, &made);
     MPI_Type_free(&inner);
-    seed_type("resized", made);
+    seed_type("resized", true, made);
     MPI_Type_contiguous(3, MPI_INT, &inner);
     MPI_Type_create_struct(2, twos, (MPI_Aint[]){0, 32}, (MPI_Datatype[]){inner, MPI_INT}, &made);
     MPI_Type_free(&inner);
-    seed_type("struct", made);
+    seed_type("struct", true, made);
     MPI_Type_create_subarray(2, fours, twos, places, MPI_ORDER_C, MPI_FLOAT, &made);
-    seed_type("subarray", made);
+    seed_type("subarray", true, made);
     MPI_Type_create_darray(4, 1, 2, fours, (int[]){MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC}, twos, twos,
                            MPI_ORDER_FORTRAN, MPI_INT, &made);
-    seed_type("darray", made);
+    seed_type("darray", true, made);
+    MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){0, INT64_MAX / 4 * 3}, MPI_SHORT, &inner);
+    MPI_Type_create_resized(inner, 0, INT64_MIN / 2, &made);
+    MPI_Type_free(&inner);
+    seed_type("span of more than 63 bits", false, made);
 }
 
 void harness_seeds(void)
