@@ -8,7 +8,7 @@
 extern bool has_failed;
 
 /* A job with a rank on each of the hosts in a list. Its ranks of this host count as running. */
-job *launcher_make_job(const char *hosts);
+job *launcher_make_job(const char *list);
 
 /* Writes to a pipe, and runs the launcher's loop until it has read all or has closed its end. */
 void launcher_feed(int pipe, input bytes);
