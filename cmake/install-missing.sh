@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test, lint or fuzz.
+# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test, lint, fuzz or arm.
 set -eu
 
 missing=()
@@ -13,6 +13,11 @@ case ${1:-} in
 fuzz)
     need clang
     compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/*/libclang_rt.fuzzer*.a' >/dev/null || missing+=(libclang-rt-dev)
+    ;;
+arm)
+    need aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+    [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] || missing+=(libc6-dev-arm64-cross)
+    need qemu-aarch64 qemu-user
     ;;
 lint)
     need chromium
@@ -44,6 +49,7 @@ test)
     need NPmpich2 netpipe-mpich2
     compgen -G '/usr/lib/*/scalapack/mpich-tests/xdlu' >/dev/null || missing+=(scalapack-mpi-test)
     need valgrind
+    need gdb
     need spin
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
@@ -60,7 +66,7 @@ build)
     need python3
     ;;
 *)
-    echo "Usage: $0 build|package|test|lint|fuzz" >&2
+    echo "Usage: $0 build|package|test|lint|fuzz|arm" >&2
     exit 2
     ;;
 esac

@@ -9,7 +9,7 @@ function(add_stress_run name labels launch arguments)
     separate_arguments(launch)
     separate_arguments(arguments)
     add_test(NAME stress/random_programs@${name}
-        COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec ${launch} $<TARGET_FILE:stress_random_programs> ${arguments})
+        COMMAND mpiexec ${launch} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:stress_random_programs> ${arguments})
     describe_test(stress/random_programs@${name} "${labels}")
 endfunction()
 
