@@ -19,8 +19,8 @@ int64_t now(void)
 
 static void add_watch(int *set, watch *self, int descriptor, uint32_t condition, callback ready)
 {
-    if (*set < 0)
-        *set = epoll_create1(EPOLL_CLOEXEC);
+    if (descriptor < 0 || (*set < 0 && (*set = epoll_create1(EPOLL_CLOEXEC)) < 0))
+        quit(STATUS_FAILED, "cannot open a descriptor: %s", strerror(errno));
     *self = (watch){descriptor, true, ready, *set};
     if (epoll_ctl(*set, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){condition, {.ptr = self}}) != 0)
         quit(STATUS_FAILED, "cannot watch a descriptor: %s", strerror(errno));

@@ -50,8 +50,12 @@ void start_prepare(void)
     rlim_t most = launcher.descriptor_limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
 
+    if (most <= LOWEST_CONNECTION)
+        quit(STATUS_FAILED, "the limit on open files (ulimit -Hn) is %d, and must be above %d", (int)most,
+             LOWEST_CONNECTION);
+
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    launcher.nothing = fcntl(nothing, F_DUPFD_CLOEXEC, LOWEST_CONNECTION);
+    launcher.nothing = nothing < 0 ? -1 : fcntl(nothing, F_DUPFD_CLOEXEC, LOWEST_CONNECTION);
     if (launcher.nothing < 0)
         quit(STATUS_FAILED, "cannot open /dev/null as descriptor %d: %s", LOWEST_CONNECTION, strerror(errno));
     close(nothing);

@@ -42,10 +42,9 @@ int dn_handover_take(uint64_t address, int *descriptor)
 {
     int giver = dn_socket_connect(address);
     if (giver < 0)
-        return dn_error(MPI_ERR_OTHER,
-                        "cannot reach the process that shares its memory (%s): all processes must be on "
-                        "one machine, in one network namespace, and of one user",
-                        strerror(errno));
+        return dn_error(
+            MPI_ERR_OTHER, "cannot reach the process that shares its memory: %s%s", strerror(errno),
+            errno == EMFILE ? "" : " (it has failed, or is of another machine, network namespace or user)");
     dn_parcel parcel = {0};
     int reason = dn_socket_receive(giver, &(char){0}, 1, &parcel) ? EMFILE : errno;
     close(giver);

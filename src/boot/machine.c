@@ -1,6 +1,7 @@
 /* boot/machine.c: usable cores, the machine's name and random numbers. */
 #include "boot/machine.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 
 #include <errno.h>
@@ -88,6 +89,14 @@ int dn_machine_threads(void)
     return stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : 0;
 }
 
+bool dn_machine_lacks_descriptors(void)
+{
+    int spare = open("/", O_PATH | O_CLOEXEC);
+    if (spare >= 0)
+        close(spare);
+    return spare < 0 && errno == EMFILE;
+}
+
 bool dn_machine_is_named(const char *host)
 {
     char name[HOST_NAME_MAX + 1] = "";
@@ -106,7 +115,8 @@ uint64_t dn_machine_identity(void)
         return known;
     char boot[64] = "";
     struct stat network = {0};
-    dn_machine_read("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    if (!dn_machine_read("/proc/sys/kernel/random/boot_id", boot, sizeof boot) && errno == EMFILE)
+        dn_fatal("cannot tell which machine this is: %s", strerror(EMFILE));
     stat("/proc/self/ns/net", &network);
     uint64_t identity = dn_hash_pair(network.st_ino, geteuid());
     for (const char *letter = boot; *letter; letter++)

@@ -22,6 +22,9 @@ int dn_machine_cores(const dn_cpus *cpus);
 /* How many threads this process has, or 0 if that cannot be told. */
 int dn_machine_threads(void);
 
+/* Whether this process may open no more files. */
+bool dn_machine_lacks_descriptors(void);
+
 /* Whether `host` names this machine. No resolver is asked. */
 bool dn_machine_is_named(const char *host);
 

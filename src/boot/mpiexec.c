@@ -316,7 +316,8 @@ static int place_order(int order)
 
 int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
 {
-    FILE *order = fdopen(memfd_create("dunlin-order", MFD_CLOEXEC), "w");
+    int file = memfd_create("dunlin-order", MFD_CLOEXEC);
+    FILE *order = file < 0 ? NULL : fdopen(file, "w");
     int code;
 
     if (order && write_order(order, programs, count, port)) {

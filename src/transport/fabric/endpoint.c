@@ -32,8 +32,10 @@ static int check(long result, const char *step)
 {
     if (result == 0)
         return MPI_SUCCESS;
+    /* Providers report that shortage as many things. */
+    const char *reason = dn_machine_lacks_descriptors() ? strerror(EMFILE) : dn_provider_explain(result);
     return dn_error(MPI_ERR_OTHER, "libfabric's provider %s cannot %s: %s", facts->fabric_attr->prov_name,
-                    step, dn_provider_explain(result));
+                    step, reason);
 }
 
 static int open_completions(int rail)

@@ -3,11 +3,13 @@
 
 #include <arpa/inet.h>
 #include <dirent.h>
+#include <errno.h>
 #include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -83,33 +85,42 @@ void dn_card_list_addresses(const dn_card *card, char *text, size_t room)
 }
 
 /* One lost packet, or one lost probe of a closed window, is no stall. */
-static bool examine(int descriptor, dn_connection *connection)
+static void examine(int descriptor, const dn_card *own, dn_connections *found)
 {
     struct tcp_info state;
+    dn_connection connection = {0};
+    socklen_t room = sizeof connection.peer;
+    if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0)
+        return;
+    /* For a listener, tcpi_unacked is the length of its queue. */
+    if (state.tcpi_state == TCP_LISTEN && state.tcpi_unacked > 0 &&
+        getsockname(descriptor, (void *)&connection.peer, &room) == 0)
+        found->has_caller |= dn_connection_is_to(&connection, own);
+    if (state.tcpi_state != TCP_ESTABLISHED || getpeername(descriptor, (void *)&connection.peer, &room) != 0)
+        return;
+
     int output = 0;
-    if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0 ||
-        state.tcpi_state != TCP_ESTABLISHED ||
-        getpeername(descriptor, (void *)&connection->peer, &(socklen_t){sizeof connection->peer}) != 0)
-        return false;
     ioctl(descriptor, SIOCOUTQ, &output);
-    connection->has_output = output > 0;
-    connection->is_stalled = state.tcpi_retransmits >= 2 || state.tcpi_probes >= 3;
-    return true;
+    connection.has_output = output > 0;
+    connection.is_stalled = state.tcpi_retransmits >= 2 || state.tcpi_probes >= 3;
+    found->items = dn_reallocate(found->items, (found->count + 1) * sizeof connection);
+    found->items[found->count++] = connection;
 }
 
-dn_connections dn_connections_survey(void)
+dn_connections dn_connections_survey(const dn_card *own)
 {
     dn_connections found = {0};
     DIR *descriptors = opendir("/proc/self/fd");
-    for (struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
-        dn_connection connection = {0};
-        if (entry->d_name[0] == '.' || !examine(atoi(entry->d_name), &connection))
-            continue;
-        found.items = dn_reallocate(found.items, (found.count + 1) * sizeof connection);
-        found.items[found.count++] = connection;
-    }
-    found.is_unknown = !descriptors;
-    if (descriptors)
+    if (descriptors) {
+        for (struct dirent *entry; (entry = readdir(descriptors));)
+            if (entry->d_name[0] != '.')
+                examine(atoi(entry->d_name), own, &found);
         closedir(descriptors);
+    } else if (errno == EMFILE) { /* then every number is in use */
+        for (int descriptor = getdtablesize(); descriptor-- > 0;)
+            examine(descriptor, own, &found);
+    } else {
+        found.is_unknown = true;
+    }
     return found;
 }

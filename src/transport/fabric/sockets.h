@@ -33,9 +33,10 @@ typedef struct {
     dn_connection *items;
     size_t count;
     bool is_unknown; /* the kernel could not be asked */
+    bool has_caller; /* one waits to be accepted at an address of `own` */
 } dn_connections;
 
-dn_connections dn_connections_survey(void);
+dn_connections dn_connections_survey(const dn_card *own);
 
 /* Whether the connection was made to one of the card's addresses, port and all. */
 bool dn_connection_is_to(const dn_connection *connection, const dn_card *card);

@@ -2,12 +2,14 @@
  *
  * Of DUNLIN_LINK_SECONDS, a sixth may pass before a silence is tested, and two thirds in trouble. Only time
  * that this process spends inside MPI counts. */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/settings.h"
+#include "boot/machine.h"
 #include "transport/fabric/route.h"
 #include "transport/fabric/sockets.h"
 
@@ -63,7 +65,7 @@ static health health_of(const dn_route *route, dn_connections *connections, bool
     if (route->is_lively)
         return WELL;
     if (!*surveyed)
-        *connections = dn_connections_survey();
+        *connections = dn_connections_survey(&dn_this_card);
     *surveyed = true;
     return connections->is_unknown ? WELL : health_over_tcp(route, connections);
 }
@@ -171,6 +173,30 @@ static void look(int64_t elapsed)
     dn_routes_sweep();
 }
 
+static bool wants_connection(void)
+{
+    dn_connections connections = dn_connections_survey(&dn_this_card);
+    bool wants = connections.has_caller;
+    dn_list_each (link, &dn_routes) {
+        dn_route *route = dn_container_of(link, dn_route, link);
+        wants |= !dn_route_has_ended(route) && dn_route_has_card(route) &&
+                 health_over_tcp(route, &connections) == UNREACHED && would_be_missed(route, UNREACHED);
+    }
+    free(connections.items);
+    return wants;
+}
+
+/* A provider that has no descriptor to connect or to accept with tries for ever, and says nothing. */
+static void look_for_starvation(int64_t elapsed)
+{
+    static int64_t starved;
+    starved =
+        dn_endpoint_is_tcp && dn_machine_lacks_descriptors() && wants_connection() ? starved + elapsed : 0;
+    if (starved >= dn_min(GRACE, limit() / 2))
+        dn_fatal("cannot open a connection with another rank: %s (each takes a descriptor; see ulimit -n)",
+                 strerror(EMFILE));
+}
+
 void dn_watch(void)
 {
     static int64_t last_look;
@@ -178,5 +204,7 @@ void dn_watch(void)
     if (elapsed < dn_watch_period())
         return;
     last_look = now;
-    look(dn_min(elapsed, 2 * dn_watch_period()));
+    elapsed = dn_min(elapsed, 2 * dn_watch_period());
+    look_for_starvation(elapsed);
+    look(elapsed);
 }
