@@ -45,6 +45,9 @@ static bool agree_on_channels(dn_job *job, bool wants_channels)
     return job->nameplates->channels > 1;
 }
 
+/* All other pointers lead into the middle of it, which valgrind would report as possibly lost. */
+__attribute__((used)) static dn_job *own_job;
+
 int dn_transport_start(bool wants_channels)
 {
     if (dn_this_peer)
@@ -52,7 +55,7 @@ int dn_transport_start(bool wants_channels)
     dn_try(read_setting());
     dn_spread = each_is_a_machine || dn_boot.machines > 1;
     dn_near_count = each_is_a_machine ? 1 : dn_boot.local_size;
-    dn_job *job = dn_job_new(dn_boot.job, dn_boot.size);
+    dn_job *job = own_job = dn_job_new(dn_boot.job, dn_boot.size);
     int code = dn_job_map(job, dn_near_count, each_is_a_machine ? -1 : dn_boot.memory);
     if (code != MPI_SUCCESS) {
         free(job);

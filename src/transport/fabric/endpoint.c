@@ -7,6 +7,7 @@
 #include <rdma/fi_rma.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 #include "boot/machine.h"
@@ -92,8 +93,18 @@ void dn_endpoint_close(void)
         fi_close(&rails[rail].endpoint->fid);
 }
 
+/* libfabric 1.17 crashes when its table of addresses cannot grow. */
+static void require_room_for_addresses(void)
+{
+    void *room = mmap(NULL, DN_MiB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        dn_fatal("out of memory: libfabric needs %zu more bytes for its peers' addresses", DN_MiB);
+    munmap(room, DN_MiB);
+}
+
 bool dn_endpoint_resolve(const void *address, uint64_t *result)
 {
+    require_room_for_addresses();
     return fi_av_insert(addresses, address, 1, result, 0, NULL) == 1;
 }
 

@@ -2,10 +2,12 @@
 #include "transport/liveness.h"
 
 #include <errno.h>
-#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "boot/machine.h"
 
 void dn_liveness_set_active(bool active)
 {
@@ -16,15 +18,16 @@ void dn_liveness_set_active(bool active)
     own->is_active = active;
 }
 
-/* Unlike a signal, a descriptor also tells of a process whose parent has not yet collected it. */
+/* A process that its parent has not yet collected still takes signals. pidfd_open would tell, but valgrind
+ * complains of every call of it. */
 static bool has_ended(pid_t process)
 {
-    int descriptor = (int)syscall(SYS_pidfd_open, process, 0);
-    if (descriptor < 0)
-        return errno == ESRCH;
-    bool ended = poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 0) == 1;
-    close(descriptor);
-    return ended;
+    if (kill(process, 0) != 0 && errno == ESRCH)
+        return true;
+    char path[32], status[2048];
+    snprintf(path, sizeof path, "/proc/%d/status", process);
+    return dn_machine_read(path, status, sizeof status) && strstr(status, "\nState:\tZ") &&
+           strstr(status, "\nThreads:\t1\n");
 }
 
 dn_fate dn_peer_fate(const dn_peer *peer)

@@ -1,6 +1,6 @@
 /* A rank that takes the steps that its arguments name, in order. Some steps are work that all ranks share,
  * and the rest make life hard for this one. A step that ends in "=forever" is repeated. */
-#include "check.h"
+#include "forbid.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -109,6 +109,19 @@ static void spawn(void)
     MPI_Comm_disconnect(&children);
 }
 
+/* Rank 0 hears from the others before it sends anything. */
+static void gather(void)
+{
+    MPI_Gather(&rank, 1, MPI_INT, in, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Bcast(in, 1, MPI_INT, 0, MPI_COMM_WORLD);
+}
+
+static void forbid_direct_copies(void)
+{
+    forbid(SYS_process_vm_readv);
+    forbid(SYS_process_vm_writev);
+}
+
 static void wait_for_a_signal(void)
 {
     pause();
@@ -155,9 +168,11 @@ static const struct {
     {"large", .work = large},
     {"unexpected", .work = unexpected},
     {"collectives", .work = collectives},
+    {"gather", .work = gather},
     {"window", .work = window},
     {"file", .work = file},
     {"spawn", .work = spawn},
+    {"seccomp", .work = forbid_direct_copies},
     {"pause", .work = wait_for_a_signal},
     {"kill", .hardship = be_killed_in},
     {"descriptors", .hardship = leave_descriptors},
