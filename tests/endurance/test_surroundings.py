@@ -59,7 +59,9 @@ class Surroundings(LaunchTest):
         except OSError as error:
             self.skipTest(f"no cgroup can be made here: {error}")
         self.addCleanup(group.rmdir)
-        self.addCleanup(self.eventually, lambda: not (group / "cgroup.procs").read_text(), "a process lives on")
+        self.addCleanup(
+            self.eventually, lambda: not (group / "cgroup.procs").read_text(), "a process lives on"
+        )
         quotas = [file for file in (group / "cpu.max", group / "cpu.cfs_quota_us") if file.exists()]
         if not quotas:
             self.skipTest("a new cgroup gets no control of processor time here")
@@ -75,7 +77,14 @@ class Surroundings(LaunchTest):
     @needs("gdb")
     def test_a_rank_stops_in_gdb_and_goes_on(self):
         orders = ["set breakpoint pending on", "break PMPI_Comm_split", "run", "backtrace", "continue"]
-        gdb = ["gdb", "-nx", "-batch", "-return-child-result", *(f"-ex={order}" for order in orders), "--args"]
+        gdb = [
+            "gdb",
+            "-nx",
+            "-batch",
+            "-return-child-result",
+            *(f"-ex={order}" for order in orders),
+            "--args",
+        ]
         result = self.launch(WORKER, *STEPS, ":", *gdb, WORKER, *STEPS)
         self.assertRegex(result.stdout, r"#0 .*MPI_Comm_split")
         self.assertRegex(result.stdout, r"#\d .* main ")

@@ -21,4 +21,6 @@ def is_allowed(*prefix):
 
 def one_differs(ranks, odd_rank, odd_steps, steps):
     """The part of a command line that starts workers, of which one takes other steps."""
-    return [word for rank in range(ranks) for word in (":", WORKER, *(odd_steps if rank == odd_rank else steps))][1:]
+    return [
+        word for rank in range(ranks) for word in (":", WORKER, *(odd_steps if rank == odd_rank else steps))
+    ][1:]

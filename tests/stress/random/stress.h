@@ -54,7 +54,7 @@ extern int world_rank, largest_size;
 
 /* ---- steps.c ---- */
 
-void run_round(uint64_t seed, int steps, int threads);
+void run_round(uint64_t seed, int step_count, int threads);
 
 /* ---- failure.c: every way to fail says the seed, the round and the step ---- */
 
