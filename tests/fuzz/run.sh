@@ -18,8 +18,8 @@ for harness in "${harnesses[@]}"; do
     mkdir -p "$harness.corpus"
     # The sanitizers' fixed address ranges clash with the wide randomisation of some kernels.
     if SEED_DIRECTORY=$harness.corpus UBSAN_OPTIONS=print_stacktrace=1 setarch --addr-no-randomize "./$harness" \
-        -max_total_time="$seconds" -max_len=16384 -timeout=25 -close_fd_mask=1 -artifact_prefix="$PWD/$harness-" \
-        "$harness.corpus" >"$harness.log" 2>&1; then
+        -max_total_time="$seconds" -max_len=16384 -len_control=20 -timeout=25 -close_fd_mask=1 \
+        -artifact_prefix="$PWD/$harness-" "$harness.corpus" >"$harness.log" 2>&1; then
         sed -nE "s/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/$harness: \1 inputs, \2 edges/p" "$harness.log"
     else
         tail -n 80 "$harness.log"

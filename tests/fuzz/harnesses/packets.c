@@ -85,6 +85,7 @@ static void start(input bytes, bool is_send)
     dn_buffer data = dn_bytes(dn_allocate_zeroed(wanted.is_scattered ? 2 : 1, size), size);
     data.type = wanted.is_scattered ? scattered : data.type;
     *request = (dn_request){0};
+    wanted.envelope.context = dn_context_on_channel(wanted.envelope.context, DN_MAIN_CHANNEL);
     if (is_send)
         dn_send_start(request, &data, peers[wanted.envelope.context % PEERS], wanted.envelope);
     else
