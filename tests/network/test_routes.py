@@ -2,13 +2,14 @@
 
 import unittest
 
-from launching import BUILD, FAR, LaunchTest
+from launching import BUILD, FAR, SANITIZED, LaunchTest
 
 LATE, GIVE_UP = (str(BUILD / "tests/network/programs" / name) for name in ("late", "give_up"))
 PATIENT = {**FAR, "DUNLIN_DETECT_DEADLOCK": "0"}
 
 
 @unittest.skipUnless((BUILD / "tests/network/libfabric/stranger").exists(), "install libfabric-dev")
+@unittest.skipIf(SANITIZED, "slow, since each of its jobs loads libfabric")
 class Routes(LaunchTest):
     def test_a_nonblocking_send_does_not_wait_for_its_receiver_to_initialize(self):
         self.launch("-n", "2", LATE, ":", "-n", "1", LATE, "late", variables=FAR)
