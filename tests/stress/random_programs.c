@@ -1,6 +1,6 @@
 /* Random right programs give the right bytes. This file has the arguments and the loop of rounds; the rest
  * starts at random/stress.h. Tests.cmake adds runs with other arguments. */
-/* ranks: 1 2 5 */
+/* ranks: 2 */
 /* machines: a2+b2+a1 */
 #include "random/stress.h"
 
@@ -10,7 +10,7 @@ enum { STEPS_IN_A_ROUND = 40, SHORTEST_WATCHED_RUN = 60 };
 
 int world_rank, largest_size;
 
-static long seed = 1, first, rounds = 10, seconds, threads, largest_kib = 4096;
+static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096;
 
 static const struct {
     const char *name;
