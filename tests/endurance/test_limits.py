@@ -57,7 +57,7 @@ class Limits(LaunchTest):
 
     def test_a_rank_runs_short_on_the_network(self):
         def start(way, shortage, rank):
-            launcher, *workers = short_of(shortage, rank, "gather")
+            launcher, *workers = short_of(shortage, rank, "report")
             return self.start(launcher, *way, *workers)
 
         jobs = {

@@ -109,11 +109,13 @@ static void spawn(void)
     MPI_Comm_disconnect(&children);
 }
 
-/* Rank 0 hears from the others before it sends anything. */
-static void gather(void)
+/* Rank 0 only accepts connections here, and the others only make them. */
+static void report(void)
 {
-    MPI_Gather(&rank, 1, MPI_INT, in, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    MPI_Bcast(in, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank != 0)
+        MPI_Ssend(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    for (int i = 1; rank == 0 && i < size; i++)
+        MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void forbid_direct_copies(void)
@@ -168,7 +170,7 @@ static const struct {
     {"large", .work = large},
     {"unexpected", .work = unexpected},
     {"collectives", .work = collectives},
-    {"gather", .work = gather},
+    {"report", .work = report},
     {"window", .work = window},
     {"file", .work = file},
     {"spawn", .work = spawn},
