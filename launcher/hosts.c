@@ -1,6 +1,7 @@
 /* hosts.c: the table of hosts, and reading lists of them. */
 #include "hosts.h"
 
+#include "base/compiler.h"
 #include "boot/machine.h"
 #include "plan.h"
 
@@ -185,7 +186,7 @@ bool host_list_add_line(host_list *self, char **words, start_failure *failure)
     bool added = add_names(self, name, slots ? slots : most ? most : 1, failure);
     free(name);
     for (int i = first; i < self->count; i++)
-        self->entries[i].host->most += most;
+        self->entries[i].host->most = dn_min(self->entries[i].host->most + most, MAX_RANKS);
     return added;
 }
 

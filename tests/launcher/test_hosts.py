@@ -66,6 +66,7 @@ class Placement(HostsTest):
             ("a:2#big\nb#was slots=4\n", [], "a a b"),
             ("a\na\nb\nb\n", [], "a a b b"),
             ("a user=me\nyou@b\n", [], "me@a you@b"),
+            ("a slots=1 max_slots=1048576\n" * 2049, ["-n", "2"], "a a"),
             ("a slots=1 max_slots=2\nb\n", ["-n", "6"], "a b a b b b"),
         ):
             with self.subTest(text):

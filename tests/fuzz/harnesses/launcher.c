@@ -7,6 +7,8 @@
 #include "shell.h"
 #include "start.h"
 
+/* Ranges that reach the real limit on a list's length would take most of a fuzzer's time. */
+#define MAX_RANKS 512
 #include "hosts.c" /* NOLINT(bugprone-suspicious-include): mpiexec itself never empties the table */
 
 #include <poll.h>
