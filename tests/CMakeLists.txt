@@ -50,6 +50,7 @@ function(describe_test name labels)
         set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=" COST 100) # they go first
     endif()
     if("models" IN_LIST labels)
+        set(time_limit ${large_time_limit})
         set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
     endif()
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT ${time_limit} SKIP_RETURN_CODE 77)
