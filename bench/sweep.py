@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -19,16 +20,18 @@ BENCHMARKS = (
     "Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall Alltoallv"
 ).split()
 PATIENCE = 600  # seconds for one job
-BYTES_AT_EACH_SIZE = 32  # MiB; IMB repeats a large size less often
+MIB_AT_EACH_SIZE = 64  # IMB repeats a large size less often
 BEHIND = 1 / 1.1  # a speed-up below this means that a peer is more than 10% ahead
 
 
 def times_of(who: Contestant, ranks: int, benchmark: str, sizes: list[int]) -> dict[int, float]:
     """The slowest rank's microseconds at each size that IMB ran. Reductions start at four bytes."""
-    with tempfile.NamedTemporaryFile("w") as lengths:
-        print(*sizes, sep="\n", file=lengths, flush=True)
-        options = f"-npmin {ranks} -iter 1000,{BYTES_AT_EACH_SIZE} -time 0.5 -mem 2 -msglen".split()
-        job = who.run(ranks, [f"{PEERS}/intel/bin/IMB-MPI1", benchmark, *options, lengths.name], PATIENCE)
+    with tempfile.TemporaryDirectory() as folder:
+        program = shutil.copy(PEERS / "intel/bin/IMB-MPI1", folder)  # or its RPATH would find Intel's library
+        lengths = Path(folder, "lengths")
+        lengths.write_text("".join(f"{size}\n" for size in sizes))
+        options = f"-npmin {ranks} -iter 1000,{MIB_AT_EACH_SIZE} -time 0.5 -mem 2 -msglog 0:26 -msglen".split()
+        job = who.run(ranks, [program, benchmark, *options, str(lengths)], PATIENCE)
     if job.returncode != 0:
         sys.exit(f"{who.name} failed {benchmark} with status {job.returncode}: {job.stderr[-200:]}")
     rows = [line.split() for line in job.stdout.splitlines()]
