@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     dn_comm *local;
     int leader;
-    const dn_channel *channel; /* NULL but at the leader */
+    const dn_hotline *hotline; /* NULL but at the leader */
     party ours, theirs;
 } meeting;
 
@@ -62,8 +62,8 @@ static int tell_outcome(const meeting *self, int code)
 static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs,
                 size_t their_size)
 {
-    if (self->channel && code == MPI_SUCCESS)
-        code = self->channel->swap(self->channel, mine, my_size, theirs, their_size);
+    if (self->hotline && code == MPI_SUCCESS)
+        code = self->hotline->swap(self->hotline, mine, my_size, theirs, their_size);
     dn_try(tell_outcome(self, code));
     tell(self, theirs, their_size);
     return MPI_SUCCESS;
@@ -155,17 +155,17 @@ static dn_group *group_of(const party *members, dn_session *session)
 static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_group **remote)
 {
     dn_try(await_everybody(self));
-    if (self->channel)
+    if (self->hotline)
         open_offers(ours);
     int code = swap(self, MPI_SUCCESS, ours->items, ours->count * sizeof(offer), theirs->items,
                     theirs->count * sizeof(offer));
 
     bool give_first = self->ours.context < self->theirs.context;
-    if (self->channel && (give_first || code != MPI_SUCCESS))
+    if (self->hotline && (give_first || code != MPI_SUCCESS))
         give(ours, code == MPI_SUCCESS ? self->theirs.size : 0);
     dn_try(code);
     take(theirs);
-    if (self->channel && !give_first)
+    if (self->hotline && !give_first)
         give(ours, self->theirs.size);
 
     *remote = group_of(&self->theirs, self->local->session);
@@ -259,9 +259,9 @@ static int find_remote_group(const meeting *self, dn_group **remote)
     return code;
 }
 
-int dn_introduce(dn_comm *local, int leader, const dn_channel *channel, int code, dn_comm **result)
+int dn_introduce(dn_comm *local, int leader, const dn_hotline *hotline, int code, dn_comm **result)
 {
-    meeting self = {.local = local, .leader = leader, .channel = local->rank == leader ? channel : NULL};
+    meeting self = {.local = local, .leader = leader, .hotline = local->rank == leader ? hotline : NULL};
     dn_group *remote;
 
     self.ours = (party){.size = local->size, .names = dn_new(dn_name, local->size)};

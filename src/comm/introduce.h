@@ -8,12 +8,12 @@
 #include "object/comm.h"
 
 /* The line between the two leaders. */
-typedef struct dn_channel {
+typedef struct dn_hotline {
     /* Swaps bytes with the other leader, which makes the same call. Either size may be 0. */
-    int (*swap)(const struct dn_channel *channel, const void *mine, size_t my_size, void *theirs,
+    int (*swap)(const struct dn_hotline *hotline, const void *mine, size_t my_size, void *theirs,
                 size_t their_size);
-} dn_channel;
+} dn_hotline;
 
-/* Collective over both groups. `channel` and `code` matter at the leader only: if it could not get a channel,
+/* Collective over both groups. `hotline` and `code` matter at the leader only: if it could not get a hotline,
  * it passes that error, and all of its group return it. */
-int dn_introduce(dn_comm *local, int leader, const dn_channel *channel, int code, dn_comm **result);
+int dn_introduce(dn_comm *local, int leader, const dn_hotline *hotline, int code, dn_comm **result);

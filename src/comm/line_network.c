@@ -62,9 +62,9 @@ static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t
     return heard || take(envelope_of(line->context, tag), bytes, size);
 }
 
-static int swap(const dn_channel *channel, const void *mine, size_t my_size, void *theirs, size_t their_size)
+static int swap(const dn_hotline *hotline, const void *mine, size_t my_size, void *theirs, size_t their_size)
 {
-    const dn_line *line = (const dn_line *)channel;
+    const dn_line *line = (const dn_line *)hotline;
     line->peer->is_on_trial = false;
     dn_request send;
     dn_buffer data = dn_bytes(mine, my_size);
@@ -86,7 +86,7 @@ static dn_peer *meet_on_trial(const dn_card *card)
 static dn_line line_to(dn_peer *peer, dn_context context)
 {
     context = dn_context_on_channel(context, DN_MAIN_CHANNEL);
-    return (dn_line){.channel = {swap}, .connection = -1, .peer = peer, .context = context};
+    return (dn_line){.hotline = {swap}, .connection = -1, .peer = peer, .context = context};
 }
 
 void dn_line_answer_network(const dn_port_key *key, dn_line *line)

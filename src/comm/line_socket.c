@@ -42,10 +42,10 @@ static bool receive(int connection, void *bytes, size_t size, int64_t deadline)
     return true;
 }
 
-static int swap_over_socket(const dn_channel *channel, const void *mine, size_t my_size, void *theirs,
+static int swap_over_socket(const dn_hotline *hotline, const void *mine, size_t my_size, void *theirs,
                             size_t their_size)
 {
-    const dn_line *self = (const dn_line *)channel;
+    const dn_line *self = (const dn_line *)hotline;
 
     if ((self->speaks_first && !dn_socket_send(self->connection, mine, my_size, NULL)) ||
         !receive(self->connection, theirs, their_size, DN_NEVER) ||
@@ -56,7 +56,7 @@ static int swap_over_socket(const dn_channel *channel, const void *mine, size_t 
 
 dn_line dn_line_over(int connection, bool speaks_first)
 {
-    return (dn_line){.channel = {swap_over_socket}, .connection = connection, .speaks_first = speaks_first};
+    return (dn_line){.hotline = {swap_over_socket}, .connection = connection, .speaks_first = speaks_first};
 }
 
 static bool admit(int caller, const dn_port_key *key)

@@ -103,11 +103,11 @@ static int answer(const char *name, int64_t deadline, dn_line *line)
     int code = MPI_SUCCESS;
 
     dn_try(find_port(name, false, &open));
-    while (!line->channel.swap && code == MPI_SUCCESS) {
+    while (!line->hotline.swap && code == MPI_SUCCESS) {
         code = dn_line_answer_socket(open.listener, &open.key, TURN_MILLISECONDS, line);
-        if (!line->channel.swap && open.is_on_network)
+        if (!line->hotline.swap && open.is_on_network)
             dn_line_answer_network(&open.key, line);
-        if (!line->channel.swap && code == MPI_SUCCESS && dn_now() > deadline)
+        if (!line->hotline.swap && code == MPI_SUCCESS && dn_now() > deadline)
             code = dn_error(MPI_ERR_PORT, "nobody has connected to the port in time");
     }
     close(open.listener);
@@ -157,7 +157,7 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
 
     if (comm->rank == root && (code = read_deadline(accepting, info, &deadline)) == MPI_SUCCESS)
         code = (accepting ? answer : call)(name, deadline, &line);
-    code = dn_introduce(comm, root, &line.channel, code, result);
+    code = dn_introduce(comm, root, &line.hotline, code, result);
     if (line.connection >= 0)
         close(line.connection);
     if (line.peer)
@@ -169,14 +169,14 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
  * the user's socket is line enough, provided that it shows a network between the two. */
 static int join_at(const dn_line *line, bool is_on_network, const char *name, dn_comm **result)
 {
-    const dn_channel *channel = &line->channel;
+    const dn_hotline *hotline = &line->hotline;
     char other[MPI_MAX_PORT_NAME + 1] = "", reached_us;
     dn_port_facts port;
 
-    dn_try(channel->swap(channel, name, MPI_MAX_PORT_NAME, other, MPI_MAX_PORT_NAME));
+    dn_try(hotline->swap(hotline, name, MPI_MAX_PORT_NAME, other, MPI_MAX_PORT_NAME));
     dn_try(dn_port_name_read(other, &port));
     char reached = (char)is_listening(&port.key);
-    dn_try(channel->swap(channel, &reached, 1, &reached_us, 1));
+    dn_try(hotline->swap(hotline, &reached, 1, &reached_us, 1));
     if (!(reached && reached_us) && !is_on_network)
         return MPI_SUCCESS;
 
@@ -187,7 +187,7 @@ static int join_at(const dn_line *line, bool is_on_network, const char *name, dn
         dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_self->group ? dn_self : NULL);
     int code = reached && reached_us
                    ? dn_port_meet(accepting, accepting ? name : other, NULL, 0, alone, result)
-                   : dn_introduce(alone, 0, channel, MPI_SUCCESS, result);
+                   : dn_introduce(alone, 0, hotline, MPI_SUCCESS, result);
     dn_comm_release(alone);
     return code;
 }

@@ -2,6 +2,8 @@
  * their cost. Each accepts only a common case in which every argument is right, and else does nothing. */
 #pragma once
 
+#include <limits.h>
+
 #include "face/standard/checks.h"
 #include "face/standard/handles.h"
 #include "p2p/haste.h"
@@ -16,24 +18,24 @@ DN_INLINE dn_type *find_named(MPI_Datatype datatype)
 }
 
 /* NULL unless these are right, and describe a dense buffer and one peer. */
-DN_INLINE dn_comm *find_plain(const void *buffer, int count, const dn_type *type, int rank, int tag,
+DN_INLINE dn_comm *find_plain(const void *buffer, dn_count count, const dn_type *type, int rank, int tag,
                               MPI_Comm handle)
 {
     dn_comm *comm = find(handle, DN_KIND_COMM);
-    return dn_likely(comm && type && type->dense && (count | tag) >= 0 &&
+    return dn_likely(comm && type && type->dense && (uint64_t)count <= INT_MAX && tag >= 0 &&
                      (unsigned)rank < (unsigned)comm->peer_count && is_plain_address(buffer))
                ? comm
                : NULL;
 }
 
-DN_INLINE bool send_short(const void *buffer, int count, MPI_Datatype datatype, int rank, int tag,
+DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                           MPI_Comm handle)
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !dn_runtime_allows(DN_HASTE_WITHOUT_LOCKS)))
+    if (dn_unlikely(!comm || !dn_runtime_allows(DN_FULL_HASTE)))
         return false;
-    dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[dn_context_channel(comm->context)];
+    dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL];
     if (dn_unlikely(!outlet || !dn_send_in_haste(buffer, (size_t)(count * type->size), outlet,
                                                  dn_envelope_from(comm, comm->rank, tag))))
         return false;
@@ -42,24 +44,23 @@ DN_INLINE bool send_short(const void *buffer, int count, MPI_Datatype datatype, 
     return true;
 }
 
-/* A communicator of another channel finds nothing here that it accepts. */
-DN_INLINE bool receive_short(void *buffer, int count, MPI_Datatype datatype, int rank, int tag,
+DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                              MPI_Comm handle, MPI_Status *status)
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    return dn_likely(comm) && dn_runtime_allows(DN_HASTE_WITHOUT_LOCKS) &&
+    return dn_likely(comm) && dn_runtime_allows(DN_FULL_HASTE) &&
            dn_receive_in_haste(buffer, (size_t)(count * type->size), dn_main_channel,
                                dn_envelope_from(comm, rank, tag), status);
 }
 
 /* Neither way can fail to start. */
-DN_INLINE bool start_plain(bool sends, const void *buffer, int count, MPI_Datatype datatype, int rank,
+DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_Datatype datatype, int rank,
                            int tag, MPI_Comm handle, MPI_Request *request)
 {
     dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_HASTE_WITH_LOCKS)))
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_SOME_HASTE)))
         return false;
     dn_request *started;
     if (sends)
@@ -78,12 +79,12 @@ DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype dat
     const dn_type *type = find_named(datatype);
     dn_window *window = find(win, DN_KIND_WINDOW);
     return dn_likely(window && type && type->family == DN_FAMILY_INTEGER) &&
-           dn_runtime_allows(DN_HASTE_WITH_LOCKS) &&
+           dn_runtime_allows(DN_SOME_HASTE) &&
            dn_add_to_counter(window, rank, displacement, type->size, origin, result);
 }
 
 DN_INLINE bool skip_flush(int rank, MPI_Win win)
 {
     dn_window *window = find(win, DN_KIND_WINDOW);
-    return dn_likely(window) && dn_runtime_allows(DN_HASTE_WITH_LOCKS) && dn_window_skip_flush(window, rank);
+    return dn_likely(window) && dn_runtime_allows(DN_SOME_HASTE) && dn_window_skip_flush(window, rank);
 }
