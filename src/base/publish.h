@@ -23,6 +23,10 @@ void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, s
 /* As dn_copy, with stores that go past the cache: for bytes that nobody will read soon. */
 void dn_stream_copy(void *restrict target, const void *restrict source, size_t bytes);
 
+/* Whether that many bytes and their copy are too much for the last cache, so that it is a waste to fetch the
+ * lines that the copy overwrites. */
+bool dn_outgrows_cache(size_t bytes);
+
 /* For a writer that makes its bytes as it goes, and counts as one write when true: whether to make them in
  * place. If not, make them in private memory and pass them to dn_publish. */
 bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes);

@@ -34,13 +34,17 @@ enum { LOCAL_BIT = DN_LANE_COUNT, SENDER_STEP = 2 * LOCAL_BIT, PLAN_STEP = SENDE
 
 /* ---- memory ---- */
 
+/* A block of ALLOCATION_SIZE for the next plan, since malloc is slow at that size. */
+static allocation *_Atomic spare;
+
 static void *allocate(allocation **newest, size_t bytes)
 {
     bytes = dn_round_up(bytes, _Alignof(max_align_t));
     allocation *block = *newest;
     if (!block || block->size - block->used < bytes) {
         size_t size = dn_max(bytes, ALLOCATION_SIZE);
-        block = dn_allocate(sizeof *block + size);
+        block = size == ALLOCATION_SIZE ? atomic_exchange(&spare, NULL) : NULL;
+        block = block ? block : dn_allocate(sizeof *block + size);
         *block = (allocation){.older = *newest, .size = size};
         *newest = block;
     }
@@ -181,6 +185,7 @@ void dn_plan_board(dn_plan *plan, const dn_board_job *job, dn_stream *stream)
 
 /* ---- running ---- */
 
+/* Only a receive has a wildcard: see add_message. */
 static bool is_receive(const dn_request *request)
 {
     return request->entry.envelope.tag == MPI_ANY_TAG;
@@ -243,7 +248,7 @@ static void copy(dn_plan *plan, const dn_buffer *from, const dn_buffer *to)
 static dn_request *request_for(dn_plan *plan, const step *message)
 {
     dn_request *request = &plan->requests[plan->started++];
-    request->state = message->peer;
+    request->state = message->peer; /* for reports, since a receive keeps no peer */
     return request;
 }
 
@@ -332,7 +337,7 @@ static void destroy(dn_collective *collective)
         dn_op_release(plan->op);
     for (allocation *block = plan->allocations, *older; block; block = older) {
         older = block->older;
-        free(block);
+        free(block->size == ALLOCATION_SIZE ? atomic_exchange(&spare, block) : block);
     }
 }
 

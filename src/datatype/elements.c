@@ -59,7 +59,8 @@ dn_count dn_type_elements_in(const dn_type *type, dn_count bytes)
     return bytes == 0 ? total.elements : MPI_UNDEFINED;
 }
 
-int dn_type_bytes_of(const dn_type *type, dn_count elements, dn_count *bytes)
+/* The packed size of the first `elements` of any count of a type. */
+static int bytes_of(const dn_type *type, dn_count elements, dn_count *bytes)
 {
     *bytes = 0;
     if (type->size == 0)
@@ -73,7 +74,7 @@ int dn_type_bytes_of(const dn_type *type, dn_count elements, dn_count *bytes)
 int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count elements)
 {
     dn_count bytes;
-    dn_try(dn_type_bytes_of(type, elements, &bytes));
+    dn_try(bytes_of(type, elements, &bytes));
     dn_status_set_bytes(status, bytes);
     return MPI_SUCCESS;
 }

@@ -8,9 +8,6 @@
 dn_count dn_type_count_in(const dn_type *type, dn_count bytes);
 dn_count dn_type_elements_in(const dn_type *type, dn_count bytes);
 
-/* The packed size of the first `elements` of any count of a type. */
-int dn_type_bytes_of(const dn_type *type, dn_count elements, dn_count *bytes);
-
 int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count elements);
 
 /* Gets `count` consecutive elements of one predefined type, never a pair. False ends the walk. */

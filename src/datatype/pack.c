@@ -1,4 +1,5 @@
 /* datatype/pack.c: walks a layout to move bytes between memory and their packed form. */
+#include "base/publish.h"
 #include "datatype/buffer.h"
 #include "datatype/runs.h"
 #include "datatype/strided.h"
@@ -197,6 +198,17 @@ static void relay(const dn_buffer *to, size_t to_offset, const dn_buffer *from, 
     }
 }
 
+/* Programs do pass buffers that overlap, and get away with it elsewhere. */
+static void copy_dense(char *to, const char *from, size_t bytes)
+{
+    if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
+        memmove(to, from, bytes);
+    else if (dn_outgrows_cache(bytes))
+        dn_stream_copy(to, from, bytes);
+    else
+        dn_copy(to, from, bytes);
+}
+
 void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
                        size_t bytes)
 {
@@ -205,7 +217,7 @@ void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *f
     char *target = dn_displace(dn_buffer_start(to), (dn_count)to_offset);
     char *source = dn_displace(dn_buffer_start(from), (dn_count)from_offset);
     if (dn_buffer_is_dense(to) && dn_buffer_is_dense(from))
-        memmove(target, source, bytes);
+        copy_dense(target, source, bytes);
     else if (dn_buffer_is_dense(to))
         dn_pack(from, from_offset, target, bytes);
     else if (dn_buffer_is_dense(from))

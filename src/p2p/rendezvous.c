@@ -2,9 +2,6 @@
 #include "base/status.h"
 #include "p2p/protocol.h"
 
-/* A message this large will not stay in the cache, so fetching the lines that it overwrites is a waste. */
-#define UNCACHED_FROM (16 * DN_MiB)
-
 /* Registering memory with the network pays only for a message that is too long for one packet. */
 dn_offer dn_rendezvous_offer(dn_request *send)
 {
@@ -41,7 +38,7 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
     const dn_buffer *data = &receive->buffer;
-    if (dn_buffer_is_dense(data) && (size_t)dn_status_bytes(&receive->status) >= UNCACHED_FROM)
+    if (dn_buffer_is_dense(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
         dn_payload_read(data, offset, piece, size);

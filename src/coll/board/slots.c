@@ -121,10 +121,6 @@ static DN_NOINLINE bool has_all_receipts(int number)
 
 static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
 {
-    /* Acquire: another thread may have made the last post here. The receipts order it before ours, but they
-     * come from other processes, which ThreadSanitizer cannot follow. */
-    dn_notice *last = &first_board->notices[(free_slot - slots) * dn_near_count + own_index];
-    (void)atomic_load_explicit(&last->round, memory_order_acquire);
     dn_object_retain(&stream->team->object);
     dn_team_release(free_slot->readers);
     free_slot->readers = stream->team;
@@ -141,11 +137,6 @@ dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round)
     if (is_free) {
         if (!ours)
             hand_over(wanted, stream);
-        /* Acquire: the last post here may be another thread's. Its readers' receipts already put it first,
-         * but by way of other processes, which a race detector cannot follow. */
-        if (dn_threaded && !ours)
-            (void)atomic_load_explicit(&dn_slot_notice(stream, round, stream->team->rank)->round,
-                                       memory_order_acquire);
         wanted->round = round;
     }
     dn_lock_release(&wanted->lock);

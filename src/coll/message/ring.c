@@ -11,16 +11,20 @@ void dn_ring_allgather(dn_plan *plan, const dn_buffer *blocks)
     }
 }
 
-/* A block starts just past its owner, and gathers a contribution at each stop on the way home. */
+/* A block starts just past its owner, and gathers a contribution at each stop on the way home. Partial
+ * results take turns in two spaces, and the last is made where it belongs unless an operand lies there. */
 void dn_ring_reduce_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer result)
 {
-    dn_buffer largest = dn_largest_block(blocks, plan->size);
-    dn_buffer spaces[2] = {dn_plan_scratch(plan, largest), dn_plan_scratch(plan, largest)};
-
+    bool in_place = result.base == blocks[0].base || result.base == blocks[plan->rank].base;
+    dn_buffer largest = dn_largest_block(blocks, plan->size), spaces[2] = {{0}, {0}};
     dn_buffer partial = blocks[dn_plan_ahead(plan, -1)];
     for (int round = 1; round < plan->size; round++) {
-        dn_buffer mine = blocks[dn_plan_ahead(plan, -round - 1)];
-        dn_buffer incoming = dn_slice(spaces[round % 2], 0, mine.count);
+        dn_buffer mine = blocks[dn_plan_ahead(plan, -round - 1)], *space = &spaces[round % 2];
+        if (round == plan->size - 1 && !in_place)
+            *space = result;
+        else if (!space->type)
+            *space = dn_plan_scratch(plan, largest);
+        dn_buffer incoming = dn_slice(*space, 0, mine.count);
         dn_plan_receive(plan, incoming, dn_plan_ahead(plan, -1));
         dn_plan_send(plan, partial, dn_plan_ahead(plan, 1));
         dn_plan_wait(plan);

@@ -1,4 +1,7 @@
 /* transport/shm/queue.c: finding room in a queue, and moving from an inbox to a private queue. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/memory.h"
 #include "transport/job.h"
 
@@ -105,11 +108,22 @@ static dn_draft draft_in(dn_queue *queue, claim room, size_t size)
     return (dn_draft){packet, payload, room.slot + 1, (uint32_t)size, room.position};
 }
 
+/* One call is far cheaper than a fault for each page. Crowded ranks may be many, and short of memory. */
+static DN_COLD void populate(void *start, size_t size)
+{
+    enum { POPULATE_WRITE = 23 }; /* which Linux before 5.14 refuses, and older headers lack */
+    size_t into_page = (uintptr_t)start % (size_t)getpagesize();
+    if (!dn_crowded)
+        madvise((char *)start - into_page, into_page + size, POPULATE_WRITE);
+}
+
 static dn_draft reserve_privately(dn_outlet *outlet, size_t size)
 {
     claim room = claim_after(outlet->slots_taken, outlet->bytes_taken, size);
     if (!is_known_free(outlet, room) && !is_free_now(outlet, room))
         return refuse(outlet->queue);
+    if (dn_unlikely(outlet->bytes_taken == 0 && room.end > 0))
+        populate(outlet->queue->bytes, DN_QUEUE_BYTES);
     outlet->slots_taken = room.slot + 1;
     outlet->bytes_taken = room.end;
     outlet->haste_ends = dn_checking ? outlet->slots_taken : outlet->slots_freed + DN_QUEUE_SLOTS;
@@ -150,6 +164,7 @@ static void try_to_switch(dn_outlet *outlet)
     int index = (int)outlet->ticket - 1;
     dn_slot_publish(outlet, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
     outlet->queue = &area->private_queues[index];
+    populate(outlet->queue->slots, sizeof outlet->queue->slots);
     outlet->slots_freed = outlet->bytes_freed = 0;
     outlet->has_private_queue = true;
 }
