@@ -85,5 +85,6 @@ static inline int64_t dn_channel_count(const dn_channel *channel, dn_counter cou
     return dn_counter_add_in(channel->number, counter, amount);
 }
 
-/* For a waiter that watches one channel's queues itself: a round of progress on the others. */
-void dn_progress_beside(const dn_channel *channel, const dn_waiter *waiter);
+/* For a waiter that watches one channel's queues itself: a round of progress on the others. True when
+ * something moved. */
+bool dn_progress_beside(const dn_channel *channel, const dn_waiter *waiter);

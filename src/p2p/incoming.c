@@ -19,12 +19,14 @@ static void account(const dn_channel *channel, int64_t bytes)
     int64_t held = dn_channel_count(channel, DN_COUNT_UNEXPECTED_BYTES, bytes);
     int64_t budget = dn_setting_value(DN_SETTING_UNEXPECTED_MIB) * (int64_t)DN_MiB;
     bool was_over = dn_peer_is_congested(dn_this_peer);
-    /* A channel that is well within its share need not read what other threads write. */
+    /* A channel that is well within its share need not read what other threads write. So the channels
+     * together may pass the budget, but never double it. */
     if (dn_likely(held <= budget / DN_CHANNELS && !was_over))
         return;
-    bool over = dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) > budget;
-    if (over != was_over)
-        atomic_store_explicit(&dn_this_peer->nameplate->congested, over, memory_order_relaxed);
+    /* After a change it sums again, since another channel may have changed meanwhile and seen the old flag.
+     */
+    while (was_over != (dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) > budget))
+        dn_this_peer->nameplate->congested = was_over = !was_over;
 }
 
 static void keep(dn_channel *channel, const dn_packet *packet, const char *payload)

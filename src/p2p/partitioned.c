@@ -52,6 +52,7 @@ static void release(channel *link)
     free(link);
 }
 
+/* A far peer is not trusted to name a channel. */
 static dn_envelope envelope_of(const channel *link, size_t index)
 {
     return (dn_envelope){dn_context_on_channel(link->greeting.context, DN_MAIN_CHANNEL), 0, (int)index};

@@ -94,12 +94,14 @@ void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_mes
 int dn_message_ireceive(const dn_buffer *data, dn_message **place, dn_request **request)
 {
     dn_message *message = *place;
-    dn_request *receive = dn_request_new(&dn_single_receive, NULL);
+    dn_request *receive;
     if (message == &from_nobody) {
+        receive = dn_request_new(&dn_single_receive, NULL);
         dn_status_set(&receive->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
         dn_request_complete(receive);
     } else {
-        receive->scope = &message->comm->scope; /* takes over the message's reference */
+        receive = dn_request_new_on(&dn_single_receive, message->comm);
+        dn_comm_release(message->comm);
         dn_handle_retire(&message->object);
         dn_type_retain(data->type);
         dn_message_receive_start(receive, data, message);

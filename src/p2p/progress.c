@@ -94,11 +94,13 @@ static DN_NOINLINE bool advance(unsigned channels, size_t *chores)
             moved |= do_chores(channel);
             *chores += channel->chores;
         }
-        if (moved)
-            dn_channel_leave_and_tell(channel);
-        else
+        if (!moved) {
             dn_lock_release(&channel->lock);
-        any_moved |= moved;
+            continue;
+        }
+        dn_thread_interests.all |= 1U << channel->number; /* it may have no thread of its own */
+        dn_channel_leave_and_tell(channel);
+        any_moved = true;
     }
     return any_moved;
 }
@@ -125,11 +127,10 @@ bool dn_progress_own(void)
     return advance(channels_due(false), &(size_t){0});
 }
 
-void dn_progress_beside(const dn_channel *channel, const dn_waiter *waiter)
+bool dn_progress_beside(const dn_channel *channel, const dn_waiter *waiter)
 {
     unsigned others = channels_due(waiter->armed) & ~(1U << channel->number);
-    if (others)
-        advance(others, &(size_t){0});
+    return others && advance(others, &(size_t){0});
 }
 
 void dn_progress_poll(void)

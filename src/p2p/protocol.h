@@ -220,9 +220,6 @@ bool dn_cancel_advance(dn_channel *channel);
 
 extern const dn_request_kind dn_single_receive;
 
-/* Waits for a receive, and gives its outcome and status. Call it without the lock. */
-int dn_receive_finish(dn_request *request, MPI_Status *status);
-
 /* ---- request.c ---- */
 
 void dn_requests_replenish(dn_channel *channel);

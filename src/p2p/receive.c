@@ -22,7 +22,7 @@ DN_COLD dn_need dn_receive_need(const dn_request *receive)
     return dn_need_sender(receive->entry.envelope);
 }
 
-int dn_receive_finish(dn_request *request, MPI_Status *status)
+static int finish(dn_request *request, MPI_Status *status)
 {
     dn_wait_for(dn_receive_need(request), dn_request_is_complete(request));
     dn_status_set(status, request->status.MPI_SOURCE, request->status.MPI_TAG,
@@ -34,7 +34,7 @@ static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope
 {
     dn_request receive;
     dn_receive_start(&receive, data, envelope);
-    return dn_receive_finish(&receive, status);
+    return finish(&receive, status);
 }
 
 typedef enum { RECEIVED, NOTHING_YET, MUST_POST } look;
@@ -70,12 +70,14 @@ DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Stat
         dn_lock_acquire(&channel->lock);
         look result = look_in_queues(channel, data, envelope, status);
         dn_lock_release(&channel->lock);
-        if (dn_likely(result == RECEIVED))
+        if (dn_likely(result == RECEIVED)) {
+            if (dn_open_channels != 1U << channel->number)
+                dn_progress_now_and_then();
             return MPI_SUCCESS;
+        }
         /* A long wait is better made with a request, which can say what it needs. */
-        if (result == MUST_POST || waiter.nap)
+        if (result == MUST_POST || waiter.nap || dn_progress_beside(channel, &waiter))
             return post_and_wait(data, envelope, status);
-        dn_progress_beside(channel, &waiter);
     }
 }
 

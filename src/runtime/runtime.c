@@ -65,9 +65,10 @@ int dn_thread_level_parse(const char *name, int *level)
 
 static void allow_haste(void)
 {
-    dn_runtime_haste = !dn_runtime_users || dn_observing ? DN_NO_HASTE
-                       : dn_threaded                     ? DN_HASTE_WITH_LOCKS
-                                                         : DN_HASTE_WITHOUT_LOCKS;
+    if (!dn_runtime_users || dn_observing)
+        dn_runtime_haste = DN_NO_HASTE;
+    else
+        dn_runtime_haste = dn_threaded || dn_peer_has_channels(dn_this_peer) ? DN_SOME_HASTE : DN_FULL_HASTE;
 }
 
 static void set_active(bool active)

@@ -14,8 +14,8 @@ static inline bool dn_runtime_is_active(void)
 }
 
 /* Which shortcuts an entry point may take, in one word: none while MPI is not active or a tool observes it.
- */
-enum { DN_NO_HASTE, DN_HASTE_WITH_LOCKS, DN_HASTE_WITHOUT_LOCKS };
+ * Full haste needs no lock, and knows only the main channel. */
+enum { DN_NO_HASTE, DN_SOME_HASTE, DN_FULL_HASTE };
 extern atomic_uchar dn_runtime_haste;
 
 static inline bool dn_runtime_allows(int haste)

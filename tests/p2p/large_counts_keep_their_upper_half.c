@@ -18,7 +18,8 @@ int main(void)
     start();
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     MPI_Count bytes = FOUR_GIBIBYTES + 4, count;
-    char *huge = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *huge =
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (huge == MAP_FAILED)
         return TEST_SKIPPED;
     char few[16] = "fifteen letters";

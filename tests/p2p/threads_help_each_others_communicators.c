@@ -47,6 +47,31 @@ static void wait_by_probing(void)
     wait_by_receiving();
 }
 
+/* Rank 1 is the slower, so it always finds a message waiting. Rank 0 stops once its own send is through. */
+static void finish_behind_a_stream(void)
+{
+    enum { MOST_ROUNDS = 40000 };
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Recv(NULL, 0, MPI_INT, 1, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Issend(NULL, 0, MPI_INT, 1, 0, comms[0], &request);
+    } else {
+        MPI_Irecv(NULL, 0, MPI_INT, 0, 0, comms[0], &request);
+        MPI_Send(NULL, 0, MPI_INT, 0, 2, MPI_COMM_WORLD);
+    }
+    for (int done = 0, round = 0; !done; round++) {
+        CHECK(round < MOST_ROUNDS);
+        if (rank == 0) {
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+            MPI_Send(&done, 1, MPI_INT, 1, 0, comms[1]);
+        } else {
+            usleep(1);
+            MPI_Recv(&done, 1, MPI_INT, 0, 0, comms[1], MPI_STATUS_IGNORE);
+        }
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 /* The thread that started the operations has gone, and rank 0 says nothing until its own are complete. */
 static void finish_while_others(void wait(void))
 {
@@ -70,6 +95,8 @@ int main(void)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[comm]);
     finish_while_others(wait_by_receiving);
     finish_while_others(wait_by_probing);
+    if (rank < 2)
+        finish_behind_a_stream();
     for (int comm = 0; comm < COMMS; comm++)
         MPI_Comm_free(&comms[comm]);
     return MPI_Finalize();
