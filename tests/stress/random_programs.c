@@ -55,6 +55,7 @@ static void read_arguments(int count, char **words)
 int main(int count, char **words)
 {
     read_arguments(count, words);
+    memory_prepare();
     int provided, size;
     MPI_Init_thread(NULL, NULL, threads > 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);

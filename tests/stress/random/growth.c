@@ -12,6 +12,12 @@ static const char *const names[] = {"private resident memory", "shared resident 
 static const long allowed_growth[] = {[PRIVATE] = 4096, [HEAP] = 1024};
 static long samples[MEMORY_SAMPLES][FIGURES]; /* in KiB */
 
+/* malloc_trim leaves the ends of the threads' arenas, where this program's own large buffers have been. */
+void memory_prepare(void)
+{
+    mallopt(M_ARENA_MAX, 1);
+}
+
 static void measure(long *figures)
 {
     malloc_trim(0);

@@ -74,6 +74,8 @@ void *allocate(size_t size);
 
 enum { MEMORY_SAMPLES = 20 };
 
+/* Before any thread starts. */
+void memory_prepare(void);
 /* Collective. Prints the most that a rank holds. */
 void memory_sample(int sample, double seconds, long rounds);
 void memory_require_no_growth(void);
