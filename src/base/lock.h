@@ -26,6 +26,13 @@ DN_INLINE void dn_lock_acquire(dn_lock *lock)
         dn_lock_contend(lock);
 }
 
+/* At any thread level, for what a garbage collector's thread may touch. */
+DN_INLINE void dn_lock_insist(dn_lock *lock)
+{
+    if (dn_unlikely(atomic_exchange_explicit(&lock->held, true, memory_order_acquire)))
+        dn_lock_contend(lock);
+}
+
 DN_INLINE void dn_lock_release(dn_lock *lock)
 {
     atomic_store_explicit(&lock->held, false, memory_order_release);

@@ -218,7 +218,8 @@ void dn_outgoing_data(dn_request *send, dn_range range)
 
 void dn_outgoing_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn_note note)
 {
-    submit(outlet, &(item){.kind = kind, .envelope = envelope, .note = note});
+    if (!dn_list_is_empty(&outlet->backlog) || !put_note(outlet, kind, envelope, note))
+        submit(outlet, &(item){.kind = kind, .envelope = envelope, .note = note});
 }
 
 static bool advance_outlet(dn_outlet *outlet)

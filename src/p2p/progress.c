@@ -72,8 +72,8 @@ static DN_NOINLINE bool do_chores(dn_channel *channel)
 {
     bool is_main = channel == dn_main_channel;
     bool moved = is_main && dn_network_holders && dn_fabric_advance();
-    moved |= dn_outgoing_advance(channel);
-    moved |= dn_cancel_advance(channel);
+    moved |= !dn_list_is_empty(&channel->outlets_with_backlog) && dn_outgoing_advance(channel);
+    moved |= !dn_list_is_empty(&channel->sends_asked_back) && dn_cancel_advance(channel);
     if (is_main && !dn_list_is_empty(&tasks))
         moved |= run_tasks();
     return moved;

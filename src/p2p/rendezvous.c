@@ -96,14 +96,20 @@ void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t siz
     receive->peer = dn_peer_find(offer->sender);
     if (!receive->peer)
         dn_fatal("a message comes from a job that this process has disconnected from");
+    if (offer->reach == DN_IN_PACKET) {
+        /* The answer travels while the data is copied. */
+        dn_outgoing_note(dn_request_outlet(receive), DN_ACCEPT, dn_address_to(offer->send, 0),
+                         (dn_note){.range = {0}});
+        dn_payload_read(&receive->buffer, 0, data, size);
+        dn_request_complete(receive);
+        return;
+    }
     receive->peers_ticket = offer->send;
     receive->exposure = NULL;
     dn_ticket_issue(receive);
     size_t head =
         is_fresh && offer->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
-    if (offer->reach == DN_IN_PACKET)
-        dn_payload_read(&receive->buffer, 0, data, size);
-    if (size == 0 || offer->reach == DN_IN_PACKET || read_directly(receive, receive->peer, offer, size))
+    if (size == 0 || read_directly(receive, receive->peer, offer, size))
         answer(receive, 0);
     else if (!start_reading(receive, offer, head, size))
         answer(receive, size);

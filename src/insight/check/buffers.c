@@ -1,9 +1,9 @@
 /* insight/check/buffers.c: the buffers of pending operations: none is written twice, or changed while it is
  * read. */
-#include <pthread.h>
 #include <string.h>
 
 #include "base/list.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "datatype/runs.h"
 #include "insight/check/parts.h"
@@ -23,14 +23,16 @@ struct dn_claim {
 };
 
 /* A collector's thread may free a request at any thread level. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static dn_lock lock;
 static dn_list writers;
 static dn_spans held;
 
 static dn_claim *new_claim(const dn_buffer *data, const dn_caller *caller, bool writes)
 {
     dn_type_retain(data->type);
-    return dn_duplicate(&(dn_claim){.data = *data, .caller = caller, .writes = writes}, sizeof(dn_claim));
+    dn_claim *claim = dn_allocate(sizeof *claim);
+    *claim = (dn_claim){.data = *data, .caller = caller, .writes = writes};
+    return claim;
 }
 
 /* ---- Writers ---- */
@@ -78,38 +80,38 @@ dn_claim *dn_claim_to_write(const dn_buffer *data, const dn_caller *caller)
 {
     dn_claim *claim = new_claim(data, caller, true);
     dn_count low, high;
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     dn_list_append(&writers, &claim->link);
     if (dn_buffer_size(data) > 0 && dn_type_span(data->type, data->count, &low, &high)) {
         claim->bounds = span_of(claim, low, high);
         if (dn_spans_add(&held, &claim->bounds))
             hold_runs(claim);
     }
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return claim;
 }
 
 static void let_go(dn_claim *claim)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     dn_list_remove(&writers, &claim->link);
     dn_spans_remove(&held, &claim->bounds);
     for (size_t i = 0; i < claim->run_count; i++)
         dn_spans_remove(&held, &claim->runs[i]);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     free(claim->runs);
 }
 
 const dn_caller *dn_claimant_of(const dn_buffer *data)
 {
     const dn_caller *caller = NULL;
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     dn_list_each (link, &writers) {
         const dn_claim *claim = dn_container_of(link, dn_claim, link);
         if (memcmp(&claim->data, data, sizeof *data) == 0)
             caller = claim->caller;
     }
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return caller;
 }
 
@@ -120,14 +122,21 @@ typedef uint64_t lanes __attribute__((vector_size(32), aligned(1), may_alias));
 
 DN_INLINE uint64_t sum_in_lanes(const char *bytes, size_t size, uint64_t before)
 {
-    lanes first = {before}, second = {0}, tail = {0};
-    size_t whole = size - size % sizeof(lanes);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < whole; i += sizeof(lanes))
-        second += first += *(const lanes *)(bytes + i);
-    if (size > whole)
-        memcpy(&tail, bytes + whole, size - whole);
-    second += first += tail;
+    lanes first = {before}, second = {0};
+    const lanes *next = (const lanes *)bytes, *end = next + size / sizeof(lanes);
+    for (; end - next >= 4; next += 4) { /* unrolled by hand, since GCC forgets a pragma at link time */
+        second += first += next[0];
+        second += first += next[1];
+        second += first += next[2];
+        second += first += next[3];
+    }
+    for (; next < end; next++)
+        second += first += *next;
+    if (size % sizeof(lanes)) {
+        char tail[sizeof(lanes)] = {0};
+        memcpy(tail, end, size % sizeof(lanes));
+        second += first += *(const lanes *)tail;
+    }
     uint64_t sum = 0;
     for (size_t lane = 0; lane < sizeof(lanes) / sizeof sum; lane++)
         sum = (sum << 7 | sum >> 57) + first[lane] * UINT64_C(0x9e3779b97f4a7c15) + second[lane] * 2;

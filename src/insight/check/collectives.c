@@ -3,11 +3,11 @@
  * Each rank sends a note of its call to the next, round a ring, and compares the note that it gets with its
  * own. Where the data differs from pair to pair, notes also go along with the data. Nobody waits for a note:
  * a task compares them as they come, so the program runs as it would have. */
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "insight/check/parts.h"
@@ -35,7 +35,7 @@ typedef struct {
     note mine, theirs;
 } errand;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static dn_lock lock;
 static dn_list errands;
 static bool task_is_running;
 
@@ -105,11 +105,11 @@ static void conclude(errand *self)
 static dn_task_state review(dn_task *task)
 {
     (void)task;
-    pthread_mutex_lock(&mutex);
+    dn_lock_acquire(&lock);
     while (errands.first && dn_request_is_complete(&dn_container_of(errands.first, errand, link)->request))
         conclude(dn_container_of(errands.first, errand, link));
     bool is_running = task_is_running = errands.first;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return is_running ? DN_TASK_IDLE : DN_TASK_DONE;
 }
 
@@ -118,11 +118,11 @@ static dn_task_state review(dn_task *task)
 static void keep(errand *self)
 {
     static dn_task task = {.advance = review};
-    pthread_mutex_lock(&mutex);
+    dn_lock_acquire(&lock);
     dn_list_append(&errands, &self->link);
     bool was_running = task_is_running;
     task_is_running = true;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     if (!was_running)
         dn_task_add(&task);
 }
@@ -348,7 +348,7 @@ static void report_alone(const note *call, size_t size, int absent)
 int dn_collectives_report_unmatched(void)
 {
     int errors = 0;
-    pthread_mutex_lock(&mutex);
+    dn_lock_acquire(&lock);
     dn_list_each (link, &errands) {
         errand *each = dn_container_of(link, errand, link);
         if (each->strand >= 0 && dn_receive_cancel(&each->request)) {
@@ -359,6 +359,6 @@ int dn_collectives_report_unmatched(void)
         if (dn_request_is_complete(&each->request))
             conclude(each);
     }
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return errors;
 }
