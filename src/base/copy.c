@@ -1,8 +1,8 @@
 /* base/copy.c: the copy loop, compiled for each instruction set and chosen when the library loads. */
 #include "base/copy.h"
 
-/* The processor prefetches within a page, so two pages at once arrive sooner: by 8% for 32 KiB. */
-#define TWO_STREAMS_FROM (8 * DN_KiB)
+/* The processor prefetches within a page, so two pages at once arrive sooner: by 10% between chiplets. */
+#define TWO_STREAMS_FROM (16 * DN_KiB)
 
 typedef char block __attribute__((vector_size(32), aligned(1), may_alias));
 

@@ -5,7 +5,7 @@
 #include "datatype/elements.h"
 #include "p2p/protocol.h"
 
-/* Records for short messages are kept for reuse, up to this many. */
+/* Records for short messages are kept for reuse, up to this many. The other channels share as many again. */
 enum { MOST_SPARE_MESSAGES = 8192 };
 
 static size_t footprint(size_t payload_size)
@@ -55,7 +55,8 @@ static void forget(dn_channel *channel, dn_message *message)
 {
     if (!message->is_offer)
         account(channel, -(int64_t)footprint(message->size));
-    if (message->packet_size <= sizeof(dn_offer) && channel->spare_message_count < MOST_SPARE_MESSAGES) {
+    size_t most_spare = channel == dn_main_channel ? MOST_SPARE_MESSAGES : MOST_SPARE_MESSAGES / DN_CHANNELS;
+    if (message->packet_size <= sizeof(dn_offer) && channel->spare_message_count < most_spare) {
         message->next_spare = channel->spare_messages;
         channel->spare_messages = message;
         channel->spare_message_count++;
