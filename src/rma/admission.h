@@ -6,7 +6,7 @@
 /* The window that a message of `size` bytes is a command for. Fails if it is not one that an origin sends. */
 int dn_command_find_window(const dn_command *command, size_t size, dn_window **window);
 
-/* For an access whose turn has come. `described` is its channel's datatype, or NULL. Fails if the access
+/* For an access whose turn has come. `described` is its conduit's datatype, or NULL. Fails if the access
  * makes no sense; one that does may still lie outside the window. */
 int dn_command_find_memory(const dn_command *command, dn_window *window, dn_type *described,
                            dn_buffer *memory);

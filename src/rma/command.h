@@ -70,13 +70,13 @@ typedef struct {
     dn_shelf types;
     bool has_refused;
     int locks[2]; /* that it holds for the origin: shared, and exclusive */
-} dn_channel;
+} dn_conduit;
 
 typedef struct dn_remote {
     dn_guard guard;
     dn_lock lock;
     dn_exposure *exposure;
-    dn_channel channels[];
+    dn_conduit conduits[];
 } dn_remote;
 
 /* The server runs while some window uses it. */

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     dn_link link;
     size_t weight;
-    uint64_t issued; /* its channel's count, with this one */
+    uint64_t issued; /* its conduit's count, with this one */
     dn_request sending, payload, reply;
     dn_buffer source, destination; /* of the payload and the reply */
     dn_buffer result;              /* where a reply that arrives in `bytes` is unpacked to */
@@ -30,7 +30,7 @@ typedef struct {
 _Static_assert(offsetof(transfer, bytes) == offsetof(transfer, command) + sizeof(dn_command),
                "a command and its payload are one message");
 
-/* The transfers of one channel, oldest first. It holds a reference to the window. */
+/* The transfers of one conduit, oldest first. It holds a reference to the window. */
 typedef struct dn_outbox {
     dn_task task;
     dn_window *window;
@@ -40,7 +40,7 @@ typedef struct dn_outbox {
 
 void dn_remote_open(dn_window *window)
 {
-    size_t bytes = sizeof(dn_remote) + (size_t)window->comm->size * sizeof(dn_channel);
+    size_t bytes = sizeof(dn_remote) + (size_t)window->comm->size * sizeof(dn_conduit);
     window->remote = dn_allocate_apart(bytes);
     dn_target *own = dn_window_own_target(window);
     if (!own->guard)
@@ -55,8 +55,8 @@ void dn_remote_open(dn_window *window)
 void dn_remote_close(dn_window *window)
 {
     for (int rank = 0; rank < window->comm->size; rank++) {
-        dn_shelf_discard(&window->remote->channels[rank].described);
-        dn_shelf_discard(&window->remote->channels[rank].types);
+        dn_shelf_discard(&window->remote->conduits[rank].described);
+        dn_shelf_discard(&window->remote->conduits[rank].types);
     }
     dn_handle_retire(&window->scope.object);
     dn_conceal(window->remote->exposure);
@@ -90,13 +90,13 @@ static bool is_complete(const transfer *it)
            (!it->command.wants_reply || dn_request_is_complete(&it->reply));
 }
 
-static void finish(transfer *it, dn_channel *channel, int rank)
+static void finish(transfer *it, dn_conduit *conduit, int rank)
 {
     bool refused = it->command.wants_reply && dn_status_bytes(&it->reply.status) == 0;
     if (refused && it->request)
         dn_request_fail(it->request, dn_error_not_attached(rank));
     else if (refused)
-        channel->was_refused = true;
+        conduit->was_refused = true;
     else if (it->result.count > 0)
         dn_unpack(&it->result, it->command.first, it->destination.base, it->command.bytes);
 
@@ -106,7 +106,7 @@ static void finish(transfer *it, dn_channel *channel, int rank)
     if (it->request)
         dn_request_complete(it->request);
     /* Release: a flush that sees this also sees the result. */
-    atomic_store_explicit(&channel->completed, it->issued, memory_order_release);
+    atomic_store_explicit(&conduit->completed, it->issued, memory_order_release);
     free(it);
 }
 
@@ -114,7 +114,7 @@ static dn_task_state advance_outbox(dn_task *task)
 {
     outbox *box = dn_container_of(task, outbox, task);
     dn_remote *remote = box->window->remote;
-    dn_channel *channel = &remote->channels[box->rank];
+    dn_conduit *conduit = &remote->conduits[box->rank];
     dn_task_state state = DN_TASK_IDLE;
 
     dn_lock_acquire(&remote->lock);
@@ -123,11 +123,11 @@ static dn_task_state advance_outbox(dn_task *task)
         if (!is_complete(it))
             break;
         dn_list_remove(&box->transfers, link);
-        finish(it, channel, box->rank);
+        finish(it, conduit, box->rank);
         state = DN_TASK_MOVED;
     }
     if (dn_list_is_empty(&box->transfers)) {
-        channel->outbox = NULL;
+        conduit->outbox = NULL;
         state = DN_TASK_DONE;
     }
     dn_lock_release(&remote->lock);
@@ -141,15 +141,15 @@ static dn_task_state advance_outbox(dn_task *task)
 
 static void follow(dn_window *window, int rank, transfer *it)
 {
-    dn_channel *channel = &window->remote->channels[rank];
-    it->issued = channel->issued + it->weight;
-    atomic_store_explicit(&channel->issued, it->issued, memory_order_relaxed);
-    if (channel->outbox) {
-        dn_list_append(&channel->outbox->transfers, &it->link);
+    dn_conduit *conduit = &window->remote->conduits[rank];
+    it->issued = conduit->issued + it->weight;
+    atomic_store_explicit(&conduit->issued, it->issued, memory_order_relaxed);
+    if (conduit->outbox) {
+        dn_list_append(&conduit->outbox->transfers, &it->link);
     } else if (is_complete(it)) {
-        finish(it, channel, rank);
+        finish(it, conduit, rank);
     } else {
-        outbox *box = channel->outbox = dn_new(outbox, 1);
+        outbox *box = conduit->outbox = dn_new(outbox, 1);
         *box = (outbox){.task.advance = advance_outbox, .window = window, .rank = rank};
         dn_scope_retain(&window->scope);
         dn_list_append(&box->transfers, &it->link);
@@ -160,7 +160,7 @@ static void follow(dn_window *window, int rank, transfer *it)
 /* The caller holds the lock, which keeps payloads and replies in the order of their commands. */
 static void issue(dn_window *window, int rank, transfer *it)
 {
-    dn_channel *channel = &window->remote->channels[rank];
+    dn_conduit *conduit = &window->remote->conduits[rank];
     dn_peer *peer = dn_comm_peer(window->comm, rank);
     dn_command *command = &it->command;
     command->window = window->targets[rank].entrance.handle;
@@ -171,7 +171,7 @@ static void issue(dn_window *window, int rank, transfer *it)
     if (command->wants_reply)
         dn_receive_start(&it->reply, &it->destination, dn_window_envelope(window, rank, DN_TAG_REPLY));
     else
-        channel->needs_confirmation = true;
+        conduit->needs_confirmation = true;
     dn_send_start(&it->sending, &message, peer, dn_command_envelope());
     if (!whole)
         dn_send_start(&it->payload, &it->source, peer,
@@ -182,17 +182,17 @@ static void issue(dn_window *window, int rank, transfer *it)
 /* With the lock held. */
 static void confirm(dn_window *window, int rank)
 {
-    dn_channel *channel = &window->remote->channels[rank];
+    dn_conduit *conduit = &window->remote->conduits[rank];
     issue(window, rank,
           new_transfer((dn_command){.kind = DN_COMMAND_CONFIRM, .wants_reply = true, .bytes = 1}, 0, 1));
-    channel->confirmation = channel->issued;
-    channel->needs_confirmation = false;
+    conduit->confirmation = conduit->issued;
+    conduit->needs_confirmation = false;
 }
 
 /* With the lock held. Gives the slot in which the target will find the type. */
 static int describe(dn_window *window, int rank, dn_type *type)
 {
-    dn_shelf *shelf = &window->remote->channels[rank].described;
+    dn_shelf *shelf = &window->remote->conduits[rank].described;
     int slot = dn_shelf_find(shelf, type);
     if (slot >= 0)
         return slot;
@@ -213,16 +213,16 @@ static int describe(dn_window *window, int rank, dn_type *type)
 }
 
 /* A confirmation holds up the count of all that follows it, so what the target has not served is bounded. */
-static void await_room(const dn_channel *channel)
+static void await_room(const dn_conduit *conduit)
 {
-    dn_wait_until(channel->completed + WEIGHT_IN_FLIGHT >= channel->issued);
+    dn_wait_until(conduit->completed + WEIGHT_IN_FLIGHT >= conduit->issued);
 }
 
 static void issue_access(dn_window *window, const dn_access *access, transfer *it)
 {
     dn_remote *remote = window->remote;
-    dn_channel *channel = &remote->channels[access->rank];
-    await_room(channel);
+    dn_conduit *conduit = &remote->conduits[access->rank];
+    await_room(conduit);
     it->command.offset = access->offset;
     it->command.count = access->count;
 
@@ -232,7 +232,7 @@ static void issue_access(dn_window *window, const dn_access *access, transfer *i
     else
         it->command.slot = (uint8_t)describe(window, access->rank, access->type);
     issue(window, access->rank, it);
-    if (channel->needs_confirmation && channel->issued - channel->confirmation > WEIGHT_IN_FLIGHT / 2)
+    if (conduit->needs_confirmation && conduit->issued - conduit->confirmation > WEIGHT_IN_FLIGHT / 2)
         confirm(window, access->rank);
     dn_lock_release(&remote->lock);
 }
@@ -306,16 +306,16 @@ static bool start_directly(const dn_window *window, const dn_access *access, dn_
 /* RMA does not queue behind a lock as commands do, so it is refused until the lock has been granted. */
 static bool go_directly(dn_window *window, const dn_access *access)
 {
-    dn_channel *channel = &window->remote->channels[access->rank];
-    await_room(channel);
+    dn_conduit *conduit = &window->remote->conduits[access->rank];
+    await_room(conduit);
     transfer *it = new_transfer((dn_command){0}, 0, 0);
     it->request = access->request;
 
     dn_lock_acquire(&window->remote->lock);
-    bool started = channel->completed >= channel->grant && start_directly(window, access, &it->sending);
+    bool started = conduit->completed >= conduit->grant && start_directly(window, access, &it->sending);
     if (started) {
         follow(window, access->rank, it);
-        channel->last_direct = channel->issued;
+        conduit->last_direct = conduit->issued;
     } else {
         free(it);
     }
@@ -351,20 +351,20 @@ void dn_remote_swap(dn_window *window, const dn_access *access, const void *valu
 
 void dn_remote_lock(dn_window *window, int rank, bool exclusive)
 {
-    dn_channel *channel = &window->remote->channels[rank];
+    dn_conduit *conduit = &window->remote->conduits[rank];
     dn_lock_acquire(&window->remote->lock);
     issue(window, rank, new_transfer((dn_command){.kind = DN_COMMAND_LOCK, .exclusive = exclusive}, 0, 0));
     if (window->targets[rank].entrance.is_exposed) {
         confirm(window, rank);
-        channel->grant = channel->issued;
+        conduit->grant = conduit->issued;
     }
     dn_lock_release(&window->remote->lock);
 }
 
 void dn_remote_unlock(dn_window *window, int rank, bool exclusive)
 {
-    const dn_channel *channel = &window->remote->channels[rank];
-    dn_wait_until(channel->completed >= channel->last_direct);
+    const dn_conduit *conduit = &window->remote->conduits[rank];
+    dn_wait_until(conduit->completed >= conduit->last_direct);
     dn_lock_acquire(&window->remote->lock);
     issue(window, rank, new_transfer((dn_command){.kind = DN_COMMAND_UNLOCK, .exclusive = exclusive}, 0, 0));
     dn_lock_release(&window->remote->lock);
@@ -378,18 +378,18 @@ int dn_remote_flush(dn_window *window, int rank, bool locally)
     if (!locally) {
         dn_lock_acquire(&remote->lock);
         for (rank = first; rank < end; rank++)
-            if (remote->channels[rank].needs_confirmation)
+            if (remote->conduits[rank].needs_confirmation)
                 confirm(window, rank);
         dn_lock_release(&remote->lock);
     }
 
     int error = MPI_SUCCESS;
     for (rank = first; rank < end; rank++) {
-        dn_channel *channel = &remote->channels[rank];
-        uint64_t issued = channel->issued;
+        dn_conduit *conduit = &remote->conduits[rank];
+        uint64_t issued = conduit->issued;
         dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, rank), "grant a lock or serve an access"),
-                    channel->completed >= issued);
-        if (channel->was_refused && atomic_exchange(&channel->was_refused, false))
+                    conduit->completed >= issued);
+        if (conduit->was_refused && atomic_exchange(&conduit->was_refused, false))
             error = dn_error_not_attached(rank);
     }
     return error;

@@ -1,6 +1,6 @@
 /* rma/server.c: one task that serves the commands for all of this process's windows.
  *
- * Each command becomes a job at the end of its channel. Only a channel's first job is worked on, so one that
+ * Each command becomes a job at the end of its conduit. Only a conduit's first job is worked on, so one that
  * waits for a lock or a payload holds up its own origin and no other. */
 #include "base/memory.h"
 #include "base/status.h"
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     dn_task task;
-    dn_list busy_channels;
+    dn_list busy_conduits;
     dn_request receive;
     union {
         dn_command command;
@@ -54,11 +54,11 @@ static void require(int code)
 }
 
 /* A large put goes straight into the window. Other payloads get their memory only now, one job at a time. */
-static void start(job *it, const dn_channel *channel)
+static void start(job *it, const dn_conduit *conduit)
 {
     const dn_command *command = &it->command;
     if (is_access(command)) {
-        dn_type *described = dn_shelf_at(&channel->types, command->slot);
+        dn_type *described = dn_shelf_at(&conduit->types, command->slot);
         require(dn_command_find_memory(command, it->window, described, &it->memory));
         it->refused = !dn_command_is_in_range(command, it->window, &it->memory);
     }
@@ -88,13 +88,13 @@ static void take_description(const job *it, dn_shelf *shelf)
 }
 
 /* Gives the reply, which is significant if one is wanted. */
-static dn_buffer perform(job *it, dn_channel *channel)
+static dn_buffer perform(job *it, dn_conduit *conduit)
 {
     const dn_command *command = &it->command;
     dn_window *window = it->window;
     char *reply = command->wants_reply && it->bytes ? it->bytes + command->payload : NULL;
     if (it->refused) {
-        channel->has_refused |= !command->wants_reply;
+        conduit->has_refused |= !command->wants_reply;
         return dn_bytes(NULL, 0);
     }
     switch (command->kind) {
@@ -112,44 +112,44 @@ static dn_buffer perform(job *it, dn_channel *channel)
         dn_update_swap(dn_window_own_target(window), it->memory.base, command->bytes, it->bytes, reply);
         break;
     case DN_COMMAND_DESCRIBE:
-        take_description(it, &channel->types);
+        take_description(it, &conduit->types);
         break;
     case DN_COMMAND_UNLOCK:
-        if (channel->locks[command->exclusive]-- == 0)
+        if (conduit->locks[command->exclusive]-- == 0)
             dn_fatal("rank %d of a window has released a lock that it does not hold", command->origin);
         dn_target_unlock(window, window->comm->rank, command->exclusive);
         break;
     case DN_COMMAND_CONFIRM: {
-        dn_buffer verdict = dn_bytes("", channel->has_refused ? 0 : 1);
-        channel->has_refused = false;
+        dn_buffer verdict = dn_bytes("", conduit->has_refused ? 0 : 1);
+        conduit->has_refused = false;
         return verdict;
     }
     }
     return dn_bytes(reply, command->bytes);
 }
 
-static dn_task_state advance_lock(job *it, dn_channel *channel)
+static dn_task_state advance_lock(job *it, dn_conduit *conduit)
 {
     dn_claim_stage stage = dn_claim_press(it->window, &it->claim);
-    channel->locks[it->claim.exclusive] += stage == DN_CLAIM_GRANTED;
+    conduit->locks[it->claim.exclusive] += stage == DN_CLAIM_GRANTED;
     return stage == DN_CLAIM_GRANTED   ? DN_TASK_DONE
            : stage == DN_CLAIM_WAITING ? DN_TASK_IDLE
                                        : DN_TASK_MOVED;
 }
 
-static dn_task_state advance_job(job *it, dn_channel *channel)
+static dn_task_state advance_job(job *it, dn_conduit *conduit)
 {
     dn_comm *comm = it->window->comm;
     if (it->stage == JOB_LOCKING)
-        return advance_lock(it, channel);
+        return advance_lock(it, conduit);
     dn_task_state unfinished = DN_TASK_IDLE;
     if (it->stage == JOB_NEW) {
-        start(it, channel);
+        start(it, conduit);
         it->stage = JOB_RECEIVING;
         unfinished = DN_TASK_MOVED;
     }
     if (it->stage == JOB_RECEIVING && dn_request_is_complete(&it->message)) {
-        dn_buffer reply = perform(it, channel);
+        dn_buffer reply = perform(it, conduit);
         if (it->command.wants_reply)
             dn_send_start(&it->message, &reply, dn_comm_peer(comm, it->command.origin),
                           dn_window_envelope(it->window, comm->rank, DN_TAG_REPLY));
@@ -159,18 +159,18 @@ static dn_task_state advance_job(job *it, dn_channel *channel)
     return it->stage == JOB_REPLYING && dn_request_is_complete(&it->message) ? DN_TASK_DONE : unfinished;
 }
 
-static bool advance_channel(server *self, dn_channel *channel)
+static bool advance_conduit(server *self, dn_conduit *conduit)
 {
     bool moved = false;
-    dn_list_each (link, &channel->jobs) {
+    dn_list_each (link, &conduit->jobs) {
         job *it = dn_container_of(link, job, link);
-        dn_task_state state = advance_job(it, channel);
+        dn_task_state state = advance_job(it, conduit);
         moved |= state != DN_TASK_IDLE;
         if (state != DN_TASK_DONE)
             break;
-        dn_list_remove(&channel->jobs, link);
-        if (dn_list_is_empty(&channel->jobs))
-            dn_list_remove(&self->busy_channels, &channel->busy);
+        dn_list_remove(&conduit->jobs, link);
+        if (dn_list_is_empty(&conduit->jobs))
+            dn_list_remove(&self->busy_conduits, &conduit->busy);
         dn_scope_release(&it->window->scope);
         free(it->bytes);
         free(it);
@@ -198,10 +198,10 @@ static void take_command(server *self)
         it->claim = (dn_claim){.rank = it->window->comm->rank, .exclusive = command->exclusive};
     }
 
-    dn_channel *channel = &it->window->remote->channels[command->origin];
-    if (dn_list_is_empty(&channel->jobs))
-        dn_list_append(&self->busy_channels, &channel->busy);
-    dn_list_append(&channel->jobs, &it->link);
+    dn_conduit *conduit = &it->window->remote->conduits[command->origin];
+    if (dn_list_is_empty(&conduit->jobs))
+        dn_list_append(&self->busy_conduits, &conduit->busy);
+    dn_list_append(&conduit->jobs, &it->link);
 }
 
 static bool stops(server *self)
@@ -222,8 +222,8 @@ static dn_task_state serve(dn_task *task)
         await_command(self);
         moved = true;
     }
-    dn_list_each (link, &self->busy_channels)
-        moved |= advance_channel(self, dn_container_of(link, dn_channel, busy));
+    dn_list_each (link, &self->busy_conduits)
+        moved |= advance_conduit(self, dn_container_of(link, dn_conduit, busy));
     if (windows == 0 && stops(self)) {
         free(self);
         return DN_TASK_DONE;
