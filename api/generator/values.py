@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import count
 
 from . import header
 from .abis import Abi
@@ -44,6 +45,8 @@ SETS = {
 FLAGS = {"amode": "MODE_(?!NO).*", "assert": "MODE_NO.*"}
 
 HANDLES = {kind.stem: kind.c_type for kind in KINDS.values() if kind.family is Family.HANDLE}
+
+MOST_SPARSE_CASES, TABLE_BITS = 20, 10
 
 Pairs = list[tuple[int, int]]
 
@@ -86,9 +89,29 @@ def _function(prototype: str, *body: str) -> list[str]:
 
 def _switch(prototype: str, pairs: Pairs) -> list[str]:
     """Where a value has several pairs, the first counts."""
-    results = sorted(dict(reversed(pairs)).items())
-    cases = [f"case (int){value}: return (int){result};" for value, result in results if value != result]
+    results = {value: result for value, result in sorted(dict(reversed(pairs)).items()) if value != result}
+    if len(results) > MOST_SPARSE_CASES and max(results) - min(results) > 2**TABLE_BITS:
+        return _table(prototype, results)
+    cases = [f"case (int){value}: return (int){result};" for value, result in results.items()]
     return _function(prototype, "switch (value) {", *cases, "default: return value;", "}")
+
+
+def _table(prototype: str, results: dict[int, int]) -> list[str]:
+    """A perfect hash, where a switch would search. An empty place maps 0 to itself, and only 0 looks at 0."""
+
+    def places(factor: int) -> dict[int, int]:
+        return {value * factor % 2**32 >> 32 - TABLE_BITS: value for value in results}
+
+    factor = next(each for each in count(0x9E3779B1, 0x10002) if len(places(each)) == len(results))
+    rows = ", ".join(
+        f"[{at}] = {{(int){value}, (int){results[value]}}}" for at, value in places(factor).items()
+    )
+    return _function(
+        prototype,
+        f"static const struct {{ int value, result; }} table[{2**TABLE_BITS}] = {{{rows}}};",
+        f"unsigned place = (unsigned)value * {factor % 2**32}U >> {32 - TABLE_BITS};",
+        "return table[place].value == value ? table[place].result : value;",
+    )
 
 
 def _bits(prototype: str, pairs: Pairs) -> list[str]:
