@@ -61,7 +61,7 @@ def main() -> int:
     parser.add_argument("prefix", type=Path, help="Dunlin's build or installation")
     parser.add_argument("rows", nargs="*", default=HEADLINES, help="each CASE:AMOUNT@RANKS, or start@RANKS")
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     for row in options.rows:
         if not row.partition("@")[2].isdigit():
             parser.error(f"{row} does not end in @RANKS")

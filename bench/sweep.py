@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[4**power for power in range(14)])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
 
     everyone = [who for who in contestants(options.prefix) if who.name != "Open MPI"]
     if "Intel MPI" not in [who.name for who in everyone]:

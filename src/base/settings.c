@@ -8,8 +8,8 @@
 
 dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_SINGLE_COPY] = {"DUNLIN_SINGLE_COPY",
-                                "Unless it is 0, large messages may be copied straight between processes", 0,
-                                INT_MAX, 1},
+                                "Unless it is 0, a receiver reads a large message straight from its sender",
+                                0, INT_MAX, 0},
     [DN_SETTING_UNEXPECTED_MIB] = {"DUNLIN_UNEXPECTED_MIB",
                                    "MiB that a rank keeps for messages that await a receive; past that, "
                                    "senders wait",

@@ -45,12 +45,11 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
     dn_rendezvous_credit(receive, size);
 }
 
-/* With a core each, two copies through the queue overlap and beat the kernel's one: at 64 MiB, 7 ms against 9
- * with each side moving half. Crowded ranks cannot overlap, and the sender may not even be running. */
+/* Between two processes only on request, since two copies through the queue beat the kernel's one even when
+ * ranks share cores: a MiB takes 65 microseconds against 150. But they need the sender to be in MPI. */
 static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *offer, size_t size)
 {
-    if (!(dn_crowded || sender == dn_this_peer) || offer->reach != DN_IN_MEMORY ||
-        !dn_buffer_is_dense(&receive->buffer) ||
+    if (offer->reach != DN_IN_MEMORY || !dn_buffer_is_dense(&receive->buffer) ||
         !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->place.address, size))
         return false;
     dn_channel_count(dn_request_channel(receive), DN_COUNT_DIRECT_BYTES, (int64_t)size);

@@ -164,6 +164,7 @@ static inline bool dn_peer_has_exited(const dn_peer *peer)
     return peer->nameplate->has_exited;
 }
 
-/* Copies from the private memory of a peer that has started, without its help. False when that is
- * refused, which can happen at any time and after part of the copy: the caller needs another way. */
+/* Copies from the private memory of a peer that has started, without its help. False when the user has not
+ * asked for that, or it is refused, which can happen at any time and after part of the copy: the caller needs
+ * another way. */
 bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes);

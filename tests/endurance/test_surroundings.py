@@ -40,8 +40,7 @@ class Surroundings(LaunchTest):
             self.work_quietly("./mpiexec", *way, "-n", "3", "./worker", variables=variables, **user)
 
     def test_copies_between_processes_are_denied_from_the_start(self):
-        one_core = ["--cpu-set", str(min(os.sched_getaffinity(0)))]  # where ranks would use them
-        self.work_quietly(MPIEXEC, *one_core, "-n", "3", WORKER, "seccomp")
+        self.work_quietly(MPIEXEC, "-x", "DUNLIN_SINGLE_COPY=1", "-n", "3", WORKER, "seccomp")
 
     def test_there_is_no_dev_shm(self):
         script = 'mount --rbind /dev old; mount -t tmpfs tmpfs /dev; ln -s "$PWD/old/null" /dev; exec "$@"'

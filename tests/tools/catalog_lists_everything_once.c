@@ -92,7 +92,7 @@ static void a_setting_is_read_and_written(void)
     OK(MPI_T_cvar_handle_alloc(index, NULL, &handle, &count));
     CHECK_EQUAL(count, 1);
     OK(MPI_T_cvar_read(handle, &value));
-    CHECK_EQUAL(value, 0);
+    CHECK_EQUAL(value, 2);
     OK(MPI_T_cvar_write(handle, &(int){1}));
     CHECK_EQUAL(MPI_T_cvar_write(handle, &(int){-1}), MPI_T_ERR_INVALID);
     OK(MPI_T_cvar_read(handle, &value));
@@ -122,7 +122,7 @@ int main(void)
 {
     int provided;
 
-    setenv("DUNLIN_SINGLE_COPY", "0", 1);
+    setenv("DUNLIN_SINGLE_COPY", "2", 1);
     starts_and_stops_are_counted();
     OK(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
     each_member_is_in_one_category();
