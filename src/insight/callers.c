@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/lock.h"
 #include "base/memory.h"
 
@@ -21,9 +20,9 @@ static dn_lock lock;
 static entry entries[ROOM];
 static int entry_count, caller_count;
 
-static entry *place_of(const char *function, const void *address)
+static inline entry *place_of(const char *function, const void *address)
 {
-    size_t index = dn_hash((uintptr_t)function ^ (uintptr_t)address << 16) % ROOM;
+    size_t index = (((uintptr_t)function ^ (uintptr_t)address) * UINT64_C(0x9e3779b97f4a7c15) >> 32) % ROOM;
     while (entries[index].function &&
            (entries[index].function != function || entries[index].address != address))
         index = (index + 1) % ROOM;
@@ -68,7 +67,7 @@ static DN_NOINLINE const dn_caller *look_up_stack(const char *function, const vo
     return caller;
 }
 
-const dn_caller *dn_caller_at(const char *function, const void *return_address)
+static DN_NOINLINE const dn_caller *find_slowly(const char *function, const void *return_address)
 {
     dn_lock_acquire(&lock);
     const dn_caller *caller = look_up(function, return_address);
@@ -76,4 +75,10 @@ const dn_caller *dn_caller_at(const char *function, const void *return_address)
         caller = look_up_stack(function, return_address);
     dn_lock_release(&lock);
     return caller;
+}
+
+const dn_caller *dn_caller_at(const char *function, const void *return_address)
+{
+    const dn_caller *known = dn_threaded ? NULL : place_of(function, return_address)->caller;
+    return known ? known : find_slowly(function, return_address);
 }

@@ -112,11 +112,21 @@ static void deliver_growing(dn_channel *channel, const dn_packet *packet, const 
     dn_request_complete(receive);
 }
 
+/* A near peer sends only what fits a slot. */
+DN_INLINE dn_note note_in(const char *payload, size_t size)
+{
+    dn_note note = {0};
+    if (size >= sizeof note)
+        memcpy(&note, payload, sizeof note);
+    else
+        memcpy(&note, payload, DN_INLINE_PAYLOAD);
+    return note;
+}
+
 static void deliver_offer(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
                           bool is_fresh)
 {
-    dn_offer offer = {0};
-    memcpy(&offer, payload, dn_min(size, sizeof offer));
+    dn_offer offer = note_in(payload, size).offer;
     dn_offer_tail tail = dn_offer_tail_of(payload, size);
     if (dn_checking && tail.stamp)
         dn_inspection.match(receive, envelope, tail.stamp, tail.stamp_size);
@@ -143,19 +153,18 @@ bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive)
     return filing;
 }
 
-static void take_back(dn_channel *channel, const dn_offer *offer)
+static void take_back(dn_channel *channel, dn_offer offer)
 {
     dn_list_each (link, &channel->matcher.arrivals) {
         dn_message *message = dn_container_of(link, dn_message, filing.arrival);
-        if (!message->is_offer || message->offer.sender != offer->sender ||
-            message->offer.send != offer->send)
+        if (!message->is_offer || message->offer.sender != offer.sender || message->offer.send != offer.send)
             continue;
         dn_unexpected_remove(&channel->matcher, &message->filing);
         forget(channel, message);
-        dn_peer *sender = dn_peer_acquire(offer->sender);
+        dn_peer *sender = dn_peer_acquire(offer.sender);
         if (sender) {
             dn_outgoing_note(dn_outlet_to(sender, channel->number), DN_CANCELLED,
-                             dn_address_to(offer->send, 0), (dn_note){0});
+                             dn_address_to(offer.send, 0), (dn_note){0});
             dn_peer_release(sender);
         }
         return;
@@ -164,9 +173,6 @@ static void take_back(dn_channel *channel, const dn_offer *offer)
 
 static DN_NOINLINE void act_on_other(dn_channel *channel, const dn_packet *packet, const char *payload)
 {
-    dn_note note = {0};
-    if (packet->size <= sizeof note)
-        memcpy(&note, payload, packet->size);
     switch (packet->kind) {
     case DN_EAGER_GROWING:
         deliver_growing(channel, packet, payload);
@@ -181,14 +187,15 @@ static DN_NOINLINE void act_on_other(dn_channel *channel, const dn_packet *packe
         break;
     }
     case DN_ACCEPT:
-        dn_rendezvous_serve(dn_ticket_find(channel, packet->envelope.context), note.range);
+        dn_rendezvous_serve(dn_ticket_find(channel, packet->envelope.context),
+                            note_in(payload, packet->size).range);
         break;
     case DN_DATA:
         dn_rendezvous_store(dn_ticket_find(channel, packet->envelope.context),
                             dn_addressed_offset(packet->envelope), payload, packet->size);
         break;
     case DN_CANCEL:
-        take_back(channel, &note.offer);
+        take_back(channel, note_in(payload, packet->size).offer);
         break;
     case DN_CANCELLED:
         dn_cancel_grant(dn_ticket_find(channel, packet->envelope.context));

@@ -2,7 +2,8 @@
 #include "p2p/protocol.h"
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
- * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than pieces of 16. */
+ * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than
+ * pieces of 16. */
 #define EAGER_PIECE (8 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 
@@ -11,6 +12,7 @@ typedef struct {
     dn_link link;
     uint32_t kind; /* DN_OFFER stands for any message that has not started */
     dn_request *send;
+    dn_stamp *stamp; /* or NULL; the backlog has a copy of its own */
     dn_envelope envelope;
     dn_note note; /* for DN_DATA, the range that is left */
 } item;
@@ -100,17 +102,17 @@ static bool put_offer(dn_request *send)
     return true;
 }
 
-static bool put_message(dn_request *send)
+static bool put_message(dn_request *send, const dn_stamp *stamp)
 {
     const dn_buffer *data = &send->buffer;
     size_t size = dn_buffer_size(data);
-    if (send->mode == DN_STANDARD && !send->stamp && may_be_eager(send->peer, size)) {
+    if (send->mode == DN_STANDARD && !stamp && may_be_eager(send->peer, size)) {
         if (!put_eager(data, dn_request_outlet(send), send->entry.envelope, size))
             return false;
         dn_request_complete(send);
         return true;
     }
-    if (!(send->stamp ? dn_stamped_offer_put(send) : put_offer(send)))
+    if (!(stamp ? dn_stamped_offer_put(send, stamp) : put_offer(send)))
         return false;
     send->stage = DN_OFFERED;
     dn_channel_count(dn_request_channel(send), DN_COUNT_RENDEZVOUS_SENDS, 1);
@@ -138,7 +140,7 @@ static dn_task_state put(dn_outlet *outlet, item *item)
     enum { PIECES_IN_A_ROW = 2 };
     switch (item->kind) {
     case DN_OFFER:
-        return put_message(item->send) ? DN_TASK_DONE : DN_TASK_IDLE;
+        return put_message(item->send, item->stamp) ? DN_TASK_DONE : DN_TASK_IDLE;
     case DN_DATA:
         for (int piece = 0; piece < PIECES_IN_A_ROW; piece++) {
             if (!put_piece(outlet, item->send, &item->note.range))
@@ -167,6 +169,8 @@ static void submit(dn_outlet *outlet, item *item)
         dn_bell_ring(dn_this_bell); /* a thread that sleeps must carry on with it if this one leaves */
     }
     dn_channel_count(channel, DN_COUNT_DELAYED_PACKETS, item->kind != DN_DATA);
+    if (item->stamp)
+        item->stamp = dn_duplicate(item->stamp, offsetof(dn_stamp, bytes) + item->stamp->size);
     dn_list_append(&outlet->backlog, dn_duplicate(item, sizeof *item));
 }
 
@@ -174,6 +178,7 @@ static void discard(dn_outlet *outlet, item *item)
 {
     dn_channel *channel = &dn_channels[outlet->channel];
     dn_list_remove(&outlet->backlog, &item->link);
+    free(item->stamp);
     free(item);
     if (dn_list_is_empty(&outlet->backlog)) {
         dn_list_remove(&channel->outlets_with_backlog, &outlet->backlog_link);
@@ -197,8 +202,12 @@ bool dn_outgoing_eager(const dn_buffer *data, dn_outlet *outlet, dn_envelope env
 void dn_outgoing_message(dn_request *send)
 {
     send->stage = DN_UNSENT;
-    send->stamp = is_to_be_stamped(send->entry.envelope) ? dn_inspection.stamp(send) : NULL;
-    submit(dn_request_outlet(send), &(item){.kind = DN_OFFER, .send = send});
+    dn_stamp stamp;
+    bool is_stamped = is_to_be_stamped(send->entry.envelope);
+    if (is_stamped)
+        dn_inspection.stamp(send, &stamp);
+    submit(dn_request_outlet(send),
+           &(item){.kind = DN_OFFER, .send = send, .stamp = is_stamped ? &stamp : NULL});
 }
 
 void dn_outgoing_withdraw(dn_request *send)
@@ -207,7 +216,6 @@ void dn_outgoing_withdraw(dn_request *send)
     dn_link *link = outlet->backlog.first;
     while (dn_container_of(link, item, link)->send != send)
         link = link->next;
-    free(send->stamp);
     discard(outlet, dn_container_of(link, item, link));
 }
 

@@ -170,7 +170,7 @@ void dn_incoming_claim(dn_channel *channel, dn_request *receive, dn_message *mes
 /* ---- stamp.c ---- */
 
 /* False when there is no room. */
-bool dn_stamped_offer_put(dn_request *send);
+bool dn_stamped_offer_put(dn_request *send, const dn_stamp *stamp);
 
 /* The parts of an offer's payload. Both are empty if it has no stamp. */
 typedef struct {

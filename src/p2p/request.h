@@ -54,7 +54,6 @@ struct dn_request {
     dn_peer *peer;                 /* of a receive, only during a rendezvous */
     uint32_t ticket, peers_ticket; /* by which the two sides of a rendezvous name their requests */
     struct dn_exposure *exposure;  /* of an offered buffer, to the network */
-    struct dn_stamp *stamp;        /* of a send that has not left, or NULL */
     size_t remaining;              /* bytes that a rendezvous has still to move */
     size_t message_size;           /* of a received message, which may be more than fitted */
 };

@@ -32,7 +32,8 @@ static void launch(dn_request *send)
 {
     dn_channel *channel = dn_request_channel(send);
     dn_channel_enter(channel);
-    if (send->mode == DN_STANDARD && send_now(&send->buffer, send->peer, send->entry.envelope))
+    if (send->mode == DN_STANDARD && !dn_checking &&
+        send_now(&send->buffer, send->peer, send->entry.envelope))
         dn_request_complete(send);
     else
         dn_outgoing_message(send);
@@ -129,7 +130,7 @@ DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_
 
 int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
 {
-    if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL &&
+    if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL && !dn_checking &&
                   (*request = send_at_once(data, rank, tag, comm))))
         return MPI_SUCCESS;
     dn_request *send = new_send(&single_send, mode, data, rank, tag, comm);

@@ -6,9 +6,9 @@ enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_offer) + sizeof(dn_stamp_size) }
 
 dn_inspector dn_inspection;
 
-bool dn_stamped_offer_put(dn_request *send)
+bool dn_stamped_offer_put(dn_request *send, const dn_stamp *stamp)
 {
-    dn_stamp_size stamp_size = send->stamp->size;
+    dn_stamp_size stamp_size = stamp->size;
     size_t size = dn_buffer_size(&send->buffer), carried = size <= LONGEST_DATA ? size : 0;
     dn_outlet *outlet = dn_request_outlet(send);
     dn_draft draft = dn_packet_reserve(outlet, HEAD + stamp_size + carried);
@@ -21,8 +21,7 @@ bool dn_stamped_offer_put(dn_request *send)
     }
     memcpy(draft.payload, &offer, sizeof offer);
     memcpy(draft.payload + sizeof offer, &stamp_size, sizeof stamp_size);
-    memcpy(draft.payload + HEAD, send->stamp->bytes, stamp_size);
-    free(send->stamp);
+    memcpy(draft.payload + HEAD, stamp->bytes, stamp_size);
     dn_packet_publish(outlet, draft, DN_OFFER, send->entry.envelope);
     return true;
 }

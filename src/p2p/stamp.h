@@ -11,15 +11,15 @@ enum { DN_LONGEST_STAMP = 512 };
 
 typedef struct dn_stamp {
     size_t size;
-    char bytes[];
+    char bytes[DN_LONGEST_STAMP];
 } dn_stamp;
 
 /* Called only while dn_checking is set. */
 typedef struct {
     /* Whether a send that this thread starts now is the user's own. */
     bool (*wants)(dn_envelope envelope);
-    /* For such a send. p2p/ frees it. */
-    dn_stamp *(*stamp)(const dn_request *send);
+    /* Fills in the stamp of such a send. */
+    void (*stamp)(const dn_request *send, dn_stamp *stamp);
     /* A stamped message has met its receive. A lock of p2p/ is held. */
     void (*match)(const dn_request *receive, dn_envelope envelope, const char *stamp, size_t size);
     /* The user has seen a request complete, or else has freed it. */

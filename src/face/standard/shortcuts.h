@@ -58,9 +58,11 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
 DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_Datatype datatype, int rank,
                            int tag, MPI_Comm handle, MPI_Request *request)
 {
+    if (!dn_runtime_allows(DN_SOME_HASTE))
+        return false;
     dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_SOME_HASTE)))
+    if (dn_unlikely(!comm || !request))
         return false;
     dn_request *started;
     if (sends)

@@ -28,8 +28,10 @@ void dn_check_enter(const char *function, const void *return_address)
 void dn_check_leave(void)
 {
     dn_checked_call *call = dn_checked_call_now();
-    dn_claim_drop(call->claim, NULL);
-    *call = (dn_checked_call){.caller = call->caller};
+    if (call->claim)
+        dn_claim_drop(call->claim);
+    if (depth >= DEEPEST)
+        *call = (dn_checked_call){.caller = call->caller};
     depth -= depth > 0;
 }
 

@@ -11,7 +11,8 @@
 typedef struct {
     dn_handle handle; /* an older one's record is out of date */
     const dn_caller *maker;
-    dn_claim *reading, *writing;
+    dn_seal reading;
+    dn_claim *writing;
     dn_buffer sent, received; /* of a persistent request, which holds their types */
 } record;
 
@@ -36,7 +37,11 @@ void dn_handles_start(void)
 static record *renew(const dn_object *object)
 {
     record *self = record_at(object->handle);
-    *self = (record){.handle = object->handle, .maker = dn_checked_call_now()->caller};
+    self->handle = object->handle;
+    self->maker = dn_checked_call_now()->caller;
+    self->reading.caller = NULL;
+    self->writing = NULL;
+    self->sent.type = self->received.type = NULL;
     return self;
 }
 
@@ -67,7 +72,8 @@ void dn_check_made_request(const dn_request *request, const dn_buffer *sent, con
         self->received = received ? *received : (dn_buffer){0};
         return;
     }
-    self->reading = sent && sent->type ? dn_claim_to_read(sent, call->caller) : NULL;
+    if (sent)
+        dn_seal_set(&self->reading, sent, call->caller);
     self->writing = call->claim;
     call->claim = NULL;
 }
@@ -76,9 +82,9 @@ void dn_requests_restart(int count, dn_request *const *requests, const dn_caller
 {
     for (int i = 0; i < count; i++) {
         record *self = find(requests[i]);
-        if (!self || requests[i]->active || self->reading || self->writing)
+        if (!self || requests[i]->active || self->reading.caller || self->writing)
             continue;
-        self->reading = self->sent.type ? dn_claim_to_read(&self->sent, caller) : NULL;
+        dn_seal_set(&self->reading, &self->sent, caller);
         self->writing = self->received.type ? dn_claim_to_write(&self->received, self->maker) : NULL;
     }
 }
@@ -88,9 +94,11 @@ void dn_request_collected(const dn_request *request, bool is_complete)
     record *self = find(request);
     if (!self)
         return;
-    dn_claim_drop(self->reading, is_complete ? dn_checked_call_now()->caller : NULL);
-    dn_claim_drop(self->writing, NULL);
-    self->reading = self->writing = NULL;
+    if (self->reading.caller)
+        dn_seal_break(&self->reading, is_complete ? dn_checked_call_now()->caller : NULL);
+    if (self->writing)
+        dn_claim_drop(self->writing);
+    self->writing = NULL;
 }
 
 /* ---- Leaks ---- */

@@ -28,15 +28,13 @@ static bool wants(dn_envelope envelope)
 }
 
 /* The request of a buffered send has only a copy, as bytes. */
-static dn_stamp *stamp(const dn_request *send)
+static void stamp(const dn_request *send, dn_stamp *made)
 {
     const dn_checked_call *call = dn_checked_call_now();
     const dn_buffer *data = call->sent ? call->sent : &send->buffer;
-    dn_stamp *made = dn_allocate(sizeof *made + sizeof(dn_deed));
     made->size = dn_deed_fill((dn_deed *)(void *)made->bytes, call->caller,
                               dn_signature_of(data->type, (dn_count)dn_buffer_size(data)));
     dn_messages_note(send->peer);
-    return made;
 }
 
 static void match(const dn_request *receive, dn_envelope envelope, const char *bytes, size_t size)

@@ -41,17 +41,29 @@ void dn_finding_add_own(const dn_caller *caller, const dn_buffer *data, const ch
 void dn_finding_print(void);
 _Noreturn void dn_finding_end_job(void);
 
-/* ---- buffers.c ---- */
+/* ---- claims.c ---- */
 
-/* A buffer that a pending operation reads or writes. */
+/* A buffer that a pending operation writes. */
 typedef struct dn_claim dn_claim;
 
 dn_claim *dn_claim_to_write(const dn_buffer *data, const dn_caller *caller);
-dn_claim *dn_claim_to_read(const dn_buffer *data, const dn_caller *caller);
-/* With `seen_by`, the buffer of a reader must be as it was. It accepts no claim. */
-void dn_claim_drop(dn_claim *claim, const dn_caller *seen_by);
+void dn_claim_drop(dn_claim *claim);
 /* Who is receiving into that buffer, or NULL. */
 const dn_caller *dn_claimant_of(const dn_buffer *data);
+
+/* ---- seals.c ---- */
+
+/* On a buffer that a pending operation reads. */
+typedef struct {
+    dn_buffer data;
+    const dn_caller *caller; /* NULL unless the seal is set */
+    uint64_t checksum;
+} dn_seal;
+
+/* Does nothing to a buffer without a type or without data. */
+void dn_seal_set(dn_seal *seal, const dn_buffer *data, const dn_caller *caller);
+/* Of a seal that is set. With `seen_by`, the buffer must be as it was. */
+void dn_seal_break(dn_seal *seal, const dn_caller *seen_by);
 
 /* ---- handles.c ---- */
 

@@ -40,7 +40,7 @@ static bool is_admitted(const dn_command *command, const char *payload)
     dn_type *type;
     if (dn_command_find_window(command, size_of(command), &window) != MPI_SUCCESS)
         return false;
-    const dn_channel *channel = window->remote->channels;
+    const dn_conduit *conduit = window->remote->conduits;
     switch (command->kind) {
     case DN_COMMAND_DESCRIBE:
         if (dn_type_deserialize(payload, command->payload, &type) != MPI_SUCCESS)
@@ -48,13 +48,13 @@ static bool is_admitted(const dn_command *command, const char *payload)
         dn_type_release(type);
         return true;
     case DN_COMMAND_LOCK:
-        return !channel->locks[true] && !(command->exclusive && channel->locks[false]);
+        return !conduit->locks[true] && !(command->exclusive && conduit->locks[false]);
     case DN_COMMAND_UNLOCK:
-        return channel->locks[command->exclusive] > 0;
+        return conduit->locks[command->exclusive] > 0;
     case DN_COMMAND_CONFIRM:
         return true;
     default:
-        type = dn_shelf_at(&channel->types, command->slot);
+        type = dn_shelf_at(&conduit->types, command->slot);
         return dn_command_find_memory(command, window, type, &(dn_buffer){0}) == MPI_SUCCESS;
     }
 }
@@ -83,7 +83,7 @@ static bool serve(const dn_command *command, const dn_window *window)
         continue;
     for (int i = 0; i < count; i++)
         REQUIRE(dn_request_is_complete(&requests[i]));
-    REQUIRE(dn_list_is_empty(&window->remote->channels->jobs));
+    REQUIRE(dn_list_is_empty(&window->remote->conduits->jobs));
     return !command->wants_reply || dn_status_bytes(&requests[0].status) > 0;
 }
 
@@ -106,14 +106,14 @@ static bool take_command(dn_window *window, input bytes)
 
 static void reset(dn_window *window)
 {
-    dn_channel *channel = window->remote->channels;
+    dn_conduit *conduit = window->remote->conduits;
     dn_command unlock = {.window = window->scope.object.handle, .kind = DN_COMMAND_UNLOCK};
     for (; unlock.exclusive <= 1; unlock.exclusive++)
-        while (channel->locks[unlock.exclusive] > 0)
+        while (conduit->locks[unlock.exclusive] > 0)
             serve(&unlock, window);
     for (int slot = 0; slot < DN_SHELF_SLOTS; slot++)
-        dn_shelf_store(&channel->types, slot, NULL);
-    channel->has_refused = false;
+        dn_shelf_store(&conduit->types, slot, NULL);
+    conduit->has_refused = false;
 }
 
 bool harness_run(input bytes)
