@@ -15,10 +15,12 @@ from pathlib import Path
 from contestants import DUNLIN, PEERS, Contestant, contestants
 from plot import Curves, plot
 
-BENCHMARKS = (
-    "PingPong Sendrecv Exchange Bcast Reduce Allreduce Reduce_scatter Reduce_scatter_block "
-    "Gather Gatherv Scatter Scatterv Allgather Allgatherv Alltoall Alltoallv"
-).split()
+BENCHMARKS = [
+    *("PingPong", "Sendrecv", "Exchange", "Bcast"),
+    *("Reduce", "Allreduce", "Reduce_scatter", "Reduce_scatter_block"),
+    *("Gather", "Gatherv", "Scatter", "Scatterv"),
+    *("Allgather", "Allgatherv", "Alltoall", "Alltoallv"),
+]
 PATIENCE = 600  # seconds for one job
 MIB_AT_EACH_SIZE = 64  # IMB repeats a large size less often
 BEHIND = 1 / 1.1  # a speed-up below this means that a peer is more than 10% ahead
@@ -30,8 +32,8 @@ def times_of(who: Contestant, ranks: int, benchmark: str, sizes: list[int]) -> d
         program = shutil.copy(PEERS / "intel/bin/IMB-MPI1", folder)  # or its RPATH would find Intel's library
         lengths = Path(folder, "lengths")
         lengths.write_text("".join(f"{size}\n" for size in sizes))
-        options = f"-npmin {ranks} -iter 1000,{MIB_AT_EACH_SIZE} -time 0.5 -mem 2 -msglog 0:26 -msglen".split()
-        job = who.run(ranks, [program, benchmark, *options, str(lengths)], PATIENCE)
+        options = f"-npmin {ranks} -iter 1000,{MIB_AT_EACH_SIZE} -time 0.5 -mem 2 -msglog 0:26 -msglen"
+        job = who.run(ranks, [program, benchmark, *options.split(), str(lengths)], PATIENCE)
     if job.returncode != 0:
         sys.exit(f"{who.name} failed {benchmark} with status {job.returncode}: {job.stderr[-200:]}")
     rows = [line.split() for line in job.stdout.splitlines()]
