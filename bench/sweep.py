@@ -7,7 +7,6 @@ import argparse
 import math
 import os
 import shutil
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -44,15 +43,13 @@ def times_of(who: Contestant, ranks: int, benchmark: str, sizes: list[int]) -> d
 def sweep(
     field: list[Contestant], ranks: int, benchmark: str, sizes: list[int], rounds: int
 ) -> dict[int, float]:
-    """The speed-up over the best peer at each size, from each contestant's median."""
+    """The speed-up over the best peer at each size. Noise only ever adds time, so the best round counts."""
     runs = [{who.name: times_of(who, ranks, benchmark, sizes) for who in field} for _ in range(rounds)]
     result = {}
     for size in filter(None, runs[0][DUNLIN]):
-        medians = {
-            who.name: statistics.median(run[who.name].get(size, math.inf) for run in runs) for who in field
-        }
-        ours = medians.pop(DUNLIN)
-        result[size] = min(medians.values()) / ours
+        best = {who.name: min(run[who.name].get(size, math.inf) for run in runs) for who in field}
+        ours = best.pop(DUNLIN)
+        result[size] = min(best.values()) / ours
     return result
 
 

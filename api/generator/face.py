@@ -62,14 +62,15 @@ def _definition(chapter: str, function: Function) -> list[str]:
     if not function.shortcut:
         return [function.prototype("PMPI_", names), *block]
 
-    # Out of line, so that the shortcut saves no registers and leaves by a jump.
+    # Out of line, so that the shortcut saves no registers and leaves by a jump. Exported, so that a report
+    # can tell from the stack which call a rank is in.
     return [
-        f"static DN_NOINLINE {function.prototype('checked_', names)}",
+        f"DN_NOINLINE {function.prototype('dn_checked_', names)}",
         *block,
         function.prototype("PMPI_", {}),
         "{",
         f"    const bool done = dn_likely({function.shortcut});",
-        f"    return done ? MPI_SUCCESS : checked_{function.name}({arguments});",
+        f"    return done ? MPI_SUCCESS : dn_checked_{function.name}({arguments});",
         "}",
     ]
 

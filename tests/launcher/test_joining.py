@@ -90,5 +90,5 @@ class OtherLaunchers(LaunchTest):
         with theirs:
             variables = {**os.environ, "PMI_FD": str(theirs.fileno()), "PMI_RANK": "1", "PMI_SIZE": "2"}
             rank = self.start(RANK, "hello", env=variables, pass_fds=[theirs.fileno()])
-        self.assertIn(b"one machine", rank.communicate(timeout=PATIENCE)[1])
+        self.assertIn(b"another machine", rank.communicate(timeout=PATIENCE)[1])
         self.assertNotEqual(rank.returncode, 0)
