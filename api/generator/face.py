@@ -65,12 +65,12 @@ def _definition(chapter: str, function: Function) -> list[str]:
     # Out of line, so that the shortcut saves no registers and leaves by a jump. Exported, so that a report
     # can tell from the stack which call a rank is in.
     return [
-        f"DN_NOINLINE {function.prototype('dn_checked_', names)}",
+        f"DN_NOINLINE {function.prototype('dn_standard_checked_', names)}",
         *block,
         function.prototype("PMPI_", {}),
         "{",
         f"    const bool done = dn_likely({function.shortcut});",
-        f"    return done ? MPI_SUCCESS : dn_checked_{function.name}({arguments});",
+        f"    return done ? MPI_SUCCESS : dn_standard_checked_{function.name}({arguments});",
         "}",
     ]
 

@@ -49,10 +49,10 @@ bool dn_address_is_ours(const void *address)
     return ours;
 }
 
-/* A C function goes by three symbols. This passes over Fortran's, which are all in one case. */
+/* A C function goes by several symbols. This passes over Fortran's, which are all in one case. */
 static const char *function_named(const char *symbol)
 {
-    static const char *const prefixes[] = {"MPI_", "PMPI_", "dn_standard_", "dn_checked_"};
+    static const char *const prefixes[] = {"MPI_", "PMPI_", "dn_standard_checked_", "dn_standard_"};
     for (size_t i = 0; symbol && i < dn_length_of(prefixes); i++) {
         size_t length = strlen(prefixes[i]);
         if (starts_with(symbol, prefixes[i]) && symbol[length] && islower((unsigned char)symbol[length + 1]))
