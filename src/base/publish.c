@@ -17,7 +17,8 @@ static void stream_lines(char *to, const char *from, size_t bytes)
     for (size_t line = 0; line < bytes; line += DN_CACHE_LINE) {
         __m128i *target = (void *)(to + line);
         const __m128i_u *source = (const void *)(from + line);
-        __builtin_prefetch(from + line + READ_AHEAD);
+        if (line + READ_AHEAD < bytes) /* another core may be writing what follows */
+            __builtin_prefetch(from + line + READ_AHEAD);
         _mm_stream_si128(target, source[0]);
         _mm_stream_si128(target + 1, source[1]);
         _mm_stream_si128(target + 2, source[2]);
@@ -55,12 +56,15 @@ void dn_stream_copy(void *restrict target, const void *restrict source, size_t b
 
 bool dn_outgrows_cache(size_t bytes)
 {
-    enum { SMALLEST_CACHE = 8 << 20, USUAL_CACHE = 32 << 20 };
+    /* Some processors report the sum of their chiplets' caches, of which a core can use only one. */
+    enum { SMALLEST_CACHE = 8 << 20, LARGEST_CACHE = 32 << 20 };
     if (bytes < SMALLEST_CACHE / 2)
         return false;
     static atomic_long known;
-    if (!known)
-        known = sysconf(_SC_LEVEL3_CACHE_SIZE) > 0 ? sysconf(_SC_LEVEL3_CACHE_SIZE) : USUAL_CACHE;
+    if (!known) {
+        long reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
+        known = reported > 0 ? dn_min(reported, LARGEST_CACHE) : LARGEST_CACHE;
+    }
     return bytes >= (size_t)known / 2;
 }
 

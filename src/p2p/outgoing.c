@@ -36,7 +36,7 @@ static void write_payload(dn_outlet *outlet, char *to, const dn_buffer *data, si
 static void write_growing(dn_outlet *outlet, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
 {
     for (size_t offset = 0, piece; offset < draft.size; offset += piece) {
-        piece = dn_min(draft.size - offset, EAGER_PIECE);
+        piece = dn_min(draft.size - offset, draft.size > 4 * EAGER_PIECE ? 2 * EAGER_PIECE : EAGER_PIECE);
         write_payload(outlet, draft.payload + offset, data, offset, piece);
         dn_packet_extend(draft, offset + piece);
         if (offset == 0)
