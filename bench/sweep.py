@@ -49,7 +49,8 @@ def sweep(
     for size in filter(None, runs[0][DUNLIN]):
         best = {who.name: min(run[who.name].get(size, math.inf) for run in runs) for who in field}
         ours = best.pop(DUNLIN)
-        result[size] = min(best.values()) / ours
+        if min(best.values()) < math.inf:  # IMB leaves out what would take it too long
+            result[size] = min(best.values()) / ours
     return result
 
 
