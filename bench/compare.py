@@ -53,7 +53,7 @@ def speed_up(times: dict[str, list[float]]) -> float:
         for name, figures in times.items()
         if name != DUNLIN
     ]
-    return min(ratios, default=math.nan)
+    return min(ratios)
 
 
 def main() -> int:
@@ -80,7 +80,8 @@ def main() -> int:
         for row in options.rows:
             times = race(field, row, options.rounds)
             medians = "".join(f"{statistics.median(figures):14.3f}" for figures in times.values())
-            print(f"{row:24}{medians}{speed_up(times):10.2f}", flush=True)
+            gain = f"{speed_up(times):10.2f}" if len(field) > 1 else ""
+            print(f"{row:24}{medians}{gain}", flush=True)
             failed |= math.inf in times[DUNLIN]
     return int(failed)
 
