@@ -221,6 +221,7 @@ DN_INLINE void take(dn_channel *channel, const dn_packet *packet, const char *pa
 
 void dn_incoming_take(const dn_packet *packet, const char *payload)
 {
+    dn_relay_take();
     take(dn_main_channel, packet, payload);
 }
 

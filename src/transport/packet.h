@@ -9,6 +9,7 @@
  * One thread at a time may use the outlets and the inlet of a channel: p2p/ holds its lock. */
 #pragma once
 
+#include "base/relay.h"
 #include "transport/fabric/fabric.h"
 
 enum {
@@ -114,6 +115,7 @@ DN_INLINE void dn_slot_publish(dn_outlet *outlet, dn_draft draft, uint32_t kind,
     draft.packet->size = draft.size;
     draft.packet->position = draft.position;
     draft.packet->envelope = envelope;
+    dn_relay_pass();
     /* Release: a reader that sees the sequence number also sees the rest. */
     atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);
     dn_bell_ring(&outlet->nameplate->bell);
@@ -154,7 +156,10 @@ void dn_inlet_open(dn_inlet *inlet, unsigned channel);
 DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 {
     /* Acquire: pairs with dn_slot_publish. */
-    return atomic_load_explicit(&reader->next->sequence, memory_order_acquire) == reader->slots_read + 1;
+    if (atomic_load_explicit(&reader->next->sequence, memory_order_acquire) != reader->slots_read + 1)
+        return false;
+    dn_relay_take();
+    return true;
 }
 
 /* NULL when all queues are empty. The readers take turns, so that no sender is passed over for long. */

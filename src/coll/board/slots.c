@@ -42,17 +42,6 @@ static struct {
     int16_t places[DN_BOARD_RANKS];
 } travellers;
 
-/* Two threads that use one slot or buffer in turn are ordered by way of another process, which a race
- * detector cannot follow. This word repeats that order within the process. */
-#if defined(__SANITIZE_THREAD__)
-static atomic_uint posts;
-#define pass_order_on() atomic_fetch_add_explicit(&posts, 1, memory_order_release)
-#define take_order_up() ((void)atomic_load_explicit(&posts, memory_order_acquire))
-#else
-#define pass_order_on() ((void)0)
-#define take_order_up() ((void)0)
-#endif
-
 static board *board_of(int index)
 {
     return dn_peer_board(dn_near_peer(index));
@@ -115,7 +104,7 @@ static DN_NOINLINE bool has_all_receipts(int number)
                                                        memory_order_acquire) != slots[number].round)
             return false;
     }
-    take_order_up();
+    dn_relay_take();
     return true;
 }
 
@@ -157,6 +146,7 @@ dn_notice *dn_slot_notice(const dn_stream *stream, uint64_t round, int rank)
 void dn_slot_write_receipt(const dn_stream *stream, int rank)
 {
     const dn_member *poster = &stream->team->members[rank];
+    dn_relay_pass();
     /* Release: pairs with has_all_receipts. */
     atomic_store_explicit(
         &own_board->receipts[slot_number(stream, stream->round) * dn_near_count + poster->index],
@@ -167,7 +157,7 @@ void dn_slot_write_receipt(const dn_stream *stream, int rank)
 void dn_stream_publish(dn_stream *stream, dn_notice *notice, dn_heading heading)
 {
     notice->heading = heading;
-    pass_order_on();
+    dn_relay_pass();
     /* Release: a reader that sees the round also sees the bytes. */
     atomic_store_explicit(&notice->round, stream->round, memory_order_release);
     stream->posted = true;
@@ -189,7 +179,7 @@ int dn_place_choose(const dn_stream *stream)
 
 char *dn_place_address(const dn_stream *stream, uint64_t round, int rank, int place)
 {
-    take_order_up();
+    dn_relay_take();
     board *poster = stream->team->members[rank].board;
     return place == DN_IN_SLOT ? poster->buffers[slot_number(stream, round)]
                                : board_of(place)->travelling_buffer;

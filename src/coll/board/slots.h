@@ -5,6 +5,7 @@
  * a few bytes, and a buffer for more. It is free again once every reader has written a receipt for it. */
 #pragma once
 
+#include "base/relay.h"
 #include "coll/fingerprint.h"
 
 enum {
@@ -79,7 +80,10 @@ void dn_stream_publish(dn_stream *stream, dn_notice *notice, dn_heading heading)
 static inline bool dn_notice_is_current(const dn_notice *notice, const dn_stream *stream)
 {
     /* Acquire: pairs with dn_stream_publish. */
-    return atomic_load_explicit(&notice->round, memory_order_acquire) == stream->round;
+    if (atomic_load_explicit(&notice->round, memory_order_acquire) != stream->round)
+        return false;
+    dn_relay_take();
+    return true;
 }
 
 static inline void dn_stream_pass(dn_stream *stream)

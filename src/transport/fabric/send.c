@@ -115,6 +115,7 @@ char *dn_fabric_reserve(dn_peer *peer)
 void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope)
 {
     dn_frame *frame = dn_container_of(payload, dn_frame, payload);
+    dn_relay_pass();
     address(frame, kind, size, envelope);
     if (kind != DN_PACKET_ASIDE) {
         if (peer->route->nameplate.was_given_up)
