@@ -2,33 +2,41 @@
 /* fabric: 3 */
 #include "files.h"
 
-enum { COUNT = 400 * 1000, BATCH = 4 };
+#include <sys/syscall.h>
+
+enum { COUNT = 400 * 1000, BATCH = 4, LARGE_PIECE = 128 << 10 };
 
 static int values[BATCH][COUNT], back[BATCH][COUNT];
 
-/* The read and write calls that all ranks have made, or 0 if the kernel does not count them. */
-static long system_calls(void)
+static int system_calls;
+
+/* These take the place of the C library's. The kernel's own counts would include what a long wait reads. */
+ssize_t stand_in_pread(int descriptor, void *memory, size_t bytes, off_t position) __asm__("pread");
+ssize_t stand_in_pwrite(int descriptor, const void *memory, size_t bytes, off_t position) __asm__("pwrite");
+
+ssize_t stand_in_pread(int descriptor, void *memory, size_t bytes, off_t position)
 {
-    char text[512] = "";
-    int descriptor = open("/proc/self/io", O_RDONLY);
-    long calls = 0;
-    if (descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0)
-        calls = strtol(strstr(text, "syscr:") + 6, NULL, 10) + strtol(strstr(text, "syscw:") + 6, NULL, 10);
-    if (descriptor >= 0)
-        close(descriptor);
-    MPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-    return calls;
+    system_calls++;
+    return syscall(SYS_pread64, descriptor, memory, bytes, position);
+}
+
+ssize_t stand_in_pwrite(int descriptor, const void *memory, size_t bytes, off_t position)
+{
+    system_calls++;
+    return syscall(SYS_pwrite64, descriptor, memory, bytes, position);
 }
 
 static void small_pieces_become_large_ones(void)
 {
     MPI_File file = open_scratch();
     view_in_turns(file, 1, MPI_INT, "native");
-    long before = system_calls();
+    system_calls = 0;
     MPI_File_write_at_all(file, 0, values[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_read_at_all(file, 0, back[0], COUNT, MPI_INT, MPI_STATUS_IGNORE);
-    /* The kernel's counts would include the network's calls. */
-    CHECK(system_calls() - before < 200 || world_spans_machines());
+    MPI_Allreduce(MPI_IN_PLACE, &system_calls, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    int most = 2 * (ranks * (int)sizeof values[0] / LARGE_PIECE + 1);
+    if (system_calls < 2 || system_calls > most)
+        FAIL("the ranks made %d reads and writes, expected 2 to %d", system_calls, most);
     CHECK(memcmp(back[0], values[0], sizeof back[0]) == 0);
     MPI_File_close(&file);
 }
