@@ -1,8 +1,8 @@
 /* ranks: 1 3 */
 /* Modes, sizes, hints, views and error handlers. */
+#include "descriptors.h"
 #include "files.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
 static int try_open(const char *path, int mode)
@@ -185,18 +185,6 @@ static void new_files_inherit_the_default_handler(void)
     CHECK_ERROR(MPI_File_call_errhandler(file, MPI_ERR_IO), MPI_SUCCESS);
     CHECK(errors_seen == 5 && last_culprit == file);
     MPI_File_close(&file);
-}
-
-/* Sockets are left out, since connections to other machines open at their first use. */
-static int count_descriptors(void)
-{
-    int count = 0;
-    DIR *list = opendir("/proc/self/fd");
-    struct stat facts;
-    for (const struct dirent *entry; (entry = readdir(list));)
-        count += fstatat(dirfd(list), entry->d_name, &facts, 0) == 0 && !S_ISSOCK(facts.st_mode);
-    closedir(list);
-    return count;
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 /* ranks: 2 */
 /* A flood of accesses takes little memory, waiting ranks sleep, and freed windows leave nothing behind. */
+#include "descriptors.h"
 #include "windows.h"
 
 #include <malloc.h>
@@ -47,13 +48,6 @@ static void lock_waiter_sleeps(window *w)
     MPI_Win_unlock(1, w->win);
 }
 
-static int next_descriptor(void)
-{
-    int descriptor = dup(STDERR_FILENO);
-    close(descriptor);
-    return descriptor;
-}
-
 static bool maps_a_window(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -73,9 +67,9 @@ int main(void)
 {
     MPI_Init(NULL, NULL);
     flood();
-    int descriptor = next_descriptor();
+    int descriptors = count_descriptors();
     on_each_flavor(8, lock_waiter_sleeps);
     on_each_flavor(8, is_mapped_by_flavor);
-    CHECK_EQUAL(next_descriptor(), descriptor);
+    CHECK_EQUAL(count_descriptors(), descriptors);
     MPI_Finalize();
 }
