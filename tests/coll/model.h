@@ -4,30 +4,10 @@
  * a gap after each word. A result is compared as a whole, gaps and all. */
 #pragma once
 
+#include "collectives.h"
 #include "forms.h"
 
 enum { MOST_RANKS = 32, MOST_PENDING = 4, UNTOUCHED = 0x5a5a5a5a };
-
-typedef enum {
-    BARRIER,
-    BCAST,
-    GATHER,
-    GATHERV,
-    SCATTER,
-    SCATTERV,
-    ALLGATHER,
-    ALLGATHERV,
-    ALLTOALL,
-    ALLTOALLV,
-    ALLTOALLW,
-    REDUCE,
-    ALLREDUCE,
-    REDUCE_SCATTER_BLOCK,
-    REDUCE_SCATTER,
-    SCAN,
-    EXSCAN,
-    KINDS
-} kind;
 
 typedef struct {
     uint32_t first, second;
@@ -185,9 +165,8 @@ static void fill(const trial *t, const side *s, uint32_t *data, int block, int g
 static void model_movement(trial *t)
 {
     kind k = t->kind;
-    bool gathers = k == GATHER || k == GATHERV, scatters = k == SCATTER || k == SCATTERV;
-    bool exchanges = k >= ALLTOALL, from_root = k == BCAST || scatters;
-    bool varied = k == GATHERV || k == SCATTERV || k == ALLGATHERV || k >= ALLTOALLV;
+    bool gathers = kinds[k].to_root, from_root = kinds[k].from_root, varied = kinds[k].varies;
+    bool scatters = from_root && !kinds[k].same_for_all, exchanges = !from_root && !kinds[k].same_for_all;
     bool sends = from_root ? is_root(t) : !gathers || faces_root(t);
     bool receives = gathers ? is_root(t) : !from_root || faces_root(t);
     int outgoing = scatters || exchanges ? t->peers : 1, incoming = from_root ? 1 : t->peers;
@@ -351,11 +330,10 @@ static void verify(const trial *t)
 {
     for (size_t i = 0; i < t->receive.words; i++)
         if (t->receive.data[i] != t->expected[i])
-            FAIL(
-                "kind %d, form %d, %d units, in place %d, operation %d, rank %d of %d facing %d: word %zu is "
-                "%#x, expected %#x",
-                t->kind, t->form, t->scale, t->in_place, t->operation, t->rank, t->size, t->peers, i,
-                t->receive.data[i], t->expected[i]);
+            FAIL("%s, form %d, %d units, in place %d, operation %d, rank %d of %d facing %d: "
+                 "word %zu is %#x, expected %#x",
+                 kinds[t->kind].name, t->form, t->scale, t->in_place, t->operation, t->rank, t->size,
+                 t->peers, i, t->receive.data[i], t->expected[i]);
 }
 
 /* A few collectives are pending at once. The persistent ones then run twice, started in each rank's own

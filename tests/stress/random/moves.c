@@ -1,38 +1,6 @@
 /* Collectives that move blocks of data from rank to rank. */
+#include "collectives.h"
 #include "stress.h"
-
-typedef enum {
-    BARRIER,
-    BCAST,
-    GATHER,
-    GATHERV,
-    SCATTER,
-    SCATTERV,
-    ALLGATHER,
-    ALLGATHERV,
-    ALLTOALL,
-    ALLTOALLV,
-    ALLTOALLW
-} kind;
-
-static const struct {
-    const char *name;
-    bool from_root, to_root;
-    bool same_for_all; /* a sender has one block */
-    bool varies;
-} kinds[] = {
-    [BARRIER] = {"MPI_Barrier", .same_for_all = true},
-    [BCAST] = {"MPI_Bcast", .from_root = true, .same_for_all = true},
-    [GATHER] = {"MPI_Gather", .to_root = true, .same_for_all = true},
-    [GATHERV] = {"MPI_Gatherv", .to_root = true, .same_for_all = true, .varies = true},
-    [SCATTER] = {"MPI_Scatter", .from_root = true},
-    [SCATTERV] = {"MPI_Scatterv", .from_root = true, .varies = true},
-    [ALLGATHER] = {"MPI_Allgather", .same_for_all = true},
-    [ALLGATHERV] = {"MPI_Allgatherv", .same_for_all = true, .varies = true},
-    [ALLTOALL] = {"MPI_Alltoall", .varies = false},
-    [ALLTOALLV] = {"MPI_Alltoallv", .varies = true},
-    [ALLTOALLW] = {"MPI_Alltoallw", .varies = true},
-};
 
 /* The sending or the receiving half of the arguments. It has no blocks where it is not significant. */
 typedef struct {
@@ -161,7 +129,7 @@ static void call(collective *base)
     case ALLTOALLV:
         CALL_COLLECTIVE(base, Alltoallv, alltoallv, VARYING(out), VARYING(in), comm);
         break;
-    case ALLTOALLW:
+    default:
         CALL_COLLECTIVE(base, Alltoallw, alltoallw, TYPED(out), TYPED(in), comm);
         break;
     }

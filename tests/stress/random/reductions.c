@@ -1,13 +1,10 @@
 /* Reductions of integers: by predefined operations, and on derived types by one that does not commute. */
+#include "collectives.h"
 #include "stress.h"
 
 #include <pthread.h>
 
-typedef enum { REDUCE, ALLREDUCE, REDUCE_SCATTER_BLOCK, REDUCE_SCATTER, SCAN, EXSCAN } kind;
 typedef enum { SUM, MAXIMUM, EXCLUSIVE_OR, COMPOSITION } rule;
-
-static const char *const names[] = {"MPI_Reduce",         "MPI_Allreduce", "MPI_Reduce_scatter_block",
-                                    "MPI_Reduce_scatter", "MPI_Scan",      "MPI_Exscan"};
 
 typedef struct {
     collective base;
@@ -120,7 +117,7 @@ static void call(collective *base)
     case SCAN:
         CALL_COLLECTIVE(base, Scan, scan, out, in, it->count, type, op, comm);
         break;
-    case EXSCAN:
+    default:
         CALL_COLLECTIVE(base, Exscan, exscan, out, in, it->count, type, op, comm);
         break;
     }
@@ -176,7 +173,7 @@ static collective *prepare(actor *actor, team *team, int most_size)
         it->kept = 0;
 
     operation *operation = it->base.operation;
-    operation->name = names[it->kind];
+    operation->name = kinds[it->kind].name;
     operation->sent = buffer_new(shapes[0], it->is_in_place ? 0 : it->count);
     operation->received = buffer_new(shapes[1], it->is_in_place || it->kind == EXSCAN ? it->count : it->kept);
     operation->undefined = operation->received.count - it->kept;
