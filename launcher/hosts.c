@@ -112,21 +112,22 @@ static bool add_names(host_list *self, const char *pattern, int slots, start_fai
     return true;
 }
 
+/* Without a text, the slots stay as they are. */
 static bool read_slots(const char *text, int *slots, start_failure *failure)
 {
-    return read_number(text, 1, MAX_RANKS, slots) ||
+    return !text || read_number(text, 1, MAX_RANKS, slots) ||
            refuse(failure, STATUS_USAGE, "a host's slots must be a number from 1 to %d, not \"%s\"",
                   MAX_RANKS, text);
 }
 
-/* Cuts ":SLOTS" off a name. One with several colons is an IPv6 address. */
-static bool cut_slots(char *name, int *slots, start_failure *failure)
+/* Cuts ":SLOTS" off a name, and gives SLOTS or NULL. A name with several colons is an IPv6 address. */
+static const char *cut_slots(char *name)
 {
     char *colon = strchr(name, ':');
     if (!colon || strchr(colon + 1, ':'))
-        return true;
+        return NULL;
     *colon = '\0';
-    return read_slots(colon + 1, slots, failure);
+    return colon + 1;
 }
 
 bool host_list_add(host_list *self, const char *text, start_failure *failure)
@@ -138,7 +139,7 @@ bool host_list_add(host_list *self, const char *text, start_failure *failure)
             end = strchrnul(end, ']');
         char *name = format("%.*s", (int)(end - text), text);
         int slots = 1;
-        added = cut_slots(name, &slots, failure) && add_names(self, name, slots, failure);
+        added = read_slots(cut_slots(name), &slots, failure) && add_names(self, name, slots, failure);
         free(name);
         if (!*end)
             break;
@@ -146,19 +147,45 @@ bool host_list_add(host_list *self, const char *text, start_failure *failure)
     return added;
 }
 
-/* The value after one of `keys` in "key=value", "key = value" and the like; or NULL. */
-static const char *find_value(char **words, const char *keys)
+/* What follows the name on a line of a hostfile. */
+typedef struct {
+    const char *slots, *limit, *user, *ignored;
+} details;
+
+/* NULL for a key that is not known: it may be a misspelt "slots". */
+static const char **find_detail(details *self, const char *key, size_t length)
 {
-    for (; *words; words++) {
-        const char *rest = strchrnul(*words, '=');
-        if (!is_among(*words, rest - *words, keys))
-            continue;
-        if (!*rest && words[1] && *words[1] == '=')
-            rest = *++words;
-        if (*rest)
-            return rest[1] || !words[1] ? rest + 1 : words[1];
+    if (is_among(key, length, "slots count cpu"))
+        return &self->slots;
+    if (is_among(key, length, "max_slots max-slots slots_max slots-max"))
+        return &self->limit;
+    if (is_among(key, length, "user username user-name user_name"))
+        return &self->user;
+    return is_among(key, length, "ifhn binding port") ? &self->ignored : NULL;
+}
+
+/* Each is "key=value", perhaps with spaces round the sign, or a bare number of slots. */
+static bool read_details(details *self, char **words, start_failure *failure)
+{
+    for (; *words && **words; words++) {
+        const char *key = *words, *sign = strchrnul(key, '='), *value = key;
+        const char **detail = find_detail(self, key, sign - key);
+        if (!*sign && words[1] && *words[1] == '=')
+            sign = *++words;
+        if (*sign)
+            value = sign[1] || !words[1] || strchr(words[1], '=') ? sign + 1 : *++words;
+        else
+            detail = isdigit((unsigned char)*key) ? &self->slots : NULL;
+
+        bool is_repeated = detail && *detail && detail != &self->ignored;
+        if (!detail || !*value || is_repeated)
+            return refuse(failure, STATUS_USAGE,
+                          "\"%.60s\" %s. A line is HOST, HOST:SLOTS, HOST SLOTS or HOST slots=SLOTS, and may "
+                          "add max_slots=SLOTS and user=NAME",
+                          key, is_repeated ? "repeats what the line has said" : "is not understood");
+        *detail = value;
     }
-    return NULL;
+    return true;
 }
 
 /* Here a comment needs no space before it. */
@@ -174,15 +201,13 @@ static void blank_comment(char **words)
 bool host_list_add_line(host_list *self, char **words, start_failure *failure)
 {
     blank_comment(words);
-    const char *given = find_value(words + 1, "slots count cpu");
-    const char *limit = find_value(words + 1, "max_slots max-slots slots_max slots-max");
-    const char *user = find_value(words + 1, "user username user-name user_name");
+    details given = {.slots = cut_slots(words[0])};
     int slots = 0, most = 0, first = self->count;
 
-    if (!cut_slots(words[0], &slots, failure) || (given && !read_slots(given, &slots, failure)) ||
-        (limit && !read_slots(limit, &most, failure)))
+    if (!read_details(&given, words + 1, failure) || !read_slots(given.slots, &slots, failure) ||
+        !read_slots(given.limit, &most, failure))
         return false;
-    char *name = user ? format("%s@%s", user, words[0]) : format("%s", words[0]);
+    char *name = given.user ? format("%s@%s", given.user, words[0]) : format("%s", words[0]);
     bool added = add_names(self, name, slots ? slots : most ? most : 1, failure);
     free(name);
     for (int i = first; i < self->count; i++)

@@ -32,7 +32,7 @@ typedef struct {
 /* Adds such as "a,b:4,user@c,node[01-16]:2". */
 bool host_list_add(host_list *self, const char *text, start_failure *failure);
 
-/* Adds a line of a hostfile, in MPICH's syntax ("a:4") or Open MPI's ("a slots=4"). */
+/* Adds a line of a hostfile, in MPICH's syntax ("a:4"), Open MPI's ("a slots=4") or MS-MPI's ("a 4"). */
 bool host_list_add_line(host_list *self, char **words, start_failure *failure);
 
 /* Adds the nodes of the Slurm allocation in which mpiexec runs, if any, with their tasks as slots. */

@@ -26,7 +26,7 @@ static void add_host_line(parser *self, char **words)
 {
     start_failure failure;
     if (!host_list_add_line(hosts_in_scope(self), words, &failure))
-        quit(failure.status, "%s: %s", self->option, failure.reason);
+        quit(failure.status, "%s, line %d: %s", self->path, self->line, failure.reason);
 }
 
 static void add_host_file(parser *self, char *value)

@@ -43,12 +43,23 @@ static char *read_text(const char *path)
     return text;
 }
 
+/* A line ends in LF, CR or both. `*rest` is NULL after the last. */
+static char *take_line(char **rest)
+{
+    bool has_both = strncmp(*rest + strcspn(*rest, "\r\n"), "\r\n", 2) == 0;
+    char *line = strsep(rest, "\r\n");
+    if (has_both)
+        ++*rest;
+    return line;
+}
+
 void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *text = read_text(path);
+    char *text = read_text(path), *rest = text;
 
-    for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));) {
+    for (int number = 1; rest; number++) {
+        char *line = take_line(&rest);
         char *start = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0), *comment = start;
         while ((comment = strchr(comment, '#')) && comment > start && !isspace((unsigned char)comment[-1]))
             comment++;
@@ -56,6 +67,8 @@ void read_lines(parser *self, const char *path, void (*use)(parser *, char **))
             *comment = '\0';
         strings words = {0};
         strings_split(&words, start);
+        self->path = path;
+        self->line = number;
         if (words.count > 0)
             use(self, words.items);
         strings_free(&words);

@@ -9,6 +9,8 @@ typedef struct {
     char **rest;        /* the words not yet read */
     const char *option; /* as it was typed */
     level per_level;    /* of which each part gets -ppn ranks; LEVELS for the host */
+    const char *path;   /* of the file from which read_lines has given a line, */
+    int line;           /* and that line's number */
 } parser;
 
 /* A table of options ends with one that has no names. Those without help come after the others. */

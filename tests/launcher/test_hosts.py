@@ -64,6 +64,8 @@ class Placement(HostsTest):
             ("\ufeff# made on Windows\r\n\r\na:2\r\nb", [], "a a b"),
             ("# lines end in CR\ra slots=2\rb\r", [], "a a b"),
             ("a:2#big\nb#was slots=4\n", [], "a a b"),
+            ("a 2\nb\t1 port=22 binding=user:0,1\nc 2#big\n", [], "a a b c c"),
+            ("a slots =2 user = me\n", [], "me@a me@a"),
             ("a\na\nb\nb\n", [], "a a b b"),
             ("a user=me\nyou@b\n", [], "me@a you@b"),
             ("a slots=1 max_slots=1048576\n" * 2049, ["-n", "2"], "a a"),
@@ -93,6 +95,28 @@ class Placement(HostsTest):
                 result = self.launch("--remote-shell", shell, "-f", "hosts", "-n", "2", "true", status=2)
                 self.assertIn(message, result.stderr)
         self.assertFalse((self.here / "called").exists())
+
+    def test_a_stray_word_is_refused_with_its_file_and_line(self):
+        unknown, repeated = "is not understood. A line is HOST, HOST:SLOTS", "repeats what the line has said"
+        for line, message in (
+            ("a b", f'"b" {unknown}'),
+            ("a :4", f'":4" {unknown}'),
+            ("a -4", f'"-4" {unknown}'),
+            ("a = 4", f'"=" {unknown}'),
+            ("a slots", f'"slots" {unknown}'),
+            ("a slots 4", f'"slots" {unknown}'),
+            ("a slot=4", f'"slot=4" {unknown}'),
+            ("a 4 all.q", f'"all.q" {unknown}'),
+            ("a user=", f'"user=" {unknown}'),
+            ("a ifhn= slots=4", f'"ifhn=" {unknown}'),
+            ("a 4 8", f'"8" {repeated}'),
+            ("a:2 slots=4", f'"slots=4" {repeated}'),
+            ("a 4x", 'a host\'s slots must be a number from 1 to 1048576, not "4x"'),
+        ):
+            with self.subTest(line):
+                (self.here / "hosts").write_bytes(f"# one\r\n\nb\r{line}\r\n".encode())
+                result = self.launch("--hostfile", "hosts", "true", status=2)
+                self.assertIn(f"mpiexec: hosts, line 4: {message}", result.stderr)
 
     def test_an_allocation_gives_the_hosts_and_srun_reaches_them(self):
         self.script("srun", 'while [ "$1" != --nodelist ]; do shift; done; HOSTNAME=srun-$2 exec "$3" "$4"')

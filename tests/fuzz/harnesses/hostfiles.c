@@ -82,9 +82,12 @@ void harness_seeds(void)
 {
     SEED("MPICH", true, "\xef\xbb\xbf# two hosts\r\na:4 ifhn=a-fast\r\n\r\nme@b#small\r\nlocalhost:2");
     SEED("Open MPI", true, "a slots=2 max_slots=8\nb slots = 1 user=me\nfe80::1%eth0 cpu= 3\n");
+    SEED("MS-MPI", true, "a 4\r\nb\t2 user=me # small\r\n");
     SEED("option", true, "a,b:4,me@c,rack[1-2]node[01-04,09]:2");
     SEED("Slurm", true, "n[1-3],m\n4(x2),3,1");
     SEED("an option of ssh", false, "-oProxyCommand=true");
     SEED("a falling range", false, "a[3-1]");
+    SEED("a stray word", false, "a slots 4");
+    SEED("slots twice", false, "a:2 4");
     SEED("too little room", false, "a max_slots=1");
 }
