@@ -28,6 +28,14 @@ static void take_entry(dn_object *object)
     dn_handle_entry_of(object->handle)->object = object;
 }
 
+static void give_back_entry(dn_object *object)
+{
+    dn_handle_close(object);
+    dn_handle_entry_of(object->handle)->next_free = first_free;
+    first_free = object->handle % DN_HANDLE_LIMIT;
+    object->handle = 0;
+}
+
 void dn_handle_predefine(dn_object *object, dn_kind kind, uintptr_t value)
 {
     object->handle = (dn_handle)value;
@@ -50,12 +58,8 @@ dn_handle dn_handle_publish(dn_object *object, dn_kind kind)
 void dn_handle_retire(dn_object *object)
 {
     pthread_mutex_lock(&mutex);
-    if (object->holders > 0 && --object->holders == 0) {
-        dn_handle_close(object);
-        dn_handle_entry_of(object->handle)->next_free = first_free;
-        first_free = object->handle % DN_HANDLE_LIMIT;
-        object->handle = 0;
-    }
+    if (object->holders > 0 && --object->holders == 0)
+        give_back_entry(object);
     pthread_mutex_unlock(&mutex);
 }
 
@@ -80,5 +84,12 @@ void dn_handle_reserve(dn_object *object)
 {
     pthread_mutex_lock(&mutex);
     take_entry(object);
+    pthread_mutex_unlock(&mutex);
+}
+
+void dn_handle_unreserve(dn_object *object)
+{
+    pthread_mutex_lock(&mutex);
+    give_back_entry(object);
     pthread_mutex_unlock(&mutex);
 }

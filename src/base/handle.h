@@ -87,9 +87,10 @@ bool dn_handle_retire_spare(dn_object *object);
 /* Whether the user has a copy still to free. */
 bool dn_handle_is_held(const dn_object *object);
 
-/* For pooled objects, which keep one entry for ever and so need no lock: reserve it once, then open it
+/* For pooled objects, which keep one entry while they live and so need no lock: reserve it once, then open it
  * each time the object is handed out, and close it each time it comes back. */
 void dn_handle_reserve(dn_object *object);
+void dn_handle_unreserve(dn_object *object);
 
 DN_INLINE void dn_handle_open(dn_object *object, dn_kind kind)
 {

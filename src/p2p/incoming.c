@@ -65,6 +65,13 @@ static void forget(dn_channel *channel, dn_message *message)
     }
 }
 
+void dn_messages_trim(dn_channel *channel)
+{
+    for (dn_message *message; (message = channel->spare_messages); free(message))
+        channel->spare_messages = message->next_spare;
+    channel->spare_message_count = 0;
+}
+
 /* A sure sign that the user's two datatypes do not match. Dense receives are spared the division. */
 DN_INLINE bool splits_an_element(const dn_buffer *buffer, dn_envelope envelope, size_t size)
 {

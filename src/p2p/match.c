@@ -20,6 +20,20 @@ void dn_matcher_init(dn_matcher *matcher)
                             .filed_shapes = 1};
 }
 
+static void trim(dn_match_table *table)
+{
+    if (table->count == 0 && table->bits > FIRST_BUCKET_BITS) {
+        free(table->buckets);
+        *table = new_table(FIRST_BUCKET_BITS);
+    }
+}
+
+void dn_matcher_trim(dn_matcher *matcher)
+{
+    trim(&matcher->posted);
+    trim(&matcher->unexpected);
+}
+
 /* Neighbouring tags get neighbouring buckets, which programs that count their tags find in the cache. */
 static inline dn_list *bucket_of(const dn_match_table *table, dn_envelope envelope)
 {

@@ -48,6 +48,8 @@ typedef struct {
 } dn_matcher;
 
 void dn_matcher_init(dn_matcher *matcher);
+/* Shrinks the tables that are empty. */
+void dn_matcher_trim(dn_matcher *matcher);
 
 DN_INLINE bool dn_envelope_accepts(dn_envelope wanted, dn_envelope message)
 {

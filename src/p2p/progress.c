@@ -141,8 +141,11 @@ void dn_progress_poll(void)
     polls = dn_progress_own() ? 0 : polls + 1;
     if (polls && (dn_crowded || polls % POLLS_BETWEEN_YIELDS == 0))
         sched_yield();
-    if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1 && dn_on_idle_polls)
-        dn_on_idle_polls();
+    if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1) {
+        dn_trim_if_due();
+        if (dn_on_idle_polls)
+            dn_on_idle_polls();
+    }
     if (polls && dn_unlikely(dn_profiling))
         dn_on_pause(NULL, 0);
 }
@@ -162,6 +165,8 @@ void dn_progress_or_pause(dn_waiter *waiter)
 
 void dn_progress_or_sleep(dn_need need, dn_waiter *waiter)
 {
+    if (waiter->armed)
+        dn_trim_if_due();
     waiter->need = &need;
     dn_progress_or_pause(waiter);
     waiter->need = NULL;

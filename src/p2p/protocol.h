@@ -149,6 +149,8 @@ static inline char *dn_message_payload(const dn_message *message)
 /* Acts on the packets that are there. True when there were any. */
 bool dn_incoming_advance(dn_channel *channel);
 
+void dn_messages_trim(dn_channel *channel);
+
 /* Acts on one packet from the network. */
 void dn_incoming_take(const dn_packet *packet, const char *payload);
 
@@ -184,6 +186,7 @@ dn_offer_tail dn_offer_tail_of(const char *payload, size_t size);
 
 void dn_ticket_issue(dn_request *request);
 void dn_ticket_return(dn_request *request);
+void dn_tickets_trim(dn_tickets *tickets);
 /* NULL when no request holds it. */
 dn_request *dn_ticket_find(const dn_channel *channel, uint64_t ticket);
 
@@ -223,6 +226,7 @@ extern const dn_request_kind dn_single_receive;
 /* ---- request.c ---- */
 
 void dn_requests_replenish(dn_channel *channel);
+void dn_requests_trim(dn_channel *channel);
 /* Destroys the abandoned requests that are complete. True when no send is left among them. Takes the locks.
  */
 bool dn_requests_sweep(void);
@@ -288,6 +292,11 @@ DN_INLINE int dn_request_strip(dn_request *request)
     dn_handle_close(&request->object);
     return code;
 }
+
+/* ---- trim.c ---- */
+
+/* For a thread that has nothing to do, and holds no lock. Once a second, it frees what is kept for reuse. */
+void dn_trim_if_due(void);
 
 /* ---- The envelopes of the user's messages ---- */
 

@@ -61,12 +61,19 @@ void dn_requests_replenish(dn_channel *channel)
         spare++;
     if (spare > in_flight)
         return;
-    size_t count = dn_max(in_flight, SMALLEST_BATCH);
-    dn_request *batch = dn_new(dn_request, count);
-    for (size_t index = count; index-- > 0;) {
-        dn_handle_reserve(&batch[index].object);
-        batch[index].home = channel;
-        dn_request_give_back(&batch[index]);
+    for (size_t count = dn_max(in_flight, SMALLEST_BATCH); count > 0; count--) {
+        dn_request *request = dn_new(dn_request, 1);
+        dn_handle_reserve(&request->object);
+        request->home = channel;
+        dn_request_give_back(request);
+    }
+}
+
+void dn_requests_trim(dn_channel *channel)
+{
+    for (dn_request *request; (request = channel->spare_requests); free(request)) {
+        channel->spare_requests = request->next;
+        dn_handle_unreserve(&request->object);
     }
 }
 

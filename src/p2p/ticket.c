@@ -31,6 +31,15 @@ void dn_ticket_return(dn_request *request)
     tickets->first_free = request->ticket;
 }
 
+void dn_tickets_trim(dn_tickets *tickets)
+{
+    for (uint32_t ticket = 0; ticket < tickets->count; ticket++)
+        if (tickets->holders[ticket].request)
+            return;
+    free(tickets->holders);
+    *tickets = (dn_tickets){0};
+}
+
 dn_request *dn_ticket_find(const dn_channel *channel, uint64_t ticket)
 {
     return ticket < channel->tickets.count ? channel->tickets.holders[ticket].request : NULL;

@@ -38,6 +38,9 @@ bool dn_fabric_advance(void);
 char *dn_fabric_reserve(dn_peer *peer);
 void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope);
 
+/* Frees the room that is kept for reuse. */
+void dn_fabric_trim(void);
+
 /* Summed over all processes, this is 0 exactly when no packet (asides aside) or transfer is under way. */
 uint64_t dn_fabric_balance(void);
 

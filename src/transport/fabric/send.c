@@ -20,14 +20,27 @@ dn_frame *dn_frame_new(void)
     return frame;
 }
 
+static void destroy(dn_frame *frame)
+{
+    dn_endpoint_unregister(&frame->exposure);
+    free(frame);
+}
+
+void dn_fabric_trim(void)
+{
+    dn_list_each (link, &spare_frames)
+        destroy(dn_container_of(link, dn_frame, link));
+    spare_frames = (dn_list){0};
+    spare_count = 0;
+}
+
 static void give_back(dn_frame *frame)
 {
     if (spare_count < MOST_SPARE_FRAMES) {
         dn_list_append(&spare_frames, &frame->link);
         spare_count++;
     } else {
-        dn_endpoint_unregister(&frame->exposure);
-        free(frame);
+        destroy(frame);
     }
 }
 

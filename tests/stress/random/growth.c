@@ -1,15 +1,15 @@
 /* Watches memory over a long run.
  *
- * Shared memory is only printed: it has a fixed size, and comes in page by page. Pools keep the most that
- * they ever needed, so the verdict compares the last quarter of the run with the second. */
+ * The verdict is on what a rank holds at rest, when its pools are empty: the least of the last quarter of the
+ * run against the most of the first. The heap just after a round is only printed, since it depends on that
+ * round. So is shared memory, which has a fixed size, and comes in page by page. */
+#include "heap.h"
 #include "stress.h"
 
-#include <malloc.h>
+enum { PRIVATE, HEAP, JUDGED, BUSY_HEAP = JUDGED, SHARED, FIGURES, QUARTER = MEMORY_SAMPLES / 4 };
 
-enum { PRIVATE, SHARED, HEAP, FIGURES, QUARTER = MEMORY_SAMPLES / 4 };
-
-static const char *const names[] = {"private resident memory", "shared resident memory", "heap in use"};
-static const long allowed_growth[] = {[PRIVATE] = 4096, [HEAP] = 1024};
+static const char *const names[JUDGED] = {"private resident memory", "the heap at rest"};
+static const long allowed_growth[JUDGED] = {[PRIVATE] = 2048, [HEAP] = 256};
 static long samples[MEMORY_SAMPLES][FIGURES]; /* in KiB */
 
 /* malloc_trim leaves the ends of the threads' arenas, where this program's own large buffers have been. */
@@ -20,9 +20,11 @@ void memory_prepare(void)
 
 static void measure(long *figures)
 {
+    figures[BUSY_HEAP] = (long)(heap_in_use() >> 10);
+    MPI_Barrier(MPI_COMM_WORLD);
+    rest();
     malloc_trim(0);
-    struct mallinfo2 heap = mallinfo2();
-    figures[HEAP] = (long)((heap.uordblks + heap.hblkhd) >> 10);
+    figures[HEAP] = (long)(heap_in_use() >> 10);
 
     FILE *status = fopen("/proc/self/status", "r");
     if (!status)
@@ -32,6 +34,7 @@ static void measure(long *figures)
         sscanf(line, "RssShmem: %ld", &figures[SHARED]);
     }
     fclose(status);
+    MPI_Barrier(MPI_COMM_WORLD);
 }
 
 void memory_sample(int sample, double seconds, long rounds)
@@ -40,21 +43,22 @@ void memory_sample(int sample, double seconds, long rounds)
     measure(samples[sample]);
     MPI_Reduce(samples[sample], most, FIGURES, MPI_LONG, MPI_MAX, 0, MPI_COMM_WORLD);
     if (world_rank == 0)
-        printf("%6.0f s, %7ld rounds: resident %6ld KiB private and %6ld KiB shared, heap %6ld KiB\n",
-               seconds, rounds, most[PRIVATE], most[SHARED], most[HEAP]);
+        printf(
+            "%5.0f s, %6ld rounds: heap %5ld KiB, and %5ld at rest; resident %6ld private and %6ld shared\n",
+            seconds, rounds, most[BUSY_HEAP], most[HEAP], most[PRIVATE], most[SHARED]);
     fflush(stdout);
 }
 
 void memory_require_no_growth(void)
 {
-    for (int figure = 0; figure < FIGURES; figure++) {
+    for (int figure = 0; figure < JUDGED; figure++) {
         long early = 0, late = samples[MEMORY_SAMPLES - 1][figure];
         for (int i = 0; i < QUARTER; i++) {
-            long second = samples[QUARTER + i][figure], last = samples[3 * QUARTER + i][figure];
-            early = second > early ? second : early;
+            long first = samples[i][figure], last = samples[3 * QUARTER + i][figure];
+            early = first > early ? first : early;
             late = last < late ? last : late;
         }
-        if (figure != SHARED && late > early + allowed_growth[figure])
+        if (late > early + allowed_growth[figure])
             fail("%s grew from %ld to %ld KiB", names[figure], early, late);
     }
 }

@@ -1,0 +1,24 @@
+/* p2p/trim.c: giving back the memory that a burst of messages has left in pools and tables.
+ *
+ * They grow to the highest demand, which keeps malloc and counting off the fast paths. To fill them again
+ * costs about as much as to use each record once more, which is little if it happens once a second. */
+#include "p2p/protocol.h"
+
+void dn_trim_if_due(void)
+{
+    static _Atomic int64_t due;
+    int64_t now = dn_now();
+    if (now < due)
+        return;
+    due = now + DN_SECOND;
+    dn_channels_each (channel, dn_open_channels) {
+        dn_lock_acquire(&channel->lock);
+        dn_requests_trim(channel);
+        dn_messages_trim(channel);
+        dn_tickets_trim(&channel->tickets);
+        dn_matcher_trim(&channel->matcher);
+        if (channel == dn_main_channel)
+            dn_fabric_trim();
+        dn_lock_release(&channel->lock);
+    }
+}
