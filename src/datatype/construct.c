@@ -120,7 +120,7 @@ int dn_type_dup(dn_type *old, dn_type **result)
 {
     dn_type *copy;
     dn_try(dn_type_build_from(MPI_COMBINER_DUP, 0, NULL, 1, &old, &copy));
-    copy->committed = old->committed;
+    atomic_init(&copy->committed, dn_type_is_committed(old));
     int error = dn_type_attribute_hooks.copy(old, copy);
     if (error) {
         /* The attributes copied so far are deleted, and their callbacks need a handle. */

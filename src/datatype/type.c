@@ -54,9 +54,7 @@ int dn_type_free(dn_type *type)
 
 void dn_type_commit(dn_type *type)
 {
-    /* Other threads may be reading the flag of a type that is already committed. */
-    if (!type->committed)
-        type->committed = true;
+    atomic_store_explicit(&type->committed, true, memory_order_relaxed);
 }
 
 void dn_type_set_name(dn_type *type, const char *name)

@@ -76,7 +76,7 @@ typedef struct {
 struct dn_type {
     dn_object object;
     dn_count size, extent, lower_bound, true_lower_bound, true_extent;
-    bool committed;
+    atomic_bool committed;  /* it guards nothing, since a type is compiled as it is built */
     bool dense;             /* any count of it is one run of bytes from base + true_lower_bound */
     bool predefined;        /* named, or made by the f90 and value_index calls: it cannot be freed */
     bool fixed_lower;       /* its lower bound was set by hand, and sticks to the types built of it */
@@ -148,6 +148,11 @@ void dn_type_return(dn_type *type);
 
 /* Takes back a handle; the last one deletes the attributes. A predefined type is an error. */
 int dn_type_free(dn_type *type);
+
+static inline bool dn_type_is_committed(const dn_type *type)
+{
+    return atomic_load_explicit(&type->committed, memory_order_relaxed);
+}
 
 void dn_type_commit(dn_type *type);
 void dn_type_set_name(dn_type *type, const char *name);

@@ -1,6 +1,6 @@
 /* ranks: 1 */
 /* labels: threads */
-/* Threads build on, decode, use and free one type at once, and get one handle for one Fortran kind. */
+/* Threads commit, build on, decode, use and free one type at once, and get one handle for a Fortran kind. */
 #include "check.h"
 
 #include <pthread.h>
@@ -11,6 +11,8 @@ static MPI_Datatype outer;
 
 static void *work(void *kind)
 {
+    MPI_Datatype shared = outer;
+    MPI_Type_commit(&shared);
     MPI_Type_create_f90_real(10, 100, kind);
     for (int round = 0; round < ROUNDS; round++) {
         MPI_Datatype inner, mine;

@@ -33,7 +33,7 @@ static inline bool is_receive_tag(int tag)
 
 static inline bool is_committed(const dn_type *type)
 {
-    return type->committed;
+    return dn_type_is_committed(type);
 }
 
 static inline bool is_no_op(const dn_op *op)
