@@ -116,15 +116,25 @@ int dn_runtime_acquire(int thread_level)
     return code;
 }
 
-/* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
-void dn_runtime_release(void)
+/* These are collective over the job, and take a while. Meanwhile another thread may open and close a session,
+ * and so be the last user too. */
+static void finish_observing(void)
 {
-    if (--dn_runtime_users > 0)
+    static atomic_bool has_begun;
+    if (atomic_exchange(&has_begun, true))
         return;
     if (dn_profiling)
         dn_profile_finish(dn_set_members(DN_SET_WORLD, NULL));
     if (dn_checking)
         dn_check_finish(dn_set_members(DN_SET_WORLD, NULL));
+}
+
+/* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
+void dn_runtime_release(void)
+{
+    if (--dn_runtime_users > 0)
+        return;
+    finish_observing();
     dn_p2p_drain();
     dn_network_settle();
     pthread_mutex_lock(&mutex);
