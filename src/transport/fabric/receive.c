@@ -12,6 +12,9 @@ typedef struct {
     char payload[];
 } early_packet;
 
+/* A sender keeps to its window, but for a few packets of the network's own. */
+enum { MOST_EARLY = 4 * DN_WINDOW };
+
 /* They last as long as the process. Once the provider has closed, a leak checker finds them only here. */
 static dn_list receivers;
 static dn_list unposted_frames;
@@ -69,6 +72,11 @@ static void take_in_turn(dn_route *route, const dn_header *header, const char *p
 
 static void keep_early(dn_route *route, const dn_header *header, const char *payload)
 {
+    if (route->early_weight >= MOST_EARLY) {
+        dn_route_fail(route, "it sent too many packets out of turn");
+        return;
+    }
+    route->early_weight += dn_weight_of(header);
     early_packet *packet = dn_allocate(sizeof *packet + header->size);
     packet->header = *header;
     memcpy(packet->payload, payload, header->size);
@@ -81,6 +89,7 @@ static bool take_next_early(dn_route *route)
         early_packet *packet = dn_container_of(link, early_packet, link);
         if (packet->header.sequence == route->received) {
             dn_list_remove(&route->early, link);
+            route->early_weight -= dn_weight_of(&packet->header);
             take_in_turn(route, &packet->header, packet->payload);
             free(packet);
             return true;
@@ -104,7 +113,7 @@ static void take_from(dn_route *route, const dn_header *header, const char *payl
             continue;
         if (route->received - route->receipted >= DN_WINDOW / 4 && route->is_open)
             dn_route_tell(route, DN_RECEIPT);
-    } else if (header->sequence - route->received < 4 * DN_WINDOW) {
+    } else if (header->sequence - route->received < MOST_EARLY) {
         keep_early(route, header, payload);
     }
 }

@@ -75,6 +75,7 @@ struct dn_route {
     uint32_t receipted;      /* the latest receipt that it was given */
     uint32_t announced;      /* how much it is known to have sent */
     dn_list early;           /* packets that overtook others */
+    uint32_t early_weight;
 
     dn_list frames, transfers; /* that the provider has not taken yet */
     int sends_in_flight, transfers_in_flight;

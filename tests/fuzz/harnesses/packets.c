@@ -10,7 +10,7 @@
 #include "transport/fabric/route.h"
 
 enum { PACKET, FULL_PACKET, RECEIVE, SEND, CANCEL, TOGGLE_BUSY, ACTIONS };
-enum { PEERS = 2, FAR_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 64, SIZE_UNIT = 2305 };
+enum { PEERS = 2, FAR_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 256, SIZE_UNIT = 2305 };
 
 /* A header is given as its difference from a sound one: its key, its size and its sequence number are right
  * when they are 0. A reply names a request by its place among `requests`. */
@@ -278,6 +278,10 @@ void harness_seeds(void)
     for (uint32_t kind = DN_CONGESTED; kind <= DN_GOODBYE; kind++)
         seed_packet(PACKET, (dn_header){.kind = kind}, "", 0);
     seed_end("greeting and goodbye", true);
+
+    for (int count = 0; count < MOST_PACKETS; count++)
+        seed_packet(FULL_PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "", 0);
+    seed_end("one early packet again and again", false);
 
     seed_packet(PACKET, (dn_header){.key = 1, .kind = DN_EAGER}, "", 0);
     seed_end("wrong key", false);
