@@ -5,6 +5,7 @@
  * its shortage is MPI_ERR_NO_MEM. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/compiler.h"
@@ -20,3 +21,18 @@ DN_NEVER_NULL char *dn_duplicate_text(const char *text);
 
 /* `count` zeroed values of a type. */
 #define dn_new(type, count) ((type *)dn_allocate_zeroed((size_t)(count), sizeof(type)))
+
+/* Keeps one block for the next use, since malloc is slow above 1 KiB. All of its blocks have one size. Any
+ * thread may use it. */
+typedef void *_Atomic dn_spare;
+
+static inline void *dn_spare_take(dn_spare *spare, size_t bytes)
+{
+    void *block = atomic_exchange(spare, NULL);
+    return block ? block : dn_allocate(bytes);
+}
+
+static inline void dn_spare_give(dn_spare *spare, void *block)
+{
+    free(atomic_exchange(spare, block));
+}

@@ -34,8 +34,7 @@ enum { LOCAL_BIT = DN_LANE_COUNT, SENDER_STEP = 2 * LOCAL_BIT, PLAN_STEP = SENDE
 
 /* ---- memory ---- */
 
-/* A block of ALLOCATION_SIZE for the next plan, since malloc is slow at that size. */
-static allocation *_Atomic spare;
+static dn_spare spare; /* of ALLOCATION_SIZE */
 
 static void *allocate(allocation **newest, size_t bytes)
 {
@@ -43,8 +42,8 @@ static void *allocate(allocation **newest, size_t bytes)
     allocation *block = *newest;
     if (!block || block->size - block->used < bytes) {
         size_t size = dn_max(bytes, ALLOCATION_SIZE);
-        block = size == ALLOCATION_SIZE ? atomic_exchange(&spare, NULL) : NULL;
-        block = block ? block : dn_allocate(sizeof *block + size);
+        block = size == ALLOCATION_SIZE ? dn_spare_take(&spare, sizeof *block + size)
+                                        : dn_allocate(sizeof *block + size);
         *block = (allocation){.older = *newest, .size = size};
         *newest = block;
     }
@@ -337,7 +336,10 @@ static void destroy(dn_collective *collective)
         dn_op_release(plan->op);
     for (allocation *block = plan->allocations, *older; block; block = older) {
         older = block->older;
-        free(block->size == ALLOCATION_SIZE ? atomic_exchange(&spare, block) : block);
+        if (block->size == ALLOCATION_SIZE)
+            dn_spare_give(&spare, block);
+        else
+            free(block);
     }
 }
 

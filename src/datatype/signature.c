@@ -4,7 +4,7 @@
 #include "base/handle.h"
 #include "base/hash.h"
 
-#define BASE UINT64_C(0x9e3779b97f4a7c15)
+#define BASE DN_GOLDEN
 
 dn_signature dn_signatures_join(dn_signature a, dn_signature b)
 {

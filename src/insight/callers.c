@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/lock.h"
 #include "base/memory.h"
 
@@ -22,7 +23,7 @@ static int entry_count, caller_count;
 
 static inline entry *place_of(const char *function, const void *address)
 {
-    size_t index = (((uintptr_t)function ^ (uintptr_t)address) * UINT64_C(0x9e3779b97f4a7c15) >> 32) % ROOM;
+    size_t index = dn_hash_quickly((uintptr_t)function ^ (uintptr_t)address, 32) % ROOM;
     while (entries[index].function &&
            (entries[index].function != function || entries[index].address != address))
         index = (index + 1) % ROOM;

@@ -1,6 +1,7 @@
 /* p2p/match.c: the tables of posted receives and unexpected messages. */
 #include "p2p/match.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum {
@@ -39,7 +40,7 @@ static inline dn_list *bucket_of(const dn_match_table *table, dn_envelope envelo
 {
     uint64_t rest = envelope.context ^ (uint32_t)envelope.source ^
                     (uint64_t)((uint32_t)envelope.tag >> FIRST_BUCKET_BITS) << 32;
-    uint64_t hash = (rest * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table->bits)) + (uint32_t)envelope.tag;
+    uint64_t hash = dn_hash_quickly(rest, table->bits) + (uint32_t)envelope.tag;
     return &table->buckets[hash & (((size_t)1 << table->bits) - 1)];
 }
 

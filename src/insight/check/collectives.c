@@ -37,7 +37,7 @@ typedef struct {
 
 static dn_lock lock;
 static dn_list errands;
-static errand *_Atomic spare; /* since malloc is slow at that size */
+static dn_spare spare;
 static bool task_is_running;
 
 /* ---- Comparing ---- */
@@ -99,7 +99,7 @@ static void conclude(errand *self)
     if (self->strand >= 0)
         compare(&self->theirs, (size_t)dn_status_bytes(&self->request.status), &self->mine, self->size,
                 self->strand >= PAIR);
-    free(atomic_exchange(&spare, self));
+    dn_spare_give(&spare, self);
 }
 
 /* One that is slow to come holds up the rest, until the end at worst. */
@@ -147,8 +147,7 @@ static dn_envelope envelope_of(const exchange *self, const dn_peer *sender, int 
 
 static errand *new_errand(const exchange *self, const dn_peer *peer, int strand)
 {
-    errand *made = atomic_exchange(&spare, NULL);
-    made = made ? made : dn_allocate(sizeof *made);
+    errand *made = dn_spare_take(&spare, sizeof *made);
     made->strand = strand;
     made->peer = peer->name;
     made->size = self->size;

@@ -1,6 +1,7 @@
 /* insight/check/seals.c: the buffer of a pending send is not changed. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "insight/check/parts.h"
 
 /* Fletcher's sums, in lanes: a change to one word always shows, and so does a swap. */
@@ -25,7 +26,7 @@ DN_INLINE uint64_t sum_in_lanes(const char *bytes, size_t size, uint64_t before)
     }
     uint64_t sum = before;
     for (size_t lane = 0; lane < sizeof(lanes) / sizeof sum; lane++)
-        sum = (sum << 7 | sum >> 57) + first[lane] * UINT64_C(0x9e3779b97f4a7c15) + second[lane] * 2;
+        sum = (sum << 7 | sum >> 57) + first[lane] * DN_GOLDEN + second[lane] * 2;
     return sum;
 }
 
