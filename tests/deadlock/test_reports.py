@@ -144,6 +144,16 @@ class Suspicions(JobTest):
             job.terminate()
             self.assertEqual(self.finish(job, 128 + signal.SIGTERM), "")
 
+    def test_a_job_that_polls_hears_once_that_a_connected_job_has_died(self):
+        words = STUCK, "client_dies_while_server_polls"
+        server = self.begin(*words, DUNLIN_SUSPECT_SECONDS="1")
+        self.finish(self.begin(*words, self.read_line(server)), -signal.SIGKILL)
+        warning = self.read_until(server.stderr.fileno(), b"\n").decode()
+        self.assertIn("rank 0 of a connected job has ended without finalizing", warning)
+        time.sleep(1.5)
+        server.terminate()
+        self.assertEqual(self.finish(server, -signal.SIGTERM), "")
+
 
 class Surveys(JobTest):
     def test_a_signal_shows_what_each_rank_does_and_ends_nothing(self):

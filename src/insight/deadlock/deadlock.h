@@ -9,6 +9,7 @@
  *     statement.c   puts one wait into words
  *     report.c      groups the statements of all ranks
  *     survey.c      gives mpiexec a statement on request
+ *     deaths.c      warns of a dead process of another job, which needs no proof
  *
  * The proof. A process answers a wave only after all its waits have looked once more, in vain. Suppose that
  * two waves in turn find every process in the same waits, and the network's counts balanced. Then, at the

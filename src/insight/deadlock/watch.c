@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "boot/machine.h"
 #include "insight/deadlock/deadlock.h"
+#include "insight/deadlock/deaths.h"
 #include "insight/deadlock/survey.h"
 #include "insight/deadlock/wave.h"
 #include "p2p/aside.h"
@@ -114,6 +115,7 @@ static void take_part(dn_waiter *waiter)
 static void sleep_watchfully(dn_waiter *waiter, dn_bell *bell)
 {
     dn_survey_answer(DN_STATE_WAITS, waiter->need);
+    dn_deaths_announce();
     int64_t now = dn_now();
     if (!waiter->quiet_since) {
         waiter->quiet_since = now;
@@ -134,6 +136,7 @@ static void sleep_watchfully(dn_waiter *waiter, dn_bell *bell)
 static void poll_watchfully(void)
 {
     dn_survey_answer(DN_STATE_POLLS, NULL);
+    dn_deaths_announce();
 }
 
 void dn_deadlock_start(void)

@@ -162,7 +162,7 @@ static void connected_jobs(void)
     receive(0, 9, meet_other_job());
 }
 
-static void client_dies(void)
+static MPI_Comm lose_client(void)
 {
     MPI_Comm others = meet_other_job();
     if (words[2]) {
@@ -170,7 +170,19 @@ static void client_dies(void)
         raise(SIGKILL);
     }
     MPI_Send(data, 1, MPI_INT, 0, 1, others);
-    receive(0, 9, others);
+    return others;
+}
+
+static void client_dies(void)
+{
+    receive(0, 9, lose_client());
+}
+
+static void client_dies_while_server_polls(void)
+{
+    MPI_Comm others = lose_client();
+    for (int found = false; !found; usleep(1000))
+        MPI_Iprobe(0, 9, others, &found, MPI_STATUS_IGNORE);
 }
 
 static void *receive_from_self(void *unused)
@@ -234,6 +246,7 @@ int main(int count, char **arguments)
         CASE(parents_and_children, SINGLE),
         CASE(connected_jobs, SINGLE),
         CASE(client_dies, SINGLE),
+        CASE(client_dies_while_server_polls, SINGLE),
         CASE(all_threads_wait, MULTIPLE),
         CASE(idle_thread, MULTIPLE),
         CASE(thread_that_may_not_call, FUNNELED),
