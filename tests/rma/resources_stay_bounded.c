@@ -1,16 +1,10 @@
 /* ranks: 2 */
 /* A flood of accesses takes little memory, waiting ranks sleep, and freed windows leave nothing behind. */
 #include "descriptors.h"
+#include "heap.h"
 #include "windows.h"
 
-#include <malloc.h>
 #include <time.h>
-
-static size_t heap_in_use(void)
-{
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
 
 /* 64 MiB of accumulates go to a rank that is at first not in MPI. */
 static void flood(void)
