@@ -48,11 +48,18 @@ static int obtain(dn_comm *comm, size_t bytes, int *descriptor)
     dn_buffer address = dn_bytes(&handover.address, sizeof handover.address);
     if (!code)
         code = dn_bcast(&address, 0, comm, DN_BLOCKING);
-    if (!code && comm->rank == 0)
-        return dn_handover_give(&handover, *descriptor, comm->size - 1);
-    drop(&handover.listener);
-    drop(descriptor);
-    return code ? code : dn_handover_take(handover.address, descriptor);
+    if (code || comm->rank != 0) {
+        drop(&handover.listener);
+        drop(descriptor);
+    }
+    dn_try(code);
+
+    /* If the giver fails, so do the takers, and only it knows why. */
+    if (comm->rank == 0)
+        return dn_agree(comm, dn_handover_give(&handover, *descriptor, comm->size - 1));
+    code = dn_handover_take(handover.address, descriptor);
+    dn_try(dn_agree(comm, MPI_SUCCESS));
+    return code;
 }
 
 static int map(int descriptor, size_t bytes, size_t alignment, dn_shared *memory)

@@ -51,6 +51,14 @@ class Limits(LaunchTest):
         for rank, work in itertools.product((0, 2), ("window", "file", "spawn")):
             self.sweep_rank("descriptors", range(10), rank, work, NO_DESCRIPTOR)
 
+    def test_every_rank_learns_why_memory_was_not_handed_over(self):
+        # With two descriptors rank 0 can make the memory and listen, but not accept.
+        result = self.command(*short_of("descriptors=2", 0, "window"), status=None)
+        complaints = [line for line in result.stderr.splitlines() if line.startswith("Dunlin")]
+        self.assertTrue(complaints, result.stderr)
+        for complaint in complaints:
+            self.assertIn(f"cannot pass shared memory to another process: {NO_DESCRIPTOR}", complaint)
+
     def test_a_rank_runs_out_of_memory(self):
         for work in ("init", "unexpected", "window", "file", "spawn"):
             self.sweep_rank("memory", (0, 1_000, 20_000, 50_000, 500_000), 0, work, NO_MEMORY)
