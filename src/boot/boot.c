@@ -115,7 +115,7 @@ void dn_boot_set_active(bool active)
     dn_foreign_report(active);
 }
 
-void dn_boot_abort(int code)
+static int announce_abort(int code)
 {
     /* An exit status has 8 bits, and a failure must not read as success. */
     int status = code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff;
@@ -124,5 +124,17 @@ void dn_boot_abort(int code)
     fflush(stderr);
     dn_mpiexec_abort(status);
     dn_foreign_abort(status);
+    return status;
+}
+
+void dn_boot_abort(int code)
+{
+    _exit(announce_abort(code));
+}
+
+void dn_boot_abort_together(int code)
+{
+    int status = announce_abort(code);
+    dn_mpiexec_await_end();
     _exit(status);
 }

@@ -64,3 +64,6 @@ void dn_boot_answer(const void *statement, size_t size);
 /* Flushes standard output and ends the whole job with `code` as its exit status. It may be called at any
  * time, from any thread. */
 _Noreturn void dn_boot_abort(int code);
+
+/* The same, but a rank of our mpiexec stays until that ends it with the others, so none sees it go first. */
+_Noreturn void dn_boot_abort_together(int code);

@@ -15,6 +15,7 @@ int dn_mpiexec_publish(const char *card);
 int dn_mpiexec_seek_card(int rank); /* it is in the roster after this call or a later one */
 void dn_mpiexec_report(bool active);
 void dn_mpiexec_abort(int status);
+void dn_mpiexec_await_end(void); /* returns at once unless it has started this process */
 
 /* Another launcher is a store of values. What was put before a fence can be got after it. One thread calls at
  * a time, except to abort. */

@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 static atomic_int launcher = -1;
-static atomic_bool is_asked;
+static atomic_bool is_asked, only_spawns;
 
 /* The socket has room for this many cards, so mpiexec need not wait for a rank that has left MPI. */
 enum { MOST_AWAITED = 64 };
@@ -238,6 +238,12 @@ void dn_mpiexec_abort(int status)
         dn_pmi_send(launcher, NULL, "cmd=abort exitcode=%d", status);
 }
 
+void dn_mpiexec_await_end(void)
+{
+    if (launcher >= 0 && !only_spawns)
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = launcher, .events = POLLRDHUP}, 1, -1));
+}
+
 /* The launcher forks at once and its first process exits, so the program is left with no child to wait for.
  */
 static int start_launcher(void)
@@ -264,6 +270,7 @@ static int start_launcher(void)
         return dn_error(MPI_ERR_SPAWN, "cannot run %s: %s", path, strerror(failure));
     }
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    only_spawns = true;
     launcher = ends[0];
     return MPI_SUCCESS;
 }

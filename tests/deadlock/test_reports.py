@@ -105,6 +105,14 @@ class Deadlocks(JobTest):
             ]
         )
 
+    def test_one_report_is_all_though_the_launcher_is_late_to_end_the_job(self):
+        job = self.begin(*on_one_machine(2), "sh", "-c", f"echo up; exec {STUCK} ring")
+        self.assertEqual([self.read_line(job), self.read_line(job)], ["up", "up"])
+        job.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        job.send_signal(signal.SIGCONT)
+        self.check(job, f"ranks 0-1 wait {RECEIVE}")
+
     def test_connected_jobs(self):
         both = self.begin_pair(STUCK, "connected_jobs")
         server, client = self.begin_pair(STUCK, "client_dies")

@@ -83,6 +83,7 @@ void dn_verdict_consider(dn_tally all, const dn_statements *statements)
             fputs("Dunlin: check: no send is buffered in this mode. A program that runs without --check "
                   "relies on that buffering\n",
                   stderr);
-        dn_boot_abort(STATUS_DEADLOCK);
+        /* If this rank left first, the next would become the leader and report again. */
+        dn_boot_abort_together(STATUS_DEADLOCK);
     }
 }
