@@ -18,7 +18,7 @@
 enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
 
 static int first_status = -1;
-static bool ending, interrupted;
+static bool ending, asked_to_end, interrupted;
 static timer escalation;
 static watch stops, others;
 static sigset_t original_mask;
@@ -26,11 +26,13 @@ static sigset_t original_mask;
 static void kill_all(void *unused)
 {
     (void)unused;
+    asked_to_end = true;
     jobs_signal(SIGKILL);
 }
 
 static void ask_all_to_end(int signal)
 {
+    asked_to_end = true;
     jobs_signal(signal);
     jobs_signal(SIGCONT);
     timer_start(&escalation, CLEANING_UP, (callback){kill_all, NULL});
@@ -167,6 +169,11 @@ int exit_status(void)
 bool is_ending(void)
 {
     return ending;
+}
+
+bool has_asked_to_end(void)
+{
+    return asked_to_end;
 }
 
 bool is_interrupted(void)

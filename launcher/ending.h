@@ -19,6 +19,9 @@ void note_status(int status);
 int exit_status(void);
 bool is_ending(void);
 
+/* Whether the ranks have been sent a signal that should end them. */
+bool has_asked_to_end(void);
+
 /* Whether a signal or the time limit has come; and a descriptor that is readable while one is pending. */
 bool is_interrupted(void);
 int stop_signals(void);

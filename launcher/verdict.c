@@ -4,6 +4,7 @@
 #include "job.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -80,6 +81,20 @@ static void note_late_failure(const rank *self, int status)
     snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
 }
 
+/* A dying process closes its sockets before its parent hears of it, so a peer may be first to fail of that.
+ * The first rank that is killed is named all the same. */
+static void note_killing(const rank *self, int signal)
+{
+    static bool has_named_one;
+    char *story = format("%s was killed by signal %d (%s)", name_of(self), signal, strsignal(signal));
+
+    if (is_ending() && !has_asked_to_end() && !has_named_one)
+        say("%s", story);
+    has_named_one = true;
+    fail(STATUS_SIGNAL + signal, "%s", story);
+    free(story);
+}
+
 void rank_judge(rank *self, int how)
 {
     int status = WIFSIGNALED(how) ? STATUS_SIGNAL + WTERMSIG(how) : WEXITSTATUS(how);
@@ -89,8 +104,7 @@ void rank_judge(rank *self, int how)
     if (WIFSIGNALED(how) && WTERMSIG(how) == SIGPIPE && output_is_broken())
         fail(status, "%s", "");
     else if (WIFSIGNALED(how))
-        fail(status, "%s was killed by signal %d (%s)", name_of(self), WTERMSIG(how),
-             strsignal(WTERMSIG(how)));
+        note_killing(self, WTERMSIG(how));
     else if (status != 0 && self->rounds > 0 && !self->active)
         note_late_failure(self, status);
     else if (status != 0)

@@ -50,7 +50,9 @@ class Killing(LaunchTest):
             fate = f"{before} kill={delay} {after} pause".split()
             workers = one_differs(ranks, victim, fate, f"{before} {after}".split())
             with self.subTest(kill=kill, seed=SEED):
-                result = self.command(*launcher, *way, *workers, status=137)
+                # One that meets the victim over a socket may find that closed, and fail a moment earlier.
+                status = None if after.startswith("spawn") else 137
+                result = self.command(*launcher, *way, *workers, status=status)
                 self.assertRegex(result.stderr, rf"rank {victim}\b.* was killed by signal 9", result.args)
                 self.eventually(has_no_children, f"a process outlives {result.args}")
                 self.assertEqual(list(self.here.iterdir()), [], result.args)

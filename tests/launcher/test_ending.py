@@ -1,5 +1,6 @@
 """Exit statuses, signals, and that no rank outlives its job."""
 
+import os
 import signal
 import sys
 
@@ -56,9 +57,25 @@ class Failures(LaunchTest):
         for _ in range(10):
             self.launch("sh", "-c", second, ":", "sh", "-c", "echo $$ > pipe; exit 3", status=3)
 
+    def test_a_killed_rank_is_named_though_another_failed_first(self):
+        script = "trap 'exit 3' USR1; sleep 999 & echo $$; wait"
+        job = self.start(MPIEXEC, "-l", "-n", "4", "sh", "-c", script)
+        ranks = [int(line.split()[1]) for line in sorted(self.read_line(job) for _ in range(4))]
+        job.send_signal(signal.SIGSTOP)
+        self.eventually(lambda: state_of(job.pid) == "T", "mpiexec does not stop")
+        for pid, number in zip(ranks, (signal.SIGUSR1, signal.SIGKILL, signal.SIGKILL)):
+            os.kill(pid, number)
+            self.all_end([pid])
+        job.send_signal(signal.SIGCONT)
+        self.assertEqual(job.wait(PATIENCE), 3)
+        self.assertRegex(
+            job.stderr.read().decode(),
+            r"\Ampiexec: rank 0 exited with status 3\nmpiexec: rank [12] was killed by signal 9 .*\n\Z",
+        )
+
     def test_the_time_limit(self):
-        self.assertIn("time limit", self.launch("--timeout", "0.05", "sleep", "100", status=124).stderr)
-        self.launch("sleep", "100", variables={"MPIEXEC_TIMEOUT": "0.05"}, status=124)
+        self.assertIn("time limit", self.launch("--timeout", "0.05", "sleep", "999", status=124).stderr)
+        self.launch("sleep", "999", variables={"MPIEXEC_TIMEOUT": "0.05"}, status=124)
         self.launch("--timeout", "100", "true")
 
 
@@ -72,7 +89,7 @@ class Signals(LaunchTest):
         wrappers = {
             "none": [RANK, "pid", "pause"],
             "script": ["sh", "-c", f"{RANK} pid pause; true"],
-            "script without MPI": ["sh", "-c", "sh -c 'echo $$; exec sleep 100'; true"],
+            "script without MPI": ["sh", "-c", "sh -c 'echo $$; exec sleep 999'; true"],
             "own process group": ["sh", "-c", f"setsid {RANK} pid pause; true"],
             "closed descriptors": [sys.executable, "-S", "-c", closing, "setsid", RANK, "pid", "pause"],
         }
@@ -92,13 +109,13 @@ class Signals(LaunchTest):
             self.all_end(ranks)
 
     def test_a_rank_that_ignores_the_signal_is_killed(self):
-        job, ranks = self.start_two("sh", "-c", "trap '' TERM; echo $$; exec sleep 100")
+        job, ranks = self.start_two("sh", "-c", "trap '' TERM; echo $$; exec sleep 999")
         job.terminate()
         self.assertEqual(job.wait(PATIENCE), 143)
         self.all_end(ranks)
 
     def test_a_user_signal_is_passed_on(self):
-        script = "trap 'echo caught; exit' USR1; echo $$; while :; do sleep 0.01; done 2> /dev/null"
+        script = "trap 'echo caught; exit 0' USR1; echo $$; while :; do sleep 0.01; done 2> /dev/null"
         job, _ = self.start_two("sh", "-c", script)
         job.send_signal(signal.SIGUSR1)
         self.assertEqual(job.communicate(timeout=PATIENCE)[0], b"caught\n" * 2)
