@@ -4,15 +4,18 @@ import os
 import pty
 import signal
 import subprocess
-import sys
 import time
 import unittest
 from pathlib import Path
 
 from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest, state_of
+from whole_lines import check_whole_lines
 
 WHERE = ["sh", "-c", "echo $PMI_RANK $HOSTNAME"]
-SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 100"]
+SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 999"]
+# A host is given up after four fifths of this, which must outlast any stall of the machine.
+LINK_SECONDS = 4
+IMPATIENT = ["-x", f"DUNLIN_LINK_SECONDS={LINK_SECONDS}"]
 os.environ.update(LOOPBACK, DUNLIN_REMOTE_SHELL=LOCAL_SHELL, HOSTNAME="here")
 
 
@@ -225,30 +228,27 @@ class Streams(HostsTest):
         self.assertEqual(job.wait(PATIENCE), 0)
 
     def test_lines_stay_whole_and_streams_apart(self):
-        script = "import os; os.write(2, b'e\\n'); [print(os.environ['PMI_RANK'] * 99999) for _ in range(20)]"
-        result = self.launch("-l", "-H", "a:2,b,localhost", sys.executable, "-S", "-c", script)
-        expected = [f"[{rank}] " + str(rank) * 99999 for rank in range(4) for _ in range(20)]
-        self.assertTrue(sorted(result.stdout.splitlines()) == expected, result.stdout[:200])
-        self.assertEqual(sorted(result.stderr.splitlines()), [f"[{rank}] e" for rank in range(4)])
+        check_whole_lines(self, "-l", "-H", "a:2,b,localhost")
 
     def test_a_slow_reader_loses_nothing_and_costs_no_memory(self):
-        script = "echo $PPID >&2; head -c 100000000 /dev/zero | tr '\\0' '\\n'"
-        job = self.start(MPIEXEC, "-H", "a", "-x", "DUNLIN_LINK_SECONDS=2", "sh", "-c", script)
+        script = "echo $PPID >&2; read -r go; head -c 100000000 /dev/zero | tr '\\0' '\\n'"
+        job = self.start(MPIEXEC, "-H", "a", *IMPATIENT, "sh", "-c", script)
         agent = self.read_until(job.stderr.fileno(), b"\n").decode().strip()
-        time.sleep(2.5)
+        job.stdin.write(b"\n")
+        time.sleep(LINK_SECONDS)
         pages = int(Path(f"/proc/{agent}/statm").read_text().split()[1])
         self.assertLess(pages * os.sysconf("SC_PAGESIZE"), 50e6)
         count = subprocess.run(["wc", "-c"], stdin=job.stdout, capture_output=True, timeout=PATIENCE).stdout
         self.assertEqual((int(count), job.wait(PATIENCE)), (100000000, 0))
 
     def test_a_terminal_that_pauses_is_no_cut(self):
-        words = ["-H", "a", "-x", "DUNLIN_LINK_SECONDS=2", "sh", "-c", "seq 500000; echo done"]
+        words = ["-H", "a", *IMPATIENT, "sh", "-c", "seq 500000; echo done"]
         launcher, terminal = pty.fork()
         if launcher == 0:
             os.execv(MPIEXEC, [MPIEXEC, *words])
         self.addCleanup(os.close, terminal)
         self.read_until(terminal, b"\n")
-        time.sleep(2.5)
+        time.sleep(LINK_SECONDS)
         shown = subprocess.run(["cat"], stdin=terminal, capture_output=True, timeout=PATIENCE).stdout
         self.assertEqual((shown[-14:], os.waitpid(launcher, 0)[1]), (b"500000\r\ndone\r\n", 0))
 
@@ -283,17 +283,17 @@ class Ending(HostsTest):
             ('printf "\\ndunlin-agent 0.0.0/0\\n"; exec cat', "another version"),
         ):
             shell = self.script("shell", f'[ "$1" = a ] && exec {LOCAL_SHELL} "$@"; {text}')
-            result = self.launch("--remote-shell", shell, "-H", "a,b:2,localhost", "sleep", "99", status=1)
+            result = self.launch("--remote-shell", shell, "-H", "a,b:2,localhost", "sleep", "999", status=1)
             self.assertIn("on host b: cannot start ranks 1-2", result.stderr)
             self.assertIn(message, result.stderr)
         result = self.launch("--remote-shell", "./absent", "-H", "a", "true", status=1)
         self.assertIn("cannot run ./absent", result.stderr)
-        result = self.launch("-H", "a,b", "sleep", "99", ":", "./absent", status=127)
+        result = self.launch("-H", "a,b", "sleep", "999", ":", "./absent", status=127)
         self.assertIn("on host b: cannot run ./absent", result.stderr)
 
     def test_a_login_that_hangs_is_interrupted(self):
         job = self.start(
-            MPIEXEC, "--remote-shell", self.script("shell", "echo $$ > pid; sleep 99"), "-H", "a", "true"
+            MPIEXEC, "--remote-shell", self.script("shell", "echo $$ > pid; sleep 999"), "-H", "a", "true"
         )
         self.eventually(
             lambda: self.here.joinpath("pid").exists() and self.here.joinpath("pid").read_text(), "no login"
@@ -325,17 +325,17 @@ class Ending(HostsTest):
         self.all_end(ranks + agents)
 
     def test_a_silent_agent(self):
-        job, ranks, agents = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS="2")
+        job, ranks, agents = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS=str(LINK_SECONDS))
         os.kill(agents[1], signal.SIGSTOP)
         self.assertEqual(job.wait(PATIENCE), 1)
         self.assertIn(b"lost host b, with rank 1: it has not answered", job.stderr.read())
         self.all_end(ranks + agents)
 
     def test_a_suspended_job_outlasts_the_link_time(self):
-        job, ranks, _ = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS="2")
+        job, ranks, _ = self.sleepers("-H", "a,b", DUNLIN_LINK_SECONDS=str(LINK_SECONDS))
         job.send_signal(signal.SIGTSTP)
         self.eventually(lambda: all(state_of(pid) == "T" for pid in [job.pid, *ranks]), "they do not stop")
-        time.sleep(2.5)
+        time.sleep(LINK_SECONDS)
         job.send_signal(signal.SIGCONT)
         self.eventually(lambda: all(state_of(pid) == "S" for pid in ranks), "they do not go on")
         self.assertIsNone(job.poll())

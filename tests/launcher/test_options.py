@@ -58,7 +58,7 @@ class Counts(LaunchTest):
         def limit():
             resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
 
-        result = self.launch("-n", "100", "sleep", "100", preexec_fn=limit, status=1)
+        result = self.launch("-n", "100", "sleep", "999", preexec_fn=limit, status=1)
         self.assertIn("ulimit -Hn", result.stderr)
 
 

@@ -5,9 +5,9 @@ import pty
 import random
 import signal
 import subprocess
-import sys
 
 from launching import MPIEXEC, PATIENCE, RANK, LaunchTest
+from whole_lines import check_whole_lines
 
 
 class Input(LaunchTest):
@@ -25,7 +25,7 @@ class Input(LaunchTest):
     def test_a_terminal_is_relayed_and_ctrl_c_ends_the_job(self):
         launcher, terminal = pty.fork()
         if launcher == 0:
-            os.execv(MPIEXEC, [MPIEXEC, "sh", "-c", 'printf "name? "; read x; echo "<$x>"; exec sleep 100'])
+            os.execv(MPIEXEC, [MPIEXEC, "sh", "-c", 'printf "name? "; read x; echo "<$x>"; exec sleep 999'])
         self.addCleanup(os.close, terminal)
         self.read_until(terminal, b"name? ")
         os.write(terminal, b"dunlin\n")
@@ -36,17 +36,7 @@ class Input(LaunchTest):
 
 class Output(LaunchTest):
     def test_lines_written_in_pieces_stay_whole(self):
-        script = (
-            "import os\n"
-            "for length in [10, 5000, 100000] * 5:\n"
-            "    for piece in range(5): os.write(1, os.environb[b'PMI_RANK'] * length)\n"
-            "    os.write(1, b'\\n')"
-        )
-        lines = self.lines("-n", "4", sys.executable, "-S", "-c", script)
-        expected = [
-            (digit, 5 * length) for digit in "0123" for length in (10, 5000, 100000) for _ in range(5)
-        ]
-        self.assertEqual([("".join(set(line)), len(line)) for line in lines], expected)
+        check_whole_lines(self, "-n", "4")
 
     def test_a_prompt_appears_and_its_line_goes_on(self):
         job = self.start(MPIEXEC, "-l", "sh", "-c", 'printf "name? "; read x; echo "$x"')
