@@ -122,6 +122,7 @@ class Cluster:
             subprocess.run(["nsenter", f"--target={self.login.init}", "--net", *wire.split()], check=True)
             self.login.run(f"ip link set {port} up master {network}")
             host.run(f"ip address add {prefix}.{number}/24 dev {network}; ip link set {network} up")
+        self.await_links(host)
         address = f"{NETWORKS['eth0']}.{number}"
         host.run(
             f"{shutil.which('sshd')} -f {self.folder}/sshd_config -o ListenAddress={address} -E /run/log"
@@ -132,6 +133,21 @@ class Cluster:
     def set_links(self, host, state, networks=NETWORKS):
         """Plugs or unplugs a host's cables at the switch: `state` is "up" or "down"."""
         self.login.run("; ".join(f"ip link set {host.name}-{network} {state}" for network in networks))
+        if state == "up":
+            self.await_links(host, networks)
+
+    def await_links(self, host, networks=NETWORKS):
+        """The kernel acts on a plugged cable later, when it finds the time."""
+
+        def are_up(owner, names):
+            links = json.loads(owner.run("ip -json link show"))
+            return {link["ifname"] for link in links if link["operstate"] == "UP"} >= set(names)
+
+        ports = [f"{host.name}-{network}" for network in networks]
+        eventually(
+            lambda: are_up(host, networks) and are_up(self.login, [*ports, *networks]),
+            f"the links of {host.name} do not come up",
+        )
 
     def close(self):
         for host in [*self.hosts, self.login]:

@@ -63,7 +63,7 @@ class Faults(ClusterTest):
 
     def replace_victim(self):
         self.cluster.login.run("for port in n2-eth0 n2-fast0; do ip link delete $port 2>&1 || true; done")
-        self.cluster.hosts[1] = self.cluster.add_host(2)
+        self.victim = self.cluster.hosts[1] = self.cluster.add_host(2)
         self.mend()
 
     def test_a_link_that_stays_cut(self):

@@ -27,7 +27,8 @@ class Spawning(LaunchTest):
 
     def test_a_child_that_fails_ends_its_parents(self):
         self.assertIn("rank 0 of a spawned job exited", self.launch(FATE, "fail", status=9).stderr)
-        self.assertIn("rank 0 of a spawned job exited", self.command(FATE, "fail", status=-15).stderr)
+        # Either the launcher's signal ends this parent, or its own finding that it waits in vain.
+        self.assertIn("rank 0 of a spawned job exited", self.command(FATE, "fail", status=None).stderr)
 
     def test_a_child_that_is_no_mpi_program_ends_its_parents(self):
         self.assertIn("without calling MPI_Init", self.launch(FATE, "leave", status=1).stderr)

@@ -32,8 +32,13 @@ class Profile(LaunchTest):
         for rank in profile["ranks"]:
             self.assertEqual(rank["computing_ns"] + rank["communicating_ns"] + rank["waiting_ns"], rank["ns"])
         self.assertGreater(profile["ranks"][1]["computing_ns"], 600 * MILLISECOND)
-        for rank in profile["ranks"][0], profile["ranks"][2]:
-            self.assertEqual(max(rank["peers"], key=lambda peer: peer["waiting_ns"])["rank"], 1)
+        for rank in 0, 2:
+            # In the barrier either may wait for the other too, and on a busy machine for any length of time.
+            waits = {name: call["waiting_ns"] for name, call in self.calls(profile, rank).items()}
+            peers = {peer["rank"]: peer["waiting_ns"] for peer in profile["ranks"][rank]["peers"]}
+            self.assertGreater(peers[1], 0)
+            self.assertGreaterEqual(peers[1], waits["MPI_Ssend"] + waits["MPI_Recv"])
+            self.assertLessEqual(peers.get(2 - rank, 0), waits["MPI_Barrier"])
         sent = {peer["rank"]: peer["sent"] for peer in profile["ranks"][1]["peers"]}
         self.assertEqual(sent, {0: 2000, 2: 2000})
 

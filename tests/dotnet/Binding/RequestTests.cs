@@ -189,13 +189,19 @@ public class RequestTests
         World.Receive(Previous, 0, ref received);
         Assert.Equal(Enumerable.Range(Previous, 20_000), received);
 
-        // Another dropped handle makes the binding look at its orphans again.
+        // Another dropped handle makes the binding look at its orphans again. MPI does not say at which look the sender
+        // learns that the message has been received.
         World.Barrier();
-        DropAHandle();
-        CollectGarbage();
-        World.Group.Dispose();
-        CollectGarbage();
-        Assert.False(buffer.IsAlive);
+        bool IsReleased()
+        {
+            DropAHandle();
+            CollectGarbage();
+            World.Group.Dispose();
+            CollectGarbage();
+            return !buffer.IsAlive;
+        }
+
+        Assert.True(SpinWait.SpinUntil(IsReleased, TimeSpan.FromMinutes(1)));
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

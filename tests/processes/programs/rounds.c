@@ -3,7 +3,7 @@
 
 #include <glob.h>
 
-enum { WARM_UP = 20 };
+enum { WARM_UP = 20, SECONDS_TO_SETTLE = 60 };
 
 typedef struct {
     long descriptors, mappings, private_kib, children;
@@ -22,9 +22,25 @@ static long count_characters(int process, const char *file, int wanted)
     return count;
 }
 
+/* The figures in statm and status lag by a few hundred KiB. These are counted when they are read. */
+static long private_kib_of(int process)
+{
+    char path[64], line[256];
+    long kib = -1;
+    snprintf(path, sizeof path, "/proc/%d/smaps_rollup", process);
+    FILE *sizes = fopen(path, "r");
+    CHECK(sizes);
+    while (fgets(line, sizeof line, sizes))
+        sscanf(line, "Anonymous: %ld", &kib);
+    fclose(sizes);
+    CHECK(kib > 0);
+    return kib;
+}
+
 static usage usage_of(int process)
 {
     usage used = {.mappings = count_characters(process, "maps", '\n'),
+                  .private_kib = private_kib_of(process),
                   .children = count_characters(process, "children", ' ')};
     char path[64];
     glob_t descriptors;
@@ -33,28 +49,29 @@ static usage usage_of(int process)
     CHECK_EQUAL(glob(path, 0, NULL, &descriptors), 0);
     used.descriptors = descriptors.gl_pathc;
     globfree(&descriptors);
-
-    snprintf(path, sizeof path, "/proc/%d/statm", process);
-    FILE *pages = fopen(path, "r");
-    long resident, shared;
-    CHECK_EQUAL(fscanf(pages, "%*d %ld %ld", &resident, &shared), 2);
-    fclose(pages);
-    used.private_kib = (resident - shared) * getpagesize() / 1024;
     return used;
 }
 
-/* The last few children may still be on their way out, each with a handful of the launcher's descriptors. */
-static void check_growth(int process, usage before, int stragglers, bool sanitized)
+#define CHECK_GROWTH(field, allowed)                                         \
+    do {                                                                     \
+        if (after.field > before.field + (allowed))                          \
+            FAIL(#field " grew from %ld to %ld", before.field, after.field); \
+    } while (0)
+
+/* The last children may still be on their way out, each with some of the launcher's descriptors. */
+static void check_growth(int process, usage before, bool sanitized)
 {
     usage after = usage_of(process);
-    for (int tries = 0; tries < 1000 && after.children > before.children + stragglers; tries++) {
+    for (double end = MPI_Wtime() + SECONDS_TO_SETTLE;
+         (after.children > before.children || after.descriptors > before.descriptors) && MPI_Wtime() < end;
+         after = usage_of(process))
         usleep(10000);
-        after = usage_of(process);
-    }
-    CHECK(after.children <= before.children + stragglers);
-    CHECK(after.descriptors <= before.descriptors + 8 * stragglers);
-    CHECK(sanitized || after.mappings <= before.mappings + 4);
-    CHECK(sanitized || after.private_kib <= before.private_kib + 256);
+    CHECK_GROWTH(children, 0);
+    CHECK_GROWTH(descriptors, 0);
+    if (sanitized)
+        return;
+    CHECK_GROWTH(mappings, 4);
+    CHECK_GROWTH(private_kib, 256);
 }
 
 static int one_round(void)
@@ -85,8 +102,8 @@ static void be_parent(int rounds, bool sanitized)
     usage own = usage_of(getpid()), launchers = usage_of(launcher);
     for (int round = WARM_UP; round < rounds; round++)
         one_round();
-    check_growth(getpid(), own, 0, sanitized);
-    check_growth(launcher, launchers, 2, sanitized);
+    check_growth(getpid(), own, sanitized);
+    check_growth(launcher, launchers, sanitized);
     puts("steady");
 }
 
