@@ -1,8 +1,9 @@
 # Tests are found by their place and name; tests/README.md describes them.
 
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-set(time_limit 120)
-set(large_time_limit 240)
+# They only stop a test that hangs, and are ten times what the slowest takes on two busy cores.
+set(time_limit 300)
+set(large_time_limit 500)
 set(loopback FI_PROVIDER=tcp FI_TCP_IFACE=lo)
 add_custom_target(tests)
 add_custom_target(threaded_tests)
@@ -144,7 +145,6 @@ if(NOT DUNLIN_SANITIZE)
     include(dotnet/Tests.cmake)
     include(foreign/Tests.cmake)
     add_subdirectory(java)
-    set_tests_properties(java/test_commands PROPERTIES TIMEOUT ${large_time_limit})
 endif()
 include(call/Tests.cmake)
 include(stress/Tests.cmake)

@@ -15,12 +15,8 @@ import itertools
 import unittest
 from pathlib import Path
 
-import launching
 import test_example
 from launching import BUILD, LaunchTest
-
-# Six virtual machines start at once, perhaps on a loaded machine.
-launching.PATIENCE = 150
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 DOTNET = BUILD / "dotnet/bin"

@@ -187,5 +187,5 @@ class Surveys(JobTest):
         self.finish(job, 128 + signal.SIGTERM)
 
     def test_the_time_limit_shows_it_too(self):
-        errors = self.launch("--timeout", "0.05", "-n", "2", "sleep", "100", status=124).stderr
+        errors = self.launch("--timeout", "0.05", "-n", "2", "sleep", "999", status=124).stderr
         self.assertIn("what the ranks are doing:\n  ranks 0-1 have not initialized MPI\n", errors)

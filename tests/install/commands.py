@@ -6,6 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from launching import PATIENCE
+
 BUILD = Path(os.environ["BUILD_DIR"]).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 SUM_RANKS = SOURCE / "tests/install/programs/sum_ranks.c"
@@ -29,7 +31,7 @@ class CommandTest(unittest.TestCase):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=50,
+            timeout=PATIENCE,
         )
         self.assertEqual(result.returncode, status, f"{command}\n{result.stdout}")
         return result.stdout

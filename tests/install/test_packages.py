@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 from commands import BUILD, SANITIZED, SOURCE, CommandTest
+from launching import PATIENCE
 
 TUNED = "DUNLIN_TUNE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 WORK = Path(tempfile.mkdtemp()).resolve()
@@ -22,7 +23,7 @@ def setUpModule():
     unittest.addModuleCleanup(shutil.rmtree, WORK)
     if SANITIZED:
         raise unittest.SkipTest("a sanitized build is not packaged")
-    subprocess.run([SOURCE / "packaging/package.sh", BUILD, WORK], check=True, timeout=100)
+    subprocess.run([SOURCE / "packaging/package.sh", BUILD, WORK], check=True, timeout=PATIENCE)
     (archive,) = WORK.glob("dunlin-*.tar.gz")
     subprocess.run(["tar", "--extract", "--file", archive, "--directory", WORK], check=True)
     (folder,) = (path for path in WORK.iterdir() if path.is_dir())

@@ -40,7 +40,7 @@ function(add_junit_job folder artifact api)
         --api ${api} -Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx256m -ea
         -cp ${classes}:${junit} Ranks ${classes})
     describe_test(${name} java)
-    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "WARNING|Warning" TIMEOUT 180)
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "WARNING|Warning")
 endfunction()
 
 add_junit_job(openmpi dunlin-mpi openmpi)

@@ -17,7 +17,7 @@ PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
 LOOPBACK = {"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 FAR = {**LOOPBACK, "DUNLIN_TRANSPORT": "fabric"}
 SANITIZED = "-fsanitize" in (BUILD / "lib/pkgconfig/dunlin.pc").read_text()
-PATIENCE = 60
+PATIENCE = 150
 
 
 def state_of(pid):
