@@ -38,6 +38,11 @@ bool is_ending(void)
     return has_failed;
 }
 
+bool has_asked_to_end(void)
+{
+    return false;
+}
+
 bool is_interrupted(void)
 {
     return false;
