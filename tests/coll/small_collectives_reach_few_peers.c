@@ -1,21 +1,8 @@
 /* ranks: 2 */
 /* fabric: 16 */
-/* Through libfabric's TCP provider a peer in use is a socket, so counting those counts connections. */
-#include "check.h"
+#include "../network/counter.h"
 
-#include <sys/stat.h>
-
-enum { MOST_RANKS = 64, MOST_DESCRIPTORS = 1024 };
-
-static int count_sockets(void)
-{
-    int sockets = 0;
-    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++) {
-        struct stat facts;
-        sockets += fstat(descriptor, &facts) == 0 && S_ISSOCK(facts.st_mode);
-    }
-    return sockets;
-}
+enum { MOST_RANKS = 64 };
 
 static void use_collectives(MPI_Comm comm, int rank, int size)
 {
@@ -42,8 +29,10 @@ static void use_collectives(MPI_Comm comm, int rank, int size)
 
 int main(void)
 {
+    setenv("DUNLIN_DETECT_DEADLOCK", "0", 1); /* a long wait opens routes for it */
     MPI_Init(NULL, NULL);
-    int rank, size, before = count_sockets();
+    counter peers = start_counter("network_peers", MPI_T_PVAR_CLASS_LEVEL);
+    int rank, size;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     CHECK(size <= MOST_RANKS && (size & (size - 1)) == 0);
@@ -51,11 +40,12 @@ int main(void)
     MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &copy);
     use_collectives(copy, rank, size);
 
-    /* The peers 2^k ahead and behind. Two that connect to each other at once may keep two sockets. */
-    int opened = count_sockets() - before, most = 2 * (2 * __builtin_ctz((unsigned)size) - 1);
-    if (opened > most)
-        FAIL("%d sockets were opened among %d ranks, expected at most %d", opened, size, most);
+    /* The peers 2^k ahead and behind. The barrier keeps the others from finalizing before this has counted. */
+    int reached = (int)read_counter(peers), most = 2 * __builtin_ctz((unsigned)size) - 1;
+    if (reached > most)
+        FAIL("%d of %d ranks were reached, expected at most %d", reached, size, most);
     MPI_Barrier(copy);
     MPI_Comm_free(&copy);
+    MPI_T_finalize();
     return MPI_Finalize();
 }
