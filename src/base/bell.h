@@ -2,8 +2,8 @@
  *
  * Ringing is one load when nobody sleeps, and has no fence, since a fence would stall every send. A ringer
  * can therefore miss a sleeper that armed the bell while the ringer's own store was still leaving its core.
- * Two things cover that: a waiter looks again after a system call before it sleeps, and no sleep is without a
- * limit.
+ * Two things cover that: a waiter looks again a microsecond later, before it sleeps, and no sleep is without
+ * a limit.
  *
  * A futex cannot wait for a descriptor too. A thread that must do so sleeps in poll(), and a ringer then also
  * sends a datagram to its process's doorbell, an abstract Unix socket. */

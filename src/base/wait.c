@@ -14,10 +14,14 @@ enum {
     YIELD_NANOSECONDS = 1000 * 1000,
     /* Crowded ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest. */
     CROWDED_YIELDS = 24,
+    TIME_SLICE_NANOSECONDS = 500 * 1000, /* Linux gives at least 0.7 ms */
+    /* Several times as long as a line takes to cross between sockets. */
+    LINGER_NANOSECONDS = 1000,
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
 bool dn_crowded;
+static int64_t costly_yield = TIME_SLICE_NANOSECONDS;
 void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
@@ -27,6 +31,36 @@ int64_t dn_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * DN_SECOND + now.tv_nsec;
+}
+
+void dn_waiting_start(int ranks, int cores)
+{
+    /* Where all sleep, each rank that comes to a collective wakes the others, at 2.5 microseconds a pair. */
+    enum { TEN_TIMES_A_PAIR = 25 * 1000 };
+    dn_crowded = ranks > cores;
+    if (dn_crowded)
+        costly_yield = TIME_SLICE_NANOSECONDS + (int64_t)ranks * ranks * TEN_TIMES_A_PAIR;
+}
+
+bool dn_yield(void)
+{
+    enum { LONGEST_ABSTINENCE = 4096, YIELDS_BETWEEN_TIMINGS = 7 };
+    static _Thread_local unsigned yields, abstinence, refusals_left;
+    if (refusals_left > 0) {
+        refusals_left--;
+        return false;
+    }
+    if (!abstinence && ++yields % YIELDS_BETWEEN_TIMINGS != 0)
+        return sched_yield() == 0;
+    int64_t before = dn_now();
+    sched_yield();
+    if (dn_now() - before < costly_yield) {
+        abstinence -= (abstinence + 7) / 8;
+    } else {
+        refusals_left = abstinence;
+        abstinence = dn_min(2 * abstinence + 4, LONGEST_ABSTINENCE);
+    }
+    return true;
 }
 
 static bool is_patient(dn_waiter *waiter)
@@ -60,10 +94,10 @@ DN_INLINE void hold_back(dn_waiter *waiter, dn_bell *bell)
         dn_on_sleep(waiter, bell);
     } else if (waiter->armed) {
         dn_waiter_sleep(waiter, bell, DN_SECOND);
-    } else {
-        if (!is_patient(waiter))
-            waiter->armed = dn_bell_arm(bell);
-        sched_yield();
+    } else if (!is_patient(waiter) || !dn_yield()) {
+        waiter->armed = dn_bell_arm(bell);
+        for (int64_t end = dn_now() + LINGER_NANOSECONDS; dn_now() < end;)
+            dn_relax();
     }
 }
 
@@ -80,8 +114,6 @@ void dn_back_off(unsigned *tries)
     enum { SPINS = 64, YIELDS = 1024, NAP_MICROSECONDS = 50 };
     if (++*tries < SPINS && !dn_crowded)
         dn_relax();
-    else if (*tries < SPINS + YIELDS)
-        sched_yield();
-    else
+    else if (*tries >= SPINS + YIELDS || !dn_yield())
         usleep(NAP_MICROSECONDS);
 }

@@ -12,6 +12,8 @@
 /* Whether the job has more ranks on this machine than usable cores. The same on all of those ranks. */
 extern bool dn_crowded;
 
+void dn_waiting_start(int ranks, int cores);
+
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
 typedef struct {
     unsigned rounds;
@@ -48,6 +50,11 @@ static inline bool dn_waiter_wants_need(const dn_waiter *waiter)
 
 /* Call after each look that found nothing. Returns when it is time to look again. */
 void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);
+
+/* Offers the core to other threads. Beside one that never gives it back, such as a compiler, that costs a
+ * whole time slice, whereas a sleeper gets the core as soon as it is woken. So each such yield doubles the
+ * number of calls that follow it and only give false. */
+bool dn_yield(void);
 
 /* For waits that end in moments and that no bell announces, as for a lock. `tries` starts at 0. */
 void dn_back_off(unsigned *tries);

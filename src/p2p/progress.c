@@ -1,6 +1,4 @@
 /* p2p/progress.c: the round that moves arrivals, the backlog and the tasks of higher layers. */
-#include <sched.h>
-
 #include "p2p/protocol.h"
 
 dn_channel dn_channels[DN_CHANNELS];
@@ -139,8 +137,10 @@ void dn_progress_poll(void)
     enum { POLLS_BETWEEN_YIELDS = 1024, POLLS_BETWEEN_CALLS = 64 };
     static _Thread_local unsigned polls; /* in a row that found nothing */
     polls = dn_progress_own() ? 0 : polls + 1;
-    if (polls && (dn_crowded || polls % POLLS_BETWEEN_YIELDS == 0))
-        sched_yield();
+    if (polls && dn_crowded)
+        dn_back_off(&(unsigned){0});
+    else if (polls && polls % POLLS_BETWEEN_YIELDS == 0)
+        dn_yield();
     if (polls % POLLS_BETWEEN_CALLS == POLLS_BETWEEN_CALLS - 1) {
         dn_trim_if_due();
         if (dn_on_idle_polls)

@@ -69,7 +69,7 @@ int dn_transport_start(bool wants_channels)
     }
     dn_this_peer = &job->peers[dn_boot.rank];
     dn_this_bell = &dn_this_peer->nameplate->bell;
-    dn_crowded = dn_boot.local_size > dn_boot.cores;
+    dn_waiting_start(dn_boot.local_size, dn_boot.cores);
     has_channels = agree_on_channels(job, wants_channels);
     dn_direct_start();
     return MPI_SUCCESS;

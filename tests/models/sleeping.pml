@@ -1,7 +1,7 @@
 /* src/base/bell.[ch] and wait.c, for the models that include this: store buffers, bells and waiters.
  *
  * A store waits in its actor's buffer for any time, while the actor goes on to load. An atomic instruction
- * empties the actor's own buffer. The one assumption is in yield(), and SLOW_STORES drops it. A sleep has no
+ * empties the actor's own buffer. The one assumption is in linger(), and SLOW_STORES drops it. A sleep has no
  * limit unless TIMED_SLEEPS is set, so a lost wake-up shows as an invalid end state.
  *
  * The including model defines ACTORS, BELLS, is_buffered(actor) and drain(actor). */
@@ -30,8 +30,8 @@ end:
     od
 }
 
-/* ASSUMED: a store that has been made when this system call begins can be seen by all when it returns. */
-inline yield() {
+/* ASSUMED: a store that has been made when this pause begins can be seen by all when it ends. */
+inline linger() {
 #ifdef SLOW_STORES
     skip
 #else
@@ -77,7 +77,7 @@ inline pause(bell) {
     :: armed -> sleep(bell); armed = 0
     :: else ->
        d_step { drain(me); word[bell] = word[bell] | 1; armed = word[bell] };
-       yield()
+       linger()
 #ifdef FAULT_NO_SECOND_LOOK
        ; sleep(bell); armed = 0
 #endif

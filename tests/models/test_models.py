@@ -56,7 +56,7 @@ class Models(unittest.TestCase):
         self.holds("bell")
         self.holds("bell", "NETWORK")
 
-    def test_only_the_time_limit_covers_a_store_that_outlasts_a_system_call(self) -> None:
+    def test_only_the_time_limit_covers_a_store_that_outlasts_the_pause(self) -> None:
         self.fails("bell", ASLEEP_FOR_EVER, "SLOW_STORES")
         self.holds("bell", "NETWORK", "SLOW_STORES", "TIMED_SLEEPS")
 
