@@ -1,10 +1,11 @@
 /* The queues of src/transport/packet.h and shm/queue.c: every packet arrives once, whole and in its turn.
  *
  * Two writers share an inbox and race for one private queue. Each packet has any size. Counts have 8 bits and
- * start just short of wrapping round. Each atomic access is a step, and is seen at once, since the code orders
- * these by release and acquire. The plain accesses between them join a step, which is sound because the model
- * asserts that nobody else has that memory. Loads that follow a store with no fence are left to bell.pml and
- * room.pml. */
+ * start just short of wrapping round. If CROWDED, writers go back to the start of a ring that is empty.
+ *
+ * Each atomic access is a step, and is seen at once, since the code orders these by release and acquire. The
+ * plain accesses between them join a step, which is sound because the model asserts that nobody else has that
+ * memory. Loads that follow a store with no fence are left to bell.pml and room.pml. */
 
 #define WRITERS 2
 #ifndef PACKETS
@@ -17,8 +18,10 @@
 #define LARGEST 2 /* in cache lines; a payload of 0 lies in its slot */
 #ifdef CROWDED
 #define LINES 8
+#define EMPTY_LAP 2
 #else
 #define LINES 4
+#define EMPTY_LAP 255
 #endif
 #define LAP 4
 #define PRIVATE_QUEUES 1
@@ -66,9 +69,16 @@ byte freed_slots[1 + PRIVATE_QUEUES] = START, freed_lines[1 + PRIVATE_QUEUES] = 
 
 #define is_known_free(length) (has_slot && has_lines(length))
 
-inline claim_after(slots_before, lines_before, length) {
-    slot = slots_before;
-    position = (fits(lines_before, length) -> lines_before : wrap(lines_before - lines_before % LINES + LINES))
+#ifdef FAULT_REWINDS_WHILE_IN_USE
+#define is_empty true
+#else
+#define is_empty (freed_slots[queue] == own_slots && freed_lines[queue] == own_lines)
+#endif
+
+inline claim_after(length) {
+    slot = own_slots;
+    rewinds = length > 0 && own_lines % LINES + length > EMPTY_LAP && is_empty;
+    position = (fits(own_lines, length) && !rewinds -> own_lines : wrap((own_lines + LINES - 1) / LINES * LINES))
 }
 
 inline read_freed() {
@@ -103,7 +113,7 @@ inline fill(its_kind, length, its_tag) {
 inline put_in_inbox(its_kind, length, its_tag) {
     d_step { own_slots = taken_slots; own_lines = taken_lines };
     do
-    :: d_step { claim_after(own_slots, own_lines, length); read_freed(); has_room = is_known_free(length) };
+    :: d_step { claim_after(length); read_freed(); has_room = rewinds || is_known_free(length) };
        if /* a compare and exchange if there is room, or else a second load */
        :: d_step {
               taken_is_unchanged && has_room ->
@@ -121,12 +131,12 @@ inline put_in_inbox(its_kind, length, its_tag) {
 
 inline put_privately(its_kind, length, its_tag) {
     d_step {
-        claim_after(own_slots, own_lines, length);
+        claim_after(length);
         if
         :: !is_known_free(length) -> read_freed()
         :: else
         fi;
-        has_room = is_known_free(length);
+        has_room = rewinds || is_known_free(length);
         if
         :: has_room ->
            own_slots = wrap(slot + 1); own_lines = wrap(position + length);
@@ -173,7 +183,7 @@ inline finish_packet() {
 proctype writer(byte me, packets) {
     byte number, size, queue = INBOX, ticket;
     byte own_slots, own_lines, known_slots, known_lines, slot, position;
-    bool has_room;
+    bool has_room, rewinds;
 
     do
     :: number == packets -> break
@@ -187,6 +197,9 @@ reserve:
        :: queue == INBOX -> put_in_inbox(kind_of(size), size, number)
        :: else -> put_privately(kind_of(size), size, number)
        fi;
+#ifdef CROWDED
+       atomic { freed_lines[queue] = (rewinds -> position : freed_lines[queue]); rewinds = false };
+#endif
        if
        :: d_step { has_room && size < LARGEST -> publish(); finish_packet() }
        :: d_step { has_room && size == LARGEST -> publish() };

@@ -50,6 +50,7 @@ class Models(unittest.TestCase):
         self.fails("queue", ".kind==0", "FAULT_SLOTS_OVERRUN")
         self.fails("queue", "lines[", "FAULT_COUNTS_DO_NOT_WRAP")
         self.fails("queue", "lines[", "FAULT_PUBLISHED_BEFORE_EXTENDED")
+        self.fails("queue", "assertion violated", "CROWDED", "FAULT_REWINDS_WHILE_IN_USE")
         self.fails("queue", ".tag==received", "FAULT_SWITCH_NOT_AWAITED")
 
     def test_no_thread_sleeps_through_its_message(self) -> None:
