@@ -129,7 +129,8 @@ static void take_along(dn_route *route, const dn_header *header, const char *pay
         dn_watch_refuse_arrival(route);
 }
 
-void dn_fabric_take(int rail, const void *bytes, size_t size)
+/* Acts on bytes that anybody may have sent. */
+static void take(int rail, const void *bytes, size_t size)
 {
     dn_header header;
     const char *payload = (const char *)bytes + sizeof header;
@@ -161,7 +162,7 @@ static void finish(dn_operation *operation, size_t bytes, const char *failure)
     if (failure || bytes > sizeof frame->header + sizeof frame->payload)
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
     else
-        dn_fabric_take(frame->rail, &frame->header, bytes);
+        take(frame->rail, &frame->header, bytes);
     post(frame);
 }
 

@@ -175,9 +175,6 @@ void dn_frames_advance(dn_route *route);
 void dn_receives_start(void);
 void dn_receives_advance(void);
 
-/* Acts on bytes that anybody may have sent. */
-void dn_fabric_take(int rail, const void *bytes, size_t size);
-
 /* ---- transfer.c ---- */
 
 extern size_t dn_transfers_unfinished;
