@@ -11,7 +11,8 @@ import time
 lengths = [int(word) for word in sys.argv[1:]]
 for letter, length in zip(string.ascii_letters[int(os.environ["PMI_RANK"]) * len(lengths) :], lengths):
     start = time.monotonic()
-    for _ in range(5):
-        os.write(1, letter.encode() * (length // 5))
-    os.write(1, b"\n")
+    for piece in [letter.encode() * (length // 5)] * 5 + [b"\n"]:
+        written = 0
+        while written < len(piece):
+            written += os.write(1, piece[written:])
     os.write(2, f"{letter} {length} {time.monotonic() - start}\n".encode())
