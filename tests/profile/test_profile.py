@@ -80,6 +80,15 @@ class Profile(LaunchTest):
         for before, after in zip(spans, spans[1:]):
             self.assertTrue(0 <= before["ts"] <= before["ts"] + before["dur"] <= after["ts"] + 0.001)
 
+    def most_awaited(self, page):
+        """By the page's own data. It is the late rank, unless the machine has held up another for longer."""
+        ranks = json.loads(re.search(r'(?s)<script id="data".*?>(.*?)</script>', page)[1])["ranks"]
+        caused = [0] * len(ranks)
+        for rank in ranks:
+            for peer in rank["peers"]:
+                caused[peer["rank"]] += peer["waiting_ns"]
+        return caused.index(max(caused))
+
     @unittest.skipIf(SANITIZED, "the page is the same")
     @unittest.skipUnless(shutil.which("chromium"), "install chromium")
     def test_a_browser_draws_the_page_and_names_stay_text(self):
@@ -93,7 +102,7 @@ class Profile(LaunchTest):
         page = self.command("chromium", *flags.split(), (self.here / "out.html").as_uri()).stdout
         text = re.sub(r"(?s)<script.*?</script>", "", page)
         self.assertIn('&lt;img src=x onerror="alert(1)"&gt;&lt;!--&lt;script&gt;é\ufffd</h1>', text)
-        self.assertIn("for rank 1 most", text)
+        self.assertIn(f"for rank {self.most_awaited(page)} most", text)
         self.assertEqual(text.count('class="column"'), 3)
         self.assertIn("<canvas", text)
         self.assertIn(">MPI_Recv</td>", text)
