@@ -35,6 +35,7 @@ def program(language, meetings):
             "-Xcheck:jni",
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",  # ranks that meet at its file say so on standard output
             "Peer",
             *meetings,
         ]

@@ -17,7 +17,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 JARS = BUILD / "share/java"
 MPIJAVA = str(BUILD / "bin/mpijava")
 MPIJAVAC = str(BUILD / "bin/mpijavac")
-QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+# Virtual machines that start together may meet at a file of performance data, and say so on standard output.
+QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 
 
 def setUpModule():
