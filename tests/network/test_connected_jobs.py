@@ -8,7 +8,9 @@ from launching import BUILD, FAR, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, SANI
 SERVICE = str(BUILD / "tests/processes/programs/service")
 VISIT = str(BUILD / "tests/network/programs/visit")
 RETRY = str(BUILD / "tests/network/programs/retry")
-os.environ.update(LOOPBACK, DUNLIN_LINK_SECONDS="3")
+# Only for a server that must notice a death. Any other job would just be less able to outlast a stall.
+IMPATIENT = {**FAR, "DUNLIN_LINK_SECONDS": "3"}
+os.environ.update(LOOPBACK)
 
 
 @unittest.skipUnless((BUILD / "tests/network/libfabric/stranger").exists(), "install libfabric-dev")
@@ -40,7 +42,7 @@ class ConnectedJobs(LaunchTest):
         self.assertIn("no service", self.command(SERVICE, "call", variables=here).stdout)
 
     def test_the_death_of_one_job_ends_the_other(self):
-        server, port = self.serve(VISIT, "host", self.here.name, **FAR)
+        server, port = self.serve(VISIT, "host", self.here.name, **IMPATIENT)
         server.stdin.write(b"\n")
         self.command(VISIT, "die", port, variables=FAR, status=-9)
         complaint = server.communicate(timeout=PATIENCE)[1].decode()
@@ -49,7 +51,7 @@ class ConnectedJobs(LaunchTest):
 
     @unittest.skipIf(SANITIZED, "slow, and sanitizers keep what is freed")
     def test_callers_that_have_died_or_left_are_forgotten(self):
-        server, port = self.serve(VISIT, "host", self.here.name, **FAR)
+        server, port = self.serve(VISIT, "host", self.here.name, **IMPATIENT)
         self.command(VISIT, "knock", port, variables=FAR, status=-14)
         server.stdin.write(b"\n")
         for _ in range(2):
