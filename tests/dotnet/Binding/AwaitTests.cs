@@ -35,6 +35,8 @@ public class AwaitTests
     [Trait("needs", "solitude")]
     public async Task ValueTasksAllocateNothing()
     {
+        // A collection that still runs in the background would disturb the count.
+        CollectGarbage();
         Memory<long> buffer = new long[2];
         long before = 0;
         for (int round = 0; round < 3; round++)

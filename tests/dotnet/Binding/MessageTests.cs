@@ -147,6 +147,8 @@ public class MessageTests
             World.Allreduce(1, Operation<int>.Add);
         }
 
+        // A collection that still runs in the background would disturb the count.
+        CollectGarbage();
         Span<double> buffer = stackalloc double[8];
         Round(buffer);
         long before = GC.GetAllocatedBytesForCurrentThread();
