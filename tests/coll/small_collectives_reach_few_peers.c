@@ -40,7 +40,7 @@ int main(void)
     MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &copy);
     use_collectives(copy, rank, size);
 
-    /* The peers 2^k ahead and behind. The barrier keeps the others from finalizing before this has counted. */
+    /* The peers 2^k ahead and behind. The barrier keeps the others from finalizing before this count. */
     int reached = (int)read_counter(peers), most = 2 * __builtin_ctz((unsigned)size) - 1;
     if (reached > most)
         FAIL("%d of %d ranks were reached, expected at most %d", reached, size, most);
