@@ -145,7 +145,8 @@ int dn_format_size(dn_format format)
 
 void dn_type_define_scalar(dn_type *type, dn_family family, dn_format format)
 {
-    type->predefined = type->committed = true;
+    type->predefined = true;
+    type->committed = true;
     type->basic = type;
     type->family = family;
     type->format = format;
@@ -165,7 +166,8 @@ int dn_type_define_pair(dn_pair_type *pair, dn_type *value, dn_type *index)
     type->blocks = (dn_blocks){
         .count = 2, .length = 1, .unit = 1, .displacements = pair->displacements, .types = pair->parts};
     dn_try(dn_type_measure(type));
-    type->predefined = type->committed = true;
+    type->predefined = true;
+    type->committed = true;
     type->basic = type;
     type->family = DN_FAMILY_PAIR;
     return MPI_SUCCESS;
@@ -194,7 +196,8 @@ static void define_mark(dn_type *type, MPI_Datatype handle, const char *name)
     type->fixed_upper = handle == MPI_UB;
     if (dn_type_measure(type))
         dn_fatal("no memory for %s", name);
-    type->predefined = type->committed = true;
+    type->predefined = true;
+    type->committed = true;
     name_type(type, handle, name);
 }
 
