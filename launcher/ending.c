@@ -18,7 +18,7 @@
 enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
 
 static int first_status = -1;
-static bool ending, asked_to_end, interrupted;
+static bool ending, asked_to_end, has_killed, interrupted;
 static timer escalation;
 static watch stops, others;
 static sigset_t original_mask;
@@ -26,7 +26,7 @@ static sigset_t original_mask;
 static void kill_all(void *unused)
 {
     (void)unused;
-    asked_to_end = true;
+    has_killed = true;
     jobs_signal(SIGKILL);
 }
 
@@ -171,9 +171,9 @@ bool is_ending(void)
     return ending;
 }
 
-bool has_asked_to_end(void)
+bool may_have_killed_by(int signal)
 {
-    return asked_to_end;
+    return has_killed || (asked_to_end && signal != SIGKILL);
 }
 
 bool is_interrupted(void)

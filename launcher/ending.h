@@ -19,8 +19,9 @@ void note_status(int status);
 int exit_status(void);
 bool is_ending(void);
 
-/* Whether the ranks have been sent a signal that should end them. */
-bool has_asked_to_end(void);
+/* Whether a rank's death by that signal may be mpiexec's own doing. A rank that is asked to end may die of
+ * anything but SIGKILL. */
+bool may_have_killed_by(int signal);
 
 /* Whether a signal or the time limit has come; and a descriptor that is readable while one is pending. */
 bool is_interrupted(void);

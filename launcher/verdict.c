@@ -88,9 +88,11 @@ static void note_killing(const rank *self, int signal)
     static bool has_named_one;
     char *story = format("%s was killed by signal %d (%s)", name_of(self), signal, strsignal(signal));
 
-    if (is_ending() && !has_asked_to_end() && !has_named_one)
-        say("%s", story);
-    has_named_one = true;
+    if (!may_have_killed_by(signal)) {
+        if (is_ending() && !has_named_one)
+            say("%s", story);
+        has_named_one = true;
+    }
     fail(STATUS_SIGNAL + signal, "%s", story);
     free(story);
 }

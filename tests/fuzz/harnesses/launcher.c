@@ -38,8 +38,9 @@ bool is_ending(void)
     return has_failed;
 }
 
-bool has_asked_to_end(void)
+bool may_have_killed_by(int signal)
 {
+    (void)signal;
     return false;
 }
 
