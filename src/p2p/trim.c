@@ -11,6 +11,7 @@ void dn_trim_if_due(void)
     if (now < due)
         return;
     due = now + DN_SECOND;
+    dn_requests_sweep();
     dn_channels_each (channel, dn_open_channels) {
         dn_lock_acquire(&channel->lock);
         dn_requests_trim(channel);

@@ -25,13 +25,23 @@ static void burst(MPI_Comm comm)
     MPI_Waitall(MESSAGES, requests, MPI_STATUSES_IGNORE);
 }
 
+static void make_and_free_requests(MPI_Comm comm)
+{
+    static MPI_Request requests[MESSAGES];
+    for (int tag = 0; tag < MESSAGES; tag++)
+        MPI_Send_init(NULL, 0, MPI_INT, 0, tag, comm, &requests[tag]);
+    for (int tag = 0; tag < MESSAGES; tag++)
+        MPI_Request_free(&requests[tag]);
+}
+
 /* A request that is in flight meanwhile must stay as it is. */
-static void await_heap_of(size_t most, MPI_Comm comm)
+static void await_heap_of(size_t most, void work(MPI_Comm), MPI_Comm comm)
 {
     int rank, number = -1, is_over = true;
     MPI_Request pending;
     MPI_Comm_rank(comm, &rank);
     MPI_Irecv(&number, 1, MPI_INT, !rank, MESSAGES, comm, &pending);
+    work(comm);
     for (int rests = 0; is_over; rests++) {
         if (rests == MOST_RESTS)
             FAIL("the heap has %zu bytes, expected at most %zu", heap_in_use(), most);
@@ -51,8 +61,8 @@ int main(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Barrier(comm);
     size_t before = heap_in_use();
-    burst(comm);
-    await_heap_of(before + ALLOWANCE, comm);
+    await_heap_of(before + ALLOWANCE, burst, comm);
+    await_heap_of(before + ALLOWANCE, make_and_free_requests, comm);
     burst(comm);
     MPI_Comm_free(&comm);
     MPI_Finalize();
