@@ -117,16 +117,18 @@ int dn_runtime_acquire(int thread_level)
 }
 
 /* These are collective over the job, and take a while. Meanwhile another thread may open and close a session,
- * and so be the last user too. */
-static void finish_observing(void)
+ * and so be the last user too. It is given false, and leaves the rest of the ending to the first. */
+static bool finish_observing(void)
 {
-    static atomic_bool has_begun;
+    static atomic_bool has_begun, has_ended;
     if (atomic_exchange(&has_begun, true))
-        return;
+        return has_ended;
     if (dn_profiling)
         dn_profile_finish(dn_set_members(DN_SET_WORLD, NULL));
     if (dn_checking)
         dn_check_finish(dn_set_members(DN_SET_WORLD, NULL));
+    has_ended = true;
+    return true;
 }
 
 /* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
@@ -134,8 +136,10 @@ void dn_runtime_release(void)
 {
     if (--dn_runtime_users > 0)
         return;
-    finish_observing();
+    bool is_the_end = finish_observing();
     dn_p2p_drain();
+    if (!is_the_end)
+        return;
     dn_network_settle();
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0)
