@@ -183,7 +183,7 @@ int dn_request_cancel(dn_request *request)
                                 dn_error(MPI_ERR_REQUEST, "a request of this kind cannot be cancelled"));
     if (!request->active)
         return dn_request_blame(request, dn_error(MPI_ERR_REQUEST, "the request has not been started"));
-    return dn_request_blame(request, request->kind->cancel(request));
+    return request->kind->cancel(request); /* after which another thread may have collected it */
 }
 
 int dn_request_free(dn_request *request)
