@@ -86,6 +86,8 @@ static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
     dn_lock_release(&dn_main_channel->lock);
     if (nanoseconds > 0)
         dn_fabric_sleep(armed, nanoseconds);
+    else
+        dn_yield();
 }
 
 void dn_network_hold(void)
