@@ -1,4 +1,4 @@
-/* base/copy.c: the copy loop, compiled for each instruction set and chosen when the library loads. */
+/* base/copy.c: the ways to copy, of which the best for the processor is chosen when the library loads. */
 #include "base/copy.h"
 
 /* The processor prefetches within a page, so two pages at once arrive sooner: by 10% between chiplets. */
@@ -47,19 +47,47 @@ static void copy_portable(void *restrict to, const void *restrict from, size_t b
     copy_blocks(to, from, bytes);
 }
 
-void (*dn_copy)(void *restrict to, const void *restrict from, size_t bytes) = copy_portable;
+dn_copier *dn_copy = copy_portable, *dn_copy_by_loop = copy_portable;
 
 #if defined(__x86_64__)
+#include <cpuid.h>
+
+#define STRINGS_FROM (16 * DN_KiB)
+
 static __attribute__((target("avx2"))) void copy_avx2(void *restrict to, const void *restrict from,
                                                       size_t bytes)
 {
     copy_blocks(to, from, bytes);
 }
 
+/* A string is up to half as fast again when its target is aligned. */
+static __attribute__((target("avx2"))) void copy_by_size(void *restrict to, const void *restrict from,
+                                                         size_t bytes)
+{
+    if (bytes < STRINGS_FROM) {
+        copy_blocks(to, from, bytes);
+        return;
+    }
+    size_t head = -(uintptr_t)to % DN_CACHE_LINE;
+    copy_line(to, from);
+    dn_copy_by_string((char *)to + head, (const char *)from + head, bytes - head);
+}
+
+/* No feature says so. Zen 3 has those that claim it, and is several times slower with another core's lines
+ * than the loop is. Zen 5 is faster, and these two mark it and the servers of its age. */
+static bool has_fast_strings(void)
+{
+    unsigned features, unused;
+    return __builtin_cpu_supports("avx512f") &&
+           __get_cpuid_count(7, 1, &features, &unused, &unused, &unused) && features & bit_AVXVNNI;
+}
+
 static DN_CONSTRUCTOR void choose_copy(void)
 {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2"))
-        dn_copy = copy_avx2;
+        dn_copy = dn_copy_by_loop = copy_avx2;
+    if (has_fast_strings())
+        dn_copy = copy_by_size;
 }
 #endif

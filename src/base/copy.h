@@ -5,9 +5,23 @@
 
 #include "base/compiler.h"
 
-/* As memcpy. A plain vector loop: the string instructions that libc prefers are several times slower when
- * the lines belong to another core. With 0 bytes, the pointers may be null. */
-extern void (*dn_copy)(void *restrict to, const void *restrict from, size_t bytes);
+/* As memcpy. With 0 bytes, the pointers may be null. */
+typedef void dn_copier(void *restrict to, const void *restrict from, size_t bytes);
+
+/* The way to use. libc's choice does not reckon with lines that belong to another core. */
+extern dn_copier *dn_copy;
+
+/* The two that it chooses from: a loop of vector moves, and x86's instruction for strings. */
+extern dn_copier *dn_copy_by_loop;
+
+DN_INLINE void dn_copy_by_string(void *restrict to, const void *restrict from, size_t bytes)
+{
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes)::"memory");
+#else
+    dn_copy_by_loop(to, from, bytes);
+#endif
+}
 
 /* Starts to take a line from the cores that have it. The compiler's own hint only reads, on plain x86-64. */
 DN_INLINE void dn_prefetch_to_write(const void *address)

@@ -1,4 +1,4 @@
-/* base/publish.c: stores that go past the cache, and the trial that says when to use them. */
+/* base/publish.c: stores that go past the cache, and the trial that says which stores to use. */
 #include "base/publish.h"
 
 #include <unistd.h>
@@ -37,7 +37,6 @@ static void stream_lines(char *to, const char *from, size_t bytes)
 
 enum {
     WRITES_BETWEEN_TRIALS = 64,
-    MOST_VOTES = 2,
     /* What a reader loses by going to memory: from 87 to 126 microseconds for a MiB, within one chiplet. */
     READER_NANOSECONDS_PER_KIB = 40,
 };
@@ -68,23 +67,48 @@ bool dn_outgrows_cache(size_t bytes)
     return bytes >= (size_t)known / 2;
 }
 
+enum { BY_LOOP, BY_STRING, PAST_CACHE, WAYS };
+
+static void copy_by(int way, char *to, const char *from, size_t bytes)
+{
+    if (way == BY_LOOP)
+        dn_copy_by_loop(to, from, bytes);
+    else if (way == BY_STRING)
+        dn_copy_by_string(to, from, bytes);
+    else
+        dn_stream_copy(to, from, bytes);
+}
+
 static int64_t time_after_stores(void)
 {
     atomic_thread_fence(memory_order_seq_cst);
     return dn_now();
 }
 
+static dn_gauge_verdict judge(int64_t times[WAYS], size_t share)
+{
+    times[PAST_CACHE] += (int64_t)(share * READER_NANOSECONDS_PER_KIB / DN_KiB);
+    int best = BY_LOOP;
+    for (int way = 0; way < WAYS; way++)
+        best = times[way] < times[best] ? way : best;
+    return (dn_gauge_verdict){(unsigned char)best, .stages = times[BY_LOOP] > times[best] + times[best] / 2};
+}
+
+/* Each way copies an equal share. An interrupt can spoil a trial, so only two that agree change anything. */
 static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes)
 {
-    size_t half = bytes / 2 - (uintptr_t)(to + bytes / 2) % DN_CACHE_LINE;
-    int64_t start = time_after_stores();
-    dn_copy(to, from, half);
-    int64_t middle = time_after_stores();
-    dn_stream_copy(to + half, from + half, bytes - half);
-    int64_t end = time_after_stores();
-    int64_t handicap = (int64_t)(half * READER_NANOSECONDS_PER_KIB / DN_KiB);
-    int votes = gauge->votes + (middle - start > end - middle + handicap ? 1 : -1);
-    gauge->votes = dn_max(1 - MOST_VOTES, dn_min(votes, MOST_VOTES));
+    size_t share = bytes / WAYS / DN_CACHE_LINE * DN_CACHE_LINE, done = bytes - WAYS * share;
+    dn_copy(to, from, done);
+    int64_t times[WAYS], start = time_after_stores();
+    for (int way = 0; way < WAYS; way++, done += share) {
+        copy_by(way, to + done, from + done, share);
+        times[way] = time_after_stores() - start;
+        start += times[way];
+    }
+    dn_gauge_verdict verdict = judge(times, share);
+    if (verdict.way == gauge->latest.way && verdict.stages == gauge->latest.stages)
+        gauge->in_force = verdict;
+    gauge->latest = verdict;
 }
 
 /* Crowded ranks share cores, and so their caches. */
@@ -102,7 +126,7 @@ bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
 {
     if (!is_gauged(bytes))
         return true;
-    if (trial_is_due(gauge) || gauge->votes > 0)
+    if (trial_is_due(gauge) || gauge->in_force.stages)
         return false;
     gauge->writes++;
     return true;
@@ -110,13 +134,13 @@ bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
 
 void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
 {
-    if (dn_gauge_allows_in_place(gauge, bytes)) {
+    if (!is_gauged(bytes)) {
         dn_copy(to, from, bytes);
     } else if (trial_is_due(gauge)) {
         hold_trial(gauge, to, from, bytes);
         gauge->writes = 0;
     } else {
-        dn_stream_copy(to, from, bytes);
+        copy_by(gauge->in_force.way, to, from, bytes);
         gauge->writes++;
     }
 }

@@ -1,17 +1,23 @@
 /* base/publish.h: writing bytes that another core will read next.
  *
- * Between cores that share a cache, ordinary stores are fastest. Between cores that do not, as on different
- * chiplets or sockets, each line must first be wrested from its last reader, and stores that go straight to
- * memory take half the time. A virtual machine cannot tell which it has, and its host moves it about, so a
- * gauge times both ways on one write in many. The bytes that arrive are the same either way. */
+ * An ordinary store must first wrest its line from the last reader, which is slow between chiplets or
+ * sockets. Stores that go straight to memory need not, nor need some processors' string instruction, and
+ * there they take a half or a third of the time. A virtual machine cannot tell how far its cores are apart,
+ * and its host moves it about, so a gauge times all three ways on one write in many. The same bytes arrive by
+ * each. */
 #pragma once
 
 #include "base/copy.h"
 
+typedef struct {
+    unsigned char way;
+    bool stages; /* ordinary stores are so slow that it pays to make the bytes elsewhere first */
+} dn_gauge_verdict;
+
 /* For one destination, and one thread at a time. Starts zeroed. */
 typedef struct {
     unsigned writes;
-    int votes; /* for going past the cache */
+    dn_gauge_verdict in_force, latest;
 } dn_gauge;
 
 /* Shorter writes always use ordinary stores, since the others must be waited for. */

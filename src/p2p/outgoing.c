@@ -3,7 +3,7 @@
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
  * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than
- * pieces of 16. */
+ * pieces of 16. A longer eager message has pieces of twice the size. */
 #define EAGER_PIECE (8 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 

@@ -22,7 +22,7 @@ static bool post_pieces(dn_board_call *call, size_t piece)
     for (int rank = 0; rank < call->size; rank++) {
         dn_buffer block = outgoing_block(call, rank);
         if (rank != call->rank)
-            dn_pack(&block, call->done, space + piece * place_in_post(rank, call->rank), piece);
+            dn_board_write(call, space + piece * place_in_post(rank, call->rank), &block, piece);
     }
     dn_board_publish(call, dn_buffer_size(&call->job.send));
 

@@ -68,7 +68,9 @@ void dn_board_call_persist(dn_collective *call);
 void *dn_board_reserve(dn_board_call *call, size_t bytes);
 /* `total` is the size of the poster's whole block. */
 void dn_board_publish(dn_board_call *call, size_t total);
-/* Both at once, for the piece of the send buffer at `done`. False if it must try again later. */
+/* Copies the piece of `data` at `done` to room that is reserved. */
+void dn_board_write(dn_board_call *call, void *space, const dn_buffer *data, size_t bytes);
+/* All three at once, for the piece of the send buffer at `done`. False if it must try again later. */
 bool dn_board_post_piece(dn_board_call *call, size_t bytes);
 
 /* The heading of one rank's post, or NULL if that is not there yet. */

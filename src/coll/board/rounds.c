@@ -34,15 +34,20 @@ void dn_board_publish(dn_board_call *call, size_t total)
         dn_detour_send(call->detours, call->stream, call->reserved);
 }
 
+void dn_board_write(dn_board_call *call, void *space, const dn_buffer *data, size_t bytes)
+{
+    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_dense(data))
+        dn_publish(&call->stream->gauge, space, dn_buffer_start(data) + call->done, bytes);
+    else
+        dn_pack(data, call->done, space, bytes);
+}
+
 bool dn_board_post_piece(dn_board_call *call, size_t bytes)
 {
     void *space = dn_board_reserve(call, bytes);
     if (!space)
         return false;
-    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_dense(&call->job.send))
-        dn_publish(&call->stream->gauge, space, dn_buffer_start(&call->job.send) + call->done, bytes);
-    else
-        dn_pack(&call->job.send, call->done, space, bytes);
+    dn_board_write(call, space, &call->job.send, bytes);
     dn_board_publish(call, dn_buffer_size(&call->job.send));
     return true;
 }
