@@ -72,7 +72,7 @@ dn_comm *dn_comm_find(dn_context context)
     for (dn_link *link = all_comms.first; link && !found; link = link->next) {
         dn_comm *comm = dn_container_of(link, dn_comm, link);
         if (comm->context / DN_LANE_COUNT == context / DN_LANE_COUNT &&
-            dn_object_retain_if_alive(&comm->scope.object))
+            (dn_scope_is_permanent(&comm->scope) || dn_object_retain_if_alive(&comm->scope.object)))
             found = comm;
     }
     pthread_mutex_unlock(&all_comms_mutex);
@@ -94,8 +94,9 @@ void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), 
     pthread_mutex_unlock(&all_comms_mutex);
 }
 
-static void drop_parts(dn_comm *comm)
+static void destroy(dn_scope *scope)
 {
+    dn_comm *comm = (dn_comm *)scope;
     pthread_mutex_lock(&all_comms_mutex);
     dn_list_remove(&all_comms, &comm->link);
     pthread_mutex_unlock(&all_comms_mutex);
@@ -108,12 +109,7 @@ static void drop_parts(dn_comm *comm)
         dn_group_release(comm->remote_group);
     }
     dn_group_release(comm->group);
-}
-
-static void destroy(dn_scope *scope)
-{
-    drop_parts((dn_comm *)scope);
-    free(scope);
+    free(comm);
 }
 
 dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent)
@@ -137,16 +133,9 @@ dn_comm *dn_comm_alias(dn_comm *comm, dn_context context)
     return dn_comm_new(dn_group_retain(comm->group), remote_group, context, comm);
 }
 
-static void destroy_predefined(dn_scope *scope)
-{
-    dn_comm *comm = (dn_comm *)scope;
-    drop_parts(comm);
-    *comm = (dn_comm){0};
-}
-
 static void start_predefined(dn_comm *comm, dn_group *group, MPI_Comm handle, const char *name)
 {
-    dn_scope_init(&comm->scope, DN_KIND_COMM, dn_initial_errhandler(), destroy_predefined);
+    dn_scope_init(&comm->scope, DN_KIND_COMM, dn_initial_errhandler(), NULL);
     dn_scope_set_name(&comm->scope, name);
     set_members(comm, group, NULL, dn_group_context(group, (uintptr_t)handle));
     dn_handle_predefine(&comm->scope.object, DN_KIND_COMM, (uintptr_t)handle);
@@ -164,7 +153,6 @@ void dn_comms_stop(void)
     for (size_t i = 0; i < dn_length_of(predefined); i++) {
         dn_handle_close(&predefined[i]->scope.object);
         dn_attributes_discard(&predefined[i]->scope.attributes);
-        dn_comm_release(predefined[i]);
     }
 }
 

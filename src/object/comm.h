@@ -93,9 +93,14 @@ dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context
 /* The same members and error handler in another context. */
 dn_comm *dn_comm_alias(dn_comm *comm, dn_context context);
 
-/* Brings MPI_COMM_WORLD and MPI_COMM_SELF to life, taking over the groups, and ends them. */
+/* Brings MPI_COMM_WORLD and MPI_COMM_SELF to life, taking over the groups, and ends their use. */
 void dn_comms_start(dn_group *world, dn_group *self);
 void dn_comms_stop(void);
+
+static inline bool dn_comms_are_in_use(void)
+{
+    return dn_handle_is_valid((uintptr_t)MPI_COMM_SELF, DN_KIND_COMM);
+}
 
 /* The communicator that a context belongs to, in any lane, with a reference; or NULL. It looks at them all.
  */

@@ -15,7 +15,7 @@
 #include "object/error_code.h"
 
 dn_errhandler dn_errors_are_fatal, dn_errors_abort, dn_errors_return;
-dn_scope dn_file_defaults = {.object.references = 1, .kind = DN_KIND_FILE, .errhandler = &dn_errors_return};
+dn_scope dn_file_defaults = {.kind = DN_KIND_FILE, .errhandler = &dn_errors_return};
 
 /* Makes reading a scope's handler and retaining it one step. */
 static dn_lock lock;
@@ -157,7 +157,7 @@ int dn_raise(dn_scope *scope, int code, const char *function)
     blamed = NULL;
     if (culprit)
         scope = culprit;
-    else if (!scope && dn_self->group)
+    else if (!scope && dn_comms_are_in_use())
         scope = &fallback->scope;
 
     dn_event_raise(DN_EVENT_ERROR_RAISED, code);

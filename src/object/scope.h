@@ -14,7 +14,8 @@ struct dn_scope {
     dn_errhandler *errhandler;
     dn_attribute *attributes;
     char *name; /* NULL until it is named; read it with dn_scope_get_name, as it may change */
-    /* Frees the rest of the object and its memory, on whichever thread drops the last reference. */
+    /* Frees the rest of the object and its memory, on whichever thread drops the last reference. NULL for a
+     * predefined one, which lasts as long as the process, and whose references are not counted. */
     void (*destroy)(dn_scope *scope);
 };
 
@@ -30,14 +31,20 @@ int dn_scope_free(dn_scope *scope);
 
 void dn_scope_destroy(dn_scope *scope);
 
+static inline bool dn_scope_is_permanent(const dn_scope *scope)
+{
+    return !scope->destroy;
+}
+
 static inline void dn_scope_retain(dn_scope *scope)
 {
-    dn_object_retain(&scope->object);
+    if (!dn_scope_is_permanent(scope))
+        dn_object_retain(&scope->object);
 }
 
 static inline void dn_scope_release(dn_scope *scope)
 {
-    if (dn_object_release(&scope->object))
+    if (!dn_scope_is_permanent(scope) && dn_object_release(&scope->object))
         dn_scope_destroy(scope);
 }
 
