@@ -65,7 +65,8 @@ target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
 target_include_directories(mpi_abi PRIVATE src/face/standard ${GENERATED_DIR}/standard)
 target_link_libraries(mpi_abi PRIVATE dunlin)
 # Joining two arguments in a vector takes more instructions than storing them.
-target_compile_options(mpi_abi PRIVATE -fno-tree-slp-vectorize)
+set(FACE_COMPILE_FLAGS -fno-tree-slp-vectorize)
+target_compile_options(mpi_abi PRIVATE ${FACE_COMPILE_FLAGS})
 include(cmake/Faces.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.

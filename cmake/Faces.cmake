@@ -32,6 +32,7 @@ function(add_face abi version)
         PRIVATE src/face/${abi} ${GENERATED_DIR}/${abi} INTERFACE ${GENERATED_DIR}/${abi}/include)
     target_link_libraries(${target} PRIVATE internal mpi_abi dunlin ${CMAKE_DL_LIBS})
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    target_compile_options(${target} PRIVATE ${FACE_COMPILE_FLAGS})
     # Without the link libmpi.so, since only one face can answer to that name.
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME mpi SUFFIX .so.${version} LINK_DEPENDS ${exports} LINK_DEPENDS_NO_SHARED ON

@@ -34,7 +34,10 @@ def write(chapter: Chapter) -> str:
 def write_shared(table: Table) -> str:
     lines = ["/* The entry points of the standard ABI, as the other ABIs call them. Generated from api/. */"]
     lines += ["#pragma once", '#include "base/callback.h"']
-    lines += [f"{_shared_prototype(each, {})};" for chapter in table.chapters for each in chapter.functions()]
+    for function in (each for chapter in table.chapters for each in chapter.functions()):
+        lines.append(f"{_shared_prototype(function, {})};")
+        if function.shortcut:
+            lines.append(f"{function.prototype('dn_standard_checked_', {})};")
     return "\n".join([*lines, ""])
 
 

@@ -63,14 +63,36 @@ def write(table: Table) -> str:
     lines = ["/* The entry points of another ABI. Generated from api/. */", '#include "face/foreign/face.h"']
     functions = [(each, each.name) for chapter in table.chapters for each in chapter.functions()]
     for function, worker in (*functions, *removed_functions(table)):
-        names = {each.name: f"given_{each.name}" for each in function.c_parameters}
-        prototype = DIFFERING_TYPES.sub(
-            lambda found: f"abi_{found[0][4:]}", function.prototype("abi_", names)
-        )
-        body = (f"    {line}" for line in _body(function, worker))
-        lines += ["", f"static {prototype}", "{", *body, "}", f"EXPORT({function.name});"]
+        if function.shortcut:
+            body = _body(function, f"checked_{worker}")
+            lines += _definition("static DN_NOINLINE", "converting_", function, body)
+            lines += _definition("static", "abi_", function, _shortcut(function))
+        else:
+            lines += _definition("static", "abi_", function, _body(function, worker))
+        lines.append(f"EXPORT({function.name});")
         lines += [f"EXPORT_EXTENSION(abi_{function.name}, MPIX_{name});" for name in _early_names(function)]
     return "\n".join([*lines, ""])
+
+
+def _definition(qualifiers: str, prefix: str, function: Function, body: list[str]) -> list[str]:
+    names = {each.name: f"given_{each.name}" for each in function.c_parameters}
+    prototype = DIFFERING_TYPES.sub(lambda found: f"abi_{found[0][4:]}", function.prototype(prefix, names))
+    return ["", f"{qualifiers} {prototype}", "{", *(f"    {line}" for line in body), "}"]
+
+
+def _shortcut(function: Function) -> list[str]:
+    """Ranks and tags go in as they are, since a shortcut accepts none of their special values."""
+    parameters = function.c_parameters
+    converted = {each.name: _convert(each, function) for each in parameters if not _set_of(each, function)}
+    as_given = {each.name for each in parameters} - {name for name, each in converted.items() if each.before}
+    condition = re.sub(r"\w+", lambda word: "given_" * (word[0] in as_given) + word[0], function.shortcut)
+    return [
+        *(line for each in converted.values() for line in each.before),
+        f"if (dn_unlikely(!{condition}))",
+        f"    return converting_{function.name}({', '.join(f'given_{each.name}' for each in parameters)});",
+        *(line for each in converted.values() for line in each.after),
+        "return MPI_SUCCESS;",
+    ]
 
 
 def _early_names(function: Function) -> list[str]:

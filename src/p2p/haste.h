@@ -1,5 +1,5 @@
-/* p2p/haste.h: the shortest way of a message, with no request and no call. It is inline so that MPI_Send and
- * MPI_Recv can take it directly. Each function needs the channel's lock, and does all of its job or nothing.
+/* p2p/haste.h: the shortest way of a message, with no call. It is inline so that the entry points can
+ * take it directly. Each function needs the channel's lock, and does all of its job or nothing.
  */
 #pragma once
 
@@ -17,6 +17,38 @@ DN_INLINE bool dn_send_in_haste(const void *bytes, size_t size, dn_outlet *outle
     dn_copy_short(draft.payload, bytes, size);
     dn_slot_publish(outlet, draft, DN_EAGER, envelope);
     return true;
+}
+
+/* A send that is over before the call returns needs a request only to say so, and holds on to nothing. */
+DN_INLINE dn_request *dn_send_note_done(dn_request *send)
+{
+    send->error = MPI_SUCCESS;
+    dn_status_set(&send->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    dn_request_complete(send);
+    return send;
+}
+
+DN_INLINE dn_request *dn_isend_in_haste(const void *bytes, size_t size, dn_channel *channel,
+                                        dn_outlet *outlet, dn_envelope envelope)
+{
+    if (dn_unlikely(!channel->spare_requests || !dn_send_in_haste(bytes, size, outlet, envelope)))
+        return NULL;
+    return dn_send_note_done(dn_request_take_spare(channel, &dn_single_send));
+}
+
+/* Of a predefined type, while no message is waiting. */
+DN_INLINE dn_request *dn_ireceive_in_haste(dn_buffer data, dn_channel *channel, dn_envelope envelope,
+                                           dn_comm *comm)
+{
+    if (dn_unlikely(!channel->spare_requests || !dn_list_is_empty(&channel->matcher.arrivals)))
+        return NULL;
+    dn_request *receive = dn_request_take_spare(channel, &dn_single_receive);
+    dn_request_reset(receive);
+    receive->scope = &dn_comm_retain(comm)->scope;
+    receive->buffer = data;
+    receive->entry.envelope = envelope;
+    dn_incoming_post(channel, receive);
+    return receive;
 }
 
 /* Whether the next packet of a channel could go from its queue to a buffer without passing other work. */

@@ -157,13 +157,17 @@ void dn_incoming_take(const dn_packet *packet, const char *payload);
 /* Gives a receive the first unexpected message that it accepts. False if there is none. */
 bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive);
 
+DN_INLINE void dn_incoming_post(dn_channel *channel, dn_request *receive)
+{
+    receive->stage = DN_POSTED;
+    dn_posted_add(&channel->matcher, &receive->entry);
+}
+
 /* Matches, or else posts, a receive whose buffer and envelope are set. */
 DN_INLINE void dn_incoming_expect(dn_channel *channel, dn_request *receive)
 {
-    if (dn_list_is_empty(&channel->matcher.arrivals) || !dn_incoming_claim_first(channel, receive)) {
-        receive->stage = DN_POSTED;
-        dn_posted_add(&channel->matcher, &receive->entry);
-    }
+    if (dn_list_is_empty(&channel->matcher.arrivals) || !dn_incoming_claim_first(channel, receive))
+        dn_incoming_post(channel, receive);
 }
 
 /* Gives a receive a message that is out of the tables, and frees the message. */
@@ -219,9 +223,9 @@ void dn_cancel_forget(dn_request *send);
 /* Cancels a send whose receiver has exited. True when something moved. */
 bool dn_cancel_advance(dn_channel *channel);
 
-/* ---- receive.c ---- */
+/* ---- send.c and receive.c ---- */
 
-extern const dn_request_kind dn_single_receive;
+extern const dn_request_kind dn_single_send, dn_single_receive;
 
 /* ---- request.c ---- */
 
@@ -241,17 +245,23 @@ DN_INLINE void dn_request_reset(dn_request *request)
     request->detail = NULL;
 }
 
-/* The part of dn_request_new that every request needs. May drop the lock for a moment. */
-DN_INLINE dn_request *dn_request_take(dn_channel *channel, const dn_request_kind *kind)
+/* The part of dn_request_new that every request needs, when the pool has one. */
+DN_INLINE dn_request *dn_request_take_spare(dn_channel *channel, const dn_request_kind *kind)
 {
-    if (dn_unlikely(!channel->spare_requests))
-        dn_requests_replenish(channel);
     dn_request *request = channel->spare_requests;
     channel->spare_requests = request->next;
     dn_handle_open(&request->object, DN_KIND_REQUEST);
     request->kind = kind;
     request->active = true;
     return request;
+}
+
+/* The same at any time. May drop the lock for a moment. */
+DN_INLINE dn_request *dn_request_take(dn_channel *channel, const dn_request_kind *kind)
+{
+    if (dn_unlikely(!channel->spare_requests))
+        dn_requests_replenish(channel);
+    return dn_request_take_spare(channel, kind);
 }
 
 /* Puts a request that holds nothing any more back into the pool of its home. */

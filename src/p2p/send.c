@@ -99,7 +99,7 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
-static const dn_request_kind single_send = {.cancel = dn_send_cancel, .need = dn_send_need};
+const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .need = dn_send_need};
 const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_cancel, .need = dn_send_need};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
@@ -112,18 +112,13 @@ static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, cons
     return send;
 }
 
-/* A send that is over before the call returns needs a request only to say so, and holds on to nothing. */
 DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     dn_request *send = NULL;
     dn_channel *channel = dn_channel_of(comm->context);
     dn_lock_acquire(&channel->lock);
-    if (send_now(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag))) {
-        send = dn_request_take(channel, &single_send);
-        send->error = MPI_SUCCESS;
-        dn_status_set(&send->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-        dn_request_complete(send);
-    }
+    if (send_now(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag)))
+        send = dn_send_note_done(dn_request_take(channel, &dn_single_send));
     dn_lock_release(&channel->lock);
     return send;
 }
@@ -133,7 +128,7 @@ int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_com
     if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL && !dn_checking &&
                   (*request = send_at_once(data, rank, tag, comm))))
         return MPI_SUCCESS;
-    dn_request *send = new_send(&single_send, mode, data, rank, tag, comm);
+    dn_request *send = new_send(&dn_single_send, mode, data, rank, tag, comm);
     int code = start(send);
     if (code == MPI_SUCCESS)
         *request = send;

@@ -12,7 +12,7 @@
 #include "face/callbacks.h"
 #include "face/codes.h"
 #include "face/foreign/adapted.h"
-#include "face/standard/checks.h"
+#include "face/standard/shortcuts.h"
 #include "standard_entries.h"
 
 /* mpi.h has declared these names with the standard's types, so they are given to the assembler alone. */

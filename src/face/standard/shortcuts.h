@@ -54,23 +54,35 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
                                dn_envelope_from(comm, rank, tag), status);
 }
 
-/* Neither way can fail to start. */
-DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_Datatype datatype, int rank,
-                           int tag, MPI_Comm handle, MPI_Request *request)
+DN_INLINE bool hand_over(dn_request *started, MPI_Request *request)
 {
-    if (!dn_runtime_allows(DN_SOME_HASTE))
+    if (dn_likely(started))
+        *request = publish(started, DN_KIND_REQUEST);
+    return started;
+}
+
+DN_INLINE bool isend_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
+                           MPI_Comm handle, MPI_Request *request)
+{
+    const dn_type *type = find_named(datatype);
+    const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_FULL_HASTE)))
         return false;
-    dn_buffer data = {(void *)buffer, count, find_named(datatype)};
+    dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL];
+    return dn_likely(outlet) &&
+           hand_over(dn_isend_in_haste(buffer, (size_t)(count * type->size), dn_main_channel, outlet,
+                                       dn_envelope_from(comm, comm->rank, tag)),
+                     request);
+}
+
+DN_INLINE bool ireceive_early(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
+                              MPI_Comm handle, MPI_Request *request)
+{
+    dn_buffer data = {buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request))
-        return false;
-    dn_request *started;
-    if (sends)
-        dn_isend(DN_STANDARD, &data, rank, tag, comm, &started);
-    else
-        dn_ireceive(&data, rank, tag, comm, &started);
-    *request = publish(started, DN_KIND_REQUEST);
-    return true;
+    return dn_likely(comm && request) && dn_runtime_allows(DN_FULL_HASTE) &&
+           hand_over(dn_ireceive_in_haste(data, dn_main_channel, dn_envelope_from(comm, rank, tag), comm),
+                     request);
 }
 
 DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype datatype, int rank,
