@@ -15,6 +15,11 @@
 
 _Static_assert(sizeof(dn_operation){0}.context >= sizeof(struct fi_context2), "room for the provider");
 
+/* The kernel buffers all of a piece at once, and longer ones leave the cache before they are read: 64 MiB in
+ * one takes a third longer or more. Two of these fill a link of 100 Gbit/s whose round trip is 60
+ * microseconds. */
+#define TCP_PIECE (384 * DN_KiB)
+
 size_t dn_endpoint_longest_copy;
 
 static dn_provider provider;
@@ -76,7 +81,8 @@ int dn_endpoint_open(dn_card *card)
 {
     dn_try(dn_provider_open(&provider));
     facts = provider.rails[0];
-    dn_endpoint_longest_copy = dn_min(facts->ep_attr->max_msg_size, 1024 * DN_MiB);
+    dn_endpoint_longest_copy =
+        dn_min(facts->ep_attr->max_msg_size, dn_endpoint_is_tcp ? TCP_PIECE : 1024 * DN_MiB);
     snprintf(card->provider, sizeof card->provider, "%s", facts->fabric_attr->prov_name);
 
     struct fi_av_attr vector = {.type = facts->domain_attr->av_type};
