@@ -115,6 +115,8 @@ static dn_kernel_table portable_table = TABLE(portable);
                 STEP(OPERATION, T, width);                                                                 \
                 STEP(OPERATION, T, width);                                                                 \
             }                                                                                              \
+            while (at + (width) <= bytes)                                                                  \
+                STEP(OPERATION, T, width);                                                                 \
             __builtin_ia32_vzeroupper();                                                                   \
         }                                                                                                  \
         portable_##OPERATION##_##T((char *)out + at, (const char *)left + at, (const char *)right + at,    \
