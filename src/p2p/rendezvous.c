@@ -46,7 +46,7 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
 }
 
 /* Between two processes only on request, since two copies through the queue beat the kernel's one even when
- * ranks share cores: a MiB takes 65 microseconds against 150. But they need the sender to be in MPI. */
+ * ranks share cores. But they need the sender to be in MPI. */
 static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *offer, size_t size)
 {
     if (offer->reach != DN_IN_MEMORY || !dn_buffer_is_dense(&receive->buffer) ||

@@ -12,7 +12,7 @@
 /* Keeps the traffic of one communicator apart. The low bits choose one of its lanes, and the high bits its
  * channel. */
 typedef uint64_t dn_context;
-enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_CREATION, DN_LANE_PARTITIONED, DN_LANE_COUNT };
+enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_PARTITIONED, DN_LANE_COUNT = 1 << 2 };
 
 /* Channels share no queue and no lock, so threads that use different ones do not meet. Only the main one
  * leads to far peers and to other jobs. */

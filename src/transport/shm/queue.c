@@ -9,7 +9,7 @@
 enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
 
 /* Crowded ranks share their caches and may be many. So they use only the start of each ring, and go back to
- * its very start when they find it empty. That spares each of 32 ranks some 400 page faults. */
+ * its very start when they find it empty. That spares them most page faults. */
 enum { CROWDED_LAP = 4 * DN_LARGEST_PAYLOAD, EMPTY_LAP = 8 << 10 };
 
 dn_outlet *dn_outlet_open(dn_peer *peer, unsigned channel)
