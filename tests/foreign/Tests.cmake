@@ -11,6 +11,7 @@ list(APPEND foreign_tests
     face/profiler_sees_only_the_users_calls.c
     io/representations_convert.c
     object/attributes_run_their_callbacks.c
+    p2p/busy_peers_keep_special_values.c
     p2p/generalized_requests_call_back.c
     p2p/requests_complete_in_every_way.c
     rma/windows_describe_themselves.c
