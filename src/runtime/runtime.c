@@ -134,12 +134,9 @@ static bool finish_observing(void)
 /* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
 void dn_runtime_release(void)
 {
-    if (--dn_runtime_users > 0)
+    if (--dn_runtime_users > 0 || !finish_observing())
         return;
-    bool is_the_end = finish_observing();
     dn_p2p_drain();
-    if (!is_the_end)
-        return;
     dn_network_settle();
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0)
