@@ -40,7 +40,7 @@ struct dn_comm {
     } coll;
 };
 
-/* The predefined communicators. Their `group` is NULL outside MPI_Init and MPI_Finalize. */
+/* The predefined communicators. They are for use only while dn_comms_are_in_use. */
 extern dn_comm dn_world_comm, dn_self_comm;
 #define dn_world (&dn_world_comm)
 #define dn_self (&dn_self_comm)

@@ -2,8 +2,9 @@
  *
  * This folder is compiled once for MPICH's ABI and once for Open MPI's. In it, MPI_ names are the standard
  * ABI's, and abi_ and ABI_ names the other's. An entry point gives each argument a stand-in with the
- * standard's value, calls dn_standard_name, and hands back what that wrote. It calls no MPI_ or PMPI_ name,
- * which another face in the same process may have taken. */
+ * standard's value, calls dn_standard_name, and hands back what that wrote. If the call has a shortcut, it
+ * tries that itself, and else calls dn_standard_checked_name. It calls no MPI_ or PMPI_ name, which another
+ * face in the same process may have taken. */
 #pragma once
 
 #include <limits.h>
