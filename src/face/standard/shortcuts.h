@@ -54,35 +54,46 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
                                dn_envelope_from(comm, rank, tag), status);
 }
 
-DN_INLINE bool hand_over(dn_request *started, MPI_Request *request)
+/* These two give the engine copies, so that their own variables can stay in registers. */
+DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
-    if (dn_likely(started))
-        *request = publish(started, DN_KIND_REQUEST);
+    dn_outlet *outlet =
+        dn_runtime_allows(DN_FULL_HASTE) ? dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL] : NULL;
+    dn_request *send = dn_likely(outlet)
+                           ? dn_isend_in_haste(data.base, dn_buffer_size(&data), dn_main_channel, outlet,
+                                               dn_envelope_from(comm, comm->rank, tag))
+                           : NULL;
+    if (dn_likely(send))
+        return send;
+    dn_request *started;
+    dn_isend(DN_STANDARD, &(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
     return started;
 }
 
-DN_INLINE bool isend_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
-                           MPI_Comm handle, MPI_Request *request)
+DN_INLINE dn_request *start_receive(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
-    const dn_type *type = find_named(datatype);
-    const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_FULL_HASTE)))
-        return false;
-    dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL];
-    return dn_likely(outlet) &&
-           hand_over(dn_isend_in_haste(buffer, (size_t)(count * type->size), dn_main_channel, outlet,
-                                       dn_envelope_from(comm, comm->rank, tag)),
-                     request);
+    dn_request *receive =
+        dn_runtime_allows(DN_FULL_HASTE)
+            ? dn_ireceive_in_haste(data, dn_main_channel, dn_envelope_from(comm, rank, tag), comm)
+            : NULL;
+    if (dn_likely(receive))
+        return receive;
+    dn_request *started;
+    dn_ireceive(&(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
+    return started;
 }
 
-DN_INLINE bool ireceive_early(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
-                              MPI_Comm handle, MPI_Request *request)
+/* Neither way can fail to start. */
+DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_Datatype datatype, int rank,
+                           int tag, MPI_Comm handle, MPI_Request *request)
 {
-    dn_buffer data = {buffer, count, find_named(datatype)};
+    dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    return dn_likely(comm && request) && dn_runtime_allows(DN_FULL_HASTE) &&
-           hand_over(dn_ireceive_in_haste(data, dn_main_channel, dn_envelope_from(comm, rank, tag), comm),
-                     request);
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_SOME_HASTE)))
+        return false;
+    *request = publish(sends ? start_send(data, rank, tag, comm) : start_receive(data, rank, tag, comm),
+                       DN_KIND_REQUEST);
+    return true;
 }
 
 DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype datatype, int rank,
