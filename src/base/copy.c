@@ -48,6 +48,7 @@ static void copy_portable(void *restrict to, const void *restrict from, size_t b
 }
 
 dn_copier *dn_copy = copy_portable, *dn_copy_by_loop = copy_portable;
+bool dn_strings_are_fast;
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -87,7 +88,8 @@ static DN_CONSTRUCTOR void choose_copy(void)
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2"))
         dn_copy = dn_copy_by_loop = copy_avx2;
-    if (has_fast_strings())
+    dn_strings_are_fast = has_fast_strings();
+    if (dn_strings_are_fast)
         dn_copy = copy_by_size;
 }
 #endif

@@ -13,6 +13,7 @@ extern dn_copier *dn_copy;
 
 /* The two that it chooses from: a loop of vector moves, and x86's instruction for strings. */
 extern dn_copier *dn_copy_by_loop;
+extern bool dn_strings_are_fast;
 
 DN_INLINE void dn_copy_by_string(void *restrict to, const void *restrict from, size_t bytes)
 {

@@ -88,8 +88,9 @@ static int64_t time_after_stores(void)
 static dn_gauge_verdict judge(int64_t times[WAYS], size_t share)
 {
     times[PAST_CACHE] += (int64_t)(share * READER_NANOSECONDS_PER_KIB / DN_KiB);
-    int best = BY_LOOP;
-    for (int way = 0; way < WAYS; way++)
+    /* Waiting for a short share flatters the loop. Fast strings are up to a quarter ahead of it in use. */
+    int best = dn_strings_are_fast ? BY_STRING : BY_LOOP;
+    for (int way = best; way < WAYS; way++)
         best = times[way] < times[best] ? way : best;
     return (dn_gauge_verdict){(unsigned char)best, .stages = times[BY_LOOP] > times[best] + times[best] / 2};
 }
