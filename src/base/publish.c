@@ -37,6 +37,7 @@ static void stream_lines(char *to, const char *from, size_t bytes)
 
 enum {
     WRITES_BETWEEN_TRIALS = 64,
+    WRITES_AFTER_AGREEMENT = 512, /* since a trial every 64 costs 2% */
     /* What a reader loses by going to memory: from 87 to 126 microseconds for a MiB, within one chiplet. */
     READER_NANOSECONDS_PER_KIB = 40,
 };
@@ -107,7 +108,8 @@ static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes
         start += times[way];
     }
     dn_gauge_verdict verdict = judge(times, share);
-    if (verdict.way == gauge->latest.way && verdict.stages == gauge->latest.stages)
+    gauge->trials_agree = verdict.way == gauge->latest.way && verdict.stages == gauge->latest.stages;
+    if (gauge->trials_agree)
         gauge->in_force = verdict;
     gauge->latest = verdict;
 }
@@ -120,7 +122,7 @@ static bool is_gauged(size_t bytes)
 
 static bool trial_is_due(const dn_gauge *gauge)
 {
-    return gauge->writes == WRITES_BETWEEN_TRIALS;
+    return gauge->writes == (gauge->trials_agree ? WRITES_AFTER_AGREEMENT : WRITES_BETWEEN_TRIALS);
 }
 
 bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)

@@ -16,7 +16,8 @@ typedef struct {
 
 /* For one destination, and one thread at a time. Starts zeroed. */
 typedef struct {
-    unsigned writes;
+    uint16_t writes; /* since the latest trial */
+    bool trials_agree;
     dn_gauge_verdict in_force, latest;
 } dn_gauge;
 
