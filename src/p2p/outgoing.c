@@ -3,7 +3,7 @@
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
  * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than
- * pieces of 16. A longer eager message has pieces of twice the size. */
+ * pieces of 16. A longer message of either kind has pieces of twice the size. */
 #define EAGER_PIECE (8 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 
@@ -122,7 +122,8 @@ static bool put_message(dn_request *send, const dn_stamp *stamp)
 /* Sends one piece, and takes it off the range. */
 static bool put_piece(dn_outlet *outlet, dn_request *send, dn_range *range)
 {
-    size_t size = dn_min(range->size, dn_outlet_is_near(outlet) ? DATA_PIECE : DN_EAGER_LIMIT);
+    bool overlaps = dn_outlet_is_near(outlet) && range->size <= 16 * DATA_PIECE;
+    size_t size = dn_min(range->size, overlaps ? DATA_PIECE : DN_EAGER_LIMIT);
     dn_draft draft = dn_packet_reserve(outlet, size);
     if (!draft.payload)
         return false;
