@@ -8,8 +8,8 @@ from foreigners import PRIVATE, ForeignTest
 # HPL's parameters, one a line: a matrix of order 200 in blocks of 19 on a grid of 1 by 2.
 HPCC_INPUT = "title title out 8 1 200 1 19 0 1 1 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 rule 0 0 0 0"
 
-# The same for ScaLAPACK's test of LU: orders 13 and 40 in blocks of 3, on grids of 2 by 1 and 1 by 2. The last
-# word leaves out the condition estimate, in which ScaLAPACK 2.2.1 branches on a variable that it has not set.
+# The same for ScaLAPACK's test of LU: orders 13 and 40 in blocks of 3, on grids of 2 by 1 and 1 by 2.
+# The last word leaves out the condition estimate, in which ScaLAPACK 2.2.1 branches on an unset variable.
 LU_INPUT = "'title' 'title' 'out' 6 2 13,40 13,40 1 3 1 3 1 3 2 2,1 1,2 1.0 F"
 
 
