@@ -68,11 +68,16 @@ dn_board_method dn_choose_board_alltoall(const dn_team *team, size_t bytes)
     return (dn_board_method){dn_board_alltoall, piece};
 }
 
+/* Under a predefined operation, all ranks have the same predefined type. */
+static bool suits_kernel(const dn_op *op, const dn_buffer *data)
+{
+    return op->predefined && dn_buffer_is_dense(data);
+}
+
 dn_board_method dn_choose_board_reduction(const dn_team *team, const dn_op *op, const dn_buffer *data)
 {
-    /* Under a predefined operation, all ranks have the same predefined type. */
     size_t bytes = dn_buffer_size(data);
-    if (!op->predefined || !dn_buffer_is_dense(data) || !suits_board(team, bytes))
+    if (!suits_kernel(op, data) || !suits_board(team, bytes))
         return (dn_board_method){0};
     size_t ranks = (size_t)team->size;
     if (ranks == 2 || bytes * ranks <= (dn_crowded ? CROWDED_FLAT_READING : FLAT_READING))
@@ -81,6 +86,15 @@ dn_board_method dn_choose_board_reduction(const dn_team *team, const dn_op *op, 
     /* A post holds a chunk and one more slice. */
     size_t slice = dn_min(piece_size(), DN_PIECE_LIMIT / (ranks + 1) / DN_CACHE_LINE * DN_CACHE_LINE);
     return (dn_board_method){dn_board_sliced_reduce, slice * ranks};
+}
+
+/* It posts what an all-to-all does. */
+dn_board_method dn_choose_board_reduce_scatter(const dn_team *team, const dn_op *op, const dn_buffer *block)
+{
+    if (!team || !suits_kernel(op, block))
+        return (dn_board_method){0};
+    size_t piece = dn_choose_board_alltoall(team, dn_buffer_size(block)).piece;
+    return (dn_board_method){dn_board_reduce_scatter, piece};
 }
 
 /* ---- by messages ---- */

@@ -13,6 +13,7 @@ dn_board_method dn_choose_board_bcast(const dn_team *team);
 dn_board_method dn_choose_board_allgather(const dn_team *team, size_t bytes);
 dn_board_method dn_choose_board_alltoall(const dn_team *team, size_t bytes);
 dn_board_method dn_choose_board_reduction(const dn_team *team, const dn_op *op, const dn_buffer *data);
+dn_board_method dn_choose_board_reduce_scatter(const dn_team *team, const dn_op *op, const dn_buffer *block);
 
 /* Each of these appends an algorithm of message/algorithms.h, which describes the arguments, to a plan.
  * `uniform` says that all ranks know all blocks to have one size. */

@@ -94,13 +94,30 @@ static int reduce_scatter(dn_plan *plan, const void *send, const dn_buffer *rece
     return dn_plan_run(plan, form);
 }
 
+static int reduce_scatter_evenly(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
+                                 dn_form form)
+{
+    dn_board_method method = dn_choose_board_reduce_scatter(dn_comm_team(comm), op, receive);
+    if (method.algorithm)
+        return reduce_on_board(method, contribution(send, receive), *receive, op, comm, form);
+    dn_plan *plan = dn_plan_new(comm, op);
+    return reduce_scatter(plan, send, receive, dn_plan_repeat(plan, *receive, comm->size), form);
+}
+
 int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
                             dn_form form)
 {
     dn_try(check(send, receive, op, comm));
     dn_collective_declare(comm, DN_REDUCE_SCATTER_BLOCK, DN_NO_ROOT, op, dn_size_of(*receive));
-    dn_plan *plan = dn_plan_new(comm, op);
-    return reduce_scatter(plan, send, receive, dn_plan_repeat(plan, *receive, comm->size), form);
+    return reduce_scatter_evenly(send, receive, op, comm, form);
+}
+
+static bool are_all(dn_integers counts, int length, dn_count value)
+{
+    for (int i = 0; i < length; i++)
+        if (dn_integer(counts, i) != value)
+            return false;
+    return true;
 }
 
 int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_type *type, dn_op *op,
@@ -116,6 +133,8 @@ int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_ty
     }
 
     dn_collective_declare(comm, DN_REDUCE_SCATTER, DN_NO_ROOT, op, DN_NO_SIZE);
+    if (are_all(counts, comm->size, result.count))
+        return reduce_scatter_evenly(send, &result, op, comm, form);
     dn_plan *plan = dn_plan_new(comm, op);
     dn_buffer *shares = dn_plan_repeat(plan, result, comm->size);
     for (int rank = 0; rank < comm->size; rank++)

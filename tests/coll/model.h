@@ -196,8 +196,8 @@ static void model_movement(trial *t)
 /* Where the result of a reduce-scatter is cut. Both groups of an intercommunicator have one total. */
 static int cut_before(const trial *t, int rank, int total)
 {
-    return t->kind == REDUCE_SCATTER ? (int)((long)total * rank / t->size * rank / t->size)
-                                     : total / t->size * rank;
+    bool is_uneven = t->kind == REDUCE_SCATTER && t->scale % 3 > 0;
+    return is_uneven ? (int)((long)total * rank / t->size * rank / t->size) : total / t->size * rank;
 }
 
 static void model_reduction(trial *t)

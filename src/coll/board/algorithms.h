@@ -13,3 +13,4 @@ dn_board_algorithm dn_board_alltoall;
  * takes part, but wants no result. */
 dn_board_algorithm dn_board_flat_reduce;
 dn_board_algorithm dn_board_sliced_reduce;
+dn_board_algorithm dn_board_reduce_scatter;

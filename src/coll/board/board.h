@@ -68,10 +68,10 @@ void dn_board_call_persist(dn_collective *call);
 void *dn_board_reserve(dn_board_call *call, size_t bytes);
 /* `total` is the size of the poster's whole block. */
 void dn_board_publish(dn_board_call *call, size_t total);
-/* Copies the piece of `data` at `done` to room that is reserved. */
-void dn_board_write(dn_board_call *call, void *space, const dn_buffer *data, size_t bytes);
-/* All three at once, for the piece of the send buffer at `done`. False if it must try again later. */
+/* Both at once, for the piece of the send buffer at `done`. False if it must try again later. */
 bool dn_board_post_piece(dn_board_call *call, size_t bytes);
+/* The same for a row of blocks, one for each rank: it posts that piece of all but this rank's own. */
+bool dn_board_post_blocks(dn_board_call *call, size_t bytes);
 
 /* The heading of one rank's post, or NULL if that is not there yet. */
 const dn_heading *dn_board_await(dn_board_call *call, int rank);
@@ -79,6 +79,8 @@ const dn_heading *dn_board_await(dn_board_call *call, int rank);
 bool dn_board_collect(dn_board_call *call, size_t total);
 /* Another rank's post: a rank's own may be overwritten as soon as the others have read it. */
 const char *dn_board_read(const dn_board_call *call, int rank);
+/* This rank's piece in what another has posted with dn_board_post_blocks. */
+const char *dn_board_read_block(const dn_board_call *call, int rank, size_t bytes);
 
 /* Each of these ends the round: after reading all the posts, or one of them. */
 void dn_board_release(dn_board_call *call);

@@ -34,7 +34,7 @@ void dn_board_publish(dn_board_call *call, size_t total)
         dn_detour_send(call->detours, call->stream, call->reserved);
 }
 
-void dn_board_write(dn_board_call *call, void *space, const dn_buffer *data, size_t bytes)
+static void write_piece(dn_board_call *call, void *space, const dn_buffer *data, size_t bytes)
 {
     if (bytes >= DN_GAUGED_FROM && dn_buffer_is_dense(data))
         dn_publish(&call->stream->gauge, space, dn_buffer_start(data) + call->done, bytes);
@@ -47,7 +47,26 @@ bool dn_board_post_piece(dn_board_call *call, size_t bytes)
     void *space = dn_board_reserve(call, bytes);
     if (!space)
         return false;
-    dn_board_write(call, space, &call->job.send, bytes);
+    write_piece(call, space, &call->job.send, bytes);
+    dn_board_publish(call, dn_buffer_size(&call->job.send));
+    return true;
+}
+
+static size_t place_in_post(int reader, int writer)
+{
+    return (size_t)(reader - (reader > writer));
+}
+
+bool dn_board_post_blocks(dn_board_call *call, size_t bytes)
+{
+    char *space = dn_board_reserve(call, bytes * (size_t)(call->size - 1));
+    if (!space)
+        return false;
+    for (int rank = 0; rank < call->size; rank++) {
+        dn_buffer block = dn_block_in_row(&call->job.send, rank);
+        if (rank != call->rank)
+            write_piece(call, space + bytes * place_in_post(rank, call->rank), &block, bytes);
+    }
     dn_board_publish(call, dn_buffer_size(&call->job.send));
     return true;
 }
@@ -121,6 +140,11 @@ const char *dn_board_read(const dn_board_call *call, int rank)
     if (notice->heading.place == DN_IN_NOTICE)
         return (const char *)notice + offsetof(dn_notice, bytes);
     return dn_place_address(call->stream, call->stream->round, rank, notice->heading.place);
+}
+
+const char *dn_board_read_block(const dn_board_call *call, int rank, size_t bytes)
+{
+    return dn_board_read(call, rank) + bytes * place_in_post(call->rank, rank);
 }
 
 static void release_post(const dn_board_call *call, int rank)
