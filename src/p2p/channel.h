@@ -12,7 +12,7 @@ _Static_assert((int)DN_COUNTER_ROWS == (int)DN_CHANNELS, "each channel counts in
 /* The numbers by which packets name the requests of a rendezvous. */
 typedef struct {
     struct dn_ticket_holder *holders;
-    uint32_t count, first_free; /* none is free when the two are equal */
+    uint32_t count, held, first_free;
 } dn_tickets;
 
 typedef struct dn_channel {

@@ -119,11 +119,17 @@ static bool put_message(dn_request *send, const dn_stamp *stamp)
     return true;
 }
 
+/* With another rendezvous under way, both sides have work anyway. */
+static bool gains_by_overlap(const dn_outlet *outlet, size_t bytes_left)
+{
+    return dn_outlet_is_near(outlet) && bytes_left <= 16 * DATA_PIECE &&
+           dn_channels[outlet->channel].tickets.held == 1;
+}
+
 /* Sends one piece, and takes it off the range. */
 static bool put_piece(dn_outlet *outlet, dn_request *send, dn_range *range)
 {
-    bool overlaps = dn_outlet_is_near(outlet) && range->size <= 16 * DATA_PIECE;
-    size_t size = dn_min(range->size, overlaps ? DATA_PIECE : DN_EAGER_LIMIT);
+    size_t size = dn_min(range->size, gains_by_overlap(outlet, range->size) ? DATA_PIECE : DN_EAGER_LIMIT);
     dn_draft draft = dn_packet_reserve(outlet, size);
     if (!draft.payload)
         return false;
@@ -138,7 +144,7 @@ static bool put_piece(dn_outlet *outlet, dn_request *send, dn_range *range)
 static dn_task_state put(dn_outlet *outlet, item *item)
 {
     /* After a few pieces, arrivals get their turn: the peer may be sending to this process as well. */
-    enum { PIECES_IN_A_ROW = 2 };
+    enum { PIECES_IN_A_ROW = 4 };
     switch (item->kind) {
     case DN_OFFER:
         return put_message(item->send, item->stamp) ? DN_TASK_DONE : DN_TASK_IDLE;

@@ -17,11 +17,12 @@ static void print_more(dn_tickets *tickets)
 void dn_ticket_issue(dn_request *request)
 {
     dn_tickets *tickets = &dn_request_channel(request)->tickets;
-    if (tickets->first_free == tickets->count)
+    if (tickets->held == tickets->count)
         print_more(tickets);
     request->ticket = tickets->first_free;
     tickets->first_free = tickets->holders[request->ticket].next_free;
     tickets->holders[request->ticket].request = request;
+    tickets->held++;
 }
 
 void dn_ticket_return(dn_request *request)
@@ -29,13 +30,13 @@ void dn_ticket_return(dn_request *request)
     dn_tickets *tickets = &dn_request_channel(request)->tickets;
     tickets->holders[request->ticket] = (holder){NULL, tickets->first_free};
     tickets->first_free = request->ticket;
+    tickets->held--;
 }
 
 void dn_tickets_trim(dn_tickets *tickets)
 {
-    for (uint32_t ticket = 0; ticket < tickets->count; ticket++)
-        if (tickets->holders[ticket].request)
-            return;
+    if (tickets->held > 0)
+        return;
     free(tickets->holders);
     *tickets = (dn_tickets){0};
 }
