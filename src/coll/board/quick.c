@@ -33,12 +33,14 @@ static DN_NOINLINE bool wait_patiently(const dn_comm *comm, int rank, const dn_n
 }
 
 /* NULL unless the rank's post is of this call, and so lies in its notice. */
-static const char *await(const dn_comm *comm, const dn_stream *stream, int rank)
+static const char *await(const dn_comm *comm, const dn_stream *stream, int rank, size_t bytes)
 {
     const dn_notice *notice = dn_slot_notice(stream, stream->round, rank);
-    for (int looks = dn_crowded ? 0 : EAGER_LOOKS; !dn_notice_is_current(notice, stream); looks--)
+    for (int looks = dn_crowded ? 0 : EAGER_LOOKS; !dn_notice_is_current(notice, stream); looks--) {
+        __builtin_prefetch(notice->bytes + bytes - 1); /* so that a second line arrives with the first */
         if (looks == 0 && !wait_patiently(comm, rank, notice))
             return NULL;
+    }
     return notice->heading.fingerprint == comm->coll.fingerprint ? notice->bytes : NULL;
 }
 
@@ -60,7 +62,7 @@ FLATTEN bool dn_quick_barrier(dn_comm *comm)
         return false;
     const dn_team *team = stream->team;
     for (int rank = 0; rank < team->size; rank++)
-        if (rank != team->rank && !await(comm, stream, rank))
+        if (rank != team->rank && !await(comm, stream, rank, 0))
             return false;
     release_all(stream);
     return true;
@@ -77,7 +79,8 @@ FLATTEN bool dn_quick_bcast(dn_comm *comm, const dn_buffer *data, int root)
         if (!post(comm, stream, dn_buffer_start(data), bytes))
             return false;
     } else {
-        const char *theirs = bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(comm, stream, root) : NULL;
+        const char *theirs =
+            bytes <= DN_NOTICE_ROOM && is_idle(stream) ? await(comm, stream, root, bytes) : NULL;
         if (!theirs)
             return false;
         dn_copy(dn_buffer_start(data), theirs, bytes);
@@ -99,7 +102,7 @@ FLATTEN bool dn_quick_reduce(dn_comm *comm, const void *mine, void *result, size
     char partial[DN_NOTICE_ROOM];
     const char *left = NULL;
     for (int rank = 0; rank < team->size; rank++) {
-        const char *right = rank == team->rank ? mine : await(comm, stream, rank);
+        const char *right = rank == team->rank ? mine : await(comm, stream, rank, bytes);
         if (!right)
             return false;
         /* The result, which in place is also `mine`, is written only when nothing can go wrong any more. */
