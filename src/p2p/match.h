@@ -26,8 +26,8 @@ DN_INLINE dn_entry *dn_entry_of(dn_link *link)
 
 /* Where an unexpected message is filed. The first entry has its true envelope. */
 typedef struct {
-    dn_entry entries[DN_SHAPES];
     dn_link arrival;
+    dn_entry entries[DN_SHAPES];
 } dn_filing;
 
 /* Entries with equal envelopes share a bucket, in the order in which they came. */

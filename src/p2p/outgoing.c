@@ -194,6 +194,35 @@ static void discard(dn_outlet *outlet, item *item)
     }
 }
 
+static bool advance_outlet(dn_outlet *outlet)
+{
+    bool moved = false;
+    dn_list_each (link, &outlet->backlog) {
+        item *first = dn_container_of(link, item, link);
+        dn_task_state state = put(outlet, first);
+        if (state == DN_TASK_IDLE && !first->send && dn_peer_has_exited(outlet->peer))
+            state = DN_TASK_DONE; /* a note that nobody will read */
+        moved |= state != DN_TASK_IDLE;
+        if (state != DN_TASK_DONE)
+            break;
+        bool was_data = first->kind == DN_DATA;
+        discard(outlet, first);
+        if (was_data)
+            break;
+    }
+    return moved;
+}
+
+/* Or the peer would stand idle from when a burst of sends fills its queue until the sender waits. A look at
+ * every send would take the queue's count from under the reader. */
+static void advance_now_and_then(dn_outlet *outlet)
+{
+    enum { SENDS_BETWEEN_LOOKS = 64 };
+    static _Thread_local unsigned sends;
+    if (!dn_list_is_empty(&outlet->backlog) && ++sends % SENDS_BETWEEN_LOOKS == 0 && advance_outlet(outlet))
+        dn_bell_ring(dn_this_bell); /* for a thread that waits for one of those */
+}
+
 static bool is_to_be_stamped(dn_envelope envelope)
 {
     return dn_unlikely(dn_checking) && dn_inspection.wants(envelope);
@@ -213,8 +242,9 @@ void dn_outgoing_message(dn_request *send)
     bool is_stamped = is_to_be_stamped(send->entry.envelope);
     if (is_stamped)
         dn_inspection.stamp(send, &stamp);
-    submit(dn_request_outlet(send),
-           &(item){.kind = DN_OFFER, .send = send, .stamp = is_stamped ? &stamp : NULL});
+    dn_outlet *outlet = dn_request_outlet(send);
+    advance_now_and_then(outlet);
+    submit(outlet, &(item){.kind = DN_OFFER, .send = send, .stamp = is_stamped ? &stamp : NULL});
 }
 
 void dn_outgoing_withdraw(dn_request *send)
@@ -235,25 +265,6 @@ void dn_outgoing_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn
 {
     if (!dn_list_is_empty(&outlet->backlog) || !put_note(outlet, kind, envelope, note))
         submit(outlet, &(item){.kind = kind, .envelope = envelope, .note = note});
-}
-
-static bool advance_outlet(dn_outlet *outlet)
-{
-    bool moved = false;
-    dn_list_each (link, &outlet->backlog) {
-        item *first = dn_container_of(link, item, link);
-        dn_task_state state = put(outlet, first);
-        if (state == DN_TASK_IDLE && !first->send && dn_peer_has_exited(outlet->peer))
-            state = DN_TASK_DONE; /* a note that nobody will read */
-        moved |= state != DN_TASK_IDLE;
-        if (state != DN_TASK_DONE)
-            break;
-        bool was_data = first->kind == DN_DATA;
-        discard(outlet, first);
-        if (was_data)
-            break;
-    }
-    return moved;
 }
 
 bool dn_outgoing_advance(dn_channel *channel)
