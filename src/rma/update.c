@@ -19,6 +19,11 @@ static word_value read_value(const void *from, size_t size)
     return value;
 }
 
+static void write_value(void *to, word_value value, size_t size)
+{
+    dn_copy_short(to, &value, size < sizeof value ? size : sizeof value);
+}
+
 static word_value load_word(const void *word, size_t size)
 {
     switch (size) {
@@ -57,7 +62,7 @@ static void update_word(void *word, size_t size, dn_kernel *kernel, const void *
             break;
     }
     if (before)
-        dn_copy_short(before, &old, size);
+        write_value(before, old, size);
 }
 
 static dn_kernel *kernel_of(const dn_op *op, const dn_type *type)
@@ -74,7 +79,7 @@ void dn_word_swap(void *word, size_t size, const void *value, const void *expect
 {
     word_value old = read_value(expected, size);
     exchange_word(word, size, &old, read_value(value, size));
-    dn_copy_short(before, &old, size);
+    write_value(before, old, size);
 }
 
 /* Unlike a dn_lock, this one keeps out other processes too. */
