@@ -22,6 +22,7 @@ enum {
 
 bool dn_crowded;
 static int64_t costly_yield = TIME_SLICE_NANOSECONDS;
+static _Thread_local int64_t next_deadline = INT64_MAX;
 void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
 void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
@@ -73,10 +74,23 @@ static bool is_patient(dn_waiter *waiter)
     return now - waiter->since < YIELD_NANOSECONDS;
 }
 
+bool dn_deadline_has_passed(int64_t deadline)
+{
+    if (dn_now() >= deadline)
+        return true;
+    next_deadline = dn_min(next_deadline, deadline);
+    return false;
+}
+
 void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
 {
     waiter->nap = waiter->nap ? (int32_t)dn_min(8 * (int64_t)waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
     int64_t nap = dn_min(waiter->nap, longest);
+    if (next_deadline != INT64_MAX) {
+        int64_t left = next_deadline - dn_now();
+        nap = left < 0 ? 0 : dn_min(nap, left);
+        next_deadline = INT64_MAX;
+    }
     atomic_fetch_add_explicit(&dn_counters->counts[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
     void (*elsewhere)(uint32_t, int64_t) = dn_sleep_elsewhere;
     if (elsewhere)
@@ -91,6 +105,8 @@ DN_INLINE void hold_back(dn_waiter *waiter, dn_bell *bell)
     if (waiter->rounds++ < SPIN_ROUNDS && !dn_crowded) {
         dn_relax();
     } else if (waiter->armed && dn_on_sleep) {
+        if (next_deadline != INT64_MAX)
+            waiter->quiet_since = 0;
         dn_on_sleep(waiter, bell);
     } else if (waiter->armed) {
         dn_waiter_sleep(waiter, bell, DN_SECOND);

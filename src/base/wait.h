@@ -51,6 +51,10 @@ static inline bool dn_waiter_wants_need(const dn_waiter *waiter)
 /* Call after each look that found nothing. Returns when it is time to look again. */
 void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell);
 
+/* For a wait or a task that goes on by itself at a time of dn_now(). If that is still to come, this thread's
+ * next sleep ends by then, and is not taken for part of a deadlock. */
+bool dn_deadline_has_passed(int64_t deadline);
+
 /* Offers the core to other threads. Beside one that never gives it back, such as a compiler, that costs a
  * whole time slice, whereas a sleeper gets the core as soon as it is woken. So each such yield doubles the
  * number of calls that follow it and only give false. */

@@ -48,25 +48,6 @@ static int check_fit(size_t bytes, const char *source, size_t room, const char *
     return MPI_SUCCESS;
 }
 
-/* Whether the buffer starts in a part of the window that this process has. */
-static bool lies_in_window(dn_window *window, const dn_buffer *buffer)
-{
-    if (!buffer)
-        return false;
-    if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        return dn_regions_hold(&window->regions, buffer, 0, 1);
-    uintptr_t start = (uintptr_t)dn_buffer_start(buffer);
-    return start - (uintptr_t)window->memory.reservation < window->memory.reserved ||
-           start - (uintptr_t)dn_window_own_target(window)->base < (uintptr_t)window->size;
-}
-
-void dn_access_note_buffers(dn_window *window, const dn_access *access)
-{
-    if (window->epoch == DN_EPOCH_LOCK_ALL &&
-        (lies_in_window(window, access->origin) || lies_in_window(window, access->result)))
-        window->lends_memory = true;
-}
-
 int dn_access_check(dn_window *window, const dn_place *place, dn_access *access)
 {
     dn_try(dn_epoch_admit(window, place->rank));
@@ -125,7 +106,6 @@ static int perform(dn_access *access, const dn_place *place, dn_window *window, 
     if (request)
         access->request = *request = dn_request_new(&kind, &window->scope);
     if (access->bytes > 0 && !window->targets[place->rank].guard) {
-        dn_access_note_buffers(window, access);
         dn_remote_access(window, access);
         return MPI_SUCCESS;
     }

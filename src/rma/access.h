@@ -51,6 +51,3 @@ static inline bool dn_access_span(dn_count offset, dn_count count, const dn_type
 
 /* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */
 int dn_access_check(dn_window *window, const dn_place *place, dn_access *access);
-
-/* For an access that is about to travel: sets the window's `lends_memory` if it must. */
-void dn_access_note_buffers(dn_window *window, const dn_access *access);

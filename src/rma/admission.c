@@ -23,6 +23,8 @@ static bool has_sound_sizes(const dn_command *command)
     case DN_COMMAND_DESCRIBE:
         return command->payload > 0 && !command->wants_reply;
     case DN_COMMAND_LOCK:
+        return command->payload == 0 && command->wants_reply && command->exclusive <= 1 &&
+               command->timeout >= 0 && command->timeout <= (command->exclusive ? 0 : INT64_MAX / 2);
     case DN_COMMAND_UNLOCK:
         return command->payload == 0 && !command->wants_reply && command->exclusive <= 1;
     case DN_COMMAND_CONFIRM:

@@ -64,7 +64,6 @@ int dn_compare_and_swap(const void *origin, const void *expected, void *result, 
         dn_window_note_stores(window);
         take_into_zone(window, place);
     } else {
-        dn_access_note_buffers(window, &access);
         dn_remote_swap(window, &access, values);
     }
     return MPI_SUCCESS;

@@ -15,7 +15,7 @@ typedef enum {
     DN_COMMAND_ACCUMULATE, /* one piece */
     DN_COMMAND_SWAP,
     DN_COMMAND_DESCRIBE, /* the payload is a datatype, for a slot of the shelf */
-    DN_COMMAND_LOCK,
+    DN_COMMAND_LOCK,     /* the reply is one byte: 1 if it is granted, and 0 if it has timed out */
     DN_COMMAND_UNLOCK,
     DN_COMMAND_CONFIRM, /* the reply is one byte, or empty when an access has been refused since the last */
 } dn_command_kind;
@@ -30,7 +30,11 @@ typedef struct {
         uint8_t slot;      /* of a derived type */
     };
     uint8_t wants_reply; /* 0 or 1 */
-    dn_count offset, count;
+    dn_count offset;
+    union {
+        dn_count count;
+        int64_t timeout; /* of a lock, as in dn_claim */
+    };
     size_t first, bytes; /* the packed bytes of the target's buffer that it concerns */
     size_t payload;
 } dn_command;
@@ -57,9 +61,9 @@ typedef struct {
     /* As its origin, under dn_remote's lock. Commands are counted by their weight: see origin.c. */
     _Atomic uint64_t issued, completed;
     uint64_t confirmation;        /* `issued` after the last DN_COMMAND_CONFIRM */
-    uint64_t grant;               /* `issued` after the confirmation of the last lock */
     _Atomic uint64_t last_direct; /* `issued` after the last transfer by RMA */
     bool needs_confirmation;
+    uint8_t lock_reply;
     atomic_bool was_refused;
     dn_shelf described;
     struct dn_outbox *outbox; /* NULL while nothing is in flight */

@@ -34,12 +34,8 @@ int dn_epoch_admit(dn_window *window, int rank)
     }
 
     dn_lock_acquire(&window->lock);
-    if (target->state == DN_TARGET_LOCK_DEFERRED) {
-        dn_remote_lock(window, rank, false);
-        target->state = DN_TARGET_SHARED;
-    } else if (window->epoch == DN_EPOCH_AFTER_FENCE) {
+    if (window->epoch == DN_EPOCH_AFTER_FENCE)
         window->epoch = DN_EPOCH_FENCE;
-    }
     dn_lock_release(&window->lock);
     if (!dn_target_is_open(window, target))
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch is open on rank %d: use a fence, a start or a lock",

@@ -15,7 +15,7 @@ int dn_window_complete(dn_window *window);
 /* MPI_Win_test, or with a null `flag` MPI_Win_wait. */
 int dn_window_wait(dn_window *window, int *flag);
 
-/* Passive target: passive.c. */
+/* Passive target: passive.c and lock_all.c. */
 int dn_window_lock(dn_window *window, int rank, int type, int assertions);
 int dn_window_unlock(dn_window *window, int rank);
 int dn_window_lock_all(dn_window *window, int assertions);
@@ -42,9 +42,15 @@ DN_INLINE bool dn_target_is_open(const dn_window *window, const dn_target *targe
 
 DN_INLINE bool dn_target_is_locked(const dn_target *target)
 {
-    dn_target_state state = target->state;
-    return state >= DN_TARGET_UNCHECKED || state == DN_TARGET_LOCK_DEFERRED;
+    return target->state >= DN_TARGET_UNCHECKED;
 }
+
+/* Takes the lock of any target. False if the timeout, which is as in dn_claim, has run out. */
+bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t timeout);
+
+/* Gives up the lock that the target's state says this rank has, if any. Accesses need not have finished:
+ * those on the spot have, and rma/remote.h keeps the others before the unlock. */
+void dn_epoch_release_lock(dn_window *window, int rank);
 
 /* Finishes the accesses to a rank, or to DN_ALL_TARGETS: see dn_remote_flush. */
 int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally);
@@ -67,6 +73,14 @@ DN_INLINE bool dn_window_skip_poll(dn_window *window)
 
 /* Counts such a call, and when it is time makes progress and gives a crowded core away. */
 void dn_window_poll(dn_window *window);
+
+/* A process that only watches its own memory must still serve those who would change it. */
+static inline void dn_window_keep_moving(dn_window *window)
+{
+    if (window->remote)
+        dn_progress();
+    dn_window_poll(window);
+}
 
 /* Whether a flush has nothing to do. Atomic instructions are finished when they return, so after those alone
  * it needs no fence. Any rank may be asked about. */

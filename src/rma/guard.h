@@ -7,10 +7,10 @@
 
 typedef struct {
     /* The lock of MPI_Win_lock: see rma/lock.h. */
-    _Alignas(DN_APART) atomic_int holders; /* how many share it, or -1 while one has it alone */
-    atomic_int waiters;
-    atomic_uint turns;  /* how often a waiter has got it */
-    atomic_int awaited; /* how many locks, at any rank, the owner's process waits for */
+    _Alignas(DN_APART) _Atomic uint64_t lock; /* who has it, and how many wait */
+    atomic_uint next_ticket, now_serving;     /* the queue of writers */
+    _Atomic int64_t gate;                     /* until when new readers are held back */
+    atomic_int awaited;                       /* how many locks, at any rank, the owner's process waits for */
 
     /* What makes accumulates atomic: see rma/update.h. */
     _Alignas(DN_APART) atomic_bool updating;

@@ -1,107 +1,157 @@
-/* rma/lock.c: a readers-writer lock that processes share.
+/* rma/lock.c: a phase-fair readers-writer lock that processes share.
  *
- * Every access is sequentially consistent: a waiter is counted before it looks at the lock, and a releaser
- * opens it before it looks at the count, so one of them sees the other. */
+ * Every access is sequentially consistent. A waiter raises its process's `awaited` before it enters the lock
+ * word, so a releaser that finds it in the word also finds whom to wake. */
 #include "rma/lock.h"
 
 #include "p2p/aside.h"
 #include "p2p/progress.h"
 
-enum {
-    HELD_ALONE = -1,
-    /* Long enough for a sleeping waiter to wake, and for short epochs to end. */
-    YIELDING_NANOSECONDS = 2 * 1000 * 1000,
-};
+/* The lock word has three counts, each given here by its unit, and two flags. A rank is counted once. */
+#define COUNT_LIMIT (UINT64_C(1) << 20)
+#define READER UINT64_C(1)
+#define WAITING_READER (READER * COUNT_LIMIT)
+#define WAITING_WRITER (WAITING_READER * COUNT_LIMIT)
+#define WRITER (WAITING_WRITER * COUNT_LIMIT)
+#define PHASE (WRITER * 2) /* changes when a writer hands the lock to the waiting readers */
 
-static bool try_take(dn_guard *guard, bool exclusive)
+/* The low bits of the gate's time count how often it has been closed for the first waiting writer. */
+enum { CLOSINGS = 63 };
+
+static uint64_t count_of(uint64_t word, uint64_t unit)
 {
-    int holders = atomic_load(&guard->holders);
-    while (exclusive ? holders == 0 : holders != HELD_ALONE)
-        if (atomic_compare_exchange_weak(&guard->holders, &holders, exclusive ? HELD_ALONE : holders + 1))
+    return word / unit % COUNT_LIMIT;
+}
+
+static bool take_unless_contended(dn_guard *guard, bool exclusive)
+{
+    uint64_t obstacles = exclusive ? ~PHASE : WRITER | (COUNT_LIMIT - 1) * WAITING_WRITER;
+    for (uint64_t word = guard->lock; !(word & obstacles);)
+        if (atomic_compare_exchange_weak(&guard->lock, &word, word + (exclusive ? WRITER : READER)))
             return true;
     return false;
 }
 
-static bool keeps_yielding(dn_guard *guard, dn_claim *claim)
+/* Closes the gate if it has been open for long enough. Gives the time at which it opens, or has opened. */
+static int64_t come_to_gate(dn_guard *guard)
 {
-    if (atomic_load(&guard->waiters) == 0)
-        return false;
-    if (claim->stage == DN_CLAIM_NEW) {
-        claim->turn = atomic_load(&guard->turns);
-        claim->deadline = dn_now() + YIELDING_NANOSECONDS;
+    int64_t now = dn_now(), gate = guard->gate, closed_again;
+    do {
+        int64_t closings = gate & CLOSINGS, next_length = DN_FIRST_LOCK_TIMEOUT << closings;
+        if (now < gate + next_length / 2)
+            return gate;
+        closed_again = ((now + next_length) & ~(int64_t)CLOSINGS) + closings + 1;
+    } while (!atomic_compare_exchange_weak(&guard->gate, &gate, closed_again));
+    return closed_again;
+}
+
+static void start_waiting(dn_guard *guard, dn_claim *claim)
+{
+    if (claim->exclusive) {
+        claim->ticket = atomic_fetch_add(&guard->next_ticket, 1);
+        atomic_fetch_add(&guard->lock, WAITING_WRITER);
+        return;
     }
-    dn_back_off(&claim->tries);
-    return atomic_load(&guard->turns) == claim->turn && dn_now() < claim->deadline;
+    uint64_t word = atomic_fetch_add(&guard->lock, WAITING_READER);
+    claim->phase = word & PHASE;
+    claim->gate_opens = dn_now();
+    if (count_of(word, READER) > 0 && count_of(word, WAITING_WRITER) > 0) {
+        int64_t opens = come_to_gate(guard);
+        claim->gate_opens = dn_max(claim->gate_opens, opens);
+    }
+}
+
+static dn_claim_stage press_as_writer(dn_guard *guard, const dn_claim *claim)
+{
+    if (guard->now_serving != claim->ticket)
+        return DN_CLAIM_WAITING;
+    for (uint64_t word = guard->lock; !(word & WRITER) && count_of(word, READER) == 0;)
+        if (atomic_compare_exchange_weak(&guard->lock, &word, word - WAITING_WRITER + WRITER)) {
+            guard->gate = 0;
+            guard->now_serving = claim->ticket + 1;
+            return DN_CLAIM_GRANTED;
+        }
+    return DN_CLAIM_WAITING;
+}
+
+/* Only a reader that has the lock can depend on a new one. Without such, a waiting writer goes first. */
+static bool may_read(uint64_t word, const dn_claim *claim)
+{
+    if (word & WRITER)
+        return false;
+    return count_of(word, WAITING_WRITER) == 0 ||
+           (count_of(word, READER) > 0 && dn_deadline_has_passed(claim->gate_opens));
+}
+
+static dn_claim_stage press_as_reader(dn_guard *guard, const dn_claim *claim)
+{
+    for (uint64_t word = guard->lock; (bool)(word & PHASE) == claim->phase;) {
+        bool enters = may_read(word, claim);
+        if (!enters && !(claim->timeout && dn_deadline_has_passed(claim->gate_opens + claim->timeout)))
+            return DN_CLAIM_WAITING;
+        if (atomic_compare_exchange_weak(&guard->lock, &word, word - WAITING_READER + (enters ? READER : 0)))
+            return enters ? DN_CLAIM_GRANTED : DN_CLAIM_TIMED_OUT;
+    }
+    return DN_CLAIM_GRANTED;
 }
 
 dn_claim_stage dn_claim_press(dn_window *window, dn_claim *claim)
 {
     dn_guard *guard = window->targets[claim->rank].guard, *own = dn_window_own_target(window)->guard;
-    if (claim->stage != DN_CLAIM_WAITING) {
-        if (keeps_yielding(guard, claim))
-            return claim->stage = DN_CLAIM_YIELDING;
-        if (try_take(guard, claim->exclusive))
+    if (claim->stage == DN_CLAIM_NEW) {
+        if (take_unless_contended(guard, claim->exclusive))
             return claim->stage = DN_CLAIM_GRANTED;
-        atomic_fetch_add(&own->awaited, 1);
-        atomic_fetch_add(&guard->waiters, 1);
+        own->awaited++;
+        start_waiting(guard, claim);
     }
-    if (!try_take(guard, claim->exclusive))
-        return claim->stage = DN_CLAIM_WAITING;
-    atomic_fetch_add(&guard->turns, 1);
-    atomic_fetch_sub(&guard->waiters, 1);
-    atomic_fetch_sub(&own->awaited, 1);
-    return claim->stage = DN_CLAIM_GRANTED;
+    claim->stage = claim->exclusive ? press_as_writer(guard, claim) : press_as_reader(guard, claim);
+    if (claim->stage != DN_CLAIM_WAITING)
+        own->awaited--;
+    return claim->stage;
 }
 
-void dn_target_lock(dn_window *window, int rank, bool exclusive)
+static DN_NOINLINE bool wait_for_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
 {
-    dn_claim claim = {.rank = rank, .exclusive = exclusive};
-    for (dn_waiter waiter = {0}; dn_claim_press(window, &claim) != DN_CLAIM_GRANTED;) {
-        if (claim.stage == DN_CLAIM_YIELDING)
-            dn_progress();
-        else
-            dn_progress_or_pause_for(dn_need_deed(NULL, "unlock the window"), &waiter);
-    }
+    dn_claim claim = {.rank = rank, .exclusive = exclusive, .timeout = timeout};
+    dn_wait_for(dn_need_deed(NULL, "unlock the window"), dn_claim_press(window, &claim) != DN_CLAIM_WAITING);
+    return claim.stage == DN_CLAIM_GRANTED;
+}
+
+bool dn_target_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+{
+    return dn_likely(take_unless_contended(window->targets[rank].guard, exclusive)) ||
+           wait_for_lock(window, rank, exclusive, timeout);
+}
+
+/* These two say whether a waiter can now go on. */
+static bool leave_as_reader(dn_guard *guard)
+{
+    uint64_t word = atomic_fetch_sub(&guard->lock, READER);
+    return count_of(word, WAITING_WRITER) > 0 && count_of(word, READER) == 1;
+}
+
+static bool leave_as_writer(dn_guard *guard)
+{
+    uint64_t word = guard->lock, next;
+    do {
+        uint64_t readers = count_of(word, WAITING_READER);
+        next = word - WRITER;
+        if (readers > 0)
+            next = (next - readers * WAITING_READER + readers * READER) ^ PHASE;
+    } while (!atomic_compare_exchange_weak(&guard->lock, &word, next));
+    return next & ~PHASE;
+}
+
+static DN_NOINLINE void wake_waiters(dn_window *window)
+{
+    for (int rank = 0; rank < window->comm->size; rank++)
+        if (window->targets[rank].guard && window->targets[rank].guard->awaited > 0)
+            dn_aside_wake(dn_comm_peer(window->comm, rank));
 }
 
 void dn_target_unlock(dn_window *window, int rank, bool exclusive)
 {
     dn_guard *guard = window->targets[rank].guard;
-    int mine = exclusive ? HELD_ALONE : 1;
-    if (atomic_fetch_sub(&guard->holders, mine) != mine || atomic_load(&guard->waiters) == 0)
-        return;
-    for (int other = 0; other < window->comm->size; other++)
-        if (window->targets[other].guard && atomic_load(&window->targets[other].guard->awaited) > 0)
-            dn_aside_wake(dn_comm_peer(window->comm, other));
-}
-
-/* Gives the first rank whose lock is held alone, having taken those before it, or else the window's size. */
-static int share_in_order(dn_window *window, int held)
-{
-    int rank = 0;
-    for (; rank < window->comm->size; rank++) {
-        dn_guard *guard = window->targets[rank].guard;
-        if (rank == held || !guard)
-            continue;
-        for (dn_claim claim = {0}; keeps_yielding(guard, &claim);)
-            claim.stage = DN_CLAIM_YIELDING;
-        if (!try_take(guard, false))
-            break;
-    }
-    return rank;
-}
-
-/* Holds nothing while it waits: whoever has one lock alone may need another before letting go. */
-void dn_targets_lock_all(dn_window *window)
-{
-    for (int held = window->comm->rank;;) {
-        dn_target_lock(window, held, false);
-        int blocked = share_in_order(window, held);
-        if (blocked == window->comm->size)
-            return;
-        for (int rank = 0; rank < window->comm->size; rank++)
-            if ((rank < blocked && window->targets[rank].guard) || rank == held)
-                dn_target_unlock(window, rank, false);
-        held = blocked;
-    }
+    if (dn_unlikely(exclusive ? leave_as_writer(guard) : leave_as_reader(guard)))
+        wake_waiters(window);
 }

@@ -1,32 +1,38 @@
 /* rma/lock.h: the lock of MPI_Win_lock, on a target whose guard is in this process.
  *
- * A newcomer lets those who already wait go first, so that ranks which poll under the lock starve nobody.
- * But it does so only for a moment: a holder may be waiting for this very newcomer to share the lock. */
+ * Writers, who want it alone, get it in the order in which they came. A writer that unlocks hands it to all
+ * readers that wait, so writers starve no reader.
+ *
+ * Nor do readers starve a writer: while one waits, new readers are held back at a gate, until those that have
+ * the lock are gone. But one of these may itself be waiting for a new reader. So the gate opens again after
+ * a time, and stays open as long as it was closed. Each closing lasts twice as long as the one before, and
+ * soon outlasts the readers' epochs. Readers that depend on each other take at most three times as long.
+ *
+ * tests/models/window_lock.pml is a model of this. */
 #pragma once
 
+#include "base/wait.h"
 #include "rma/window.h"
 
-typedef enum {
-    DN_CLAIM_NEW,
-    DN_CLAIM_YIELDING, /* try again without sleeping */
-    DN_CLAIM_WAITING,  /* try again when this process's bell rings */
-    DN_CLAIM_GRANTED,
-} dn_claim_stage;
+/* Long enough for a sleeping waiter to wake, and for short epochs to end. */
+#define DN_FIRST_LOCK_TIMEOUT (2 * DN_MILLISECOND)
 
-/* One attempt to take a lock. Set the first two members, and zero the rest. */
+typedef enum { DN_CLAIM_NEW, DN_CLAIM_WAITING, DN_CLAIM_GRANTED, DN_CLAIM_TIMED_OUT } dn_claim_stage;
+
+/* One attempt to take a lock. Set the first three members, and zero the rest. */
 typedef struct {
     int rank;
     bool exclusive;
+    int64_t timeout; /* in nanoseconds, not counting a wait at the gate. Only for readers; 0 is none */
     dn_claim_stage stage;
-    unsigned turn, tries;
-    int64_t deadline;
+    unsigned ticket;    /* a writer's place in the queue */
+    bool phase;         /* of the lock word when a reader came */
+    int64_t gate_opens; /* for a reader */
 } dn_claim;
 
-/* Never blocks. A claim must be pressed until it is granted. */
+/* Never blocks. While the claim waits, press it again in each round of progress. */
 dn_claim_stage dn_claim_press(dn_window *window, dn_claim *claim);
 
-void dn_target_lock(dn_window *window, int rank, bool exclusive);
+/* False if the timeout, which is as in dn_claim, has run out. */
+bool dn_target_lock(dn_window *window, int rank, bool exclusive, int64_t timeout);
 void dn_target_unlock(dn_window *window, int rank, bool exclusive);
-
-/* Shares the lock of every target whose guard is in this process. */
-void dn_targets_lock_all(dn_window *window);

@@ -303,7 +303,6 @@ static bool start_directly(const dn_window *window, const dn_access *access, dn_
     return dn_remote_read_start(request, peer, dn_buffer_start(access->result), place, access->bytes);
 }
 
-/* RMA does not queue behind a lock as commands do, so it is refused until the lock has been granted. */
 static bool go_directly(dn_window *window, const dn_access *access)
 {
     dn_conduit *conduit = &window->remote->conduits[access->rank];
@@ -312,7 +311,7 @@ static bool go_directly(dn_window *window, const dn_access *access)
     it->request = access->request;
 
     dn_lock_acquire(&window->remote->lock);
-    bool started = conduit->completed >= conduit->grant && start_directly(window, access, &it->sending);
+    bool started = start_directly(window, access, &it->sending);
     if (started) {
         follow(window, access->rank, it);
         conduit->last_direct = conduit->issued;
@@ -349,16 +348,29 @@ void dn_remote_swap(dn_window *window, const dn_access *access, const void *valu
     issue_access(window, access, it);
 }
 
-void dn_remote_lock(dn_window *window, int rank, bool exclusive)
+static void await_issued(const dn_window *window, int rank)
 {
-    dn_conduit *conduit = &window->remote->conduits[rank];
+    const dn_conduit *conduit = &window->remote->conduits[rank];
+    uint64_t issued = conduit->issued;
+    dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, rank), "grant a lock or serve an access"),
+                conduit->completed >= issued);
+}
+
+void dn_remote_request_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+{
+    dn_command command = {
+        .kind = DN_COMMAND_LOCK, .exclusive = exclusive, .timeout = timeout, .wants_reply = true, .bytes = 1};
+    transfer *it = new_transfer(command, 0, 0);
+    it->destination.base = &window->remote->conduits[rank].lock_reply;
     dn_lock_acquire(&window->remote->lock);
-    issue(window, rank, new_transfer((dn_command){.kind = DN_COMMAND_LOCK, .exclusive = exclusive}, 0, 0));
-    if (window->targets[rank].entrance.is_exposed) {
-        confirm(window, rank);
-        conduit->grant = conduit->issued;
-    }
+    issue(window, rank, it);
     dn_lock_release(&window->remote->lock);
+}
+
+bool dn_remote_await_lock(dn_window *window, int rank)
+{
+    await_issued(window, rank);
+    return window->remote->conduits[rank].lock_reply;
 }
 
 void dn_remote_unlock(dn_window *window, int rank, bool exclusive)
@@ -386,9 +398,7 @@ int dn_remote_flush(dn_window *window, int rank, bool locally)
     int error = MPI_SUCCESS;
     for (rank = first; rank < end; rank++) {
         dn_conduit *conduit = &remote->conduits[rank];
-        uint64_t issued = conduit->issued;
-        dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, rank), "grant a lock or serve an access"),
-                    conduit->completed >= issued);
+        await_issued(window, rank);
         if (conduit->was_refused && atomic_exchange(&conduit->was_refused, false))
             error = dn_error_not_attached(rank);
     }

@@ -1,7 +1,4 @@
-/* rma/passive.c: epochs in which the target takes no part: locks and flushes.
- *
- * MPI_Win_lock returns with the lock held. So does MPI_Win_lock_all for the targets that are mapped; it asks
- * another for its lock only with the first access, so that ranks which never meet exchange nothing. */
+/* rma/passive.c: epochs in which the target takes no part: the lock of one target, and flushes. */
 #include "rma/epoch.h"
 #include "rma/lock.h"
 #include "rma/remote.h"
@@ -26,6 +23,14 @@ static int enter_lock_epoch(dn_window *window, int rank, dn_target_state state)
     return MPI_SUCCESS;
 }
 
+bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+{
+    if (window->targets[rank].guard)
+        return dn_target_lock(window, rank, exclusive, timeout);
+    dn_remote_request_lock(window, rank, exclusive, timeout);
+    return dn_remote_await_lock(window, rank);
+}
+
 int dn_window_lock(dn_window *window, int rank, int type, int assertions)
 {
     if (type != MPI_LOCK_EXCLUSIVE && type != MPI_LOCK_SHARED)
@@ -39,19 +44,12 @@ int dn_window_lock(dn_window *window, int rank, int type, int assertions)
     dn_lock_acquire(&window->lock);
     int error = enter_lock_epoch(window, rank, unchecked ? DN_TARGET_UNCHECKED : state);
     dn_lock_release(&window->lock);
-    if (error || unchecked)
-        return error;
-    if (window->targets[rank].guard) {
-        dn_target_lock(window, rank, exclusive);
-        return MPI_SUCCESS;
-    }
-    dn_remote_lock(window, rank, exclusive);
-    return dn_remote_flush(window, rank, false);
+    if (!error && !unchecked)
+        dn_epoch_take_lock(window, rank, exclusive, 0);
+    return error;
 }
 
-/* Accesses need not have finished: those on the spot have, and rma/remote.h keeps the others before the
- * unlock. */
-static void release(dn_window *window, int rank)
+void dn_epoch_release_lock(dn_window *window, int rank)
 {
     dn_target *target = &window->targets[rank];
     dn_target_state state = target->state;
@@ -63,14 +61,6 @@ static void release(dn_window *window, int rank)
         dn_remote_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
 }
 
-/* A process that only watches its own memory must still serve those who would change it. */
-static void keep_moving(dn_window *window)
-{
-    if (window->remote)
-        dn_progress();
-    dn_window_poll(window);
-}
-
 int dn_window_unlock(dn_window *window, int rank)
 {
     if (rank == MPI_PROC_NULL)
@@ -78,7 +68,7 @@ int dn_window_unlock(dn_window *window, int rank)
     dn_try(check_locked(window, rank));
     if (window->epoch != DN_EPOCH_LOCK)
         return dn_error(MPI_ERR_RMA_SYNC, "rank %d was locked by MPI_Win_lock_all", rank);
-    release(window, rank);
+    dn_epoch_release_lock(window, rank);
     int error = dn_epoch_finish_accesses(window, rank, false);
 
     dn_lock_acquire(&window->lock);
@@ -86,49 +76,8 @@ int dn_window_unlock(dn_window *window, int rank)
     if (--window->locked_targets == 0)
         atomic_store_explicit(&window->epoch, DN_EPOCH_NONE, memory_order_release);
     dn_lock_release(&window->lock);
-    keep_moving(window);
+    dn_window_keep_moving(window);
     return error;
-}
-
-static void set_all_targets(dn_window *window, dn_target_state state)
-{
-    for (int rank = 0; rank < window->comm->size; rank++)
-        atomic_store_explicit(&window->targets[rank].state, state, memory_order_release);
-}
-
-int dn_window_lock_all(dn_window *window, int assertions)
-{
-    dn_try(dn_epoch_check_assertions(assertions));
-    dn_try(dn_epoch_check_none(window));
-    if (assertions & MPI_MODE_NOCHECK) {
-        set_all_targets(window, DN_TARGET_UNCHECKED);
-    } else {
-        dn_targets_lock_all(window);
-        for (int rank = 0; rank < window->comm->size; rank++) {
-            dn_target *target = &window->targets[rank];
-            atomic_store_explicit(&target->state, target->guard ? DN_TARGET_SHARED : DN_TARGET_LOCK_DEFERRED,
-                                  memory_order_release);
-        }
-    }
-    window->epoch = DN_EPOCH_LOCK_ALL;
-    return MPI_SUCCESS;
-}
-
-int dn_window_unlock_all(dn_window *window)
-{
-    if (window->epoch != DN_EPOCH_LOCK_ALL)
-        return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
-    /* The locks here also protect buffers that lie in the window. Without such, they go first: whoever holds
-     * up an access may be waiting for one of them. */
-    int early = window->lends_memory ? dn_epoch_finish_accesses(window, DN_ALL_TARGETS, true) : MPI_SUCCESS;
-    window->lends_memory = false;
-    for (int rank = 0; rank < window->comm->size; rank++)
-        release(window, rank);
-    int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
-    set_all_targets(window, DN_TARGET_CLOSED);
-    window->epoch = DN_EPOCH_NONE;
-    keep_moving(window);
-    return error ? error : early;
 }
 
 int dn_window_flush(dn_window *window, int rank, bool locally)
@@ -136,7 +85,7 @@ int dn_window_flush(dn_window *window, int rank, bool locally)
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
     dn_try(check_locked(window, rank));
-    keep_moving(window);
+    dn_window_keep_moving(window);
     return dn_epoch_finish_accesses(window, rank, locally);
 }
 
@@ -145,12 +94,12 @@ int dn_window_flush_all(dn_window *window, bool locally)
     dn_epoch epoch = window->epoch;
     if (epoch != DN_EPOCH_LOCK && epoch != DN_EPOCH_LOCK_ALL)
         return dn_error(MPI_ERR_RMA_SYNC, "no rank is locked");
-    keep_moving(window);
+    dn_window_keep_moving(window);
     return dn_epoch_finish_accesses(window, DN_ALL_TARGETS, locally);
 }
 
 void dn_window_sync(dn_window *window)
 {
-    keep_moving(window);
+    dn_window_keep_moving(window);
     atomic_thread_fence(memory_order_seq_cst);
 }

@@ -27,9 +27,12 @@ void dn_remote_access(dn_window *window, const dn_access *access);
 /* `values` is as for dn_update_swap, and is copied. */
 void dn_remote_swap(dn_window *window, const dn_access *access, const void *values);
 
-/* The target serves nothing that follows a lock until it has granted it, so locking never waits. Unlocking
- * waits only for transfers by RMA. */
-void dn_remote_lock(dn_window *window, int rank, bool exclusive);
+/* Await each request before anything else is issued to that target. False if the timeout, which is as in
+ * dn_claim, has run out. */
+void dn_remote_request_lock(dn_window *window, int rank, bool exclusive, int64_t timeout);
+bool dn_remote_await_lock(dn_window *window, int rank);
+
+/* Waits only for transfers by RMA. */
 void dn_remote_unlock(dn_window *window, int rank, bool exclusive);
 
 /* Waits until what was issued to a rank, or to DN_ALL_TARGETS, has been served; or with `locally`, until its

@@ -18,7 +18,7 @@ typedef struct {
     dn_link link;
     dn_window *window;
     dn_command command;
-    enum { JOB_NEW, JOB_RECEIVING, JOB_LOCKING, JOB_REPLYING } stage;
+    enum { JOB_NEW, JOB_WAITING, JOB_REPLYING } stage;
     bool refused;
     dn_buffer memory;
     dn_claim claim;
@@ -62,7 +62,7 @@ static void start(job *it, const dn_conduit *conduit)
         require(dn_command_find_memory(command, it->window, described, &it->memory));
         it->refused = !dn_command_is_in_range(command, it->window, &it->memory);
     }
-    bool packs_reply = command->wants_reply && command->kind != DN_COMMAND_GET;
+    bool packs_reply = command->wants_reply && is_access(command) && command->kind != DN_COMMAND_GET;
     bool whole = dn_command_holds_payload(command);
     if (packs_reply || (!whole && command->kind != DN_COMMAND_PUT))
         it->bytes = dn_reallocate(it->bytes, command->payload + (packs_reply ? command->bytes : 0));
@@ -114,6 +114,11 @@ static dn_buffer perform(job *it, dn_conduit *conduit)
     case DN_COMMAND_DESCRIBE:
         take_description(it, &conduit->types);
         break;
+    case DN_COMMAND_LOCK: {
+        bool granted = it->claim.stage == DN_CLAIM_GRANTED;
+        conduit->locks[command->exclusive] += granted;
+        return dn_bytes(granted ? "\1" : "\0", 1);
+    }
     case DN_COMMAND_UNLOCK:
         if (conduit->locks[command->exclusive]-- == 0)
             dn_fatal("rank %d of a window has released a lock that it does not hold", command->origin);
@@ -128,27 +133,24 @@ static dn_buffer perform(job *it, dn_conduit *conduit)
     return dn_bytes(reply, command->bytes);
 }
 
-static dn_task_state advance_lock(job *it, dn_conduit *conduit)
+/* Whether the job has what it waits for: its lock, or its payload. */
+static bool is_ready(job *it)
 {
-    dn_claim_stage stage = dn_claim_press(it->window, &it->claim);
-    conduit->locks[it->claim.exclusive] += stage == DN_CLAIM_GRANTED;
-    return stage == DN_CLAIM_GRANTED   ? DN_TASK_DONE
-           : stage == DN_CLAIM_WAITING ? DN_TASK_IDLE
-                                       : DN_TASK_MOVED;
+    if (it->command.kind == DN_COMMAND_LOCK)
+        return dn_claim_press(it->window, &it->claim) != DN_CLAIM_WAITING;
+    return dn_request_is_complete(&it->message);
 }
 
 static dn_task_state advance_job(job *it, dn_conduit *conduit)
 {
     dn_comm *comm = it->window->comm;
-    if (it->stage == JOB_LOCKING)
-        return advance_lock(it, conduit);
     dn_task_state unfinished = DN_TASK_IDLE;
     if (it->stage == JOB_NEW) {
         start(it, conduit);
-        it->stage = JOB_RECEIVING;
+        it->stage = JOB_WAITING;
         unfinished = DN_TASK_MOVED;
     }
-    if (it->stage == JOB_RECEIVING && dn_request_is_complete(&it->message)) {
+    if (it->stage == JOB_WAITING && is_ready(it)) {
         dn_buffer reply = perform(it, conduit);
         if (it->command.wants_reply)
             dn_send_start(&it->message, &reply, dn_comm_peer(comm, it->command.origin),
@@ -193,10 +195,9 @@ static void take_command(server *self)
     dn_scope_retain(&it->window->scope);
     if (command->payload > 0 && dn_command_holds_payload(command))
         it->bytes = dn_duplicate(self->inbox.bytes + sizeof *command, command->payload);
-    if (command->kind == DN_COMMAND_LOCK) {
-        it->stage = JOB_LOCKING;
-        it->claim = (dn_claim){.rank = it->window->comm->rank, .exclusive = command->exclusive};
-    }
+    if (command->kind == DN_COMMAND_LOCK)
+        it->claim = (dn_claim){
+            .rank = it->window->comm->rank, .exclusive = command->exclusive, .timeout = command->timeout};
 
     dn_conduit *conduit = &it->window->remote->conduits[command->origin];
     if (dn_list_is_empty(&conduit->jobs))

@@ -18,7 +18,6 @@
 typedef enum {
     DN_TARGET_CLOSED,
     DN_TARGET_AWAITING_POST, /* in the group of MPI_Win_start, but not yet known to have posted */
-    DN_TARGET_LOCK_DEFERRED, /* under MPI_Win_lock_all, but not asked for its lock before the first access */
     DN_TARGET_STARTED,
     DN_TARGET_UNCHECKED, /* locked with MPI_MODE_NOCHECK, which takes no lock */
     DN_TARGET_SHARED,
@@ -58,8 +57,7 @@ typedef struct dn_window {
     unsigned mapped_targets; /* all of them in an allocated or shared window on one machine, and else 0 */
 
     _Atomic dn_epoch epoch;
-    atomic_bool needs_flush;  /* there may be plain stores that no fence has followed */
-    atomic_bool lends_memory; /* as a buffer, to an access under MPI_Win_lock_all that may be in flight */
+    atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
     atomic_uint calls_until_poll;
     int locked_targets;                   /* by MPI_Win_lock */
     struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */

@@ -24,6 +24,8 @@ class RightPrograms(JobTest):
             "slow_child": 2,
             "message_outlives_communicator": 1,
             "session_after_finalize": 2,
+            "reader_held_back_by_itself": 3,
+            "reader_held_back_by_the_target": 3,
         }
         jobs = [self.begin(*on_one_machine(size), SLOW, name) for name, size in sizes.items()]
         for name in ("late_client", "slow_client"):

@@ -21,7 +21,7 @@ def search(model: str, switches: tuple[str, ...]) -> str:
         for command in (
             ["spin", *(f"-D{switch}" for switch in switches), "-a", source],
             ["cc", "-w", "-DSAFETY", "-DNOFAIR", "-o", "pan", "pan.c"],
-            ["./pan", "-n", "-w20"],
+            ["./pan", "-n", "-w20", "-m500000"],
         ):
             result = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
             if result.returncode != 0:
@@ -75,3 +75,17 @@ class Models(unittest.TestCase):
     def test_faults_of_a_full_queue_are_found(self) -> None:
         self.fails("room", "asleep[", "FAULT_NO_LOOK_AFTER_ASKING")
         self.fails("room", "asleep[", "FAULT_RINGS_ONLY_ITSELF", "SHARED_BIT")
+
+    def test_a_window_lock_passes_nobody_over_and_leaves_nobody_asleep(self) -> None:
+        self.holds("window_lock")
+        for program in ("GATE_STAYS_CLOSED", "DEPENDENT", "LOCK_ALL"):
+            self.holds("window_lock", program)
+
+    def test_faults_of_a_window_lock_are_found(self) -> None:
+        self.fails("window_lock", "passed[", "FAULT_WRITERS_RACE")
+        self.fails("window_lock", "passed[", "FAULT_NOT_HANDED_TO_READERS")
+        self.fails("window_lock", "passed[", "FAULT_READERS_IGNORE_WRITERS", "GATE_STAYS_CLOSED")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_PHASE_KEPT")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_AWAITED_TOO_LATE")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_GATE_NEVER_OPENS", "DEPENDENT")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_LOCK_ALL_KEEPS_ITS_LOCKS", "LOCK_ALL")

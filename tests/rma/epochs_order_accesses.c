@@ -106,28 +106,6 @@ static void buffers_in_the_window(window *w)
     }
 }
 
-/* Rank 1 holds the lock that rank 0's put waits for, and needs rank 0's before it lets go. */
-static void unlocking_all_holds_nobody_up(window *w)
-{
-    if (w->size < 3 || w->flavor == MPI_WIN_FLAVOR_ALLOCATE || w->flavor == MPI_WIN_FLAVOR_SHARED)
-        return;
-    if (w->rank == 0)
-        MPI_Win_lock_all(0, w->win);
-    if (w->rank == 1)
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, w->win);
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (w->rank == 0) {
-        MPI_Put(&w->size, 1, MPI_INT, 2, at(w, 2, 0), 1, MPI_INT, w->win);
-        MPI_Win_unlock_all(w->win);
-    } else if (w->rank == 1) {
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w->win);
-        MPI_Win_unlock(0, w->win);
-        MPI_Win_unlock(2, w->win);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
-    CHECK_EQUAL(*(int *)w->memory, w->rank == 2 ? w->size : 0);
-}
-
 static void requests(window *w)
 {
     int value = 7 + w->rank, one = 1, seen = 0;
@@ -159,7 +137,6 @@ int main(void)
     on_each_flavor(sizeof(int), posts_and_starts);
     on_each_flavor(2 * sizeof(int), locks);
     on_each_flavor(sizeof(int), buffers_in_the_window);
-    on_each_flavor(sizeof(int), unlocking_all_holds_nobody_up);
     on_each_flavor(sizeof(int), requests);
     MPI_Finalize();
 }

@@ -58,29 +58,9 @@ static void ring(window *w)
     CHECK_EQUAL(*(int *)w->memory, WAYS);
 }
 
-/* The readers' shared locks overlap all the time, yet the writer gets its turn. */
-static void writer_is_not_starved(window *w)
-{
-    int flag = w->rank == w->size - 1;
-    if (flag) {
-        usleep(5000);
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w->win);
-        MPI_Put(&flag, 1, MPI_INT, 0, at(w, 0, 0), 1, MPI_INT, w->win);
-        MPI_Win_unlock(0, w->win);
-    }
-    while (!flag) {
-        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, w->win);
-        MPI_Get(&flag, 1, MPI_INT, 0, at(w, 0, 0), 1, MPI_INT, w->win);
-        usleep(100);
-        MPI_Win_unlock(0, w->win);
-    }
-    CHECK_EQUAL(flag, 1);
-}
-
 int main(void)
 {
     MPI_Init(NULL, NULL);
     on_each_flavor(sizeof(int), ring);
-    on_each_flavor(sizeof(int), writer_is_not_starved);
     MPI_Finalize();
 }

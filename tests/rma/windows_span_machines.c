@@ -38,7 +38,7 @@ static void allocated_memory_is_mapped_on_its_machine(void)
     window_close(&w);
 }
 
-/* MPI_Win_lock_all may return before it has a far rank's lock, but no access may pass that lock. */
+/* The network's RMA knows nothing of locks, yet it may not pass one. */
 static void accesses_wait_for_the_lock(window *w)
 {
     static int got[WORDS];

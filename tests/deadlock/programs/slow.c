@@ -236,6 +236,42 @@ static void all_sorts(void)
     receive(0, 7, WORLD);
 }
 
+/* Rank 0 shares its lock throughout, so rank 1 waits for it, and rank 2 is held back for ever longer. */
+static void reader_held_back(MPI_Win window)
+{
+    if (rank == 0)
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window);
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        receive(2, 0, WORLD);
+        MPI_Win_unlock(0, window);
+    } else if (rank == 1) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+        MPI_Win_unlock(0, window);
+    } else {
+        for (double end = MPI_Wtime() + 3; MPI_Wtime() < end; usleep(1000)) {
+            MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window);
+            MPI_Win_unlock(0, window);
+        }
+        send_to(0, WORLD);
+    }
+    MPI_Win_free(&window);
+}
+
+static void reader_held_back_by_itself(void)
+{
+    MPI_Win window;
+    MPI_Win_allocate(4, 4, MPI_INFO_NULL, WORLD, &(void *){0}, &window);
+    reader_held_back(window);
+}
+
+static void reader_held_back_by_the_target(void)
+{
+    MPI_Win window;
+    MPI_Win_create(data, 4, 4, MPI_INFO_NULL, WORLD, &window);
+    reader_held_back(window);
+}
+
 int main(int count, char **arguments)
 {
     static const test_case cases[] = {
@@ -251,6 +287,8 @@ int main(int count, char **arguments)
         CASE(slow_child, SINGLE),
         CASE(message_outlives_communicator, SINGLE),
         CASE(session_after_finalize, SINGLE),
+        CASE(reader_held_back_by_itself, SINGLE),
+        CASE(reader_held_back_by_the_target, SINGLE),
         CASE(stopped_rank, SINGLE),
         CASE(all_sorts, SINGLE),
         {0},

@@ -131,6 +131,18 @@ static void locks(void)
     MPI_Win_unlock(1 - rank, window);
 }
 
+static void lock_all_meets_a_kept_lock(void)
+{
+    MPI_Win window;
+    MPI_Win_create(data, 4, 4, MPI_INFO_NULL, WORLD, &window);
+    if (rank == 0)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Barrier(WORLD);
+    if (rank == 1)
+        MPI_Win_lock_all(0, window);
+    MPI_Barrier(WORLD);
+}
+
 static void never_posted(void)
 {
     MPI_Win window;
@@ -242,6 +254,7 @@ int main(int count, char **arguments)
         CASE(unreceived_at_finalize, SINGLE),
         CASE(after_a_slow_rank, SINGLE),
         CASE(locks, SINGLE),
+        CASE(lock_all_meets_a_kept_lock, SINGLE),
         CASE(never_posted, SINGLE),
         CASE(parents_and_children, SINGLE),
         CASE(connected_jobs, SINGLE),

@@ -198,7 +198,7 @@ void harness_seeds(void)
 {
     const dn_handle word = (dn_handle)(uintptr_t)MPI_INT;
     const dn_command confirm = {.kind = DN_COMMAND_CONFIRM, .wants_reply = 1, .bytes = 1};
-    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_LOCK, .exclusive = 1});
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_LOCK, .exclusive = 1, .wants_reply = 1});
     seed_accesses(PLAIN_WINDOW, word, 2, 8);
     seed_accesses(DYNAMIC_WINDOW, word, WINDOW_SIZE / 4, WINDOW_SIZE);
     seed_command(
