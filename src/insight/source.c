@@ -109,22 +109,6 @@ static void locate_by_address(const dn_site *site, dn_location *location)
                  *site->file ? site->file : "an unknown place");
 }
 
-/* addr2line answers with a function and a "file:line (remark)", and has "?" for what it does not know. */
-static void improve(dn_location *location, char *function, char *line)
-{
-    function[strcspn(function, "(\n")] = '\0';
-    char *colon = strrchr(line, ':');
-    long number = colon ? strtol(colon + 1, NULL, 10) : 0;
-    dn_location plain = *location;
-    if (number > 0) {
-        *colon = '\0';
-        snprintf(location->text, sizeof location->text, "%.100s:%ld%s%.120s", basename(line), number,
-                 *function ? " in " : "", function);
-    } else if (*function && *function != '?') {
-        snprintf(location->text, sizeof location->text, "%.120s (%.120s)", function, plain.text);
-    }
-}
-
 /* Gives what the command prints, or NULL. */
 static FILE *start_command(char *const words[], pid_t *child)
 {
@@ -145,20 +129,47 @@ static FILE *start_command(char *const words[], pid_t *child)
     return output;
 }
 
+static void end_command(FILE *output, pid_t child)
+{
+    fclose(output);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+}
+
+typedef struct {
+    uint64_t address;
+    dn_location *location;
+    char guess[121]; /* a function that addr2line has named without a line */
+} query;
+
 /* Sites of one file. */
 typedef struct {
     const char *file;
     int count;
-    char addresses[SITES_IN_A_RUN][sizeof "0x0123456789abcdef"];
-    dn_location *locations[SITES_IN_A_RUN];
+    query queries[SITES_IN_A_RUN];
 } run;
+
+/* addr2line answers with a function and a "file:line (remark)", and has "?" for what it does not know. */
+static void improve(query *site, char *function, char *line)
+{
+    function[strcspn(function, "(\n")] = '\0';
+    char *colon = strrchr(line, ':');
+    long number = colon ? strtol(colon + 1, NULL, 10) : 0;
+    if (number > 0) {
+        *colon = '\0';
+        snprintf(site->location->text, sizeof site->location->text, "%.100s:%ld%s%.120s", basename(line),
+                 number, *function ? " in " : "", function);
+    } else if (*function != '?') {
+        snprintf(site->guess, sizeof site->guess, "%s", function);
+    }
+}
 
 static void look_up(run *sites)
 {
     enum { FIXED_WORDS = 3 };
+    char addresses[SITES_IN_A_RUN][sizeof "0x0123456789abcdef"];
     char *words[FIXED_WORDS + SITES_IN_A_RUN + 1] = {"addr2line", "-Cfe", (char *)sites->file};
     for (int i = 0; i < sites->count; i++)
-        words[FIXED_WORDS + i] = sites->addresses[i];
+        sprintf(words[FIXED_WORDS + i] = addresses[i], "%#" PRIx64, sites->queries[i].address);
     pid_t child;
     FILE *output = start_command(words, &child);
     if (!output)
@@ -168,11 +179,45 @@ static void look_up(run *sites)
     for (int i = 0; i < sites->count && getline(&function, &function_room, output) > 0 &&
                     getline(&line, &line_room, output) > 0;
          i++)
-        improve(sites->locations[i], function, line);
+        improve(&sites->queries[i], function, line);
     free(function);
     free(line);
-    fclose(output);
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    end_command(output, child);
+}
+
+static void accept_guesses_within(run *sites, uint64_t start, uint64_t size)
+{
+    for (query *site = sites->queries; site < sites->queries + sites->count; site++) {
+        if (!*site->guess || site->address - start >= size)
+            continue;
+        dn_location plain = *site->location;
+        snprintf(site->location->text, sizeof plain.text, "%s (%.120s)", site->guess, plain.text);
+        *site->guess = '\0';
+    }
+}
+
+/* Without a line, addr2line names the last symbol before an address, however long before it that ends.
+ * readelf lists each symbol as "number: start size ...". */
+static void verify_guesses(run *sites)
+{
+    bool has_guesses = false;
+    for (int i = 0; i < sites->count; i++)
+        has_guesses |= *sites->queries[i].guess != '\0';
+    pid_t child;
+    FILE *output =
+        has_guesses ? start_command((char *[]){"readelf", "-sW", (char *)sites->file, NULL}, &child) : NULL;
+    if (!output)
+        return;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, output) > 0;) {
+        char *rest = strchr(line, ':');
+        if (rest && strstr(rest, " FUNC ")) {
+            uint64_t start = strtoull(rest + 1, &rest, 16);
+            accept_guesses_within(sites, start, strtoull(rest, NULL, 0));
+        }
+    }
+    free(line);
+    end_command(output, child);
 }
 
 void dn_sites_locate(size_t count, const dn_site sites[], dn_location locations[])
@@ -184,15 +229,17 @@ void dn_sites_locate(size_t count, const dn_site sites[], dn_location locations[
     for (size_t first = 0; first < count; first++) {
         if (done[first] || !*sites[first].file || !sites[first].address)
             continue;
-        run same = {.file = sites[first].file};
-        for (size_t i = first; i < count && same.count < SITES_IN_A_RUN; i++) {
-            if (strcmp(sites[i].file, same.file) != 0)
+        run *same = dn_new(run, 1);
+        same->file = sites[first].file;
+        for (size_t i = first; i < count && same->count < SITES_IN_A_RUN; i++) {
+            if (strcmp(sites[i].file, same->file) != 0)
                 continue;
-            snprintf(same.addresses[same.count], sizeof *same.addresses, "%#" PRIx64, sites[i].address);
-            same.locations[same.count++] = &locations[i];
+            same->queries[same->count++] = (query){.address = sites[i].address, .location = &locations[i]};
             done[i] = true;
         }
-        look_up(&same);
+        look_up(same);
+        verify_guesses(same);
+        free(same);
     }
     free(done);
 }

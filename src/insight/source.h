@@ -39,8 +39,8 @@ dn_site dn_site_of_this_call(dn_call call);
 typedef bool dn_source_finder(char *text, size_t room);
 void dn_source_set_finder(dn_source_finder *finder);
 
-/* "ring.c:12 in main"; without debugging information "main (ring+0x11c8)"; without symbols, or without
- * binutils' addr2line, "ring+0x11c8". */
+/* "ring.c:12 in main"; without debugging information "main (ring+0x11c8)"; outside all symbols, or
+ * without binutils, "ring+0x11c8". */
 typedef struct {
     char text[256];
 } dn_location;
