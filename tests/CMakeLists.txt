@@ -75,7 +75,24 @@ function(options_of_layout layout options_variable)
         --bind-to none ${exports} -x TEST_MACHINES=${layout} PARENT_SCOPE)
 endfunction()
 
+# The areas whose tests run once more through libfabric, and once more under the profile.
+set(core_areas coll comm datatype face io object op p2p processes rma runtime)
+
+# The line "/* KEY: 4 */" of a source, or else its first number of ranks, above 1 if it has one.
+function(second_run_ranks source key rank_counts ranks_variable)
+    read_marker(${source} ${key} chosen)
+    if(NOT rank_counts STREQUAL "1")
+        list(REMOVE_ITEM rank_counts 1)
+    endif()
+    if(NOT chosen AND rank_counts)
+        list(GET rank_counts 0 chosen)
+    endif()
+    list(REMOVE_ITEM chosen none)
+    set(${ranks_variable} "${chosen}" PARENT_SCOPE)
+endfunction()
+
 include(fabric.cmake)
+include(profile.cmake)
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
 foreach(source IN LISTS sources)
@@ -110,6 +127,7 @@ foreach(source IN LISTS sources)
         describe_test(${name} "${labels}")
     endforeach()
     add_fabric_test(${source} ${target} "${rank_counts}" "${labels}")
+    add_profile_test(${source} ${target} "${rank_counts}" "${labels}")
 endforeach()
 
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */programs/*.c)
@@ -149,6 +167,7 @@ endif()
 include(call/Tests.cmake)
 include(stress/Tests.cmake)
 add_dependencies(tests_cluster tests_launcher)
+add_dependencies(tests_check face_ignored_arguments_are_not_used)
 
 add_subdirectory(network/libfabric)
 add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)

@@ -1,29 +1,17 @@
 # Runs the C tests of MPI's own calls once more, with all their traffic through libfabric.
 
-set(fabric_areas coll comm datatype face io object op p2p processes rma runtime)
-
 # One skipped test stands for these, and for those with a layout of machines.
 if(NOT FABRIC_INCLUDE_DIR)
     add_test(NAME network/all COMMAND sh -c "echo 'Install libfabric-dev, and build again.'; exit 77")
     describe_test(network/all fabric)
 endif()
 
-# The line "/* fabric: 4 */" of a source, or else its first number of ranks above 1.
-function(fabric_ranks source rank_counts ranks_variable)
-    read_marker(${source} fabric chosen)
-    list(REMOVE_ITEM rank_counts 1)
-    if(NOT chosen AND rank_counts)
-        list(GET rank_counts 0 chosen)
-    endif()
-    list(REMOVE_ITEM chosen none)
-    set(${ranks_variable} "${chosen}" PARENT_SCOPE)
-endfunction()
-
 function(add_fabric_test source target rank_counts labels)
     cmake_path(GET source PARENT_PATH area)
-    fabric_ranks(${source} "${rank_counts}" ranks)
+    list(REMOVE_ITEM rank_counts 1)
+    second_run_ranks(${source} fabric "${rank_counts}" ranks)
     if(DUNLIN_SANITIZE OR NOT FABRIC_INCLUDE_DIR OR NOT ranks
-       OR NOT area IN_LIST fabric_areas OR "large" IN_LIST labels)
+       OR NOT area IN_LIST core_areas OR "large" IN_LIST labels)
         return()
     endif()
     string(REGEX REPLACE "\\.c$" "@fabric" name ${source})

@@ -48,12 +48,16 @@ ROOM_OF_STRING = dict.fromkeys(("comm_name", "type_name", "win_name"), "OBJECT_N
     "datarep": "DATAREP_STRING",
 }
 
-# The variables that the lengths and conditions of arrays of handles mention.
+# What the lengths and conditions of handles mention.
 DERIVED = {
     "peers": "count_peers(comm)",
     "indegree": "count_neighbors(comm, count_sources)",
     "outdegree": "count_neighbors(comm, count_destinations)",
     "at_root": "is_root_of(root, comm)",
+    "in_group": "(root >= 0)",
+    "takes_part": "(root != MPI_PROC_NULL)",
+    "is_at_root": "is_abi_root",
+    "is_no_op": "is_abi_no_op",
 }
 
 DIFFERING_TYPES = re.compile(rf"\b(?:{'|'.join([*HANDLE_TYPES, 'MPI_Status', 'MPI_F08_status'])})\b")
@@ -114,8 +118,8 @@ def _body(function: Function, worker: str) -> list[str]:
         source, target = (each.name for each in parameters)
         return [f'return copy_status(given_{source}, given_{target}, "MPI_{function.name}");']
 
-    arrays_last = sorted(parameters, key=lambda each: each.is_array)
-    converted = {each.name: _convert(each, function) for each in arrays_last}
+    dependent_last = sorted(parameters, key=_depends_on_others)
+    converted = {each.name: _convert(each, function) for each in dependent_last}
     arguments = [each.name if converted[each.name].before else f"given_{each.name}" for each in parameters]
     if function.takes_callbacks:
         arguments.append("&this_face")
@@ -130,11 +134,15 @@ def _body(function: Function, worker: str) -> list[str]:
     ]
 
 
+def _depends_on_others(parameter: Parameter) -> bool:
+    return parameter.is_array or (parameter.kind.family is Family.HANDLE and bool(parameter.condition))
+
+
 def _convert(parameter: Parameter, function: Function) -> Translation:
     """Defines a variable with the parameter's own name, unless the given value will do."""
     name, kind = parameter.name, parameter.kind
     if kind.family is Family.HANDLE:
-        return _handles(parameter, function) if parameter.is_array else _handle(parameter)
+        return _handles(parameter, function) if parameter.is_array else _handle(parameter, function)
     if kind.family is Family.ADDRESS:
         return Translation([f"void *{name} = from_abi_address(given_{name});"])
     if parameter.kind_name == "status":
@@ -185,15 +193,19 @@ def _hand_back(parameter: Parameter, value: str, given: str) -> str:
     return f"if ({value} == {null}) {given} = to_abi_{stem}({null});"
 
 
-def _handle(parameter: Parameter) -> Translation:
-    name = parameter.name
+def _handle(parameter: Parameter, function: Function) -> Translation:
+    """Converting a handle of Open MPI's follows a pointer, so one that is ignored is left alone."""
+    name, kind = parameter.name, parameter.kind
+    if parameter.condition:
+        value = f"{_in_own_terms(parameter.condition, function)} ? from_abi_{kind.stem}(given_{name}) : NULL"
+        return Translation([f"{kind.c_type} {name} = {value};"])
     after = [f"if ({name}) {{ {_hand_back(parameter, f'*{name}', f'*given_{name}')} }}"]
     changes = parameter.is_("out", "inout", "freed")
-    return Translation(_stand_in(parameter, parameter.kind.stem), after if changes else [])
+    return Translation(_stand_in(parameter, kind.stem), after if changes else [])
 
 
-def _length(parameter: Parameter, function: Function) -> str:
-    """C for how many of an array's elements count."""
+def _in_own_terms(code: str, function: Function) -> str:
+    """A length or condition of the table, over the variables of another ABI's entry point."""
     names = {each.name for each in function.parameters}
     addresses = {each.name for each in function.parameters if each.kind.family is Family.ADDRESS}
 
@@ -201,9 +213,14 @@ def _length(parameter: Parameter, function: Function) -> str:
         name = found[0].removeprefix("user_")
         return f"given_{name}" if name in names - addresses else DERIVED.get(name, name)
 
+    return re.sub(r"\w+", value, code)
+
+
+def _length(parameter: Parameter, function: Function) -> str:
+    """C for how many of an array's elements count."""
     length = parameter.length or function.parameters[0].name
     conditions = [parameter.name, *([f"({parameter.condition})"] if parameter.condition else [])]
-    return re.sub(r"\w+", value, f"{' && '.join(conditions)} ? {length} : 0")
+    return _in_own_terms(f"{' && '.join(conditions)} ? {length} : 0", function)
 
 
 def _handles(parameter: Parameter, function: Function) -> Translation:

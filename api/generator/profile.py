@@ -32,9 +32,13 @@ def _notes(function: Function) -> list[str]:
     window, dest, source = (function.first(kind) for kind in ("win", "dest", "source"))
     comm = f"{window.name}->comm" if window else "comm"
     buffers = function.buffers
-    if dest and buffers:
-        verb = "fetch" if window and not buffers[0].is_("const") else "send"
-        notes = [f"dn_profile_{verb}({comm}, {dest.name}, {buffers[0].name});"]
+    if dest and window:
+        verbs = ("send" if each.is_("const") else "fetch" for each in buffers)
+        notes = [
+            f"dn_profile_{verb}({comm}, {dest.name}, {each.name});" for verb, each in zip(verbs, buffers)
+        ]
+    elif dest and buffers:
+        notes = [f"dn_profile_send(comm, {dest.name}, {buffers[0].name});"]
     elif source or function.first("message"):
         notes = []
     else:

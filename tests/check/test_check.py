@@ -71,6 +71,10 @@ class RightPrograms(LaunchTest):
         for ranks in "2", "5":
             self.assertEqual(self.launch("-n", ranks, "--check", PROGRAMS / "blameless").stderr, "")
 
+    def test_arguments_that_a_call_ignores_are_not_looked_at(self):
+        program = BUILD / "tests/face/ignored_arguments_are_not_used"
+        self.assertEqual(self.launch("-n", "4", "--check", program).stderr, "")
+
     def test_checking_and_profiling_go_together(self):
         self.launch("-n", "2", "--check", "--profile", "out.json", PROGRAMS / "blameless")
         self.assertIn("MPI_Sendrecv", (self.here / "out.json").read_text())

@@ -7,6 +7,7 @@ list(APPEND foreign_tests
     comm/topologies_know_their_neighbors.c
     datatype/decoding_returns_arguments.c
     face/errors_reach_the_handler_of_their_scope.c
+    face/ignored_arguments_are_not_used.c
     face/long_arrays_of_handles_are_translated.c
     face/profiler_sees_only_the_users_calls.c
     io/representations_convert.c

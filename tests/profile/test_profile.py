@@ -56,12 +56,28 @@ class Profile(LaunchTest):
     def test_each_kind_of_transfer_counts_its_bytes(self):
         profile = self.profile(2, "kinds")
         expected = {"Put": 100, "Get": 2000, "Start": 20000, "Send_init": 0, "Allreduce": 20, "Allgatherv": 7}
+        expected["Get_accumulate"] = 300
         calls = self.calls(profile, 0)
         self.assertEqual({name: calls[f"MPI_{name}"]["bytes"] for name in expected}, expected)
         [peer] = profile["ranks"][0]["peers"]
-        self.assertEqual([peer[key] for key in ("rank", "messages", "sent", "fetched")], [1, 4, 20100, 2000])
+        self.assertEqual([peer[key] for key in ("rank", "messages", "sent", "fetched")], [1, 5, 20100, 2300])
         sizes = {bits: count for bits, count in enumerate(profile["ranks"][0]["sizes"]) if count}
-        self.assertEqual(sizes, {3: 1, 5: 1, 7: 1, 11: 1, 14: 2})
+        self.assertEqual(sizes, {3: 1, 5: 1, 7: 1, 9: 1, 11: 1, 14: 2})
+
+    def test_a_place_is_named_after_a_function_only_if_it_lies_in_it(self):
+        source = """
+        #include <mpi.h>
+        void before(void) {}
+        static void unnamed(void) { MPI_Barrier(MPI_COMM_WORLD); }
+        int main(void) { MPI_Init(0, 0), unnamed(), MPI_Bcast(0, 0, MPI_INT, 0, MPI_COMM_SELF), MPI_Finalize(); }
+        """
+        self.command(BUILD / "bin/mpicc", "-x", "c", "-", "-rdynamic", "-o", "whole", input=source)
+        for option in "--strip-all", "--discard-all":
+            self.command("strip", option, "-o", "bare", "whole")
+            self.launch("--profile", "out.json", "./bare")
+            calls = self.calls(json.loads((self.here / "out.json").read_text()), 0)
+            self.assertRegex(calls["MPI_Barrier"]["location"], r"^bare\+0x")
+            self.assertRegex(calls["MPI_Bcast"]["location"], r"^main \(bare\+0x")
 
     def test_a_long_run_takes_no_more_memory_and_its_trace_is_bounded(self):
         self.launch("--profile", "out.json", "--trace", "trace.json", WORK, "1000000")

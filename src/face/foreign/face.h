@@ -99,6 +99,16 @@ static inline bool is_root_of(int root, MPI_Comm handle)
     return comm && is_at_root(root, comm);
 }
 
+static inline bool is_abi_root(int root, abi_Comm comm)
+{
+    return is_root_of(from_abi_rank(root), from_abi_comm(comm));
+}
+
+static inline bool is_abi_no_op(abi_Op op)
+{
+    return from_abi_op(op) == MPI_NO_OP;
+}
+
 /* Statuses */
 
 enum { UNWRITTEN = INT_MIN };

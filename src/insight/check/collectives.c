@@ -303,7 +303,9 @@ static void check_between_groups(exchange *self)
         tell(self, dn_comm_peer(call->comm, 0), LEADERS);
         expect(self, dn_comm_peer(call->comm, 0), LEADERS);
     }
-    if (call->name != DN_BARRIER && call->name != DN_REDUCE_SCATTER && call->name != DN_REDUCE_SCATTER_BLOCK)
+    /* A neighbourhood collective fails here, and its arrays have no entries. */
+    if (call->name != DN_BARRIER && call->name != DN_REDUCE_SCATTER &&
+        call->name != DN_REDUCE_SCATTER_BLOCK && call->name < DN_NEIGHBOR_ALLGATHER)
         pair_ranks(self);
 }
 

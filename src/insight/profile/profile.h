@@ -1,7 +1,8 @@
 /* insight/profile/profile.h: where a job's time goes: `mpiexec --profile` and `--trace`.
  *
  * While dn_profiling is set, the entry point of each function that may communicate brackets its work with
- * dn_profile_enter and dn_profile_leave, and says in between what it moves. Any thread may call those. */
+ * dn_profile_enter and dn_profile_leave, and says in between what it moves. Any thread may call those.
+ * Data that the call ignores has no type, and nothing else of it is looked at. */
 #pragma once
 
 #include "base/wait.h"

@@ -97,8 +97,11 @@ static int rank_in_job(const dn_comm *comm, int rank)
     return comm && rank >= 0 && rank < comm->peer_count ? rank_of(dn_comm_peer(comm, rank)) : NOBODY;
 }
 
+/* A size that has overflowed is that of a call which is about to fail. */
 static void count_message(int64_t bytes, int rank, bool is_fetched)
 {
+    if (bytes < 0)
+        return;
     call.bytes += bytes;
     dn_lock_acquire(&lock);
     tally.summary.sizes[bytes ? 64 - __builtin_clzll((uint64_t)bytes) : 0]++;
@@ -109,16 +112,20 @@ static void count_message(int64_t bytes, int rank, bool is_fetched)
     dn_lock_release(&lock);
 }
 
+static void count_transfer(const dn_comm *comm, int rank, const dn_buffer *data, bool is_fetched)
+{
+    if (rank != MPI_PROC_NULL && data->type)
+        count_message((int64_t)dn_buffer_size(data), call.awaited = rank_in_job(comm, rank), is_fetched);
+}
+
 void dn_profile_send(const dn_comm *comm, int rank, const dn_buffer *data)
 {
-    if (rank != MPI_PROC_NULL)
-        count_message((int64_t)dn_buffer_size(data), call.awaited = rank_in_job(comm, rank), false);
+    count_transfer(comm, rank, data, false);
 }
 
 void dn_profile_fetch(const dn_comm *comm, int rank, const dn_buffer *data)
 {
-    if (rank != MPI_PROC_NULL)
-        count_message((int64_t)dn_buffer_size(data), call.awaited = rank_in_job(comm, rank), true);
+    count_transfer(comm, rank, data, true);
 }
 
 void dn_profile_source(const dn_comm *comm, int rank)

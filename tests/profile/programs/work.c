@@ -46,6 +46,8 @@ static void use_each_kind(void)
     if (rank == 0) {
         MPI_Put(bytes, 100, MPI_BYTE, 0, 0, 100, MPI_BYTE, window);
         MPI_Get(bytes + 100, 2000, MPI_BYTE, 0, 100, 2000, MPI_BYTE, window);
+        MPI_Get_accumulate(NULL, 0, MPI_BYTE, bytes + 2100, 300, MPI_BYTE, 0, 2100, 300, MPI_BYTE, MPI_NO_OP,
+                           window);
         MPI_Send_init(bytes + 4096, 2500, MPI_INT, 0, 0, backwards, &request);
     } else {
         MPI_Recv_init(bytes, 2500, MPI_INT, 1, 0, backwards, &request);
