@@ -10,6 +10,7 @@ typedef struct {
     _Alignas(DN_APART) _Atomic uint64_t lock; /* who has it, and how many wait */
     atomic_uint next_ticket, now_serving;     /* the queue of writers */
     _Atomic int64_t gate;                     /* until when new readers are held back */
+    atomic_int waiters;                       /* queued or not */
     atomic_int awaited;                       /* how many locks, at any rank, the owner's process waits for */
 
     /* What makes accumulates atomic: see rma/update.h. */

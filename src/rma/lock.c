@@ -1,7 +1,7 @@
 /* rma/lock.c: a phase-fair readers-writer lock that processes share.
  *
- * Every access is sequentially consistent. A waiter raises its process's `awaited` before it enters the lock
- * word, so a releaser that finds it in the word also finds whom to wake. */
+ * Every access is sequentially consistent: a waiter is counted before it looks at the lock, and a releaser
+ * opens it before it looks at the count, so one of them sees the other. */
 #include "rma/lock.h"
 
 #include "p2p/aside.h"
@@ -17,6 +17,10 @@
 
 /* The low bits of the gate's time count how often it has been closed for the first waiting writer. */
 enum { CLOSINGS = 63 };
+
+/* A queue gives the lock to a rank that may not be running. With 8 ranks on 2 cores, an empty epoch took
+ * 4 microseconds when waiters queued at once, and 0.15 when they competed first. */
+enum { COMPETING_NANOSECONDS = 20 * 1000, CROWDED_COMPETING_NANOSECONDS = 2 * 1000 * 1000 };
 
 static uint64_t count_of(uint64_t word, uint64_t unit)
 {
@@ -45,8 +49,9 @@ static int64_t come_to_gate(dn_guard *guard)
     return closed_again;
 }
 
-static void start_waiting(dn_guard *guard, dn_claim *claim)
+static void join_queue(dn_guard *guard, dn_claim *claim)
 {
+    claim->is_queued = true;
     if (claim->exclusive) {
         claim->ticket = atomic_fetch_add(&guard->next_ticket, 1);
         atomic_fetch_add(&guard->lock, WAITING_WRITER);
@@ -95,18 +100,33 @@ static dn_claim_stage press_as_reader(dn_guard *guard, const dn_claim *claim)
     return DN_CLAIM_GRANTED;
 }
 
+static dn_claim_stage press(dn_guard *guard, dn_claim *claim)
+{
+    if (!claim->is_queued) {
+        if (take_unless_contended(guard, claim->exclusive))
+            return DN_CLAIM_GRANTED;
+        if (!dn_deadline_has_passed(claim->queues_at))
+            return DN_CLAIM_WAITING;
+        join_queue(guard, claim);
+    }
+    return claim->exclusive ? press_as_writer(guard, claim) : press_as_reader(guard, claim);
+}
+
 dn_claim_stage dn_claim_press(dn_window *window, dn_claim *claim)
 {
     dn_guard *guard = window->targets[claim->rank].guard, *own = dn_window_own_target(window)->guard;
     if (claim->stage == DN_CLAIM_NEW) {
         if (take_unless_contended(guard, claim->exclusive))
             return claim->stage = DN_CLAIM_GRANTED;
+        claim->queues_at = dn_now() + (dn_crowded ? CROWDED_COMPETING_NANOSECONDS : COMPETING_NANOSECONDS);
         own->awaited++;
-        start_waiting(guard, claim);
+        guard->waiters++;
     }
-    claim->stage = claim->exclusive ? press_as_writer(guard, claim) : press_as_reader(guard, claim);
-    if (claim->stage != DN_CLAIM_WAITING)
+    claim->stage = press(guard, claim);
+    if (claim->stage != DN_CLAIM_WAITING) {
+        guard->waiters--;
         own->awaited--;
+    }
     return claim->stage;
 }
 
@@ -123,14 +143,7 @@ bool dn_target_lock(dn_window *window, int rank, bool exclusive, int64_t timeout
            wait_for_lock(window, rank, exclusive, timeout);
 }
 
-/* These two say whether a waiter can now go on. */
-static bool leave_as_reader(dn_guard *guard)
-{
-    uint64_t word = atomic_fetch_sub(&guard->lock, READER);
-    return count_of(word, WAITING_WRITER) > 0 && count_of(word, READER) == 1;
-}
-
-static bool leave_as_writer(dn_guard *guard)
+static void leave_as_writer(dn_guard *guard)
 {
     uint64_t word = guard->lock, next;
     do {
@@ -139,7 +152,6 @@ static bool leave_as_writer(dn_guard *guard)
         if (readers > 0)
             next = (next - readers * WAITING_READER + readers * READER) ^ PHASE;
     } while (!atomic_compare_exchange_weak(&guard->lock, &word, next));
-    return next & ~PHASE;
 }
 
 static DN_NOINLINE void wake_waiters(dn_window *window)
@@ -152,6 +164,10 @@ static DN_NOINLINE void wake_waiters(dn_window *window)
 void dn_target_unlock(dn_window *window, int rank, bool exclusive)
 {
     dn_guard *guard = window->targets[rank].guard;
-    if (dn_unlikely(exclusive ? leave_as_writer(guard) : leave_as_reader(guard)))
+    if (exclusive)
+        leave_as_writer(guard);
+    else if (count_of(atomic_fetch_sub(&guard->lock, READER), READER) > 1)
+        return;
+    if (dn_unlikely(guard->waiters > 0))
         wake_waiters(window);
 }

@@ -1,7 +1,7 @@
 /* rma/lock.h: the lock of MPI_Win_lock, on a target whose guard is in this process.
  *
- * Writers, who want it alone, get it in the order in which they came. A writer that unlocks hands it to all
- * readers that wait, so writers starve no reader.
+ * For a moment, waiters compete for it, and then they join a queue that nobody passes. There, writers, who
+ * want it alone, keep their order. A writer that unlocks hands it to all queued readers, so it starves none.
  *
  * Nor do readers starve a writer: while one waits, new readers are held back at a gate, until those that have
  * the lock are gone. But one of these may itself be waiting for a new reader. So the gate opens again after
@@ -23,8 +23,10 @@ typedef enum { DN_CLAIM_NEW, DN_CLAIM_WAITING, DN_CLAIM_GRANTED, DN_CLAIM_TIMED_
 typedef struct {
     int rank;
     bool exclusive;
-    int64_t timeout; /* in nanoseconds, not counting a wait at the gate. Only for readers; 0 is none */
+    int64_t timeout; /* in nanoseconds, from when a queued reader is past the gate; 0 is none */
     dn_claim_stage stage;
+    bool is_queued;
+    int64_t queues_at;
     unsigned ticket;    /* a writer's place in the queue */
     bool phase;         /* of the lock word when a reader came */
     int64_t gate_opens; /* for a reader */

@@ -1,6 +1,7 @@
 /* The lock of src/rma/lock.c: it keeps writers apart, passes nobody over for ever, and leaves nobody asleep.
  *
- * Time is left out: a gate may open, and a timeout run out, at any moment. The switches choose the program.
+ * Time is left out: a gate may open, and a timeout run out, at any moment. To compete before queueing is only
+ * to come later. The switches choose the program.
  *
  *     none                two writers and two readers take one lock again and again
  *     GATE_STAYS_CLOSED   the same, once a closing outlasts the readers' epochs
