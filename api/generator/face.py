@@ -26,7 +26,7 @@ def write(chapter: Chapter) -> str:
             *_definition(chapter.name, function),
             f"PROFILED({function.name});",
         ]
-        if not function.takes_callbacks:
+        if not function.needs_face:
             lines.append(f"SHARED({function.name});")
     return "\n".join([*lines, ""])
 
@@ -42,9 +42,9 @@ def write_shared(table: Table) -> str:
 
 
 def _shared_prototype(function: Function, names: dict[str, str]) -> str:
-    """A function that takes callbacks is also told which face is to call them."""
+    """Some functions are also told the face: to call their callbacks, or to measure their datatype."""
     prototype = function.prototype("dn_standard_", names)
-    return f"{prototype[:-1]}, const dn_face *face)" if function.takes_callbacks else prototype
+    return f"{prototype[:-1]}, const dn_face *face)" if function.needs_face else prototype
 
 
 def _definition(chapter: str, function: Function) -> list[str]:
@@ -59,7 +59,7 @@ def _definition(chapter: str, function: Function) -> list[str]:
     unused = [f"(void){name};" for name in declared if name not in used]
     block = ["{", *(f"    {line}" for line in unused + body), "}"]
     arguments = ", ".join(each.name for each in function.c_parameters)
-    if function.takes_callbacks:
+    if function.needs_face:
         call = f"    return dn_standard_{function.name}({arguments}, &this_face);"
         return [_shared_prototype(function, names), *block, function.prototype("PMPI_"), "{", call, "}"]
     if not function.shortcut:

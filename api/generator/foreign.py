@@ -121,7 +121,7 @@ def _body(function: Function, worker: str) -> list[str]:
     dependent_last = sorted(parameters, key=_depends_on_others)
     converted = {each.name: _convert(each, function) for each in dependent_last}
     arguments = [each.name if converted[each.name].before else f"given_{each.name}" for each in parameters]
-    if function.takes_callbacks:
+    if function.needs_face:
         arguments.append("&this_face")
     call = f"{'adapted_' if ADAPTED.fullmatch(worker) else 'dn_standard_'}{worker}({', '.join(arguments)})"
     if function.returns:

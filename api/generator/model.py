@@ -84,6 +84,11 @@ class Function:
         return any(each.kind.family is Family.CALLBACK for each in self.parameters)
 
     @property
+    def needs_face(self) -> bool:
+        """Whether it matters through which ABI it was called."""
+        return self.takes_callbacks or "by_face" in self.traits
+
+    @property
     def is_observable(self) -> bool:
         """Whether it does real work, and only while MPI is running."""
         return self.traits.isdisjoint({"anytime", "tool"}) and any(step.can_fail for step in self.steps)

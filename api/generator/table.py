@@ -10,7 +10,7 @@ from .kinds import BUNDLES, KINDS, Kind
 from .model import Callback, Chapter, Constants, Function, Parameter, Step, Table
 
 MODIFIERS = {"out", "inout", "freed", "indirect", "const", "optional", "in_place", "large_only"}
-TRAITS = {"collective", "anytime", "tool", "two_forms", "fileless"}
+TRAITS = {"collective", "anytime", "tool", "two_forms", "fileless", "by_face"}
 
 
 class TableError(Exception):

@@ -41,6 +41,8 @@ typedef struct {
 
     /* May be NULL. Called when the operation or error handler that holds the function is destroyed. */
     void (*forget)(dn_function function);
+
+    bool counts_padding; /* in the datatypes that it constructs: see dn_recipe */
 } dn_face;
 
 typedef struct {

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-bool dn_type_counts_padding;
-
 int dn_recipe_allocate(int combiner, dn_count number_count, dn_count type_count, dn_recipe *recipe)
 {
     *recipe = (dn_recipe){.combiner = combiner, .number_count = number_count, .type_count = type_count};
@@ -95,7 +93,7 @@ static void survey_block(survey *survey, dn_count i, dn_count times)
     if (part->size == 0)
         return;
     widen(survey, &survey->data, origins, part->true_lower_bound, part->true_extent);
-    if (dn_type_counts_padding)
+    if (type->recipe.counts_padding)
         widen(survey, &survey->padded, origins, part->lower_bound, part->extent);
 
     survey->mixed |= type->size > 0 && type->basic != part->basic;

@@ -26,59 +26,60 @@ static dn_count *put_ints(dn_count *at, dn_count count, const int *numbers)
     return at + count;
 }
 
-static int build_on(dn_recipe *recipe, bool large, dn_type *const *types, dn_type **result)
+static int build_on(dn_recipe *recipe, dn_dialect dialect, dn_type *const *types, dn_type **result)
 {
-    recipe->large = large;
+    recipe->large = dialect.large;
+    recipe->counts_padding = dialect.counts_padding;
     for (dn_count i = 0; i < recipe->type_count; i++)
         recipe->types[i] = types[i];
     return dn_type_build(recipe, result);
 }
 
-int dn_type_contiguous(bool large, dn_count count, dn_type *old, dn_type **result)
+int dn_type_contiguous(dn_dialect dialect, dn_count count, dn_type *old, dn_type **result)
 {
     dn_recipe recipe;
     dn_try(dn_recipe_allocate(MPI_COMBINER_CONTIGUOUS, 1, 1, &recipe));
     put(recipe.numbers, count);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, dialect, &old, result);
 }
 
-int dn_type_vector(int combiner, bool large, dn_count count, dn_count length, dn_count stride, dn_type *old,
-                   dn_type **result)
+int dn_type_vector(int combiner, dn_dialect dialect, dn_count count, dn_count length, dn_count stride,
+                   dn_type *old, dn_type **result)
 {
     dn_recipe recipe;
     dn_try(dn_recipe_allocate(combiner, 3, 1, &recipe));
     put(put(put(recipe.numbers, count), length), stride);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, dialect, &old, result);
 }
 
-static int build_list(int combiner, bool large, dn_count count, dn_integers lengths,
+static int build_list(int combiner, dn_dialect dialect, dn_count count, dn_integers lengths,
                       dn_integers displacements, dn_type *const *types, dn_type **result)
 {
     dn_recipe recipe;
     dn_try(dn_recipe_allocate(combiner, 1 + 2 * count, combiner == MPI_COMBINER_STRUCT ? count : 1, &recipe));
     put_integers(put_integers(put(recipe.numbers, count), count, lengths), count, displacements);
-    return build_on(&recipe, large, types, result);
+    return build_on(&recipe, dialect, types, result);
 }
 
-int dn_type_indexed(int combiner, bool large, dn_count count, dn_integers lengths, dn_integers displacements,
-                    dn_type *old, dn_type **result)
+int dn_type_indexed(int combiner, dn_dialect dialect, dn_count count, dn_integers lengths,
+                    dn_integers displacements, dn_type *old, dn_type **result)
 {
-    return build_list(combiner, large, count, lengths, displacements, &old, result);
+    return build_list(combiner, dialect, count, lengths, displacements, &old, result);
 }
 
-int dn_type_struct(bool large, dn_count count, dn_integers lengths, dn_integers displacements,
+int dn_type_struct(dn_dialect dialect, dn_count count, dn_integers lengths, dn_integers displacements,
                    dn_type *const *types, dn_type **result)
 {
-    return build_list(MPI_COMBINER_STRUCT, large, count, lengths, displacements, types, result);
+    return build_list(MPI_COMBINER_STRUCT, dialect, count, lengths, displacements, types, result);
 }
 
-int dn_type_indexed_block(int combiner, bool large, dn_count count, dn_count length,
+int dn_type_indexed_block(int combiner, dn_dialect dialect, dn_count count, dn_count length,
                           dn_integers displacements, dn_type *old, dn_type **result)
 {
     dn_recipe recipe;
     dn_try(dn_recipe_allocate(combiner, 2 + count, 1, &recipe));
     put_integers(put(put(recipe.numbers, count), length), count, displacements);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, dialect, &old, result);
 }
 
 int dn_type_subarray(bool large, int dimensions, dn_integers sizes, dn_integers subsizes, dn_integers starts,
@@ -91,7 +92,7 @@ int dn_type_subarray(bool large, int dimensions, dn_integers sizes, dn_integers 
     at = put_integers(at, dimensions, subsizes);
     at = put_integers(at, dimensions, starts);
     put(at, order);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, (dn_dialect){.large = large}, &old, result);
 }
 
 int dn_type_darray(bool large, const dn_darray *array, dn_type *old, dn_type **result)
@@ -105,7 +106,7 @@ int dn_type_darray(bool large, const dn_darray *array, dn_type *old, dn_type **r
     at = put_ints(at, dimensions, array->arguments);
     at = put_ints(at, dimensions, array->processes);
     put(at, array->order);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, (dn_dialect){.large = large}, &old, result);
 }
 
 int dn_type_resized(bool large, dn_count lower_bound, dn_count extent, dn_type *old, dn_type **result)
@@ -113,13 +114,16 @@ int dn_type_resized(bool large, dn_count lower_bound, dn_count extent, dn_type *
     dn_recipe recipe;
     dn_try(dn_recipe_allocate(MPI_COMBINER_RESIZED, 2, 1, &recipe));
     put(put(recipe.numbers, lower_bound), extent);
-    return build_on(&recipe, large, &old, result);
+    return build_on(&recipe, (dn_dialect){.large = large}, &old, result);
 }
 
 int dn_type_dup(dn_type *old, dn_type **result)
 {
+    dn_recipe recipe;
+    dn_try(dn_recipe_allocate(MPI_COMBINER_DUP, 0, 1, &recipe));
+    /* With its padding, the copy has the old type's extent, whichever ABI made that. */
     dn_type *copy;
-    dn_try(dn_type_build_from(MPI_COMBINER_DUP, 0, NULL, 1, &old, &copy));
+    dn_try(build_on(&recipe, (dn_dialect){.counts_padding = true}, &old, &copy));
     atomic_init(&copy->committed, dn_type_is_committed(old));
     int error = dn_type_attribute_hooks.copy(old, copy);
     if (error) {

@@ -4,20 +4,32 @@
  * already known not to be negative. */
 #pragma once
 
+#include "base/callback.h"
 #include "base/integers.h"
 #include "datatype/type.h"
 
-int dn_type_contiguous(bool large, dn_count count, dn_type *old, dn_type **result);
+/* What a constructor's form and ABI mean for the type: see dn_recipe. An array and a resized type have fixed
+ * bounds, so padding is nothing to them. */
+typedef struct {
+    bool large, counts_padding;
+} dn_dialect;
+
+static inline dn_dialect dn_dialect_of(const dn_face *face, bool large)
+{
+    return (dn_dialect){large, face->counts_padding};
+}
+
+int dn_type_contiguous(dn_dialect dialect, dn_count count, dn_type *old, dn_type **result);
 
 /* `combiner` says which of the constructors of that shape is meant. */
-int dn_type_vector(int combiner, bool large, dn_count count, dn_count length, dn_count stride, dn_type *old,
-                   dn_type **result);
-int dn_type_indexed(int combiner, bool large, dn_count count, dn_integers lengths, dn_integers displacements,
-                    dn_type *old, dn_type **result);
-int dn_type_indexed_block(int combiner, bool large, dn_count count, dn_count length,
+int dn_type_vector(int combiner, dn_dialect dialect, dn_count count, dn_count length, dn_count stride,
+                   dn_type *old, dn_type **result);
+int dn_type_indexed(int combiner, dn_dialect dialect, dn_count count, dn_integers lengths,
+                    dn_integers displacements, dn_type *old, dn_type **result);
+int dn_type_indexed_block(int combiner, dn_dialect dialect, dn_count count, dn_count length,
                           dn_integers displacements, dn_type *old, dn_type **result);
 
-int dn_type_struct(bool large, dn_count count, dn_integers lengths, dn_integers displacements,
+int dn_type_struct(dn_dialect dialect, dn_count count, dn_integers lengths, dn_integers displacements,
                    dn_type *const *types, dn_type **result);
 int dn_type_subarray(bool large, int dimensions, dn_integers sizes, dn_integers subsizes, dn_integers starts,
                      int order, dn_type *old, dn_type **result);

@@ -16,7 +16,8 @@
 #include <string.h>
 
 typedef struct {
-    dn_count combiner, number_count, type_count;
+    int32_t combiner, counts_padding;
+    dn_count number_count, type_count;
 } header;
 
 typedef struct {
@@ -47,7 +48,8 @@ static bool write_record(writer *writer, const dn_type *type)
 {
     const dn_recipe *recipe = &type->recipe;
     bool named = recipe->combiner == MPI_COMBINER_NAMED;
-    header head = {recipe->combiner, named ? 1 : recipe->number_count, recipe->type_count};
+    header head = {recipe->combiner, recipe->counts_padding, named ? 1 : recipe->number_count,
+                   recipe->type_count};
     dn_count handle = named ? (dn_count)type->object.handle : 0;
     fwrite(&head, sizeof head, 1, writer->stream);
     if (head.number_count > 0)
@@ -200,7 +202,8 @@ static int read_recipe(reader *reader, dn_recipe *recipe)
         (uint64_t)head.type_count > words - (uint64_t)head.number_count)
         return malformed();
 
-    dn_try(dn_recipe_allocate((int)head.combiner, head.number_count, head.type_count, recipe));
+    dn_try(dn_recipe_allocate(head.combiner, head.number_count, head.type_count, recipe));
+    recipe->counts_padding = head.counts_padding;
     read_words(reader, recipe->numbers, (size_t)head.number_count * sizeof(dn_count));
     bool sound = is_whole(recipe);
     for (dn_count i = 0, index; sound && i < head.type_count; i++) {

@@ -59,6 +59,9 @@ typedef long double dn_quad;
 typedef struct {
     int combiner;
     bool large; /* made by the _c form */
+    /* The standard takes a type's upper bound from its last byte of data. MPICH and Open MPI take it from the
+     * end of its last block, padding included, which is further only for a block at a misaligned place. */
+    bool counts_padding;
     dn_count number_count, type_count;
     dn_count *numbers;
     dn_type **types;
@@ -107,11 +110,6 @@ static inline dn_block dn_block_at(const dn_blocks *blocks, dn_count i)
                       .displacement = (blocks->displacements ? blocks->displacements[i] : i) * blocks->unit,
                       .type = blocks->types ? blocks->types[i] : blocks->type};
 }
-
-/* The standard takes a type's upper bound from its last byte of data. MPICH and Open MPI take it from the end
- * of its last block, padding included, which is further only for a block at a misaligned place. Their faces
- * set this. */
-extern bool dn_type_counts_padding;
 
 /* Named types, indexed by their distance from MPI_DATATYPE_NULL in the standard ABI. */
 extern dn_type *dn_named_types[256];

@@ -118,4 +118,5 @@ const dn_face this_face = {
     .deliver_event = deliver_event,
     .report_dropped = report_dropped,
     .free_registration = free_registration,
+    .counts_padding = ABI_COUNTS_PADDING,
 };

@@ -1,9 +1,11 @@
 """What the other faces export, and how they live beside each other."""
 
+import shutil
 import sys
+import unittest
 
 from foreigners import LIBRARIES, ForeignTest
-from launching import BUILD
+from launching import BUILD, FAR
 
 PROGRAM = """
 #include <mpi.h>
@@ -34,6 +36,43 @@ print(received.value, *status)
 openmpi.PMPI_Finalize()
 """
 
+# A char, and a misaligned MPI_DOUBLE_INT. Prints the extent as each face makes it, and that of a copy.
+EXTENTS = """
+import sys
+from ctypes import CDLL, byref, c_int, c_long, c_void_p
+standard, mpich = (CDLL(name) for name in sys.argv[1:3])
+standard.MPI_Init(None, None)
+ours, theirs, copy = c_void_p(), c_int(), c_void_p()
+def make(face, handle, pair, char, result):
+    face.MPI_Type_create_struct(2, (c_int * 2)(1, 1), (c_long * 2)(0, 1), (handle * 2)(char, pair), byref(result))
+make(standard, c_void_p, 0x229, 0x243, ours)
+make(mpich, c_int, c_int(0x8C000001).value, 0x4C000101, theirs)
+theirs = c_void_p(theirs.value % 2**32)
+standard.MPI_Type_dup(theirs, byref(copy))
+for each in ours, theirs, copy:
+    extent = c_long()
+    standard.MPI_Type_get_extent(each, byref(c_long()), byref(extent))
+    print(extent.value)
+standard.MPI_Finalize()
+"""
+
+# Puts two items of such a type into the window of rank 1, which has only the standard ABI.
+PADDED_PUT = """
+static char memory[64];
+MPI_Win window;
+MPI_Datatype type;
+int rank;
+MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 1}, (MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE_INT}, &type);
+MPI_Type_commit(&type);
+MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+MPI_Win_fence(0, window);
+if (rank == 0) MPI_Put((char[48]){[24] = 1}, 2, type, 1, 0, 2, type, window);
+MPI_Win_fence(0, window);
+if (rank == 1) printf("%d\\n", memory[24]);
+MPI_Win_free(&window);
+"""
+
 
 class Faces(ForeignTest):
     def names(self, library, option="--defined-only"):
@@ -50,6 +89,34 @@ class Faces(ForeignTest):
             sys.executable, "-c", ALL_THREE, BUILD / "lib/libmpi_abi.so.1", *LIBRARIES.values()
         )
         self.assertEqual(lines, ["7 4 0 0 5 0"])
+
+    def test_a_type_has_the_extent_of_the_face_that_made_it(self):
+        result = self.launch(sys.executable, "-c", EXTENTS, BUILD / "lib/libmpi_abi.so.1", LIBRARIES["mpich"])
+        self.assertEqual(result.stdout.split(), ["16", "24", "24"])
+
+    @unittest.skipUnless(shutil.which("fi_info"), "install libfabric-dev and libfabric-bin")
+    def test_a_type_keeps_its_extent_at_a_target_with_another_face(self):
+        origin = self.compile_for("mpich", PROGRAM % PADDED_PUT)
+        target = self.compile("target", PROGRAM % PADDED_PUT, compiler=BUILD / "bin/mpicc")
+        self.assertEqual(self.lines(origin, ":", target, variables=FAR), ["1"])
+
+    def test_each_face_has_its_own_handler_for_cxx(self):
+        source = """
+        #include <dlfcn.h>
+        #include <mpi.h>
+        #include <stdio.h>
+        void ompi_mpi_cxx_comm_throw_excptn_fctn(void) { puts("thrown"); }
+        int main(int count, char **words)
+        {
+            MPI_Init(0, 0);
+            if (dlopen(words[1], RTLD_NOW))
+                MPI_Comm_set_errhandler(MPI_COMM_WORLD, (MPI_Errhandler)&ompi_mpi_errors_throw_exceptions);
+            MPI_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_OTHER);
+            return MPI_Finalize();
+        }
+        """
+        program = self.compile_for("openmpi", source, "-rdynamic", "-ldl")
+        self.assertEqual(self.lines(program, LIBRARIES["mpich"]), ["thrown"])
 
     def test_the_programs_of_a_job_may_have_different_abis(self):
         body = """

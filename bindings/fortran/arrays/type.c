@@ -9,6 +9,8 @@
 #include "datatype/construct.h"
 
 /* The arguments of a struct constructor, and the types that were made for it. */
+static const dn_dialect large = {.large = true};
+
 typedef struct {
     dn_count count, room;
     dn_count *lengths, *displacements;
@@ -47,8 +49,8 @@ static int append_slabs(block_list *list, const fortran_section *section, dn_cou
     /* Slab i is one turn of loop i, with the loop's stride as its extent. */
     for (int i = 0; i < section->depth; i++) {
         dn_type *turn = NULL;
-        dn_try(i == 0 ? dn_type_contiguous(true, items[0], type, &turn)
-                      : dn_type_contiguous(true, section->loops[i - 1].count, slabs[i - 1], &turn));
+        dn_try(i == 0 ? dn_type_contiguous(large, items[0], type, &turn)
+                      : dn_type_contiguous(large, section->loops[i - 1].count, slabs[i - 1], &turn));
         int code = dn_type_resized(true, 0, section->loops[i].stride, turn, &slabs[i]);
         dn_type_release(turn);
         dn_try(code);
@@ -106,7 +108,7 @@ static int make_type(const fortran_section *section, const dn_type *packed, dn_t
     else
         append_pieces(&list, section, (dn_block){count, 0, item});
     if (code == MPI_SUCCESS)
-        code = dn_type_struct(true, list.count, dn_integers_of(list.lengths),
+        code = dn_type_struct(large, list.count, dn_integers_of(list.lengths),
                               dn_integers_of(list.displacements), list.types, result);
 
     for (int i = 0; i < list.made_count; i++)

@@ -4,12 +4,6 @@
 
 #include "base/error.h"
 #include "object/errhandler.h"
-#include "private_constants.h"
-
-DN_CONSTRUCTOR static void measure_types_as_the_vendors_do(void)
-{
-    dn_type_counts_padding = true;
-}
 
 int to_abi_failure(int error)
 {
@@ -40,11 +34,11 @@ int refuse_extension(const char *function)
     return to_abi_error(dn_raise(NULL, error, function));
 }
 
-void define_throwing_handler(void function(void *owner, int *code, ...))
+void define_throwing_handler(MPI_Errhandler handle, void function(void *owner, int *code, ...))
 {
     static dn_errhandler throwing;
 
     throwing.callback = (dn_callback){(dn_function)function, &this_face, false};
     dn_object_init(&throwing.object);
-    dn_handle_predefine(&throwing.object, DN_KIND_ERRHANDLER, (uintptr_t)MPI_ERRORS_THROW_EXCEPTIONS);
+    dn_handle_predefine(&throwing.object, DN_KIND_ERRHANDLER, (uintptr_t)handle);
 }

@@ -178,5 +178,6 @@ static inline int unsupported(void)
     return 0;
 }
 
-/* Makes MPI::ERRORS_THROW_EXCEPTIONS a handler for objects of every kind, which calls `function`. */
-HIDDEN void define_throwing_handler(void function(void *owner, int *code, ...));
+/* Makes `handle`, which is MPI::ERRORS_THROW_EXCEPTIONS, a handler for objects of every kind, which calls
+ * `function`. */
+HIDDEN void define_throwing_handler(MPI_Errhandler handle, void function(void *owner, int *code, ...));

@@ -4,6 +4,7 @@
 #include "values.h"
 
 #define ABI_VENDOR "MPICH"
+#define ABI_COUNTS_PADDING true
 
 static inline dn_count abi_status_bytes(const abi_Status *status)
 {

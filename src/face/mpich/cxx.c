@@ -6,6 +6,7 @@
 #include "face/foreign/face.h"
 #include "object/attribute.h"
 #include "object/errhandler.h"
+#include "private_constants.h"
 
 /* The engine holds a closure where it would hold the user's function. */
 typedef struct {
@@ -159,5 +160,5 @@ static void let_return(void *owner, int *code, ...)
 
 DN_CONSTRUCTOR static void define_handler(void)
 {
-    define_throwing_handler(let_return);
+    define_throwing_handler(MPI_ERRORS_THROW_EXCEPTIONS, let_return);
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "face/foreign/face.h"
+#include "private_constants.h"
 
 typedef void interceptor(const void *in, void *inout, int *count, abi_Datatype *type, dn_function function);
 
@@ -36,7 +37,7 @@ static void throw_exception(void *owner, int *code, ...)
 
 DN_CONSTRUCTOR static void define_handler(void)
 {
-    define_throwing_handler(throw_exception);
+    define_throwing_handler(MPI_CXX_ERRORS_THROW_EXCEPTIONS, throw_exception);
 }
 
 /* The bindings make keys, error handlers and representations out of Open MPI's private objects. */

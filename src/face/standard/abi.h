@@ -4,6 +4,8 @@
 #include "base/status.h"
 #include "values.h"
 
+#define ABI_COUNTS_PADDING false
+
 #define abi_Status MPI_Status
 #define abi_status_bytes dn_status_bytes
 #define abi_status_cancelled dn_status_cancelled
