@@ -52,6 +52,9 @@ bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t tim
  * those on the spot have, and rma/remote.h keeps the others before the unlock. */
 void dn_epoch_release_lock(dn_window *window, int rank);
 
+/* Ends the access epoch: finishes every access, and gives up every lock. */
+int dn_epoch_release_all(dn_window *window);
+
 /* Finishes the accesses to a rank, or to DN_ALL_TARGETS: see dn_remote_flush. */
 int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally);
 

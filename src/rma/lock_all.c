@@ -88,10 +88,8 @@ int dn_window_lock_all(dn_window *window, int assertions)
     return MPI_SUCCESS;
 }
 
-int dn_window_unlock_all(dn_window *window)
+int dn_epoch_release_all(dn_window *window)
 {
-    if (window->epoch != DN_EPOCH_LOCK_ALL)
-        return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
     for (int rank = 0; window->remote && rank < window->comm->size; rank++)
         if (!window->targets[rank].guard)
             give_back(window, rank);
@@ -100,6 +98,14 @@ int dn_window_unlock_all(dn_window *window)
     for (int rank = 0; rank < window->comm->size; rank++)
         give_back(window, rank);
     window->epoch = DN_EPOCH_NONE;
+    return error;
+}
+
+int dn_window_unlock_all(dn_window *window)
+{
+    if (window->epoch != DN_EPOCH_LOCK_ALL)
+        return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
+    int error = dn_epoch_release_all(window);
     dn_window_keep_moving(window);
     return error;
 }

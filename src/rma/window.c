@@ -10,6 +10,7 @@
 #include "rma/epoch.h"
 #include "rma/mapping.h"
 #include "rma/remote.h"
+#include "rma/unfreed.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -79,6 +80,8 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
     }
     if (part->flavor == MPI_WIN_FLAVOR_SHARED)
         dn_info_put(window->hints, "alloc_shared_noncontig", contiguous ? "false" : "true");
+    if (is_allocated(part) && mine.alignment > 1)
+        dn_info_put_number(window->hints, "mpi_minimum_memory_alignment", (long long)mine.alignment);
 
     dn_target *own = dn_window_own_target(window);
     own->base = part->base;
@@ -137,6 +140,7 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
     }
     if (base)
         memcpy(base, &dn_window_own_target(window)->base, sizeof(void *));
+    dn_unfreed_windows_add(window);
     *result = window;
     return MPI_SUCCESS;
 }
@@ -148,6 +152,7 @@ int dn_window_free(dn_window *window)
         return dn_error(MPI_ERR_RMA_SYNC, "the epoch of MPI_Win_post is still open");
     /* Others may be in a passive epoch on this rank's memory until they get here. */
     dn_try(dn_barrier(window->comm, DN_BLOCKING));
+    dn_unfreed_windows_remove(window);
     /* Lets the last tasks that hold the window end now, and not at some later call. */
     dn_progress();
     return dn_scope_free(&window->scope);

@@ -64,6 +64,9 @@ typedef struct dn_window {
     dn_info *hints;
     dn_lock lock; /* for changes of epoch, and the hints */
 
+    dn_link unfreed; /* see rma/unfreed.h */
+    bool is_listed;
+
     dn_shared memory;
     dn_regions regions;
     struct dn_remote *remote; /* NULL if all targets are mapped */

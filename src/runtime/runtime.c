@@ -18,6 +18,7 @@
 #include "p2p/buffered.h"
 #include "p2p/network.h"
 #include "p2p/progress.h"
+#include "rma/unfreed.h"
 #include "runtime/session.h"
 #include "transport/liveness.h"
 
@@ -182,6 +183,7 @@ int dn_finalize(void)
     /* The delete callbacks may use all of MPI. */
     dn_try(dn_attributes_delete(dn_scope_attributes(&dn_self->scope)));
     dn_try(dn_attributes_delete(dn_scope_attributes(&dn_world->scope)));
+    dn_try(dn_unfreed_windows_finish(NULL));
     dn_send_buffer_drop(&dn_self->send_buffer);
     dn_send_buffer_drop(&dn_world->send_buffer);
     dn_send_buffer_drop(&dn_process_send_buffer);

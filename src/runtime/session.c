@@ -9,6 +9,7 @@
 #include "boot/boot.h"
 #include "object/errhandler.h"
 #include "p2p/buffered.h"
+#include "rma/unfreed.h"
 #include "runtime/runtime.h"
 
 static const char *const set_names[DN_SET_COUNT] = {
@@ -57,6 +58,7 @@ int dn_session_open(const dn_info *info, dn_errhandler *errhandler, dn_session *
 
 int dn_session_close(dn_session *session)
 {
+    dn_try(dn_unfreed_windows_finish(session));
     dn_send_buffer_drop(&session->send_buffer);
     dn_runtime_release();
     return dn_scope_free(&session->scope);

@@ -50,8 +50,14 @@ static void parts_can_be_aligned(int rank, int size)
     CHECK_EQUAL(mine == NULL, rank == 1);
     for (int other = 0; other < size; other++)
         CHECK_EQUAL((uintptr_t)query(win, other).base % 65536, 0);
-    MPI_Win_free(&win);
     MPI_Info_free(&info);
+
+    char value[16] = "";
+    MPI_Win_get_info(win, &info);
+    MPI_Info_get_string(info, "mpi_minimum_memory_alignment", &(int){sizeof value}, value, &(int){0});
+    CHECK_STRING(value, "65536");
+    MPI_Info_free(&info);
+    MPI_Win_free(&win);
 }
 
 /* Rank 0 makes no MPI call until all the others have locked it, added to it and unlocked it. */

@@ -53,13 +53,19 @@ static inline window window_open(int flavor, MPI_Aint bytes)
     return window_open_on(MPI_COMM_WORLD, flavor, bytes);
 }
 
+/* Frees what is the test's own. */
+static inline void window_forget(window *w)
+{
+    if (w->flavor == MPI_WIN_FLAVOR_CREATE || w->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+        free(w->memory);
+    free(w->starts);
+}
+
 static inline void window_close(window *w)
 {
     MPI_Win_free(&w->win);
     CHECK(w->win == MPI_WIN_NULL);
-    if (w->flavor == MPI_WIN_FLAVOR_CREATE || w->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        free(w->memory);
-    free(w->starts);
+    window_forget(w);
 }
 
 static inline MPI_Aint at(const window *w, int rank, size_t offset)
