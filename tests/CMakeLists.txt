@@ -167,7 +167,7 @@ endif()
 include(call/Tests.cmake)
 include(stress/Tests.cmake)
 add_dependencies(tests_cluster tests_launcher)
-add_dependencies(tests_check face_ignored_arguments_are_not_used)
+add_dependencies(tests_check datatype_deep_types_need_little_stack face_ignored_arguments_are_not_used)
 
 add_subdirectory(network/libfabric)
 add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)

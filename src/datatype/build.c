@@ -142,6 +142,8 @@ int dn_type_measure(dn_type *type)
     set_bounds(&survey);
     if (survey.overflow)
         return dn_error(MPI_ERR_VALUE_TOO_LARGE, "the datatype's size or bounds do not fit in 64 bits");
+    type->ordering = dn_ordering_of_blocks(blocks);
+    type->signature = dn_signature_of_blocks(type);
     return dn_layout_compile(type);
 }
 

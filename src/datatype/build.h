@@ -18,6 +18,10 @@ int dn_type_build_from(int combiner, dn_count number_count, const dn_count *numb
 /* Works out a type's sizes, bounds and layout from its blocks. If one is fixed already, both stay. */
 int dn_type_measure(dn_type *type);
 
+/* For dn_type_measure, once the sizes and bounds are known to fit. */
+dn_ordering dn_ordering_of_blocks(const dn_blocks *blocks);
+dn_signature dn_signature_of_blocks(const dn_type *type);
+
 /* A type of plainer constructors that has the type map of a subarray's or a darray's recipe. */
 int dn_subarray_expand(const dn_recipe *recipe, dn_type **result);
 int dn_darray_expand(const dn_recipe *recipe, dn_type **result);

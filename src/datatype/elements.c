@@ -2,6 +2,7 @@
 #include "datatype/elements.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -79,19 +80,53 @@ int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count ele
     return MPI_SUCCESS;
 }
 
-bool dn_type_each_element(const dn_type *type, dn_count count, dn_element_visitor *visit, void *state)
+/* A struct or a pair that a walk is inside. */
+struct dn_element_level {
+    const dn_blocks *blocks;
+    dn_count items_left, next_block;
+};
+
+static bool is_uniform(const dn_type *type)
+{
+    return type->basic && type->basic->family != DN_FAMILY_PAIR;
+}
+
+static void enter(dn_elements *walk, const dn_type *type, dn_count count)
 {
     if (count == 0 || type->size == 0)
-        return true;
-    if (type->basic && type->basic->family != DN_FAMILY_PAIR)
-        return visit(type->basic, count * type->elements, state);
+        return;
+    for (; !is_uniform(type) && !type->blocks.types; type = type->blocks.type)
+        count *= type->size / type->blocks.type->size;
+    if (is_uniform(type)) {
+        walk->element = type->basic;
+        walk->count = count * type->elements;
+    } else {
+        walk->levels[walk->open_levels++] = (struct dn_element_level){&type->blocks, count, 0};
+    }
+}
 
-    const dn_blocks *blocks = &type->blocks;
-    if (!blocks->types)
-        return dn_type_each_element(blocks->type, count * (type->size / blocks->type->size), visit, state);
-    for (dn_count item = 0; item < count; item++)
-        for (dn_count i = 0; i < blocks->count; i++)
-            if (!dn_type_each_element(blocks->types[i], dn_block_at(blocks, i).length, visit, state))
-                return false;
-    return true;
+dn_elements dn_elements_start(const dn_type *type, dn_count count)
+{
+    dn_elements walk = {.levels = is_uniform(type) ? NULL : dn_new(struct dn_element_level, type->depth + 1)};
+    enter(&walk, type, count);
+    return walk;
+}
+
+void dn_elements_end(dn_elements *walk)
+{
+    free(walk->levels);
+}
+
+bool dn_elements_next(dn_elements *walk)
+{
+    while (walk->count == 0 && walk->open_levels > 0) {
+        struct dn_element_level *top = &walk->levels[walk->open_levels - 1];
+        dn_block block = dn_block_at(top->blocks, top->next_block++);
+        if (top->next_block == top->blocks->count) {
+            top->next_block = 0;
+            walk->open_levels -= --top->items_left == 0;
+        }
+        enter(walk, block.type, block.length);
+    }
+    return walk->count > 0;
 }

@@ -10,8 +10,30 @@ dn_count dn_type_elements_in(const dn_type *type, dn_count bytes);
 
 int dn_status_set_elements(MPI_Status *status, const dn_type *type, dn_count elements);
 
-/* Gets `count` consecutive elements of one predefined type, never a pair. False ends the walk. */
-typedef bool dn_element_visitor(dn_type *element, dn_count count, void *state);
+/* A walk over a type signature, which may stop and go on at any element.
+ *
+ *     dn_elements walk = dn_elements_start(type, count);
+ *     while (dn_elements_next(&walk))
+ *         dn_elements_pass(&walk, some of walk.count);
+ *     dn_elements_end(&walk); */
+typedef struct {
+    dn_type *element; /* a predefined type, never a pair */
+    dn_count count;   /* so many of it come next */
+    dn_count passed, bytes_passed;
+    struct dn_element_level *levels;
+    int open_levels;
+} dn_elements;
 
-/* Walks the type signature of `count` items. False if the visitor ended the walk. */
-bool dn_type_each_element(const dn_type *type, dn_count count, dn_element_visitor *visit, void *state);
+/* The type must last until the end. */
+dn_elements dn_elements_start(const dn_type *type, dn_count count);
+void dn_elements_end(dn_elements *walk);
+
+/* Makes `count` positive. False if no element is left. */
+bool dn_elements_next(dn_elements *walk);
+
+static inline void dn_elements_pass(dn_elements *walk, dn_count count)
+{
+    walk->count -= count;
+    walk->passed += count;
+    walk->bytes_passed += count * walk->element->size;
+}

@@ -1,8 +1,7 @@
-/* datatype/external.c: converts between memory and external32, a batch of like elements at a time. */
+/* datatype/external.c: converts between memory and external32, a batch of elements at a time. */
 #include "datatype/external.h"
 
 #include "datatype/build.h"
-#include "datatype/elements.h"
 
 #include <string.h>
 
@@ -12,12 +11,11 @@ typedef long double unaligned_long_double __attribute__((aligned(1), may_alias))
 
 enum { BATCH_BYTES = 4096, WIDEST = 16 };
 
+/* What is left of the bytes in external32. */
 typedef struct {
-    const dn_buffer *buffer;
-    size_t offset; /* in the buffer's packed form */
-    unsigned char *external;
-    size_t left; /* bytes at `external` */
-} conversion;
+    unsigned char *next;
+    size_t left;
+} outside;
 
 /* One number is `size` bytes in memory and `external_size` outside. A complex element is two numbers. */
 typedef struct {
@@ -70,50 +68,47 @@ static void import_number(const number_form *form, unsigned char *to, const unsi
     }
 }
 
-static bool export_elements(dn_type *element, dn_count count, void *state)
+/* Converts as many elements as both sides hold, and gives their size in the batch, where they lie packed. */
+DN_INLINE size_t convert_batch(bool exporting, dn_elements *walk, unsigned char *batch, outside *external)
 {
-    conversion *job = state;
-    number_form form = form_of(element);
-    unsigned char batch[BATCH_BYTES];
-    for (size_t end = job->offset + (size_t)(count * element->size); job->offset < end;) {
-        size_t bytes = dn_min(end - job->offset, sizeof batch);
-        dn_pack(job->buffer, job->offset, batch, bytes);
-        for (size_t at = 0; at < bytes; at += form.size, job->external += form.external_size)
-            export_number(&form, job->external, batch + at);
-        job->offset += bytes;
+    size_t used = 0;
+    while (dn_elements_next(walk)) {
+        size_t size = (size_t)walk->element->size, external_size = (size_t)walk->element->external_size;
+        size_t count =
+            dn_min((size_t)walk->count, dn_min((BATCH_BYTES - used) / size, external->left / external_size));
+        if (count == 0)
+            break;
+        number_form form = form_of(walk->element);
+        unsigned char *next = external->next;
+        for (size_t end = used + count * size; used < end; used += form.size, next += form.external_size)
+            if (exporting)
+                export_number(&form, next, batch + used);
+            else
+                import_number(&form, batch + used, next);
+        *external = (outside){next, external->left - count * external_size};
+        dn_elements_pass(walk, (dn_count)count);
     }
-    return true;
+    return used;
 }
 
-static bool import_elements(dn_type *element, dn_count count, void *state)
+size_t dn_external_pack(const dn_buffer *from, dn_elements *walk, void *to, size_t bytes)
 {
-    conversion *job = state;
-    number_form form = form_of(element);
-    dn_count present = dn_min(count, (dn_count)(job->left / (size_t)element->external_size));
-    job->left -= (size_t)(present * element->external_size);
-
+    outside external = {to, bytes};
     unsigned char batch[BATCH_BYTES];
-    for (size_t end = job->offset + (size_t)(present * element->size); job->offset < end;) {
-        size_t bytes = dn_min(end - job->offset, sizeof batch);
-        for (size_t at = 0; at < bytes; at += form.size, job->external += form.external_size)
-            import_number(&form, batch + at, job->external);
-        dn_unpack(job->buffer, job->offset, batch, bytes);
-        job->offset += bytes;
-    }
-    return present == count;
+    do {
+        size_t offset = (size_t)walk->bytes_passed;
+        dn_pack(from, offset, batch, dn_min(dn_buffer_size(from) - offset, sizeof batch));
+    } while (convert_batch(true, walk, batch, &external) > 0);
+    return bytes - external.left;
 }
 
-void dn_external_pack(const dn_buffer *from, void *to)
+size_t dn_external_unpack(const dn_buffer *to, dn_elements *walk, const void *from, size_t bytes)
 {
-    conversion job = {.buffer = from, .external = to};
-    dn_type_each_element(from->type, from->count, export_elements, &job);
-}
-
-size_t dn_external_unpack(const dn_buffer *to, const void *from, size_t bytes)
-{
-    conversion job = {.buffer = to, .external = (unsigned char *)from, .left = bytes};
-    dn_type_each_element(to->type, to->count, import_elements, &job);
-    return job.offset;
+    outside external = {(unsigned char *)from, bytes};
+    unsigned char batch[BATCH_BYTES];
+    for (size_t used; (used = convert_batch(false, walk, batch, &external)) > 0;)
+        dn_unpack(to, (size_t)walk->bytes_passed - used, batch, used);
+    return bytes - external.left;
 }
 
 int dn_external_size_of(dn_type *predefined, void *unused, dn_count *size)

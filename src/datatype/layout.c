@@ -42,11 +42,20 @@ static dn_count runs_in(const dn_loop *loop, dn_count bytes)
     return dn_loop_is_solid(loop) ? 1 : bytes / loop->size * (loop->body ? loop->body->runs : 1);
 }
 
+static int depth_around(const dn_loop *loop)
+{
+    return 1 + (loop->body ? loop->body->depth : 0);
+}
+
 static dn_layout single(dn_piece *piece, dn_sweep sweep, dn_count bytes)
 {
     dn_loop loop = simplest(sweep.loop, bytes);
     *piece = (dn_piece){sweep.displacement, bytes};
-    return (dn_layout){.count = 1, .pieces = piece, .loop = loop, .runs = runs_in(&loop, bytes)};
+    return (dn_layout){.count = 1,
+                       .pieces = piece,
+                       .loop = loop,
+                       .runs = runs_in(&loop, bytes),
+                       .depth = depth_around(&loop)};
 }
 
 /* Any number of copies of a layout, `stride` apart. It adds a level only when it cannot reuse one. */
@@ -116,6 +125,7 @@ static void append_piece(builder *builder, dn_count displacement, dn_loop loop, 
     set_loop(builder, loop);
     layout->pieces[layout->count++] = (dn_piece){displacement, start + bytes};
     layout->runs += runs_in(&loop, bytes);
+    layout->depth = dn_max(layout->depth, depth_around(&loop));
 }
 
 static void append_block(builder *builder, dn_block block)

@@ -29,6 +29,7 @@ struct dn_layout {
     dn_loop loop;
     dn_count runs;        /* at most this many runs of bytes */
     dn_count common_size; /* of every piece of a list, or 0 when they differ */
+    int depth;            /* of layouts within layouts, this one included */
 };
 
 /* A loop that starts at a displacement and goes on for as long as bytes are wanted. */

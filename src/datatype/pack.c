@@ -1,6 +1,7 @@
 /* datatype/pack.c: walks a layout to move bytes between memory and their packed form. */
 #include "base/publish.h"
 #include "datatype/buffer.h"
+#include "datatype/deep.h"
 #include "datatype/runs.h"
 #include "datatype/strided.h"
 
@@ -165,6 +166,19 @@ static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count
         move_part(job, loop, dn_displace(memory, units * loop->stride), 0, tail);
 }
 
+static bool move_visited(void *job, dn_count address, dn_count length)
+{
+    move_run(job, dn_displace(NULL, address), length);
+    return true;
+}
+
+DN_COLD static void move_deep(transfer job, const dn_buffer *buffer, size_t offset, size_t bytes)
+{
+    dn_sweep in_memory = buffer->type->compiled.sweep;
+    in_memory.displacement = (dn_count)(uintptr_t)dn_displace(buffer->base, in_memory.displacement);
+    dn_sweep_walk(&in_memory, (dn_count)offset, (dn_count)bytes, move_visited, &job);
+}
+
 static inline void move(transfer job, const dn_buffer *buffer, size_t offset, size_t bytes)
 {
     if (bytes == 0)
@@ -172,6 +186,8 @@ static inline void move(transfer job, const dn_buffer *buffer, size_t offset, si
     const dn_sweep *sweep = &buffer->type->compiled.sweep;
     if (dn_buffer_is_dense(buffer))
         move_run(&job, dn_buffer_start(buffer) + offset, (dn_count)bytes);
+    else if (dn_unlikely(dn_sweep_is_deep(sweep)))
+        move_deep(job, buffer, offset, bytes);
     else
         move_loop(&job, &sweep->loop, dn_displace(buffer->base, sweep->displacement), (dn_count)offset,
                   (dn_count)bytes);

@@ -38,10 +38,13 @@ int dn_packed_write(const char *representation, const dn_buffer *from, void *pac
     dn_count bytes;
     dn_try(dn_packed_size(representation, from->count, from->type, &bytes));
     dn_try(check_room(packed, size, *position, bytes));
-    if (representation)
-        dn_external_pack(from, dn_displace(packed, *position));
-    else
+    if (representation) {
+        dn_elements walk = dn_elements_start(from->type, from->count);
+        dn_external_pack(from, &walk, dn_displace(packed, *position), (size_t)bytes);
+        dn_elements_end(&walk);
+    } else {
         dn_pack(from, 0, dn_displace(packed, *position), (size_t)bytes);
+    }
     *position += bytes;
     return MPI_SUCCESS;
 }
@@ -52,10 +55,13 @@ int dn_packed_read(const char *representation, const dn_buffer *to, const void *
     dn_count bytes;
     dn_try(dn_packed_size(representation, to->count, to->type, &bytes));
     dn_try(check_room(packed, size, *position, bytes));
-    if (representation)
-        dn_external_unpack(to, dn_displace(packed, *position), (size_t)bytes);
-    else
+    if (representation) {
+        dn_elements walk = dn_elements_start(to->type, to->count);
+        dn_external_unpack(to, &walk, dn_displace(packed, *position), (size_t)bytes);
+        dn_elements_end(&walk);
+    } else {
         dn_unpack(to, 0, dn_displace(packed, *position), (size_t)bytes);
+    }
     *position += bytes;
     return MPI_SUCCESS;
 }

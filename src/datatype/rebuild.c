@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/handle.h"
+#include "base/memory.h"
 #include "datatype/build.h"
 #include "datatype/unnamed.h"
 
@@ -70,10 +71,27 @@ static bool write_record(writer *writer, const dn_type *type)
 
 static bool write_type(writer *writer, const dn_type *type)
 {
-    for (dn_count i = 0; i < type->recipe.type_count; i++)
-        if (!find_written(writer, type->recipe.types[i]) && !write_type(writer, type->recipe.types[i]))
-            return false;
-    return write_record(writer, type);
+    typedef struct {
+        const dn_type *type;
+        dn_count parts_seen;
+    } level;
+    /* Besides one for each constructor: a pair that has no name, and its part. */
+    level *levels = dn_new(level, type->depth + 2);
+    levels[0].type = type;
+    bool sound = true;
+    for (int open = 1; sound && open > 0;) {
+        level *top = &levels[open - 1];
+        if (top->parts_seen == top->type->recipe.type_count) {
+            sound = write_record(writer, top->type);
+            open--;
+            continue;
+        }
+        const dn_type *part = top->type->recipe.types[top->parts_seen++];
+        if (!find_written(writer, part))
+            levels[open++] = (level){part, 0};
+    }
+    free(levels);
+    return sound;
 }
 
 int dn_type_serialize(const dn_type *type, void **description, size_t *bytes)
@@ -227,6 +245,7 @@ static int read_record(reader *reader, dn_size_function *size_of, void *state)
         dn_count size;
         dn_try(size_of(type, state, &size));
         dn_try(dn_type_build_from(MPI_COMBINER_CONTIGUOUS, 1, &size, 1, &byte, &type));
+        type->depth = 0; /* it stands for a predefined type, so one that is nested to the limit still fits */
     }
     reader->types[reader->records++] = type;
     return MPI_SUCCESS;

@@ -2,6 +2,8 @@
  * stack. */
 #include "datatype/runs.h"
 
+#include "datatype/deep.h"
+
 /* Returns the bytes that it took, which are fewer than asked for once the batch is full. */
 static dn_count add_run(dn_runs *runs, dn_count displacement, dn_count length)
 {
@@ -52,6 +54,11 @@ static dn_count add_loop(dn_runs *runs, const dn_loop *loop, dn_count origin, dn
     return done;
 }
 
+static bool add_visited(void *runs, dn_count displacement, dn_count length)
+{
+    return add_run(runs, displacement, length) > 0;
+}
+
 void dn_runs_start(dn_runs *runs, const dn_type *type, dn_count offset, dn_count bytes)
 {
     runs->type = type;
@@ -67,8 +74,10 @@ bool dn_runs_next(dn_runs *runs, dn_run *run)
             return false;
         const dn_sweep *sweep = &runs->type->compiled.sweep;
         runs->next = runs->filled = 0;
-        runs->offset +=
-            add_loop(runs, &sweep->loop, sweep->displacement, runs->offset, runs->end - runs->offset);
+        dn_count left = runs->end - runs->offset;
+        runs->offset += dn_unlikely(dn_sweep_is_deep(sweep))
+                            ? dn_sweep_walk(sweep, runs->offset, left, add_visited, runs)
+                            : add_loop(runs, &sweep->loop, sweep->displacement, runs->offset, left);
     }
     *run = runs->batch[runs->next++];
     return true;

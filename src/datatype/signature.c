@@ -3,6 +3,7 @@
 
 #include "base/handle.h"
 #include "base/hash.h"
+#include "datatype/build.h"
 
 #define BASE DN_GOLDEN
 
@@ -50,29 +51,46 @@ static dn_signature of_row(const dn_type *element, dn_count bytes)
     return place->signature;
 }
 
-/* Of at most one item. */
-static dn_signature of_blocks(const dn_blocks *blocks, dn_count bytes)
+static dn_signature of_items(const dn_type *type, dn_count count)
+{
+    if (type->size == 0)
+        return DN_EMPTY_SIGNATURE;
+    return repeat(type->blocks.count > 0 ? type->signature : of_element(type), count);
+}
+
+/* Joins to `*all` the blocks that lie wholly in the first `*bytes`, and takes their size from those. Gives
+ * the type of the next block, or NULL if no bytes are left. */
+static const dn_type *join_blocks(const dn_blocks *blocks, dn_count *bytes, dn_signature *all)
+{
+    for (dn_count i = 0; *bytes > 0; i++) {
+        dn_block block = dn_block_at(blocks, i);
+        if (!blocks->types || block.length * block.type->size > *bytes)
+            return block.type;
+        *all = dn_signatures_join(*all, of_items(block.type, block.length));
+        *bytes -= block.length * block.type->size;
+    }
+    return NULL;
+}
+
+dn_signature dn_signature_of_blocks(const dn_type *type)
 {
     dn_signature all = DN_EMPTY_SIGNATURE;
-    for (dn_count i = 0; i < blocks->count && bytes > 0; i++) {
-        dn_block block = dn_block_at(blocks, i);
-        dn_count taken = dn_min(bytes, block.length * block.type->size);
-        all = dn_signatures_join(all, dn_signature_of(block.type, taken));
-        bytes -= taken;
-    }
-    return all;
+    dn_count bytes = type->size;
+    const dn_type *rest = join_blocks(&type->blocks, &bytes, &all);
+    return rest ? of_items(rest, bytes / rest->size) : all;
 }
 
 dn_signature dn_signature_of(const dn_type *type, dn_count bytes)
 {
+    dn_signature all = DN_EMPTY_SIGNATURE;
     if (bytes == 0 || type->size == 0)
-        return DN_EMPTY_SIGNATURE;
+        return all;
     if (type->blocks.count == 0)
         return of_row(type, bytes);
-    if (!type->blocks.types)
-        return dn_signature_of(type->blocks.type, bytes);
-    dn_signature rest = of_blocks(&type->blocks, bytes % type->size);
-    return bytes < type->size
-               ? rest
-               : dn_signatures_join(repeat(of_blocks(&type->blocks, type->size), bytes / type->size), rest);
+    while (type) {
+        all = dn_signatures_join(all, of_items(type, bytes / type->size));
+        bytes %= type->size;
+        type = type->blocks.count > 0 ? join_blocks(&type->blocks, &bytes, &all) : NULL;
+    }
+    return all;
 }

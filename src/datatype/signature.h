@@ -3,7 +3,9 @@
  * Types that are stored alike, such as MPI_INT and MPI_INT32_T, count as the same. */
 #pragma once
 
-#include "datatype/type.h"
+#include "base/compiler.h"
+
+typedef struct dn_type dn_type;
 
 /* Plain bytes, which mean the same in every process. */
 typedef struct {

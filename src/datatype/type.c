@@ -13,15 +13,27 @@ dn_type_hooks dn_type_attribute_hooks;
 
 static pthread_mutex_t names_mutex = PTHREAD_MUTEX_INITIALIZER;
 
+/* If that was the part's last reference, it is destroyed after its owner. */
+static void release_part(dn_type *owner, dn_type *part)
+{
+    if (part->predefined || !dn_object_release(&part->object))
+        return;
+    part->next_to_destroy = owner->next_to_destroy;
+    owner->next_to_destroy = part;
+}
+
 void dn_type_destroy(dn_type *type)
 {
-    dn_layout_discard(&type->compiled);
-    if (type->blocks.type)
-        dn_type_release(type->blocks.type);
-    for (dn_count i = 0; i < type->recipe.type_count; i++)
-        dn_type_release(type->recipe.types[i]);
-    dn_recipe_discard(&type->recipe);
-    free(type);
+    for (dn_type *next; type; type = next) {
+        dn_layout_discard(&type->compiled);
+        if (type->blocks.type)
+            release_part(type, type->blocks.type);
+        for (dn_count i = 0; i < type->recipe.type_count; i++)
+            release_part(type, type->recipe.types[i]);
+        dn_recipe_discard(&type->recipe);
+        next = type->next_to_destroy;
+        free(type);
+    }
 }
 
 dn_handle dn_type_lend(dn_type *type)

@@ -9,13 +9,16 @@
 
 #include "base/object.h"
 #include "datatype/layout.h"
+#include "datatype/signature.h"
 
 #include <mpi.h>
 #include <stdbool.h>
 
 typedef struct dn_type dn_type;
 
-/* Constructors may be nested this deep. The walks over a type recurse once for each level. */
+/* Constructors may be nested this deep. A thread's stack may be small, so nothing recurses over a type:
+ * a fact about it is worked out from those of its parts as it is built, and a walk keeps its levels on the
+ * heap. */
 enum { DN_TYPE_MAX_DEPTH = 10000 };
 
 /* The standard's groups of predefined types, which say what operations apply. */
@@ -55,6 +58,9 @@ typedef __float128 dn_quad;
 typedef long double dn_quad;
 #endif
 
+/* How a type's bytes lie, taken in the order of packing. From good to bad. */
+typedef enum { DN_ASCENDING, DN_OVERLAPPING, DN_DESCENDING } dn_ordering;
+
 /* A constructor call. `numbers` are its arguments in the order of MPI_Type_get_contents' int form. */
 typedef struct {
     int combiner;
@@ -89,12 +95,15 @@ struct dn_type {
     dn_count external_size; /* in external32 */
     dn_family family;
     dn_format format;
+    dn_ordering ordering;
     int alignment, depth;
+    dn_signature signature; /* of one item, if it has blocks */
 
     dn_recipe recipe;
     dn_blocks blocks; /* none for a predefined type, but for a pair */
     dn_compiled compiled;
 
+    dn_type *next_to_destroy;
     struct dn_attribute *attributes; /* object/ owns them */
     char name[MPI_MAX_OBJECT_NAME];
 };

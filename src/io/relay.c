@@ -57,8 +57,13 @@ static dn_buffer write_order(const dn_transfer *transfer, dn_stretch part, dn_co
 {
     const dn_view *view = &transfer->file->view;
     dn_order head = {.bytes = (uint32_t)(part.end - part.start)};
-    size_t size = dn_order_runs_offset(&head, transfer->direction), room = size;
+    size_t room = dn_order_runs_offset(&head, transfer->direction);
     char *order = dn_allocate_zeroed(1, room);
+    if (transfer->direction == DN_WRITE) {
+        part = dn_transfer_copy_packed(transfer, part, order + sizeof head);
+        head.bytes = (uint32_t)(part.end - part.start);
+    }
+    size_t size = dn_order_runs_offset(&head, transfer->direction);
     dn_runs runs;
     dn_view_runs(view, part, &runs);
     for (dn_run run; dn_runs_next(&runs, &run); head.runs++, size += sizeof(dn_order_run)) {
@@ -68,9 +73,6 @@ static dn_buffer write_order(const dn_transfer *transfer, dn_stretch part, dn_co
             (uint32_t)(view->displacement + run.displacement - position), (uint32_t)run.length};
     }
     *(dn_order *)(void *)order = head;
-    if (transfer->direction == DN_WRITE && head.bytes > 0)
-        dn_pack(&transfer->stream, (size_t)(part.start - transfer->stretch.start), order + sizeof head,
-                head.bytes);
     return dn_bytes(order, size);
 }
 
@@ -107,10 +109,8 @@ static bool take_answer(dn_relay *relay)
     if (it->answer->position < relay->stop.position)
         relay->stop = *it->answer;
     if (transfer->direction == DN_READ) {
-        dn_count bytes =
-            dn_view_search(&transfer->file->view, it->part, relay->stop.position) - it->part.start;
-        dn_unpack(&transfer->stream, (size_t)(it->part.start - transfer->stretch.start), it->answer + 1,
-                  (size_t)bytes);
+        it->part.end = dn_view_search(&transfer->file->view, it->part, relay->stop.position);
+        dn_transfer_copy_packed(transfer, it->part, it->answer + 1);
     }
     free(it->order);
     free(it->answer);

@@ -3,13 +3,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "datatype/elements.h"
 #include "datatype/external.h"
 #include "datatype/rebuild.h"
-#include "io/system.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -85,78 +82,31 @@ int dn_representation_type(const dn_representation *representation, dn_type *typ
     return MPI_SUCCESS;
 }
 
-/* The first elements of a buffer, counted three ways. */
-typedef struct {
-    dn_count elements, in_memory, in_file;
-} tally;
-
-/* A walk over a buffer's elements, as far as `limit` bytes of the file hold them. */
-typedef struct {
-    const dn_representation *representation;
-    const dn_buffer *data;
-    dn_count limit;
-    const dn_callback *convert; /* NULL to count only */
-    char *image;
-    tally seen, converted;
-    int error;
-} walk;
-
-static void convert_seen(walk *walk)
+int dn_representation_pass(const dn_representation *representation, dn_elements *walk, dn_count *bytes)
 {
-    const dn_callback *convert = walk->convert;
-    dn_count count = walk->seen.elements - walk->converted.elements;
-    if (!convert || count == 0 || walk->error)
-        return;
-
-    dn_type *type = walk->data->type;
-    int code = convert->face->convert_data(convert->function, convert->large, walk->data->base,
-                                           dn_type_lend(type), count, walk->image + walk->converted.in_file,
-                                           walk->converted.elements, walk->representation->state);
-    dn_type_return(type);
-    walk->converted = walk->seen;
-    if (code != MPI_SUCCESS)
-        walk->error = dn_error(MPI_ERR_CONVERSION, "a conversion function of \"%s\" returned %d",
-                               walk->representation->name, code);
-}
-
-static bool visit(dn_type *element, dn_count count, void *state)
-{
-    walk *walk = state;
-    dn_count size;
-    walk->error = size_in_file(element, (void *)walk->representation, &size);
-    if (walk->error)
-        return false;
-
-    dn_count fitting = dn_min(count, (walk->limit - walk->seen.in_file) / size);
-    for (dn_count left = fitting; left > 0 && !walk->error;) {
-        /* One call converts no more elements than an int can count. */
-        dn_count room = walk->convert ? INT_MAX - (walk->seen.elements - walk->converted.elements) : left;
-        dn_count taken = dn_min(left, room);
-        walk->seen.elements += taken;
-        walk->seen.in_memory += taken * element->size;
-        walk->seen.in_file += taken * size;
-        left -= taken;
-        if (taken == room)
-            convert_seen(walk);
+    dn_count left = *bytes;
+    while (dn_elements_next(walk)) {
+        dn_count size;
+        dn_try(size_in_file(walk->element, (void *)representation, &size));
+        dn_count fitting = dn_min(walk->count, left / size);
+        dn_elements_pass(walk, fitting);
+        left -= fitting * size;
+        if (walk->count > 0)
+            break;
     }
-    return fitting == count && !walk->error;
-}
-
-static int take_walk(walk *walk)
-{
-    dn_type_each_element(walk->data->type, walk->data->count, visit, walk);
-    convert_seen(walk);
-    return walk->error;
+    *bytes -= left;
+    return MPI_SUCCESS;
 }
 
 int dn_representation_size(const dn_representation *representation, const dn_buffer *data, dn_count *bytes)
 {
     dn_count item = representation->sort == DN_NATIVE ? data->type->size : data->type->external_size;
     if (representation->sort == DN_REGISTERED) {
-        walk one = {
-            .representation = representation, .data = &(dn_buffer){NULL, 1, data->type}, .limit = INT64_MAX};
-        dn_try(take_walk(&one));
-        item = one.seen.in_file;
+        dn_elements walk = dn_elements_start(data->type, 1);
+        item = INT64_MAX;
+        int code = dn_representation_pass(representation, &walk, &item);
+        dn_elements_end(&walk);
+        dn_try(code);
     }
     if (__builtin_mul_overflow(item, data->count, bytes))
         return dn_error(MPI_ERR_COUNT, "%" PRId64 " items of %" PRId64 " bytes are more than a file holds",
@@ -164,28 +114,17 @@ int dn_representation_size(const dn_representation *representation, const dn_buf
     return MPI_SUCCESS;
 }
 
-static int walk_image(const dn_representation *representation, const dn_callback *convert,
-                      const dn_buffer *data, void *image, dn_count *bytes)
+static const dn_callback *conversion_of(const dn_representation *representation, dn_direction direction)
 {
-    walk all = {
-        .representation = representation, .data = data, .limit = *bytes, .convert = convert, .image = image};
-    int code = take_walk(&all);
-    *bytes = code ? 0 : all.seen.in_memory;
-    return code;
+    return direction == DN_READ ? &representation->read : &representation->write;
 }
 
-int dn_representation_measure(const dn_representation *representation, const dn_buffer *data, dn_count *bytes)
+int dn_representation_changes(const dn_representation *representation, dn_direction direction,
+                              const dn_buffer *data, bool *changes)
 {
-    return walk_image(representation, NULL, data, NULL, bytes);
-}
-
-static int convert_by_user(const dn_representation *representation, dn_direction direction,
-                           const dn_buffer *data, void *image, dn_count *bytes)
-{
-    const dn_callback *convert = direction == DN_READ ? &representation->read : &representation->write;
-    if (convert->function)
-        return walk_image(representation, convert, data, image, bytes);
-
+    *changes = representation->sort == DN_EXTERNAL32 || conversion_of(representation, direction)->function;
+    if (*changes || representation->sort == DN_NATIVE)
+        return MPI_SUCCESS;
     dn_count in_file;
     dn_try(dn_representation_size(representation, data, &in_file));
     if (in_file != (dn_count)dn_buffer_size(data))
@@ -193,27 +132,29 @@ static int convert_by_user(const dn_representation *representation, dn_direction
                         "\"%s\" has no conversion function, yet gives %zu bytes of memory %" PRId64
                         " in the file",
                         representation->name, dn_buffer_size(data), in_file);
-    if (direction == DN_READ)
-        dn_unpack(data, 0, image, (size_t)*bytes);
-    else
-        dn_pack(data, 0, image, (size_t)*bytes);
     return MPI_SUCCESS;
 }
 
-int dn_representation_export(const dn_representation *representation, const dn_buffer *data, void *image,
-                             dn_count bytes)
+int dn_representation_convert(const dn_representation *representation, dn_direction direction,
+                              const dn_buffer *data, dn_elements *walk, void *image, dn_count *bytes)
 {
-    if (representation->sort == DN_REGISTERED)
-        return convert_by_user(representation, DN_WRITE, data, image, &bytes);
-    dn_external_pack(data, image);
-    return MPI_SUCCESS;
-}
+    if (representation->sort == DN_EXTERNAL32) {
+        *bytes = (dn_count)(direction == DN_READ ? dn_external_unpack(data, walk, image, (size_t)*bytes)
+                                                 : dn_external_pack(data, walk, image, (size_t)*bytes));
+        return MPI_SUCCESS;
+    }
+    dn_count first = walk->passed;
+    dn_try(dn_representation_pass(representation, walk, bytes));
+    if (walk->passed == first)
+        return MPI_SUCCESS;
 
-int dn_representation_import(const dn_representation *representation, const dn_buffer *data, void *image,
-                             dn_count *bytes)
-{
-    if (representation->sort == DN_REGISTERED)
-        return convert_by_user(representation, DN_READ, data, image, bytes);
-    *bytes = (dn_count)dn_external_unpack(data, image, (size_t)*bytes);
+    const dn_callback *convert = conversion_of(representation, direction);
+    int code =
+        convert->face->convert_data(convert->function, convert->large, data->base, dn_type_lend(data->type),
+                                    walk->passed - first, image, first, representation->state);
+    dn_type_return(data->type);
+    if (code != MPI_SUCCESS)
+        return dn_error(MPI_ERR_CONVERSION, "a conversion function of \"%s\" returned %d",
+                        representation->name, code);
     return MPI_SUCCESS;
 }

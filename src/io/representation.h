@@ -5,6 +5,8 @@
 
 #include "base/callback.h"
 #include "datatype/buffer.h"
+#include "datatype/elements.h"
+#include "io/system.h"
 
 typedef struct dn_representation dn_representation;
 
@@ -28,17 +30,17 @@ int dn_representation_type(const dn_representation *representation, dn_type *typ
 /* The bytes that a buffer takes in a file. */
 int dn_representation_size(const dn_representation *representation, const dn_buffer *data, dn_count *bytes);
 
-/* The rest is not for native data. An image is a buffer's data as a file has it, without gaps. */
+/* Whether data changes on its way in that direction. Fails if it must, and no function converts it. */
+int dn_representation_changes(const dn_representation *representation, dn_direction direction,
+                              const dn_buffer *data, bool *changes);
 
-/* `bytes` is the size of the whole image. */
-int dn_representation_export(const dn_representation *representation, const dn_buffer *data, void *image,
-                             dn_count bytes);
+/* The rest is for data that changes. */
 
-/* Converts the whole elements in the first `*bytes` of an image, and sets `*bytes` to their size in memory.
+/* Passes as many of a walk's next elements as `*bytes` of a file hold, and sets `*bytes` to their size there.
  */
-int dn_representation_import(const dn_representation *representation, const dn_buffer *data, void *image,
-                             dn_count *bytes);
+int dn_representation_pass(const dn_representation *representation, dn_elements *walk, dn_count *bytes);
 
-/* Sets `*bytes` in the same way, and converts nothing. */
-int dn_representation_measure(const dn_representation *representation, const dn_buffer *data,
-                              dn_count *bytes);
+/* The same for a walk over `data`, and converts those elements to or from `image`. `*bytes` must hold no more
+ * of them than an int can count. */
+int dn_representation_convert(const dn_representation *representation, dn_direction direction,
+                              const dn_buffer *data, dn_elements *walk, void *image, dn_count *bytes);

@@ -69,8 +69,7 @@ static dn_stretch copy_pieces(dn_passage *passage, const frame *frame, dn_count 
     const dn_transfer *transfer = passage->transfer;
     dn_stretch part = {passage->offset, dn_min(passage->offset + DN_FRAME_BYTES, transfer->stretch.end)};
     part.end = passage->offset = dn_view_search(&transfer->file->view, part, limit);
-    dn_transfer_copy(transfer, part, frame->bytes, frame->position);
-    return part;
+    return dn_transfer_copy(transfer, part, frame->bytes, frame->position);
 }
 
 /* True for the last of the ranks. */

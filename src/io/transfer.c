@@ -31,19 +31,6 @@ int dn_transfer_measure(dn_transfer *transfer)
     return MPI_SUCCESS;
 }
 
-static int make_image(dn_transfer *transfer, dn_count bytes)
-{
-    const dn_representation *representation = transfer->file->view.representation;
-    transfer->image = calloc((size_t)bytes, 1);
-    if (!transfer->image)
-        return dn_error(MPI_ERR_NO_MEM, "no memory to convert %" PRId64 " bytes for \"%s\"", bytes,
-                        representation->name);
-    transfer->stream = dn_bytes(transfer->image, (size_t)bytes);
-    if (transfer->direction == DN_WRITE)
-        return dn_representation_export(representation, &transfer->data, transfer->image, bytes);
-    return MPI_SUCCESS;
-}
-
 int dn_transfer_place(dn_transfer *transfer, dn_count etype)
 {
     const dn_view *view = &transfer->file->view;
@@ -59,23 +46,40 @@ int dn_transfer_place(dn_transfer *transfer, dn_count etype)
     if (bytes == 0)
         return MPI_SUCCESS;
 
-    transfer->stream = transfer->data;
-    if (view->representation->sort != DN_NATIVE)
-        dn_try(make_image(transfer, bytes));
+    bool changes;
+    dn_try(dn_representation_changes(view->representation, transfer->direction, &transfer->data, &changes));
+    if (changes)
+        transfer->converter =
+            dn_converter_new(view->representation, transfer->direction, &transfer->data, bytes);
     transfer->stretch = (dn_stretch){etype * view->etype_size, etype * view->etype_size + bytes};
     return MPI_SUCCESS;
 }
 
-void dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position)
+static dn_stretch copy_part(const dn_transfer *transfer, dn_stretch part, const dn_buffer *other,
+                            size_t other_offset)
+{
+    size_t offset = (size_t)(part.start - transfer->stretch.start), bytes = (size_t)(part.end - part.start);
+    if (transfer->converter)
+        part.end = part.start + dn_converter_copy(transfer->converter, other, other_offset, (dn_count)bytes);
+    else if (transfer->direction == DN_WRITE)
+        dn_buffer_copy_at(other, other_offset, &transfer->data, offset, bytes);
+    else
+        dn_buffer_copy_at(&transfer->data, offset, other, other_offset, bytes);
+    return part;
+}
+
+dn_stretch dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position)
 {
     if (part.start == part.end)
-        return;
+        return part;
     dn_buffer in_file = dn_view_over(&transfer->file->view, mirror, position);
-    size_t offset = (size_t)(part.start - transfer->stretch.start), bytes = (size_t)(part.end - part.start);
-    if (transfer->direction == DN_WRITE)
-        dn_buffer_copy_at(&in_file, (size_t)part.start, &transfer->stream, offset, bytes);
-    else
-        dn_buffer_copy_at(&transfer->stream, offset, &in_file, (size_t)part.start, bytes);
+    return copy_part(transfer, part, &in_file, (size_t)part.start);
+}
+
+dn_stretch dn_transfer_copy_packed(const dn_transfer *transfer, dn_stretch part, void *packed)
+{
+    dn_buffer bytes = dn_bytes(packed, (size_t)(part.end - part.start));
+    return copy_part(transfer, part, &bytes, 0);
 }
 
 /* The part of the stretch that has not been moved. */
@@ -84,8 +88,8 @@ static dn_stretch rest_of(const dn_transfer *transfer)
     return (dn_stretch){transfer->stretch.start + transfer->outcome.bytes, transfer->stretch.end};
 }
 
-/* Moves the next `bytes`, which lie packed in memory. False if it fell short. */
-static bool move_runs(dn_transfer *transfer, char *packed, dn_count bytes)
+/* Moves the next `bytes`, which lie packed in memory. */
+static void move_runs(dn_transfer *transfer, char *packed, dn_count bytes)
 {
     const dn_file *file = transfer->file;
     dn_count start = rest_of(transfer).start;
@@ -96,21 +100,27 @@ static bool move_runs(dn_transfer *transfer, char *packed, dn_count bytes)
                                                   file->view.displacement + run.displacement);
         transfer->outcome = (dn_transferred){transfer->outcome.bytes + moved.bytes, moved.reason};
         if (moved.bytes < run.length)
-            return false;
+            return;
     }
-    return true;
 }
 
 static void move_scattered(dn_transfer *transfer, dn_count total)
 {
     char *scratch = dn_allocate((size_t)dn_min(total, SCRATCH_BYTES));
     for (bool whole = true; whole && transfer->outcome.bytes < total;) {
-        dn_count done = transfer->outcome.bytes, bytes = dn_min(total - done, SCRATCH_BYTES);
-        if (transfer->direction == DN_WRITE)
-            dn_pack(&transfer->stream, (size_t)done, scratch, (size_t)bytes);
-        whole = move_runs(transfer, scratch, bytes);
-        if (transfer->direction == DN_READ)
-            dn_unpack(&transfer->stream, (size_t)done, scratch, (size_t)(transfer->outcome.bytes - done));
+        dn_stretch part = rest_of(transfer);
+        part.end = dn_min(part.end, part.start + SCRATCH_BYTES);
+        dn_count reached;
+        if (transfer->direction == DN_WRITE) {
+            move_runs(transfer, scratch, dn_transfer_copy_packed(transfer, part, scratch).end - part.start);
+            reached = rest_of(transfer).start;
+        } else {
+            move_runs(transfer, scratch, part.end - part.start);
+            reached =
+                dn_transfer_copy_packed(transfer, (dn_stretch){part.start, rest_of(transfer).start}, scratch)
+                    .end;
+        }
+        whole = reached == part.end;
     }
     free(scratch);
 }
@@ -167,8 +177,8 @@ void dn_transfer_alone(dn_transfer *transfer)
         transfer->outcome.reason = exclusion.reason;
     else if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
         sieve(transfer, total);
-    else if (dn_buffer_is_dense(&transfer->stream))
-        move_runs(transfer, dn_buffer_start(&transfer->stream), total);
+    else if (!transfer->converter && dn_buffer_is_dense(&transfer->data))
+        move_runs(transfer, dn_buffer_start(&transfer->data), total);
     else
         move_scattered(transfer, total);
     dn_exclusion_end(exclusion);
@@ -185,12 +195,7 @@ int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status)
     const dn_file *file = transfer->file;
     dn_count bytes = transfer->outcome.bytes;
     bool reading = transfer->direction == DN_READ;
-    int code = MPI_SUCCESS;
-    if (transfer->image && bytes > 0)
-        code = reading ? dn_representation_import(file->view.representation, &transfer->data, transfer->image,
-                                                  &bytes)
-                       : dn_representation_measure(file->view.representation, &transfer->data, &bytes);
-    free(transfer->image);
-    dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, code ? 0 : bytes);
+    int code = transfer->converter ? dn_converter_finish(transfer->converter, &bytes) : MPI_SUCCESS;
+    dn_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, bytes);
     return code ? code : dn_system_outcome(transfer->outcome.reason, reading ? "read" : "write", file->path);
 }

@@ -6,6 +6,7 @@
  * When one of the first two fails, the transfer is empty, and can still take part in a collective call. */
 #pragma once
 
+#include "io/converter.h"
 #include "io/system.h"
 #include "io/view.h"
 
@@ -14,11 +15,10 @@ typedef struct dn_file dn_file;
 typedef struct {
     dn_file *file;
     dn_direction direction;
-    dn_buffer data;     /* the user's */
-    dn_count etypes;    /* the size of the data in the view */
-    void *image;        /* the data in the file's representation, unless that is native */
-    dn_buffer stream;   /* `data` or `image`: packed, it is the bytes of `stretch` */
-    dn_stretch stretch; /* of the view */
+    dn_buffer data;          /* the user's */
+    dn_count etypes;         /* the size of the data in the view */
+    dn_converter *converter; /* NULL if the packed data is what the file has */
+    dn_stretch stretch;      /* of the view */
     dn_transferred outcome;
 } dn_transfer;
 
@@ -33,17 +33,23 @@ typedef struct {
 /* For a transfer whose first three members are set, and the rest zero. */
 int dn_transfer_measure(dn_transfer *transfer);
 
-/* Says at which etype of the view it starts, and converts what is to be written. */
+/* Says at which etype of the view it starts. */
 int dn_transfer_place(dn_transfer *transfer, dn_count etype);
 
 /* Moves the data without the other ranks. */
 void dn_transfer_alone(dn_transfer *transfer);
 
-/* Copies part of the stretch to or from memory that mirrors the file from `position` on. */
-void dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position);
+/* These two copy a part of the stretch: from the user's buffer for a write, and to it for a read. Each part
+ * follows the last. They give what they have copied, which falls short once a conversion has failed. */
+
+/* The other side is memory that mirrors the file from `position` on. */
+dn_stretch dn_transfer_copy(const dn_transfer *transfer, dn_stretch part, void *mirror, dn_count position);
+
+/* The other side has the part without its gaps. */
+dn_stretch dn_transfer_copy_packed(const dn_transfer *transfer, dn_stretch part, void *packed);
 
 /* Sets the outcome of a transfer whose bytes others have moved. */
 void dn_transfer_stop_at(dn_transfer *transfer, dn_stop stop);
 
-/* Converts what was read, frees the image, and reports the outcome. */
+/* Ends the conversion, and reports the outcome. */
 int dn_transfer_finish(dn_transfer *transfer, MPI_Status *status);

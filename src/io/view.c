@@ -14,44 +14,6 @@ dn_view dn_view_of_bytes(void)
     return (dn_view){0, byte, byte, &dn_native, byte, 1, position_limit, position_limit};
 }
 
-/* From good to bad. */
-typedef enum { ASCENDING, OVERLAPPING, DESCENDING } order;
-
-/* Of something that starts `step` after another, which is `length` long. */
-static order order_of_step(dn_count step, dn_count length)
-{
-    if (step < 0)
-        return DESCENDING;
-    return step < length ? OVERLAPPING : ASCENDING;
-}
-
-static order order_of(const dn_type *type)
-{
-    if (type->dense)
-        return ASCENDING;
-
-    const dn_blocks *blocks = &type->blocks;
-    dn_count telling = blocks->displacements ? blocks->count : dn_min(blocks->count, 2);
-    dn_count last_start = 0, last_length = 0;
-    const dn_type *last_type = NULL;
-    order worst = ASCENDING;
-    for (dn_count i = 0; i < telling; i++) {
-        dn_block block = dn_block_at(blocks, i);
-        const dn_type *part = block.type;
-        if (block.length == 0 || part->size == 0)
-            continue;
-        dn_count start = block.displacement + part->true_lower_bound;
-        order inside = part == last_type ? ASCENDING : order_of(part);
-        order among = block.length > 1 ? order_of_step(part->extent, part->true_extent) : ASCENDING;
-        order after = last_type ? order_of_step(start - last_start, last_length) : ASCENDING;
-        worst = dn_max(dn_max(worst, inside), dn_max(among, after));
-        last_type = part;
-        last_start = start;
-        last_length = (block.length - 1) * part->extent + part->true_extent;
-    }
-    return worst;
-}
-
 static int check_layout(const dn_type *type, const char *role, bool writable)
 {
     if (type->size == 0)
@@ -59,10 +21,9 @@ static int check_layout(const dn_type *type, const char *role, bool writable)
     if (type->true_lower_bound < 0)
         return dn_error(MPI_ERR_IO, "the %s has a negative displacement, %" PRId64, role,
                         type->true_lower_bound);
-    order found = order_of(type);
-    if (found == DESCENDING)
+    if (type->ordering == DN_DESCENDING)
         return dn_error(MPI_ERR_IO, "the %s's displacements decrease", role);
-    if (found == OVERLAPPING && writable)
+    if (type->ordering == DN_OVERLAPPING && writable)
         return dn_error(MPI_ERR_IO, "the %s's blocks overlap, and the file is open for writing", role);
     return MPI_SUCCESS;
 }
@@ -97,7 +58,7 @@ static int measure_tiles(dn_view *view, bool writable)
     dn_count room = position_limit - view->displacement - first_end;
     dn_count tiles = tile->extent > 0 ? 1 + room / dn_max(tile->extent, tile->size) : 1;
     view->capacity = tiles * tile->size;
-    if (order_of(tile) == ASCENDING)
+    if (tile->ordering == DN_ASCENDING)
         view->ordered = tile->extent >= tile->true_extent ? view->capacity : tile->size;
     return MPI_SUCCESS;
 }

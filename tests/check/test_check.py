@@ -75,6 +75,10 @@ class RightPrograms(LaunchTest):
         program = BUILD / "tests/face/ignored_arguments_are_not_used"
         self.assertEqual(self.launch("-n", "4", "--check", program).stderr, "")
 
+    def test_deep_types_are_compared_on_a_small_stack(self):
+        program = BUILD / "tests/datatype/deep_types_need_little_stack"
+        self.assertEqual(self.launch("-n", "2", "--check", program).stderr, "")
+
     def test_checking_and_profiling_go_together(self):
         self.launch("-n", "2", "--check", "--profile", "out.json", PROGRAMS / "blameless")
         self.assertIn("MPI_Sendrecv", (self.here / "out.json").read_text())

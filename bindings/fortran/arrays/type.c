@@ -68,28 +68,57 @@ static int append_slabs(block_list *list, const fortran_section *section, dn_cou
     return MPI_SUCCESS;
 }
 
-/* For any block: an item that lies in one run is kept whole, and any other is taken apart. */
-static void append_pieces(block_list *list, const fortran_section *section, dn_block block)
+/* A block whose first item is being taken apart. */
+typedef struct {
+    dn_block block;
+    dn_count parts_taken;
+} level;
+
+static void drop_items(level *from, dn_count count)
 {
-    dn_type *type = block.type;
+    from->block.length -= count;
+    from->block.displacement += count * from->block.type->extent;
+    from->parts_taken = 0;
+}
 
-    while (block.length > 0 && type->size > 0) {
-        dn_count first_byte = block.displacement + type->true_lower_bound;
-        dn_count spare = section->run_length - first_byte % section->run_length - type->true_extent;
-        dn_count taken = spare >= 0 && type->extent > 0 ? dn_min(block.length, 1 + spare / type->extent) : 1;
+/* The parts of a predefined type are its bytes. */
+static dn_block take_part(level *from)
+{
+    const dn_type *type = from->block.type;
+    dn_block part = type->blocks.count == 0 ? (dn_block){type->size, 0, dn_byte_type()}
+                                            : dn_block_at(&type->blocks, from->parts_taken);
 
-        if (spare >= 0)
-            append(list, taken, fortran_section_place(section, first_byte) - type->true_lower_bound, type);
-        else if (type->blocks.count == 0)
-            append_pieces(list, section, (dn_block){type->size, block.displacement, dn_byte_type()});
-        for (dn_count i = 0; spare < 0 && i < type->blocks.count; i++) {
-            dn_block part = dn_block_at(&type->blocks, i);
-            part.displacement += block.displacement;
-            append_pieces(list, section, part);
+    part.displacement += from->block.displacement;
+    if (++from->parts_taken >= type->blocks.count)
+        drop_items(from, 1);
+    return part;
+}
+
+/* For any block: an item that lies in one run is kept whole, and any other is taken apart. */
+static void append_pieces(block_list *list, const fortran_section *section, dn_block whole)
+{
+    /* Besides one for each constructor: a pair, its part, and that part's bytes. */
+    level *levels = dn_new(level, whole.type->depth + 3);
+
+    levels[0].block = whole;
+    for (int open = 1; open > 0;) {
+        level *top = &levels[open - 1];
+        dn_type *type = top->block.type;
+        if (top->block.length == 0 || type->size == 0) {
+            open--;
+            continue;
         }
-        block.length -= taken;
-        block.displacement += taken * type->extent;
+        dn_count first_byte = top->block.displacement + type->true_lower_bound;
+        dn_count spare = section->run_length - first_byte % section->run_length - type->true_extent;
+        if (spare < 0) {
+            levels[open++] = (level){take_part(top), 0};
+            continue;
+        }
+        dn_count taken = type->extent > 0 ? dn_min(top->block.length, 1 + spare / type->extent) : 1;
+        append(list, taken, fortran_section_place(section, first_byte) - type->true_lower_bound, type);
+        drop_items(top, taken);
     }
+    free(levels);
 }
 
 static int make_type(const fortran_section *section, const dn_type *packed, dn_type **result)
