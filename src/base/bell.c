@@ -14,6 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "base/wait.h"
 
@@ -25,6 +26,7 @@ static uint32_t own_number;
 
 static int new_socket(void)
 {
+    dn_descriptors_reserve_standard();
     return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 

@@ -2,6 +2,7 @@
 #include "boot/boot.h"
 
 #include "base/compiler.h"
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/launchers.h"
 #include "boot/machine.h"
@@ -89,6 +90,7 @@ int dn_boot_start(void)
     if (dn_boot.size > 0)
         return MPI_SUCCESS;
 
+    dn_descriptors_reserve_standard();
     dn_boot_job job = {0};
     dn_try(join(&job));
     if (job.size == 0)

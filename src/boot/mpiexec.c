@@ -1,4 +1,5 @@
 /* boot/mpiexec.c: the library's side of the conversation with our own mpiexec (see ticket.h). */
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
@@ -323,6 +324,7 @@ static int place_order(int order)
 
 int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
 {
+    dn_descriptors_reserve_standard();
     int file = memfd_create("dunlin-order", MFD_CLOEXEC);
     FILE *order = file < 0 ? NULL : fdopen(file, "w");
     int code;

@@ -1,6 +1,7 @@
 /* boot/socket.c: abstract Unix sockets between the processes of one user. */
 #include "boot/socket.h"
 
+#include "base/descriptors.h"
 #include "boot/machine.h"
 
 #include <errno.h>
@@ -44,6 +45,7 @@ static int only_this_user(int connection)
 
 int dn_socket_listen(uint64_t *address)
 {
+    dn_descriptors_reserve_standard();
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener < 0)
         return -1;
@@ -57,12 +59,14 @@ int dn_socket_listen(uint64_t *address)
 
 int dn_socket_accept(int listener)
 {
+    dn_descriptors_reserve_standard();
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     return connection < 0 ? -1 : only_this_user(connection);
 }
 
 int dn_socket_connect(uint64_t address)
 {
+    dn_descriptors_reserve_standard();
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (connection < 0)
         return -1;

@@ -7,6 +7,7 @@
  * machines of a cluster usually share. */
 #include "comm/names.h"
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "comm/port_name.h"
 
@@ -77,6 +78,7 @@ static int open_directory(reach where, bool may_make, int *directory)
     const char *path = chosen_directory() ? chosen_directory() : usual;
     if (may_make)
         mkdir(path, S_IRWXU);
+    dn_descriptors_reserve_standard();
     *directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (*directory < 0)
         return dn_error(MPI_ERR_OTHER, "cannot open %s, the directory of names: %s", path, strerror(errno));

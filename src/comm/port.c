@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/settings.h"
@@ -67,6 +68,7 @@ static int find_port(const char *name, bool closing, port *found)
     dn_port_facts named;
 
     dn_try(dn_port_name_read(name, &named));
+    dn_descriptors_reserve_standard();
     found->listener = -1;
     pthread_mutex_lock(&ports_mutex);
     dn_list_each (link, &ports) {

@@ -1,6 +1,7 @@
 /* comm/share.c: rank 0 makes the memory, and hands the others its descriptor. */
 #include "comm/share.h"
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/handover.h"
 #include "coll/coll.h"
@@ -27,6 +28,7 @@ static int create(size_t bytes, int *descriptor)
         return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: this machine has %zu", bytes,
                         most);
 
+    dn_descriptors_reserve_standard();
     *descriptor = memfd_create("dunlin-shared", MFD_CLOEXEC);
     return *descriptor >= 0 && ftruncate(*descriptor, (off_t)bytes) == 0 ? MPI_SUCCESS : shortage(bytes);
 }

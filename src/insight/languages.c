@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "insight/source.h"
 
 static dn_source_finder *_Atomic bindings_finder;
@@ -21,6 +22,7 @@ static bool dump_python_stack(char *dump, size_t room)
     void *(*find_thread)(void) = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
     void (*write_stack)(int descriptor, void *thread) = dlsym(RTLD_DEFAULT, "_Py_DumpTraceback");
     void *thread = find_thread && write_stack ? find_thread() : NULL;
+    dn_descriptors_reserve_standard();
     int file = thread ? memfd_create("dunlin-stack", MFD_CLOEXEC) : -1;
     if (file < 0)
         return false;

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/memory.h"
 
 enum { DEEPEST_CALL = 48, SITES_IN_A_RUN = 256 };
@@ -113,6 +114,7 @@ static void locate_by_address(const dn_site *site, dn_location *location)
 static FILE *start_command(char *const words[], pid_t *child)
 {
     int ends[2];
+    dn_descriptors_reserve_standard();
     if (pipe2(ends, O_CLOEXEC) != 0)
         return NULL;
     posix_spawn_file_actions_t actions;

@@ -1,4 +1,5 @@
 /* io/open.c: opening, closing and deleting files. */
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "coll/coll.h"
@@ -47,6 +48,7 @@ static int permissions_of(const dn_info *info, mode_t *permissions)
 static int open_descriptor(dn_file *file, int flags, mode_t permissions)
 {
     flags |= file->mode & MPI_MODE_RDONLY ? O_RDONLY : file->mode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR;
+    dn_descriptors_reserve_standard();
     file->descriptor = (int)TEMP_FAILURE_RETRY(open(file->path, flags | O_CLOEXEC | O_NOCTTY, permissions));
     struct stat facts;
     if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0)

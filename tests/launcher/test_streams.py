@@ -6,7 +6,7 @@ import random
 import signal
 import subprocess
 
-from launching import MPIEXEC, PATIENCE, RANK, LaunchTest
+from launching import BUILD, FAR, MPIEXEC, PATIENCE, RANK, LaunchTest
 from whole_lines import check_whole_lines
 
 
@@ -21,6 +21,12 @@ class Input(LaunchTest):
 
     def test_closed_standard_descriptors_do_no_harm(self):
         self.command("sh", "-c", f"{MPIEXEC} -n 2 {RANK} hello <&- >&- 2>&-")
+
+    def test_the_library_never_takes_the_number_of_a_closed_one(self):
+        program, names = BUILD / "tests/launcher/programs/closed", {"DUNLIN_NAMES": str(self.here / "names")}
+        self.command(program, variables=names)
+        self.launch("-n", "2", program, variables=names)
+        self.launch("-n", "2", program, variables={**names, **FAR})
 
     def test_a_terminal_is_relayed_and_ctrl_c_ends_the_job(self):
         launcher, terminal = pty.fork()

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "insight/profile/profile.h"
@@ -95,6 +96,7 @@ static void free_tally(dn_tally *tally)
 
 static bool open_output(output *self)
 {
+    dn_descriptors_reserve_standard();
     if (self->path && !(self->file = fopen(self->path, "we")))
         dn_warn("cannot write %s: %s", self->path, strerror(errno));
     return self->file;

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/machine.h"
 #include "transport/fabric/provider.h"
@@ -79,6 +80,7 @@ static int open_rail(int rail, dn_card *card)
 
 int dn_endpoint_open(dn_card *card)
 {
+    dn_descriptors_reserve_standard();
     dn_try(dn_provider_open(&provider));
     facts = provider.rails[0];
     dn_endpoint_longest_copy =
@@ -111,6 +113,7 @@ static void require_room_for_addresses(void)
 bool dn_endpoint_resolve(const void *address, uint64_t *result)
 {
     require_room_for_addresses();
+    dn_descriptors_reserve_standard(); /* a connection to that address follows */
     return fi_av_insert(addresses, address, 1, result, 0, NULL) == 1;
 }
 
