@@ -90,8 +90,14 @@ static void receive(void *unused, frame head, const char *payload, size_t size)
         rank_tell(subject, "%s", payload);
     else if (head.kind == FRAME_INSPECT && subject)
         survey_inspect(subject);
+    else if (head.kind == FRAME_TERMINATE && owner)
+        job_signal_here(owner, SIGTERM);
     else if (head.kind == FRAME_ABANDON && owner)
         job_abandon(owner);
+    else if (head.kind == FRAME_RELEASE && owner)
+        job_release(owner);
+    else if (head.kind == FRAME_LET_SAVE)
+        jobs_let_save();
     else if (head.kind == FRAME_INPUT)
         input_deliver(payload, size);
     else if (head.kind == FRAME_UNREAD)

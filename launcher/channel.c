@@ -14,7 +14,7 @@
 
 /* The number after the slash counts changes to the frames. */
 #define GREETING_START "\ndunlin-agent "
-#define GREETING GREETING_START DN_VERSION "/1\n"
+#define GREETING GREETING_START DN_VERSION "/2\n"
 
 /* Silence is counted in heartbeats and not on the clock, so that an end which was itself suspended blames
  * nobody. The part of the patience that is left over is for ending the job. */

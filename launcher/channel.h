@@ -13,22 +13,26 @@ typedef enum {
     FRAME_LINE, /* a line of PMI from a rank, or the answer to one */
 
     /* From mpiexec. */
-    FRAME_START,   /* a plan, as plan_write gives it */
-    FRAME_ABANDON, /* the job could not be started whole */
-    FRAME_SIGNAL,  /* `value` is for all ranks */
-    FRAME_INPUT,   /* the next piece of standard input; empty at its end */
-    FRAME_UNREAD,  /* nobody reads what the ranks write to descriptor `value` */
-    FRAME_INSPECT, /* the rank is part of a survey */
+    FRAME_START,     /* a plan, as plan_write gives it */
+    FRAME_TERMINATE, /* SIGTERM for the job */
+    FRAME_ABANDON,   /* SIGKILL for the job */
+    FRAME_RELEASE,   /* the job has succeeded, so what it has left behind may run on */
+    FRAME_LET_SAVE,  /* see jobs_let_save */
+    FRAME_SIGNAL,    /* `value` is for all ranks */
+    FRAME_INPUT,     /* the next piece of standard input; empty at its end */
+    FRAME_UNREAD,    /* nobody reads what the ranks write to descriptor `value` */
+    FRAME_INSPECT,   /* the rank is part of a survey */
 
     /* From an agent. */
     FRAME_STARTED, /* `value` is 0, or a status with its reason */
     FRAME_OUTPUT,  /* what the rank wrote to descriptor `value` */
     FRAME_SPAWN,   /* the rank's order */
     FRAME_ENDED,   /* `value` is the rank's wait status */
-    FRAME_OVER,    /* nothing of the job is left on this host */
-    FRAME_HUNGRY,  /* there is room for a piece of standard input */
-    FRAME_SAY,     /* a message for the user */
-    FRAME_FAIL     /* the same, and `value` is the status with which to end */
+    FRAME_OVER, /* the job is over on this host; with a `value` of 1, processes are left that await a verdict
+                 */
+    FRAME_HUNGRY, /* there is room for a piece of standard input */
+    FRAME_SAY,    /* a message for the user */
+    FRAME_FAIL    /* the same, and `value` is the status with which to end */
 } frame_kind;
 
 typedef struct {

@@ -2,11 +2,11 @@
 #include "agent.h"
 #include "boot/pmi.h"
 #include "ending.h"
+#include "lineage.h"
 #include "server.h"
 #include "shell.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +46,18 @@ void rank_question(const rank *self)
         send(self->connection->socket.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
+/* A child of the rank's program gets here if it was given a copy of the first environment. Running alone is
+ * right for that, and for any program in a job of one rank. */
+static void answer_latecomer(connection *self, pid_t caller, rank *held)
+{
+    if (held->job->size == 1 || descends_from(caller, held->holder)) {
+        answer(self, "held=1");
+        return;
+    }
+    answer(self, "rc=1 msg=another MPI program, process %d, is running as that rank", held->holder);
+    rank_report_rival(held);
+}
+
 static void serve_claim(connection *self, const char *line)
 {
     job *owner = job_find(dn_pmi_number(line, "job"));
@@ -56,8 +68,9 @@ static void serve_claim(connection *self, const char *line)
         return;
     }
     connection_drain(claimed->connection);
-    if (claimed->holder > 0 && kill(claimed->holder, 0) == 0) {
-        answer(self, "held=1");
+    pid_t caller = dn_socket_peer(self->socket.descriptor);
+    if (caller != claimed->holder && is_our_descendant(claimed->holder)) {
+        answer_latecomer(self, caller, claimed);
         return;
     }
     const job_round *round = job_round_at(owner, claimed->rounds);
@@ -70,7 +83,7 @@ static void serve_claim(connection *self, const char *line)
     connection_close(claimed->connection);
     claimed->connection = self;
     self->rank = claimed;
-    rank_join(claimed, dn_socket_peer(self->socket.descriptor));
+    rank_join(claimed, caller);
 }
 
 static void serve_order(connection *self)

@@ -8,18 +8,18 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Ranks often fail together, and the one that explains why may be the last. So after a failure the others get
- * a moment to end by themselves, then SIGTERM, then SIGKILL. In milliseconds: */
-enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
+/* Milliseconds after a Ctrl-C at which the user is told what mpiexec waits for. */
+enum { HINT_DELAY = 2000 };
 
 static int first_status = -1;
 static bool ending, asked_to_end, has_killed, interrupted;
-static timer escalation;
+static timer escalation, hint;
 static watch stops, others;
 static sigset_t original_mask;
 
@@ -35,13 +35,13 @@ static void ask_all_to_end(int signal)
     asked_to_end = true;
     jobs_signal(signal);
     jobs_signal(SIGCONT);
-    timer_start(&escalation, CLEANING_UP, (callback){kill_all, NULL});
 }
 
 static void terminate_all(void *unused)
 {
     (void)unused;
     ask_all_to_end(SIGTERM);
+    timer_start(&escalation, CLEANING_UP, (callback){kill_all, NULL});
 }
 
 void note_status(int status)
@@ -75,6 +75,28 @@ static struct signalfd_siginfo take_signal(const watch *source)
     return read(source->descriptor, &taken, sizeof taken) > 0 ? taken : (struct signalfd_siginfo){0};
 }
 
+static void explain_wait(void *unused)
+{
+    (void)unused;
+    say("the ranks have %d s to end; a second Ctrl-C kills them now", options.grace_seconds);
+}
+
+/* An agent leaves the killing to mpiexec. */
+static void pass_on(int signal)
+{
+    note_status(STATUS_SIGNAL + signal);
+    ending = true;
+    jobs_let_save();
+    ask_all_to_end(signal);
+    if (is_agent())
+        return;
+    timer_start(&escalation, options.grace_seconds * 1000, (callback){kill_all, NULL});
+    if (signal == SIGINT && isatty(STDERR_FILENO))
+        timer_start(&hint, HINT_DELAY, (callback){explain_wait, NULL});
+}
+
+/* One request to end often arrives twice: timeout signals its child and then its group, and a batch system
+ * signals both mpiexec and a script that forwards to it. So only the keyboard's signals insist. */
 static void on_stop_signal(void *unused)
 {
     int signal = take_signal(&stops).ssi_signo;
@@ -84,14 +106,11 @@ static void on_stop_signal(void *unused)
     if (signal == SIGALRM && !ending) {
         fail(STATUS_TIMED_OUT, "the job reached its time limit of %g s", options.time_limit);
         timer_start(&escalation, survey_start() + 1, (callback){terminate_all, NULL});
-        return;
-    }
-    note_status(STATUS_SIGNAL + signal);
-    ending = true;
-    if (again)
+    } else if (again && signal != SIGTERM && signal != SIGHUP) {
         kill_all(unused);
-    else
-        ask_all_to_end(signal == SIGALRM ? SIGTERM : signal);
+    } else if (!again && signal != SIGALRM) {
+        pass_on(signal);
+    }
 }
 
 /* Signals of one kind merge and keep the first one's sender: that is the child which ended first. */
@@ -141,6 +160,7 @@ void ending_prepare(void)
 {
     sigset_t blocked;
 
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGCHLD, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
     sigemptyset(&blocked);

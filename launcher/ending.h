@@ -4,6 +4,10 @@
 #include <signal.h>
 #include <stdbool.h>
 
+/* Ranks often fail together, and the one that explains why may be the last. So after a failure the others get
+ * a moment to end by themselves, then SIGTERM, then SIGKILL. In milliseconds: */
+enum { LAST_WORDS = 200, CLEANING_UP = 1000 };
+
 /* Takes over the signals and starts the time limit. Call it before any rank starts. */
 void ending_prepare(void);
 

@@ -3,7 +3,9 @@
 
 #include "agent.h"
 #include "boot/socket.h"
+#include "boot/ticket.h"
 #include "cards.h"
+#include "ending.h"
 #include "remote.h"
 #include "server.h"
 #include "shell.h"
@@ -16,8 +18,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Milliseconds for which processes that the ranks left behind, such as a filter, may go on writing. */
-enum { LINGER = 2000 };
+/* In milliseconds after the last rank's end. */
+enum {
+    LINGER = 2000,        /* what a failed job has left behind, such as a filter, may write for this long */
+    PUZZLING_WAIT = 20000 /* from then on, waiting for that of a successful job looks like a hang */
+};
 
 static job *jobs;
 
@@ -88,15 +93,27 @@ void job_round_close(const job_round *round)
     close(round->roster);
 }
 
-/* Closing the lifeline kills whatever is left of the process group. */
-static void destroy(void *subject)
+static void report_over(job *self, bool has_processes)
 {
-    job *self = subject, **place = &jobs;
+    if (!self->reported_over)
+        agent_send((frame){.kind = FRAME_OVER, .job = self->key, .value = has_processes}, NULL, 0);
+    self->reported_over = true;
+}
+
+/* Closing the lifeline kills whatever is left of the process group. */
+static void destroy(job *self)
+{
+    job **place = &jobs;
 
     while (*place != self)
         place = &(*place)->next;
     *place = self->next;
-    timer_stop(&self->lingering);
+    for (job *each = jobs; each; each = each->next)
+        if (each->parent == self) {
+            each->parent = self->parent;
+            each->disconnected |= self->disconnected;
+        }
+    timer_stop(&self->escalation);
     for (rank *each = self->ranks; each < self->ranks + self->count; each++) {
         stream_close(&each->streams[0]);
         stream_close(&each->streams[1]);
@@ -109,7 +126,8 @@ static void destroy(void *subject)
         cards_free(round, self->size);
     }
     if (is_agent())
-        agent_send((frame){.kind = FRAME_OVER, .job = self->key}, NULL, 0);
+        report_over(self, false);
+    remote_forget(self);
     if (self->lifeline[0] >= 0) {
         close(self->lifeline[1]);
         close(self->lifeline[0]);
@@ -121,30 +139,70 @@ static void destroy(void *subject)
     free(self);
 }
 
-static void destroy_if_over(job *self)
+void job_release(job *self)
 {
-    if (self->running > 0 || self->parts > 0)
+    if (self->lifeline[0] >= 0)
+        dn_lifeline_disarm(self->lifeline[0]);
+    remote_tell(self, FRAME_RELEASE);
+    destroy(self);
+}
+
+static bool is_busy_here(const job *self)
+{
+    return !self->killed && (self->open_streams > 0 || (self->saving && job_has_processes(self)));
+}
+
+static void explain_wait(void *unused)
+{
+    static bool has_explained;
+
+    (void)unused;
+    if (!has_explained && !is_ending())
+        say("the ranks have ended, but a process that they started still has their output open; waiting for "
+            "it");
+    has_explained = true;
+}
+
+/* While all jobs are being ended, the timing is that of ending.c. */
+static void await_leftovers(job *self)
+{
+    if (is_agent() || is_ending() || self->killed || self->escalation.due != 0)
         return;
-    if (self->open_streams == 0)
+    if (self->failed)
+        job_abandon_after(self, LINGER);
+    else if (!self->spawned)
+        timer_start(&self->escalation, PUZZLING_WAIT, (callback){explain_wait, NULL});
+}
+
+void job_destroy_if_over(job *self)
+{
+    if (self->running > 0)
+        return;
+    if (self->parts > 0 || is_busy_here(self)) {
+        await_leftovers(self);
+    } else if (is_agent() && !self->killed && job_has_processes(self)) {
+        report_over(self, true);
+    } else if (is_agent() || is_ending() || self->failed || self->abandoned) {
+        remote_tell(self, FRAME_ABANDON);
         destroy(self);
-    else if (self->lingering.due == 0)
-        timer_start(&self->lingering, LINGER, (callback){destroy, self});
+    } else {
+        job_release(self);
+    }
+}
+
+void jobs_destroy_if_over(void)
+{
+    for (job *each = jobs, *next; each; each = next) {
+        next = each->next;
+        job_destroy_if_over(each);
+    }
 }
 
 void job_stream_ended(void *subject)
 {
     job *self = subject;
     self->open_streams--;
-    destroy_if_over(self);
-}
-
-void job_abandon(job *self)
-{
-    self->abandoned = true;
-    if (self->group > 0)
-        kill(-self->group, SIGKILL);
-    remote_abandon(self);
-    destroy_if_over(self);
+    job_destroy_if_over(self);
 }
 
 void job_part_started(job *self, const start_failure *failure)
@@ -183,7 +241,7 @@ void job_part_ended(job *self, const host *place)
         if (each->host == place && each->pid != 0)
             strike_off(each);
     self->parts--;
-    destroy_if_over(self);
+    job_destroy_if_over(self);
 }
 
 job *job_with_key(int key)
@@ -259,7 +317,7 @@ void rank_ended(rank *self, int how)
     } else if (!self->job->abandoned) {
         rank_judge(self, how);
     }
-    destroy_if_over(self->job);
+    job_destroy_if_over(self->job);
 }
 
 void jobs_child_ended(pid_t child, int how)
@@ -273,23 +331,5 @@ void jobs_child_ended(pid_t child, int how)
                 rank_ended(member, how);
                 return;
             }
-}
-
-/* A rank may have left the process group. */
-static void signal_stray(const job *self, pid_t process, int signal)
-{
-    if (process > 0 && getpgid(process) != self->group)
-        kill(process, signal);
-}
-
-void jobs_signal(int signal)
-{
-    for (job *each = jobs; each; each = each->next) {
-        if (each->group > 0)
-            kill(-each->group, signal);
-        for (const rank *member = each->ranks; member < each->ranks + each->count; member++)
-            if (!each->adopted || member->active)
-                signal_stray(each, member->pid, signal);
-    }
-    remote_signal(signal);
+    jobs_destroy_if_over(); /* it was an orphan, perhaps the last process of its job */
 }

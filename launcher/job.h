@@ -2,7 +2,10 @@
  *
  * A job's processes on a host form one process group. A rank is a process that the launcher started; the MPI
  * program is that process or a descendant of it. A rank that is a script may run several MPI programs in
- * turn: the n-th of each rank form a round, which has its own id and memory. */
+ * turn: the n-th of each rank form a round, which has its own id and memory.
+ *
+ * A job is over when its ranks have ended and all that they started has closed its output. Whatever still
+ * runs then is killed, unless the job has succeeded. */
 #pragma once
 
 #include "output.h"
@@ -40,6 +43,7 @@ typedef struct {
 
 struct job {
     job *next;
+    job *parent; /* the one that spawned it, or the nearest ancestor that is not over; or NULL */
     int key;     /* names it between mpiexec and agents */
     rank *ranks; /* in order: all of them, or in an agent those of its host */
     int size, count, local_size;
@@ -57,9 +61,14 @@ struct job {
     int lifeline[2];
     bool spawned;
     bool adopted;        /* its one rank was started by somebody else, and uses this launcher to spawn */
-    bool abandoned;      /* it could not be started whole, so its ranks' ends mean nothing */
+    bool disconnected;   /* from its parents, which its failure therefore does not end */
+    bool failed;         /* a rank has, if only after finalizing */
+    bool abandoned;      /* it is being ended by itself, so its ranks' ends mean nothing */
+    bool saving;         /* it has been passed a signal, and every process of it gets time to act on that */
+    bool killed;         /* its processes on this host have been sent SIGKILL */
+    bool reported_over;  /* by an agent, which keeps it until told what to do with the processes left */
     const rank *dropout; /* of the ranks that have ended, the one that joined the fewest rounds */
-    timer lingering;
+    timer escalation;
     void *store; /* PMI's keys and values */
     int in_barrier;
 };
@@ -67,7 +76,13 @@ struct job {
 /* An agent gives the job's key and one of its own ranks. mpiexec gives 0 for both. */
 job *job_create(const plan *plan, int key, int rank_here);
 void job_adopt(int connection);
-void job_abandon(job *self);
+
+/* Each may free jobs. */
+void job_destroy_if_over(job *self);
+void jobs_destroy_if_over(void);
+
+/* Frees the job, and lets the processes that its ranks have left behind run on. */
+void job_release(job *self);
 
 /* Each gives NULL if there is none. */
 job *jobs_newest(void);
@@ -96,12 +111,30 @@ void rank_ended(rank *self, int how);
 void jobs_child_ended(pid_t child, int how);
 void job_stream_ended(void *subject);
 
+/* ---- stopping.c ---- */
+
+void job_signal_here(job *self, int signal);
+
+/* On all hosts. SIGKILL may free jobs. */
 void jobs_signal(int signal);
+
+/* From now on a job is not over while it has processes: a script often dies of a signal at once, while the
+ * program that it runs goes on to save its state. */
+void jobs_let_save(void);
+bool job_has_processes(const job *self);
+
+/* Kills its processes on all hosts. That may free the job. */
+void job_abandon(job *self);
+void job_abandon_after(job *self, int milliseconds);
+
+/* Ends it, and the jobs that stem from it, in the steps that follow a failure. */
+void job_end_with_descendants(const job *self);
 
 /* ---- verdict.c: each of these but the last may end every job ---- */
 
 void rank_join(rank *self, pid_t holder);
 void rank_abort(rank *self, int status);
+void rank_report_rival(rank *self);   /* a second MPI program, beside the one that holds the rank */
 void rank_judge(rank *self, int how); /* that has ended with this wait status */
 
 /* All ranks wait. Another thread might yet serve them, so they are given up only if a rank has failed. */

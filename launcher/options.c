@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-launcher_options options;
+/* Batch systems commonly kill 30 s after their SIGTERM, and mpiexec should not be the first to do so. */
+launcher_options options = {.grace_seconds = 35};
 
 static void read_programs(parser *self, char **words);
 
@@ -297,8 +298,14 @@ static void set_link_seconds(parser *self, char *value)
     channels_set_patience(whole_number(self, value, 1, INT_MAX));
 }
 
+static void set_grace_seconds(parser *self, char *value)
+{
+    options.grace_seconds = whole_number(self, value, 0, INT_MAX / 1000);
+}
+
 void options_from_environment(void)
 {
+    apply_variable("DUNLIN_GRACE_SECONDS", set_grace_seconds);
     apply_variable("DUNLIN_REMOTE_SHELL", set_remote_shell);
     apply_variable("DUNLIN_LINK_SECONDS", set_link_seconds);
 }

@@ -227,11 +227,12 @@ void stream_close(stream *self)
     self->label = NULL;
 }
 
-/* When the launcher's own reader has gone, closing the pipe tells the rank so in the usual way. */
+/* When the launcher's own reader has gone, closing the pipe tells the rank so in the usual way. But Ctrl-C
+ * ends a reader such as tee too, and SIGPIPE must not then keep the ranks from saving their state. */
 static void serve(void *subject)
 {
     stream *self = subject;
-    if (read_some(self) > 0 && !sinks[self->sink].broken)
+    if (read_some(self) > 0 && (!sinks[self->sink].broken || is_interrupted()))
         return;
     stream_close(self);
     self->ended.call(self->ended.subject);

@@ -58,6 +58,7 @@ typedef struct {
     const char *label; /* starts each line of output, with %r for the rank; or NULL */
     bool merge_errors;
     double time_limit;  /* seconds, or 0 */
+    int grace_seconds;  /* from a signal that is passed on, to SIGKILL */
     int universe_size;  /* or 0, which leaves it to the library */
     char *remote_shell; /* or NULL for ssh, and for srun within an allocation */
 } launcher_options;

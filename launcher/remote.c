@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A job's ranks on one host. The job lives as long as any of its parts. */
+/* A job's ranks on one host. The job lives until all of its parts are over. */
 typedef struct part {
     struct part *next; /* on that host */
     job *job;
     bool started;
+    bool is_over; /* it is kept only for the processes that its ranks have left behind */
 } part;
 
 static part *parts[MAX_HOSTS];
@@ -49,11 +50,38 @@ void remote_start(job *owner, const plan *plan)
     free(text);
 }
 
-void remote_abandon(const job *owner)
+void remote_tell(const job *owner, frame_kind kind)
 {
     for (int number = 1; number < host_count(); number++)
         if (*find_part(host_numbered(number), owner->key))
-            shell_send(host_numbered(number), (frame){.kind = FRAME_ABANDON, .job = owner->key}, NULL, 0);
+            shell_send(host_numbered(number), (frame){.kind = kind, .job = owner->key}, NULL, 0);
+}
+
+static void remove_part(part **place)
+{
+    part *self = *place;
+    *place = self->next;
+    free(self);
+}
+
+void remote_forget(const job *owner)
+{
+    for (int number = 1; number < host_count(); number++) {
+        part **place = find_part(host_numbered(number), owner->key);
+        if (*place)
+            remove_part(place);
+    }
+}
+
+static void tell_all(frame head)
+{
+    for (int number = 1; number < host_count(); number++)
+        shell_send(host_numbered(number), head, NULL, 0);
+}
+
+void remote_let_save(void)
+{
+    tell_all((frame){.kind = FRAME_LET_SAVE});
 }
 
 void remote_signal(int signal)
@@ -62,8 +90,7 @@ void remote_signal(int signal)
         shells_stop_starting();
     if (signal == SIGKILL)
         channels_lose_patience();
-    for (int number = 1; number < host_count(); number++)
-        shell_send(host_numbered(number), (frame){.kind = FRAME_SIGNAL, .value = signal}, NULL, 0);
+    tell_all((frame){.kind = FRAME_SIGNAL, .value = signal});
 }
 
 static void note_start(part *self, const host *place, int status, const char *reason)
@@ -75,17 +102,21 @@ static void note_start(part *self, const host *place, int status, const char *re
     job_part_started(self->job, status == 0 ? NULL : &failure);
 }
 
-static void end_part(part **place, const host *source)
+static void end_part(part **place, const host *source, bool has_processes)
 {
-    part *self = *place;
-    *place = self->next;
-    job_part_ended(self->job, source);
-    free(self);
+    part ended = **place;
+
+    if (has_processes)
+        (*place)->is_over = true;
+    else
+        remove_part(place);
+    if (!ended.is_over)
+        job_part_ended(ended.job, source);
 }
 
 static void pass_output(rank *writer, int descriptor, const char *bytes, size_t size)
 {
-    if (!stream_pass_on(&writer->streams[descriptor == STDERR_FILENO], bytes, size))
+    if (!stream_pass_on(&writer->streams[descriptor == STDERR_FILENO], bytes, size) && !is_interrupted())
         shell_send(writer->host, (frame){.kind = FRAME_UNREAD, .value = descriptor}, NULL, 0);
 }
 
@@ -104,7 +135,7 @@ static void receive_for_rank(rank *self, frame head, const char *payload, size_t
 void remote_receive(host *source, frame head, const char *payload, size_t size)
 {
     part **place = find_part(source, head.job);
-    rank *subject = *place ? job_rank((*place)->job, head.rank) : NULL;
+    rank *subject = *place && !(*place)->is_over ? job_rank((*place)->job, head.rank) : NULL;
 
     if (head.kind == FRAME_HUNGRY)
         input_read_for(source);
@@ -112,10 +143,10 @@ void remote_receive(host *source, frame head, const char *payload, size_t size)
         say("on host %s: %s", source->name, payload);
     else if (head.kind == FRAME_FAIL)
         fail(head.value, "on host %s: %s", source->name, payload);
-    else if (head.kind == FRAME_STARTED && *place && !(*place)->started)
+    else if (head.kind == FRAME_STARTED && *place && !(*place)->started && !(*place)->is_over)
         note_start(*place, source, head.value, payload);
     else if (head.kind == FRAME_OVER && *place)
-        end_part(place, source);
+        end_part(place, source, head.value);
     else if (subject && subject->host == source)
         receive_for_rank(subject, head, payload, size);
 }
@@ -142,9 +173,9 @@ static char *name_ranks(const job *owner, const host *place)
 /* A host whose ranks have all ended is not missed. */
 void remote_lost(host *source, const char *reason)
 {
-    for (part **place = &parts[source->number]; *place; end_part(place, source)) {
+    for (part **place = &parts[source->number]; *place; end_part(place, source, false)) {
         char *ranks = name_ranks((*place)->job, source);
-        if (!(*place)->started) {
+        if (!(*place)->started && !(*place)->is_over) {
             char *story = format("cannot start %s: %s", ranks, reason);
             note_start(*place, source, STATUS_FAILED, story);
             free(story);

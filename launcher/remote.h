@@ -9,8 +9,14 @@
 
 /* Asks each other host of the plan to start its part of the job. Each answers through job_part_started. */
 void remote_start(job *owner, const plan *plan);
-void remote_abandon(const job *owner);
+
+/* Sends a frame about a job to the hosts that still have some of it. */
+void remote_tell(const job *owner, frame_kind kind);
+void remote_forget(const job *owner);
+
+/* For all jobs. */
 void remote_signal(int signal);
+void remote_let_save(void);
 
 /* What shell.h reports. */
 void remote_receive(host *source, frame head, const char *payload, size_t size);

@@ -30,6 +30,20 @@ static void serve_standstill(rank *self, const char *line)
     jobs_stand_still();
 }
 
+static void serve_disconnection(rank *self, const char *line)
+{
+    (void)line;
+    self->job->disconnected = self->job->spawned;
+}
+
+/* Ranks that all wait for ever have no use for the time to save their state. */
+static void serve_deadlock(rank *self, const char *line)
+{
+    (void)line;
+    if (self->job->saving)
+        job_abandon_after(self->job, CLEANING_UP);
+}
+
 static void serve_abort(rank *self, const char *line)
 {
     rank_abort(self, dn_pmi_number(line, "exitcode") & 0xff);
@@ -142,6 +156,8 @@ void server_serve(rank *asker, const char *line)
         {"dunlin_publish", cards_publish},
         {"dunlin_lookup", cards_look_up},
         {"dunlin_standstill", serve_standstill},
+        {"dunlin_deadlock", serve_deadlock},
+        {"dunlin_disconnected", serve_disconnection},
         {"dunlin_statement", survey_note_statement},
         {"dunlin_process", survey_note_process},
         {"abort", serve_abort},
@@ -167,7 +183,7 @@ void server_spawn(rank *asker, const char *order, size_t size)
 
     if (!plan_from_order(&children, order, size, &failure))
         report_start(asker, &failure);
-    else if (is_ending())
+    else if (is_ending() || asker->job->abandoned)
         rank_tell(asker, "rc=1 msg=the job is ending");
     else
         start_job(&children, asker);

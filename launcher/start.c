@@ -270,6 +270,7 @@ void start_job(plan *plan, rank *spawner)
     plan->facts = dn_job_facts_draw(plan_size(plan));
     job *self = job_create(plan, 0, 0);
     if (spawner) {
+        self->parent = spawner->job;
         self->spawner.job = spawner->job->key;
         self->spawner.rank = spawner->number;
     }

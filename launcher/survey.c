@@ -2,9 +2,9 @@
 #include "survey.h"
 
 #include "agent.h"
-#include "boot/machine.h"
 #include "boot/pmi.h"
 #include "insight/deadlock/statement.h"
+#include "lineage.h"
 #include "server.h"
 #include "shell.h"
 
@@ -96,20 +96,16 @@ int survey_start(void)
 
 void survey_inspect(rank *self)
 {
-    char facts[512];
-
     /* A program of another MPI names no holder, and would not understand the question. */
     if (self->holder > 0)
         rank_question(self);
-    char *path = format("/proc/%d/stat", self->holder > 0 ? self->holder : self->pid);
-    const char *name_end = dn_machine_read(path, facts, sizeof facts) ? strrchr(facts, ')') : NULL;
-    char *line = format("cmd=dunlin_process state=%.1s", name_end ? name_end + strlen(") ") : "");
+    char state = process_facts_of(self->holder > 0 ? self->holder : self->pid).state;
+    char *line = format("cmd=dunlin_process state=%.1s", &state);
     if (is_agent())
         agent_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, line);
     else
         survey_note_process(self, line);
     free(line);
-    free(path);
 }
 
 void survey_note_process(rank *self, const char *line)

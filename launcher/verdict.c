@@ -3,6 +3,7 @@
 #include "ending.h"
 #include "job.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,36 @@ static const char *name_of(const rank *self)
     return name;
 }
 
+/* The job itself or its nearest ancestor, if one has disconnected from its parents; or NULL. */
+static const job *find_disconnected(const job *self)
+{
+    while (self && !self->disconnected)
+        self = self->parent;
+    return self;
+}
+
+/* A failure spreads to all that a job has spawned, and to its parents unless it has disconnected from them.
+ */
+__attribute__((format(printf, 3, 4))) static void fail_job(job *self, int status, const char *pattern, ...)
+{
+    const job *topmost = find_disconnected(self);
+    char message[1024];
+    va_list values;
+    va_start(values, pattern);
+    vsnprintf(message, sizeof message, pattern, values);
+    va_end(values);
+
+    if (self->abandoned)
+        return;
+    if (!topmost || is_ending()) {
+        fail(status, "%s", message);
+        return;
+    }
+    note_status(status);
+    say("%s", message);
+    job_end_with_descendants(topmost);
+}
+
 void rank_hear_out(rank *self)
 {
     stream_drain(&self->streams[0]);
@@ -30,7 +61,7 @@ void rank_hear_out(rank *self)
 }
 
 /* A rank that has ended will never join the round in which another is, nor meet the parents that wait. */
-static void check_for_dropout(const job *self)
+static void check_for_dropout(job *self)
 {
     const rank *dropout = self->dropout;
     if (!dropout)
@@ -39,8 +70,8 @@ static void check_for_dropout(const job *self)
     for (int i = 0; dropout->rounds < self->round_count && i < self->size; i++)
         awaited |= self->ranks[i].rounds > dropout->rounds;
     if (awaited)
-        fail(STATUS_FAILED, "%s exited without calling MPI_Init, which other processes did call",
-             name_of(dropout));
+        fail_job(self, STATUS_FAILED, "%s exited without calling MPI_Init, which other processes did call",
+                 name_of(dropout));
 }
 
 void rank_join(rank *self, pid_t holder)
@@ -48,7 +79,8 @@ void rank_join(rank *self, pid_t holder)
     job_round *round = job_round_at(self->job, self->rounds);
 
     if (self->active || !round)
-        fail(STATUS_FAILED, "a program of %s ended without calling MPI_Finalize", name_of(self));
+        fail_job(self->job, STATUS_FAILED, "a program of %s ended without calling MPI_Finalize",
+                 name_of(self));
     if (!round)
         return;
     self->rounds++;
@@ -71,14 +103,24 @@ void jobs_stand_still(void)
 
 void rank_abort(rank *self, int status)
 {
-    fail(status, "%s aborted the job with status %d", name_of(self), status);
+    fail_job(self->job, status, "%s aborted the job with status %d", name_of(self), status);
+}
+
+/* Ranks would not agree on which of the two came first, so even that one must not go on. */
+void rank_report_rival(rank *self)
+{
+    fail_job(self->job, STATUS_FAILED,
+             "%s runs two MPI programs at once; run them in turn, or each under an mpiexec of its own",
+             name_of(self));
 }
 
 /* It has finalized, so the others may be able to finish. */
 static void note_late_failure(const rank *self, int status)
 {
     note_status(status);
-    snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
+    self->job->failed = true;
+    if (!find_disconnected(self->job))
+        snprintf(late_failure, sizeof late_failure, "%s", name_of(self));
 }
 
 /* A dying process closes its sockets before its parent hears of it, so a peer may be first to fail of that.
@@ -93,7 +135,7 @@ static void note_killing(const rank *self, int signal)
             say("%s", story);
         has_named_one = true;
     }
-    fail(STATUS_SIGNAL + signal, "%s", story);
+    fail_job(self->job, STATUS_SIGNAL + signal, "%s", story);
     free(story);
 }
 
@@ -110,9 +152,9 @@ void rank_judge(rank *self, int how)
     else if (status != 0 && self->rounds > 0 && !self->active)
         note_late_failure(self, status);
     else if (status != 0)
-        fail(status, "%s exited with status %d", name_of(self), status);
+        fail_job(self->job, status, "%s exited with status %d", name_of(self), status);
     else if (self->active)
-        fail(STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
+        fail_job(self->job, STATUS_FAILED, "%s exited without calling MPI_Finalize", name_of(self));
 
     job *owner = self->job;
     if (!owner->dropout || self->rounds < owner->dropout->rounds)

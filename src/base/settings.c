@@ -36,10 +36,11 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
          INT_MAX, 0},
 };
 
-const char *const dn_text_settings[] = {
-    "DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER", "DUNLIN_PROFILE", "DUNLIN_TRACE",
-    /* Of the commands. */
-    "DUNLIN_REMOTE_SHELL", "DUNLIN_REDIRECT", "DUNLIN_CC", "DUNLIN_CXX", "DUNLIN_FC", NULL};
+const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER",
+                                        "DUNLIN_PROFILE", "DUNLIN_TRACE",
+                                        /* Of the commands. */
+                                        "DUNLIN_GRACE_SECONDS", "DUNLIN_REMOTE_SHELL", "DUNLIN_REDIRECT",
+                                        "DUNLIN_CC", "DUNLIN_CXX", "DUNLIN_FC", NULL};
 
 const char *const dn_reserved_variables[] = {
     /* From mpiexec to its ranks. */

@@ -56,6 +56,10 @@ void dn_boot_set_active(bool active);
  */
 void dn_boot_report_standstill(void);
 
+/* Says that this spawned job no longer has a communicator with its parents, so its failure need not end them.
+ */
+void dn_boot_report_disconnection(void);
+
 /* Whether our mpiexec has asked, since the last call, what this rank is doing; and one thread's answer.
  * Neither waits. */
 bool dn_boot_is_asked(void);
@@ -65,5 +69,6 @@ void dn_boot_answer(const void *statement, size_t size);
  * time, from any thread. */
 _Noreturn void dn_boot_abort(int code);
 
-/* The same, but a rank of our mpiexec stays until that ends it with the others, so none sees it go first. */
+/* The same, for a deadlock: a rank of our mpiexec stays until that ends it with the others, so none sees it
+ * go first. */
 _Noreturn void dn_boot_abort_together(int code);

@@ -66,6 +66,17 @@ static void hold_lifeline(int lifeline)
     dn_lifeline_arm(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), getpid());
 }
 
+/* Of two programs that a rank starts at once, only one may find the connection unclaimed, and mpiexec must
+ * hear from that one before the other calls. */
+static bool claim_connection(int connection)
+{
+    TEMP_FAILURE_RETRY(fcntl(connection, F_SETLKW, &(struct flock){.l_type = F_WRLCK}));
+    bool claimed = (fcntl(connection, F_GETFL) & DN_UNCLAIMED) && fcntl(connection, F_SETFL, 0) == 0 &&
+                   dn_pmi_send(connection, NULL, "cmd=dunlin_join pid=%d", getpid());
+    fcntl(connection, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+    return claimed;
+}
+
 static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *roster)
 {
     int connection = inherit(ticket, DN_TICKET_CONNECTION);
@@ -73,13 +84,9 @@ static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *roster
 
     job->memory = inherit(ticket, DN_TICKET_MEMORY);
     *roster = inherit(ticket, DN_TICKET_ROSTER);
-    if (connection < 0 || lifeline < 0 || job->memory < 0 || *roster < 0 ||
-        !(fcntl(connection, F_GETFL) & DN_UNCLAIMED))
+    if (connection < 0 || lifeline < 0 || job->memory < 0 || *roster < 0 || !claim_connection(connection))
         return false;
-    fcntl(connection, F_SETFL, 0);
     hold_lifeline(lifeline);
-    if (!dn_pmi_send(connection, NULL, "cmd=dunlin_join pid=%d", getpid()))
-        return false;
     launcher = connection;
     return true;
 }
@@ -105,7 +112,8 @@ static int claim_rank(uint64_t address, dn_boot_job *job)
     }
     close(connection);
     if (!answered || !dn_pmi_number(answer.text, "held"))
-        return dn_error(MPI_ERR_OTHER, "mpiexec did not let rank %d join: %s", job->rank, answer.text);
+        return dn_error(MPI_ERR_OTHER, "mpiexec did not let rank %d join: %s", job->rank,
+                        dn_pmi_find(answer.text, "msg"));
     return MPI_SUCCESS;
 }
 
@@ -213,6 +221,11 @@ void dn_boot_report_standstill(void)
         dn_pmi_send(launcher, NULL, "cmd=dunlin_standstill");
 }
 
+void dn_boot_report_disconnection(void)
+{
+    dn_pmi_send(launcher, NULL, "cmd=dunlin_disconnected");
+}
+
 bool dn_boot_is_asked(void)
 {
     dn_pmi_line line;
@@ -241,7 +254,7 @@ void dn_mpiexec_abort(int status)
 
 void dn_mpiexec_await_end(void)
 {
-    if (launcher >= 0 && !only_spawns)
+    if (launcher >= 0 && !only_spawns && dn_pmi_send(launcher, NULL, "cmd=dunlin_deadlock"))
         TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = launcher, .events = POLLRDHUP}, 1, -1));
 }
 

@@ -4,6 +4,7 @@
 #include "boot/launchers.h"
 #include "boot/pmi.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,6 +98,10 @@ static int open_store(dn_boot_job *job, int *leader)
                         "the launcher's socket (PMI_FD=%d) is not open: has a wrapper closed it? "
                         "To run this program alone, unset PMI_FD",
                         launcher);
+    /* Two programs on one socket would take each other's answers. The lock lasts until the socket is closed.
+     */
+    if (fcntl(launcher, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 && errno == EAGAIN)
+        return dn_error(MPI_ERR_OTHER, "another MPI program is running as rank %d", job->rank);
     fcntl(launcher, F_SETFD, FD_CLOEXEC);
 
     dn_try(ask("cmd=init pmi_version=1 pmi_subversion=1", &answer));

@@ -8,9 +8,12 @@
  * whose wrapper closed the descriptors, calls at the launcher's address and claims the rank there.
  *
  *   cmd=dunlin_join pid=P                   no answer
- *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the roster and the lifeline; or held=1
+ *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the roster and the lifeline; held=1 to a
+ *                                           child of the rank's program, which runs alone; or rc=1 msg=REASON
  *   cmd=dunlin_state active=0|1             no answer
  *   cmd=dunlin_standstill                   no answer
+ *   cmd=dunlin_deadlock                     no answer; after an abort, it says that no rank can go on
+ *   cmd=dunlin_disconnected                 no answer; from the parents
  *   cmd=dunlin_statement bytes=HEX          no answer; mpiexec asks for it, at any time, by an empty line
  *   cmd=dunlin_publish card=HEX             no answer
  *   cmd=dunlin_lookup rank=R                rank=R card=HEX, once that rank has published it
@@ -57,4 +60,9 @@ static inline bool dn_lifeline_arm(int lifeline, pid_t owner)
 {
     return fcntl(lifeline, F_SETOWN, owner) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0 &&
            fcntl(lifeline, F_SETFL, O_ASYNC) == 0;
+}
+
+static inline void dn_lifeline_disarm(int lifeline)
+{
+    fcntl(lifeline, F_SETFL, 0);
 }

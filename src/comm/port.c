@@ -16,6 +16,7 @@
 #include "coll/coll.h"
 #include "comm/create.h"
 #include "comm/line.h"
+#include "comm/spawn.h"
 #include "p2p/network.h"
 
 typedef struct {
@@ -215,5 +216,7 @@ int dn_comm_disconnect(dn_comm *comm)
 {
     if (comm != dn_world && comm != dn_self)
         dn_try(dn_barrier(comm, DN_BLOCKING));
-    return dn_comm_free(comm);
+    dn_try(dn_comm_free(comm));
+    dn_parents_note_disconnection();
+    return MPI_SUCCESS;
 }

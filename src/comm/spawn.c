@@ -13,6 +13,10 @@
 
 static dn_comm *_Atomic parents;
 
+/* The jobs that the parents are of. */
+static uint64_t *parent_jobs;
+static int parent_job_count;
+
 static const char *hint(const dn_info *info, const char *key)
 {
     const char *value = dn_info_find(info, key);
@@ -92,6 +96,41 @@ int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm 
     return code;
 }
 
+static bool is_of_parent_job(const dn_peer *peer)
+{
+    for (int i = 0; i < parent_job_count; i++)
+        if (parent_jobs[i] == dn_name_job(peer->name))
+            return true;
+    return false;
+}
+
+static void note_parent_jobs(const dn_group *group)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        if (!is_of_parent_job(group->peers[rank])) {
+            parent_jobs = dn_reallocate(parent_jobs, (parent_job_count + 1) * sizeof *parent_jobs);
+            parent_jobs[parent_job_count++] = dn_name_job(group->peers[rank]->name);
+        }
+}
+
+static void look_for_parents(const dn_group *group, void *subject)
+{
+    bool *found = subject;
+    for (int rank = 0; rank < group->size && !*found; rank++)
+        *found = is_of_parent_job(group->peers[rank]);
+}
+
+void dn_parents_note_disconnection(void)
+{
+    bool is_connected = false;
+
+    if (!dn_boot.parent)
+        return;
+    dn_comms_visit_groups(look_for_parents, &is_connected);
+    if (!is_connected)
+        dn_boot_report_disconnection();
+}
+
 int dn_parents_connect(dn_group *world)
 {
     dn_comm *children = dn_comm_new(world, NULL, dn_context_derive(dn_boot.job, UINT64_MAX), NULL),
@@ -102,6 +141,7 @@ int dn_parents_connect(dn_group *world)
     if (code != MPI_SUCCESS)
         return dn_error(code, "cannot reach the processes that spawned this one: %s", dn_error_detail());
     dn_scope_set_name(&connected->scope, "MPI_COMM_PARENT");
+    note_parent_jobs(connected->remote_group);
     parents = connected;
     return MPI_SUCCESS;
 }

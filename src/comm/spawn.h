@@ -24,3 +24,7 @@ dn_comm *dn_parents(void);
 
 /* Call before the user's free of any communicator. */
 void dn_parents_forget(dn_comm *comm);
+
+/* Call it after each MPI_Comm_disconnect. Once no communicator links this process with its parents' jobs, its
+ * failure no longer ends them. */
+void dn_parents_note_disconnection(void);

@@ -108,10 +108,10 @@ class Signals(LaunchTest):
             self.assertEqual(job.wait(PATIENCE), 128 + number)
             self.all_end(ranks)
 
-    def test_a_rank_that_ignores_the_signal_is_killed(self):
+    def test_after_a_failure_a_rank_that_ignores_sigterm_is_killed(self):
         job, ranks = self.start_two("sh", "-c", "trap '' TERM; echo $$; exec sleep 999")
-        job.terminate()
-        self.assertEqual(job.wait(PATIENCE), 143)
+        os.kill(ranks[0], signal.SIGKILL)
+        self.assertEqual(job.wait(PATIENCE), 137)
         self.all_end(ranks)
 
     def test_a_user_signal_is_passed_on(self):

@@ -304,7 +304,7 @@ class Ending(HostsTest):
 
     def test_signals_reach_remote_ranks(self):
         script = (
-            "trap 'echo user' USR1; trap 'echo stop; exit' INT; echo up; while :; do sleep 1 & wait; done"
+            "trap 'echo user' USR1; trap 'echo stop; exit' INT; echo up; while :; do sleep 0.1 & wait; done"
         )
         job = self.start(MPIEXEC, "-H", "a,b", "sh", "-c", script)
         for word, then in (("up", signal.SIGUSR1), ("user", signal.SIGINT), ("stop", 0)):

@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 
-from launching import MPIEXEC, PATIENCE, RANK, LaunchTest
+from launching import LOCAL_SHELL, MPIEXEC, PATIENCE, RANK, LaunchTest
 
 TWO = ["0 of 2", "1 of 2"]
 
@@ -36,6 +36,27 @@ class OurLauncher(LaunchTest):
     def test_a_script_runs_several_programs_in_turn(self):
         script = f"for round in 1 2 3; do {RANK} hello; done"
         self.assertEqual(self.lines("-n", "2", "sh", "-c", script), sorted(TWO * 3))
+
+    def test_two_programs_at_once_end_the_job_and_say_why(self):
+        words = ["-n", "2", "sh", "-c", f"{RANK} hello pause & {RANK} hello pause; wait"]
+        for place in ([], ["--remote-shell", LOCAL_SHELL, "-H", "a"]) * 3:
+            result = self.launch(*place, *words, status=1)
+            self.assertRegex(result.stderr, "rank [01] runs two MPI programs at once")
+            self.assertNotIn("0 of 1", result.stdout)
+
+    def test_in_a_job_of_one_rank_both_run(self):
+        script = f"{RANK} print=up 'system=cat pipe' | (read -r up; {RANK} hello > pipe; cat)"
+        os.mkfifo(self.here / "pipe")
+        self.assertEqual(self.lines("sh", "-c", script), ["0 of 1"])
+
+    def test_a_program_that_has_ended_gives_up_its_rank_before_it_is_reaped(self):
+        script = f"""
+import os, subprocess
+first = subprocess.Popen(["{RANK}", "hello"])
+os.waitid(os.P_PID, first.pid, os.WEXITED | os.WNOWAIT)
+subprocess.run(["{RANK}", "hello"])
+"""
+        self.assertEqual(self.lines("-n", "2", sys.executable, "-S", "-c", script), sorted(TWO * 2))
 
     def test_a_script_cannot_hide_that_its_program_died(self):
         result = self.launch("sh", "-c", f"{RANK} exit=0; {RANK} pause", status=1)
@@ -77,6 +98,12 @@ class OtherLaunchers(LaunchTest):
         script = f"unset DUNLIN_TICKET; exec {RANK} hello 'system={RANK} hello' finalize session=closed"
         self.assertEqual(self.lines("-n", "2", "sh", "-c", script), ["0 of 1", "0 of 1", *TWO])
         self.launch("-n", "2", "sh", "-c", f"unset DUNLIN_TICKET; exec {RANK} 1/abort=6 pause", status=6)
+
+    def test_a_second_program_beside_one_of_its_ranks_says_so(self):
+        second = f"read -r up; {RANK} hello; echo > pipe"
+        script = f"unset DUNLIN_TICKET; {RANK} print=up 'system=cat pipe > /dev/null' | ({second})"
+        os.mkfifo(self.here / "pipe")
+        self.assertIn("another MPI program is running as rank 0", self.launch("sh", "-c", script).stderr)
 
     def test_a_rank_that_cannot_reach_rank_0_says_so(self):
         ours, theirs = socket.socketpair()

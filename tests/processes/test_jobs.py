@@ -8,6 +8,7 @@ from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, SANITIZED
 
 TESTS = BUILD / "tests/processes"
 SERVICE = str(TESTS / "programs/service")
+INDEPENDENT = str(TESTS / "programs/independent")
 FATE = str(TESTS / "programs/fate")
 
 
@@ -29,6 +30,22 @@ class Spawning(LaunchTest):
         self.assertIn("rank 0 of a spawned job exited", self.launch(FATE, "fail", status=9).stderr)
         # Either the launcher's signal ends this parent, or its own finding that it waits in vain.
         self.assertIn("rank 0 of a spawned job exited", self.command(FATE, "fail", status=None).stderr)
+
+    def test_a_disconnected_child_fails_alone_and_sets_the_status(self):
+        for place in ([], ["--remote-shell", LOCAL_SHELL, "-H", "a"]):
+            for fate, status in (("exit", 9), ("abort", 9), ("kill", 137), ("grandchild", 9)):
+                with self.subTest(place=place, fate=fate):
+                    result = self.launch(*place, INDEPENDENT, fate, status=status, variables=LOOPBACK)
+                    self.assertEqual(result.stdout, "still here\n")
+                    self.assertIn("of a spawned job", result.stderr)
+
+    def test_nor_does_it_end_a_parent_that_was_started_alone(self):
+        result = self.command(INDEPENDENT, "exit")
+        self.assertEqual(result.stdout, "still here\n")
+        self.assertIn("rank 1 of a spawned job exited with status 9", result.stderr)
+
+    def test_a_child_is_connected_while_any_communicator_links_it(self):
+        self.assertEqual(self.launch(INDEPENDENT, "merged", status=9).stdout, "")
 
     def test_a_child_that_is_no_mpi_program_ends_its_parents(self):
         self.assertIn("without calling MPI_Init", self.launch(FATE, "leave", status=1).stderr)

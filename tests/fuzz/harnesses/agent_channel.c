@@ -106,7 +106,7 @@ static void seed_frame(frame head, const char *payload, size_t size)
 static void seed_opening(void)
 {
     SEED_STEP(RAW_BYTES, "Last login: yesterday\ndunlin-");
-    SEED_STEP(RAW_BYTES, "agent " DN_VERSION "/1\n");
+    SEED_STEP(RAW_BYTES, "agent " DN_VERSION "/2\n");
     SEED_FRAME(FRAME_STARTED, 0, 0, "");
 }
 
