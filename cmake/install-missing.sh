@@ -48,6 +48,7 @@ test)
     need hpcc
     need NPmpich2 netpipe-mpich2
     compgen -G '/usr/lib/*/scalapack/mpich-tests/xdlu' >/dev/null || missing+=(scalapack-mpi-test)
+    need bindfs
     need valgrind
     need gdb
     need spin

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "coll/coll.h"
 #include "comm/agree.h"
+#include "io/central_lock.h"
 #include "io/collective.h"
 #include "io/pointer.h"
 #include "op/op.h"
@@ -75,6 +76,12 @@ static const dn_request_kind transfer_kind = {.cancel = carry_on, .query = tell,
 int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request)
 {
     dn_try(check_access(file, access));
+    if (access.direction == DN_WRITE)
+        atomic_store_explicit(&file->is_unsynced, true, memory_order_relaxed);
+    /* Atomic mode takes one phase anyway, and a task cannot wait for that lock. */
+    bool locks_centrally = file->lock_window && file->atomic;
+    access.collective &= !locks_centrally;
+
     dn_transfer transfer = {.file = file, .direction = access.direction, .data = *data};
     int code = prepare(&transfer, access);
     if (code && !access.collective) {
@@ -88,7 +95,10 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
         dn_collective_transfer(&transfer, *request);
         return MPI_SUCCESS;
     }
-    dn_transfer_alone(&transfer);
+    if (locks_centrally)
+        dn_request_fail(*request, dn_central_lock_transfer(&transfer));
+    else
+        dn_transfer_alone(&transfer);
     dn_request_fail(*request, dn_transfer_finish(&transfer, &(*request)->status));
     dn_request_complete(*request);
     return MPI_SUCCESS;

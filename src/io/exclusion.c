@@ -1,27 +1,11 @@
 #include "io/exclusion.h"
 
+#include "base/error.h"
+#include "comm/agree.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/vfs.h>
 #include <unistd.h>
-
-bool dn_is_cached_apart(int descriptor)
-{
-    static const uint32_t kinds[] = {
-        0x6969,     /* NFS */
-        0xff534d42, /* CIFS */
-        0xfe534d42, /* SMB 2 and 3 */
-        0x01021997, /* 9P */
-        0x65735546, /* FUSE, which may be anything */
-    };
-    struct statfs system;
-    if (fstatfs(descriptor, &system) != 0)
-        return false;
-    for (size_t i = 0; i < dn_length_of(kinds); i++)
-        if ((uint32_t)system.f_type == kinds[i])
-            return true;
-    return false;
-}
 
 /* A lock of the open file, and not of the process: closing another descriptor does not drop it. */
 static int set_lock(const dn_file *file, short type, dn_count start, dn_count length)
@@ -31,41 +15,71 @@ static int set_lock(const dn_file *file, short type, dn_count start, dn_count le
 }
 
 /* A process's threads share its locks, so they take turns. A cache is written back in whole pages. */
-static dn_exclusion lock_range(dn_file *file, dn_direction direction, dn_count low, dn_count high)
+static void lock_range(dn_exclusion *exclusion, dn_count low, dn_count high)
 {
+    dn_file *file = exclusion->file;
     dn_count page = file->is_cached_apart ? getpagesize() : 1;
     low -= low % page;
     high = high > INT64_MAX - page ? INT64_MAX : dn_round_up(high, page);
     pthread_mutex_lock(&file->range_mutex);
-    int reason = set_lock(file, direction == DN_WRITE ? F_WRLCK : F_RDLCK, low, high - low);
-    return (dn_exclusion){file, &file->range_mutex, reason == 0, reason};
+    exclusion->holds_range = true;
+    exclusion->reason = set_lock(file, exclusion->direction == DN_WRITE ? F_WRLCK : F_RDLCK, low, high - low);
+    if (!exclusion->reason && file->cache == DN_CACHE_IGNORES_LOCKS)
+        exclusion->reason = dn_cache_drop(file->descriptor);
 }
 
 dn_exclusion dn_exclusion_begin(dn_file *file, dn_direction direction, dn_count low, dn_count high)
 {
+    dn_exclusion exclusion = {file, direction, .holds_commons = false};
     if (file->mode & MPI_MODE_RDONLY)
-        return (dn_exclusion){0};
-    if (file->is_cached_apart || (file->atomic && !file->commons))
-        return lock_range(file, direction, low, high);
-    if (!file->atomic)
-        return (dn_exclusion){0};
-    pthread_mutex_lock(&file->commons->atomic_mutex);
-    return (dn_exclusion){.mutex = &file->commons->atomic_mutex};
+        return exclusion;
+    exclusion.holds_commons = file->atomic && file->commons;
+    if (exclusion.holds_commons)
+        pthread_mutex_lock(&file->commons->atomic_mutex);
+    if (file->is_cached_apart || (file->atomic && !file->commons && !file->lock_window))
+        lock_range(&exclusion, low, high);
+    return exclusion;
 }
 
-void dn_exclusion_end(dn_exclusion exclusion)
+int dn_exclusion_end(dn_exclusion exclusion)
 {
-    if (exclusion.holds_range)
-        set_lock(exclusion.file, F_UNLCK, 0, 0);
-    if (exclusion.mutex)
-        pthread_mutex_unlock(exclusion.mutex);
+    dn_file *file = exclusion.file;
+    int reason = 0;
+    if (exclusion.holds_range) {
+        if (exclusion.direction == DN_WRITE && file->cache == DN_CACHE_IGNORES_LOCKS)
+            reason = dn_cache_write_back(file->descriptor);
+        set_lock(file, F_UNLCK, 0, 0);
+        pthread_mutex_unlock(&file->range_mutex);
+    }
+    if (exclusion.holds_commons)
+        pthread_mutex_unlock(&file->commons->atomic_mutex);
+    return reason;
 }
 
 int dn_file_refresh(dn_file *file)
 {
+    if (file->cache == DN_CACHE_IGNORES_LOCKS)
+        return dn_cache_drop(file->descriptor);
     if (!file->is_cached_apart)
         return 0;
-    dn_exclusion exclusion = lock_range(file, DN_READ, 0, INT64_MAX);
+    dn_exclusion exclusion = {file, file->mode & MPI_MODE_WRONLY ? DN_WRITE : DN_READ, .reason = 0};
+    lock_range(&exclusion, 0, INT64_MAX);
     dn_exclusion_end(exclusion);
     return exclusion.reason;
+}
+
+/* The byte lies beyond any view. A lock that cannot be taken or tested counts as one that is not shared. */
+int dn_file_shares_locks(dn_file *file, bool *shares)
+{
+    struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
+    bool is_holder = file->comm->rank == 0;
+    bool holds = is_holder && fcntl(file->descriptor, F_OFD_SETLK, &byte) == 0;
+    dn_try(dn_agree(file->comm, MPI_SUCCESS));
+    bool doubts =
+        is_holder ? !holds : fcntl(file->descriptor, F_OFD_GETLK, &byte) != 0 || byte.l_type == F_UNLCK;
+    int code = dn_file_any_rank(file, &doubts);
+    if (holds)
+        set_lock(file, F_UNLCK, byte.l_start, byte.l_len);
+    *shares = !doubts;
+    return code;
 }

@@ -2,10 +2,14 @@
 #include "io/access.h"
 
 #include "base/error.h"
+#include "coll/coll.h"
 #include "comm/agree.h"
+#include "io/central_lock.h"
 #include "io/exclusion.h"
 #include "io/pointer.h"
 #include "io/relay.h"
+#include "op/op.h"
+#include "rma/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,6 +44,21 @@ int dn_file_settle(dn_file *file)
     return MPI_SUCCESS;
 }
 
+int dn_file_any_rank(const dn_file *file, bool *truth)
+{
+    dn_buffer any = {truth, 1, dn_type_predefined(MPI_C_BOOL)};
+    return dn_allreduce(MPI_IN_PLACE, &any, &dn_predefined_ops[DN_OP_LOR], file->comm, DN_BLOCKING);
+}
+
+int dn_file_open_window(dn_file *file, void *base, MPI_Aint bytes, dn_window **window)
+{
+    dn_try(dn_window_new(&(dn_window_part){MPI_WIN_FLAVOR_CREATE, base, bytes, 1}, NULL, file->comm, NULL,
+                         window));
+    /* The copy of the handle that freeing takes back. */
+    dn_handle_publish(&(*window)->scope.object, DN_KIND_WINDOW);
+    return MPI_SUCCESS;
+}
+
 int dn_file_get_size(const dn_file *file, MPI_Offset *size)
 {
     /* A network file system would otherwise answer from its cache. */
@@ -57,7 +76,9 @@ static int agree_on_size(dn_file *file, dn_count size)
     dn_try(dn_file_check_direction(file, DN_WRITE));
     int code =
         size < 0 ? dn_error(MPI_ERR_ARG, "the size, %" PRId64 ", is negative", size) : dn_file_settle(file);
-    return dn_agree_on(file->comm, code, size, "size");
+    dn_try(dn_agree_on(file->comm, code, size, "size"));
+    file->is_unsynced = true;
+    return MPI_SUCCESS;
 }
 
 int dn_file_set_size(dn_file *file, dn_count size)
@@ -67,25 +88,39 @@ int dn_file_set_size(dn_file *file, dn_count size)
     return dn_agree(file->comm, dn_system_outcome(failed ? errno : 0, "resize", file->path));
 }
 
-int dn_file_preallocate(dn_file *file, dn_count size)
+/* Where the system cannot reserve room, the C library writes a zero wherever it reads one, or the file's end.
+ * What it reads must not be stale. */
+static int reserve(dn_file *file, dn_count size)
 {
-    dn_try(agree_on_size(file, size));
-    int reason = 0;
-    if (file->comm->rank == 0 && size > 0)
+    int reason = dn_file_refresh(file);
+    if (!reason)
         do
             reason = posix_fallocate(file->descriptor, 0, size);
         while (reason == EINTR);
-    return dn_agree(file->comm, dn_system_outcome(reason, "reserve room for", file->path));
+    return dn_system_outcome(reason, "reserve room for", file->path);
+}
+
+int dn_file_preallocate(dn_file *file, dn_count size)
+{
+    dn_try(agree_on_size(file, size));
+    return dn_agree(file->comm, file->comm->rank == 0 && size > 0 ? reserve(file, size) : MPI_SUCCESS);
+}
+
+int dn_file_store(const dn_file *file)
+{
+    /* EINVAL: a device that stores nothing. */
+    bool failed = TEMP_FAILURE_RETRY(fsync(file->descriptor)) != 0 && errno != EINVAL;
+    return dn_system_outcome(failed ? errno : 0, "synchronize", file->path);
 }
 
 static int flush(dn_file *file)
 {
     dn_try(dn_file_settle(file));
-    if (file->mode & MPI_MODE_RDONLY)
-        return dn_system_outcome(dn_file_refresh(file), "synchronize", file->path);
-    /* EINVAL: a device that stores nothing. */
-    bool failed = fsync(file->descriptor) != 0 && errno != EINVAL;
-    return dn_system_outcome(failed ? errno : 0, "synchronize", file->path);
+    if (!(file->mode & MPI_MODE_RDONLY)) {
+        file->is_unsynced = false;
+        dn_try(dn_file_store(file));
+    }
+    return dn_system_outcome(dn_file_refresh(file), "synchronize", file->path);
 }
 
 int dn_file_sync(dn_file *file)
@@ -96,21 +131,36 @@ int dn_file_sync(dn_file *file)
 int dn_file_set_atomicity(dn_file *file, bool atomic)
 {
     dn_try(dn_agree_on(file->comm, dn_file_settle(file), atomic, "atomicity"));
+    if (atomic)
+        dn_try(dn_central_lock_prepare(file));
     file->atomic = atomic;
     return MPI_SUCCESS;
 }
 
-void dn_file_set_info(dn_file *file, const dn_info *info)
+static int check_hints(const dn_info *info)
 {
+    const char *syncs = dn_info_find(info, "sync_on_close");
+    if (syncs && strcmp(syncs, "true") != 0 && strcmp(syncs, "false") != 0)
+        return dn_error(MPI_ERR_INFO_VALUE, "the hint sync_on_close is \"%s\", not true or false", syncs);
+    return MPI_SUCCESS;
+}
+
+int dn_file_set_info(dn_file *file, const dn_info *info)
+{
+    dn_try(check_hints(info));
     const char *buffering = dn_info_find(info, "collective_buffering");
     if (buffering)
         file->gathers = strcmp(buffering, "false") != 0;
+    if (dn_info_find(info, "sync_on_close"))
+        file->syncs_on_close = dn_info_is_true(info, "sync_on_close");
+    return MPI_SUCCESS;
 }
 
 dn_info *dn_file_get_info(const dn_file *file)
 {
     dn_info *info = dn_info_new();
-    dn_info_put(info, "filename", file->path);
+    dn_info_put(info, "filename", file->name);
+    dn_info_put(info, "sync_on_close", file->syncs_on_close ? "true" : "false");
     dn_info_put(info, "collective_buffering", file->gathers ? "true" : "false");
     dn_info_put_number(info, "cb_block_size", file->commons ? DN_FRAME_BYTES : DN_STRIPE_BYTES);
     dn_info_put_number(info, "cb_buffer_size",
@@ -119,8 +169,9 @@ dn_info *dn_file_get_info(const dn_file *file)
     return info;
 }
 
-static int build_view(dn_file *file, dn_view *view, const char *representation)
+static int build_view(dn_file *file, dn_view *view, const char *representation, const dn_info *info)
 {
+    dn_try(check_hints(info));
     dn_try(dn_file_settle(file));
     dn_try(dn_representation_find(representation, &view->representation));
     if (view->displacement == MPI_DISPLACEMENT_CURRENT && file->mode & MPI_MODE_SEQUENTIAL) {
@@ -141,7 +192,7 @@ int dn_file_set_view(dn_file *file, dn_count displacement, dn_type *etype, dn_ty
         dn_try(dn_agree(comm, MPI_SUCCESS));
 
     dn_view view = {.displacement = displacement, .etype = etype, .filetype = filetype};
-    int own_code = build_view(file, &view, representation);
+    int own_code = build_view(file, &view, representation, info);
     int code = dn_agree(comm, own_code);
     if (code) {
         if (!own_code)

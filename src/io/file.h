@@ -8,7 +8,9 @@
  * those here fail on all ranks or on none. */
 #pragma once
 
+#include "base/list.h"
 #include "comm/share.h"
+#include "io/cache.h"
 #include "io/ring.h"
 #include "io/view.h"
 #include "object/comm.h"
@@ -25,34 +27,49 @@ typedef struct {
 
 typedef struct dn_file {
     dn_scope scope;
-    dn_comm *comm; /* private */
-    char *path;
+    dn_comm *comm;     /* private */
+    char *name;        /* as the user gave it */
+    const char *path;  /* in `name`, after the prefix of a driver */
     char *doomed_path; /* on rank 0, what closing deletes */
     int descriptor, mode;
     dn_view view;
     _Atomic dn_count pointer; /* in etypes */
     atomic_bool atomic;
-    atomic_bool gathers; /* the hint collective_buffering */
+    atomic_bool gathers;        /* the hint collective_buffering */
+    atomic_bool syncs_on_close; /* the hint sync_on_close */
+    atomic_bool
+        is_unsynced; /* this rank has changed it, or may have done so for others, since its last sync */
     dn_shared memory;
     dn_file_commons *commons; /* in `memory`; NULL across machines */
 
     struct dn_window *window; /* across machines: it holds rank 0's `shared_pointer` */
     dn_count shared_pointer;
-    bool is_cached_apart; /* by this machine and others of the job */
+    dn_cache_kind cache;  /* of this rank's mount */
+    bool is_cached_apart; /* by this mount and others of the job */
     pthread_mutex_t range_mutex;
+    struct dn_window *lock_window; /* io/central_lock.h, or NULL */
+    pthread_mutex_t lock_window_mutex;
 
     /* Collective transfers take turns, in the order of their calls. */
     uint64_t transfers_begun;
     _Atomic uint64_t transfers_ended;
     uint64_t frames_used; /* by the transfers that have ended */
     dn_request *split;    /* between a split collective's begin and end */
+
+    dn_link link;     /* among the open files */
+    bool is_finished; /* by finalizing */
 } dn_file;
 
-int dn_file_open(dn_comm *comm, const char *path, int mode, const dn_info *info, dn_file **result);
+/* A name is a path, with or without the prefix of one of ROMIO's drivers, such as "ufs:". */
+int dn_file_open(dn_comm *comm, const char *name, int mode, const dn_info *info, dn_file **result);
 
 /* Sets `*closed` to NULL if it closed the file, which it does even when the system reports lost data. */
 int dn_file_close(dn_file **closed);
-int dn_file_delete(const char *path);
+int dn_file_delete(const char *name);
+
+/* For the open files of a session, or with NULL those of the world model: finishes this rank's transfers, and
+ * syncs as closing would. No call is left to return a failure, so one ends the job. */
+void dn_open_files_finish(const dn_session *session);
 
 int dn_file_get_size(const dn_file *file, MPI_Offset *size);
 int dn_file_set_size(dn_file *file, dn_count size);
@@ -60,7 +77,7 @@ int dn_file_preallocate(dn_file *file, dn_count size);
 int dn_file_sync(dn_file *file);
 int dn_file_set_atomicity(dn_file *file, bool atomic);
 
-void dn_file_set_info(dn_file *file, const dn_info *info);
+int dn_file_set_info(dn_file *file, const dn_info *info);
 dn_info *dn_file_get_info(const dn_file *file);
 
 int dn_file_set_view(dn_file *file, dn_count displacement, dn_type *etype, dn_type *filetype,
@@ -72,6 +89,17 @@ void dn_file_get_view(const dn_file *file, MPI_Offset *displacement, dn_type **e
 int dn_file_get_type_extent(const dn_file *file, dn_type *type, dn_count *extent);
 
 /* ---- For the rest of io/. ---- */
+
+void dn_open_files_add(dn_file *file);
+
+/* Collective: sets `*truth` if any rank has set it. */
+int dn_file_any_rank(const dn_file *file, bool *truth);
+
+/* Collective: a window of the file's ranks, over this rank's `bytes` at `base`. Give it to dn_window_free. */
+int dn_file_open_window(dn_file *file, void *base, MPI_Aint bytes, struct dn_window **window);
+
+/* Has the system store what this machine has written. */
+int dn_file_store(const dn_file *file);
 
 /* Fails if the file's mode forbids the direction. */
 int dn_file_check_direction(const dn_file *file, dn_direction direction);

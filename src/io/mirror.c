@@ -27,6 +27,6 @@ dn_stop dn_mirror_store(dn_mirror mirror, const void *marks, dn_mark_finder *fin
         if (moved.reason)
             stop = (dn_stop){mirror.position + start + moved.bytes, moved.reason};
     }
-    dn_exclusion_end(exclusion);
-    return stop;
+    int reason = dn_exclusion_end(exclusion);
+    return reason ? (dn_stop){mirror.position, reason} : stop;
 }

@@ -1,4 +1,4 @@
-/* io/open.c: opening, closing and deleting files. */
+/* io/open.c: opening and deleting files. */
 #include "base/descriptors.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -14,8 +14,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* ROMIO, which both MPICH and Open MPI have, takes these before a colon as the driver to use. Any other colon
+ * is part of the path. */
+static const char *path_in(const char *name)
+{
+    static const char *const drivers[] = {"bg",      "bgl", "bglockless", "daos", "gpfs",  "hfs",   "ime",
+                                          "lustre",  "nfs", "panfs",      "pfs",  "piofs", "pvfs",  "pvfs2",
+                                          "quobyte", "sfs", "testfs",     "ufs",  "xfs",   "zoidfs"};
+    size_t length = strcspn(name, ":");
+    for (size_t i = 0; name[length] && i < dn_length_of(drivers); i++)
+        if (strlen(drivers[i]) == length && strncasecmp(name, drivers[i], length) == 0)
+            return name + length + 1;
+    return name;
+}
 
 static int check_mode(int mode)
 {
@@ -45,18 +60,26 @@ static int permissions_of(const dn_info *info, mode_t *permissions)
     return MPI_SUCCESS;
 }
 
+/* Gives an errno value, or 0. */
 static int open_descriptor(dn_file *file, int flags, mode_t permissions)
 {
     flags |= file->mode & MPI_MODE_RDONLY ? O_RDONLY : file->mode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR;
-    dn_descriptors_reserve_standard();
     file->descriptor = (int)TEMP_FAILURE_RETRY(open(file->path, flags | O_CLOEXEC | O_NOCTTY, permissions));
-    struct stat facts;
-    if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0)
-        return dn_system_outcome(errno, "open", file->path);
-    file->is_cached_apart = (dn_spread || !file->commons) && dn_is_cached_apart(file->descriptor);
-    if (file->mode & MPI_MODE_APPEND)
-        file->pointer = facts.st_size;
-    return dn_system_outcome(S_ISDIR(facts.st_mode) ? EISDIR : 0, "open", file->path);
+    return file->descriptor < 0 ? errno : 0;
+}
+
+/* Follows open_descriptor, which gave `reason`. */
+static int examine(dn_file *file, int reason, struct stat *facts)
+{
+    if (!reason) {
+        file->cache = dn_cache_kind_of(file->descriptor);
+        reason = dn_file_refresh(file);
+    }
+    if (!reason)
+        reason = fstat(file->descriptor, facts) != 0 ? errno : S_ISDIR(facts->st_mode) ? EISDIR : 0;
+    if (!reason && file->mode & MPI_MODE_APPEND)
+        file->pointer = facts->st_size;
+    return dn_system_outcome(reason, "open", file->path);
 }
 
 /* The program may change its directory before it closes the file. */
@@ -88,35 +111,71 @@ static int share_commons(dn_file *file)
     return MPI_SUCCESS;
 }
 
-/* Rank 0 alone creates the file. */
-static int open_first(dn_file *file, const dn_info *info)
+/* Rank 0 alone creates the file. The others have yet to open it, so its owner may read and write it for now:
+ * `*lent` gets those of the two permissions that the user did not ask for. */
+static int create(dn_file *file, mode_t permissions, mode_t *lent)
+{
+    mode_t lacking = (S_IRUSR | S_IWUSR) & ~permissions;
+    bool must_be_new = file->mode & MPI_MODE_EXCL;
+    int reason =
+        open_descriptor(file, must_be_new || lacking ? O_CREAT | O_EXCL : O_CREAT, permissions | lacking);
+    *lent = reason ? 0 : lacking;
+    return reason == EEXIST && !must_be_new ? open_descriptor(file, O_CREAT, permissions) : reason;
+}
+
+static int open_first(dn_file *file, const dn_info *info, struct stat *facts, mode_t *lent)
 {
     mode_t permissions;
     dn_try(permissions_of(info, &permissions));
     if (file->mode & MPI_MODE_DELETE_ON_CLOSE)
         dn_try(doom(file));
-    int creation = file->mode & MPI_MODE_EXCL ? O_CREAT | O_EXCL : O_CREAT;
-    dn_try(open_descriptor(file, file->mode & MPI_MODE_CREATE ? creation : 0, permissions));
+    int reason = file->mode & MPI_MODE_CREATE ? create(file, permissions, lent) : open_descriptor(file, 0, 0);
+    dn_try(examine(file, reason, facts));
     file->shared_pointer = file->pointer;
     if (file->commons)
         file->commons->pointer = file->pointer;
     return MPI_SUCCESS;
 }
 
+static int open_everywhere(dn_file *file, const dn_info *info, struct stat *facts)
+{
+    dn_comm *comm = file->comm;
+    mode_t lent = 0;
+    dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info, facts, &lent) : MPI_SUCCESS));
+    int code =
+        dn_agree(comm, comm->rank > 0 ? examine(file, open_descriptor(file, 0, 0), facts) : MPI_SUCCESS);
+    if (lent && fchmod(file->descriptor, facts->st_mode & ~lent) != 0)
+        dn_warn("cannot obey the hint file_perm for \"%s\": %s", file->path, strerror(errno));
+    return code;
+}
+
+/* The machine that serves the file sees a local one, but the others' caches concern it too. Ranks of one
+ * machine may have different mounts, as in containers. */
+static int compare_mounts(dn_file *file, dev_t device)
+{
+    enum { ANY_CACHE, HIGHEST_DEVICE, LOWEST_DEVICE_INVERTED, FACTS };
+    uint64_t most[FACTS] = {file->cache != DN_CACHE_COHERENT, device, ~device};
+    dn_buffer all = {most, FACTS, dn_type_predefined(MPI_UINT64_T)};
+    dn_try(dn_allreduce(MPI_IN_PLACE, &all, &dn_predefined_ops[DN_OP_MAX], file->comm, DN_BLOCKING));
+    bool devices_differ = most[HIGHEST_DEVICE] != ~most[LOWEST_DEVICE_INVERTED];
+    file->is_cached_apart = most[ANY_CACHE] && (dn_spread || !file->commons || devices_differ);
+    /* A page that is still being read ahead cannot be dropped. */
+    if (file->is_cached_apart && file->cache == DN_CACHE_IGNORES_LOCKS && !(file->mode & MPI_MODE_RDONLY))
+        posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_RANDOM);
+    return MPI_SUCCESS;
+}
+
 static int open_together(dn_file *file, const dn_info *info)
 {
     dn_comm *comm = file->comm;
-    dn_try(dn_agree_on(comm, check_mode(file->mode), file->mode, "access mode"));
+    int code = check_mode(file->mode);
+    dn_try(dn_agree_on(comm, code ? code : dn_file_set_info(file, info), file->mode, "access mode"));
     if (!dn_comm_placement(comm))
         dn_try(share_commons(file));
-    dn_try(dn_agree(comm, comm->rank == 0 ? open_first(file, info) : MPI_SUCCESS));
-    dn_try(dn_agree(comm, comm->rank > 0 ? open_descriptor(file, 0, 0) : MPI_SUCCESS));
-    if (file->commons)
-        return MPI_SUCCESS;
-    /* The machine that serves the file sees a local one, but the others' caches concern it too. */
-    dn_buffer any = {&file->is_cached_apart, 1, dn_type_predefined(MPI_C_BOOL)};
-    dn_try(dn_allreduce(MPI_IN_PLACE, &any, &dn_predefined_ops[DN_OP_LOR], comm, DN_BLOCKING));
-    return dn_shared_pointer_expose(file);
+    struct stat facts = {0};
+    dn_try(open_everywhere(file, info, &facts));
+    dn_try(compare_mounts(file, facts.st_dev));
+    return file->commons ? MPI_SUCCESS : dn_shared_pointer_expose(file);
 }
 
 static void destroy(dn_scope *scope)
@@ -128,52 +187,36 @@ static void destroy(dn_scope *scope)
     dn_view_discard(&file->view);
     dn_comm_release(file->comm);
     free(file->doomed_path);
-    free(file->path);
+    free(file->name);
     free(file);
 }
 
-int dn_file_open(dn_comm *comm, const char *path, int mode, const dn_info *info, dn_file **result)
+int dn_file_open(dn_comm *comm, const char *name, int mode, const dn_info *info, dn_file **result)
 {
     dn_file *file = dn_allocate(sizeof *file);
     *file = (dn_file){.comm = dn_comm_private(comm),
-                      .path = dn_duplicate_text(path),
+                      .name = dn_duplicate_text(name),
                       .descriptor = -1,
                       .mode = mode,
                       .view = dn_view_of_bytes(),
                       .gathers = true,
-                      .range_mutex = PTHREAD_MUTEX_INITIALIZER};
+                      .syncs_on_close = true,
+                      .range_mutex = PTHREAD_MUTEX_INITIALIZER,
+                      .lock_window_mutex = PTHREAD_MUTEX_INITIALIZER};
+    file->path = path_in(file->name);
     dn_scope_inherit(&file->scope, DN_KIND_FILE, &dn_file_defaults, destroy);
-    dn_file_set_info(file, info);
     int code = open_together(file, info);
-    if (code)
+    if (code) {
         dn_scope_release(&file->scope);
-    else
-        *result = file;
-    return code;
-}
-
-int dn_file_close(dn_file **closed)
-{
-    dn_file *file = *closed;
-    dn_try(dn_file_settle(file));
-    dn_try(dn_shared_pointer_withdraw(file));
-
-    /* Network file systems report here what they could not store. */
-    int code = dn_system_outcome(close(file->descriptor) == 0 ? 0 : errno, "close", file->path);
-    file->descriptor = -1;
-    code = dn_agree(file->comm, code);
-    if (file->mode & MPI_MODE_DELETE_ON_CLOSE) {
-        int deletion = file->doomed_path ? dn_file_delete(file->doomed_path) : MPI_SUCCESS;
-        code = dn_agree(file->comm, deletion ? deletion : code);
+        return code;
     }
-    if (code)
-        dn_error_blame(&file->scope);
-    *closed = NULL;
-    dn_scope_free(&file->scope);
-    return code;
+    dn_open_files_add(file);
+    *result = file;
+    return MPI_SUCCESS;
 }
 
-int dn_file_delete(const char *path)
+int dn_file_delete(const char *name)
 {
+    const char *path = path_in(name);
     return dn_system_outcome(unlink(path) == 0 ? 0 : errno, "delete", path);
 }

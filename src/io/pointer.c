@@ -4,11 +4,8 @@
 
 int dn_shared_pointer_expose(dn_file *file)
 {
-    dn_window_part part = {MPI_WIN_FLAVOR_CREATE, &file->shared_pointer,
-                           file->comm->rank == 0 ? sizeof(dn_count) : 0, 1};
-    dn_try(dn_window_new(&part, NULL, file->comm, NULL, &file->window));
-    /* The copy of the handle that freeing takes back. */
-    dn_handle_publish(&file->window->scope.object, DN_KIND_WINDOW);
+    MPI_Aint bytes = file->comm->rank == 0 ? sizeof file->shared_pointer : 0;
+    dn_try(dn_file_open_window(file, &file->shared_pointer, bytes, &file->window));
     return dn_window_lock(file->window, 0, MPI_LOCK_SHARED, MPI_MODE_NOCHECK);
 }
 

@@ -181,7 +181,9 @@ void dn_transfer_alone(dn_transfer *transfer)
         move_runs(transfer, dn_buffer_start(&transfer->data), total);
     else
         move_scattered(transfer, total);
-    dn_exclusion_end(exclusion);
+    int reason = dn_exclusion_end(exclusion);
+    if (reason)
+        transfer->outcome = (dn_transferred){0, reason};
 }
 
 void dn_transfer_stop_at(dn_transfer *transfer, dn_stop stop)

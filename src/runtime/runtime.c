@@ -13,6 +13,7 @@
 #include "insight/check/check.h"
 #include "insight/deadlock/deadlock.h"
 #include "insight/profile/profile.h"
+#include "io/file.h"
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
@@ -183,6 +184,7 @@ int dn_finalize(void)
     /* The delete callbacks may use all of MPI. */
     dn_try(dn_attributes_delete(dn_scope_attributes(&dn_self->scope)));
     dn_try(dn_attributes_delete(dn_scope_attributes(&dn_world->scope)));
+    dn_open_files_finish(NULL);
     dn_try(dn_unfreed_windows_finish(NULL));
     dn_send_buffer_drop(&dn_self->send_buffer);
     dn_send_buffer_drop(&dn_world->send_buffer);

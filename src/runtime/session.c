@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "io/file.h"
 #include "object/errhandler.h"
 #include "p2p/buffered.h"
 #include "rma/unfreed.h"
@@ -58,6 +59,7 @@ int dn_session_open(const dn_info *info, dn_errhandler *errhandler, dn_session *
 
 int dn_session_close(dn_session *session)
 {
+    dn_open_files_finish(session);
     dn_try(dn_unfreed_windows_finish(session));
     dn_send_buffer_drop(&session->send_buffer);
     dn_runtime_release();

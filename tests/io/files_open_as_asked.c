@@ -3,6 +3,7 @@
 #include "descriptors.h"
 #include "files.h"
 
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 
 static int try_open(const char *path, int mode)
@@ -112,6 +113,45 @@ static void files_describe_themselves(void)
         CHECK_ERROR(MPI_File_delete("b", MPI_INFO_NULL), MPI_SUCCESS);
 }
 
+static void a_driver_is_no_part_of_a_name(void)
+{
+    static const struct {
+        const char *name, *path;
+    } cases[] = {{"ufs:c", "c"},       {"LUSTRE:c", "c"},  {"nfs:ufs:c", "ufs:c"},
+                 {"./ufs:c", "ufs:c"}, {"12:30", "12:30"}, {"ufs2:c", "ufs2:c"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        int deletion = i % 2 ? MPI_MODE_DELETE_ON_CLOSE : 0;
+        MPI_File file = open_file(cases[i].name, MPI_MODE_RDWR | MPI_MODE_CREATE | deletion);
+        CHECK_EQUAL(access(cases[i].path, F_OK), 0);
+        check_hint(file, "filename", cases[i].name);
+        MPI_File_close(&file);
+        if (rank == 0 && !deletion)
+            CHECK_ERROR(MPI_File_delete(cases[i].name, MPI_INFO_NULL), MPI_SUCCESS);
+        CHECK(rank > 0 || access(cases[i].path, F_OK) != 0);
+    }
+}
+
+/* Root may open anything, so it visits the file system as nobody for a moment. */
+static void all_ranks_write_a_new_file_that_is_to_be_read_only(void)
+{
+    MPI_Info info;
+    MPI_File file;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "file_perm", "0400");
+    CHECK_EQUAL(chmod(".", 0777), 0);
+    setfsuid(65534);
+    CHECK_ERROR(MPI_File_open(MPI_COMM_WORLD, "d", MPI_MODE_WRONLY | MPI_MODE_CREATE, info, &file),
+                MPI_SUCCESS);
+    setfsuid(geteuid());
+    CHECK_ERROR(MPI_File_write_at(file, rank, "x", 1, MPI_CHAR, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    MPI_File_close(&file);
+    MPI_Info_free(&info);
+    struct stat facts;
+    CHECK(rank > 0 || (stat("d", &facts) == 0 && unlink("d") == 0));
+    if (rank == 0)
+        CHECK(facts.st_size == ranks && (facts.st_mode & 0777) == 0400);
+}
+
 /* A view of two blocks of two ints. */
 static int try_view(MPI_File file, int first, int second)
 {
@@ -195,6 +235,8 @@ int main(void)
     modes_are_checked();
     sizes_change();
     files_describe_themselves();
+    all_ranks_write_a_new_file_that_is_to_be_read_only();
+    a_driver_is_no_part_of_a_name();
     views_are_checked();
     new_files_inherit_the_default_handler();
     CHECK_EQUAL(count_descriptors(), descriptors);
