@@ -44,7 +44,8 @@ standard, mpich = (CDLL(name) for name in sys.argv[1:3])
 standard.MPI_Init(None, None)
 ours, theirs, copy = c_void_p(), c_int(), c_void_p()
 def make(face, handle, pair, char, result):
-    face.MPI_Type_create_struct(2, (c_int * 2)(1, 1), (c_long * 2)(0, 1), (handle * 2)(char, pair), byref(result))
+    types = (handle * 2)(char, pair)
+    face.MPI_Type_create_struct(2, (c_int * 2)(1, 1), (c_long * 2)(0, 1), types, byref(result))
 make(standard, c_void_p, 0x229, 0x243, ours)
 make(mpich, c_int, c_int(0x8C000001).value, 0x4C000101, theirs)
 theirs = c_void_p(theirs.value % 2**32)
@@ -60,10 +61,10 @@ standard.MPI_Finalize()
 PADDED_PUT = """
 static char memory[64];
 MPI_Win window;
-MPI_Datatype type;
+MPI_Datatype type, types[] = {MPI_CHAR, MPI_DOUBLE_INT};
 int rank;
 MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 1}, (MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE_INT}, &type);
+MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 1}, types, &type);
 MPI_Type_commit(&type);
 MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
 MPI_Win_fence(0, window);

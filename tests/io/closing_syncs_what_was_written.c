@@ -3,6 +3,7 @@
 /* So does finalizing with a file still open. This program's fsync counts its calls, and fails when told to.
  */
 #include "files.h"
+#include "sessions.h"
 
 #include <errno.h>
 
@@ -124,12 +125,7 @@ static void check_own_part(int descriptor)
 static void a_session_ends_with_a_file_open(int *values)
 {
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "files", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = open_session_world("files", MPI_ERRORS_ARE_FATAL, &session);
     write_and_walk_away(comm, "kept", values);
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);

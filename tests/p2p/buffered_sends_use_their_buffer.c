@@ -1,5 +1,6 @@
 /* ranks: 1 2 */
 #include "pattern.h"
+#include "sessions.h"
 
 enum { BYTES = 100000, ROOM = 2 * (BYTES + MPI_BSEND_OVERHEAD) };
 
@@ -58,11 +59,7 @@ int main(void)
     check_detached(&address, &bytes);
 
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "buffered", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm);
+    MPI_Comm comm = open_session_world("buffered", MPI_ERRORS_RETURN, &session);
     MPI_Session_attach_buffer(session, memory, ROOM);
     fill_and_empty(comm);
     MPI_Session_flush_buffer(session);
@@ -72,7 +69,6 @@ int main(void)
     MPI_Session_detach_buffer(session, &address, &bytes);
     check_detached(&address, &bytes);
     MPI_Comm_free(&comm);
-    MPI_Group_free(&group);
     MPI_Session_finalize(&session);
     return MPI_Finalize();
 }

@@ -69,7 +69,11 @@ class Profile(LaunchTest):
         #include <mpi.h>
         void before(void) {}
         static void unnamed(void) { MPI_Barrier(MPI_COMM_WORLD); }
-        int main(void) { MPI_Init(0, 0), unnamed(), MPI_Bcast(0, 0, MPI_INT, 0, MPI_COMM_SELF), MPI_Finalize(); }
+        int main(void)
+        {
+            MPI_Init(0, 0), unnamed(), MPI_Bcast(0, 0, MPI_INT, 0, MPI_COMM_SELF);
+            return MPI_Finalize();
+        }
         """
         self.command(BUILD / "bin/mpicc", "-x", "c", "-", "-rdynamic", "-o", "whole", input=source)
         for option in "--strip-all", "--discard-all":

@@ -1,6 +1,7 @@
 /* ranks: 3 */
 /* machines: 1+2 2+1 */
 /* Rank 0 finalizes at once. The others come late, access its windows, and leave most epochs open. */
+#include "sessions.h"
 #include "windows.h"
 
 enum { WORDS = 64 * 1024, LATE_MICROSECONDS = 50 * 1000 };
@@ -95,12 +96,7 @@ int main(void)
         sent[i] = i + 1;
 
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "unfreed", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = open_session_world("unfreed", MPI_ERRORS_ARE_FATAL, &session);
     leave_windows(comm, count);
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
