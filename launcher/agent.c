@@ -38,7 +38,7 @@ static bool stays_at_home(const char *setting)
     size_t length = strcspn(setting, "=");
 
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(setting, starts[i], strlen(starts[i])) == 0)
+        if (starts_with(setting, starts[i]))
             return true;
     return is_among(setting, length, of_host) ||
            (getenv("SLURM_STEP_ID") && is_among(setting, length, of_node));

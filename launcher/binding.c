@@ -1,6 +1,8 @@
 /* binding.c: divides the processors among a host's ranks. */
 #include "binding.h"
 
+#include "base/compiler.h"
+
 static int size_of(processors range)
 {
     return range.end - range.first;
@@ -29,38 +31,78 @@ static processors share_of(processors range, int rank, int ranks)
     return take_parts(range, level, first, (rank + 1) * parts / ranks - first);
 }
 
-static void add_processors(processors range, dn_cpus *cpus)
+/* A rank among those that share some processors. */
+typedef struct {
+    processors range;
+    int rank, ranks;
+} seat;
+
+static seat map_to_part(const mapping *self, seat host)
 {
-    for (const processor *each = range.first; each < range.end; each++)
-        CPU_SET_S(each->part[LEVEL_THREAD], sizeof *cpus, cpus->set);
+    int parts = dn_max(count_parts(host.range, self->level) / self->parts, 1);
+    int fewest = host.ranks / parts, fuller_parts = host.ranks % parts,
+        in_fuller = fuller_parts * (fewest + 1);
+    int part, rank;
+
+    if (self->is_cyclic || (self->level >= LEVEL_CORE && !self->ranks)) {
+        part = host.rank % parts;
+        rank = host.rank / parts;
+    } else if (self->ranks) {
+        part = host.rank / self->ranks % parts;
+        rank = host.rank % self->ranks;
+    } else if (host.rank < in_fuller) {
+        part = host.rank / (fewest + 1);
+        rank = host.rank % (fewest + 1);
+    } else {
+        part = fuller_parts + (host.rank - in_fuller) / fewest;
+        rank = (host.rank - in_fuller) % fewest;
+    }
+    return (seat){take_parts(host.range, self->level, part * self->parts, self->parts), rank,
+                  self->ranks && !self->is_cyclic ? self->ranks : fewest + (part < fuller_parts)};
 }
 
-/* Cores wrap round when they run out. A larger part takes several neighbouring ranks. */
-static void add_parts(const binding *self, processors range, int rank, int ranks, dn_cpus *cpus)
+/* They wrap round when they run out. */
+static void add_parts(const binding *self, processors range, int first, dn_cpus *cpus)
 {
     int parts = count_parts(range, self->level);
-    bool shared = self->level < LEVEL_CORE && ranks * self->parts > parts;
 
-    for (int i = 0, first = shared ? rank * parts / ranks : rank * self->parts; i < self->parts; i++)
-        add_processors(take_parts(range, self->level, (first + i) % parts, 1), cpus);
+    for (int i = 0; i < self->parts; i++)
+        cpus_add(cpus, take_parts(range, self->level, (first + i) % parts, 1));
+}
+
+/* A part larger than a core takes several neighbouring ranks. A binding that is larger than the seat's
+ * processors starts where they do. */
+static void bind_to_level(const binding *self, seat place, processors all, dn_cpus *cpus)
+{
+    int parts = count_parts(place.range, self->level);
+
+    if (self->mapping.parts && (self->level < self->mapping.level || parts < self->parts))
+        add_parts(self, all, count_parts((processors){all.first, place.range.first + 1}, self->level) - 1,
+                  cpus);
+    else if (self->level < LEVEL_CORE && place.ranks * self->parts > parts)
+        add_parts(self, place.range, place.rank * parts / place.ranks, cpus);
+    else
+        add_parts(self, place.range, place.rank * self->parts, cpus);
 }
 
 /* When ranks outnumber processors, the default leaves them to the kernel: only it knows which are busy. */
 bool binding_choose(const binding *self, int rank, int ranks, dn_cpus *cpus)
 {
-    if (self->kind == BIND_NONE || (self->kind == BIND_SHARE && ranks == 1))
+    if (self->kind == BIND_NONE || (self->kind == BIND_SHARE && ranks == 1 && !self->mapping.parts))
         return false;
     processors all = topology();
-    bool crowded = ranks > size_of(all);
+    seat place = {all, rank, ranks};
 
     CPU_ZERO_S(sizeof *cpus, cpus->set);
-    if (size_of(all) == 0 || (self->kind == BIND_SHARE && crowded))
+    if (size_of(all) == 0 || (self->kind == BIND_SHARE && ranks > size_of(all)))
         return false;
-    if (self->kind == BIND_SHARE)
-        add_processors(share_of(all, rank, ranks), cpus);
-    else if (self->spread && !crowded && self->level >= LEVEL_CORE)
-        add_parts(self, share_of(all, rank, ranks), 0, 1, cpus);
+    if (self->mapping.parts)
+        place = map_to_part(&self->mapping, place);
+    if (self->kind == BIND_TO_LEVEL)
+        bind_to_level(self, place, all, cpus);
+    else if (place.ranks > size_of(place.range))
+        cpus_add(cpus, place.range);
     else
-        add_parts(self, all, rank, ranks, cpus);
+        cpus_add(cpus, share_of(place.range, place.rank, place.ranks));
     return true;
 }

@@ -10,26 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Whether a setting describes a place in some other job, in which this launcher is nested. */
-static bool is_outer_identity(const char *setting)
-{
-    static const char *const starts[] = {
-        "PMI_",
-        "PMIX_RANK=",
-        "OMPI_COMM_WORLD_",
-        "PALS_RANKID=",
-        "SLURM_STEP_NUM_TASKS=",
-        "MPI_LOCALRANKID=",
-        "MPI_LOCALNRANKS=",
-        DN_TICKET_VARIABLE "=",
-        DN_PARENT_VARIABLE "=",
-    };
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (setting[0] == starts[i][0] && strncmp(setting, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
 char **entry_for(const command *self, const char *setting)
 {
     size_t length = strcspn(setting, "=") + 1;
@@ -42,14 +22,25 @@ char **entry_for(const command *self, const char *setting)
 static void apply(command *self, const strings *settings)
 {
     for (int i = 0; i < settings->count; i++)
-        if (!is_outer_identity(settings->items[i]))
-            *entry_for(self, settings->items[i]) = settings->items[i];
+        *entry_for(self, settings->items[i]) = settings->items[i];
+}
+
+static bool check_settings(const strings *settings, start_failure *failure)
+{
+    static const char own[] =
+        "PMI_RANK PMI_SIZE PMI_FD MPI_LOCALRANKID MPI_LOCALNRANKS " DN_TICKET_VARIABLE " " DN_PARENT_VARIABLE;
+
+    for (int i = 0; i < settings->count; i++) {
+        const char *setting = settings->items[i];
+        if (is_among(setting, strcspn(setting, "="), own))
+            return refuse(failure, STATUS_USAGE, "cannot set %s: mpiexec sets that variable itself", setting);
+    }
+    return true;
 }
 
 static void make_environment(command *self, const plan *plan, const program *program)
 {
-    bool restricted = plan->variables.restricted || program->variables.restricted;
-    int inherited = restricted ? 0 : plan->environment.count;
+    int inherited = program_inherits(program, plan) ? plan->environment.count : 0;
     int set = plan->variables.settings.count + program->variables.settings.count;
     self->environment = allocate(OWN_VARIABLES + inherited + set + 3 + REDIRECT_VARIABLES, sizeof(char *));
 
@@ -65,11 +56,6 @@ static void make_environment(command *self, const plan *plan, const program *pro
             format(DN_PARENT_VARIABLE "=%s", plan->parent);
 }
 
-static char *under(const char *directory, const char *name)
-{
-    return name[0] == '/' || !directory ? format("%s", name) : format("%s/%s", directory, name);
-}
-
 /* The search goes on past a file that cannot be run, and remembers it. */
 typedef struct {
     const char *name;
@@ -81,7 +67,7 @@ static void look_in(search *self, const char *directory)
 {
     if (self->found)
         return;
-    char *candidate = under(directory, self->name);
+    char *candidate = path_under(directory, self->name);
     struct stat file;
     if (stat(candidate, &file) == 0) {
         if (S_ISREG(file.st_mode) && access(candidate, X_OK) == 0) {
@@ -97,7 +83,7 @@ static void look_along(search *self, const char *path, const char *base)
 {
     char *copy = format("%s", path ? path : "");
     for (char *rest = copy, *entry; !self->found && (entry = strsep(&rest, ":"));) {
-        char *directory = under(base, entry);
+        char *directory = path_under(base, entry);
         if (*entry)
             look_in(self, directory);
         free(directory);
@@ -127,7 +113,7 @@ static bool find_file(command *self, const program *program, const char *here, c
 
 static bool find_directory(command *self, const char *base, const char *name, start_failure *failure)
 {
-    char *wanted = under(base, name), *inside = format("%s/.", wanted);
+    char *wanted = path_under(base, name), *inside = format("%s/.", wanted);
     self->directory = realpath(inside, NULL);
     if (!self->directory)
         refuse(failure, STATUS_CANNOT_RUN, "cannot run in %s: %s", wanted, strerror(errno));
@@ -139,13 +125,16 @@ static bool find_directory(command *self, const char *base, const char *name, st
 bool command_prepare(command *self, const plan *plan, const program *program, start_failure *failure)
 {
     *self = (command){.words = program->words.items};
+    if (!check_settings(&plan->variables.settings, failure) ||
+        !check_settings(&program->variables.settings, failure))
+        return false;
     if (program->directory && !find_directory(self, plan->directory, program->directory, failure))
         return false;
     if (!program->directory && plan->directory && !find_directory(self, NULL, plan->directory, failure))
         return false;
     make_environment(self, plan, program);
 
-    char *here = getcwd(NULL, 0), *base = under(here, plan->directory ? plan->directory : ".");
+    char *here = getcwd(NULL, 0), *base = path_under(here, plan->directory ? plan->directory : ".");
     bool found = find_file(self, program, plan->parent || !here ? base : here, base, failure);
     if (found)
         redirect_command(self);

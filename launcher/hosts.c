@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "boot/machine.h"
+#include "lines.h"
 #include "plan.h"
 
 #include <ctype.h>
@@ -73,14 +74,32 @@ static bool is_plain_name(const char *name)
     return *name && *name != '-' && !strstr(name, "@-");
 }
 
-static bool add_entry(host_list *self, const char *name, int slots, start_failure *failure)
+bool host_find(const char *name, host **found, start_failure *failure)
 {
     if (!is_plain_name(name))
         return refuse(failure, STATUS_USAGE, "\"%s\" is not the name of a host", name);
-    if (self->count == MAX_RANKS || count == MAX_HOSTS)
+    if (count == MAX_HOSTS)
         return refuse(failure, STATUS_USAGE, "a job can have at most %d hosts", MAX_HOSTS);
+    *found = host_named(name);
+    return true;
+}
+
+void host_list_append(host_list *self, struct host_entry entry)
+{
     self->entries = grow(self->entries, self->count, sizeof *self->entries);
-    self->entries[self->count++] = (struct host_entry){host_named(name), slots};
+    self->entries[self->count++] = entry;
+}
+
+/* `slots` is 0 if none were given. */
+static bool add_entry(host_list *self, const char *name, int slots, start_failure *failure)
+{
+    struct host_entry entry = {.slots = dn_max(slots, 1), .is_bare = slots == 0};
+
+    if (self->count == MAX_RANKS)
+        return refuse(failure, STATUS_USAGE, "a job can have at most %d hosts", MAX_HOSTS);
+    if (!host_find(name, &entry.host, failure))
+        return false;
+    host_list_append(self, entry);
     return true;
 }
 
@@ -138,7 +157,7 @@ bool host_list_add(host_list *self, const char *text, start_failure *failure)
         for (end = text + strcspn(text, ",["); *end == '['; end += strcspn(end, ",["))
             end = strchrnul(end, ']');
         char *name = format("%.*s", (int)(end - text), text);
-        int slots = 1;
+        int slots = 0;
         added = read_slots(cut_slots(name), &slots, failure) && add_names(self, name, slots, failure);
         free(name);
         if (!*end)
@@ -149,7 +168,7 @@ bool host_list_add(host_list *self, const char *text, start_failure *failure)
 
 /* What follows the name on a line of a hostfile. */
 typedef struct {
-    const char *slots, *limit, *user, *ignored;
+    const char *slots, *limit, *user, *port, *binding, *ignored;
 } details;
 
 /* NULL for a key that is not known: it may be a misspelt "slots". */
@@ -161,7 +180,11 @@ static const char **find_detail(details *self, const char *key, size_t length)
         return &self->limit;
     if (is_among(key, length, "user username user-name user_name"))
         return &self->user;
-    return is_among(key, length, "ifhn binding port") ? &self->ignored : NULL;
+    if (is_among(key, length, "port"))
+        return &self->port;
+    if (is_among(key, length, "binding"))
+        return &self->binding;
+    return is_among(key, length, "ifhn") ? &self->ignored : NULL;
 }
 
 /* Each is "key=value", perhaps with spaces round the sign, or a bare number of slots. */
@@ -198,8 +221,10 @@ static void blank_comment(char **words)
     }
 }
 
-bool host_list_add_line(host_list *self, char **words, start_failure *failure)
+static bool add_line(void *subject, char **words, start_failure *failure)
 {
+    host_list *self = subject;
+
     blank_comment(words);
     details given = {.slots = cut_slots(words[0])};
     int slots = 0, most = 0, first = self->count;
@@ -207,12 +232,35 @@ bool host_list_add_line(host_list *self, char **words, start_failure *failure)
     if (!read_details(&given, words + 1, failure) || !read_slots(given.slots, &slots, failure) ||
         !read_slots(given.limit, &most, failure))
         return false;
+    if (given.binding)
+        return refuse(failure, STATUS_USAGE,
+                      "a host cannot have its own binding; use --bind-to or a rank file");
+    if (given.port && !is_one_of(given.port, "22"))
+        return refuse(failure, STATUS_USAGE,
+                      "a host cannot have its own port; use ~/.ssh/config or --remote-shell");
     char *name = given.user ? format("%s@%s", given.user, words[0]) : format("%s", words[0]);
-    bool added = add_names(self, name, slots ? slots : most ? most : 1, failure);
+    bool added = add_names(self, name, slots ? slots : most, failure);
     free(name);
-    for (int i = first; i < self->count; i++)
-        self->entries[i].host->most = dn_min(self->entries[i].host->most + most, MAX_RANKS);
+    for (int i = first; i < self->count; i++) {
+        self->entries[i].most = most;
+        self->entries[i].is_from_file = true;
+    }
     return added;
+}
+
+/* The limits of a host's lines add up, and replace that of an earlier list. */
+bool host_list_read(host_list *self, const char *path, start_failure *failure)
+{
+    int before = self->count;
+
+    if (!read_lines(path, add_line, self, failure))
+        return false;
+    for (int i = 0; i < self->count; i++)
+        if (self->entries[i].most > 0)
+            self->entries[i].host->most = 0;
+    for (int i = 0; i < self->count; i++)
+        self->entries[i].host->most = dn_min(self->entries[i].host->most + self->entries[i].most, MAX_RANKS);
+    return self->count > before || refuse(failure, STATUS_USAGE, "%s names no host", path);
 }
 
 /* The tasks are listed as in "4(x2),3". */
@@ -233,6 +281,7 @@ bool host_list_add_allocation(host_list *self, start_failure *failure)
             tasks += strspn(tasks, "),");
         }
         self->entries[i].slots = slots >= 1 && slots <= MAX_RANKS ? slots : 1;
+        self->entries[i].is_bare = false;
         self->entries[i].host->allocated = true;
     }
     return true;
@@ -247,7 +296,7 @@ void host_list_merge(host_list *self, int slots)
         struct host_entry entry = self->entries[i], **first = &firsts[entry.host->number];
         if (!*first) {
             *first = &self->entries[kept++];
-            **first = (struct host_entry){entry.host, slots};
+            **first = (struct host_entry){.host = entry.host, .slots = slots};
         }
         if (slots == 0 && (*first)->slots < MAX_RANKS)
             (*first)->slots += entry.slots;

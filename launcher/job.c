@@ -13,6 +13,7 @@
 
 #include <search.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,15 +27,36 @@ enum {
 
 static job *jobs;
 
+/* Hydra's patterns: the rank, its host's name and number, and its job's number. */
+static bool write_field(FILE *label, const rank *self, char field)
+{
+    if (field == 'r')
+        fprintf(label, "%s%d", self->job->spawned ? "spawned " : "", self->number);
+    else if (field == 'h')
+        fputs(self->host->name, label);
+    else if (field == 'p' || field == 'g')
+        fprintf(label, "%d", field == 'p' ? self->host->number : self->job->key - 1);
+    else if (field == '%')
+        fputc('%', label);
+    else
+        return false;
+    return true;
+}
+
 static char *label_of(const rank *self)
 {
+    char *text;
+    size_t length;
+
     if (!options.label)
         return NULL;
-    const char *place = strstr(options.label, "%r");
-    if (!place)
-        return format("%s", options.label);
-    return format("%.*s%s%d%s", (int)(place - options.label), options.label,
-                  self->job->spawned ? "spawned " : "", self->number, place + 2);
+    FILE *label = needed(open_memstream(&text, &length));
+    for (const char *letter = options.label; *letter; letter++)
+        if (*letter == '%' && write_field(label, self, letter[1]))
+            letter++;
+        else
+            fputc(*letter, label);
+    return needed(fclose(label) == 0 ? text : NULL);
 }
 
 static void add_rank(job *self, int number, int appnum, host *place)

@@ -1,18 +1,14 @@
 /* layout_options.c: the options that choose hosts and processors. */
 #include "parser.h"
-#include "shell.h"
 
 #include <string.h>
 
-static void set_per_host(parser *self, char *value)
-{
-    self->plan->per_host = whole_number(self, value, 1, MAX_RANKS);
-}
+/* ---- Hosts ---- */
 
 /* Hosts that come before the first program are for every program that has none of its own. */
 static host_list *hosts_in_scope(parser *self)
 {
-    return self->plan->program_count == 0 ? &self->plan->hosts : &self->program->hosts;
+    return self->plan->program_count == 0 || self->is_default ? &self->plan->hosts : &self->program->hosts;
 }
 
 static void add_hosts(parser *self, char *value)
@@ -22,34 +18,36 @@ static void add_hosts(parser *self, char *value)
         quit(failure.status, "%s: %s", self->option, failure.reason);
 }
 
-static void add_host_line(parser *self, char **words)
-{
-    start_failure failure;
-    if (!host_list_add_line(hosts_in_scope(self), words, &failure))
-        quit(failure.status, "%s, line %d: %s", self->path, self->line, failure.reason);
-}
-
 static void add_host_file(parser *self, char *value)
 {
-    int before = hosts_in_scope(self)->count;
-    read_lines(self, value, add_host_line);
-    if (hosts_in_scope(self)->count == before)
-        quit(STATUS_USAGE, "%s names no host", value);
+    start_failure failure;
+    if (!host_list_read(hosts_in_scope(self), value, &failure))
+        quit(failure.status, "%s%s%s", self->is_default ? self->option : "", self->is_default ? ": " : "",
+             failure.reason);
 }
 
-void set_remote_shell(parser *self, char *value)
+static void set_remote_shell(parser *self, char *value)
 {
     if (value[strspn(value, " \t\r\n")] == '\0')
         quit(STATUS_USAGE, "%s needs a command, such as \"ssh -p 2222\"", self->option);
     replace(&options.remote_shell, value);
 }
 
-/* Other names leave the choice to mpiexec. */
 static void set_launcher(parser *self, char *value)
 {
-    (void)self;
-    if (!options.remote_shell && is_one_of(value, "ssh rsh"))
-        replace(&options.remote_shell, strcmp(value, "ssh") == 0 ? USUAL_REMOTE_SHELL : value);
+    if (!is_one_of(value, "ssh rsh slurm srun fork"))
+        quit(STATUS_USAGE, "%s takes ssh, rsh, slurm or fork, not \"%s\"; see --remote-shell", self->option,
+             value);
+    replace(&self->launcher, value);
+    self->plan->local_only |= is_one_of(value, "fork");
+}
+
+static void set_resource_manager(parser *self, char *value)
+{
+    if (!is_one_of(value, "slurm user"))
+        quit(STATUS_USAGE, "%s takes slurm or user, not \"%s\"; name the hosts with --hostfile", self->option,
+             value);
+    self->plan->local_only |= is_one_of(value, "user");
 }
 
 static void stay_local(parser *self, char *value)
@@ -58,82 +56,71 @@ static void stay_local(parser *self, char *value)
     self->plan->local_only = true;
 }
 
+/* ---- What layout.c interprets ---- */
+
+static void ask(parser *self, layout_topic topic, const char *text)
+{
+    layout_source source = {self->option, self->plan->program_count, self->is_default};
+    start_failure failure;
+
+    if (!layout_ask(&self->layout, topic, text, source, &failure))
+        quit(failure.status, "%s", failure.reason);
+}
+
+static void set_per_host(parser *self, char *value)
+{
+    ask(self, LAYOUT_PER_HOST, value ? value : "1");
+}
+
+static void set_mapping(parser *self, char *value)
+{
+    ask(self, LAYOUT_MAP_BY, value);
+}
+
+static void set_ranking(parser *self, char *value)
+{
+    ask(self, LAYOUT_RANK_BY, value);
+}
+
+static void set_rank_file(parser *self, char *value)
+{
+    ask(self, LAYOUT_RANK_FILE, value);
+}
+
+static void set_binding(parser *self, char *value)
+{
+    ask(self, LAYOUT_BIND_TO, value);
+}
+
+static void set_cpus_per_rank(parser *self, char *value)
+{
+    ask(self, LAYOUT_CPUS_PER_RANK, value);
+}
+
+static void set_cpus(parser *self, char *value)
+{
+    ask(self, LAYOUT_CPU_SET, value);
+}
+
+/* ---- Switches ---- */
+
 static void place_by_node(parser *self, char *value)
 {
     (void)value;
     self->plan->by_node = true;
 }
 
-static void place_one_per_host(parser *self, char *value)
+static void place_by_slot(parser *self, char *value)
 {
     (void)value;
-    self->plan->per_host = 1;
+    self->plan->by_node = false;
+    ask(self, LAYOUT_MAP_BY, "slot");
 }
 
-/* LEVELS if the name is that of none. */
-static level level_named(const char *name)
+static void count_threads(parser *self, char *value)
 {
-    static const char *const names[LEVELS] = {[LEVEL_PACKAGE] = "socket package",
-                                              [LEVEL_NUMA] = "numa",
-                                              [LEVEL_L3] = "l3cache",
-                                              [LEVEL_CORE] = "core l1cache l2cache",
-                                              [LEVEL_THREAD] = "hwthread"};
-    level named = 0;
-    while (named < LEVELS && !is_one_of(name, names[named]))
-        named++;
-    return named;
-}
-
-static void set_binding(parser *self, char *value)
-{
-    binding *chosen = &self->plan->binding;
-    const char *unit = strsep(&value, ":");
-
-    chosen->kind = is_one_of(unit, "none")    ? BIND_NONE
-                   : is_one_of(unit, "share") ? BIND_SHARE
-                                              : BIND_TO_LEVEL;
-    chosen->level = level_named(unit);
-    if (chosen->kind == BIND_TO_LEVEL && chosen->level == LEVELS)
-        quit(STATUS_USAGE, "%s takes share, socket, numa, l3cache, core, hwthread or none, not \"%s\"",
-             self->option, unit);
-    if (value && *value >= '0' && *value <= '9')
-        chosen->parts = whole_number(self, value, 1, DN_MAX_CPUS);
-}
-
-static void set_cores_per_rank(parser *self, char *value)
-{
-    self->plan->binding.kind = BIND_TO_LEVEL;
-    self->plan->binding.level = LEVEL_CORE;
-    self->plan->binding.parts = whole_number(self, value, 1, DN_MAX_CPUS);
-}
-
-/* Such as "node", "socket:PE=4" or "ppr:2:numa". */
-static void set_mapping(parser *self, char *value)
-{
-    plan *mapped = self->plan;
-
-    mapped->by_node = is_among(value, strcspn(value, ":,"), "node");
-    for (char *part; (part = strsep(&value, ":,"));) {
-        if (strncasecmp(part, "pe=", 3) == 0)
-            set_cores_per_rank(self, part + 3);
-        mapped->binding.spread |= level_named(part) < LEVEL_CORE;
-        if (strcmp(part, "ppr") != 0 || !value)
-            continue;
-        set_per_host(self, strsep(&value, ":"));
-        level each = value ? level_named(strsep(&value, ":,")) : LEVELS;
-        mapped->binding.spread |= each < LEVEL_CORE;
-        self->per_level = each;
-    }
-}
-
-static void set_cpus(parser *self, char *value)
-{
-    dn_cpus cpus;
-    if (!cpus_parse(value, &cpus))
-        quit(STATUS_USAGE, "%s needs a list of processors, such as 0,2-5, not \"%s\"", self->option, value);
-    replace(&self->plan->cpus, value);
-    /* For ppr, which counts this machine's parts. Each host checks the list when it starts ranks. */
-    sched_setaffinity(0, sizeof cpus, cpus.set);
+    (void)value;
+    self->plan->binding.counts_threads = true;
 }
 
 static void report_bindings(parser *self, char *value)
@@ -142,19 +129,11 @@ static void report_bindings(parser *self, char *value)
     self->plan->binding.reported = true;
 }
 
-/* Of Open MPI's parameters, only that for the remote shell means anything here. */
-static void set_parameter(parser *self, char *name)
-{
-    char *value = next_word(self);
-    if (is_one_of(name, "plm_rsh_agent plm_ssh_agent orte_rsh_agent"))
-        set_remote_shell(self, strsep(&value, ":"));
-}
-
 const option layout_options[] = {
     {"host hosts H", "HOST[:SLOTS],...", add_hosts, "run on these hosts, filling their slots in turn"},
     {"hostfile machinefile f", "FILE", add_host_file, "the same, from lines such as a:4 or a slots=4"},
     {"ppn N npernode perhost", "N", set_per_host, "give every host N slots"},
-    {"pernode", NULL, place_one_per_host, "give every host one slot"},
+    {"pernode", NULL, set_per_host, "give every host one slot"},
     {"bynode rr", NULL, place_by_node, "deal the ranks out to the hosts one at a time"},
     {"localonly", NULL, stay_local, "do not take hosts from the Slurm allocation"},
     {"remote-shell launcher-exec bootstrap-exec", "COMMAND", set_remote_shell,
@@ -162,12 +141,16 @@ const option layout_options[] = {
     {"launcher bootstrap", "ssh", set_launcher, "use ssh even in an allocation"},
     {"bind-to", "share|socket|numa|l3cache|core|hwthread|none", set_binding,
      "default: share out the cores, if there are enough"},
-    {"cpus-per-proc cpus-per-rank", "N", set_cores_per_rank, "bind each rank to N cores"},
+    {"cpus-per-proc cpus-per-rank", "N", set_cpus_per_rank, "bind each rank to N cores"},
+    {"use-hwthread-cpus", NULL, count_threads, "count hardware threads for that, and in a rank file"},
     {"map-by", "MAPPING", set_mapping,
-     "node, socket, numa, l3cache, or ppr:N: and one of them; with :PE=N for N cores"},
+     "slot, node, seq, a part as for -bind-to, ppr:N:node or ppr:N:PART; with :PE=N for N cores"},
+    {"rank-by", "slot|node|fill|span", set_ranking, "the order in which the placed processes are numbered"},
+    {"rankfile rf", "FILE", set_rank_file, "place each rank by a line such as: rank 0=a slot=0-3"},
     {"cpu-set cpu-list", "LIST", set_cpus, "use only these processors, such as 0,2-5"},
     {"report-bindings", NULL, report_bindings, "print each rank's processors"},
     /* Not in the help. */
-    {"mca gmca omca prtemca pmixmca", "", set_parameter, NULL},
+    {"byslot", NULL, place_by_slot, NULL},
+    {"rmk", "", set_resource_manager, NULL},
     {0},
 };

@@ -1,10 +1,10 @@
 /* options.c: the command line, in the spellings of the standard, of MPICH and of Open MPI. */
 #include "audit/redirection.h"
-#include "base/compiler.h"
-#include "boot/ticket.h"
 #include "channel.h"
+#include "lines.h"
 #include "parser.h"
 #include "placement.h"
+#include "shell.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -27,56 +27,45 @@ static void set_universe(parser *self, char *value)
     options.universe_size = is_one_of(value, "SYSTEM INFINITE") ? 0 : whole_number(self, value, 1, INT_MAX);
 }
 
+static bool add_program_line(void *subject, char **words, start_failure *failure)
+{
+    (void)failure;
+    read_programs(subject, words);
+    return true;
+}
+
 static void add_program_file(parser *self, char *value)
 {
     static bool reading;
     char **rest = self->rest;
+    start_failure failure;
 
     if (reading || *rest)
         quit(STATUS_USAGE, "%s must come last, and only once", self->option);
     reading = true;
-    read_lines(self, value, read_programs);
+    if (!read_lines(value, add_program_line, self, &failure))
+        quit(failure.status, "%s", failure.reason);
     self->rest = rest;
 }
 
-/* MPICH's options hold for one program, or for all when they start with g. Open MPI's -x holds for all when
- * it comes before the first program. */
-static variables *scope(parser *self)
+static void set_soft(parser *self, char *value)
 {
-    char initial = self->option[strspn(self->option, "-")];
-    bool all = initial == 'g' || (initial == 'x' && self->plan->program_count == 0);
-    return all ? &self->plan->variables : &self->program->variables;
+    replace(&self->program->soft, value);
 }
 
-static void export_variable(parser *self, char *value)
+static void set_architecture(parser *self, char *value)
 {
-    if (strchr(value, '='))
-        strings_add(&scope(self)->settings, value);
-    else if (getenv(value))
-        variables_set(scope(self), value, getenv(value));
+    start_failure failure;
+
+    (void)self;
+    if (!check_architecture(value, &failure))
+        quit(failure.status, "%s", failure.reason);
 }
 
-static void set_initial_errhandler(parser *self, char *value)
+static void refuse_to_recover(parser *self, char *value)
 {
-    if (strcasecmp(value, "mpi_errors_are_fatal") != 0 && strcasecmp(value, "mpi_errors_abort") != 0 &&
-        strcasecmp(value, "mpi_errors_return") != 0)
-        quit(STATUS_USAGE, "%s is no predefined error handler; try mpi_errors_return", value);
-    variables_set(scope(self), DN_ERRHANDLER_VARIABLE, value);
-}
-
-static void set_variable(parser *self, char *value)
-{
-    if (strchr(value, '='))
-        export_variable(self, value);
-    else
-        variables_set(scope(self), value, next_word(self));
-}
-
-static void export_only(parser *self, char *value)
-{
-    scope(self)->restricted = true;
-    for (char *name; (name = strsep(&value, ","));)
-        export_variable(self, name);
+    (void)value;
+    quit(STATUS_USAGE, "%s cannot be obeyed: a rank that fails always ends its job", self->option);
 }
 
 static void set_directory(parser *self, char *value)
@@ -97,7 +86,9 @@ static void set_path(parser *self, char *value)
 static void set_label(parser *self, char *value)
 {
     static char *pattern;
-    (void)self;
+
+    if (value && strstr(value, "%t"))
+        quit(STATUS_USAGE, "%s takes %%r for the rank and %%h for the host, but no %%t", self->option);
     replace(&pattern, value ? value : "[%r] ");
     options.label = pattern;
 }
@@ -142,7 +133,7 @@ static void ask_for_checks(parser *self, char *value)
 static void name_output(parser *self, const char *variable, const char *path)
 {
     char *directory = get_current_dir_name();
-    char *absolute = *path == '/' || !directory ? format("%s", path) : format("%s/%s", directory, path);
+    char *absolute = path_under(directory, path);
     variables_set(&self->plan->variables, variable, absolute);
     free(absolute);
     free(directory);
@@ -190,14 +181,10 @@ static const option general_options[] = {
     {"wdir wd", "DIRECTORY", set_directory, "run this program in DIRECTORY"},
     {"gwdir", "DIRECTORY", set_common_directory, "run all programs in DIRECTORY"},
     {"path", "DIRECTORIES", set_path, "look for this program there before PATH"},
-    {"env genv", "NAME VALUE", set_variable, "set a variable for this program; with g, for all"},
-    {"x", "NAME[=VALUE]", export_variable, "set a variable; for all, if before the first program"},
-    {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
-    {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
-    {"envnone genvnone", NULL, export_only, "pass on no variables"},
     {"configfile app", "FILE", add_program_file, "read programs and their options from FILE, one a line"},
     {"l prepend-rank tag-output", NULL, set_label, "start each line of output with its rank"},
-    {"prepend-pattern", "TEXT", set_label, "start each line with TEXT, in which %r is the rank"},
+    {"prepend-pattern", "TEXT", set_label,
+     "start each line with TEXT, in which %r is the rank and %h the host"},
     {"merge-stderr-to-stdout", NULL, merge_errors, "send the ranks' standard error to standard output"},
     {"output", "tag,merge", set_output, "another spelling of -l and -merge-stderr-to-stdout"},
     {"stdin", "RANK|none", set_input, "the rank that reads standard input (default 0)"},
@@ -209,15 +196,16 @@ static const option general_options[] = {
     {"usize", "N", set_universe, "the value of MPI_UNIVERSE_SIZE"},
     {"version V", NULL, show_version, "print the version"},
     {"help h", NULL, show_help, "print the usage"},
+    /* Not in the help. */
+    {"soft", "", set_soft, NULL},
+    {"arch", "", set_architecture, NULL},
+    {"disable-auto-cleanup enable-recovery", NULL, refuse_to_recover, NULL},
     /* What other launchers need to be told, and this one does not. */
-    {"oversubscribe allow-run-as-root use-hwthread-cpus envall genvall byslot quiet q verbose v "
-     "disable-auto-cleanup enable-recovery noprefix",
-     NULL, NULL, NULL},
-    {"rmk iface rank-by prefix arch soft", "", NULL, NULL},
+    {"oversubscribe allow-run-as-root quiet q verbose v noprefix", NULL, NULL, NULL},
     {0},
 };
 
-static const option *const tables[] = {general_options, layout_options, NULL};
+static const option *const tables[] = {general_options, variable_options, layout_options, NULL};
 
 static void show_help(parser *self, char *value)
 {
@@ -232,7 +220,7 @@ static void show_help(parser *self, char *value)
             printf(" %s\n        %s\n", each->value ? each->value : "", each->help);
         }
     puts(
-        "\nOptions such as --oversubscribe, --allow-run-as-root and --mca are accepted and not needed.\n"
+        "\nOptions such as --oversubscribe and --allow-run-as-root are accepted and not needed.\n"
         "The exit status is that of the first rank to fail, 128 + N for signal N, or 124 at the time limit.");
     fflush(stdout);
     _exit(0);
@@ -257,8 +245,21 @@ static void read_option(parser *self)
     if (!found || (attached && !found->value))
         quit(STATUS_USAGE, "unknown option %s (see mpiexec --help)", word);
     char *value = attached ? attached + 1 : found->value ? next_word(self) : NULL;
+    strings_add(&self->options_seen, found->names);
     if (found->apply)
         found->apply(self, value);
+}
+
+void apply_default(parser *self, const char *name, const char *value)
+{
+    const option *found = find_option(name, strlen(name));
+
+    if (strings_have(&self->options_seen, found->names) || (!found->value && is_false(value)))
+        return;
+    strings_add(&self->options_seen, found->names);
+    char *copy = found->value ? format("%s", value) : NULL;
+    found->apply(self, copy);
+    free(copy);
 }
 
 static void read_programs(parser *self, char **words)
@@ -272,8 +273,8 @@ static void read_programs(parser *self, char **words)
             read_option(self);
         self->program = NULL;
         if (self->plan->program_count > before) {
-            if (read.processes || read.directory || read.path || read.hosts.count ||
-                read.variables.settings.count)
+            if (read.processes || read.directory || read.path || read.hosts.count || read.soft ||
+                read.variables.settings.count || read.variables.inheritance != INHERIT_UNSAID)
                 quit(STATUS_USAGE, "an option for one program belongs on its line in the file");
             return;
         }
@@ -286,51 +287,92 @@ static void read_programs(parser *self, char **words)
     } while (*self->rest++);
 }
 
-static void apply_variable(const char *name, void (*apply)(parser *, char *value))
+/* Before there is a plan, only the launcher's own variables count. */
+static char *variable(const parser *self, const char *name)
 {
-    char *value = getenv(name);
-    if (value && *value)
-        apply(&(parser){.option = name}, value);
+    const char *value = self->plan ? plan_variable(self->plan, name) : getenv(name);
+    return value && *value ? (char *)value : NULL;
 }
 
-static void set_link_seconds(parser *self, char *value)
+static void read_seconds(parser *self, const char *name, int least, int most, int *seconds)
 {
-    channels_set_patience(whole_number(self, value, 1, INT_MAX));
+    self->option = name;
+    if (variable(self, name))
+        *seconds = whole_number(self, variable(self, name), least, most);
 }
 
-static void set_grace_seconds(parser *self, char *value)
+static void read_own_variables(parser *self)
 {
-    options.grace_seconds = whole_number(self, value, 0, INT_MAX / 1000);
+    int patience = channels_patience();
+
+    read_seconds(self, "DUNLIN_GRACE_SECONDS", 0, INT_MAX / 1000, &options.grace_seconds);
+    read_seconds(self, "DUNLIN_LINK_SECONDS", 1, INT_MAX, &patience);
+    channels_set_patience(patience);
+    self->option = "DUNLIN_REMOTE_SHELL";
+    if (variable(self, self->option))
+        apply_default(self, "remote-shell", variable(self, self->option));
 }
 
 void options_from_environment(void)
 {
-    apply_variable("DUNLIN_GRACE_SECONDS", set_grace_seconds);
-    apply_variable("DUNLIN_REMOTE_SHELL", set_remote_shell);
-    apply_variable("DUNLIN_LINK_SECONDS", set_link_seconds);
+    parser self = {.is_default = true};
+
+    read_own_variables(&self);
+    strings_free(&self.options_seen);
+}
+
+/* What the command line sets for the ranks comes first, then this launcher's variables, then others'. */
+static void read_defaults(parser *self)
+{
+    plan *result = self->plan;
+
+    self->is_default = true;
+    for (int i = 0; i < result->program_count; i++)
+        apply_parameters(self, &result->programs[i].variables.settings);
+    apply_parameters(self, &result->variables.settings);
+    read_own_variables(self);
+    self->option = "MPIEXEC_TIMEOUT";
+    if (getenv(self->option) && *getenv(self->option))
+        apply_default(self, "timeout", getenv(self->option));
+    if (!is_nested())
+        apply_parameters(self, &result->environment);
+}
+
+static void require_this_host(const host_list *hosts)
+{
+    for (int i = 0; i < hosts->count; i++)
+        if (hosts->entries[i].host != this_host())
+            quit(STATUS_USAGE, "the launcher fork cannot reach %s", hosts->entries[i].host->name);
+}
+
+static void obey_launcher(const plan *result, const char *name)
+{
+    for (const program *each = result->programs; each < result->programs + result->program_count; each++)
+        if (is_one_of(name, "fork"))
+            require_this_host(each->hosts.count > 0 ? &each->hosts : &result->hosts);
+    if (is_one_of(name, "ssh rsh") && !options.remote_shell)
+        replace(&options.remote_shell, is_one_of(name, "ssh") ? USUAL_REMOTE_SHELL : name);
 }
 
 void plan_from_command_line(plan *result, char **words)
 {
-    static const char link_setting[] = "DUNLIN_LINK_SECONDS=";
-    parser self = {.plan = result, .per_level = LEVELS};
+    parser self = {.plan = result};
     start_failure failure;
 
     *result = (plan){.binding = {.kind = BIND_SHARE, .parts = 1}};
-    apply_variable("MPIEXEC_TIMEOUT", set_time_limit);
-    options_from_environment();
     read_programs(&self, words);
     for (char **setting = environ; *setting; setting++)
         strings_add(&result->environment, *setting);
-    for (char **setting = result->variables.settings.items; setting && *setting; setting++)
-        if (strncmp(*setting, link_setting, strlen(link_setting)) == 0)
-            set_link_seconds(&(parser){.option = "DUNLIN_LINK_SECONDS"}, *setting + strlen(link_setting));
-
-    if (self.per_level < LEVELS)
-        result->per_host =
-            dn_min((long long)result->per_host * count_parts(topology(), self.per_level), MAX_RANKS);
-    if (!placement_settle(result, &failure))
-        quit(failure.status, "in Slurm's list of nodes: %s", failure.reason);
+    read_defaults(&self);
+    if (!placement_settle(result, &self.layout, &failure))
+        quit(failure.status, "%s", failure.reason);
+    if (self.launcher)
+        obey_launcher(result, self.launcher);
     if (result->input_rank >= plan_size(result))
         quit(STATUS_USAGE, "there is no rank %d to read standard input", result->input_rank);
+
+    strings_free(&self.options_seen);
+    strings_free(&self.variables_seen);
+    layout_free(&self.layout);
+    free(self.launcher);
 }

@@ -1,6 +1,7 @@
 /* order.c: plans as text: an order to spawn, and the copy for agents. */
 #include "channel.h"
-#include "plan.h"
+#include "placement.h"
+#include "spawn_keys.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -49,32 +50,47 @@ static void take_list(reader *order, strings *list)
         strings_add(list, take(order));
 }
 
-static bool take_order(reader *order, plan *self, start_failure *failure)
+static void take_heading(reader *order, plan *self)
 {
     self->parent = take_optional(order);
     self->directory = take_optional(order);
     take_list(order, &self->environment);
+}
+
+static program *take_program(reader *order, plan *self)
+{
+    program *added = plan_add_program(self);
+
+    added->processes = take_between(order, 0, INT_MAX);
+    take_list(order, &added->words);
+    order->garbled |= added->words.count == 0;
+    return added;
+}
+
+static bool take_order(reader *order, plan *self, layout_request *layout, start_failure *failure)
+{
+    take_heading(order, self);
     for (int64_t programs = take_number(order); programs > 0 && !order->garbled; programs--) {
-        program *added = plan_add_program(self);
-        added->processes = take_between(order, 0, INT_MAX);
-        const char *hosts = take(order);
-        if (*hosts && !host_list_add(&added->hosts, hosts, failure))
-            return false;
-        added->directory = take_optional(order);
-        added->path = take_optional(order);
-        added->variables.restricted = take_number(order);
-        take_list(order, &added->variables.settings);
-        take_list(order, &added->words);
-        order->garbled |= added->words.count == 0;
+        take_program(order, self);
+        for (int64_t texts = take_number(order); texts > 0 && !order->garbled; texts -= 2) {
+            const char *key = take(order), *value = take(order);
+            if (!spawn_key_apply(self, layout, key, value, failure))
+                return false;
+        }
     }
-    return (!order->garbled && plan_size(self) > 0) ||
+    return (!order->garbled && self->parent && plan_size(self) > 0) ||
            refuse(failure, STATUS_FAILED, "the launcher could not read the order");
 }
 
 bool plan_from_order(plan *self, const char *text, size_t size, start_failure *failure)
 {
+    layout_request layout = {0};
+
     *self = (plan){.input_rank = -1};
-    return take_order(&(reader){text, text + size, false}, self, failure);
+    bool is_sound = take_order(&(reader){text, text + size, false}, self, &layout, failure) &&
+                    placement_settle(self, &layout, failure);
+    layout_free(&layout);
+    return is_sound;
 }
 
 static void put(FILE *order, const char *text)
@@ -96,7 +112,7 @@ static void put_list(FILE *order, strings first, strings second)
         put(order, second.items[i]);
 }
 
-static void put_order(FILE *order, const plan *self)
+static void put_programs(FILE *order, const plan *self)
 {
     put(order, self->parent);
     put(order, self->directory);
@@ -104,13 +120,25 @@ static void put_order(FILE *order, const plan *self)
     put_number(order, self->program_count);
     for (const program *each = self->programs; each < self->programs + self->program_count; each++) {
         put_number(order, each->processes);
-        put(order, NULL);
+        put_list(order, each->words, (strings){0});
         put(order, each->directory);
         put(order, each->path);
-        put_number(order, self->variables.restricted || each->variables.restricted);
+        put_number(order, program_inherits(each, self));
         put_list(order, self->variables.settings, each->variables.settings);
-        put_list(order, each->words, (strings){0});
     }
+}
+
+static void put_binding(FILE *order, const binding *self)
+{
+    put_number(order, self->mapping.level);
+    put_number(order, self->mapping.parts);
+    put_number(order, self->mapping.ranks);
+    put_number(order, self->mapping.is_cyclic);
+    put_number(order, self->kind);
+    put_number(order, self->level);
+    put_number(order, self->parts);
+    put_number(order, self->counts_threads);
+    put_number(order, self->reported);
 }
 
 char *plan_write(const plan *self, size_t *size)
@@ -121,17 +149,14 @@ char *plan_write(const plan *self, size_t *size)
     mode_t mask = umask(0);
 
     umask(mask);
-    put_order(order, self);
+    put_programs(order, self);
     put(order, mapping);
     put_number(order, self->facts.job);
     put_number(order, self->facts.secret[0]);
     put_number(order, self->facts.secret[1]);
     put_number(order, self->input_rank);
-    put_number(order, self->binding.kind);
-    put_number(order, self->binding.level);
-    put_number(order, self->binding.parts);
-    put_number(order, self->binding.spread);
-    put_number(order, self->binding.reported);
+    put_binding(order, &self->binding);
+    put_list(order, self->slots, (strings){0});
     put(order, self->cpus);
     put_number(order, options.universe_size);
     put_number(order, channels_patience());
@@ -140,6 +165,31 @@ char *plan_write(const plan *self, size_t *size)
     free(here);
     free(mapping);
     return needed(fclose(order) == 0 ? text : NULL);
+}
+
+static void take_programs(reader *order, plan *self)
+{
+    take_heading(order, self);
+    for (int64_t programs = take_number(order); programs > 0 && !order->garbled; programs--) {
+        program *added = take_program(order, self);
+        added->directory = take_optional(order);
+        added->path = take_optional(order);
+        added->variables.inheritance = take_number(order) ? INHERIT_ALL : INHERIT_NOTHING;
+        take_list(order, &added->variables.settings);
+    }
+}
+
+static void take_binding(reader *order, binding *self)
+{
+    self->mapping.level = take_between(order, 0, LEVELS - 1);
+    self->mapping.parts = take_between(order, 0, DN_MAX_CPUS);
+    self->mapping.ranks = take_between(order, 0, MAX_RANKS);
+    self->mapping.is_cyclic = take_number(order);
+    self->kind = take_number(order);
+    self->level = take_between(order, 0, LEVELS);
+    self->parts = take_number(order);
+    self->counts_threads = take_number(order);
+    self->reported = take_number(order);
 }
 
 /* If the directory is missing on this host, only the programs that need it fail. */
@@ -155,10 +205,10 @@ static void enter(plan *self, const char *directory)
 bool plan_read(plan *self, const char *text, size_t size)
 {
     reader order = {text, text + size, false};
-    start_failure failure;
 
     *self = (plan){0};
-    if (!take_order(&order, self, &failure))
+    take_programs(&order, self);
+    if (order.garbled || plan_size(self) == 0)
         return false;
     self->facts.size = plan_size(self);
     self->places = allocate(self->facts.size, sizeof *self->places);
@@ -167,11 +217,9 @@ bool plan_read(plan *self, const char *text, size_t size)
     self->facts.secret[0] = take_number(&order);
     self->facts.secret[1] = take_number(&order);
     self->input_rank = take_number(&order);
-    self->binding.kind = take_number(&order);
-    self->binding.level = take_between(&order, 0, LEVELS);
-    self->binding.parts = take_number(&order);
-    self->binding.spread = take_number(&order);
-    self->binding.reported = take_number(&order);
+    take_binding(&order, &self->binding);
+    take_list(&order, &self->slots);
+    order.garbled |= self->slots.count > 0 && self->slots.count < self->facts.size;
     self->cpus = take_optional(&order);
     options.universe_size = take_number(&order);
     channels_set_patience(take_between(&order, 1, INT_MAX));

@@ -1,16 +1,17 @@
 /* parser.h: what the handlers of the command line's options share. Each exits on a mistake. */
 #pragma once
 
-#include "plan.h"
+#include "layout.h"
 
 typedef struct {
     plan *plan;
     program *program;   /* the one being read */
     char **rest;        /* the words not yet read */
-    const char *option; /* as it was typed */
-    level per_level;    /* of which each part gets -ppn ranks; LEVELS for the host */
-    const char *path;   /* of the file from which read_lines has given a line, */
-    int line;           /* and that line's number */
+    const char *option; /* as it was typed, or the variable that stands for it */
+    bool is_default;    /* the command line has been read, and variables fill in what it has left open */
+    strings options_seen, variables_seen;
+    layout_request layout;
+    char *launcher; /* or NULL */
 } parser;
 
 /* A table of options ends with one that has no names. Those without help come after the others. */
@@ -21,13 +22,17 @@ typedef struct {
     const char *help;
 } option;
 
+/* Those that set the ranks' variables, or keep them from inheriting. */
+extern const option variable_options[];
+
 /* Those that say where ranks run: on which hosts, and on which processors. */
 extern const option layout_options[];
-void set_remote_shell(parser *self, char *value);
 
 char *next_word(parser *self);
 int whole_number(const parser *self, const char *text, int least, int most);
-bool is_one_of(const char *text, const char *list);
 
-/* Calls `use` with the words of each line that has any. '#' starts a comment. */
-void read_lines(parser *self, const char *path, void (*use)(parser *, char **));
+/* Acts as if the option had been given, unless it has. A switch is given unless `value` is false. */
+void apply_default(parser *self, const char *name, const char *value);
+
+/* Obeys or refuses the variables of other launchers, of which the first call's and a list's last win. */
+void apply_parameters(parser *self, const strings *settings);

@@ -6,59 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The allocation belongs to the outer job, if mpiexec is run by one of its ranks. */
-static bool is_nested(void)
-{
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return getenv("PMI_RANK") || getenv("PMIX_NAMESPACE") || (tasks && atoi(tasks) > 1);
-}
-
-static int processes_unsaid(const plan *self, const program *each)
-{
-    const host_list *hosts = each->hosts.count > 0 ? &each->hosts : &self->hosts;
-
-    if (hosts->count == 0)
-        return dn_max(self->per_host, 1);
-    if (self->per_host || self->program_count == 1 || hosts == &each->hosts)
-        return dn_min(host_list_slots(hosts), MAX_RANKS + 1);
-    return 1;
-}
-
-static void arrange(const plan *self, host_list *hosts)
-{
-    if (hosts->count > 0 && (self->per_host || self->by_node))
-        host_list_merge(hosts, self->per_host);
-    for (int i = 0; i < hosts->count; i++) {
-        host *each = hosts->entries[i].host;
-        each->slots = dn_min(each->slots + hosts->entries[i].slots, MAX_RANKS);
-    }
-}
-
-bool placement_settle(plan *self, start_failure *failure)
-{
-    host_list allocation = {0};
-
-    if (!host_list_add_allocation(&allocation, failure))
-        return false;
-    if (self->hosts.count == 0 && !self->local_only && !is_nested())
-        self->hosts = allocation;
-    else
-        free(allocation.entries);
-
-    if (host_count() == 1) /* a job on this machine alone may always have more ranks than cores */
-        this_host()->most = 0;
-    arrange(self, &self->hosts);
-    for (program *each = self->programs; each < self->programs + self->program_count; each++) {
-        arrange(self, &each->hosts);
-        if (each->processes == 0)
-            each->processes = processes_unsaid(self, each);
-    }
-    long long slots = host_list_slots(&self->hosts);
-    if (options.universe_size == 0 && slots > plan_size(self))
-        options.universe_size = dn_min(slots, MAX_RANKS);
-    return true;
-}
-
 /* Goes through a list's slots, and starts again when they run out. */
 typedef struct {
     const host_list *hosts;
@@ -116,6 +63,44 @@ static host *find_room(host *previous)
     return best->most > 0 && best->busy >= best->most ? NULL : best;
 }
 
+/* Keeps how many ranks each host has, and numbers them anew: `in_a_row` on each host in turn. */
+static void renumber(int places[], int count, int in_a_row)
+{
+    int *left = allocate(host_count(), sizeof *left), *turns = allocate(host_count(), sizeof *turns),
+        hosts = 0;
+
+    for (int i = 0; i < count; i++)
+        if (left[places[i]]++ == 0)
+            turns[hosts++] = places[i];
+    while (hosts > 0) {
+        int unfinished = 0;
+        for (int turn = 0; turn < hosts; turn++) {
+            int place = turns[turn];
+            for (int i = 0; i < in_a_row && left[place] > 0; i++, left[place]--)
+                *places++ = place;
+            if (left[place] > 0)
+                turns[unfinished++] = place;
+        }
+        hosts = unfinished;
+    }
+    free(left);
+    free(turns);
+}
+
+/* If it is not listed with slots, this machine has one for each core. */
+static bool check_slots(const plan *self, const host *place, start_failure *failure)
+{
+    level unit = self->binding.counts_threads ? LEVEL_THREAD : LEVEL_CORE;
+    int slots = place->slots > 0       ? place->slots
+                : place == this_host() ? count_parts(topology(), unit)
+                                       : place->busy;
+
+    return place->busy <= slots ||
+           refuse(failure, STATUS_USAGE,
+                  "%s would have %d ranks on %d slots, and is not to be oversubscribed", place->name,
+                  place->busy, slots);
+}
+
 /* A rank counts as busy while the next is placed. For good, it counts from when it is started. */
 bool placement_choose(plan *self, host *home, start_failure *failure)
 {
@@ -137,10 +122,18 @@ bool placement_choose(plan *self, host *home, start_failure *failure)
             }
         }
         free(own.used);
+        if (chosen && self->ranks_in_a_row)
+            renumber(self->places + placed - each->processes, each->processes, self->ranks_in_a_row);
     }
     free(common.used);
-    for (int i = 0; i < placed; i++)
-        host_numbered(self->places[i])->busy--;
-    return placed == size || refuse(failure, STATUS_USAGE,
-                                    "the hosts' max_slots leave room for %d of %d processes", placed, size);
+
+    bool fits =
+        placed == size ||
+        refuse(failure, STATUS_USAGE, "the hosts' max_slots leave room for %d of %d processes", placed, size);
+    for (int i = 0; i < placed; i++) {
+        host *place = host_numbered(self->places[i]);
+        fits = fits && (!self->keeps_to_slots || check_slots(self, place, failure));
+        place->busy--;
+    }
+    return fits;
 }

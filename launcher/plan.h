@@ -11,8 +11,8 @@
 enum { MAX_RANKS = 1 << 20, MAX_RANKS_ON_HOST = 1 << 16 };
 
 typedef struct {
-    strings settings; /* NAME=VALUE, later ones winning */
-    bool restricted;  /* inherit nothing: only the settings are passed on */
+    strings settings;                                                  /* NAME=VALUE, later ones winning */
+    enum { INHERIT_UNSAID, INHERIT_ALL, INHERIT_NOTHING } inheritance; /* of the launcher's variables */
 } variables;
 
 typedef struct {
@@ -21,14 +21,24 @@ typedef struct {
     host_list hosts; /* if empty, the plan's */
     char *directory; /* or NULL */
     char *path;      /* searched before PATH; or NULL */
+    char *soft;      /* the numbers of processes that would do, as the standard writes them; or NULL */
     variables variables;
 } program;
 
+/* Deals a host's ranks out to its parts, such as sockets. A rank is then bound within its own. */
 typedef struct {
+    level level;
+    int parts;      /* of that level that count as one; 0 for no mapping */
+    int ranks;      /* that each gets before the next gets any; 0 to spread them evenly */
+    bool is_cyclic; /* neighbouring ranks go to different parts */
+} mapping;
+
+typedef struct {
+    mapping mapping;
     enum { BIND_NONE, BIND_SHARE, BIND_TO_LEVEL } kind;
     level level;
-    int parts;   /* of that level, for each rank */
-    bool spread; /* they are taken from the rank's share, and not from where the rank before it ends */
+    int parts;           /* of that level, for each rank */
+    bool counts_threads; /* PE=N and rank files count hardware threads, not cores */
     bool reported;
 } binding;
 
@@ -41,12 +51,17 @@ typedef struct {
     char *parent;        /* the port of the spawning processes, or NULL */
     int input_rank;      /* which rank reads standard input; -1 for none */
     binding binding;
-    char *cpus; /* the only processors to use on each host, or NULL */
+    char *cpus;    /* the only processors to use on each host, or NULL */
+    strings slots; /* each rank's processors, if a rank file gives them */
 
     host_list hosts;
-    int per_host; /* from -ppn, or 0 */
-    bool by_node; /* neighbouring ranks go to different hosts */
-    bool local_only;
+    int per_host;         /* from -ppn, or 0 */
+    bool by_node;         /* neighbouring ranks go to different hosts */
+    int default_slots;    /* of a host that is listed without any; 0 for one */
+    int ranks_in_a_row;   /* unless 0, the placed ranks are numbered anew: this many on each host in turn */
+    bool lists_each_rank; /* every entry of the hosts is one rank */
+    bool keeps_to_slots, avoids_this_host;
+    bool local_only; /* it takes no hosts from an allocation */
 
     /* Set when the job is started. */
     int *places; /* the number of each rank's host */
@@ -57,10 +72,11 @@ typedef struct {
 typedef struct {
     const char *label; /* starts each line of output, with %r for the rank; or NULL */
     bool merge_errors;
-    double time_limit;  /* seconds, or 0 */
-    int grace_seconds;  /* from a signal that is passed on, to SIGKILL */
-    int universe_size;  /* or 0, which leaves it to the library */
-    char *remote_shell; /* or NULL for ssh, and for srun within an allocation */
+    double time_limit;     /* seconds, or 0 */
+    int grace_seconds;     /* from a signal that is passed on, to SIGKILL */
+    int universe_size;     /* or 0, which leaves it to the library */
+    char *remote_shell;    /* or NULL for ssh, and for srun within an allocation */
+    char *shell_arguments; /* for that or ssh; or NULL */
 } launcher_options;
 
 extern launcher_options options;
@@ -82,6 +98,22 @@ bool plan_read(plan *self, const char *text, size_t size);
 void plan_check_spelling(plan *self);
 
 void variables_set(variables *self, const char *name, const char *value);
+
+/* Takes NAME=VALUE, or a NAME that is to keep its value even if nothing is inherited. */
+void variables_export(variables *self, const char *entry);
+
+/* Whether a setting describes a place in some other job, in which this launcher is nested. */
+bool is_outer_identity(const char *setting);
+
+/* The value that the plan's first program gets, or else the launcher's own; or NULL. */
+const char *plan_variable(const plan *self, const char *name);
+bool program_inherits(const program *self, const plan *plan);
+
+/* The standard's "soft" and "arch". Dunlin starts all processes or none, on hosts that are alike, so these
+ * only refuse. */
+bool program_check_soft(const program *self, start_failure *failure);
+bool check_architecture(const char *name, start_failure *failure);
+
 program *plan_add_program(plan *self);
 int plan_size(const plan *self);
 void plan_free(plan *self);

@@ -126,6 +126,7 @@ static strings command_for(const host *target)
         strings_add(&words, AGENT_OPTION);
     } else {
         strings_split(&words, options.remote_shell ? options.remote_shell : USUAL_REMOTE_SHELL);
+        strings_split(&words, options.shell_arguments ? options.shell_arguments : "");
         strings_add(&words, target->name);
         add_quoted_agent(&words, agent);
     }

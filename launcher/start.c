@@ -7,6 +7,7 @@
 #include "command.h"
 #include "ending.h"
 #include "placement.h"
+#include "rankfile.h"
 #include "remote.h"
 #include "server.h"
 
@@ -163,6 +164,12 @@ static void report_binding(const rank *self, birth *born)
     free(list);
 }
 
+static bool find_slots(const plan *plan, const rank *self, dn_cpus *cpus)
+{
+    level unit = plan->binding.counts_threads ? LEVEL_THREAD : LEVEL_CORE;
+    return rankfile_find_slots(plan->slots.items[self->number], unit, cpus);
+}
+
 static bool start_rank(rank *self, int local_rank, const plan *plan, const command *command,
                        start_failure *failure)
 {
@@ -171,7 +178,9 @@ static bool start_rank(rank *self, int local_rank, const plan *plan, const comma
     own_variables variables;
     pid_t child = -1;
 
-    born.bound = binding_choose(&plan->binding, local_rank, self->job->local_size, &born.cpus);
+    born.bound = plan->slots.count > 0
+                     ? find_slots(plan, self, &born.cpus)
+                     : binding_choose(&plan->binding, local_rank, self->job->local_size, &born.cpus);
     born.input = self->number == plan->input_rank ? input_open() : launcher.nothing;
     if (born.input >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, born.connection) == 0 &&
         fcntl(born.connection[1], F_SETFL, DN_UNCLAIMED) == 0 && pipe2(born.pipes[0], O_CLOEXEC) == 0 &&
@@ -203,10 +212,16 @@ static bool choose_processors(job *self, const plan *plan, start_failure *failur
 {
     dn_cpus usable;
 
-    if (plan->cpus &&
-        (!cpus_parse(plan->cpus, &usable) || sched_setaffinity(0, sizeof usable, usable.set) != 0))
+    if (plan->cpus && (!cpus_parse(plan->cpus, &usable) || !topology_restrict(&usable)))
         return refuse(failure, STATUS_USAGE, "--cpu-set %s names none of this machine's processors",
                       plan->cpus);
+    for (const rank *each = self->ranks; plan->slots.count > 0 && each < self->ranks + self->count; each++)
+        if (!rank_is_remote(each) && !find_slots(plan, each, &usable))
+            return refuse(
+                failure, STATUS_USAGE,
+                "the rank file gives rank %d slot=%s, but the host has %d sockets and %d cores to use",
+                each->number, plan->slots.items[each->number], count_parts(topology(), LEVEL_PACKAGE),
+                count_parts(topology(), LEVEL_CORE));
     dn_machine_cpus(0, &usable);
     self->facts.cores = dn_machine_cores(&usable);
     return true;

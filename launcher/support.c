@@ -48,6 +48,14 @@ void strings_add(strings *list, const char *text)
     list->items[list->count] = NULL;
 }
 
+bool strings_have(const strings *list, const char *text)
+{
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    return false;
+}
+
 void strings_free(strings *list)
 {
     for (int i = 0; i < list->count; i++)
@@ -80,6 +88,31 @@ bool is_among(const char *text, size_t length, const char *list)
         list += word;
     }
     return false;
+}
+
+bool is_one_of(const char *text, const char *list)
+{
+    return is_among(text, strlen(text), list);
+}
+
+bool starts_with(const char *text, const char *start)
+{
+    return *text == *start && strncmp(text, start, strlen(start)) == 0;
+}
+
+bool is_false(const char *text)
+{
+    static const char *const spellings[] = {"0", "f", "false", "n", "no", "off", "disable", "disabled"};
+
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (strcasecmp(text, spellings[i]) == 0)
+            return true;
+    return false;
+}
+
+char *path_under(const char *directory, const char *name)
+{
+    return name[0] == '/' || !directory ? format("%s", name) : format("%s/%s", directory, name);
 }
 
 bool read_number(const char *text, int least, int most, int *number)
@@ -116,11 +149,12 @@ char *own_path(void)
 
 bool refuse(start_failure *failure, int status, const char *pattern, ...)
 {
+    start_failure described = {.status = status};
     va_list values;
     va_start(values, pattern);
-    vsnprintf(failure->reason, sizeof failure->reason, pattern, values);
+    vsnprintf(described.reason, sizeof described.reason, pattern, values);
     va_end(values);
-    failure->status = status;
+    *failure = described;
     return false;
 }
 

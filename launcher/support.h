@@ -24,6 +24,7 @@ typedef struct {
 
 void strings_add(strings *list, const char *text);
 void strings_split(strings *list, const char *text); /* adds its words */
+bool strings_have(const strings *list, const char *text);
 void strings_free(strings *list);
 
 /* Frees the string at `place`, and puts a copy of `text` there. */
@@ -31,6 +32,14 @@ void replace(char **place, const char *text);
 
 /* Whether the first `length` characters of `text` are one of the words in `list`. */
 bool is_among(const char *text, size_t length, const char *list);
+bool is_one_of(const char *text, const char *list);
+bool starts_with(const char *text, const char *start);
+
+/* Whether a switch is off, in any of the spellings that other launchers take. */
+bool is_false(const char *text);
+
+/* A file's name as seen from a directory, which may be NULL. The caller frees it. */
+char *path_under(const char *directory, const char *name);
 
 /* False unless all of `text` is a number in range. */
 bool read_number(const char *text, int least, int most, int *number);
@@ -44,7 +53,7 @@ typedef struct {
     char reason[1024];
 } start_failure;
 
-/* Fills in `failure`, and returns false. */
+/* Fills in `failure`, and returns false. An argument may be its reason, to add to that. */
 __attribute__((format(printf, 3, 4))) bool refuse(start_failure *failure, int status, const char *pattern,
                                                   ...);
 

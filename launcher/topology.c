@@ -15,9 +15,15 @@
 static processor *found;
 static int found_count;
 
-static bool has(const dn_cpus *cpus, int cpu)
+bool cpus_have(const dn_cpus *cpus, int cpu)
 {
     return CPU_ISSET_S(cpu, sizeof *cpus, cpus->set);
+}
+
+void cpus_add(dn_cpus *cpus, processors range)
+{
+    for (const processor *each = range.first; each < range.end; each++)
+        CPU_SET_S(each->part[LEVEL_THREAD], sizeof *cpus, cpus->set);
 }
 
 bool cpus_parse(const char *list, dn_cpus *cpus)
@@ -42,7 +48,7 @@ char *cpus_describe(const dn_cpus *cpus)
     int numbers[DN_MAX_CPUS], count = 0;
 
     for (int cpu = 0; cpu < DN_MAX_CPUS; cpu++)
-        if (has(cpus, cpu))
+        if (cpus_have(cpus, cpu))
             numbers[count++] = cpu;
     return describe_numbers(numbers, count);
 }
@@ -64,7 +70,7 @@ static bool read_sharers(int cpu, const char *name, dn_cpus *sharers)
 static int first_of(const dn_cpus *cpus)
 {
     int cpu = 0;
-    while (cpu < DN_MAX_CPUS && !has(cpus, cpu))
+    while (cpu < DN_MAX_CPUS && !cpus_have(cpus, cpu))
         cpu++;
     return cpu;
 }
@@ -130,7 +136,7 @@ static void ask_kernel(dn_cpus left)
     bool threaded = cores_have_threads();
 
     for (int core = 0, count = CPU_COUNT_S(sizeof left, left.set); found_count < count; core++) {
-        if (!has(&left, core))
+        if (!cpus_have(&left, core))
             continue;
         dn_cpus threads = {0};
         if (threaded)
@@ -140,7 +146,7 @@ static void ask_kernel(dn_cpus left)
         CPU_XOR_S(sizeof left, left.set, left.set, threads.set);
         for (int cpu = core, end = found_count + CPU_COUNT_S(sizeof threads, threads.set); found_count < end;
              cpu++)
-            if (has(&threads, cpu))
+            if (cpus_have(&threads, cpu))
                 add_processor((processor){{[LEVEL_CORE] = core, [LEVEL_THREAD] = cpu}});
     }
 }
@@ -156,6 +162,12 @@ processors topology(void)
             ask_kernel(usable);
     }
     return (processors){found, found ? found + found_count : NULL};
+}
+
+bool topology_restrict(const dn_cpus *cpus)
+{
+    found_count = 0;
+    return sched_setaffinity(0, sizeof *cpus, cpus->set) == 0;
 }
 
 static const processor *skip_parts(processors range, level level, int count)

@@ -21,10 +21,16 @@ typedef struct {
 /* Found at the first call. Empty if the kernel does not tell. */
 processors topology(void);
 
+/* Keeps the launcher to these processors. False if it has none of them. */
+bool topology_restrict(const dn_cpus *cpus);
+
 int count_parts(processors range, level level);
 
 /* The processors of `count` parts from the one at `index` on, or of as many as there are. */
 processors take_parts(processors range, level level, int index, int count);
+
+bool cpus_have(const dn_cpus *cpus, int cpu);
+void cpus_add(dn_cpus *cpus, processors range);
 
 /* Lists such as "0,2-5". The caller frees the description. */
 bool cpus_parse(const char *list, dn_cpus *cpus);

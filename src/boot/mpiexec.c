@@ -304,7 +304,7 @@ static void write_list(FILE *order, const char *first, char *const rest[])
 
 static bool write_order(FILE *order, const dn_boot_program *programs, int count, const char *port)
 {
-    char directory[PATH_MAX], errhandler[128];
+    char directory[PATH_MAX];
 
     if (!getcwd(directory, sizeof directory))
         return false;
@@ -312,11 +312,9 @@ static bool write_order(FILE *order, const dn_boot_program *programs, int count,
     write_list(order, NULL, environ);
     fprintf(order, "%d%c", count, 0);
     for (const dn_boot_program *program = programs; program < programs + count; program++) {
-        fprintf(order, "%d%c%s%c", program->processes, 0, program->hosts, 0);
-        fprintf(order, "%s%c%s%c0%c", program->directory, 0, program->path, 0, 0);
-        snprintf(errhandler, sizeof errhandler, DN_ERRHANDLER_VARIABLE "=%s", program->errhandler);
-        write_list(order, *program->errhandler ? errhandler : NULL, NULL);
+        fprintf(order, "%d%c", program->processes, 0);
         write_list(order, program->command, program->arguments);
+        write_list(order, NULL, program->info);
     }
     return fflush(order) == 0 && !ferror(order);
 }

@@ -8,10 +8,7 @@ typedef struct {
     const char *command;
     char *const *arguments; /* ended by NULL, without the command; or NULL */
     int processes;
-    const char *hosts;      /* as mpiexec's --host takes them; empty for wherever there is room */
-    const char *directory;  /* where it runs; empty for this process's working directory */
-    const char *path;       /* directories to search before PATH, separated by ':'; may be empty */
-    const char *errhandler; /* the name of its initial error handler; may be empty */
+    char **info; /* each key and then its value, ended by NULL. The launcher knows their meanings */
 } dn_boot_program;
 
 /* Returns once the processes run, or with MPI_ERR_SPAWN and none of them left. They get this process's

@@ -21,8 +21,8 @@
  *
  * An order is a memfd of strings, each ended by a zero byte; a list is a count and that many strings. It
  * holds the parents' port, the working directory, the environment as a list, and the number of programs. Each
- * program has its number of processes, hosts, directory and search path; 1 if it inherits no variable and 0
- * otherwise; and lists of its own variables and of the words of its command. */
+ * program has its number of processes, a list of the words of its command, and a list of its info keys, each
+ * followed by its value. */
 #pragma once
 
 #include <fcntl.h>

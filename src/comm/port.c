@@ -53,8 +53,13 @@ static int open_port(bool is_on_network, char *name)
     return MPI_SUCCESS;
 }
 
-int dn_port_open(char *name)
+int dn_port_open(const dn_info *info, char *name)
 {
+    if (dn_info_find(info, "ip_port") || dn_info_find(info, "ip_address"))
+        return dn_error(
+            MPI_ERR_INFO_VALUE,
+            "a port has no IP address or number of its own, so ip_address and ip_port cannot be obeyed; "
+            "see FI_TCP_IFACE and FI_TCP_PORT_LOW_RANGE");
     return open_port(dn_has_far_peers() || dn_setting_value(DN_SETTING_NETWORK_PORTS), name);
 }
 

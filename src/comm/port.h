@@ -7,7 +7,7 @@
 #include "object/comm.h"
 
 /* `name` has room for MPI_MAX_PORT_NAME characters. */
-int dn_port_open(char *name);
+int dn_port_open(const dn_info *info, char *name);
 int dn_port_open_for_children(bool may_be_far, char *name);
 int dn_port_close(const char *name);
 

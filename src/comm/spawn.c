@@ -17,23 +17,27 @@ static dn_comm *_Atomic parents;
 static uint64_t *parent_jobs;
 static int parent_job_count;
 
-static const char *hint(const dn_info *info, const char *key)
+/* One block holds the list and the keys. The values stay in `info`. */
+static char **list_pairs(const dn_info *info)
 {
-    const char *value = dn_info_find(info, key);
-    return value ? value : "";
+    size_t count = dn_info_count(info), list_size = (2 * count + 1) * sizeof(char *);
+    char **pairs = dn_allocate_zeroed(1, list_size + count * (MPI_MAX_INFO_KEY + 1));
+
+    for (size_t i = 0; i < count; i++) {
+        char *key = (char *)pairs + list_size + i * (MPI_MAX_INFO_KEY + 1);
+        dn_info_get_key(info, (int)i, key);
+        pairs[2 * i] = key;
+        pairs[2 * i + 1] = (char *)dn_info_find(info, key);
+    }
+    return pairs;
 }
 
 static int describe(const dn_programs *programs, int index, dn_boot_program *program)
 {
-    const dn_info *info = programs->infos[index];
-
     *program = (dn_boot_program){.command = programs->commands[index],
                                  .arguments = programs->arguments ? programs->arguments[index] : NULL,
                                  .processes = programs->processes[index],
-                                 .hosts = hint(info, "host"),
-                                 .directory = hint(info, "wdir"),
-                                 .path = hint(info, "path"),
-                                 .errhandler = hint(info, "mpi_initial_errhandler")};
+                                 .info = list_pairs(programs->infos[index])};
     if (!program->command)
         return dn_error(MPI_ERR_ARG, "command %d is a null pointer", index);
     if (program->processes < 0)
@@ -60,17 +64,34 @@ static int launch(const dn_programs *programs, const char *port, int64_t *total)
         code = dn_boot_spawn(described, programs->count, port);
     if (code == MPI_ERR_ARG)
         *total = 0;
+    for (int i = 0; i < programs->count; i++)
+        free(described[i].info);
     free(described);
     return code;
 }
 
-static bool may_be_far(const dn_programs *programs)
+static bool may_name_other_hosts(const dn_info *info)
 {
-    for (int i = 0; programs->commands && i < programs->count; i++) {
-        const char *hosts = hint(programs->infos[i], "host");
-        if (*hosts && (strchr(hosts, ',') || !dn_machine_is_named(hosts)))
+    static const char *const lists[] = {"host", "hosts", "add-host"};
+    static const char *const files[] = {"hostfile", "machinefile", "add-hostfile"};
+    const char *mapping = dn_info_find(info, "map_by");
+
+    for (size_t i = 0; i < dn_length_of(lists); i++) {
+        const char *hosts = dn_info_find(info, lists[i]);
+        if (hosts && *hosts && (strchr(hosts, ',') || !dn_machine_is_named(hosts)))
             return true;
     }
+    for (size_t i = 0; i < dn_length_of(files); i++)
+        if (dn_info_find(info, files[i]))
+            return true;
+    return mapping && strcasestr(mapping, "file=");
+}
+
+static bool may_be_far(const dn_programs *programs)
+{
+    for (int i = 0; programs->commands && i < programs->count; i++)
+        if (may_name_other_hosts(programs->infos[i]))
+            return true;
     return dn_boot.has_other_hosts;
 }
 

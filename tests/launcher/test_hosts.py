@@ -5,36 +5,15 @@ import pty
 import signal
 import subprocess
 import time
-import unittest
 from pathlib import Path
 
-from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest, state_of
+from launching import BUILD, LOCAL_SHELL, MPIEXEC, PATIENCE, PLACE, RANK, state_of
+from pretended_hosts import WHERE, HostsTest
 from whole_lines import check_whole_lines
 
-WHERE = ["sh", "-c", "echo $PMI_RANK $HOSTNAME"]
-SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 999"]
 # A host is given up after four fifths of this, which must outlast any stall of the machine.
 LINK_SECONDS = 4
 IMPATIENT = ["-x", f"DUNLIN_LINK_SECONDS={LINK_SECONDS}"]
-os.environ.update(LOOPBACK, DUNLIN_REMOTE_SHELL=LOCAL_SHELL, HOSTNAME="here")
-
-
-class HostsTest(LaunchTest):
-    def script(self, name, text):
-        path = self.here / name
-        path.write_text(f"#!/bin/sh\n{text}\n")
-        path.chmod(0o755)
-        return str(path)
-
-    def hosts_of(self, *words, **keywords):
-        places = dict(line.split() for line in self.lines(*words, **keywords))
-        return " ".join(places[str(rank)] for rank in range(len(places)))
-
-    def sleepers(self, *words, count=2, **variables):
-        """Starts a job, and gives it with the pid of each rank and of its agent."""
-        job = self.start(MPIEXEC, "-l", *words, *SLEEPERS, env={**os.environ, **variables})
-        lines = sorted(self.read_line(job).split() for _ in range(count))
-        return job, [int(line[1]) for line in lines], [int(line[2]) for line in lines]
 
 
 class Placement(HostsTest):
@@ -67,7 +46,7 @@ class Placement(HostsTest):
             ("\ufeff# made on Windows\r\n\r\na:2\r\nb", [], "a a b"),
             ("# lines end in CR\ra slots=2\rb\r", [], "a a b"),
             ("a:2#big\nb#was slots=4\n", [], "a a b"),
-            ("a 2\nb\t1 port=22 binding=user:0,1\nc 2#big\n", [], "a a b c c"),
+            ("a 2\nb\t1 port=22\nc 2#big\n", [], "a a b c c"),
             ("a slots =2 user = me\n", [], "me@a me@a"),
             ("a\na\nb\nb\n", [], "a a b b"),
             ("a user=me\nyou@b\n", [], "me@a you@b"),
@@ -114,6 +93,8 @@ class Placement(HostsTest):
             ("a ifhn= slots=4", f'"ifhn=" {unknown}'),
             ("a 4 8", f'"8" {repeated}'),
             ("a:2 slots=4", f'"slots=4" {repeated}'),
+            ("a binding=user:0,1", "a host cannot have its own binding"),
+            ("a port=2222", "a host cannot have its own port"),
             ("a 4x", 'a host\'s slots must be a number from 1 to 1048576, not "4x"'),
         ):
             with self.subTest(line):
@@ -341,36 +322,3 @@ class Ending(HostsTest):
         self.assertIsNone(job.poll())
         job.terminate()
         self.assertEqual((job.wait(PATIENCE), job.stderr.read()), (143, b""))
-
-
-@unittest.skipUnless((BUILD / "libexec/dunlin-topology").exists(), "install libhwloc-dev, and build again")
-class Binding(HostsTest):
-    """Two packages, each a NUMA node with two L3 caches of two cores with two threads."""
-
-    def bindings(self, words, machine="package:2 numa:1 l3:2 core:2 pu:2"):
-        result = self.launch(
-            "--report-bindings", *words.split(), "true", variables={"HWLOC_SYNTHETIC": machine}
-        )
-        return " ".join(line.split()[-1] for line in result.stderr.splitlines())
-
-    def test_ranks_follow_caches_and_nodes(self):
-        for words, expected in (
-            ("-n 2", "0-7 8-15"),
-            ("-n 3", "0-3 4-7 8-15"),
-            ("-n 6", "0-1 2-3 4-7 8-9 10-11 12-15"),
-            ("-n 3 --bind-to l3cache", "0-3 4-7 8-11"),
-            ("-n 4 --bind-to numa", "0-7 0-7 8-15 8-15"),
-            ("-n 1 --bind-to socket", "0-7"),
-            ("-n 2 --bind-to core", "0-1 2-3"),
-            ("-n 2 --bind-to core --map-by socket", "0-1 8-9"),
-            ("--map-by ppr:1:numa:PE=3", "0-5 8-13"),
-        ):
-            with self.subTest(words):
-                self.assertEqual(self.bindings(words), expected)
-
-    def test_the_kernel_may_number_processors_in_any_order(self):
-        self.assertEqual(self.bindings("-n 2", "package:2 core:2 pu:1(indexes=0,2,1,3)"), "0,2 1,3")
-
-    def test_each_host_binds_its_own_ranks(self):
-        shell = self.script("shell", 'shift; HWLOC_SYNTHETIC="package:2 core:3 pu:1" exec sh -c "$*"')
-        self.assertEqual(self.bindings(f"--remote-shell {shell} -H a:2"), "0-2 3-5")

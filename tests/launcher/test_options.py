@@ -17,7 +17,16 @@ def shell(script):
 class Counts(LaunchTest):
     def test_every_spelling_of_the_count(self):
         (self.here / "hosts").write_text(f"# two\nlocalhost slots=1\n\n{socket.gethostname()}:1\n")
-        direct = ["-n 2", "-np 2", "--np 2", "--n=2", "-c 2", "-n 2 --", "-n 2 -hosts 127.0.0.1"]
+        direct = [
+            "-n 2",
+            "-np 2",
+            "--np 2",
+            "--n=2",
+            "-c 2",
+            "-n 2 --",
+            "-n 2 -soft 7,8:1:-3",
+            "-n 2 -hosts 127.0.0.1",
+        ]
         implied = ["-ppn 2", "-N 2", "--map-by ppr:2:node", "-H localhost:2", "-hostfile hosts"]
         for spelling in direct + implied:
             with self.subTest(spelling):
@@ -77,6 +86,24 @@ class Environment(LaunchTest):
         self.assertEqual(self.lines("-envlist", "B", *self.show, variables=variables), ["0 no 2"])
         self.assertEqual(self.lines("-genvnone", "-x", "A", *self.show, variables=variables), ["0 1 no"])
 
+    def test_one_program_may_inherit_all_though_the_others_do_not(self):
+        words = ["-genvnone", *self.show, ":", "-envall", *self.show]
+        self.assertEqual(self.lines(*words, variables={"A": "1"}), ["0 no no", "1 1 no"])
+
+    def test_options_that_stand_for_variables(self):
+        words = [
+            "-iface",
+            "lo",
+            "--prefix",
+            "/p",
+            "-x",
+            "PMI_DEBUG=1",
+            "printenv",
+            "FI_TCP_IFACE",
+            "PMI_DEBUG",
+        ]
+        self.assertEqual(self.lines(*words, "PATH"), [f"/p/bin:{os.environ['PATH']}", "1", "lo"])
+
     def test_working_directories(self):
         (self.here / "a/b").mkdir(parents=True)
         words = ["-gwdir", "a", "pwd", ":", "-wdir", "b", "printenv", "PWD"]
@@ -129,6 +156,7 @@ class Mistakes(LaunchTest):
 
     def test_each_mistake_is_named(self):
         (self.here / "data").write_text("")
+        (self.here / "programs").write_text("true")
         for words, status, message in (
             ("", 2, "no program"),
             ("true :", 2, "no program"),
@@ -142,6 +170,12 @@ class Mistakes(LaunchTest):
             ("--cpu-set 3-1 true", 2, "3-1"),
             ("--stdin 1 true", 2, "no rank 1"),
             ("-host -oProxyCommand=x true", 2, "not the name of a host"),
+            ("-env PMI_RANK 3 true", 2, "sets that variable itself"),
+            ("-n 3 -soft 2:8:2 true", 2, "leaves out 3"),
+            ("-arch vax true", 2, 'arch is "vax"'),
+            ("-disable-auto-cleanup true", 2, "cannot be obeyed"),
+            ("-prepend-pattern %t true", 2, "no %t"),
+            ("-envnone -configfile programs", 2, "belongs on its line"),
             ("-f absent true", 2, "cannot read absent"),
             ("-wdir absent true", 126, "cannot run in absent"),
             ("./data", 126, "Permission denied"),

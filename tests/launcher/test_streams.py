@@ -67,6 +67,9 @@ class Output(LaunchTest):
             self.assertEqual(sorted(result.stdout.splitlines()), ["[0] a", "[0] b", "[1] a", "[1] b"])
             self.assertEqual(sorted(result.stderr.splitlines()), ["[0] c", "[1] c"])
         self.assertEqual(self.lines("-prepend-pattern", "<%r>", "echo", "a"), ["<0>a"])
+        self.assertEqual(
+            self.lines("-prepend-pattern", "%h %r%%%r ", "echo", "a"), [f"{os.uname().nodename} 0%0 a"]
+        )
 
     def test_errors_can_join_the_output(self):
         self.assertEqual(self.lines("--merge-stderr-to-stdout", "sh", "-c", "echo a >&2"), ["a"])

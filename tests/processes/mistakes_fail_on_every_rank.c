@@ -45,6 +45,8 @@ static void test_ports(void)
     MPI_Open_port(MPI_INFO_NULL, port);
     CHECK_ERROR(MPI_Comm_connect(port, hurried, 0, MPI_COMM_WORLD, &inter), MPI_ERR_PORT);
     CHECK_ERROR(MPI_Comm_accept(port, hurried, 0, MPI_COMM_WORLD, &inter), MPI_ERR_PORT);
+    MPI_Info_set(hurried, "ip_port", "4711");
+    CHECK_ERROR(MPI_Open_port(hurried, (char[MPI_MAX_PORT_NAME]){0}), MPI_ERR_INFO_VALUE);
     MPI_Info_free(&hurried);
 
     MPI_Close_port(port);

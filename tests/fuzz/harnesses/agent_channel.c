@@ -135,10 +135,9 @@ void harness_seeds(void)
                "port\0/\0"
                "1\0A=b\0"
                "1\0"
-               "2\0c[1-2]:2\0\0\0"
-               "0\0"
-               "0\0"
-               "1\0solver\0");
+               "2\0"
+               "1\0solver\0"
+               "6\0host\0c[1-2]:2\0map_by\0node:PE=2\0env\0B=c\0");
     SEED_FRAME(FRAME_LINE, OWN_RANK, 0, "cmd=dunlin_state active=0");
     SEED_FRAME(FRAME_ENDED, OWN_RANK, 0, "");
     SEED_FRAME(FRAME_OVER, 0, 0, "");

@@ -1,7 +1,6 @@
 /* Lists of hosts. The input is read as a hostfile, as the value of --host, and as Slurm's two variables. */
 #include "launcher.h"
 
-#include "parser.h"
 #include "placement.h"
 
 #include <stdlib.h>
@@ -18,15 +17,10 @@ void harness_start(void)
     path = format("/proc/self/fd/%d", file);
 }
 
-static void add_line(parser *self, char **words)
-{
-    has_failed = has_failed || !host_list_add_line(&self->plan->hosts, words, &(start_failure){0});
-}
-
 static void read_hostfile(plan *self, const char *text)
 {
     REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, text, strlen(text), 0) >= 0);
-    read_lines(&(parser){.plan = self}, path, add_line);
+    has_failed = !host_list_read(&self->hosts, path, &(start_failure){0});
 }
 
 static void read_option(plan *self, const char *text)
@@ -61,7 +55,8 @@ static bool is_accepted_by(void (*read)(plan *, const char *), const char *text)
         REQUIRE(*name && *name != '-' && !strpbrk(name, " \t\r\n;&|<>()$`'\"\\*?[]{}!#~"));
     }
     start_failure failure;
-    bool is_sound = !has_failed && made.hosts.count > 0 && placement_settle(&made, &failure) &&
+    bool is_sound = !has_failed && made.hosts.count > 0 &&
+                    placement_settle(&made, &(layout_request){0}, &failure) &&
                     placement_choose(&made, this_host(), &failure);
     plan_free(&made);
     launcher_reset();
