@@ -26,7 +26,8 @@ class Input(LaunchTest):
         program, names = BUILD / "tests/launcher/programs/closed", {"DUNLIN_NAMES": str(self.here / "names")}
         self.command(program, variables=names)
         self.launch("-n", "2", program, variables=names)
-        self.launch("-n", "2", program, variables={**names, **FAR})
+        # libfabric accepts connections at any time, so the numbers must be taken before it starts.
+        self.launch("-n", "2", program, "once", variables={**names, **FAR})
 
     def test_a_terminal_is_relayed_and_ctrl_c_ends_the_job(self):
         launcher, terminal = pty.fork()

@@ -1,12 +1,16 @@
 /* Closes the standard descriptors before each call that makes Dunlin open one, and checks afterwards that
- * they are still of no use. It cannot print, so its exit status is the line of the check that failed. */
+ * they are still of no use. It cannot print, so its exit status is the line of the check that failed.
+ * With an argument it closes them only once, at the start. */
 #include <errno.h>
 #include <mpi.h>
+#include <stdbool.h>
 #include <unistd.h>
+
+static bool keeps_closing = true;
 
 static void close_all(void)
 {
-    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+    for (int number = STDIN_FILENO; keeps_closing && number <= STDERR_FILENO; number++)
         close(number);
 }
 
@@ -30,6 +34,7 @@ int main(int argc, char **argv)
     void *memory;
 
     WHILE_CLOSED(MPI_Init(&argc, &argv));
+    keeps_closing = argc == 1;
     MPI_Barrier(MPI_COMM_WORLD);
     check_closed(__LINE__);
     MPI_Comm_get_parent(&other);
