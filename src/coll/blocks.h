@@ -33,6 +33,12 @@ static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
     return one->base == other->base && one->type == other->type;
 }
 
+/* What the root of a gather takes every block's size to be. With room to spare, it goes by its own. */
+static inline dn_count dn_gathered_size(dn_buffer mine, dn_buffer room)
+{
+    return dn_size_of(mine) > 0 ? dn_min(dn_size_of(mine), dn_size_of(room)) : dn_size_of(room);
+}
+
 dn_buffer dn_part(const dn_parts *parts, int index);
 dn_count dn_total_size(const dn_buffer *blocks, int count);
 dn_buffer dn_largest_block(const dn_buffer *blocks, int count);

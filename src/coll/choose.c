@@ -130,11 +130,6 @@ static bool suits_relay(const dn_plan *plan, dn_buffer mine, const dn_buffer *bl
            dn_size_of(blocks ? blocks[0] : mine) <= SMALL_BLOCK;
 }
 
-static bool suits_tree(const dn_plan *plan, dn_buffer mine, const dn_buffer *blocks)
-{
-    return spans_machines(plan) && dn_network_suits_tree(plan->size, dn_size_of(blocks ? blocks[0] : mine));
-}
-
 static bool suits_bruck_alltoall(const dn_plan *plan, dn_count block)
 {
     if (spans_machines(plan))
@@ -168,7 +163,8 @@ void dn_choose_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, in
 {
     if (uniform && suits_relay(plan, mine, blocks, root))
         dn_inter_gather(plan, mine, blocks, root);
-    else if (uniform && suits_tree(plan, mine, blocks))
+    else if (uniform && spans_machines(plan) &&
+             dn_network_suits_tree(plan->size, blocks ? dn_gathered_size(mine, blocks[0]) : dn_size_of(mine)))
         dn_two_level_gather(plan, mine, blocks, root);
     else
         dn_linear_gather(plan, mine, blocks, root);
@@ -178,7 +174,8 @@ void dn_choose_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine, i
 {
     if (uniform && suits_relay(plan, mine, blocks, root))
         dn_inter_scatter(plan, blocks, mine, root);
-    else if (uniform && suits_tree(plan, mine, blocks))
+    else if (uniform && spans_machines(plan) &&
+             dn_network_suits_tree(plan->size, dn_size_of(blocks ? blocks[0] : mine)))
         dn_two_level_scatter(plan, blocks, mine, root);
     else
         dn_linear_scatter(plan, blocks, mine, root);
@@ -191,7 +188,9 @@ void dn_choose_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks,
     } else if (is_inter(plan) && uniform && dn_max(plan->size, plan->comm->size) >= RELAY_RANKS &&
                dn_max(dn_size_of(mine), dn_size_of(blocks[0])) <= SMALL_BLOCK) {
         dn_inter_allgather(plan, mine, blocks);
-    } else if (is_inter(plan) || suits_board(dn_comm_team(plan->comm), 0)) {
+    } else if (is_inter(plan)) {
+        dn_inter_direct_allgather(plan, mine, blocks);
+    } else if (suits_board(dn_comm_team(plan->comm), 0)) {
         /* Within one machine no link is saved by passing blocks on, and one round is the fewest. */
         dn_direct_alltoall(plan, dn_plan_repeat(plan, mine, plan->size), blocks);
     } else {

@@ -19,6 +19,7 @@ typedef struct {
 struct dn_collective {
     int error; /* of the current run */
     dn_fingerprint fingerprint;
+    size_t shortfall; /* of the current run of a broadcast: how much less came than there is room for */
     dn_peer *_Atomic awaited; /* for whom it last had to wait, or NULL */
 
     const dn_collective_kind *kind; /* unless it is a blocking call */

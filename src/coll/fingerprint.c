@@ -35,7 +35,7 @@ dn_fingerprint_words dn_fingerprint_describe(dn_fingerprint print)
 {
     int root = (int)(print % (1 << DN_OP_SHIFT) >> DN_ROOT_SHIFT) - 1;
     int op = (int)(print % (1 << DN_SIZE_SHIFT) >> DN_OP_SHIFT) - 1;
-    int64_t bytes = (int64_t)(print >> DN_SIZE_SHIFT) - 1;
+    int64_t bytes = dn_fingerprint_size(print);
 
     char details[64] = "";
     int length = 0;
@@ -48,7 +48,7 @@ dn_fingerprint_words dn_fingerprint_describe(dn_fingerprint print)
         length += sprintf(details + length, ", %" PRId64 " bytes", bytes);
 
     dn_fingerprint_words words;
-    const char *name = names[print % dn_length_of(names)];
+    const char *name = names[dn_fingerprint_name(print)];
     if (length > 0)
         snprintf(words.text, sizeof words.text, "%s (%s)", name, details + sizeof ",");
     else

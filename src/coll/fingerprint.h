@@ -39,15 +39,31 @@ enum { DN_ROOT_SHIFT = 5, DN_OP_SHIFT = 24, DN_SIZE_SHIFT = 28 };
 
 enum { DN_NO_ROOT = -1, DN_NO_SIZE = -1 };
 
+static inline dn_collective_name dn_fingerprint_name(dn_fingerprint print)
+{
+    return print % (1 << DN_ROOT_SHIFT);
+}
+
+static inline dn_count dn_fingerprint_size(dn_fingerprint print)
+{
+    return (dn_count)(print >> DN_SIZE_SHIFT) - 1;
+}
+
+DN_INLINE dn_fingerprint dn_fingerprint_with_size(dn_fingerprint print, dn_count bytes)
+{
+    return print % (1 << DN_SIZE_SHIFT) | ((uint64_t)(bytes + 1) << DN_SIZE_SHIFT & INT64_MAX);
+}
+
 /* `op` may be NULL. `bytes` is the size of one rank's block. The two groups of an intercommunicator name the
- * root differently and may differ in size, so there those are left out. */
+ * root differently, so there it is left out. So is the size, unless blocks only go one way. */
 DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int root, const dn_op *op,
                                      dn_count bytes)
 {
     dn_fingerprint print = name | (op ? op->code + 1 : 0) << DN_OP_SHIFT;
     if (dn_likely(!dn_comm_is_inter(comm)))
-        print |= ((uint32_t)(root + 1) << DN_ROOT_SHIFT) % (1 << DN_OP_SHIFT) |
-                 ((uint64_t)(bytes + 1) << DN_SIZE_SHIFT & INT64_MAX);
+        print |= ((uint32_t)(root + 1) << DN_ROOT_SHIFT) % (1 << DN_OP_SHIFT);
+    if (dn_likely(!dn_comm_is_inter(comm)) || (root != DN_NO_ROOT && !op))
+        print = dn_fingerprint_with_size(print, bytes);
     comm->coll.fingerprint = print;
 }
 
@@ -64,6 +80,13 @@ DN_COLD int dn_fingerprints_compare(dn_fingerprint mine, dn_fingerprint theirs, 
 static inline bool dn_fingerprints_keep_step(dn_fingerprint mine, dn_fingerprint theirs)
 {
     return (mine ^ theirs) % (1 << DN_OP_SHIFT) == 0;
+}
+
+/* Whether `bytes` that came with their fingerprint are the sender's whole block in this same call, and
+ * neither a slice of it nor several blocks. */
+static inline bool dn_is_whole_block(dn_fingerprint mine, dn_fingerprint theirs, size_t bytes)
+{
+    return dn_fingerprints_keep_step(mine, theirs) && dn_fingerprint_size(theirs) == (dn_count)bytes;
 }
 
 /* Such as "MPI_Reduce (root 0, MPI_SUM, 8 bytes)". */

@@ -25,10 +25,19 @@ static dn_buffer own_block(const dn_buffer *given, const dn_buffer *blocks, cons
     return given->base == MPI_IN_PLACE ? blocks[comm->rank] : *given;
 }
 
-/* Of a gather or scatter. On an intercommunicator neither buffer need be significant. */
+/* Of a gather or scatter, as this rank sees it. */
 static dn_count block_size(const dn_buffer *one, const dn_buffer *row, int root, const dn_comm *comm)
 {
-    return dn_comm_is_inter(comm) ? DN_NO_SIZE : dn_size_of(root == comm->rank ? *row : *one);
+    if (root == MPI_PROC_NULL)
+        return DN_NO_SIZE;
+    return dn_size_of(root == (dn_comm_is_inter(comm) ? MPI_ROOT : comm->rank) ? *row : *one);
+}
+
+static dn_plan *new_forgiving_plan(dn_comm *comm)
+{
+    dn_plan *plan = dn_plan_new(comm, NULL);
+    plan->takes_short_blocks = true;
+    return plan;
 }
 
 int dn_barrier(dn_comm *comm, dn_form form)
@@ -55,7 +64,7 @@ int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
     if (method.algorithm)
         return dn_board_run(&(dn_board_job){method, *data, *data, .root = root}, comm, form);
 
-    dn_plan *plan = dn_plan_new(comm, NULL);
+    dn_plan *plan = new_forgiving_plan(comm);
     if (root != MPI_PROC_NULL)
         dn_choose_bcast(plan, *data, root);
     return dn_plan_run(plan, form);
@@ -64,8 +73,11 @@ int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_row(send, receive, root, comm));
-    dn_collective_declare(comm, DN_GATHER, root, NULL, block_size(send, receive, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL);
+    bool sends_to_itself = !dn_comm_is_inter(comm) && root == comm->rank && send->base != MPI_IN_PLACE;
+    dn_collective_declare(comm, DN_GATHER, root, NULL,
+                          sends_to_itself ? dn_gathered_size(*send, *receive)
+                                          : block_size(send, receive, root, comm));
+    dn_plan *plan = new_forgiving_plan(comm);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, receive, plan->size) : NULL;
     dn_choose_gather(plan, own_block(send, blocks, comm), blocks, root, true);
     return dn_plan_run(plan, form);
@@ -85,7 +97,7 @@ int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_com
 {
     dn_try(check_against_row(receive, send, root, comm));
     dn_collective_declare(comm, DN_SCATTER, root, NULL, block_size(receive, send, root, comm));
-    dn_plan *plan = dn_plan_new(comm, NULL);
+    dn_plan *plan = new_forgiving_plan(comm);
     const dn_buffer *blocks = dn_plan_is_root(plan, root) ? dn_plan_row(plan, send, plan->size) : NULL;
     dn_choose_scatter(plan, blocks, own_block(receive, blocks, comm), root, true);
     return dn_plan_run(plan, form);

@@ -2,6 +2,7 @@
 
 #include "base/copy.h"
 #include "base/memory.h"
+#include "base/status.h"
 
 typedef enum { SEND, RECEIVE, WAIT, COPY, REDUCE, BOARD } action;
 
@@ -122,6 +123,11 @@ static step *add_step(dn_plan *plan, action action, dn_buffer data)
     return added;
 }
 
+static dn_envelope envelope_with(dn_context context, dn_fingerprint print)
+{
+    return (dn_envelope){context, (int)(print >> 32), (int)print};
+}
+
 static void add_message(dn_plan *plan, action action, dn_buffer data, int rank)
 {
     if (rank == MPI_PROC_NULL)
@@ -130,10 +136,9 @@ static void add_message(dn_plan *plan, action action, dn_buffer data, int rank)
         rank = plan->ranks[rank];
     step *added = add_step(plan, action, data);
     added->peer = dn_comm_peer(plan->comm, rank);
-    dn_fingerprint print = plan->collective.fingerprint;
     dn_context context = plan->context + (dn_context)(action == SEND ? plan->comm->rank : rank) * SENDER_STEP;
     context = dn_context_on_channel(context, dn_context_channel(plan->comm->context)); /* undoes a carry */
-    added->envelope = action == SEND ? (dn_envelope){context, (int)(print >> 32), (int)print}
+    added->envelope = action == SEND ? envelope_with(context, plan->collective.fingerprint)
                                      : (dn_envelope){context, MPI_ANY_SOURCE, MPI_ANY_TAG};
     plan->unwaited++;
     plan->most_unwaited = dn_max(plan->most_unwaited, plan->unwaited);
@@ -177,8 +182,7 @@ void dn_plan_reduce(dn_plan *plan, dn_buffer left, dn_buffer right)
 
 void dn_plan_board(dn_plan *plan, const dn_board_job *job, dn_stream *stream)
 {
-    add_step(plan, BOARD, dn_no_data())->nested =
-        dn_board_call_new(job, stream, plan->collective.fingerprint);
+    add_step(plan, BOARD, job->send)->nested = dn_board_call_new(job, stream, plan->collective.fingerprint);
     plan->uses_boards = true;
 }
 
@@ -204,9 +208,14 @@ static void give_up(dn_plan *plan)
     plan->given_up = true;
 }
 
-static DN_COLD int blame(dn_plan *plan, const dn_request *receive)
+static DN_COLD int judge(dn_plan *plan, const dn_request *receive)
 {
     dn_fingerprint mine = plan->collective.fingerprint, theirs = fingerprint_of(receive);
+    size_t bytes = (size_t)dn_status_bytes(&receive->status);
+    if (plan->takes_short_blocks && !receive->error && dn_is_whole_block(mine, theirs, bytes)) {
+        plan->collective.shortfall = dn_buffer_size(&receive->buffer) - bytes;
+        return MPI_SUCCESS;
+    }
     const dn_peer *sender = receive->state;
     int rank = dn_name_rank(sender->name);
     int code = dn_fingerprints_compare(mine, theirs, rank);
@@ -229,7 +238,7 @@ static bool messages_have_ended(dn_plan *plan)
         }
         if (is_receive(request) && !plan->collective.error &&
             dn_unlikely(request->error || fingerprint_of(request) != plan->collective.fingerprint))
-            plan->collective.error = blame(plan, request);
+            plan->collective.error = judge(plan, request);
     }
     plan->started = plan->ended = 0;
     return true;
@@ -251,12 +260,62 @@ static dn_request *request_for(dn_plan *plan, const step *message)
     return request;
 }
 
-static dn_task_state advance_nested(dn_plan *plan, dn_collective *nested)
+/* A broadcast that came short, or wrong, must not be passed on as if it had filled the buffer. */
+static bool relays_flaw(const dn_plan *plan)
 {
+    return dn_unlikely(plan->collective.shortfall || plan->collective.error) &&
+           dn_fingerprint_name(plan->collective.fingerprint) == DN_BCAST;
+}
+
+/* It has the root's size, or after an error none, which every reader refuses. */
+static dn_fingerprint relayed_fingerprint(const dn_plan *plan, const dn_buffer *data)
+{
+    dn_count bytes = (dn_count)(dn_buffer_size(data) - plan->collective.shortfall);
+    return dn_fingerprint_with_size(plan->collective.fingerprint,
+                                    plan->collective.error ? DN_NO_SIZE : bytes);
+}
+
+static void send(dn_plan *plan, const step *message, const dn_buffer *data, dn_envelope envelope)
+{
+    if (!dn_send_now(data, message->peer, envelope))
+        dn_send_start(request_for(plan, message), data, message->peer, envelope);
+}
+
+static DN_COLD void relay_flaw(dn_plan *plan, const step *message)
+{
+    dn_buffer data = message->data;
+    size_t room = dn_buffer_size(&data), bytes = room - plan->collective.shortfall;
+    if (bytes < room && bytes % (size_t)data.type->size == 0) {
+        data.count = (dn_count)bytes / data.type->size;
+    } else if (bytes < room) {
+        if (!plan->packed_prefix)
+            plan->packed_prefix = dn_plan_allocate(plan, room);
+        if (plan->started == 0) /* else an earlier send is reading it */
+            dn_pack(&data, 0, plan->packed_prefix, bytes);
+        data = dn_bytes(plan->packed_prefix, bytes);
+    }
+    send(plan, message, &data,
+         envelope_with(message->envelope.context, relayed_fingerprint(plan, &message->data)));
+}
+
+static dn_task_state advance_nested(dn_plan *plan, const step *board)
+{
+    dn_collective *nested = board->nested;
+    if (relays_flaw(plan)) {
+        nested->fingerprint = relayed_fingerprint(plan, &board->data);
+        nested->shortfall = plan->collective.shortfall;
+    }
     dn_task_state state = nested->kind->advance(nested);
     dn_collective_note_awaited(&plan->collective, nested->awaited);
-    if (!plan->collective.error)
-        plan->collective.error = nested->error;
+    if (state != DN_TASK_DONE || plan->collective.error)
+        return state;
+    plan->collective.error = nested->error;
+    if (plan->takes_short_blocks)
+        plan->collective.shortfall = nested->shortfall;
+    else if (dn_unlikely(nested->shortfall) && !nested->error)
+        plan->collective.error =
+            dn_error(MPI_ERR_COUNT, "this rank called %s, but the root sent %zu bytes fewer",
+                     dn_fingerprint_describe(nested->fingerprint).text, nested->shortfall);
     return state;
 }
 
@@ -264,8 +323,10 @@ static dn_task_state take_step(dn_plan *plan, const step *next)
 {
     switch (next->action) {
     case SEND:
-        if (!dn_send_now(&next->data, next->peer, next->envelope))
-            dn_send_start(request_for(plan, next), &next->data, next->peer, next->envelope);
+        if (relays_flaw(plan))
+            relay_flaw(plan, next);
+        else
+            send(plan, next, &next->data, next->envelope);
         break;
     case RECEIVE:
         dn_receive_start(request_for(plan, next), &next->data, next->envelope);
@@ -279,22 +340,9 @@ static dn_task_state take_step(dn_plan *plan, const step *next)
         dn_op_apply(plan->op, next->source.base, next->data.base, next->data.count, next->data.type);
         break;
     case BOARD:
-        return advance_nested(plan, next->nested);
+        return advance_nested(plan, next);
     }
     return DN_TASK_DONE;
-}
-
-static void each_nested(const dn_plan *plan, void (*visit)(dn_collective *nested))
-{
-    for (int i = 0; plan->uses_boards && i < plan->step_count; i++)
-        if (plan->steps[i].action == BOARD)
-            visit(plan->steps[i].nested);
-}
-
-static void begin_nested(dn_collective *nested)
-{
-    nested->error = MPI_SUCCESS;
-    nested->kind->begin(nested);
 }
 
 static void begin(dn_collective *collective)
@@ -302,8 +350,15 @@ static void begin(dn_collective *collective)
     dn_plan *plan = dn_container_of(collective, dn_plan, collective);
     plan->next_step = 0;
     plan->given_up = false;
+    collective->shortfall = 0;
     /* They take their turns now, since pending plans may reach these steps in another order on each rank. */
-    each_nested(plan, begin_nested);
+    for (int i = 0; plan->uses_boards && i < plan->step_count; i++)
+        if (plan->steps[i].action == BOARD) {
+            dn_collective *nested = plan->steps[i].nested;
+            nested->error = MPI_SUCCESS;
+            nested->fingerprint = collective->fingerprint;
+            nested->kind->begin(nested);
+        }
 }
 
 static dn_task_state advance(dn_collective *collective)
@@ -348,8 +403,9 @@ static const dn_collective_kind plan_kind = {begin, advance, destroy};
 int dn_plan_run(dn_plan *plan, dn_form form)
 {
     plan->requests = dn_plan_allocate(plan, (size_t)plan->most_unwaited * sizeof *plan->requests);
-    if (form.persistent)
-        each_nested(plan, dn_board_call_persist);
+    for (int i = 0; form.persistent && i < plan->step_count; i++)
+        if (plan->steps[i].action == BOARD)
+            dn_board_call_persist(plan->steps[i].nested);
     if (form.request) {
         dn_collective_submit(&plan->collective, &plan_kind, plan->comm, form);
         return MPI_SUCCESS;

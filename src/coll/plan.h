@@ -14,6 +14,9 @@
 struct dn_plan {
     dn_collective collective;
     dn_op *op;
+    /* Whether a block may be smaller than the room for it, which is a slip that other MPIs forgive too. An
+     * algorithm that cuts or joins blocks must clear this. */
+    bool takes_short_blocks;
 
     /* Whom the next steps address. `size` counts the peers: the remote group of an intercommunicator. */
     dn_comm *comm;
@@ -29,6 +32,7 @@ struct dn_plan {
     int unwaited, most_unwaited; /* sends and receives since the last wait, while the plan is written */
     int started, ended;          /* the same, while it runs */
     bool given_up;
+    void *packed_prefix; /* for passing on a short broadcast that ends inside an item */
     struct dn_allocation *allocations;
 };
 

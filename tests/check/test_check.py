@@ -56,6 +56,7 @@ class Findings(LaunchTest):
         self.finds("forms", "which collective to call", "MPI_Ibcast")
         self.finds("reduced", "types of a collective's data", "MPI_SUM, 2 MPI_FLOAT")
         self.finds("gathered", "rank 2 sends 1 MPI_FLOAT")
+        self.finds("roomy", "the size of a collective's data", "2 MPI_INT")
         self.finds("neighbours", "rank 0 expects 1 MPI_FLOAT")
         self.assertNotIn("disagree", self.finds("alone", "rank 2 never joined a collective"))
 

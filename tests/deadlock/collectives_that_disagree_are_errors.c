@@ -63,9 +63,9 @@ static void in_messages(void)
         EXPECT(MPI_Gather(in, 1, MPI_INT, out, 1, MPI_INT, 1, comm), MPI_ERR_NOT_SAME,
                "MPI_Scatter (root 0, 4 bytes)", "MPI_Gather (root 1, 4 bytes)");
     next_case();
-    int code = MPI_Gather(in, 2 - rank, MPI_INT, out, 2, MPI_INT, 0, comm);
+    int code = MPI_Gather(in, 1 + rank, MPI_INT, out, 1, MPI_INT, 0, comm);
     if (rank == 0)
-        EXPECT(code, MPI_ERR_COUNT, "MPI_Gather (root 0, 8 bytes)", "MPI_Gather (root 0, 4 bytes)");
+        EXPECT(code, MPI_ERR_TRUNCATE, "MPI_Gather (root 0, 4 bytes)", "MPI_Gather (root 0, 8 bytes)");
     next_case();
     code = MPI_Scan(in, out, 1, MPI_INT, rank == 0 ? MPI_SUM : MPI_PROD, comm);
     if (rank == 1)

@@ -1,11 +1,11 @@
 /* The root posts the data piece by piece, as far ahead as its slots allow, and all the others copy each
  * piece out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there
- * are, so a rank with too little room stays in step. */
+ * are, so a rank with too little or too much room stays in step. */
 #include "coll/board/algorithms.h"
 
 static bool post_pieces(dn_board_call *call)
 {
-    size_t total = dn_buffer_size(&call->job.send);
+    size_t total = dn_buffer_size(&call->job.send) - call->collective.shortfall;
     do {
         size_t piece = dn_min(call->job.method.piece, total - call->done);
         if (!dn_board_post_piece(call, piece))
@@ -16,6 +16,18 @@ static bool post_pieces(dn_board_call *call)
     return true;
 }
 
+/* Only MPI_Bcast itself may come short, and not one that is part of another collective. */
+static bool accepts_shortfall(dn_board_call *call, const dn_heading *theirs)
+{
+    dn_fingerprint mine = call->collective.fingerprint;
+    size_t room = dn_buffer_size(&call->job.receive);
+    if (dn_likely(theirs->total >= room) || dn_fingerprint_name(mine) != DN_BCAST ||
+        !dn_is_whole_block(mine, theirs->fingerprint, theirs->total))
+        return false;
+    call->collective.shortfall = room - theirs->total;
+    return true;
+}
+
 static bool read_pieces(dn_board_call *call)
 {
     size_t total;
@@ -23,7 +35,8 @@ static bool read_pieces(dn_board_call *call)
         const dn_heading *theirs = dn_board_await(call, call->job.root);
         if (!theirs)
             return false;
-        bool is_wanted = dn_board_agrees(call, call->job.root, theirs, dn_buffer_size(&call->job.receive)) ||
+        bool is_wanted = accepts_shortfall(call, theirs) ||
+                         dn_board_agrees(call, call->job.root, theirs, dn_buffer_size(&call->job.receive)) ||
                          dn_fingerprints_keep_step(call->collective.fingerprint, theirs->fingerprint);
         total = is_wanted ? theirs->total : call->done;
         size_t piece = dn_min(call->job.method.piece, total - call->done);

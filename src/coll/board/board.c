@@ -14,7 +14,7 @@ typedef struct {
 static void begin(dn_collective *collective)
 {
     dn_board_call *call = dn_container_of(collective, dn_board_call, collective);
-    call->done = 0;
+    call->done = collective->shortfall = 0;
     call->arrived = 0;
     call->abandoned = call->finished = false;
     call->detours = NULL;

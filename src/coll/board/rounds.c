@@ -48,7 +48,7 @@ bool dn_board_post_piece(dn_board_call *call, size_t bytes)
     if (!space)
         return false;
     write_piece(call, space, &call->job.send, bytes);
-    dn_board_publish(call, dn_buffer_size(&call->job.send));
+    dn_board_publish(call, dn_buffer_size(&call->job.send) - call->collective.shortfall);
     return true;
 }
 

@@ -37,12 +37,12 @@ static void copy_out(dn_plan *plan, arrangement from, const dn_buffer *blocks)
 
 /* ---- gather and scatter ---- */
 
-/* Only the leaders and the root, which has `blocks`, need one. */
-static arrangement arrange_alike(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks)
+/* Only the leaders and the root need one. */
+static arrangement arrange_alike(dn_plan *plan, dn_count block, int root)
 {
-    if (!blocks && !dn_plan_leads(plan))
+    plan->takes_short_blocks = false;
+    if (plan->comm->rank != root && !dn_plan_leads(plan))
         return (arrangement){0};
-    dn_count block = dn_size_of(blocks ? blocks[0] : mine);
     int ranks = plan->comm->size;
     return arrange(plan, dn_plan_bytes(plan, ranks * block),
                    dn_plan_repeat(plan, dn_bytes(NULL, (size_t)block), ranks));
@@ -52,7 +52,8 @@ void dn_two_level_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks,
 {
     const dn_placement *placement = dn_plan_placement(plan);
     int destination = placement->machine_of[root];
-    arrangement packed = arrange_alike(plan, mine, blocks);
+    arrangement packed =
+        arrange_alike(plan, blocks ? dn_gathered_size(mine, blocks[0]) : dn_size_of(mine), root);
     dn_machine_gather(plan, mine, packed.local);
     if (dn_plan_leads(plan))
         dn_binomial_gather(plan, packed.by_machine, destination);
@@ -65,7 +66,7 @@ void dn_two_level_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine
 {
     const dn_placement *placement = dn_plan_placement(plan);
     int source = placement->machine_of[root];
-    arrangement packed = arrange_alike(plan, mine, blocks);
+    arrangement packed = arrange_alike(plan, dn_size_of(blocks ? blocks[0] : mine), root);
     if (blocks) {
         copy_in(plan, blocks, packed);
         /* In place, the root's block must not be written, not even with the same bytes. */

@@ -97,8 +97,8 @@ static double cost_of_direct(int ranks, dn_count block)
 bool dn_network_suits_tree(int ranks, dn_count block)
 {
     /* The blocks cross the network about twice, and are packed. */
-    return rounds_of_tree(ranks) * ROUND + (2 + MEMORY) * ranks * (double)block <
-           cost_of_direct(ranks, block);
+    return ranks > 2 && rounds_of_tree(ranks) * ROUND + (2 + MEMORY) * ranks * (double)block <
+                            cost_of_direct(ranks, block);
 }
 
 bool dn_network_suits_bruck_alltoall(int ranks, dn_count block)

@@ -54,6 +54,7 @@ void dn_inter_bcast(dn_plan *plan, dn_buffer data, int root);
 void dn_inter_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, int root);
 void dn_inter_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine, int root);
 void dn_inter_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks);
+void dn_inter_direct_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks);
 void dn_inter_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
 void dn_inter_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
 /* Only the counts of `shares` are set. */

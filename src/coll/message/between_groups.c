@@ -65,6 +65,7 @@ void dn_inter_bcast(dn_plan *plan, dn_buffer data, int root)
 
 void dn_inter_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, int root)
 {
+    plan->takes_short_blocks = false;
     if (root == MPI_ROOT) {
         dn_plan_receive(plan, dn_join(blocks, plan->size), 0);
     } else {
@@ -77,6 +78,7 @@ void dn_inter_gather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks, int
 
 void dn_inter_scatter(dn_plan *plan, const dn_buffer *blocks, dn_buffer mine, int root)
 {
+    plan->takes_short_blocks = false;
     if (root == MPI_ROOT) {
         dn_plan_send(plan, dn_join(blocks, plan->size), 0);
         dn_plan_wait(plan);
@@ -96,6 +98,15 @@ void dn_inter_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks)
     dn_buffer theirs = dn_join(blocks, plan->size);
     swap_between_leaders(plan, gather_locally(plan, mine), theirs);
     bcast_locally(plan, theirs);
+}
+
+/* The barrier holds a rank for its own group too, as the way through the first ranks does. */
+void dn_inter_direct_allgather(dn_plan *plan, dn_buffer mine, const dn_buffer *blocks)
+{
+    dn_comm *both = dn_plan_address(plan, plan->comm->local);
+    dn_dissemination_barrier(plan);
+    dn_plan_address(plan, both);
+    dn_direct_alltoall(plan, dn_plan_repeat(plan, mine, plan->size), blocks);
 }
 
 void dn_inter_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root)

@@ -35,6 +35,7 @@ static void pass_by_doubling(dn_plan *plan, dn_buffer packed, int root)
 
 static void bcast_packed(dn_plan *plan, dn_buffer data, int root, void (*pass)(dn_plan *, dn_buffer, int))
 {
+    plan->takes_short_blocks = false;
     bool dense = dn_buffer_is_dense(&data);
     dn_buffer packed = dense ? dn_bytes(dn_buffer_start(&data), dn_buffer_size(&data))
                              : dn_plan_bytes(plan, dn_size_of(data));

@@ -139,6 +139,11 @@ static void gathered(void)
     MPI_Gatherv(numbers, 1, type, others, ones, places, MPI_INT, 0, WORLD); /* gathered */
 }
 
+static void roomy(void)
+{
+    MPI_Bcast(numbers, rank == 2 ? 2 : 1, MPI_INT, 0, WORLD); /* roomy */
+}
+
 static void neighbours(void)
 {
     MPI_Comm ring;
@@ -159,7 +164,7 @@ int main(int argc, char **argv)
 #define OFFER(name) (strcmp(argv[1], #name) == 0 && (name(), 1))
     CHECK(OFFER(types) || OFFER(order) || OFFER(longer) || OFFER(buffering) || OFFER(changed) ||
           OFFER(restarted) || OFFER(overlap) || OFFER(crossing) || OFFER(unreceived) || OFFER(leaks) ||
-          OFFER(roots) || OFFER(forms) || OFFER(reduced) || OFFER(gathered) || OFFER(neighbours) ||
-          OFFER(alone));
+          OFFER(roots) || OFFER(forms) || OFFER(reduced) || OFFER(gathered) || OFFER(roomy) ||
+          OFFER(neighbours) || OFFER(alone));
     return MPI_Finalize();
 }
