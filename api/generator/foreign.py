@@ -17,8 +17,8 @@ from .model import Function, Parameter, Table, declare, pointer_to
 # what it needs. The integer arrays of these are the only ones that hold special values.
 ADAPTED = re.compile(
     r"Abi_get_version|Get_version|(Attr_get|(Comm|Win)_get_attr)|Comm_spawn(_multiple)?|Comm_split_type|"
-    r"File_set_view|Group_translate_ranks|Status_set_tag|Type_(create_darray|get_contents)(_c)?|"
-    r"Type_(extent|lb|ub|get_value_index)"
+    r"Dist_graph_(create|create_adjacent|neighbors)|File_set_view|Group_translate_ranks|Status_set_tag|"
+    r"Type_(create_darray|get_contents)(_c)?|Type_(extent|lb|ub|get_value_index)"
 )
 
 # The set in values.SETS of each kind of integer that has one, and of each `enum` parameter by its name.

@@ -2,6 +2,7 @@
 #include "comm/create.h"
 
 #include "base/error.h"
+#include "coll/coll.h"
 #include "coll/state.h"
 #include "comm/meeting.h"
 #include "comm/spawn.h"
@@ -26,7 +27,7 @@ dn_comm *dn_comm_on_this_machine(dn_comm *comm)
     return dn_comm_new(dn_group_seal(group), NULL, dn_comm_next_context(comm), comm);
 }
 
-int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result)
+static int duplicate(dn_comm *comm, const dn_info *info, dn_comm **result)
 {
     dn_comm *copy = dn_comm_private(comm);
     dn_comm_set_info(copy, info);
@@ -47,13 +48,16 @@ int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result)
     return code;
 }
 
+int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result)
+{
+    dn_try(dn_barrier(comm, DN_BLOCKING));
+    return duplicate(comm, info, result);
+}
+
 int dn_comm_idup(dn_comm *comm, const dn_info *info, dn_comm **result, dn_request **request)
 {
-    dn_try(dn_comm_dup(comm, info, result));
-    static const dn_request_kind already_done = {0};
-    *request = dn_request_new(&already_done, &comm->scope);
-    dn_request_complete(*request);
-    return MPI_SUCCESS;
+    dn_try(duplicate(comm, info, result));
+    return dn_barrier(dn_nonblocking_twin(comm), dn_nonblocking(request));
 }
 
 static int check_subgroup(const dn_comm *comm, const dn_group *group)
@@ -72,6 +76,7 @@ int dn_comm_create(dn_comm *comm, dn_group *group, dn_comm **result)
     if (dn_comm_is_inter(comm))
         return dn_comm_split(comm, member ? 0 : MPI_UNDEFINED, group->rank, result);
 
+    dn_try(dn_barrier(comm, DN_BLOCKING));
     dn_context context = dn_group_context(group, dn_comm_next_context(comm));
     *result = member ? dn_comm_new(dn_group_retain(group), NULL, context, comm) : NULL;
     return MPI_SUCCESS;
@@ -86,7 +91,9 @@ static int create_among(dn_group *group, dn_context place, dn_comm *parent, dn_c
     dn_comm *meeting = dn_comm_new(dn_group_retain(group), NULL, dn_group_context(group, place), parent);
     static _Atomic uint64_t made;
     dn_context context = dn_context_on_channel(dn_context_fresh(), ++made);
-    int code = dn_meeting_announce(meeting, 0, &context);
+    int code = dn_meeting_assemble(meeting, 0);
+    if (code == MPI_SUCCESS)
+        code = dn_meeting_announce(meeting, 0, &context);
     if (code == MPI_SUCCESS)
         *result = dn_comm_alias(meeting, context);
     dn_comm_release(meeting);

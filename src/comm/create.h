@@ -1,5 +1,8 @@
 /* Making and freeing communicators. A process that is not in the new communicator gets NULL.
  *
+ * A blocking constructor returns on no rank before all have entered it. Most need no message, but programs
+ * use them to separate one phase of communication from the next.
+ *
  * To build one from groups and a context that are already agreed, as spawn and connect do, use
  * dn_comm_new and dn_context_fresh (object/comm.h). */
 #pragma once

@@ -20,7 +20,7 @@ static int check_edges(const dn_comm *comm, dn_edge_list list, const char *name)
         return dn_error(MPI_ERR_ARG, "there are %d %s, but no array of their ranks or weights", list.count,
                         name);
     for (int i = 0; i < list.count; i++) {
-        if (list.ranks[i] < 0 || list.ranks[i] >= comm->size)
+        if ((list.ranks[i] < 0 && list.ranks[i] != MPI_PROC_NULL) || list.ranks[i] >= comm->size)
             return dn_error(MPI_ERR_RANK, "%s[%d] is %d, but the communicator has %d ranks", name, i,
                             list.ranks[i], comm->size);
         if (weighted && list.weights[i] < 0)
@@ -62,6 +62,7 @@ int dn_dist_graph_create_adjacent(dn_comm *comm, dn_edge_list sources, dn_edge_l
 {
     dn_try(check_edges(comm, sources, "sources"));
     dn_try(check_edges(comm, destinations, "destinations"));
+    dn_try(dn_barrier(comm, DN_BLOCKING));
     bool weighted = sources.weights != MPI_UNWEIGHTED && destinations.weights != MPI_UNWEIGHTED;
     *result = new_graph(comm, sources.count, destinations.count, weighted, info);
     for (int i = 0; i < sources.count; i++)
@@ -108,6 +109,8 @@ static dn_parts mailbag_open(mailbag *bag, int ranks)
 /* Only counts, until the bag is open. */
 static void mailbag_add(mailbag *bag, int rank, edge_end end)
 {
+    if (rank == MPI_PROC_NULL)
+        return;
     if (bag->ends)
         bag->ends[(size_t)(bag->starts[rank] + bag->sizes[rank]) / sizeof end] = end;
     bag->sizes[rank] += (dn_count)sizeof end;

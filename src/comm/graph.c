@@ -1,5 +1,6 @@
-/* Graph topologies, in which every process knows the whole graph. No call here communicates. */
+/* Graph topologies, in which every process knows the whole graph. */
 #include "base/error.h"
+#include "coll/coll.h"
 #include "comm/topology.h"
 
 /* Where the edges of `node` start; they end where those of the next node start. */
@@ -43,6 +44,7 @@ int dn_graph_map(const dn_comm *comm, int nodes, const int *index, const int *ed
 int dn_graph_create(dn_comm *comm, int nodes, const int *index, const int *edges, dn_comm **result)
 {
     dn_try(check_graph(comm, nodes, index, edges));
+    dn_try(dn_barrier(comm, DN_BLOCKING));
     *result = dn_topology_comm(comm, nodes);
     if (!*result)
         return MPI_SUCCESS;

@@ -1,7 +1,8 @@
-/* Cartesian topologies. Ranks are in row-major order, and no call here communicates. */
+/* Cartesian topologies. Ranks are in row-major order. */
 #include <stdint.h>
 
 #include "base/error.h"
+#include "coll/coll.h"
 #include "comm/topology.h"
 
 /* The distance in ranks between neighbours along a dimension. */
@@ -82,6 +83,7 @@ int dn_grid_create(dn_comm *comm, int dimensions, const int *sizes, const int *p
 {
     int nodes = 0;
     dn_try(count_nodes(comm, dimensions, sizes, &nodes));
+    dn_try(dn_barrier(comm, DN_BLOCKING));
     *result = dn_topology_comm(comm, nodes);
     if (*result)
         attach_grid(*result, dimensions, sizes, periodic, NULL);
@@ -106,6 +108,7 @@ int dn_grid_slice(dn_comm *comm, const int *keep, dn_comm **result)
     const dn_topology *topology = comm->topology;
     if (!keep && topology->grid.dimensions > 0)
         return dn_error(MPI_ERR_ARG, "remain_dims is a null pointer");
+    dn_try(dn_barrier(comm, DN_BLOCKING));
 
     int size = 1;
     for (int i = 0; i < topology->grid.dimensions; i++)

@@ -85,7 +85,9 @@ static int create_between(dn_group *local, int local_leader, dn_group *remote, i
     place = dn_group_context(local, place) ^ dn_group_context(remote, place);
     dn_comm *meeting = dn_comm_new(dn_group_retain(local), dn_group_retain(remote), place, NULL);
     dn_context context = 0;
-    int code = local->rank == local_leader ? agree(meeting, remote_leader, &context) : MPI_SUCCESS;
+    int code = dn_meeting_assemble(meeting->local, local_leader);
+    if (code == MPI_SUCCESS && local->rank == local_leader)
+        code = agree(meeting, remote_leader, &context);
     if (code == MPI_SUCCESS)
         code = dn_meeting_announce(meeting->local, local_leader, &context);
     if (code == MPI_SUCCESS)

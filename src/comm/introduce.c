@@ -247,12 +247,13 @@ static int find_remote_group(const meeting *self, dn_group **remote)
     uint64_t job = dn_name_job(dn_this_peer->name);
     if (is_all_of_job(&self->ours, job) && is_all_of_job(&self->theirs, job)) {
         *remote = group_of(&self->theirs, self->local->session);
-        return MPI_SUCCESS;
+    } else {
+        bool near;
+        dn_try(are_all_near(self, &near));
+        dn_try((near ? trade_memory : trade_cards)(self, remote));
     }
-    bool near;
-    dn_try(are_all_near(self, &near));
-    dn_try((near ? trade_memory : trade_cards)(self, remote));
-    /* Nobody may send to a process that has not yet attached the sender's job. */
+    /* Like every constructor. Also, nobody may send to a process that has not yet attached the sender's job.
+     */
     int code = await_everybody(self);
     if (code != MPI_SUCCESS)
         dn_group_release(*remote);

@@ -36,15 +36,37 @@ int dn_meeting_conclude(int code, const dn_info *info, dn_errhandler *errhandler
     return dn_scope_set_errhandler(&result->scope, errhandler);
 }
 
-/* A binary tree, in which node n has the children 2n + 1 and 2n + 2. */
+/* A member's place in a binary tree, in which node n has the children 2n + 1 and 2n + 2. A relative that it
+ * does not have is MPI_PROC_NULL. */
+typedef struct {
+    int parent, children[2];
+} relatives;
+
+static relatives relatives_in(const dn_comm *meeting, int root)
+{
+    int size = meeting->size, node = (meeting->rank - root + size) % size;
+    relatives found = {.parent = node > 0 ? ((node - 1) / 2 + root) % size : MPI_PROC_NULL};
+    for (int i = 0, child = 2 * node + 1; i < 2; i++, child++)
+        found.children[i] = child < size ? (child + root) % size : MPI_PROC_NULL;
+    return found;
+}
+
+int dn_meeting_assemble(dn_comm *meeting, int root)
+{
+    dn_buffer nothing = dn_bytes(NULL, 0);
+    relatives tree = relatives_in(meeting, root);
+    for (int i = 0; i < 2; i++)
+        dn_try(dn_receive(&nothing, tree.children[i], 0, meeting, NULL));
+    return dn_send(&nothing, tree.parent, 0, meeting);
+}
+
 int dn_meeting_announce(dn_comm *meeting, int root, dn_context *context)
 {
     dn_buffer buffer = dn_bytes(context, sizeof *context);
-    int size = meeting->size, node = (meeting->rank - root + size) % size;
-    if (node > 0)
-        dn_try(dn_receive(&buffer, ((node - 1) / 2 + root) % size, 0, meeting, NULL));
-    for (int child = 2 * node + 1; child <= 2 * node + 2 && child < size; child++)
-        dn_try(dn_send(&buffer, (child + root) % size, 0, meeting));
+    relatives tree = relatives_in(meeting, root);
+    dn_try(dn_receive(&buffer, tree.parent, 0, meeting, NULL));
+    for (int i = 0; i < 2; i++)
+        dn_try(dn_send(&buffer, tree.children[i], 0, meeting));
     return MPI_SUCCESS;
 }
 

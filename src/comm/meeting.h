@@ -15,6 +15,9 @@ dn_context dn_meeting_place(const dn_comm *comm, int tag);
 int dn_meeting_named(const char *tag, const dn_errhandler *errhandler, dn_context *place);
 int dn_meeting_conclude(int code, const dn_info *info, dn_errhandler *errhandler, dn_comm *result);
 
+/* Returns at the root once every member has called it. */
+int dn_meeting_assemble(dn_comm *meeting, int root);
+
 /* Gives every member the root's `*context`. */
 int dn_meeting_announce(dn_comm *meeting, int root, dn_context *context);
 

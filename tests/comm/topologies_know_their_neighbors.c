@@ -124,6 +124,32 @@ static void distributed_graphs(void)
     MPI_Comm_free(&graph);
 }
 
+/* A chain, whose ends have nobody on one side. */
+static void check_chain(MPI_Comm graph, int left, int right)
+{
+    int source = 0, destination = 0, from_left = -1;
+    MPI_Dist_graph_neighbors(graph, 1, &source, MPI_UNWEIGHTED, 1, &destination, MPI_UNWEIGHTED);
+    CHECK_EQUAL(source, left);
+    CHECK_EQUAL(destination, right);
+    CHECK_EQUAL(MPI_Neighbor_alltoall(&rank, 1, MPI_INT, &from_left, 1, MPI_INT, graph), MPI_SUCCESS);
+    CHECK_EQUAL(from_left, rank - 1);
+    MPI_Comm_free(&graph);
+}
+
+static void null_neighbors(void)
+{
+    MPI_Comm graph;
+    int left = rank > 0 ? rank - 1 : MPI_PROC_NULL, right = rank < size - 1 ? rank + 1 : MPI_PROC_NULL;
+    CHECK_EQUAL(MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &left, MPI_UNWEIGHTED, 1, &right,
+                                               MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &graph),
+                MPI_SUCCESS);
+    check_chain(graph, left, right);
+    CHECK_EQUAL(MPI_Dist_graph_create(MPI_COMM_WORLD, 1 + (rank == 0), (int[]){rank, left}, (int[]){1, 1},
+                                      (int[]){right, rank}, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &graph),
+                MPI_SUCCESS);
+    check_chain(graph, left, right);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -134,5 +160,6 @@ int main(void)
     grids();
     graphs();
     distributed_graphs();
+    null_neighbors();
     MPI_Finalize();
 }

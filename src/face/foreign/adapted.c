@@ -87,6 +87,42 @@ int adapted_Group_translate_ranks(MPI_Group from, int n, const int given_ranks[]
     return MPI_SUCCESS;
 }
 
+int adapted_Dist_graph_create(MPI_Comm comm, int n, const int given_sources[], const int degrees[],
+                              const int given_destinations[], const int weights[], MPI_Info info, int reorder,
+                              MPI_Comm *graph)
+{
+    dn_count edges = 0;
+
+    for (int i = 0; degrees && i < n && degrees[i] >= 0; i++)
+        edges += degrees[i];
+    CONVERTED(sources, n, from_abi_rank);
+    CONVERTED(destinations, edges <= INT_MAX ? edges : 0, from_abi_rank);
+    return dn_standard_Dist_graph_create(comm, n, sources, degrees, destinations, weights, info, reorder,
+                                         graph);
+}
+
+int adapted_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int given_sources[],
+                                       const int source_weights[], int outdegree,
+                                       const int given_destinations[], const int destination_weights[],
+                                       MPI_Info info, int reorder, MPI_Comm *graph)
+{
+    CONVERTED(sources, indegree, from_abi_rank);
+    CONVERTED(destinations, outdegree, from_abi_rank);
+    return dn_standard_Dist_graph_create_adjacent(comm, indegree, sources, source_weights, outdegree,
+                                                  destinations, destination_weights, info, reorder, graph);
+}
+
+int adapted_Dist_graph_neighbors(MPI_Comm comm, int source_room, int sources[], int source_weights[],
+                                 int destination_room, int destinations[], int destination_weights[])
+{
+    dn_try(dn_standard_Dist_graph_neighbors(comm, source_room, sources, source_weights, destination_room,
+                                            destinations, destination_weights));
+    convert_each(sources, dn_min(source_room, count_neighbors(comm, count_sources)), to_abi_rank);
+    convert_each(destinations, dn_min(destination_room, count_neighbors(comm, count_destinations)),
+                 to_abi_rank);
+    return MPI_SUCCESS;
+}
+
 /* The codes of a spawn are all the same, and only after a failure do they differ between ABIs. Then the root
  * alone knows how many there are, so the others get none. */
 static int hand_back_codes(int error, int programs, const int *counts, MPI_Comm *children, int *codes)
