@@ -3,8 +3,6 @@
 
 #include "base/wait.h"
 
-bool dn_threaded;
-
 void dn_lock_contend(dn_lock *lock)
 {
     unsigned tries = 0;

@@ -1,13 +1,11 @@
-/* base/lock.h: a lock for short sections, skipped below MPI_THREAD_MULTIPLE. A zeroed lock is open.
+/* base/lock.h: a lock for short sections, made of plain stores below MPI_THREAD_MULTIPLE. A zeroed lock is
+ * open.
  *
  * Hold none while waiting or while user code runs. Opening it is a plain store, so a thread that has just
  * written a message does not stall until that message has left its core. */
 #pragma once
 
-#include "base/compiler.h"
-
-/* Whether several threads may be in the library at once. It is set while no other is, and never cleared. */
-extern bool dn_threaded;
+#include "base/threaded.h"
 
 typedef struct {
     atomic_bool held;
@@ -17,7 +15,11 @@ void dn_lock_contend(dn_lock *lock);
 
 DN_INLINE bool dn_lock_try(dn_lock *lock)
 {
-    return !dn_threaded || !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+    if (!dn_solo_begin())
+        return !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+    atomic_store_explicit(&lock->held, true, memory_order_relaxed); /* for a thread that joins meanwhile */
+    dn_solo_end();
+    return true;
 }
 
 DN_INLINE void dn_lock_acquire(dn_lock *lock)

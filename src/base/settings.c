@@ -13,7 +13,7 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_UNEXPECTED_MIB] = {"DUNLIN_UNEXPECTED_MIB",
                                    "MiB that a rank keeps for messages that await a receive; past that, "
                                    "senders wait",
-                                   1, 1 << 20, 64},
+                                   1, 1 << 20, 256},
     [DN_SETTING_CONNECT_SECONDS] = {"DUNLIN_CONNECT_SECONDS",
                                     "How long MPI_Comm_connect waits for the server to accept; 0 is for ever",
                                     0, INT_MAX, 120},

@@ -48,6 +48,11 @@ int dn_boot_publish(const void *card, size_t size);
  * until the process exits, even for a rank that has exited. */
 int dn_boot_lookup(int rank, void *card, bool *found);
 
+/* A barrier through the launcher, for a job whose ranks have published cards. There is only one. The second
+ * gives false if it has not opened within that time. */
+int dn_boot_enter_barrier(void);
+bool dn_boot_await_barrier(int milliseconds);
+
 /* Say false when the world model and every session have been finalized, and true when one starts again.
  * If a rank exits while active, the launcher ends the job and names it. */
 void dn_boot_set_active(bool active);

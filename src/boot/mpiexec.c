@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 static atomic_int launcher = -1;
-static atomic_bool is_asked, only_spawns;
+static atomic_bool is_asked, only_spawns, have_all_come;
 
 /* The socket has room for this many cards, so mpiexec need not wait for a rank that has left MPI. */
 enum { MOST_AWAITED = 64 };
@@ -165,7 +165,7 @@ static void take_card(const char *line)
     dn_boot_keep_card(rank, dn_pmi_find(line, "card"));
 }
 
-/* Takes the questions and cards that come, up to the first line that is neither. False if there is none such.
+/* Takes the lines that may come at any time, up to the first that is an answer. False if there is none such.
  */
 static bool receive_answer(dn_pmi_line *line, int flags)
 {
@@ -179,6 +179,8 @@ static bool receive_answer(dn_pmi_line *line, int flags)
             is_asked = true;
         else if (strncmp(line->text, "rank=", strlen("rank=")) == 0)
             take_card(line->text);
+        else if (strcmp(line->text, "cmd=barrier_out") == 0)
+            have_all_come = true;
         else
             return true;
     }
@@ -199,6 +201,27 @@ int dn_mpiexec_seek_card(int rank)
     receive_answer(&line, MSG_DONTWAIT);
     pthread_mutex_unlock(&one_listener);
     return code;
+}
+
+int dn_boot_enter_barrier(void)
+{
+    have_all_come = dn_foreign_is_joined() || dn_boot.size == 1; /* publishing was a fence */
+    if (!have_all_come && !dn_pmi_send(launcher, NULL, "cmd=barrier_in"))
+        return dn_error(MPI_ERR_OTHER, "cannot wait for the other ranks at mpiexec: %s", strerror(errno));
+    return MPI_SUCCESS;
+}
+
+bool dn_boot_await_barrier(int milliseconds)
+{
+    dn_pmi_line line;
+
+    if (have_all_come)
+        return true;
+    poll(&(struct pollfd){.fd = launcher, .events = POLLIN}, 1, milliseconds);
+    pthread_mutex_lock(&one_listener);
+    receive_answer(&line, MSG_DONTWAIT);
+    pthread_mutex_unlock(&one_listener);
+    return have_all_come;
 }
 
 void dn_mpiexec_report(bool active)

@@ -214,14 +214,3 @@ int dn_comm_join(int socket, dn_comm **result)
     dn_port_close(name);
     return code;
 }
-
-/* After the barrier every member has finished with the communicator. A job is detached when the last group
- * that holds one of its processes goes. */
-int dn_comm_disconnect(dn_comm *comm)
-{
-    if (comm != dn_world && comm != dn_self)
-        dn_try(dn_barrier(comm, DN_BLOCKING));
-    dn_try(dn_comm_free(comm));
-    dn_parents_note_disconnection();
-    return MPI_SUCCESS;
-}

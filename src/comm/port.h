@@ -18,5 +18,3 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
 
 /* Gives NULL if `socket` is a Unix socket to a process of another user or network namespace. */
 int dn_comm_join(int socket, dn_comm **result);
-
-int dn_comm_disconnect(dn_comm *comm);

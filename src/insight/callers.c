@@ -80,6 +80,10 @@ static DN_NOINLINE const dn_caller *find_slowly(const char *function, const void
 
 const dn_caller *dn_caller_at(const char *function, const void *return_address)
 {
-    const dn_caller *known = dn_threaded ? NULL : place_of(function, return_address)->caller;
+    const dn_caller *known = NULL;
+    if (dn_solo_begin()) {
+        known = place_of(function, return_address)->caller;
+        dn_solo_end();
+    }
     return known ? known : find_slowly(function, return_address);
 }

@@ -29,6 +29,7 @@ struct dn_comm {
     uint64_t creations;                 /* how many contexts have been derived from this one */
     dn_link link;                       /* among all that exist */
     atomic_uint assertions;             /* the hints that are set to true, one bit each */
+    atomic_bool is_settled;             /* see comm/disconnect.h */
 
     /* coll's, all zero at first. `destroy` runs when the last reference goes, on any thread. */
     struct {

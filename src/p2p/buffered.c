@@ -4,16 +4,21 @@
  * wait has its own copy, so no send fails because the free space is in pieces. */
 #include "p2p/buffered.h"
 
+#include <pthread.h>
+
 #include "p2p/protocol.h"
 
 struct dn_send_buffer {
-    dn_object object; /* a pending flush has a reference */
+    dn_link link;     /* among all buffers */
+    dn_object object; /* its owner has a reference, and so has a pending flush */
     void *memory;
     dn_count size;
     dn_lock lock; /* guards the rest */
     size_t used;
     uint64_t sent;
     dn_list parcels; /* the oldest first */
+    size_t parcel_count;
+    size_t copied; /* since the last look at all parcels */
 };
 
 typedef struct {
@@ -33,20 +38,37 @@ typedef struct {
 
 dn_send_buffer *dn_process_send_buffer;
 
+/* A buffer stays here after its owner has ended, for as long as it has parcels. */
+static dn_list all_buffers;
+static pthread_mutex_t all_buffers_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* Frees the parcel if it has left. */
+static bool clear(dn_send_buffer *buffer, parcel *gone)
+{
+    if (!dn_request_is_complete(&gone->send))
+        return false;
+    buffer->used -= (size_t)gone->send.buffer.count;
+    buffer->parcel_count--;
+    dn_list_remove(&buffer->parcels, &gone->link);
+    dn_comm_release(gone->comm);
+    free(gone);
+    return true;
+}
+
 /* Frees the parcels that have left: all of them, or only those before the first that has not. */
 static void clear_out(dn_send_buffer *buffer, bool all)
 {
-    dn_list_each (link, &buffer->parcels) {
-        parcel *gone = dn_container_of(link, parcel, link);
-        if (dn_request_is_complete(&gone->send)) {
-            buffer->used -= (size_t)gone->send.buffer.count;
-            dn_list_remove(&buffer->parcels, link);
-            dn_comm_release(gone->comm);
-            free(gone);
-        } else if (!all) {
-            break;
-        }
-    }
+    dn_list_each (link, &buffer->parcels)
+        if (!clear(buffer, dn_container_of(link, parcel, link)) && !all)
+            return;
+    buffer->copied = 0;
+}
+
+/* Parcels that have left may lie behind one that waits. Looking at a parcel costs less than writing its
+ * header, so this keeps both the memory and the time in proportion to the messages. */
+static bool is_worth_clearing(const dn_send_buffer *buffer)
+{
+    return buffer->copied >= buffer->parcel_count * sizeof(parcel) / 2;
 }
 
 static bool has_room(const dn_send_buffer *buffer, size_t size)
@@ -59,7 +81,7 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
 {
     size_t size = dn_buffer_size(data);
     dn_lock_acquire(&buffer->lock);
-    clear_out(buffer, !has_room(buffer, size));
+    clear_out(buffer, !has_room(buffer, size) || is_worth_clearing(buffer));
     bool fits = has_room(buffer, size);
     if (fits && !dn_send_now(data, peer, envelope)) {
         parcel *new = dn_allocate(sizeof *new + size);
@@ -70,6 +92,8 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
         dn_send_start(&new->send, &copy, peer, envelope);
         dn_list_append(&buffer->parcels, &new->link);
         buffer->used += size;
+        buffer->parcel_count++;
+        buffer->copied += sizeof *new + size;
     }
     dn_lock_release(&buffer->lock);
     return fits;
@@ -111,6 +135,9 @@ int dn_send_buffer_attach(dn_send_buffer **place, void *memory, dn_count size)
     dn_object_init(&buffer->object);
     buffer->memory = memory;
     buffer->size = memory == MPI_BUFFER_AUTOMATIC ? 0 : size;
+    pthread_mutex_lock(&all_buffers_mutex);
+    dn_list_append(&all_buffers, &buffer->link);
+    pthread_mutex_unlock(&all_buffers_mutex);
     *place = buffer;
     return MPI_SUCCESS;
 }
@@ -126,20 +153,61 @@ static bool has_flushed(dn_send_buffer *buffer, uint64_t sent)
     return flushed;
 }
 
+/* With the list's mutex held. Without references, nobody else can reach the parcels. */
+static void free_if_unused(dn_send_buffer *buffer)
+{
+    if (buffer->object.references > 0 || !dn_list_is_empty(&buffer->parcels))
+        return;
+    dn_list_remove(&all_buffers, &buffer->link);
+    free(buffer);
+}
+
 static void release(dn_send_buffer *buffer)
 {
+    pthread_mutex_lock(&all_buffers_mutex);
     if (dn_object_release(&buffer->object))
-        free(buffer);
+        clear_out(buffer, true);
+    free_if_unused(buffer);
+    pthread_mutex_unlock(&all_buffers_mutex);
+}
+
+static bool search_buffer(dn_send_buffer *buffer, dn_search *search)
+{
+    dn_list_each (link, &buffer->parcels) {
+        parcel *each = dn_container_of(link, parcel, link);
+        if (!clear(buffer, each) && search->is_wanted(search, dn_send_need(&each->send), &each->comm->scope))
+            return true;
+    }
+    return false;
+}
+
+bool dn_buffered_search(dn_search *search)
+{
+    bool has_found = false;
+    pthread_mutex_lock(&all_buffers_mutex);
+    dn_list_each (link, &all_buffers) {
+        dn_send_buffer *buffer = dn_container_of(link, dn_send_buffer, link);
+        dn_lock_acquire(&buffer->lock);
+        has_found = has_found || search_buffer(buffer, search);
+        dn_lock_release(&buffer->lock);
+        free_if_unused(buffer);
+    }
+    pthread_mutex_unlock(&all_buffers_mutex);
+    return has_found;
+}
+
+void dn_send_buffer_abandon(dn_send_buffer **place)
+{
+    if (*place)
+        release(*place);
+    *place = NULL;
 }
 
 void dn_send_buffer_drop(dn_send_buffer **place)
 {
-    dn_send_buffer *buffer = *place;
-    if (!buffer)
-        return;
-    dn_wait_for(dn_need_deed(NULL, "receive a buffered message"), has_flushed(buffer, UINT64_MAX));
-    *place = NULL;
-    release(buffer);
+    if (*place)
+        dn_wait_for(dn_need_deed(NULL, "receive a buffered message"), has_flushed(*place, UINT64_MAX));
+    dn_send_buffer_abandon(place);
 }
 
 int dn_send_buffer_detach(dn_send_buffer **place, void *memory, dn_count *size)

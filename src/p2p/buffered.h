@@ -19,6 +19,9 @@ int dn_send_buffer_detach(dn_send_buffer **place, void *memory, dn_count *size);
 /* The same when its owner ends, whether there is a buffer or not. */
 void dn_send_buffer_drop(dn_send_buffer **place);
 
+/* The same without waiting: its messages are left to p2p/ending.h. */
+void dn_send_buffer_abandon(dn_send_buffer **place);
+
 /* Blocks when `request` is NULL. */
 int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request);
 

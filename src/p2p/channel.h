@@ -66,17 +66,16 @@ DN_INLINE void dn_channel_adopt(const dn_channel *channel)
 /* Takes the lock, for work that this thread will want to see through. */
 DN_INLINE void dn_channel_enter(dn_channel *channel)
 {
-    if (dn_threaded) {
+    if (dn_is_threaded())
         dn_channel_adopt(channel);
-        dn_lock_acquire(&channel->lock);
-    }
+    dn_lock_acquire(&channel->lock);
 }
 
 /* Releases the lock after work that may have completed what another thread is waiting for. */
 DN_INLINE void dn_channel_leave_and_tell(dn_channel *channel)
 {
     dn_lock_release(&channel->lock);
-    if (dn_threaded)
+    if (dn_is_threaded())
         dn_bell_ring(dn_this_bell);
 }
 

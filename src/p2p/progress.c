@@ -109,7 +109,7 @@ static inline unsigned channels_due(bool is_last_look)
     enum { ROUNDS_BETWEEN_SWEEPS = 64 };
     static _Thread_local unsigned rounds;
     unsigned open = dn_open_channels;
-    if (!dn_threaded || open == 1U << DN_MAIN_CHANNEL || is_last_look ||
+    if (!dn_is_threaded() || open == 1U << DN_MAIN_CHANNEL || is_last_look ||
         ++rounds % ROUNDS_BETWEEN_SWEEPS == 0)
         return open;
     return dn_thread_interests.all;
@@ -170,22 +170,4 @@ void dn_progress_or_sleep(dn_need need, dn_waiter *waiter)
     waiter->need = &need;
     dn_progress_or_pause(waiter);
     waiter->need = NULL;
-}
-
-static bool has_drained(void)
-{
-    bool drained = dn_requests_sweep();
-    dn_channels_each (channel, dn_open_channels) {
-        dn_lock_acquire(&channel->lock);
-        drained &= dn_list_is_empty(&channel->outlets_with_backlog);
-        dn_lock_release(&channel->lock);
-    }
-    return drained;
-}
-
-void dn_p2p_drain(void)
-{
-    while (dn_progress()) /* an offer may be waiting for a receive that the user has freed */
-        continue;
-    dn_wait_for(dn_need_deed(NULL, "receive a message that this rank has sent"), has_drained());
 }

@@ -8,10 +8,6 @@
 /* Call once, when the transport is up. */
 void dn_p2p_start(void);
 
-/* Returns when every send of this process has left it, those that the user abandoned too, and destroys the
- * abandoned requests. Detach the buffers for buffered sends first. */
-void dn_p2p_drain(void);
-
 /* One round of all that can be done without waiting. True when something moved. */
 bool dn_progress(void);
 

@@ -231,9 +231,18 @@ extern const dn_request_kind dn_single_send, dn_single_receive;
 
 void dn_requests_replenish(dn_channel *channel);
 void dn_requests_trim(dn_channel *channel);
-/* Destroys the abandoned requests that are complete. True when no send is left among them. Takes the locks.
- */
-bool dn_requests_sweep(void);
+/* Destroys the abandoned requests that are complete. Takes the locks. */
+void dn_requests_sweep(void);
+
+/* A look through the pending operations that the program does not hold. `scope` may be NULL. */
+typedef struct dn_search {
+    bool (*is_wanted)(struct dn_search *search, dn_need need, const dn_scope *scope);
+} dn_search;
+
+/* Whether a freed request, or a buffered send, is wanted. Both first destroy those that are complete, and
+ * take the locks. */
+bool dn_freed_requests_search(dn_search *search);
+bool dn_buffered_search(dn_search *search);
 
 /* As dn_request_new, from the pool of the communicator's channel. Call it without the lock. */
 dn_request *dn_request_new_on(const dn_request_kind *kind, dn_comm *comm);

@@ -1,4 +1,6 @@
 /* p2p/request.c: the life of a request: the pool, errors, starting, cancelling and freeing. */
+#include <pthread.h>
+
 #include "base/status.h"
 #include "object/errhandler.h"
 #include "p2p/protocol.h"
@@ -16,21 +18,24 @@ static void abandon(dn_request *request)
         continue;
 }
 
-/* Gives the number that are still in flight. */
-static size_t sweep(bool *sends_are_done)
+/* A sweep takes the whole list away for a moment, and a search must not mistake that for an empty one. */
+static pthread_mutex_t sweeping = PTHREAD_MUTEX_INITIALIZER;
+
+typedef struct {
+    size_t in_flight;
+    bool has_found;
+} findings;
+
+/* `search` may be NULL. */
+static findings sweep(dn_search *search)
 {
-    size_t in_flight = 0;
-    *sends_are_done = true;
+    findings seen = {0};
     for (dn_request *request = atomic_exchange(&abandoned, NULL), *next; request; request = next) {
         next = request->next;
         if (request->active && !dn_request_is_complete(request)) {
-            dn_lock *lock = &dn_request_channel(request)->lock;
-            dn_lock_acquire(lock);
-            /* A receive may never be matched, and a receiver that has exited will not answer. */
-            *sends_are_done &= request->stage == DN_POSTED ||
-                               (request->stage == DN_OFFERED && dn_peer_has_exited(request->peer));
-            dn_lock_release(lock);
-            in_flight++;
+            if (search && !seen.has_found)
+                seen.has_found = search->is_wanted(search, dn_request_need(request), request->scope);
+            seen.in_flight++;
             abandon(request);
             continue;
         }
@@ -38,21 +43,36 @@ static size_t sweep(bool *sends_are_done)
             dn_request_strip(request);
         dn_request_send_home(request);
     }
+    return seen;
+}
+
+bool dn_freed_requests_search(dn_search *search)
+{
+    pthread_mutex_lock(&sweeping);
+    bool has_found = sweep(search).has_found;
+    pthread_mutex_unlock(&sweeping);
+    return has_found;
+}
+
+/* Gives the number that are still in flight, or 0 if a sweep is already under way. */
+static size_t try_to_sweep(void)
+{
+    if (pthread_mutex_trylock(&sweeping) != 0)
+        return 0;
+    size_t in_flight = sweep(NULL).in_flight;
+    pthread_mutex_unlock(&sweeping);
     return in_flight;
 }
 
-bool dn_requests_sweep(void)
+void dn_requests_sweep(void)
 {
-    bool sends_are_done;
-    sweep(&sends_are_done);
-    return sends_are_done;
+    try_to_sweep();
 }
 
 void dn_requests_replenish(dn_channel *channel)
 {
-    bool sends_are_done;
     dn_lock_release(&channel->lock);
-    size_t in_flight = sweep(&sends_are_done);
+    size_t in_flight = try_to_sweep();
     dn_lock_acquire(&channel->lock);
 
     /* With as many spare as are in flight, sweeps cost a constant for each request. */

@@ -90,6 +90,11 @@ void dn_request_fail(dn_request *request, int code);
 /* The outcome of a complete request: MPI_SUCCESS, or its error with the words recorded in this thread. */
 int dn_request_outcome(const dn_request *request);
 
+static inline dn_need dn_request_need(const dn_request *request)
+{
+    return request->kind->need ? request->kind->need(request) : (dn_need){0};
+}
+
 /* The needs of a pending send, and of a pending receive. */
 dn_need dn_send_need(const dn_request *send);
 dn_need dn_receive_need(const dn_request *receive);

@@ -12,7 +12,7 @@ static inline bool is_pending(const dn_request *request)
 {
     if (!is_active(request) || dn_request_is_complete(request))
         return false;
-    if (dn_threaded)
+    if (dn_is_threaded())
         dn_channel_adopt(request->home);
     return true;
 }
@@ -23,8 +23,8 @@ static DN_COLD dn_need need_of(int count, dn_request *const *requests)
     dn_need need = {0};
     int pending = 0;
     for (int index = 0; index < count; index++)
-        if (is_pending(requests[index]) && pending++ == 0 && requests[index]->kind->need)
-            need = requests[index]->kind->need(requests[index]);
+        if (is_pending(requests[index]) && pending++ == 0)
+            need = dn_request_need(requests[index]);
     need.others = pending - 1;
     return need;
 }

@@ -46,7 +46,7 @@ int dn_epoch_admit(dn_window *window, int rank)
 int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally)
 {
     /* One thread's fence does nothing for another's stores. */
-    if (!dn_threaded)
+    if (!dn_is_threaded())
         atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
     return window->remote ? dn_remote_flush(window, rank, locally) : MPI_SUCCESS;

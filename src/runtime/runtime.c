@@ -8,8 +8,9 @@
 #include "base/settings.h"
 #include "base/spelling.h"
 #include "boot/boot.h"
-#include "coll/coll.h"
+#include "comm/disconnect.h"
 #include "comm/spawn.h"
+#include "comm/world_barrier.h"
 #include "insight/check/check.h"
 #include "insight/deadlock/deadlock.h"
 #include "insight/profile/profile.h"
@@ -17,6 +18,7 @@
 #include "object/attribute.h"
 #include "object/comm.h"
 #include "p2p/buffered.h"
+#include "p2p/ending.h"
 #include "p2p/network.h"
 #include "p2p/progress.h"
 #include "rma/unfreed.h"
@@ -70,7 +72,8 @@ static void allow_haste(void)
     if (!dn_runtime_users || dn_observing)
         dn_runtime_haste = DN_NO_HASTE;
     else
-        dn_runtime_haste = dn_threaded || dn_peer_has_channels(dn_this_peer) ? DN_SOME_HASTE : DN_FULL_HASTE;
+        dn_runtime_haste =
+            dn_is_threaded() || dn_peer_has_channels(dn_this_peer) ? DN_SOME_HASTE : DN_FULL_HASTE;
 }
 
 static void set_active(bool active)
@@ -90,7 +93,7 @@ static int start_once(void)
     if (dn_boot.rank == 0 && !dn_boot.parent)
         dn_spelling_check_environment();
     /* The checking mode relies on one order of all packets between two ranks. */
-    dn_try(dn_transport_start(dn_threaded && !dn_setting_value(DN_SETTING_CHECK)));
+    dn_try(dn_transport_start(dn_is_threaded() && !dn_setting_value(DN_SETTING_CHECK)));
     dn_p2p_start();
     if (dn_spread)
         dn_try(dn_network_join());
@@ -106,9 +109,11 @@ static int start_once(void)
 int dn_runtime_acquire(int thread_level)
 {
     pthread_mutex_lock(&mutex);
-    if (thread_level == MPI_THREAD_MULTIPLE && !dn_threaded)
-        dn_threaded = true;
+    if (thread_level == MPI_THREAD_MULTIPLE)
+        dn_become_threaded(started);
     int code = start_once();
+    if (code == MPI_SUCCESS)
+        dn_p2p_announce(DN_OPEN);
     if (code == MPI_SUCCESS && dn_runtime_users++ == 0) {
         set_active(true);
         dn_network_resume();
@@ -133,16 +138,23 @@ static bool finish_observing(void)
     return true;
 }
 
-/* No barrier is needed: what this process has sent to near peers lies in memory that outlives it. */
-void dn_runtime_release(void)
+void dn_runtime_release(const dn_session *session)
 {
+    pthread_mutex_lock(&mutex);
+    if (dn_runtime_users == 1)
+        dn_p2p_announce(DN_CLOSING);
+    pthread_mutex_unlock(&mutex);
+    dn_p2p_finish(session);
     if (--dn_runtime_users > 0 || !finish_observing())
         return;
     dn_p2p_drain();
     dn_network_settle();
     pthread_mutex_lock(&mutex);
-    if (dn_runtime_users == 0)
+    if (dn_runtime_users == 0) {
+        dn_send_buffer_abandon(&dn_process_send_buffer);
+        dn_p2p_announce(DN_RECEIVES_NO_MORE);
         set_active(false);
+    }
     allow_haste();
     pthread_mutex_unlock(&mutex);
 }
@@ -161,18 +173,8 @@ int dn_init(int required, int *provided)
     dn_comms_start(dn_set_members(DN_SET_WORLD, NULL), dn_set_members(DN_SET_SELF, NULL));
     dn_info_note_launch(dn_boot.size, dn_thread_level_name(required));
     world_state = RUNNING;
-    return MPI_SUCCESS;
-}
-
-/* Far ranks can open a route to this one only while it is inside MPI. The barrier has a context of its own,
- * or it would pair up with a collective that this rank has left out. */
-static int await_world(void)
-{
-    dn_comm *world = dn_comm_alias(dn_world, dn_context_derive(dn_world->context, 0));
-    dn_scope_set_name(&world->scope, "MPI_COMM_WORLD");
-    int code = dn_barrier(world, DN_BLOCKING);
-    dn_comm_release(world);
-    return code;
+    /* What any rank has done before MPI_Init, such as removing old output, must come before what follows. */
+    return dn_world_barrier(&(bool){false});
 }
 
 int dn_finalize(void)
@@ -186,12 +188,11 @@ int dn_finalize(void)
     dn_try(dn_attributes_delete(dn_scope_attributes(&dn_world->scope)));
     dn_open_files_finish(NULL);
     dn_try(dn_unfreed_windows_finish(NULL));
-    dn_send_buffer_drop(&dn_self->send_buffer);
-    dn_send_buffer_drop(&dn_world->send_buffer);
-    dn_send_buffer_drop(&dn_process_send_buffer);
-    if (dn_spread)
-        dn_try(await_world());
-    dn_runtime_release();
+    dn_send_buffer_abandon(&dn_self->send_buffer);
+    dn_send_buffer_abandon(&dn_world->send_buffer);
+    dn_send_buffer_abandon(&dn_process_send_buffer);
+    dn_try(dn_comm_settle(dn_world));
+    dn_runtime_release(NULL);
     dn_comms_stop();
     world_state = FINALIZED;
     return MPI_SUCCESS;

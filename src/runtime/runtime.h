@@ -4,6 +4,8 @@
 
 #include "base/compiler.h"
 
+typedef struct dn_session dn_session;
+
 /* How many users there are now. */
 extern _Atomic int dn_runtime_users;
 
@@ -28,7 +30,8 @@ const char *dn_thread_level_name(int level);
 int dn_thread_level_parse(const char *name, int *level);
 
 int dn_runtime_acquire(int thread_level);
-void dn_runtime_release(void);
+/* Finishes what the session, or with NULL the world model, has under way. */
+void dn_runtime_release(const dn_session *session);
 
 /* The world model. */
 int dn_init(int required, int *provided);

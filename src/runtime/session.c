@@ -61,8 +61,8 @@ int dn_session_close(dn_session *session)
 {
     dn_open_files_finish(session);
     dn_try(dn_unfreed_windows_finish(session));
-    dn_send_buffer_drop(&session->send_buffer);
-    dn_runtime_release();
+    dn_send_buffer_abandon(&session->send_buffer);
+    dn_runtime_release(session);
     return dn_scope_free(&session->scope);
 }
 

@@ -64,6 +64,12 @@ static inline int dn_name_rank(dn_name name)
 
 typedef struct dn_job dn_job;
 
+/* How far a process has come in closing its last session, or the world model. No bell announces a change. */
+typedef enum { DN_OPEN, DN_CLOSING, DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE } dn_closing;
+
+/* For comm/world_barrier.c: MPI_Init has one, and MPI_Finalize one or two. */
+enum { DN_WORLD_BARRIERS = 3 };
+
 /* What others read of a process at each send. It seldom changes. A near peer's lies in shared memory, and a
  * far peer's is a copy that its packets keep up to date. */
 typedef struct {
@@ -76,6 +82,9 @@ typedef struct {
     _Atomic unsigned char channels; /* in a job's first nameplate: how many its near ranks use */
     _Atomic uint64_t pid_space;     /* the namespace of `pid`, or 0 if that is not known */
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
+    _Atomic unsigned char closing;  /* a dn_closing; a far peer always seems open */
+    _Atomic unsigned char barriers_entered;
+    _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first nameplate */
 } dn_nameplate;
 
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`. */

@@ -91,6 +91,17 @@ class Deadlocks(JobTest):
             ]
         )
 
+    def test_a_rank_that_gives_up_gets_through_finalize_to_say_why(self):
+        errors = self.finish(self.begin(*on_one_machine(2), STUCK, "fails_before_the_barrier"), 5)
+        self.assertIn("MPI_Finalize waits no longer", errors)
+        self.assertIn("no such input\n", errors)
+
+    def test_the_budget_for_unexpected_messages_is_named_when_it_is_the_cause(self):
+        words = STUCK, "endless_short_sends"
+        launchers = on_one_machine(2), on_machines(1, 1)
+        for job in [self.begin(*each, *words, DUNLIN_UNEXPECTED_MIB="1") for each in launchers]:
+            self.check(job, "even short sends to rank 1 wait", "DUNLIN_UNEXPECTED_MIB")
+
     def test_across_machines(self):
         self.check_all(
             [

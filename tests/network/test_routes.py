@@ -11,7 +11,7 @@ PATIENT = {**FAR, "DUNLIN_DETECT_DEADLOCK": "0"}
 @unittest.skipUnless((BUILD / "tests/network/libfabric/stranger").exists(), "install libfabric-dev")
 @unittest.skipIf(SANITIZED, "slow, since each of its jobs loads libfabric")
 class Routes(LaunchTest):
-    def test_a_nonblocking_send_does_not_wait_for_its_receiver_to_initialize(self):
+    def test_sessions_talk_while_another_rank_has_not_started(self):
         self.launch("-n", "2", LATE, ":", "-n", "1", LATE, "late", variables=FAR)
 
     def test_a_route_that_could_not_open_is_tried_again_for_either_rank(self):

@@ -131,7 +131,7 @@ dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round)
     dn_lock_release(&wanted->lock);
     /* Another thread's last post here is ordered before this one through its readers. ThreadSanitizer sees
      * only one process, so it needs this acquire too. */
-    if (dn_threaded && is_free)
+    if (dn_is_threaded() && is_free)
         (void)atomic_load_explicit(&dn_slot_notice(stream, round, stream->team->rank)->round,
                                    memory_order_acquire);
     return is_free ? DN_SLOT_CLAIMED : ours ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;

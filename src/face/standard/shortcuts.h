@@ -28,20 +28,27 @@ DN_INLINE dn_comm *find_plain(const void *buffer, dn_count count, const dn_type 
                : NULL;
 }
 
+/* A solo (base/threaded.h) stands in for the main channel's lock. */
+DN_INLINE bool begin_full_haste(void)
+{
+    return dn_runtime_allows(DN_FULL_HASTE) && dn_likely(dn_solo_begin());
+}
+
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                           MPI_Comm handle)
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !dn_runtime_allows(DN_FULL_HASTE)))
+    if (dn_unlikely(!comm || !begin_full_haste()))
         return false;
     dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL];
-    if (dn_unlikely(!outlet || !dn_send_in_haste(buffer, (size_t)(count * type->size), outlet,
-                                                 dn_envelope_from(comm, comm->rank, tag))))
-        return false;
-    if (dn_unlikely(outlet->slots_taken % DN_CALLS_BETWEEN_ROUNDS == 0))
+    bool is_sent = dn_likely(outlet) && dn_send_in_haste(buffer, (size_t)(count * type->size), outlet,
+                                                         dn_envelope_from(comm, comm->rank, tag));
+    bool is_round_due = is_sent && outlet->slots_taken % DN_CALLS_BETWEEN_ROUNDS == 0;
+    dn_solo_end();
+    if (dn_unlikely(is_round_due))
         dn_progress_own();
-    return true;
+    return is_sent;
 }
 
 DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
@@ -49,20 +56,25 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    return dn_likely(comm) && dn_runtime_allows(DN_FULL_HASTE) &&
-           dn_receive_in_haste(buffer, (size_t)(count * type->size), dn_main_channel,
-                               dn_envelope_from(comm, rank, tag), status);
+    if (dn_unlikely(!comm || !begin_full_haste()))
+        return false;
+    bool is_received = dn_receive_in_haste(buffer, (size_t)(count * type->size), dn_main_channel,
+                                           dn_envelope_from(comm, rank, tag), status);
+    dn_solo_end();
+    return is_received;
 }
 
 /* These two give the engine copies, so that their own variables can stay in registers. */
 DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
-    dn_outlet *outlet =
-        dn_runtime_allows(DN_FULL_HASTE) ? dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL] : NULL;
-    dn_request *send = dn_likely(outlet)
-                           ? dn_isend_in_haste(data.base, dn_buffer_size(&data), dn_main_channel, outlet,
-                                               dn_envelope_from(comm, comm->rank, tag))
-                           : NULL;
+    dn_request *send = NULL;
+    if (begin_full_haste()) {
+        dn_outlet *outlet = dn_comm_peer(comm, rank)->outlets[DN_MAIN_CHANNEL];
+        if (dn_likely(outlet))
+            send = dn_isend_in_haste(data.base, dn_buffer_size(&data), dn_main_channel, outlet,
+                                     dn_envelope_from(comm, comm->rank, tag));
+        dn_solo_end();
+    }
     if (dn_likely(send))
         return send;
     dn_request *started;
@@ -72,10 +84,11 @@ DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *com
 
 DN_INLINE dn_request *start_receive(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
-    dn_request *receive =
-        dn_runtime_allows(DN_FULL_HASTE)
-            ? dn_ireceive_in_haste(data, dn_main_channel, dn_envelope_from(comm, rank, tag), comm)
-            : NULL;
+    dn_request *receive = NULL;
+    if (begin_full_haste()) {
+        receive = dn_ireceive_in_haste(data, dn_main_channel, dn_envelope_from(comm, rank, tag), comm);
+        dn_solo_end();
+    }
     if (dn_likely(receive))
         return receive;
     dn_request *started;

@@ -254,6 +254,21 @@ static void write_place(const page *page, group place, const dn_location *locati
     write_near_miss(page, place);
 }
 
+static void write_congested(const page *page, size_t count, const dn_statement statements[])
+{
+    dn_name *names = dn_new(dn_name, count);
+    size_t congested = 0;
+    for (size_t i = 0; i < count; i++)
+        if (statements[i].is_congested)
+            names[congested++] = statements[i].who;
+    if (congested > 0) {
+        fputs("  even short sends to ", page->out);
+        write_names(page, names, congested);
+        fputs(" wait: messages without a receive have used up DUNLIN_UNEXPECTED_MIB there\n", page->out);
+    }
+    free(names);
+}
+
 /* This job comes before the others. */
 static int compare_statements(const void *one, const void *other, void *own_job)
 {
@@ -288,6 +303,7 @@ static void write_report(FILE *out, uint64_t own_job, size_t count, const dn_sta
         write_members(&page, rest);
         fputc('\n', out);
     }
+    write_congested(&page, count, statements);
     free((void *)items);
 }
 

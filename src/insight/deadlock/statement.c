@@ -120,7 +120,8 @@ dn_statement dn_statement_make(const dn_need *need)
     dn_call call = dn_call_find();
     dn_statement statement = {.who = dn_this_peer->name,
                               .job_size = dn_peer_job_size(dn_this_peer),
-                              .site = dn_site_of_this_call(call)};
+                              .site = dn_site_of_this_call(call),
+                              .is_congested = dn_this_peer->nameplate->congested};
     write_into(statement.function, "MPI%s%s", *call.function ? "_" : "", call.function);
     if (need) {
         dn_comm *comm = dn_comm_find(need->envelope.context);

@@ -39,6 +39,8 @@ typedef struct {
     /* It holds a message from `near_sender` that would have done, but for this. */
     dn_name near_sender;
     char near_miss[168];
+
+    uint8_t is_congested; /* so that even short sends to it wait */
 } dn_statement;
 
 /* Of the calling thread, which is inside a wait. `need` may be NULL. */

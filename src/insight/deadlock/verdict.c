@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "comm/world_barrier.h"
 #include "insight/deadlock/wave.h"
 
 /* Long enough for a launcher to act first on a rank that has crashed. */
@@ -41,11 +43,39 @@ static bool confirms(dn_tally earlier, dn_tally later)
            earlier.signature == later.signature && earlier.is_doubtful == later.is_doubtful;
 }
 
-static bool is_worth_reporting(int64_t now)
+static bool is_suspicious(int64_t now)
 {
     int64_t patience = dn_setting_value(DN_SETTING_SUSPECT_SECONDS) * DN_SECOND;
+    return patience && now - standing_since >= patience;
+}
+
+static bool is_worth_reporting(int64_t now)
+{
     return standing.reporter == dn_reporter_key() &&
-           (!standing.is_doubtful || (patience && !has_voiced_suspicion && now - standing_since >= patience));
+           (!standing.is_doubtful || (!has_voiced_suspicion && is_suspicious(now)));
+}
+
+/* What a rank in MPI_Finalize has not done, it never will. */
+static bool awaits_finalizing_rank(const dn_statements *statements)
+{
+    for (size_t i = 0; statements && i < statements->count; i++) {
+        const dn_statement *each = &statements->items[i];
+        if (dn_world_barrier_holds(each->whom) && !dn_world_barrier_holds(each->who))
+            return true;
+    }
+    return false;
+}
+
+/* The standstill is judged anew once those ranks have exited. */
+static void consider_dismissal(int64_t now, const dn_statements *statements)
+{
+    if (!standing.is_doubtful || is_suspicious(now) || awaits_finalizing_rank(statements)) {
+        dn_warn("some ranks are in MPI_Finalize and the rest are stuck, so MPI_Finalize waits no longer");
+        dn_world_barrier_dismiss();
+    } else if (!statements) {
+        wants_statements = true;
+        next_wave = now;
+    }
 }
 
 /* In one piece, so that the ranks' own output does not come between its lines. */
@@ -66,6 +96,8 @@ void dn_verdict_consider(dn_tally all, const dn_statements *statements)
         standing = all;
         standing_since = now;
         next_wave = now + SECOND_LOOK;
+    } else if (dn_world_barrier_holds_any()) {
+        consider_dismissal(now, statements);
     } else if (!is_worth_reporting(now)) {
         if (all.is_doubtful)
             dn_boot_report_standstill();

@@ -55,7 +55,7 @@ static bool other_threads_have_run(void)
 /* False if the other threads deserve another moment to come. */
 static bool answer(void)
 {
-    int threads = dn_threaded ? dn_machine_threads() : 1;
+    int threads = dn_is_threaded() ? dn_machine_threads() : 1;
     if (roll.sleepers != threads && dn_now() - roll.since < MOMENT)
         return false;
     bool is_doubtful = roll.sleepers != threads || dn_generalized_pending > 0;
@@ -78,7 +78,7 @@ static bool must_look_again(dn_waiter *waiter)
         roll.since = dn_now();
         roll.sleepers = 0;
         roll.statements.count = 0;
-        if (dn_threaded)
+        if (dn_is_threaded())
             dn_bell_ring(dn_this_bell);
     }
     if (waiter->wave == roll.wave)

@@ -114,6 +114,22 @@ static void tell_all(uint32_t kind)
     }
 }
 
+void dn_fabric_ask_receipt(dn_peer *peer)
+{
+    dn_route *route = peer->route;
+    if (!route)
+        return;
+    route->asked = route->needed;
+    if (!dn_fabric_has_receipt(peer))
+        dn_route_tell(route, DN_CONFIRM);
+}
+
+bool dn_fabric_has_receipt(const dn_peer *peer)
+{
+    const dn_route *route = peer->route;
+    return !route || dn_route_has_ended(route) || !dn_is_before(route->confirmed, route->asked);
+}
+
 void dn_fabric_settle(void)
 {
     tell_all(DN_SETTLE);

@@ -87,6 +87,11 @@ void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds);
 
 /* ---- Leaving ---- */
 
+/* Asks a far peer for a receipt of the packets sent so far, unless it has given one. */
+void dn_fabric_ask_receipt(dn_peer *peer);
+/* Whether that has come, or the peer has ended. */
+bool dn_fabric_has_receipt(const dn_peer *peer);
+
 /* Tells all peers that this process needs nothing more of them for now, and asks for their receipts. */
 void dn_fabric_settle(void);
 /* Whether everything that was sent has since arrived, or has no reader any more. */

@@ -58,7 +58,8 @@ static void take_in_turn(dn_route *route, const dn_header *header, const char *p
         route->nameplate.congested = header->kind == DN_CONGESTED;
         break;
     case DN_SETTLE:
-        route->is_resting = true;
+    case DN_CONFIRM:
+        route->is_resting |= header->kind == DN_SETTLE;
         if (route->is_open)
             dn_route_tell(route, DN_RECEIPT);
         break;

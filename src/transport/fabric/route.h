@@ -18,6 +18,7 @@ enum {
     DN_RELIEVED,
     DN_SETTLE, /* the sender has finalized for now, and wants a receipt */
     DN_GOODBYE,
+    DN_CONFIRM, /* the sender wants a receipt, and goes on */
     /* Those from here on take no place in the sequence. */
     DN_HELLO,
     DN_WELCOME,
@@ -71,6 +72,7 @@ struct dn_route {
     uint64_t put, taken;     /* packets of the layer above, without its asides */
     uint32_t sent, received; /* all of the sequence */
     uint32_t needed;         /* it must get this much of the sequence before this process may leave */
+    uint32_t asked;          /* how much of it a receipt has been asked for */
     uint32_t confirmed;      /* the latest receipt */
     uint32_t receipted;      /* the latest receipt that it was given */
     uint32_t announced;      /* how much it is known to have sent */

@@ -112,6 +112,22 @@ static void unreceived_at_finalize(void)
     MPI_Request_free(&request);
 }
 
+static void endless_short_sends(void)
+{
+    while (rank == 0)
+        MPI_Send(data, 1, MPI_INT, 1, 8, WORLD);
+    MPI_Barrier(WORLD);
+}
+
+static void fails_before_the_barrier(void)
+{
+    if (rank == 0)
+        MPI_Barrier(WORLD);
+    MPI_Finalize();
+    fputs("no such input\n", stderr);
+    exit(5);
+}
+
 static void after_a_slow_rank(void)
 {
     if (rank == 1)
@@ -252,6 +268,8 @@ int main(int count, char **arguments)
         CASE(first_ranks_leave, SINGLE),
         CASE(one_skips_its_exit_handlers, SINGLE),
         CASE(unreceived_at_finalize, SINGLE),
+        CASE(endless_short_sends, SINGLE),
+        CASE(fails_before_the_barrier, SINGLE),
         CASE(after_a_slow_rank, SINGLE),
         CASE(locks, SINGLE),
         CASE(lock_all_meets_a_kept_lock, SINGLE),

@@ -1,0 +1,39 @@
+/* base/threaded.h: whether several threads may be in the library at once, and the change to that state.
+ *
+ * The change may come at any moment: a thread opens a session while the main thread, at MPI_THREAD_FUNNELED,
+ * is inside MPI. So work that relies on being alone is a *solo*, and the change waits for its end. A solo
+ * costs two plain stores, since the thread that makes the change pays for the memory barrier of both. */
+#pragma once
+
+#include "base/compiler.h"
+
+extern atomic_bool dn_threaded, dn_is_in_solo;
+
+/* Once true, it stays so. */
+DN_INLINE bool dn_is_threaded(void)
+{
+    return atomic_load_explicit(&dn_threaded, memory_order_relaxed);
+}
+
+DN_INLINE void dn_solo_end(void)
+{
+    atomic_store_explicit(&dn_is_in_solo, false, memory_order_release);
+}
+
+/* If this is true, no other thread enters the library before dn_solo_end. A solo is a few instructions long:
+ * it takes no lock, and does not wait. */
+DN_INLINE bool dn_solo_begin(void)
+{
+    if (dn_is_threaded())
+        return false;
+    atomic_store_explicit(&dn_is_in_solo, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (dn_likely(!dn_is_threaded()))
+        return true;
+    dn_solo_end();
+    return false;
+}
+
+/* Makes the change. With `has_company`, another thread may be in the library now, and it takes milliseconds.
+ */
+void dn_become_threaded(bool has_company);

@@ -1,0 +1,43 @@
+#include "comm/disconnect.h"
+
+#include "base/error.h"
+#include "coll/coll.h"
+#include "comm/create.h"
+#include "comm/spawn.h"
+#include "comm/world_barrier.h"
+#include "p2p/buffered.h"
+#include "p2p/ending.h"
+
+/* After the barrier, all that any member has sent is with its receiver. `*has_offers` says whether some of
+ * that may be only an offer. */
+static int deliver(dn_comm *comm, bool *has_offers)
+{
+    *has_offers = dn_p2p_flush(comm) || comm != dn_world;
+    dn_try(comm == dn_world ? dn_world_barrier(has_offers) : dn_barrier(comm, DN_BLOCKING));
+    dn_p2p_absorb();
+    return MPI_SUCCESS;
+}
+
+int dn_comm_settle(dn_comm *comm)
+{
+    bool has_offers = false;
+    dn_try(deliver(comm, &has_offers));
+    /* Each offer that has a receive is now matched, and its sender must stay until the data has moved. */
+    if (has_offers)
+        dn_try(deliver(comm, &has_offers));
+    comm->is_settled = comm != dn_world || !dn_world_barrier_was_dismissed();
+    return MPI_SUCCESS;
+}
+
+/* A job is detached when the last group that holds one of its processes goes. */
+int dn_comm_disconnect(dn_comm *comm)
+{
+    if (comm != dn_world && comm != dn_self) {
+        dn_try(dn_comm_settle(comm));
+        dn_send_buffer_abandon(&comm->send_buffer);
+        dn_p2p_release_finished();
+    }
+    dn_try(dn_comm_free(comm));
+    dn_parents_note_disconnection();
+    return MPI_SUCCESS;
+}
