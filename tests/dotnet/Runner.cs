@@ -33,6 +33,13 @@ internal static class Runner
     /// <summary>One value for each rank of the world.</summary>
     public static T[] EachRank<T>(Func<int, T> valueOf) => [.. Enumerable.Range(0, Size).Select(valueOf)];
 
+    /// <summary>What arrives when this rank sends a value to itself.</summary>
+    public static T Sent<T>(T value)
+    {
+        World.SendReceive(value, Rank, 0, out T copy);
+        return copy;
+    }
+
     public static void CollectGarbage()
     {
         GC.Collect(GC.MaxGeneration, GCCollectionMode.Forced, blocking: true, compacting: true);

@@ -21,9 +21,9 @@ internal abstract unsafe class Codec<T>(Type element, int elementSize)
         Type type = typeof(T);
         return (Codec<T>)(
             type == typeof(string) ? new TextCodec()
-            : DatatypeCache.IsUnmanaged(type) ? Formatters.Make<object>(typeof(UnmanagedCodec<>), type)
+            : DatatypeCache.IsUnmanaged(type) ? Generics.Make<object>(typeof(UnmanagedCodec<>), type)
             : type.IsSZArray && type.GetElementType() is Type item && DatatypeCache.IsUnmanaged(item)
-                ? Formatters.Make<object>(typeof(ArrayCodec<>), item)
+                ? Generics.Make<object>(typeof(ArrayCodec<>), item)
             : new ObjectCodec<T>(serialization));
     }
 

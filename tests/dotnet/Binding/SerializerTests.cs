@@ -1,4 +1,6 @@
 using System.Collections;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Runtime.Serialization;
 using System.Text.Json;
 using MessagePack;
@@ -63,37 +65,131 @@ public class SerializerTests
     }
 
     [Fact]
-    public void NestingIsBoundedByTheStackAlone()
+    public void DepthTakesNoStack()
     {
-        static Node Chain(int length) =>
-            Enumerable.Range(1, length).Aggregate(new Node(), (parent, _) => new Node { Parent = parent });
+        const int Length = 100_000;
+        object? chain = null;
+        for (int i = 0; i < Length; i++)
+        {
+            chain = (i % 5) switch
+            {
+                0 => new StrongBox<object?>(chain),
+                1 => new[] { chain },
+                2 => new Dictionary<int, object?> { [0] = chain },
+                3 => new Lazy<object?>(chain),
+                _ => (chain, i),
+            };
+        }
 
         int length = 0;
-        for (Node? node = Sent(Chain(1000)).Parent; node is not null; node = node.Parent)
+        for (chain = Sent(chain); chain is not null; length++)
         {
-            length++;
+            chain = chain switch
+            {
+                StrongBox<object?> box => box.Value,
+                object?[] array => array[0],
+                Dictionary<int, object?> table => table[0],
+                Lazy<object?> lazy => lazy.Value,
+                _ => (((object?, int))chain).Item1,
+            };
         }
-        Assert.Equal(1000, length);
-        Assert.Throws<SerializationException>(() => Sent(Chain(200_000)));
+        Assert.Equal(Length, length);
     }
 
     [Fact]
-    public void MessagePackAttributesAreHonoured() => Assert.Equal(new(1, 0), Sent(new Keyed(1, 2)));
+    public void ArraysKeepTheirBoundsAndTheirExactType()
+    {
+        var grid = (string[,])Array.CreateInstance(typeof(string), [2, 3], [-1, 5]);
+        grid[0, 7] = "corner";
+        string[,] copy = Sent(grid);
+        Assert.Equal((-1, 5, "corner"), (copy.GetLowerBound(0), copy.GetLowerBound(1), copy[0, 7]));
+        Assert.Equal(1, Sent(Array.CreateInstance(typeof(double), [3], [1])).GetLowerBound(0));
+        Assert.Equal(4, Sent(new int[0, 4, 0, 1, 1]).GetLength(1));
+        Assert.IsType<string[]>(Sent<object[]>(new[] { "covariant" }));
+    }
 
     [Fact]
-    public void WhatCannotTravelIsNamed()
+    public void StructsKeepEveryElementAndDropWhatIsNotSerialized()
     {
-        var error = Assert.Throws<SerializationException>(() => Sent(new List<Func<int>> { () => 1 }));
-        Assert.Contains("System.Func", error.Message, StringComparison.Ordinal);
+        var three = new Three<(string, int)?>();
+        (three[0], three[2]) = (("a", 1), ("c", 3));
+        Three<(string, int)?> copy = Sent(three);
+        Assert.Equal([("a", 1), null, ("c", 3)], [.. copy]);
+        Assert.Equal([new(1, 0)], Sent(new Gauge[] { new(1, 2) }));
+    }
 
-        Dictionary<int, object> loop = [];
-        loop[0] = loop;
-        error = Assert.Throws<SerializationException>(() => Sent(loop));
-        Assert.Contains("reachable from its own items", error.Message, StringComparison.Ordinal);
+    [Fact]
+    public void StringsArriveExactlyAndLongOnesStayShared()
+    {
+        string[] texts = ["", "\ud800 alone", "\0", new('x', 50_000), new('é', 50_000)];
+        Assert.Equal(texts, Sent(texts));
+        string[] twice = Sent(new[] { texts[3], texts[3] });
+        Assert.Same(twice[0], twice[1]);
+    }
 
-        World.Send("text", 0, 0);
-        error = Assert.Throws<SerializationException>(() => World.Receive<Node>(0, 0));
-        Assert.Contains(nameof(Node), error.Message, StringComparison.Ordinal);
+    [Fact]
+    public void TheReceiverMayAskForABaseTypeOrAClassOfItsOwn()
+    {
+        static TGot Received<TSent, TGot>(TSent value)
+        {
+            Request send = World.ImmediateSend(value, 0, 0);
+            TGot got = World.Receive<TGot>(0, 0);
+            send.Wait();
+            return got;
+        }
+
+        Assert.Equal(new Square(2), Received<Square, IShape>(new(2)));
+        Assert.Equal((1, "one"), Received<(int, string), object>((1, "one")));
+        Assert.Equal([new Tile(2)], Received<List<Square>, List<Tile>>([new(2)]));
+        var error = Assert.Throws<SerializationException>(() => Received<Square, Node>(new(2)));
+        Assert.Matches("holds a .*Square where a .*Node is expected", error.Message);
+        Assert.Throws<SerializationException>(() => Received<List<int>, List<float>>([1]));
+        Assert.Throws<SerializationException>(() => Received<int, string>(7));
+    }
+
+    [Fact]
+    public void AMessageThatIsCutShortIsRefused()
+    {
+        var stream = new MemoryStream();
+        ObjectSerializer.Default.Serialize(stream, new Dictionary<string, Square[]> { ["é"] = [new(1)] });
+        for (int length = 0; length < stream.Length; length++)
+        {
+            var cut = new MemoryStream(stream.GetBuffer(), 0, length);
+            Assert.Throws<SerializationException>(() => ObjectSerializer.Default.Deserialize<object>(cut));
+        }
+    }
+
+    [Fact]
+    public void MessagePackAttributesAreHonoured()
+    {
+        Assert.Equal(new(1, 0), Sent(new Keyed(1, 2)));
+        var node = new Node();
+        (Keyed keyed, Node shared) = Sent((new Keyed(1, 2) { Member = node }, node));
+        Assert.Same(shared, keyed.Member);
+    }
+
+    [Fact]
+    public unsafe void TheSenderIsToldWhatCannotTravel()
+    {
+        static void Refused(string words, object value) => Assert.Contains(
+            words,
+            Assert.Throws<SerializationException>(() => ObjectSerializer.Default.Serialize(Stream.Null, value)).Message,
+            StringComparison.Ordinal);
+
+        Refused("System.Func", new List<Func<int>> { () => 1 });
+        Refused("System.Comparison", new SortedSet<int>(Comparer<int>.Create((x, y) => y - x)));
+        Refused("System.Int32*", new int*[1]);
+        Refused("GCHandle", new List<GCHandle> { default });
+        Refused("SafeFileHandle", new Microsoft.Win32.SafeHandles.SafeFileHandle());
+        Refused("HashSet`1[System.String]", new HashSet<string>(ReferenceEqualityComparer.Instance));
+        Refused("Task", Task.FromResult("done"));
+        Refused("Intracommunicator", (1, World));
+        Refused("NameTable", new System.Xml.XmlDocument());
+
+        var loop = new Keyed(1);
+        loop.Member = loop;
+        Refused("Keyed can be made only from its finished contents", loop);
+        Assert.Equal("still works", Sent("still works"));
     }
 
     [Fact]
@@ -110,12 +206,6 @@ public class SerializerTests
         Assert.Same(ObjectSerializer.Default, World.Serialization.Serializer);
     }
 
-    private static T Sent<T>(T value)
-    {
-        World.SendReceive(value, 0, 0, out T copy);
-        return copy;
-    }
-
     [MessagePackObject]
     public sealed record Keyed([property: Key(0)] int Kept, [property: IgnoreMember] int Dropped)
     {
@@ -124,7 +214,20 @@ public class SerializerTests
             : this(kept, 0)
         {
         }
+
+        [Key(1)]
+        public object? Member { get; set; }
     }
+
+    [InlineArray(3)]
+    private struct Three<T>
+    {
+        private T first;
+    }
+
+    private readonly record struct Gauge(int Kept, [field: NonSerialized] int Dropped);
+
+    private sealed record Tile(double Side);
 
     private sealed record Square(double Side) : IShape
     {
