@@ -9,6 +9,9 @@
 /* Failures of calls that nobody waits for are kept up to this number, and counted beyond it. */
 enum { MOST_HELD = 1000 };
 
+/* Absent under another MPI. */
+__attribute__((weak)) void dn_statement_set_failure(const char *text);
+
 typedef struct {
     dunlin_invocation call; /* first, for dunlin_return */
     dn_link link;
@@ -17,6 +20,11 @@ typedef struct {
     dn_draft draft;
     uint32_t running; /* the method's index in the catalogue */
     bool returned;
+
+    /* A failure travels with the answers of all servers, and those never come if the others wait for this
+     * one. So MPI's deadlock reports get the text of the first failure that the clients may not have seen. */
+    char *unseen;
+    bool clients_were_blocked; /* in the latest call, so that its answers tell them of all failures so far */
 
     /* Only the hub uses the rest. */
     bool *stopped; /* for each client */
@@ -113,9 +121,28 @@ dunlin_failure *dunlin_return(dunlin_invocation *call, const dunlin_value *resul
     return failure;
 }
 
+static void set_unseen(server *self, const char *text)
+{
+    char *old = self->unseen;
+    self->unseen = text ? strdup(text) : NULL;
+    if (dn_statement_set_failure)
+        dn_statement_set_failure(self->unseen ? self->unseen : "");
+    free(old);
+}
+
+DN_INLINE void begin_call(server *self, bool clients_are_blocked)
+{
+    if (dn_unlikely(self->unseen) && self->clients_were_blocked)
+        set_unseen(self, NULL);
+    self->clients_were_blocked = clients_are_blocked;
+}
+
 static void fail(server *self, uint32_t number, dunlin_failure *failure)
 {
-    dn_draft_failures(&self->draft, dn_head(DN_FAILED, number), at_this_server(self, number, failure));
+    failure = at_this_server(self, number, failure);
+    if (!self->unseen)
+        set_unseen(self, failure->text);
+    dn_draft_failures(&self->draft, dn_head(DN_FAILED, number), failure);
 }
 
 /* Runs a method whose arguments are ready, and writes this server's letter. */
@@ -151,6 +178,7 @@ DN_INLINE bool results_are_awaited(const server *self, const dn_offer *offer)
 static void answer(server *self)
 {
     dn_mail *mail = &self->mail;
+    begin_call(self, mail->flags & DN_BLOCKED);
     dn_mail_receive_parcels(mail, &self->link, true);
     uint32_t number = mail->letters[0].method;
     if (mail->flags & (DN_STOP | DN_FAILED | DN_SKIP | DN_MALFORMED) || number >= self->registry.count ||
@@ -181,6 +209,7 @@ DN_INLINE uint32_t find_plain_call(const server *self)
 DN_INLINE void answer_plain_call(server *self, uint32_t number)
 {
     const dn_offer *offer = &self->registry.offers[number];
+    begin_call(self, true);
     dn_plain_combine(&self->mail.bundle, self->call.clients, &offer->method->arguments, offer->arguments);
     run(self, number);
 }
@@ -333,6 +362,8 @@ static void serve_until_stop(server *self)
             dn_link_tidy(&self->link, false);
 
     dn_link_close(&self->link);
+    if (self->unseen)
+        set_unseen(self, NULL);
     dunlin_failure_free(self->held);
     dn_bytes_free(&self->answers);
     free(self->answer_letters);

@@ -8,7 +8,7 @@
 enum { DN_PMI_MAX_VALUE = 1024 };
 
 typedef struct {
-    char text[2 * DN_PMI_MAX_VALUE]; /* without the newline */
+    char text[4 * DN_PMI_MAX_VALUE]; /* without the newline */
     dn_parcel parcel;
 } dn_pmi_line;
 

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "insight/deadlock/statement.h"
 
-enum { MOST_PLACES = 10, SCREEN_LINES = 20, MOST_LINES_IN_A_PLACE = 6, MOST_RUNS = 6 };
+enum { MOST_PLACES = 10, SCREEN_LINES = 20, MOST_LINES_IN_A_PLACE = 6, MOST_RUNS = 6, MOST_FAILURES = 4 };
 
 void dn_statements_add(dn_statements *all, size_t count, const dn_statement added[])
 {
@@ -25,7 +25,8 @@ bool dn_statement_is_sound(const dn_statement *statement)
     return (unsigned)statement->state <= DN_STATE_UNKNOWN && dn_name_job(statement->who) != 0 &&
            statement->job_size <= 1 << DN_RANK_BITS &&
            (statement->job_size > 0 || statement->whom == DN_NOBODY) && is_ended(statement->function) &&
-           is_ended(statement->site.file) && is_ended(statement->deed) && is_ended(statement->near_miss);
+           is_ended(statement->site.file) && is_ended(statement->deed) && is_ended(statement->near_miss) &&
+           is_ended(statement->failure);
 }
 
 /* Statements in the order of their processes. */
@@ -269,6 +270,20 @@ static void write_congested(const page *page, size_t count, const dn_statement s
     free(names);
 }
 
+/* A failure is most likely the cause, so it is shown even if its rank's place is not. */
+static void write_failures(const page *page, size_t count, const dn_statement statements[])
+{
+    size_t failures = 0;
+    for (size_t i = 0; i < count; i++)
+        if (*statements[i].failure && failures++ < MOST_FAILURES) {
+            fputs("  ", page->out);
+            write_name(page, statements[i].who);
+            fprintf(page->out, " failed as %s\n", statements[i].failure);
+        }
+    if (failures > MOST_FAILURES)
+        fprintf(page->out, "  and %zu more failed\n", failures - MOST_FAILURES);
+}
+
 /* This job comes before the others. */
 static int compare_statements(const void *one, const void *other, void *own_job)
 {
@@ -304,6 +319,7 @@ static void write_report(FILE *out, uint64_t own_job, size_t count, const dn_sta
         fputc('\n', out);
     }
     write_congested(&page, count, statements);
+    write_failures(&page, count, statements);
     free((void *)items);
 }
 

@@ -13,6 +13,13 @@ typedef struct {
     char text[MPI_MAX_OBJECT_NAME + sizeof " on "];
 } phrase;
 
+static _Thread_local const char *failure = "";
+
+void dn_statement_set_failure(const char *text)
+{
+    failure = text;
+}
+
 /* The context tells nameless communicators apart, and is the same on all their ranks. */
 static phrase on_comm(const dn_comm *comm)
 {
@@ -123,6 +130,7 @@ dn_statement dn_statement_make(const dn_need *need)
                               .site = dn_site_of_this_call(call),
                               .is_congested = dn_this_peer->nameplate->congested};
     write_into(statement.function, "MPI%s%s", *call.function ? "_" : "", call.function);
+    write_into(statement.failure, "%s", failure);
     if (need) {
         dn_comm *comm = dn_comm_find(need->envelope.context);
         describe(&statement, need, comm);

@@ -41,7 +41,14 @@ typedef struct {
     char near_miss[168];
 
     uint8_t is_congested; /* so that even short sends to it wait */
+
+    /* Such as "server 1 in Solver.Step: diverged", or "". */
+    char failure[512];
 } dn_statement;
+
+/* Has reports show a failure of the calling thread that nobody has been told of, or none for "". The text
+ * must last until another is set. The library of collective calls uses this function, if it finds it. */
+void dn_statement_set_failure(const char *text);
 
 /* Of the calling thread, which is inside a wait. `need` may be NULL. */
 dn_statement dn_statement_make(const dn_need *need);
