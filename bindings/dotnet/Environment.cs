@@ -17,7 +17,7 @@ public enum Threading
 }
 
 /// <summary>Starts MPI, and stops it when disposed. A process can do that once.</summary>
-public class Environment : IDisposable
+public partial class Environment : IDisposable
 {
     private static readonly int[] Levels =
         [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE];
@@ -88,42 +88,6 @@ public class Environment : IDisposable
     public static int? IORank => RankAttribute(MPI_IO);
 
     internal static bool IsRunning { get; private set; }
-
-    /// <summary>Starts MPI and runs an action on the world.</summary>
-    /// <param name="action">The program. If it throws, MPI is left running, since stopping may wait for others.</param>
-    /// <param name="cleanupEnvironment">Whether to stop MPI afterwards.</param>
-    public static void Run(Action<Intracommunicator> action, bool cleanupEnvironment = true)
-    {
-        string[] args = [];
-        Run(ref args, action, cleanupEnvironment);
-    }
-
-    /// <inheritdoc cref="Run(Action{Intracommunicator}, bool)"/>
-    public static void Run(ref string[] args, Action<Intracommunicator> action, bool cleanupEnvironment = true) =>
-        Run(ref args, Threading.Serialized, action, cleanupEnvironment);
-
-    /// <inheritdoc cref="Run(Action{Intracommunicator}, bool)"/>
-    public static void Run(
-        ref string[] args, Threading threading, Action<Intracommunicator> action, bool cleanupEnvironment = true)
-    {
-        ArgumentNullException.ThrowIfNull(action);
-        Start(threading);
-        action(Communicator.world);
-        if (cleanupEnvironment)
-        {
-            Stop();
-        }
-    }
-
-    /// <summary>Starts MPI at <see cref="Threading.Multiple"/>, runs an asynchronous program, and stops MPI.</summary>
-    /// <remarks>The calling thread waits, since MPI must be stopped by the thread that started it.</remarks>
-    public static void Run(Func<Intracommunicator, Task> program)
-    {
-        ArgumentNullException.ThrowIfNull(program);
-        Start(Threading.Multiple);
-        program(Communicator.world).GetAwaiter().GetResult();
-        Stop();
-    }
 
     /// <summary>Ends every process of the job, with this exit status.</summary>
     public static void Abort(int errorCode) => Native.Check(MPI_Abort(MPI_COMM_WORLD, errorCode));

@@ -52,8 +52,7 @@ public sealed unsafe class CallServer(Intercommunicator clients)
             var offer = (Offer)GCHandle.FromIntPtr(call->State).Target!;
             Signature signature = offer.Contract.Signatures[call->Method];
             object?[] arguments = signature.Arguments.Read(call->Arguments);
-            object? returned =
-                signature.Method.Invoke(offer.Implementation, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+            object? returned = offer.Invoke(call->Method, arguments);
             return Library.dunlin_return(call, signature.Results.Write(arena, signature.Split(returned)));
         }
         catch (Exception exception)
@@ -62,5 +61,26 @@ public sealed unsafe class CallServer(Intercommunicator clients)
         }
     }
 
-    private sealed record Offer(Contract Contract, object Implementation);
+    private sealed class Offer(Contract contract, object implementation)
+    {
+        private readonly bool[] isAsyncVoid = Array.ConvertAll(contract.Signatures, signature =>
+        {
+            InterfaceMapping map = implementation.GetType().GetInterfaceMap(signature.Method.DeclaringType!);
+            return AsyncLoop.IsAsyncVoid(map.TargetMethods[Array.IndexOf(map.InterfaceMethods, signature.Method)]);
+        });
+
+        public Contract Contract => contract;
+
+        public object? Invoke(int method, object?[] arguments) =>
+            isAsyncVoid[method] ? InvokeToTheEnd(method, arguments) : Start(method, arguments);
+
+        private object? InvokeToTheEnd(int method, object?[] arguments)
+        {
+            AsyncLoop.RunAsyncVoid(() => Start(method, arguments));
+            return null;
+        }
+
+        private object? Start(int method, object?[] arguments) => contract.Signatures[method].Method
+            .Invoke(implementation, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+    }
 }

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace MPI;
 
 // Nonblocking messages.
@@ -38,7 +40,10 @@ public abstract unsafe partial class Communicator
         int Arrived(T arrived)
         {
             value[0] = arrived;
-            action?.Invoke(arrived);
+            if (action is not null)
+            {
+                AsyncLoop.Invoke(action, arrived);
+            }
             return 1;
         }
 
@@ -53,6 +58,20 @@ public abstract unsafe partial class Communicator
         }
         return new ValueRequest(transfer, () => value[0]);
     }
+
+    /// <summary>
+    /// Starts to receive one value. The wait or test that finds the request complete runs the action to its end.
+    /// </summary>
+    [OverloadResolutionPriority(1)]
+    public ReceiveRequest ImmediateReceive<T>(int source, int tag, Func<T, Task> asyncAction)
+    {
+        ArgumentNullException.ThrowIfNull(asyncAction);
+        return ImmediateReceive<T>(source, tag, action: value => AsyncLoop.Run(() => asyncAction(value)));
+    }
+
+    /// <inheritdoc cref="ImmediateReceive{T}(int, int, Func{T, Task})"/>
+    public ReceiveRequest ImmediateReceive<T>(int source, int tag, Func<T, ValueTask> asyncAction) =>
+        ImmediateReceive(source, tag, AsyncLoop.AsTask(asyncAction));
 
     /// <summary>Starts to receive several values into a buffer. Leave it alone until the request is complete.</summary>
     public ReceiveRequest ImmediateReceive<T>(int source, int tag, Memory<T> values) =>

@@ -14,6 +14,31 @@ public class AwaitTests
     }
 
     [Fact]
+    public void AnAsynchronousActionEndsBeforeTheWaitDoes()
+    {
+        int sum = 0;
+        async ValueTask AddAsync(int value)
+        {
+            await Task.Delay(20, TestEnd);
+            sum += value;
+        }
+
+        Action<int> declaredAsAction = async value => await AddAsync(value);
+        Request[] receives =
+        [
+            World.ImmediateReceive<int>(Previous, 0, async value => await AddAsync(value)),
+            World.ImmediateReceive<int>(Previous, 0, value => AddAsync(value)),
+            World.ImmediateReceive(Previous, 0, declaredAsAction),
+        ];
+        foreach ((int before, Request receive) in receives.Index())
+        {
+            World.Send(1, Next, 0);
+            receive.Wait();
+            Assert.Equal(before + 1, sum);
+        }
+    }
+
+    [Fact]
     public async Task ValueTasksCarryDataAndErrors()
     {
         double[] received = new double[50_000];

@@ -151,8 +151,10 @@ public sealed class CallTests : IDisposable
             return (Values.Each(points.Gather()), Values.Each<long[]>(rows.Gather()));
         }
 
-        public void Add(IReduce<int> amounts)
+        // The server must wait for its end, and catch its exception, although it gives no task.
+        public async void Add(IReduce<int> amounts)
         {
+            await Task.Delay(10);
             int sum = amounts.Reduce(Operation<int>.Add, total);
             total = sum >= 0 ? sum : throw new ArithmeticException("in debt");
         }

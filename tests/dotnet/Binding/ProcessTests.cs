@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
+using MPI.Calls;
 
 namespace MPI.Tests;
 
@@ -7,6 +8,11 @@ namespace MPI.Tests;
 [Trait("needs", "solitude")]
 public class ProcessTests
 {
+    internal interface ISolver
+    {
+        void Step();
+    }
+
     private static string Build => System.Environment.GetEnvironmentVariable("BUILD_DIR")!;
 
     private static string Launcher => Path.Combine(Build, "bin", "mpiexec");
@@ -34,6 +40,17 @@ public class ProcessTests
     [Fact]
     public void ADeadlockReportPointsIntoTheProgram() =>
         Assert.Matches(@"waits in MPI_\w+ at ProcessTests\.cs:\d+ in WaitInVain", Run(1, "dotnet", Program(WaitInVain)));
+
+    [Fact]
+    public void EveryFormOfRunWaitsForAnAsynchronousProgram() =>
+        Assert.Equal("1 2 3 4 5 6 7 8 9 stopped\n", Run(0, "dotnet", Program(RunAsynchronously)));
+
+    [Fact]
+    public void AServersExceptionShowsInTheDeadlockThatItCauses() =>
+        Assert.Contains(
+            "rank 2 failed as server 1 in Solver.Step: System.ArithmeticException: diverged",
+            Run(1, Launcher, ["-n", "3", "dotnet", .. Program(Diverge)]),
+            StringComparison.Ordinal);
 
     [Fact]
     public void TheExampleBuildsAndRunsOutsideTheCheckout()
@@ -99,6 +116,47 @@ public class ProcessTests
         World.Receive<int>(0, 7);
     }
 
+    private static void RunAsynchronously()
+    {
+        static async Task WorkAsync(int step)
+        {
+            await Task.Delay(20);
+            Console.Write(Environment.IsMainThread ? $"{step} " : $"{step} on another thread ");
+        }
+
+        static async ValueTask WorkAsValueAsync(int step) => await WorkAsync(step);
+
+        string[] args = [];
+        Action<Intracommunicator> declaredAsAction = async _ => await WorkAsync(7);
+        Environment.Run(ref args, Threading.Funneled, async _ => await WorkAsync(1), cleanupEnvironment: false);
+        Environment.Run(ref args, Threading.Funneled, _ => WorkAsValueAsync(2), cleanupEnvironment: false);
+        Environment.Run(async _ => await WorkAsync(3), cleanupEnvironment: false);
+        Environment.Run(_ => WorkAsValueAsync(4), cleanupEnvironment: false);
+        Environment.Run(ref args, _ => WorkAsync(5), cleanupEnvironment: false);
+        Environment.Run(ref args, _ => WorkAsValueAsync(6), cleanupEnvironment: false);
+        Environment.Run(ref args, declaredAsAction, cleanupEnvironment: false);
+        Assert.Throws<InvalidDataException>(() => Environment.Run(async _ =>
+        {
+            await WorkAsync(8);
+            throw new InvalidDataException();
+        }));
+        Environment.Run(ref args, async _ => await WorkAsync(9));
+        Console.WriteLine(Environment.Finalized ? "stopped" : "running");
+    }
+
+    private static void Diverge() => Environment.Run(world =>
+    {
+        var own = (Intracommunicator)world.Split(Math.Min(Rank, 1), 0)!;
+        var bridge = new Intercommunicator(own, 0, world, Rank == 0 ? 1 : 0, 0);
+        if (Rank > 0)
+        {
+            new CallServer(bridge).Add<ISolver>(new Solver(own)).Serve();
+            return;
+        }
+        using var client = new CallClient(bridge);
+        client.Proxy<ISolver>().Step();
+    });
+
     private static void Fail() => Environment.Run(world =>
     {
         _ = world.Rank == 1 ? throw new InvalidDataException("rank 1 gives up") : world.Receive<string>(1, 0);
@@ -137,5 +195,11 @@ public class ProcessTests
         Assert.Throws<InvalidOperationException>(World.Barrier);
         Assert.Throws<InvalidOperationException>(() => new Environment());
         Console.WriteLine("safe");
+    }
+
+    private sealed class Solver(Intracommunicator servers) : ISolver
+    {
+        public void Step() =>
+            _ = servers.Rank == 1 ? throw new ArithmeticException("diverged") : servers.Allgather(0);
     }
 }
