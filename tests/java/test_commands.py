@@ -82,6 +82,19 @@ class Programs(LaunchTest):
         lines = self.lines("-n", "2", MPIJAVA, "--api", "1.2", *QUICK, "-jar", "words.jar")
         self.assertEqual(lines, ["{bird=2, birds=2, more=2, one=2, two=1}"])
 
+    def test_a_program_run_from_its_source_receives_its_own_classes(self):
+        # The second class path holds other classes of the same names, as it does after an earlier mpijavac.
+        for api, program, ranks in (("1.2", "mpj/OwnObjects", "1"), ("openmpi", "openmpi/OwnCalls", "2")):
+            for class_path in (self.here, self.classes):
+                with self.subTest(program=program, class_path=class_path):
+                    source = SOURCE / f"tests/java/programs/{program}.java"
+                    lines = self.lines("-n", ranks, MPIJAVA, "--api", api, *QUICK, "-cp", class_path, source)
+                    self.assertEqual(lines, ["Point[x=42]"])
+
+    def test_a_servers_exception_shows_in_the_deadlock_that_it_causes(self):
+        error = self.launch("-n", "3", MPIJAVA, *QUICK, "-cp", self.classes, "OwnCalls", status=1).stderr
+        self.assertIn("failed as server 1 in Mover.move: java.lang.ArithmeticException: diverged", error)
+
     def test_a_copied_jar_finds_its_library_or_says_how(self):
         jar = shutil.copy(JARS / "dunlin-mpi.jar", self.here)
         java = (shutil.which("java"), *QUICK, "-cp", f"{jar}:{self.classes}", "Pi")

@@ -5,7 +5,14 @@ import java.io.NotSerializableException;
 import java.io.ObjectInputFilter;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.Vector;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import mpi.Datatype;
@@ -28,6 +35,39 @@ class ObjectsTest extends World {
     }, false);
 
     private record Forbidden(int secret) implements Serializable {}
+
+    private record Link(Object next) implements Serializable {}
+
+    /** Its name is read after its edges, so a cycle meets it without one. */
+    private static final class Vertex implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        final Set<Vertex> edges = new HashSet<>();
+        final Map<Vertex, String> labels = new LinkedHashMap<>();
+        final String name;
+
+        Vertex(String name) {
+            this.name = name;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Vertex vertex && Objects.equals(name, vertex.name);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hashCode(name);
+        }
+    }
+
+    private static Object chain(int length) {
+        Object chain = null;
+        for (int i = 0; i < length; i++) {
+            chain = new Link(chain);
+        }
+        return chain;
+    }
 
     private static String[] strings(int length, IntFunction<String> value) {
         return IntStream.range(0, length).mapToObj(value).toArray(String[] ::new);
@@ -116,6 +156,49 @@ class ObjectsTest extends World {
     private void passOn(Object[] sent, Object[] received) {
         world.Sendrecv(sent, 0, sent.length, MPI.OBJECT, next, 0, received, 0, received.length, MPI.OBJECT,
                        previous, 0);
+    }
+
+    @Test
+    void aChainMayBeDeeperThanTheStack() {
+        Object[] chain = {rank == 0 ? chain(20_000) : null};
+        world.Bcast(chain, 0, 1, MPI.OBJECT, 0);
+        int length = 0;
+        for (Object next = chain[0]; next instanceof Link link; next = link.next()) {
+            length++;
+        }
+        assertEquals(20_000, length);
+    }
+
+    @Test
+    void aDeepChainBehindTheSendersOwnLockIsAnErrorAndNotAHang() {
+        Vector<Object> locked = new Vector<>(List.of(chain(20_000)));
+        synchronized (locked) {
+            String message =
+                Checks.assertError(MPI.ERR_TYPE, () -> passOn(new Object[] {locked}, new Object[1]))
+                    .getMessage();
+            assertTrue(message.contains("holds the lock of java.util.Vector"), message);
+        }
+    }
+
+    @Test
+    void aGraphInHashTablesKeepsItsEdges() {
+        for (int seed = 0; seed < 20; seed++) {
+            Random random = new Random(seed);
+            Vertex[] sent = Arrays.stream(strings(12, i -> "v" + i)).map(Vertex::new).toArray(Vertex[] ::new);
+            for (int edge = 0; edge < 3 * seed; edge++) {
+                Vertex from = sent[random.nextInt(sent.length)];
+                Vertex to = sent[random.nextInt(sent.length)];
+                from.edges.add(to);
+                to.labels.put(from, "edge " + edge);
+            }
+            Vertex[] received = new Vertex[sent.length];
+            passOn(sent, received);
+            for (int i = 0; i < sent.length; i++) {
+                assertEquals(received[i].edges, sent[i].edges, "seed " + seed);
+                assertEquals(sent[i].labels, received[i].labels, "seed " + seed);
+                assertIterableEquals(sent[i].labels.keySet(), received[i].labels.keySet(), "seed " + seed);
+            }
+        }
     }
 
     @Test

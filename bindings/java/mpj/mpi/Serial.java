@@ -2,45 +2,29 @@ package mpi;
 
 import static dunlin.internal.Abi.*;
 
-import dunlin.internal.ApplicationStream;
 import dunlin.internal.Errors;
 import dunlin.internal.Inbox;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dunlin.internal.Serializer;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
-/** Messages of objects: one stream of Java serialization, which holds their number and then the objects. */
+/** Messages of objects. {@link Serializer} makes their bytes. */
 final class Serial {
     private static final int WIDTH_BITS = 5;
 
     private Serial() {}
 
     static byte[] write(Object[] objects) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
-            stream.writeInt(objects.length);
-            for (Object object : objects) {
-                stream.writeObject(object);
-            }
+        try {
+            return Serializer.write(objects);
         } catch (IOException cause) {
             throw Errors.of(MPI_ERR_TYPE, "cannot serialize an object", cause);
         }
-        return bytes.toByteArray();
     }
 
-    /** The stream takes the JVM's deserialization filter by itself. */
     static Object[] read(byte[] message) {
-        try (ObjectInputStream stream = new ApplicationStream(new ByteArrayInputStream(message))) {
-            List<Object> objects = new ArrayList<>();
-            for (int left = stream.readInt(); left > 0; left--) {
-                objects.add(stream.readObject());
-            }
-            return objects.toArray();
+        try {
+            return Serializer.read(message);
         } catch (IOException | ClassNotFoundException cause) {
             throw Errors.of(MPI_ERR_TYPE, "cannot deserialize an object", cause);
         }

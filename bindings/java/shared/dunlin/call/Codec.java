@@ -3,13 +3,9 @@ package dunlin.call;
 import static dunlin.internal.Abi.*;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dunlin.internal.ApplicationStream;
 import dunlin.internal.Element;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dunlin.internal.Serializer;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Type;
@@ -121,19 +117,16 @@ final class Codec {
     }
 
     private static Object serialize(Object value) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
-            stream.writeObject(value);
+        try {
+            return Serializer.write(new Object[] {value});
         } catch (IOException cause) {
             throw new IllegalArgumentException("cannot serialize an object: " + cause, cause);
         }
-        return bytes.toByteArray();
     }
 
-    /** The stream takes the JVM's deserialization filter by itself. */
     private static Object deserialize(Object bytes) {
-        try (ObjectInputStream stream = new ApplicationStream(new ByteArrayInputStream((byte[]) bytes))) {
-            return stream.readObject();
+        try {
+            return Serializer.read((byte[]) bytes)[0];
         } catch (IOException | ClassNotFoundException cause) {
             throw new IllegalArgumentException("cannot deserialize an object: " + cause, cause);
         }

@@ -24,6 +24,7 @@ public final class Environment {
             Errors.check(MPI_Init_thread(0, 0, required, frame.result));
             initialized = true;
             running = true;
+            ProgramClasses.rememberCaller();
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
             // MPI cannot keep the address of an array, and programs for both APIs count on room that they
