@@ -83,6 +83,40 @@ public class SerializationProtocolTests
         Assert.Contains("only 1 differ", error.Message, StringComparison.Ordinal);
     }
 
+    [Fact]
+    public void ATableFindsKeysThatItsOwnerRestores()
+    {
+        Mesh copy = Sent(new Mesh());
+        Assert.Equal([0.5, 2.0, 0.5], copy.Points.Select(point => copy.Weights[point]));
+    }
+
+    private sealed class Point
+    {
+        [field: NonSerialized]
+        public int Index { get; set; }
+
+        public override int GetHashCode() => Index;
+    }
+
+    private sealed class Mesh
+    {
+        public Mesh() => Weights = Points.ToDictionary(point => point, _ => 0.5);
+
+        public Point[] Points { get; } = [new() { Index = 0 }, new() { Index = 1 }, new() { Index = 2 }];
+
+        public Dictionary<Point, double> Weights { get; }
+
+        [OnDeserialized]
+        private void Restore(StreamingContext context)
+        {
+            Weights[Points[1]] = 2;
+            for (int i = 0; i < Points.Length; i++)
+            {
+                Points[i].Index = i;
+            }
+        }
+    }
+
     private struct Doubling
     {
         public int Value;

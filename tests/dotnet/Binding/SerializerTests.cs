@@ -160,6 +160,17 @@ public class SerializerTests
     }
 
     [Fact]
+    public void ObjectsMayFollowEachOtherInAStream()
+    {
+        var stream = new MemoryStream();
+        ObjectSerializer.Default.Serialize(stream, "header");
+        ObjectSerializer.Default.Serialize(stream, new Square(2));
+        stream.Position = 0;
+        Assert.Equal("header", ObjectSerializer.Default.Deserialize<string>(stream));
+        Assert.Equal(new(2), ObjectSerializer.Default.Deserialize<Square>(stream));
+    }
+
+    [Fact]
     public void MessagePackAttributesAreHonoured()
     {
         Assert.Equal(new(1, 0), Sent(new Keyed(1, 2)));

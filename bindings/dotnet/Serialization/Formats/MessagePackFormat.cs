@@ -55,7 +55,7 @@ internal sealed class MessagePackFormat<T>() : ObjectFormat(typeof(T), TypeLayou
     {
         public object?[] Members { get; set; } = [];
 
-        protected override void Construct(bool isInCycle) => Instance = format.Unpack(bytes, Members);
+        protected override void Construct(bool keysMayChange) => Instance = format.Unpack(bytes, Members);
     }
 }
 

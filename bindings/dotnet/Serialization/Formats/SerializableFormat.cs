@@ -79,7 +79,7 @@ internal sealed class SerializableFormat(Type type) : ObjectFormat(type, Target.
 
         public override bool HasConstructor => true;
 
-        protected override void Construct(bool isInCycle)
+        protected override void Construct(bool keysMayChange)
         {
             (string[] names, object?[] values, object?[] otherFields) = Contents;
             if (target.Constructor is not null)

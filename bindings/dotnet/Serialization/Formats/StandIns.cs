@@ -76,7 +76,7 @@ internal static class StandIns
         {
             public TForm[] Form { get; set; } = [];
 
-            protected override void Construct(bool isInCycle) => Instance = make(Form[0])!;
+            protected override void Construct(bool keysMayChange) => Instance = make(Form[0])!;
         }
     }
 }

@@ -63,6 +63,8 @@ internal sealed class TableFormat<TKey, TValue>(
         ((Received)head).Entries = new(reader.ReadKeys<object?>(), reader.ReadKeys<TKey>(), reader.ReadPart<TValue>());
     }
 
+    private Entries<TKey, TValue> Take(object instance) => take(instance);
+
     private void Fill(object instance, Entries<TKey, TValue> entries)
     {
         (object made, int count) = make(entries);
@@ -79,6 +81,11 @@ internal sealed class TableFormat<TKey, TValue>(
         : UnfinishedTable(format.Allocate(), format.Callbacks, format.Callbacks.MakeLate)
     {
         public Entries<TKey, TValue> Entries { get; set; }
+
+        protected override bool HasConstantHashes =>
+            (typeof(TKey).IsPrimitive || typeof(TKey) == typeof(string)) && Entries.Comparers is [null];
+
+        protected override void TakeEntries() => Entries = format.Take(Instance);
 
         protected override void Fill() => format.Fill(Instance, Entries);
 

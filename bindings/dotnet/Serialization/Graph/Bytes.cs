@@ -152,6 +152,15 @@ internal sealed class ByteReader
         next += (int)length;
     }
 
+    /// <summary>Leaves the stream at the end of what was read, since another object may follow.</summary>
+    public void GiveBackUnread()
+    {
+        if (next < end && Stream.CanSeek)
+        {
+            Stream.Seek(next - end, SeekOrigin.Current);
+        }
+    }
+
     private void ReadAscii(Span<char> text)
     {
         for (; ; Fill())

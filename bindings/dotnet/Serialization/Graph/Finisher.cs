@@ -6,36 +6,46 @@ namespace MPI;
 /// Finishes the objects of a received graph, whose fields are all set. Each is finished after all that it refers to,
 /// so a constructor, a callback or a hash function sees only finished objects. A cycle has no such order. There all
 /// objects are built first, then their callbacks run, and a hash table is filled again whenever its keys have changed.
+/// An object may also change the keys of a table that it leads to, so the tables are checked once more at the end.
 /// </summary>
-internal sealed class Finisher
+/// <param name="runsCode">Whether any object of the graph has more to do than fill a table.</param>
+internal sealed class Finisher(bool runsCode)
 {
     // One round fills the tables and one finds them right. More are needed only if keys hash the contents of tables.
     private const int MostRounds = 32;
 
     private readonly List<Unfinished> members = [];
     private readonly List<UnfinishedTable> tables = [];
+    private readonly List<UnfinishedTable> earlierTables = [];
     private readonly Stack<Unfinished> ready = new();
 
-    public static void Finish(Digraph references, Func<int, Unfinished?> unfinishedAt)
+    public void Finish(Digraph references, Func<int, Unfinished?> unfinishedAt)
     {
-        var finisher = new Finisher();
         foreach (ArraySegment<int> component in references.Components())
         {
             foreach (int number in component)
             {
                 if (unfinishedAt(number) is { } member)
                 {
-                    finisher.members.Add(member);
+                    members.Add(member);
                 }
             }
-            if (finisher.members.Count > 0)
+            if (members.Count > 0)
             {
-                finisher.FinishMembers(isCycle: component.Count > 1);
+                FinishMembers(keysMayChange: runsCode || component.Count > 1);
             }
+        }
+        UnfinishedTable? restless = Settle(earlierTables, mustFill: true);
+        if ((earlierTables.Find(static table => table.Failure is not null) ?? restless) is { } wrong)
+        {
+            throw new SerializationException(
+                $"A {wrong.Instance.GetType()} cannot be filled. " +
+                (wrong.Failure?.Message ?? "The hash codes of its keys keep changing."),
+                wrong.Failure);
         }
     }
 
-    private void FinishMembers(bool isCycle)
+    private void FinishMembers(bool keysMayChange)
     {
         foreach (Unfinished member in members)
         {
@@ -45,9 +55,9 @@ internal sealed class Finisher
             }
             while (ready.TryPop(out Unfinished? next))
             {
-                next.Build(isCycle, ready);
+                next.Build(keysMayChange, ready);
             }
-            if (isCycle && member is UnfinishedTable { IsLate: false } table)
+            if (keysMayChange && member is UnfinishedTable { CanRefresh: true } table)
             {
                 tables.Add(table);
             }
@@ -61,17 +71,19 @@ internal sealed class Finisher
         members.RemoveAll(static member => member.IsLate || !member.Callbacks.FollowReading);
         if (members.Count > 0)
         {
-            Settle(keysAreFinal: false);
+            Settle(tables, mustFill: false);
             members.ForEach(static member => member.Callbacks.Deserialized(member.Instance));
-            Settle(keysAreFinal: false);
+            Settle(tables, mustFill: false);
             members.ForEach(static member => member.Callbacks.GraphDeserialized(member.Instance));
         }
-        Settle(keysAreFinal: true);
+        Settle(tables, mustFill: true);
+        earlierTables.AddRange(tables);
         members.Clear();
         tables.Clear();
     }
 
-    private void Settle(bool keysAreFinal)
+    /// <summary>Gives a table that still changed in the last round, if there is one.</summary>
+    private static UnfinishedTable? Settle(List<UnfinishedTable> tables, bool mustFill)
     {
         UnfinishedTable? changed = null;
         for (int round = 0; round == 0 || (changed is not null && round < MostRounds); round++)
@@ -79,15 +91,9 @@ internal sealed class Finisher
             changed = null;
             foreach (UnfinishedTable table in tables)
             {
-                changed = table.Refresh(keysAreFinal) ? table : changed;
+                changed = table.Refresh(mustFill) ? table : changed;
             }
         }
-        if (keysAreFinal && (tables.Find(static table => table.Failure is not null) ?? changed) is { } wrong)
-        {
-            throw new SerializationException(
-                $"A {wrong.Instance.GetType()} cannot be filled. " +
-                (wrong.Failure?.Message ?? "The hash codes of its keys keep changing."),
-                wrong.Failure);
-        }
+        return changed;
     }
 }

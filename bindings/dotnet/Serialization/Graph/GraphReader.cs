@@ -19,6 +19,7 @@ internal sealed class GraphReader
     private readonly object?[] root = new object?[1];
     private Unfinished? current;
     private bool hasUnfinished;
+    private bool runsCode;
     private bool readsKeys;
 
     public ByteReader Bytes { get; } = new();
@@ -92,9 +93,10 @@ internal sealed class GraphReader
             current = node.Unfinished;
             node.Body?.ReadBody(this, node.Value);
         }
+        Bytes.GiveBackUnread();
         if (hasUnfinished)
         {
-            Finisher.Finish(references, number => nodes[number].Unfinished);
+            new Finisher(runsCode).Finish(references, number => nodes[number].Unfinished);
         }
         return root[0];
     }
@@ -150,6 +152,7 @@ internal sealed class GraphReader
             object value = format.ReadHead(this);
             var unfinished = value as Unfinished;
             hasUnfinished |= unfinished is not null;
+            runsCode |= unfinished is not (null or UnfinishedTable { Callbacks.IsEmpty: true });
             nodes.Add(new(value, format.HasBody ? format : null, unfinished));
         }
         return nodes.Count - 1;
@@ -187,7 +190,7 @@ internal sealed class GraphReader
         nodes.Clear();
         types.Clear();
         references.Clear();
-        (root[0], current, hasUnfinished) = (null, null, false);
+        (root[0], current, hasUnfinished, runsCode) = (null, null, false, false);
         return true;
     }
 

@@ -9,7 +9,7 @@ namespace MPI;
 /// </summary>
 internal class Unfinished(object instance, Callbacks callbacks, bool isLate)
 {
-    private List<(Slot Slot, object Holder, nint Offset)>? places;
+    private Place? places;
     private List<Unfinished>? waiters;
 
     // The objects that must be built before this one, and one more until its turn has come.
@@ -26,7 +26,7 @@ internal class Unfinished(object instance, Callbacks callbacks, bool isLate)
     /// <summary>Whether it is empty until a constructor of the program has run.</summary>
     public virtual bool HasConstructor => false;
 
-    public void StoreLater(Slot slot, object holder, nint offset) => (places ??= []).Add((slot, holder, offset));
+    public void StoreLater(Slot slot, object holder, nint offset) => places = new(slot, holder, offset, places);
 
     public void WaitFor(Unfinished other)
     {
@@ -38,18 +38,18 @@ internal class Unfinished(object instance, Callbacks callbacks, bool isLate)
     public bool Release() => --awaited == 0;
 
     /// <summary>Builds it, and adds to <paramref name="ready"/> those that waited for nothing else.</summary>
-    public void Build(bool isInCycle, Stack<Unfinished> ready)
+    public void Build(bool keysMayChange, Stack<Unfinished> ready)
     {
-        Construct(isInCycle);
+        Construct(keysMayChange);
         IsBuilt = true;
         if (isLate)
         {
             callbacks.Deserialized(Instance);
             callbacks.GraphDeserialized(Instance);
             object? real = callbacks.RealObject(Instance);
-            foreach ((Slot slot, object holder, nint offset) in places!)
+            for (Place? place = places; place is not null; place = place.Next)
             {
-                slot.Store(ref Raw.Add(ref TypeLayout.StartOf(holder), offset), real);
+                place.Slot.Store(ref Raw.Add(ref TypeLayout.StartOf(place.Holder), place.Offset), real);
             }
         }
         for (int i = 0; i < waiters?.Count; i++)
@@ -62,9 +62,11 @@ internal class Unfinished(object instance, Callbacks callbacks, bool isLate)
     }
 
     /// <summary>Makes <see cref="Instance"/> from its contents. In a cycle, some of those are not finished.</summary>
-    protected virtual void Construct(bool isInCycle)
+    protected virtual void Construct(bool keysMayChange)
     {
     }
+
+    private sealed record Place(Slot Slot, object Holder, nint Offset, Place? Next);
 }
 
 /// <summary>A hash table, which is right only if its keys were finished when it was filled.</summary>
@@ -77,16 +79,32 @@ internal abstract class UnfinishedTable(object instance, Callbacks callbacks, bo
     /// <summary>Why the latest attempt to fill it failed, or null.</summary>
     public Exception? Failure { get; private set; }
 
+    /// <summary>A late one has been copied elsewhere, and numbers and strings cannot change.</summary>
+    public bool CanRefresh => !IsLate && !HasConstantHashes;
+
+    protected abstract bool HasConstantHashes { get; }
+
     /// <summary>Fills it anew, unless its keys' hash codes are as they were. Gives whether it did.</summary>
-    /// <param name="keysAreFinal">Whether no code that could change a key is still to run.</param>
-    public bool Refresh(bool keysAreFinal)
+    /// <param name="mustFill">Whether its keys have had their own constructors and callbacks.</param>
+    public bool Refresh(bool mustFill)
     {
         Failure = null;
         try
         {
+            if (filledWith is not null)
+            {
+                if (HashKeys(out _) == filledWith)
+                {
+                    return false;
+                }
+
+                // A callback may have added, removed or replaced entries since.
+                TakeEntries();
+            }
+
             // Many keys with one hash code have most likely yet to get their own, and would take quadratic time.
             int hashes = HashKeys(out bool allCollide);
-            if (hashes == filledWith || (allCollide && !keysAreFinal))
+            if (allCollide && !mustFill)
             {
                 return false;
             }
@@ -102,11 +120,11 @@ internal abstract class UnfinishedTable(object instance, Callbacks callbacks, bo
         }
     }
 
-    protected sealed override void Construct(bool isInCycle)
+    protected sealed override void Construct(bool keysMayChange)
     {
-        if (isInCycle && !IsLate)
+        if (keysMayChange && CanRefresh)
         {
-            Refresh(keysAreFinal: false);
+            Refresh(mustFill: false);
         }
         else
         {
@@ -115,6 +133,8 @@ internal abstract class UnfinishedTable(object instance, Callbacks callbacks, bo
     }
 
     protected abstract int HashKeys(out bool allCollide);
+
+    protected abstract void TakeEntries();
 
     protected abstract void Fill();
 }
