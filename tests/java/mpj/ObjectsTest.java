@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.*;
 
 import java.io.InvalidClassException;
+import java.io.InvalidObjectException;
 import java.io.NotSerializableException;
 import java.io.ObjectInputFilter;
 import java.io.Serializable;
@@ -42,7 +43,7 @@ class ObjectsTest extends World {
     private static final class Vertex implements Serializable {
         private static final long serialVersionUID = 1;
 
-        final Set<Vertex> edges = new HashSet<>();
+        Set<Vertex> edges = new HashSet<>();
         final Map<Vertex, String> labels = new LinkedHashMap<>();
         final String name;
 
@@ -199,6 +200,19 @@ class ObjectsTest extends World {
                 assertIterableEquals(sent[i].labels.keySet(), received[i].labels.keySet(), "seed " + seed);
             }
         }
+    }
+
+    @Test
+    void anImmutableSetThatMissesItsKeysIsAnError() {
+        Vertex[] sent = {new Vertex("a")};
+        sent[0].edges = Set.of(new Vertex("b"), new Vertex("c"), new Vertex("d"));
+        Vertex[] received = new Vertex[1];
+        passOn(sent, received);
+        assertEquals(received[0].edges, sent[0].edges);
+
+        sent[0].edges = Set.of(sent[0], new Vertex("b"), new Vertex("c"));
+        assertInstanceOf(InvalidObjectException.class,
+                         Checks.assertError(MPI.ERR_TYPE, () -> passOn(sent, received)).getCause());
     }
 
     @Test

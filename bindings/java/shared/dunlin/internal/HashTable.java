@@ -1,10 +1,12 @@
 package dunlin.internal;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Hashtable;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -19,6 +21,16 @@ record HashTable(Object table, Object[] keys, Object[] values) {
     static boolean isOne(Object object) {
         return object instanceof HashMap || object instanceof HashSet || object instanceof Hashtable
             || object instanceof ConcurrentHashMap;
+    }
+
+    /** Whether it is one that {@code Set.of} or {@code Map.of} gives, which cannot be mended. */
+    static boolean isImmutable(Object object) {
+        return object.getClass().getName().startsWith("java.util.ImmutableCollections$")
+            && (object instanceof Set || object instanceof Map);
+    }
+
+    static boolean findsItsKeys(Object table) {
+        return keysOf(table).containsAll(keysOf(table));
     }
 
     static int sizeOf(Object table) {
@@ -38,7 +50,7 @@ record HashTable(Object table, Object[] keys, Object[] values) {
 
     @SuppressWarnings("unchecked") // The entries are those that the table had.
     void mend() {
-        if (isWhole()) {
+        if (keysOf(table).containsAll(Arrays.asList(keys))) {
             return;
         }
         keysOf(table).clear();
@@ -49,16 +61,6 @@ record HashTable(Object table, Object[] keys, Object[] values) {
                 ((Collection<Object>) table).add(keys[i]);
             }
         }
-    }
-
-    private boolean isWhole() {
-        Collection<?> present = keysOf(table);
-        for (Object key : keys) {
-            if (!present.contains(key)) {
-                return false;
-            }
-        }
-        return true;
     }
 
     private static HashTable ofMap(Map<?, ?> map) {

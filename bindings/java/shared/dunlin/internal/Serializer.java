@@ -3,6 +3,7 @@ package dunlin.internal;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
@@ -56,6 +57,7 @@ public final class Serializer {
         try (Input stream = new Input(message, classes)) {
             Object[] objects = stream.readAll();
             stream.mendTables();
+            stream.checkImmutableTables();
             return objects;
         }
     }
@@ -98,6 +100,7 @@ public final class Serializer {
     private static final class Input extends ObjectInputStream {
         private final ProgramClasses classes;
         private final Map<Object, Integer> sizesWhenRead = new IdentityHashMap<>(2);
+        private final List<Object> immutableTables = new ArrayList<>();
 
         Input(byte[] message, ProgramClasses classes) throws IOException {
             super(new ByteArrayInputStream(message));
@@ -129,10 +132,19 @@ public final class Serializer {
             }
         }
 
+        void checkImmutableTables() throws InvalidObjectException {
+            if (!immutableTables.stream().allMatch(HashTable::findsItsKeys)) {
+                throw new InvalidObjectException("a Set.of or Map.of was filled before its keys were whole, "
+                                                 + "as in a cycle; use a HashSet or HashMap there");
+            }
+        }
+
         @Override
         protected Object resolveObject(Object object) {
             if (HashTable.isOne(object)) {
                 sizesWhenRead.put(object, HashTable.sizeOf(object));
+            } else if (object != null && HashTable.isImmutable(object)) {
+                immutableTables.add(object);
             }
             return object;
         }
