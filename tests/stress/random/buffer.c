@@ -14,6 +14,12 @@ buffer buffer_new(shape shape, int count)
     return result;
 }
 
+buffer buffer_holding(random_state *random, int width, int size)
+{
+    shape shape = shape_dividing(random, width, size / width);
+    return buffer_new(shape, size / shape.size);
+}
+
 void buffer_free(buffer *buffer)
 {
     shape_free(&buffer->shape);

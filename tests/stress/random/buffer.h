@@ -39,7 +39,12 @@ typedef struct {
 
 /* Takes over the shape. */
 buffer buffer_new(shape, int count);
+/* With a random type, and room for just `size` bytes. */
+buffer buffer_holding(random_state *, int width, int size);
 void buffer_free(buffer *);
+
+/* As three arguments of a call. */
+#define DATA(buffer) (buffer).origin, (buffer).count, (buffer).shape.type
 
 /* These two lay `size` packed bytes out from an item on: as MPI will find them, and as it must leave them. */
 void buffer_load(buffer *, int item, const void *packed, size_t size);

@@ -36,8 +36,7 @@ message message_draw(actor *actor, const team *team, int most_size)
 operation *message_prepare_send(actor *actor, const message *message)
 {
     operation *send = operation_new(actor, "a send");
-    shape shape = shape_dividing(&actor->whim, message->width, message->size / message->width);
-    send->sent = buffer_new(shape, message->size / shape.size);
+    send->sent = buffer_holding(&actor->whim, message->width, message->size);
     buffer_load_contents(&send->sent, 0, message->key, message->size);
     return send;
 }
@@ -46,8 +45,7 @@ operation *message_prepare_receive(actor *actor, const team *team, const message
 {
     operation *receive = operation_new(actor, "a receive");
     int room = message->size / message->width + one_in(&actor->whim, 3) * random_between(&actor->whim, 1, 40);
-    shape shape = shape_dividing(&actor->whim, message->width, room);
-    receive->received = buffer_new(shape, room * message->width / shape.size);
+    receive->received = buffer_holding(&actor->whim, message->width, room * message->width);
     buffer_expect_contents(&receive->received, 0, message->key, message->size);
     receive->has_status = true;
     receive->source = team_peer(team, message->from);
