@@ -5,10 +5,12 @@
 #include "random/stress.h"
 
 #include <limits.h>
+#include <time.h>
 
 enum { STEPS_IN_A_ROUND = 40, SHORTEST_WATCHED_RUN = 60 };
 
 int world_rank, largest_size;
+char file_prefix[32];
 
 static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096;
 
@@ -64,6 +66,8 @@ int main(int count, char **words)
     if (size > MOST_RANKS)
         fail("%d ranks are more than this test's %d", size, MOST_RANKS);
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+    snprintf(file_prefix, sizeof file_prefix, "stress-%x-%lx", (unsigned)getpid(), (unsigned long)time(NULL));
+    MPI_Bcast(file_prefix, sizeof file_prefix, MPI_CHAR, 0, MPI_COMM_WORLD);
 
     double start = MPI_Wtime(), elapsed = 0;
     long done = 0;
@@ -78,7 +82,8 @@ int main(int count, char **words)
     }
     memory_require_no_growth();
 
-    MPI_Finalize();
+    note_round(first + done);
+    run_ending(mix(~seed, first + done));
     if (world_rank == 0)
         printf("Seed %ld: %ld rounds passed on %d ranks\n", seed, done, size);
     return 0;

@@ -13,6 +13,12 @@ uint64_t mix(uint64_t first, uint64_t second)
     return random_next(&random);
 }
 
+void come_late(actor *actor, int chances)
+{
+    if (one_in(&actor->whim, chances))
+        usleep(random_between(&actor->whim, 0, 2000));
+}
+
 int draw_width(random_state *random)
 {
     return 1 << random_between(random, 0, 3);

@@ -94,6 +94,7 @@ void failures_watch(uint64_t seed)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     MPI_Errhandler_free(&handler);
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
 
     const int numbers[] = {SIGALRM, SIGTERM, SIGABRT, SIGSEGV, SIGBUS};
     for (int i = 0; i < COUNT(numbers); i++)

@@ -4,16 +4,27 @@
 #include <pthread.h>
 
 /* Which steps a thread may take: only one of those that share a communicator may call its collectives, and
- * none may use wildcards. */
-typedef enum { MESSAGES = 2, COLLECTIVES = 4, EVERYTHING = 6 } freedom;
+ * none may use wildcards. A session makes MPI ready for threads, which would take a run without any off its
+ * fast paths. */
+typedef enum { MESSAGES = 2, COLLECTIVES = 4, ALL_BUT_SESSIONS = 11, EVERYTHING = 12 } freedom;
 
 static const struct {
     const char *name;
-    void (*take)(actor *, team *);
+    step_function *take;
     int weight;
 } steps[] = {
-    {"exchange", step_exchange, 6},     {"shift", step_shift, 2},         {"moves", step_moves, 5},
-    {"reductions", step_reductions, 4}, {"wildcards", step_wildcards, 2}, {"new team", step_new_team, 3},
+    {"exchange", step_exchange, 12},
+    {"shift", step_shift, 4},
+    {"moves", step_moves, 10},
+    {"reductions", step_reductions, 8},
+    {"wildcards", step_wildcards, 4},
+    {"new team", step_new_team, 6},
+    {"late constructor", step_late_constructor, 1},
+    {"window", step_window, 5},
+    {"file", step_file, 2},
+    {"buffer", step_buffer, 1},
+    {"disconnect", step_disconnect, 2},
+    {"session", step_session, 3},
 };
 
 typedef struct {
@@ -37,11 +48,10 @@ static int draw_step(random_state *plan, freedom freedom)
 static void take_step(actor *actor, const role *role)
 {
     int step = draw_step(&actor->plan, role->freedom);
-    bool is_first = role->freedom != EVERYTHING || one_in(&actor->plan, 4);
+    bool is_first = role->freedom < ALL_BUT_SESSIONS || one_in(&actor->plan, 4);
     team *team = &actor->teams[is_first ? 0 : random_between(&actor->plan, 1, TEAMS - 1)];
     note_step(role->thread, actor->step, steps[step].name);
-    if (one_in(&actor->whim, 50)) /* long enough for the others to fall asleep */
-        usleep(random_between(&actor->whim, 0, 2000));
+    come_late(actor, 50);
     if (team->comm != MPI_COMM_NULL || steps[step].take == step_new_team)
         steps[step].take(actor, team);
     operations_settle(actor, one_in(&actor->whim, 2) ? 0 : random_between(&actor->whim, 0, 30));
@@ -63,7 +73,7 @@ static void *play(void *argument)
     } else {
         note_step(role->thread, 0, "first teams");
         actor.plan.seed = mix(role->seed, role->thread);
-        for (int i = 0; i < TEAMS && role->freedom == EVERYTHING; i++)
+        for (int i = 0; i < TEAMS && role->freedom >= ALL_BUT_SESSIONS; i++)
             step_new_team(&actor, &actor.teams[0]);
         for (actor.step = 1; actor.step <= role->steps; actor.step++) {
             actor.plan.seed = mix(mix(role->seed, role->thread), actor.step);
@@ -107,7 +117,8 @@ static void play_in_threads(const role *whole, arrangement arrangement)
 
 void run_round(uint64_t seed, int step_count, int threads)
 {
-    role whole = {seed, team_of_world(), step_count, .threads = threads, .freedom = EVERYTHING};
+    role whole = {seed, team_of_world(), step_count, .threads = threads,
+                  .freedom = threads > 0 ? EVERYTHING : ALL_BUT_SESSIONS};
     if (threads > 0)
         whole.steps = step_count / (2 * threads) + 1;
     play(&whole);

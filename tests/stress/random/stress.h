@@ -4,6 +4,8 @@
  * All ranks draw the same `plan` for a step, and draw from `whim` what a rank may decide alone: its
  * datatypes, which call it uses, and when it completes a request.
  *
+ * The run ends with a random way to finalize, with work still under way.
+ *
  * No program can deadlock, since a rank waits only for what all ranks start in the same step or before it. */
 #pragma once
 
@@ -46,11 +48,15 @@ typedef struct {
     int pending_count;
 } actor;
 
+typedef void step_function(actor *, team *);
+
 typedef enum { BLOCKING, NONBLOCKING, PERSISTENT } form;
 
 /* ---- ../random_programs.c ---- */
 
 extern int world_rank, largest_size;
+/* With which the names of this job's files begin. */
+extern char file_prefix[32];
 
 /* ---- steps.c ---- */
 
@@ -87,6 +93,8 @@ void memory_require_no_growth(void);
 
 bool one_in(random_state *, int chances);
 uint64_t mix(uint64_t first, uint64_t second);
+/* Sleeps, once in so many calls, for long enough that the other ranks run ahead or fall asleep. */
+void come_late(actor *, int chances);
 int draw_width(random_state *);
 /* Up to `most` bytes: mostly few, and often beside a power of two, where protocols change. */
 int draw_size(random_state *, int most);
@@ -115,6 +123,42 @@ void step_wildcards(actor *, team *);
 void step_moves(actor *, team *);
 void step_reductions(actor *, team *);
 void step_new_team(actor *, team *);
+void step_late_constructor(actor *, team *);
+void step_window(actor *, team *);
+void step_file(actor *, team *);
+void step_buffer(actor *, team *);
+void step_disconnect(actor *, team *);
+void step_session(actor *, team *);
+
+/* ---- endings.c ---- */
+
+/* Ends MPI. */
+void run_ending(uint64_t seed);
+
+/* ---- leftovers.c ---- */
+
+typedef struct leftovers leftovers;
+
+/* What the buffer for buffered sends is attached to. */
+typedef struct {
+    enum { PROCESS, COMMUNICATOR, SESSION } kind;
+    MPI_Session session;
+} holder;
+
+/* Attaches a buffer and starts the messages. Also finishes every operation that is pending. */
+leftovers *leftovers_start(actor *, const team *, holder, bool frees_requests);
+/* Calls no MPI function. */
+void leftovers_check(leftovers *);
+
+/* ---- windows.c ---- */
+
+typedef struct window window;
+
+window *window_open(actor *, const team *);
+/* Starts a last epoch with locks, which it may leave open. Finalize next. */
+void window_abandon(actor *, window *);
+/* Calls no MPI function. */
+void window_check_abandoned(actor *, window *);
 
 /* ---- messages.c ---- */
 

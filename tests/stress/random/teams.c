@@ -189,3 +189,47 @@ void step_new_team(actor *actor, team *parent)
     team_free(replaced);
     *replaced = made;
 }
+
+static MPI_Comm construct(actor *actor, const team *parent)
+{
+    MPI_Comm made;
+    switch (random_between(&actor->plan, 0, parent->is_inter ? 1 : 4)) {
+    case 0:
+        MPI_Comm_dup(parent->comm, &made);
+        break;
+    case 1:
+        MPI_Comm_split(parent->comm, 0, 0, &made);
+        break;
+    case 2:
+        MPI_Comm_split_type(parent->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &made);
+        break;
+    case 3:
+        MPI_Cart_create(parent->comm, 1, &parent->size, &(int){0}, false, &made);
+        break;
+    default:
+        MPI_Dist_graph_create_adjacent(parent->comm, 0, NULL, MPI_UNWEIGHTED, 0, NULL, MPI_UNWEIGHTED,
+                                       MPI_INFO_NULL, false, &made);
+    }
+    return made;
+}
+
+/* What a rank sends after a blocking constructor cannot arrive before another rank has entered it. */
+void step_late_constructor(actor *actor, team *parent)
+{
+    team team = team_duplicate(parent);
+    message message = message_draw(actor, &team, 1);
+    if (message.to == world_rank) {
+        int is_there;
+        come_late(actor, 1);
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, team.comm, &is_there, MPI_STATUS_IGNORE);
+        if (is_there)
+            fail("rank %d has left a constructor that this rank has not entered", message.from);
+    }
+    MPI_Comm made = construct(actor, &team);
+    if (message.from == world_rank)
+        MPI_Bsend(NULL, 0, MPI_BYTE, team_peer(&team, message.to), 0, team.comm);
+    if (message.to == world_rank)
+        MPI_Recv(NULL, 0, MPI_BYTE, team_peer(&team, message.from), 0, team.comm, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&made);
+    team_free(&team);
+}
