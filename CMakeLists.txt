@@ -36,7 +36,7 @@ endfunction()
 
 # The engine: all of MPI's behaviour, under dn_ names.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER engine_sources EXCLUDE REGEX "/src/face/")
+list(FILTER engine_sources EXCLUDE REGEX "/src/abi/")
 find_path(FABRIC_INCLUDE_DIR rdma/fabric.h)
 if(FABRIC_INCLUDE_DIR)
     target_include_directories(internal SYSTEM INTERFACE ${FABRIC_INCLUDE_DIR})
@@ -56,23 +56,23 @@ if(NOT DUNLIN_SANITIZE)
     set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()
 
-# The face: the standard ABI over the engine.
-file(GLOB face_sources CONFIGURE_DEPENDS src/face/*.c src/face/standard/*.c)
-add_shared_library(mpi_abi ${face_sources} ${GENERATED_SOURCES})
+# The standard ABI over the engine.
+file(GLOB abi_sources CONFIGURE_DEPENDS src/abi/*.c src/abi/standard/*.c)
+add_shared_library(mpi_abi ${abi_sources} ${GENERATED_SOURCES})
 # Its fast paths are inline already, and link-time optimisation would make the weak MPI_ symbols strong.
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1 INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
-target_include_directories(mpi_abi PRIVATE src/face/standard ${GENERATED_DIR}/standard)
+target_include_directories(mpi_abi PRIVATE src/abi/standard ${GENERATED_DIR}/standard)
 target_link_libraries(mpi_abi PRIVATE dunlin)
 # Joining two arguments in a vector takes more instructions than storing them.
-set(FACE_COMPILE_FLAGS -fno-tree-slp-vectorize)
-target_compile_options(mpi_abi PRIVATE ${FACE_COMPILE_FLAGS})
-include(cmake/Faces.cmake)
+set(ABI_COMPILE_FLAGS -fno-tree-slp-vectorize)
+target_compile_options(mpi_abi PRIVATE ${ABI_COMPILE_FLAGS})
+include(cmake/Abis.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
-file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c src/insight/source.c
-    src/insight/deadlock/report.c)
+file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c src/tools/source.c
+    src/tools/deadlock/report.c)
 add_library(plumbing STATIC ${plumbing_sources})
 target_link_libraries(plumbing PUBLIC internal)
 add_executable(mpiexec ${launcher_sources})

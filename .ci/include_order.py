@@ -18,9 +18,9 @@ LAYERS = [
     "comm",
     "rma",
     "io",
-    "insight",
+    "tools",
     "runtime",
-    "face",
+    "abi",
 ]
 
 

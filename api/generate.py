@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from generator import abis, face, foreign, header, table, values
+from generator import abis, entries, foreign, header, table, values
 
 
 def update(path: Path, text: str) -> None:
@@ -30,7 +30,7 @@ def main() -> None:
 
     update(output / "include" / "mpi.h", header.write(api, standard))
     update(output / "private_constants.h", values.write_private(private))
-    update(output / "standard_entries.h", face.write_shared(api))
+    update(output / "standard_entries.h", entries.write_shared(api))
     update(output / "foreign_entries.c", foreign.write(api))
     for abi in (standard, *others):
         update(output / abi.name / "values.h", values.write_header(abi, engine))
@@ -38,7 +38,7 @@ def main() -> None:
         update(output / abi.name / "include" / "mpi.h", header.write(api, abi))
         update(output / abi.name / "objects.c", values.write_objects(abi, engine))
     for chapter in api.chapters:
-        update(output / "standard" / f"{chapter.name}.c", face.write(chapter))
+        update(output / "standard" / f"{chapter.name}.c", entries.write(chapter))
 
 
 if __name__ == "__main__":

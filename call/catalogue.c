@@ -1,14 +1,14 @@
 /* call/catalogue.c: reading and searching the list of the servers' methods. */
 #include "catalogue.h"
 
-#include "letter.h"
+#include "header.h"
 
 #include <stdlib.h>
 
 /* Not tolower, which follows each process's locale. */
-static int lower(char letter)
+static int lower(char header)
 {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+    return header >= 'A' && header <= 'Z' ? header - 'A' + 'a' : (unsigned char)header;
 }
 
 int dn_name_compare(const char *left, const char *right)
@@ -23,7 +23,7 @@ bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue)
     dn_bytes entries = {0};
     *catalogue = (dn_catalogue){0};
     while (bytes.size > 0) {
-        dn_entry entry;
+        dn_catalogue_entry entry;
         size_t count = catalogue->count;
         if (!dn_take_string(&bytes, &entry.name) || !dn_take_string(&bytes, &entry.signature) ||
             count == DN_NO_METHOD ||
@@ -37,14 +37,15 @@ bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue)
 
 static int compare_with_entry(const void *name, const void *entry)
 {
-    return dn_name_compare(name, ((const dn_entry *)entry)->name);
+    return dn_name_compare(name, ((const dn_catalogue_entry *)entry)->name);
 }
 
-const dn_entry *dn_catalogue_find(const dn_catalogue *catalogue, const char *name)
+const dn_catalogue_entry *dn_catalogue_find(const dn_catalogue *catalogue, const char *name)
 {
     if (catalogue->count == 0)
         return NULL;
-    return bsearch(name, catalogue->entries, catalogue->count, sizeof(dn_entry), compare_with_entry);
+    return bsearch(name, catalogue->entries, catalogue->count, sizeof(dn_catalogue_entry),
+                   compare_with_entry);
 }
 
 static bool skip(const char **text, const char *word)

@@ -10,21 +10,21 @@
 
 typedef struct {
     const char *name, *signature;
-} dn_entry;
+} dn_catalogue_entry;
 
 /* Its entries point into the bytes that it was parsed from. */
 typedef struct {
-    dn_entry *entries;
+    dn_catalogue_entry *entries;
     size_t count;
 } dn_catalogue;
 
-/* As strcmp, but blind to the case of ASCII letters, since each language spells names its own way. */
+/* As strcmp, but blind to the case of ASCII headers, since each language spells names its own way. */
 int dn_name_compare(const char *left, const char *right);
 
 /* False if the bytes are malformed. Either way the caller frees `entries`. */
 bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue);
 
-const dn_entry *dn_catalogue_find(const dn_catalogue *catalogue, const char *name);
+const dn_catalogue_entry *dn_catalogue_find(const dn_catalogue *catalogue, const char *name);
 
 /* Whether they are equal, but for "any" where the other has "gather", "reduce" or "scan". */
 bool dn_signatures_agree(const char *left, const char *right);

@@ -11,7 +11,7 @@ struct dunlin_client {
     dn_link link;
     dn_bytes catalogue_bytes;
     dn_catalogue catalogue;
-    dn_draft draft;
+    dn_header_draft draft;
     dn_mail mail; /* of a blocking call */
     dunlin_proxy *proxies;
     dunlin_pending *oldest, *newest; /* those whose answers have not arrived; answers come in this order */
@@ -81,7 +81,7 @@ dunlin_failure *dunlin_bind(dunlin_client *client, const dunlin_service *service
         return failure;
     uint32_t *numbers = dn_allocate((size_t)service->method_count, sizeof *numbers);
     for (int i = 0; i < service->method_count; i++) {
-        const dn_entry *entry = dn_catalogue_find(&client->catalogue, dn_method_name(&methods[i]));
+        const dn_catalogue_entry *entry = dn_catalogue_find(&client->catalogue, dn_method_name(&methods[i]));
         bool fits = entry && dn_signatures_agree(entry->signature, dn_method_signature(&methods[i]));
         numbers[i] = fits ? (uint32_t)(entry - client->catalogue.entries) : DN_NO_METHOD;
     }
@@ -104,7 +104,7 @@ static dunlin_failure *why_uncallable(const dunlin_proxy *proxy, int index)
         return dn_failure(DUNLIN_UNKNOWN_METHOD, "there is no method %d in a service of %d methods", index,
                           proxy->method_count);
     const dn_catalogue *catalogue = &proxy->client->catalogue;
-    const dn_entry *entry = dn_catalogue_find(catalogue, dn_method_name(method));
+    const dn_catalogue_entry *entry = dn_catalogue_find(catalogue, dn_method_name(method));
     if (entry)
         return dn_failure(DUNLIN_WRONG_SIGNATURE, "the client declares %s, but the servers declare %s",
                           dn_method_signature(method), entry->signature);
@@ -122,14 +122,15 @@ static dunlin_failure *at_this_client(const dunlin_client *client, const dn_meth
                                       dunlin_failure *failure)
 {
     return dn_failure_at(
-        (dn_origin){DUNLIN_CLIENT, client->link.address.rank, method ? dn_method_name(method) : ""}, failure);
+        (dn_failure_origin){DUNLIN_CLIENT, client->link.address.rank, method ? dn_method_name(method) : ""},
+        failure);
 }
 
 DN_INLINE void send_call(dunlin_proxy *proxy, int index, const dunlin_value *arguments, unsigned flags)
 {
     dunlin_client *client = proxy->client;
     dn_link *link = &client->link;
-    dn_draft *draft = &client->draft;
+    dn_header_draft *draft = &client->draft;
     if (dn_link_is_busy(link))
         dn_link_tidy(link, true);
 
@@ -142,13 +143,13 @@ DN_INLINE void send_call(dunlin_proxy *proxy, int index, const dunlin_value *arg
     if (dn_unlikely(failure))
         dn_draft_failures(draft, dn_head(flags | DN_FAILED, number), at_this_client(client, method, failure));
 
-    if (draft->has_parcels)
-        dn_link_post_parcels(link, draft);
+    if (draft->has_payloads)
+        dn_link_post_payloads(link, draft);
     if (flags & DN_BLOCKED) {
-        dn_link_send(link, &draft->letter, DN_HUB);
+        dn_link_send(link, &draft->header, DN_HUB);
     } else {
-        dn_link_post(link, &draft->letter, DN_HUB);
-        dn_link_keep(link, &draft->letter);
+        dn_link_post(link, &draft->header, DN_HUB);
+        dn_link_keep(link, &draft->header);
     }
 }
 
@@ -173,7 +174,7 @@ DN_INLINE void await_bundle(dunlin_client *client)
 
 static dunlin_failure *failures_in(const dunlin_client *client, const dn_mail *mail)
 {
-    dunlin_failure *list = dn_bundle_failures(mail->letters, client->link.address.senders, DUNLIN_SERVER);
+    dunlin_failure *list = dn_bundle_failures(mail->headers, client->link.address.senders, DUNLIN_SERVER);
     return list ? list
                 : dn_failure(DUNLIN_BAD_PROTOCOL, "the servers answered with neither results nor a reason");
 }
@@ -183,7 +184,7 @@ static dunlin_failure *read_answer(const dunlin_client *client, dn_mail *mail, c
 {
     if (dn_unlikely(mail->flags & (DN_FAILED | DN_STOP | DN_MALFORMED) || !method))
         return failures_in(client, mail);
-    dunlin_failure *failure = dn_combine(mail->letters, &client->link.address, &method->results, results);
+    dunlin_failure *failure = dn_combine(mail->headers, &client->link.address, &method->results, results);
     return dn_unlikely(failure) ? at_this_client(client, method, failure) : NULL;
 }
 
@@ -208,7 +209,7 @@ dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value 
         return NULL;
     }
     dn_mail_parse(mail, &client->link);
-    dn_mail_receive_parcels(mail, &client->link, true);
+    dn_mail_receive_payloads(mail, &client->link, true);
     dn_link_tidy(&client->link, false);
     return read_answer(client, mail, declared, results);
 }
@@ -249,11 +250,11 @@ dunlin_failure *dunlin_wait(dunlin_pending *pending, dunlin_received *results)
 dunlin_failure *dunlin_stop(dunlin_client *client)
 {
     dn_draft_failures(&client->draft, dn_head(DN_STOP | DN_WAITS | DN_BLOCKED, DN_NO_METHOD), NULL);
-    dn_link_send(&client->link, &client->draft.letter, DN_HUB);
+    dn_link_send(&client->link, &client->draft.header, DN_HUB);
     await_bundle(client);
     dn_mail_parse(&client->mail, &client->link);
     dunlin_failure *failure =
-        dn_bundle_failures(client->mail.letters, client->link.address.senders, DUNLIN_SERVER);
+        dn_bundle_failures(client->mail.headers, client->link.address.senders, DUNLIN_SERVER);
     dn_link_close(&client->link);
     release(client);
     return failure;

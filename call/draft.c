@@ -1,4 +1,4 @@
-/* call/draft.c: writing letters. letter.h gives their form. */
+/* call/draft.c: writing headers. header.h gives their form. */
 #include "draft.h"
 
 #include <stdlib.h>
@@ -93,65 +93,65 @@ static void write_one(dn_bytes *bytes, const dn_parameter *parameter, const void
     dn_pack(parameter, data, first, count, bytes);
 }
 
-static void write_scatter(dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
+static void write_scatter(dn_header_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
 {
     MPI_Count first = 0;
     for (int receiver = 0; receiver < draft->receivers; receiver++) {
         MPI_Count count = value->counts ? value->counts[receiver] : parameter->count;
-        write_one(&draft->parcels[receiver], parameter, value->data, first, count);
+        write_one(&draft->payloads[receiver], parameter, value->data, first, count);
         first += count;
     }
 }
 
-static void write_block(dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
+static void write_block(dn_header_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
 {
-    dn_block block = {value->first, value->count, value->total};
-    dn_bytes_add_number(&draft->letter, (uint64_t)block.first);
-    dn_bytes_add_number(&draft->letter, (uint64_t)block.count);
-    dn_bytes_add_number(&draft->letter, (uint64_t)block.total);
+    dn_array_block block = {value->first, value->count, value->total};
+    dn_bytes_add_number(&draft->header, (uint64_t)block.first);
+    dn_bytes_add_number(&draft->header, (uint64_t)block.count);
+    dn_bytes_add_number(&draft->header, (uint64_t)block.total);
     for (int receiver = 0; receiver < draft->receivers; receiver++) {
-        dn_block share = dn_block_share(block, receiver, draft->receivers);
-        dn_pack(parameter, value->data, share.first - block.first, share.count, &draft->parcels[receiver]);
+        dn_array_block share = dn_block_share(block, receiver, draft->receivers);
+        dn_pack(parameter, value->data, share.first - block.first, share.count, &draft->payloads[receiver]);
     }
 }
 
-static void begin_parcels(dn_draft *draft)
+static void begin_payloads(dn_header_draft *draft)
 {
-    if (!draft->parcels)
-        draft->parcels = dn_allocate((size_t)draft->receivers, sizeof *draft->parcels);
+    if (!draft->payloads)
+        draft->payloads = dn_allocate((size_t)draft->receivers, sizeof *draft->payloads);
     for (int receiver = 0; receiver < draft->receivers; receiver++)
-        draft->parcels[receiver].size = 0;
+        draft->payloads[receiver].size = 0;
 }
 
-static void list_parcels(dn_draft *draft, bool has_array)
+static void list_payloads(dn_header_draft *draft, bool has_array)
 {
-    dn_bytes *letter = &draft->letter;
-    size_t values_size = letter->size - DN_HEAD_SIZE, total = 0;
+    dn_bytes *header = &draft->header;
+    size_t values_size = header->size - DN_HEAD_SIZE, total = 0;
     for (int receiver = 0; receiver < draft->receivers; receiver++)
-        total += draft->parcels[receiver].size;
-    draft->has_parcels = has_array || total > MOST_ENCLOSED;
-    letter->data[0] |= draft->has_parcels ? DN_PARCELS : DN_PARCELS | DN_ENCLOSED;
+        total += draft->payloads[receiver].size;
+    draft->has_payloads = has_array || total > MOST_ENCLOSED;
+    header->data[0] |= draft->has_payloads ? DN_PAYLOADS : DN_PAYLOADS | DN_ENCLOSED;
 
     for (int receiver = 0; receiver < draft->receivers; receiver++) {
-        const dn_bytes *parcel = &draft->parcels[receiver];
-        if (parcel->size == 0)
+        const dn_bytes *payload = &draft->payloads[receiver];
+        if (payload->size == 0)
             continue;
-        dn_bytes_add_number(letter, (uint64_t)receiver);
-        dn_bytes_add_number(letter, parcel->size);
-        if (!draft->has_parcels)
-            dn_bytes_add(letter, parcel->data, parcel->size);
+        dn_bytes_add_number(header, (uint64_t)receiver);
+        dn_bytes_add_number(header, payload->size);
+        if (!draft->has_payloads)
+            dn_bytes_add(header, payload->data, payload->size);
     }
-    dn_word_store(dn_bytes_extend(letter, DN_SIZE_WIDTH), values_size, DN_SIZE_WIDTH);
+    dn_word_store(dn_bytes_extend(header, DN_SIZE_WIDTH), values_size, DN_SIZE_WIDTH);
 }
 
-static void begin(dn_draft *draft, uint32_t head)
+static void begin(dn_header_draft *draft, uint32_t head)
 {
-    draft->has_parcels = false;
-    draft->letter.size = 0;
-    dn_head_write(&draft->letter, head);
+    draft->has_payloads = false;
+    draft->header.size = 0;
+    dn_head_write(&draft->header, head);
 }
 
-dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
+dunlin_failure *dn_draft_any_values(dn_header_draft *draft, uint32_t head, const dn_parameters *parameters,
                                     const dunlin_value *values)
 {
     begin(draft, head);
@@ -164,34 +164,34 @@ dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_par
         has_array |= values[i].form == DUNLIN_BLOCK;
     }
     if (scatters)
-        begin_parcels(draft);
+        begin_payloads(draft);
     for (int i = 0; i < parameters->count; i++) {
         const dn_parameter *parameter = &parameters->items[i];
         const dunlin_value *value = &values[i];
         if (scatters)
-            dn_bytes_add_number(&draft->letter, value->form != DUNLIN_ONE);
+            dn_bytes_add_number(&draft->header, value->form != DUNLIN_ONE);
         if (value->form == DUNLIN_ONE)
-            write_one(&draft->letter, parameter, value->data, 0, count_of_one(parameter, value));
+            write_one(&draft->header, parameter, value->data, 0, count_of_one(parameter, value));
         else if (value->form == DUNLIN_EACH)
             write_scatter(draft, parameter, value);
         else
             write_block(draft, parameter, value);
     }
     if (scatters)
-        list_parcels(draft, has_array);
+        list_payloads(draft, has_array);
     return NULL;
 }
 
-void dn_draft_failures(dn_draft *draft, uint32_t head, dunlin_failure *list)
+void dn_draft_failures(dn_header_draft *draft, uint32_t head, dunlin_failure *list)
 {
     begin(draft, head);
-    dn_failure_write(&draft->letter, list);
+    dn_failure_write(&draft->header, list);
 }
 
-void dn_draft_free(dn_draft *draft)
+void dn_draft_free(dn_header_draft *draft)
 {
-    for (int receiver = 0; draft->parcels && receiver < draft->receivers; receiver++)
-        dn_bytes_free(&draft->parcels[receiver]);
-    free(draft->parcels);
-    dn_bytes_free(&draft->letter);
+    for (int receiver = 0; draft->payloads && receiver < draft->receivers; receiver++)
+        dn_bytes_free(&draft->payloads[receiver]);
+    free(draft->payloads);
+    dn_bytes_free(&draft->header);
 }

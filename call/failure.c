@@ -8,7 +8,7 @@
 
 enum { MESSAGE_ROOM = 8192 };
 
-static dunlin_failure *make(dunlin_cause cause, dn_origin origin, bool earlier, const char *message)
+static dunlin_failure *make(dunlin_cause cause, dn_failure_origin origin, bool earlier, const char *message)
 {
     dn_bytes bytes = {0};
     dn_bytes_extend(&bytes, sizeof(dunlin_failure));
@@ -41,7 +41,7 @@ static dunlin_failure *make_formatted(dunlin_cause cause, const char *format, va
 {
     char message[MESSAGE_ROOM] = "";
     vsnprintf(message, sizeof message, format, values);
-    return make(cause, (dn_origin){.rank = -1, .method = ""}, false, message);
+    return make(cause, (dn_failure_origin){.rank = -1, .method = ""}, false, message);
 }
 
 dunlin_failure *dunlin_fail(const char *format, ...)
@@ -75,7 +75,7 @@ void dunlin_failure_free(dunlin_failure *failure)
     }
 }
 
-dunlin_failure *dn_failure_at(dn_origin origin, dunlin_failure *list)
+dunlin_failure *dn_failure_at(dn_failure_origin origin, dunlin_failure *list)
 {
     dunlin_failure *placed = NULL, **end = &placed;
     for (const dunlin_failure *old = list; old; old = old->next, end = &(*end)->next)
@@ -88,7 +88,7 @@ dunlin_failure *dn_failure_postpone(dunlin_failure *list)
 {
     dunlin_failure *postponed = NULL, **end = &postponed;
     for (const dunlin_failure *old = list; old; old = old->next, end = &(*end)->next)
-        *end = make(old->cause, (dn_origin){old->side, old->rank, old->method}, true, old->message);
+        *end = make(old->cause, (dn_failure_origin){old->side, old->rank, old->method}, true, old->message);
     dunlin_failure_free(list);
     return postponed;
 }
@@ -124,7 +124,8 @@ static dunlin_failure *read_one(dn_cursor *bytes)
         !dn_take_number(bytes, 1, &earlier) || !dn_take_string(bytes, &method) ||
         !dn_take_string(bytes, &message))
         return NULL;
-    return make((dunlin_cause)cause, (dn_origin){(dunlin_side)side, (int)rank - 1, method}, earlier, message);
+    return make((dunlin_cause)cause, (dn_failure_origin){(dunlin_side)side, (int)rank - 1, method}, earlier,
+                message);
 }
 
 bool dn_failure_read(dn_cursor bytes, dunlin_failure **list)

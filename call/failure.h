@@ -1,4 +1,4 @@
-/* call/failure.h: making failures, and their form in a letter. Nothing here calls MPI.
+/* call/failure.h: making failures, and their form in a header. Nothing here calls MPI.
  *
  *     failure = number cause, number side, number rank + 1, number earlier, string method, string message */
 #pragma once
@@ -12,14 +12,14 @@ typedef struct {
     dunlin_side side;
     int rank;
     const char *method;
-} dn_origin;
+} dn_failure_origin;
 
 /* A failure with no origin yet. */
 DN_PRINTF(2) dunlin_failure *dn_failure(dunlin_cause cause, const char *format, ...);
 
 /* Replaces each failure of the list by one that arose at `origin`. One that has an origin already, because a
  * method passed on the failure of a call of its own, becomes that method's failure. */
-dunlin_failure *dn_failure_at(dn_origin origin, dunlin_failure *list);
+dunlin_failure *dn_failure_at(dn_failure_origin origin, dunlin_failure *list);
 
 /* Replaces each failure of the list by one that says that it arose in an earlier call. */
 dunlin_failure *dn_failure_postpone(dunlin_failure *list);

@@ -72,7 +72,7 @@ static dunlin_failure *greet(const dn_link *link, dn_bytes *catalogue, dunlin_fa
                   MPI_UINT64_T, greetings, GREETING_WORDS, MPI_UINT64_T, link->comm);
 
     dn_bytes reason = {0};
-    dn_failure_write(&reason, dn_failure_at((dn_origin){link->side, link->address.rank, ""}, own));
+    dn_failure_write(&reason, dn_failure_at((dn_failure_origin){link->side, link->address.rank, ""}, own));
     dunlin_failure *failure = check_greetings(link, greetings, size, &reason);
     dn_bytes_free(&reason);
     free(greetings);

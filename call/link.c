@@ -1,4 +1,4 @@
-/* call/link.c: sending and receiving letters, bundles and parcels. */
+/* call/link.c: sending and receiving headers, bundles and payloads. */
 #include "link.h"
 
 #include <stdlib.h>
@@ -39,13 +39,13 @@ void dn_link_keep(dn_link *link, dn_bytes *bytes)
     *bytes = (dn_bytes){0};
 }
 
-void dn_link_post_parcels(dn_link *link, dn_draft *draft)
+void dn_link_post_payloads(dn_link *link, dn_header_draft *draft)
 {
     for (int receiver = 0; receiver < draft->receivers; receiver++) {
-        dn_bytes *parcel = &draft->parcels[receiver];
-        if (parcel->size > 0) {
-            post(link, parcel->data, parcel->size, link->first_remote + receiver, DN_TAG_PARCEL);
-            dn_link_keep(link, parcel);
+        dn_bytes *payload = &draft->payloads[receiver];
+        if (payload->size > 0) {
+            post(link, payload->data, payload->size, link->first_remote + receiver, DN_TAG_PAYLOAD);
+            dn_link_keep(link, payload);
         }
     }
 }
@@ -97,7 +97,7 @@ void dn_link_close(dn_link *link)
     MPI_Comm_free(&link->comm);
 }
 
-/* Starts to add a message to `bytes`, if one is there. Memory follows its real size, not what a letter
+/* Starts to add a message to `bytes`, if one is there. Memory follows its real size, not what a header
  * claims. */
 static bool start_receiving(const dn_link *link, int rank, int tag, bool wait, dn_bytes *bytes,
                             MPI_Request *request)
@@ -137,26 +137,26 @@ static bool fetch(dn_mail *mail, const dn_link *link, int rank, int tag, bool wa
 
 void dn_mail_parse(dn_mail *mail, const dn_link *link)
 {
-    if (dn_unlikely(!mail->letters))
-        mail->letters = dn_allocate((size_t)link->address.senders, sizeof *mail->letters);
-    mail->flags = dn_bundle_parse(dn_bytes_cursor(&mail->bundle), &link->address, mail->letters);
+    if (dn_unlikely(!mail->headers))
+        mail->headers = dn_allocate((size_t)link->address.senders, sizeof *mail->headers);
+    mail->flags = dn_bundle_parse(dn_bytes_cursor(&mail->bundle), &link->address, mail->headers);
     mail->sender = 0;
 }
 
-bool dn_mail_receive_parcels(dn_mail *mail, const dn_link *link, bool wait)
+bool dn_mail_receive_payloads(dn_mail *mail, const dn_link *link, bool wait)
 {
-    if (!(mail->flags & DN_PARCELS))
+    if (!(mail->flags & DN_PAYLOADS))
         return true;
-    if (!mail->parcels)
-        mail->parcels = dn_allocate((size_t)link->address.senders, sizeof *mail->parcels);
+    if (!mail->payloads)
+        mail->payloads = dn_allocate((size_t)link->address.senders, sizeof *mail->payloads);
     for (; mail->sender < link->address.senders; mail->sender++) {
-        dn_letter *letter = &mail->letters[mail->sender];
-        dn_bytes *parcel = &mail->parcels[mail->sender];
-        if (letter->parcel.size == 0 || letter->flags & DN_ENCLOSED)
+        dn_header *header = &mail->headers[mail->sender];
+        dn_bytes *payload = &mail->payloads[mail->sender];
+        if (header->payload.size == 0 || header->flags & DN_ENCLOSED)
             continue;
-        if (!fetch(mail, link, link->first_remote + mail->sender, DN_TAG_PARCEL, wait, parcel))
+        if (!fetch(mail, link, link->first_remote + mail->sender, DN_TAG_PAYLOAD, wait, payload))
             return false;
-        letter->parcel = dn_bytes_cursor(parcel);
+        header->payload = dn_bytes_cursor(payload);
     }
     return true;
 }
@@ -180,18 +180,18 @@ bool dn_mail_receive(dn_mail *mail, const dn_link *link, bool wait)
     if (mail->stage == DN_AWAITING_LONG_BUNDLE &&
         !fetch(mail, link, DN_HUB, DN_TAG_LONG, wait, &mail->bundle))
         return false;
-    if (mail->stage != DN_AWAITING_PARCELS)
+    if (mail->stage != DN_AWAITING_PAYLOADS)
         dn_mail_parse(mail, link);
-    bool whole = dn_mail_receive_parcels(mail, link, wait);
-    mail->stage = whole ? DN_AWAITING_BUNDLE : DN_AWAITING_PARCELS;
+    bool whole = dn_mail_receive_payloads(mail, link, wait);
+    mail->stage = whole ? DN_AWAITING_BUNDLE : DN_AWAITING_PAYLOADS;
     return whole;
 }
 
 void dn_mail_free(dn_mail *mail, const dn_link *link)
 {
-    for (int sender = 0; mail->parcels && sender < link->address.senders; sender++)
-        dn_bytes_free(&mail->parcels[sender]);
-    free(mail->parcels);
-    free(mail->letters);
+    for (int sender = 0; mail->payloads && sender < link->address.senders; sender++)
+        dn_bytes_free(&mail->payloads[sender]);
+    free(mail->payloads);
+    free(mail->headers);
     dn_bytes_free(&mail->bundle);
 }

@@ -1,6 +1,6 @@
 /* call/link.h: the private communicator of the two groups, and the sending and receiving on it.
  *
- * It holds the servers and then the clients. A letter or bundle that is short is one message, which meets a
+ * It holds the servers and then the clients. A header or bundle that is short is one message, which meets a
  * receive of fixed size. A long one is an empty message, and then a second whose size a probe tells.
  *
  * A blocking send goes only to a process that is sure to receive it without the program's help. Every other
@@ -11,7 +11,7 @@
 #include "draft.h"
 
 enum { DN_HUB = 0 };
-enum { DN_TAG_SHORT, DN_TAG_LONG, DN_TAG_PARCEL };
+enum { DN_TAG_SHORT, DN_TAG_LONG, DN_TAG_PAYLOAD };
 
 typedef struct {
     dn_bytes entries; /* sends and the memory that they read, oldest first */
@@ -45,7 +45,7 @@ DN_INLINE bool dn_link_is_short(const dn_bytes *bytes)
     return bytes->size > 0 && bytes->size <= DN_MOST_SHORT;
 }
 
-/* Sends a letter or a bundle. Ranks are those of the link's communicator. */
+/* Sends a header or a bundle. Ranks are those of the link's communicator. */
 DN_INLINE void dn_link_send(const dn_link *link, const dn_bytes *bytes, int rank)
 {
     if (dn_likely(dn_link_is_short(bytes)))
@@ -60,7 +60,7 @@ void dn_link_post(dn_link *link, const dn_bytes *bytes, int rank);
 /* Takes the memory, and frees it when all sends posted so far are over. */
 void dn_link_keep(dn_link *link, dn_bytes *bytes);
 
-void dn_link_post_parcels(dn_link *link, dn_draft *draft);
+void dn_link_post_payloads(dn_link *link, dn_header_draft *draft);
 
 /* Frees what has left the outbox. If `bounded`, it waits while too much is left. */
 void dn_link_tidy(dn_link *link, bool bounded);
@@ -84,33 +84,33 @@ DN_INLINE bool dn_link_receive_short(const dn_link *link, int rank, dn_bytes *by
 
 void dn_link_receive_long(const dn_link *link, int rank, dn_bytes *bytes);
 
-/* Waits for a letter or a bundle, and adds it to `bytes`. */
+/* Waits for a header or a bundle, and adds it to `bytes`. */
 DN_INLINE void dn_link_receive(const dn_link *link, int rank, dn_bytes *bytes)
 {
     if (dn_unlikely(!dn_link_receive_short(link, rank, bytes)))
         dn_link_receive_long(link, rank, bytes);
 }
 
-/* A bundle from the other group and this rank's parcels, while they arrive and afterwards. It starts as {0},
+/* A bundle from the other group and this rank's payloads, while they arrive and afterwards. It starts as {0},
  * and keeps its memory from call to call. */
 typedef struct {
-    enum { DN_AWAITING_BUNDLE, DN_AWAITING_LONG_BUNDLE, DN_AWAITING_PARCELS } stage;
-    int sender;      /* whose parcel is next */
+    enum { DN_AWAITING_BUNDLE, DN_AWAITING_LONG_BUNDLE, DN_AWAITING_PAYLOADS } stage;
+    int sender;      /* whose payload is next */
     bool in_transit; /* `request` is active */
     MPI_Request request;
 
     dn_bytes bundle;
-    dn_bytes *parcels;
-    dn_letter *letters;
-    unsigned flags; /* the union of the letters' */
+    dn_bytes *payloads;
+    dn_header *headers;
+    unsigned flags; /* the union of the headers' */
 } dn_mail;
 
-/* Receives the hub's next bundle, and the parcels that it lists. Unless told to wait, it does what it can and
- * is false if it must be called again. */
+/* Receives the hub's next bundle, and the payloads that it lists. Unless told to wait, it does what it can
+ * and is false if it must be called again. */
 bool dn_mail_receive(dn_mail *mail, const dn_link *link, bool wait);
 
 /* The later steps of that, for one who has filled `bundle` itself. */
 void dn_mail_parse(dn_mail *mail, const dn_link *link);
-bool dn_mail_receive_parcels(dn_mail *mail, const dn_link *link, bool wait);
+bool dn_mail_receive_payloads(dn_mail *mail, const dn_link *link, bool wait);
 
 void dn_mail_free(dn_mail *mail, const dn_link *link);

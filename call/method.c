@@ -142,7 +142,7 @@ static dunlin_failure *prepare_list(dn_method *method, dn_parameters *list, int 
     list->items = dn_allocate((size_t)count, sizeof *list->items);
     list->count = count;
     list->is_plain = true;
-    list->letter_size = DN_HEAD_SIZE;
+    list->header_size = DN_HEAD_SIZE;
     dn_bytes_print(&method->signature, "(");
     for (int i = 0; i < count; i++) {
         dn_parameter *parameter = &list->items[i];
@@ -152,8 +152,8 @@ static dunlin_failure *prepare_list(dn_method *method, dn_parameters *list, int 
         dn_bytes_print(&method->signature, "%s", i > 0 ? ", " : "");
         print_parameter(&method->signature, parameter, declared[i].encoding);
         parameter->kernel = dn_plain_kernel(parameter);
-        list->letter_size += parameter->shape.value_size;
-        list->is_plain &= parameter->kernel && list->letter_size <= DN_MOST_SHORT;
+        list->header_size += parameter->shape.value_size;
+        list->is_plain &= parameter->kernel && list->header_size <= DN_MOST_SHORT;
     }
     dn_bytes_print(&method->signature, ")");
     return NULL;

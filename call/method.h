@@ -2,7 +2,7 @@
  * their layout in memory and their packed form. */
 #pragma once
 
-#include "letter.h"
+#include "header.h"
 
 typedef struct dn_parameter dn_parameter;
 
@@ -32,7 +32,7 @@ typedef struct {
     int count;
     dn_parameter *items;
     bool is_plain;      /* each has a kernel */
-    size_t letter_size; /* if so */
+    size_t header_size; /* if so */
 } dn_parameters;
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* call/plain.h: the short way through the common call, whose values are dense, of fixed size and not
  * scattered.
  *
- * It writes and reads the same bytes as draft.c and letter.c. All the letters of such a bundle have one head
+ * It writes and reads the same bytes as draft.c and header.c. All the headers of such a bundle have one head
  * and one size, so checking those vouches for every value, and the values of one parameter lie at a fixed
  * stride. */
 #pragma once
@@ -12,14 +12,14 @@
 dn_kernel *dn_plain_kernel(const dn_parameter *parameter);
 
 /* False if a value was not made by dunlin_one, or the parameters are not plain. */
-DN_INLINE bool dn_plain_write(dn_bytes *letter, uint32_t head, const dn_parameters *parameters,
+DN_INLINE bool dn_plain_write(dn_bytes *header, uint32_t head, const dn_parameters *parameters,
                               const dunlin_value *values)
 {
     if (dn_unlikely(!parameters->is_plain || (!values && parameters->count > 0)))
         return false;
-    size_t letter_size = parameters->letter_size;
-    letter->size = 0;
-    uint8_t *to = dn_bytes_extend(letter, letter_size), *end = to + letter_size;
+    size_t header_size = parameters->header_size;
+    header->size = 0;
+    uint8_t *to = dn_bytes_extend(header, header_size), *end = to + header_size;
     dn_word_store(to, head, DN_HEAD_SIZE);
     to += DN_HEAD_SIZE;
     for (const dn_parameter *parameter = parameters->items; to < end; parameter++, values++) {
@@ -32,19 +32,19 @@ DN_INLINE bool dn_plain_write(dn_bytes *letter, uint32_t head, const dn_paramete
     return true;
 }
 
-/* The head of a bundle's first letter, or 0 if it has none. */
+/* The head of a bundle's first header, or 0 if it has none. */
 DN_INLINE uint32_t dn_plain_head(const dn_bytes *bundle, int senders)
 {
-    size_t offset = dn_first_letter_offset(senders);
+    size_t offset = dn_first_header_offset(senders);
     return bundle->size < offset + DN_HEAD_SIZE ? 0
                                                 : (uint32_t)dn_word_load(bundle->data + offset, DN_HEAD_SIZE);
 }
 
-/* Whether every letter has this head, and the size of these parameters. */
+/* Whether every header has this head, and the size of these parameters. */
 DN_INLINE bool dn_plain_fits(const dn_bytes *bundle, int senders, uint32_t head,
                              const dn_parameters *parameters)
 {
-    size_t size = parameters->letter_size;
+    size_t size = parameters->header_size;
     if (!parameters->is_plain)
         return false;
     if (senders == 1)
@@ -58,7 +58,7 @@ DN_INLINE bool dn_plain_fits(const dn_bytes *bundle, int senders, uint32_t head,
     return true;
 }
 
-/* Does what needs no letter, so a client does it while it waits. False if a result lacks room. */
+/* Does what needs no header, so a client does it while it waits. False if a result lacks room. */
 DN_INLINE bool dn_plain_prepare(const dn_parameters *parameters, dunlin_received *received)
 {
     bool fits = parameters->is_plain && received;
@@ -71,8 +71,8 @@ DN_INLINE bool dn_plain_prepare(const dn_parameters *parameters, dunlin_received
 DN_INLINE void dn_plain_combine(const dn_bytes *bundle, int senders, const dn_parameters *parameters,
                                 dunlin_received *received)
 {
-    const uint8_t *from = bundle->data + dn_first_letter_offset(senders) + DN_HEAD_SIZE;
-    size_t stride = DN_SIZE_WIDTH + parameters->letter_size;
+    const uint8_t *from = bundle->data + dn_first_header_offset(senders) + DN_HEAD_SIZE;
+    size_t stride = DN_SIZE_WIDTH + parameters->header_size;
     const dn_parameter *parameter = parameters->items;
     for (int left = parameters->count; left > 0; left--, parameter++, received++) {
         parameter->kernel(parameter, from, stride, received->data);

@@ -8,8 +8,8 @@
 
 static int compare_offers(const void *left, const void *right)
 {
-    return dn_name_compare(dn_method_name(((const dn_offer *)left)->method),
-                           dn_method_name(((const dn_offer *)right)->method));
+    return dn_name_compare(dn_method_name(((const dn_offered_method *)left)->method),
+                           dn_method_name(((const dn_offered_method *)right)->method));
 }
 
 static void list_offers(dn_registry *registry, const dunlin_service *services, size_t total)
@@ -21,7 +21,7 @@ static void list_offers(dn_registry *registry, const dunlin_service *services, s
             dunlin_received *arguments = dn_allocate((size_t)method->arguments.count, sizeof *arguments);
             dn_plain_prepare(&method->arguments, arguments);
             registry->offers[registry->count++] =
-                (dn_offer){method, services[s].methods[i].run, services[s].state, i, arguments};
+                (dn_offered_method){method, services[s].methods[i].run, services[s].state, i, arguments};
         }
     }
     qsort(registry->offers, total, sizeof *registry->offers, compare_offers);
@@ -48,7 +48,7 @@ dunlin_failure *dn_registry_fill(dn_registry *registry, const dn_address *addres
 
     list_offers(registry, services, total);
     for (size_t i = 0; i < total; i++) {
-        const dn_offer *offer = &registry->offers[i];
+        const dn_offered_method *offer = &registry->offers[i];
         if (i > 0 && compare_offers(offer - 1, offer) == 0)
             return dn_failure(DUNLIN_MISUSE, "%s is declared twice", dn_method_name(offer->method));
         dn_bytes_add_string(&registry->catalogue, dn_method_name(offer->method));
@@ -60,7 +60,7 @@ dunlin_failure *dn_registry_fill(dn_registry *registry, const dn_address *addres
 void dn_registry_free(dn_registry *registry)
 {
     for (size_t i = 0; i < registry->count; i++) {
-        const dn_offer *offer = &registry->offers[i];
+        const dn_offered_method *offer = &registry->offers[i];
         for (int argument = 0; argument < offer->method->arguments.count; argument++)
             dunlin_received_free(&offer->arguments[argument]);
         free(offer->arguments);

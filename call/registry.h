@@ -9,7 +9,7 @@ typedef struct {
     void *state;
     int index;                  /* in its service */
     dunlin_received *arguments; /* already prepared if they are plain */
-} dn_offer;
+} dn_offered_method;
 
 typedef struct {
     dn_method *methods;
@@ -17,7 +17,7 @@ typedef struct {
 } dn_method_list;
 
 typedef struct {
-    dn_offer *offers;
+    dn_offered_method *offers;
     size_t count;
     dn_method_list *services;
     int service_count;

@@ -17,7 +17,7 @@ typedef struct {
     dn_link link;
     dn_registry registry;
     dn_mail mail;
-    dn_draft draft;
+    dn_header_draft draft;
     uint32_t running; /* the method's index in the catalogue */
     bool returned;
 
@@ -29,7 +29,7 @@ typedef struct {
     /* Only the hub uses the rest. */
     bool *stopped; /* for each client */
     dn_bytes answers;
-    dn_letter *answer_letters; /* one for each server */
+    dn_header *answer_headers; /* one for each server */
     dunlin_failure *held;
     size_t held_count; /* with those that were not kept */
 } server;
@@ -41,7 +41,7 @@ static const char *name_of(const server *self, uint32_t method)
 
 static dunlin_failure *at_this_server(const server *self, uint32_t method, dunlin_failure *failure)
 {
-    return dn_failure_at((dn_origin){DUNLIN_SERVER, self->call.rank, name_of(self, method)}, failure);
+    return dn_failure_at((dn_failure_origin){DUNLIN_SERVER, self->call.rank, name_of(self, method)}, failure);
 }
 
 DN_INLINE bool is_hub(const server *self)
@@ -52,9 +52,9 @@ DN_INLINE bool is_hub(const server *self)
 /* The first client whose call is not that of client 0, or 0. */
 DN_INLINE int find_dissenter(const server *self)
 {
-    const dn_letter *letters = self->mail.letters;
+    const dn_header *headers = self->mail.headers;
     for (int client = 1; client < self->call.clients; client++)
-        if (letters[client].method != letters[0].method)
+        if (headers[client].method != headers[0].method)
             return client;
     return 0;
 }
@@ -62,16 +62,16 @@ DN_INLINE int find_dissenter(const server *self)
 static bool all_have_stopped(const server *self)
 {
     for (int client = 0; client < self->call.clients; client++)
-        if (!(self->mail.letters[client].flags & DN_STOP))
+        if (!(self->mail.headers[client].flags & DN_STOP))
             return false;
     return true;
 }
 
 static dunlin_failure *describe_disagreement(const server *self, int client)
 {
-    const dn_letter *first = &self->mail.letters[0], *other = &self->mail.letters[client];
+    const dn_header *first = &self->mail.headers[0], *other = &self->mail.headers[client];
     return dn_failure_at(
-        (dn_origin){DUNLIN_CLIENT, client, ""},
+        (dn_failure_origin){DUNLIN_CLIENT, client, ""},
         dn_failure(DUNLIN_DISAGREEMENT, "it %s%s, but client 0 %s%s",
                    other->flags & DN_STOP ? "stopped" : "called ", name_of(self, other->method),
                    first->flags & DN_STOP ? "stopped" : "called ", name_of(self, first->method)));
@@ -79,15 +79,15 @@ static dunlin_failure *describe_disagreement(const server *self, int client)
 
 static dunlin_failure *why_refused(const server *self)
 {
-    const dn_letter *letters = self->mail.letters;
-    dunlin_failure *list = dn_bundle_failures(letters, self->call.clients, DUNLIN_CLIENT);
+    const dn_header *headers = self->mail.headers;
+    dunlin_failure *list = dn_bundle_failures(headers, self->call.clients, DUNLIN_CLIENT);
     if (list || all_have_stopped(self))
         return list;
     if (find_dissenter(self))
         return describe_disagreement(self, find_dissenter(self));
     if (self->mail.flags & DN_SKIP && self->held)
         return NULL;
-    return at_this_server(self, letters[0].method,
+    return at_this_server(self, headers[0].method,
                           dn_failure(DUNLIN_BAD_PROTOCOL, "the call is not a valid one"));
 }
 
@@ -145,10 +145,10 @@ static void fail(server *self, uint32_t number, dunlin_failure *failure)
     dn_draft_failures(&self->draft, dn_head(DN_FAILED, number), failure);
 }
 
-/* Runs a method whose arguments are ready, and writes this server's letter. */
+/* Runs a method whose arguments are ready, and writes this server's header. */
 DN_INLINE void run(server *self, uint32_t number)
 {
-    const dn_offer *offer = &self->registry.offers[number];
+    const dn_offered_method *offer = &self->registry.offers[number];
     self->call.arguments = offer->arguments;
     self->call.state = offer->state;
     self->call.method = offer->index;
@@ -161,34 +161,34 @@ DN_INLINE void run(server *self, uint32_t number)
                       : dunlin_return(&self->call, NULL);
     if (dn_unlikely(failure))
         fail(self, number, failure);
-    if (dn_unlikely(self->draft.has_parcels))
-        dn_link_post_parcels(&self->link, &self->draft);
+    if (dn_unlikely(self->draft.has_payloads))
+        dn_link_post_payloads(&self->link, &self->draft);
 }
 
-/* Parcels of results for a client that does not wait would never leave. */
-DN_INLINE bool results_are_awaited(const server *self, const dn_offer *offer)
+/* Payloads of results for a client that does not wait would never leave. */
+DN_INLINE bool results_are_awaited(const server *self, const dn_offered_method *offer)
 {
     unsigned waits = DN_WAITS;
     for (int client = 0; client < self->call.clients; client++)
-        waits &= self->mail.letters[client].flags;
+        waits &= self->mail.headers[client].flags;
     return waits || offer->method->results.count == 0;
 }
 
-/* Writes this server's letter for a bundle that has been parsed. */
+/* Writes this server's header for a bundle that has been parsed. */
 static void answer(server *self)
 {
     dn_mail *mail = &self->mail;
     begin_call(self, mail->flags & DN_BLOCKED);
-    dn_mail_receive_parcels(mail, &self->link, true);
-    uint32_t number = mail->letters[0].method;
+    dn_mail_receive_payloads(mail, &self->link, true);
+    uint32_t number = mail->headers[0].method;
     if (mail->flags & (DN_STOP | DN_FAILED | DN_SKIP | DN_MALFORMED) || number >= self->registry.count ||
         find_dissenter(self) || !results_are_awaited(self, &self->registry.offers[number])) {
         refuse(self);
         return;
     }
-    const dn_offer *offer = &self->registry.offers[number];
+    const dn_offered_method *offer = &self->registry.offers[number];
     dunlin_failure *failure =
-        dn_combine(mail->letters, &self->link.address, &offer->method->arguments, offer->arguments);
+        dn_combine(mail->headers, &self->link.address, &offer->method->arguments, offer->arguments);
     if (failure)
         fail(self, number, failure);
     else
@@ -208,13 +208,13 @@ DN_INLINE uint32_t find_plain_call(const server *self)
 
 DN_INLINE void answer_plain_call(server *self, uint32_t number)
 {
-    const dn_offer *offer = &self->registry.offers[number];
+    const dn_offered_method *offer = &self->registry.offers[number];
     begin_call(self, true);
     dn_plain_combine(&self->mail.bundle, self->call.clients, &offer->method->arguments, offer->arguments);
     run(self, number);
 }
 
-/* Leaves room for the size of a letter, and gives the letter's offset. */
+/* Leaves room for the size of a header, and gives the header's offset. */
 DN_INLINE size_t begin_entry(dn_bytes *bundle, int senders)
 {
     if (senders > 1)
@@ -249,24 +249,24 @@ DN_INLINE void pass_on_calls(server *self)
         dn_link_send(&self->link, &self->mail.bundle, rank);
 }
 
-/* A malformed letter has no head to mark, but it stops the call by itself. */
+/* A malformed header has no head to mark, but it stops the call by itself. */
 static void mark_skipped(dn_mail *mail, int clients)
 {
     mail->flags |= DN_SKIP;
-    if (!(mail->letters[0].flags & DN_MALFORMED))
-        mail->bundle.data[dn_first_letter_offset(clients)] |= DN_SKIP;
+    if (!(mail->headers[0].flags & DN_MALFORMED))
+        mail->bundle.data[dn_first_header_offset(clients)] |= DN_SKIP;
 }
 
 DN_INLINE dn_bytes *collect_answers(server *self)
 {
     if (self->call.servers == 1)
-        return &self->draft.letter;
+        return &self->draft.header;
     dn_bytes *bundle = &self->answers;
     bundle->size = 0;
     for (int rank = 0; rank < self->call.servers; rank++) {
         size_t offset = begin_entry(bundle, self->call.servers);
         if (rank == DN_HUB)
-            dn_bytes_add(bundle, self->draft.letter.data, self->draft.letter.size);
+            dn_bytes_add(bundle, self->draft.header.data, self->draft.header.size);
         else
             dn_link_receive(&self->link, rank, bundle);
         end_entry(bundle, offset);
@@ -277,8 +277,8 @@ DN_INLINE dn_bytes *collect_answers(server *self)
 static void hold_failures(server *self, const dn_bytes *answers)
 {
     dn_address address = {self->call.servers, self->call.clients, 0};
-    dn_bundle_parse(dn_bytes_cursor(answers), &address, self->answer_letters);
-    dunlin_failure *list = dn_bundle_failures(self->answer_letters, address.senders, DUNLIN_SERVER), *rest;
+    dn_bundle_parse(dn_bytes_cursor(answers), &address, self->answer_headers);
+    dunlin_failure *list = dn_bundle_failures(self->answer_headers, address.senders, DUNLIN_SERVER), *rest;
     for (; list; list = rest) {
         rest = list->next;
         list->next = NULL;
@@ -294,7 +294,7 @@ static void send_answers(server *self, dn_bytes *answers)
 {
     bool posted = false, missed = false;
     for (int client = 0; client < self->call.clients; client++) {
-        unsigned flags = self->mail.letters[client].flags;
+        unsigned flags = self->mail.headers[client].flags;
         int rank = self->link.first_remote + client;
         self->stopped[client] = flags & DN_STOP;
         if (flags & DN_BLOCKED) {
@@ -345,7 +345,7 @@ static bool serve_through_hub(server *self)
         dn_mail_parse(&self->mail, &self->link);
         answer(self);
     }
-    dn_link_send(&self->link, &self->draft.letter, DN_HUB);
+    dn_link_send(&self->link, &self->draft.header, DN_HUB);
     return plain != DN_NO_METHOD || !all_have_stopped(self);
 }
 
@@ -356,7 +356,7 @@ static void serve_until_stop(server *self)
         .rank = address->rank, .servers = address->receivers, .clients = address->senders};
     self->draft.receivers = address->senders;
     self->stopped = dn_allocate((size_t)address->senders, sizeof *self->stopped);
-    self->answer_letters = dn_allocate((size_t)address->receivers, sizeof *self->answer_letters);
+    self->answer_headers = dn_allocate((size_t)address->receivers, sizeof *self->answer_headers);
     while (is_hub(self) ? serve_as_hub(self) : serve_through_hub(self))
         if (dn_link_is_busy(&self->link))
             dn_link_tidy(&self->link, false);
@@ -366,7 +366,7 @@ static void serve_until_stop(server *self)
         set_unseen(self, NULL);
     dunlin_failure_free(self->held);
     dn_bytes_free(&self->answers);
-    free(self->answer_letters);
+    free(self->answer_headers);
     free(self->stopped);
     dn_draft_free(&self->draft);
     dn_mail_free(&self->mail, &self->link);

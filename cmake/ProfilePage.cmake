@@ -1,6 +1,6 @@
 # Puts the profile's page, style and script together, as the two C strings between which its data goes.
 
-set(page_folder ${PROJECT_SOURCE_DIR}/src/insight/profile)
+set(page_folder ${PROJECT_SOURCE_DIR}/src/tools/profile)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
     ${page_folder}/page.html ${page_folder}/page.css ${page_folder}/page.js)
 file(READ ${page_folder}/page.html page)

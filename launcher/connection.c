@@ -78,8 +78,8 @@ static void serve_claim(connection *self, const char *line)
         answer(self, "rc=1 msg=cannot make shared memory: %s", strerror(errno));
         return;
     }
-    dn_pmi_send(self->socket.descriptor, &(dn_parcel){3, {round->memory, round->roster, owner->lifeline[0]}},
-                "held=0");
+    dn_pmi_send(self->socket.descriptor,
+                &(dn_parcel){3, {round->memory, round->node_map, owner->lifeline[0]}}, "held=0");
     connection_close(claimed->connection);
     claimed->connection = self;
     self->rank = claimed;

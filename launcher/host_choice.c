@@ -119,7 +119,7 @@ static bool settle_hosts(plan *self, layout_request *layout, start_failure *fail
         return false;
     if (self->parent)
         take_known_hosts(self);
-    if (host_count() == 1) /* a job on this machine alone may always have more ranks than cores */
+    if (host_count() == 1) /* a job on this node alone may always have more ranks than cores */
         this_host()->most = 0;
 
     bool needs_common_hosts = self->hosts.count > 0;

@@ -2,7 +2,7 @@
 #include "hosts.h"
 
 #include "base/compiler.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 #include "lines.h"
 #include "plan.h"
 
@@ -53,7 +53,7 @@ static host *host_named(const char *name)
 {
     host *here = this_host();
     const char *node = getenv("SLURMD_NODENAME");
-    if (dn_machine_is_named(name) || (node && strcmp(name, node) == 0))
+    if (dn_node_is_named(name) || (node && strcmp(name, node) == 0))
         return here;
 
     host **known = tfind(&(host){.name = (char *)name}, &by_name, compare_names);

@@ -1,14 +1,14 @@
-/* hosts.h: the machines that a job may use, and the notations in which users and Slurm list them. */
+/* hosts.h: the nodes that a job may use, and the notations in which users and Slurm list them. */
 #pragma once
 
 #include "support.h"
 
 enum { MAX_HOSTS = 1 << 16 };
 
-/* There is one record for each name, and one for all names of this machine. It lasts as long as mpiexec. */
+/* There is one record for each name, and one for all names of this node. It lasts as long as mpiexec. */
 typedef struct host {
     char *name;          /* as the remote shell takes it, perhaps with a user */
-    int number;          /* this machine's is 0 */
+    int number;          /* this node's is 0 */
     bool allocated;      /* Slurm has given it to us */
     int slots;           /* on the command line, for ranks and for the processes that they spawn */
     int most;            /* a hostfile's max_slots, or 0 */

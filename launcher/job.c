@@ -4,8 +4,8 @@
 #include "agent.h"
 #include "boot/socket.h"
 #include "boot/ticket.h"
-#include "cards.h"
 #include "ending.h"
+#include "net_addresses.h"
 #include "remote.h"
 #include "server.h"
 #include "shell.h"
@@ -112,7 +112,7 @@ void job_adopt(int connection)
 void job_round_close(const job_round *round)
 {
     close(round->memory);
-    close(round->roster);
+    close(round->node_map);
 }
 
 static void report_over(job *self, bool has_processes)
@@ -145,7 +145,7 @@ static void destroy(job *self)
         job_round *round = &self->rounds[i];
         if (round->members < self->local_size)
             job_round_close(round);
-        cards_free(round, self->size);
+        net_addresses_free(round, self->size);
     }
     if (is_agent())
         report_over(self, false);
@@ -310,11 +310,11 @@ static bool open_round(const job *self, job_round *round)
     round->memory = memfd_create("dunlin", MFD_CLOEXEC);
     if (round->memory < 0)
         return false;
-    round->roster =
-        dn_roster_make(&facts, self->local_size < self->size ? self->places : NULL, local->number);
-    if (round->roster < 0)
+    round->node_map =
+        dn_node_map_make(&facts, self->local_size < self->size ? self->places : NULL, local->number);
+    if (round->node_map < 0)
         close(round->memory);
-    return round->roster >= 0;
+    return round->node_map >= 0;
 }
 
 /* Every host derives the same id for a round. */

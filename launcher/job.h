@@ -36,9 +36,9 @@ typedef struct {
 
 typedef struct {
     uint64_t id;
-    int memory, roster; /* open until all of this host's ranks have them */
-    int members;        /* on this host */
-    struct card *cards;
+    int memory, node_map; /* open until all of this host's ranks have them */
+    int members;          /* on this host */
+    struct net_address *net_addresses;
 } job_round;
 
 struct job {

@@ -265,7 +265,7 @@ static bool read_cpu_set(reading *self, char *text)
     if (!cpus_parse(text, &cpus))
         return REFUSE(self, "needs a list of processors, such as 0,2-5, not \"%s\"", text);
     replace(&self->plan->cpus, text);
-    /* For ppr, which counts this machine's parts. Each host checks the list when it starts ranks. */
+    /* For ppr, which counts this node's parts. Each host checks the list when it starts ranks. */
     topology_restrict(&cpus);
     return true;
 }

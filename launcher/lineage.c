@@ -1,7 +1,7 @@
 /* lineage.c: follows processes to their parents, through /proc. */
 #include "lineage.h"
 
-#include "boot/machine.h"
+#include "boot/node.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ process_facts process_facts_of(pid_t process)
     char path[32], text[512];
 
     snprintf(path, sizeof path, "/proc/%d/stat", process);
-    const char *name_end = dn_machine_read(path, text, sizeof text) ? strrchr(text, ')') : NULL;
+    const char *name_end = dn_node_read(path, text, sizeof text) ? strrchr(text, ')') : NULL;
     if (!name_end)
         return (process_facts){0};
     const char *state = name_end + strlen(") ");

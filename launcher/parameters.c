@@ -45,7 +45,7 @@ static void default_hosts(parser *self, char *value)
         apply_default(self, "host", value);
 }
 
-/* A number, or a part such as "cores", of which this machine's are counted. */
+/* A number, or a part such as "cores", of which this node's are counted. */
 static int read_slots(parser *self, char *value)
 {
     size_t length = strlen(value);

@@ -87,7 +87,7 @@ static void renumber(int places[], int count, int in_a_row)
     free(turns);
 }
 
-/* If it is not listed with slots, this machine has one for each core. */
+/* If it is not listed with slots, this node has one for each core. */
 static bool check_slots(const plan *self, const host *place, start_failure *failure)
 {
     level unit = self->binding.counts_threads ? LEVEL_THREAD : LEVEL_CORE;

@@ -2,7 +2,7 @@
  * An agent gets a copy. */
 #pragma once
 
-#include "boot/roster.h"
+#include "boot/node_map.h"
 #include "hosts.h"
 #include "topology.h"
 

@@ -4,8 +4,8 @@
 
 #include "base/compiler.h"
 #include "boot/pmi.h"
-#include "cards.h"
 #include "ending.h"
+#include "net_addresses.h"
 #include "start.h"
 #include "survey.h"
 
@@ -153,8 +153,8 @@ void server_serve(rank *asker, const char *line)
     } commands[] = {
         {"dunlin_join", serve_join},
         {"dunlin_state", serve_state},
-        {"dunlin_publish", cards_publish},
-        {"dunlin_lookup", cards_look_up},
+        {"dunlin_publish", net_addresses_publish},
+        {"dunlin_lookup", net_addresses_look_up},
         {"dunlin_standstill", serve_standstill},
         {"dunlin_deadlock", serve_deadlock},
         {"dunlin_disconnected", serve_disconnection},

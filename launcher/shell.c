@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    STARTING_AT_ONCE = 64, /* logins cost this machine and the site's directory service some work each */
+    STARTING_AT_ONCE = 64, /* logins cost this node and the site's directory service some work each */
     FAREWELL = 2000        /* milliseconds for which a shell may outlive its channel */
 };
 

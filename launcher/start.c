@@ -75,7 +75,7 @@ static bool settle_in(const birth *self)
     return dup2(self->input, STDIN_FILENO) >= 0 && dup2(self->pipes[0][1], STDOUT_FILENO) >= 0 &&
            dup2(self->pipes[1][1], STDERR_FILENO) >= 0 && dup2(self->connection[1], launcher.nothing) >= 0 &&
            fcntl(owner->rounds[0].memory, F_SETFD, 0) == 0 &&
-           fcntl(owner->rounds[0].roster, F_SETFD, 0) == 0 && fcntl(owner->lifeline[0], F_SETFD, 0) == 0 &&
+           fcntl(owner->rounds[0].node_map, F_SETFD, 0) == 0 && fcntl(owner->lifeline[0], F_SETFD, 0) == 0 &&
            (!self->command->directory || chdir(self->command->directory) == 0) &&
            setrlimit(RLIMIT_NOFILE, &launcher.descriptor_limit) == 0 &&
            sigprocmask(SIG_SETMASK, original_signal_mask(), NULL) == 0;
@@ -117,7 +117,7 @@ static void write_variables(own_variables text, const rank *self, int local_rank
     };
     describe_descriptor(ticket + DN_TICKET_CONNECTION, launcher.nothing, connection);
     describe_descriptor(ticket + DN_TICKET_MEMORY, owner->rounds[0].memory, owner->rounds[0].memory);
-    describe_descriptor(ticket + DN_TICKET_ROSTER, owner->rounds[0].roster, owner->rounds[0].roster);
+    describe_descriptor(ticket + DN_TICKET_NODE_MAP, owner->rounds[0].node_map, owner->rounds[0].node_map);
     describe_descriptor(ticket + DN_TICKET_LIFELINE, owner->lifeline[0], owner->lifeline[0]);
 
     char *end = stpcpy(text[OWN_TICKET], DN_TICKET_VARIABLE "=");
@@ -158,7 +158,7 @@ static void close_pair(const int ends[2])
 static void report_binding(const rank *self, birth *born)
 {
     if (!born->bound)
-        dn_machine_cpus(0, &born->cpus);
+        dn_node_cpus(0, &born->cpus);
     char *list = cpus_describe(&born->cpus);
     say("rank %d %s processors %s", self->number, born->bound ? "is bound to" : "may run on", list);
     free(list);
@@ -222,8 +222,8 @@ static bool choose_processors(job *self, const plan *plan, start_failure *failur
                 "the rank file gives rank %d slot=%s, but the host has %d sockets and %d cores to use",
                 each->number, plan->slots.items[each->number], count_parts(topology(), LEVEL_PACKAGE),
                 count_parts(topology(), LEVEL_CORE));
-    dn_machine_cpus(0, &usable);
-    self->facts.cores = dn_machine_cores(&usable);
+    dn_node_cpus(0, &usable);
+    self->facts.cores = dn_node_cores(&usable);
     return true;
 }
 

@@ -3,10 +3,10 @@
 
 #include "agent.h"
 #include "boot/pmi.h"
-#include "insight/deadlock/statement.h"
 #include "lineage.h"
 #include "server.h"
 #include "shell.h"
+#include "tools/deadlock/statement.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -64,7 +64,7 @@ static bool read_sharers(int cpu, const char *name, dn_cpus *sharers)
 {
     char path[96], list[4096];
     snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/%s", cpu, name);
-    return dn_machine_read(path, list, sizeof list) && cpus_parse(list, sharers);
+    return dn_node_read(path, list, sizeof list) && cpus_parse(list, sharers);
 }
 
 static int first_of(const dn_cpus *cpus)
@@ -85,7 +85,7 @@ static bool needs_hwloc(const dn_cpus *usable)
         return true;
     if (CPU_COUNT_S(sizeof *usable, usable->set) <= 2)
         return false;
-    if (dn_machine_read("/sys/devices/system/node/has_cpu", nodes, sizeof nodes) && strpbrk(nodes, ",-"))
+    if (dn_node_read("/sys/devices/system/node/has_cpu", nodes, sizeof nodes) && strpbrk(nodes, ",-"))
         return true;
     if (!read_sharers(first_of(usable), "cache/index3/shared_cpu_list", &sharers))
         return false;
@@ -128,7 +128,7 @@ static void ask_hwloc(void)
 static bool cores_have_threads(void)
 {
     char active[4];
-    return dn_machine_read("/sys/devices/system/cpu/smt/active", active, sizeof active) && active[0] == '1';
+    return dn_node_read("/sys/devices/system/cpu/smt/active", active, sizeof active) && active[0] == '1';
 }
 
 static void ask_kernel(dn_cpus left)
@@ -155,7 +155,7 @@ processors topology(void)
 {
     if (found_count == 0) {
         dn_cpus usable;
-        dn_machine_cpus(0, &usable);
+        dn_node_cpus(0, &usable);
         if (needs_hwloc(&usable))
             ask_hwloc();
         if (found_count == 0)

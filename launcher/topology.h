@@ -1,10 +1,10 @@
 /* topology.h: the processors that the launcher may use, and what they share.
  *
- * hwloc is asked only on a machine with several NUMA nodes or L3 caches. Elsewhere, and where hwloc is
+ * hwloc is asked only on a node with several NUMA nodes or L3 caches. Elsewhere, and where hwloc is
  * missing, only cores and their threads are told apart. */
 #pragma once
 
-#include "boot/machine.h"
+#include "boot/node.h"
 
 typedef enum { LEVEL_PACKAGE, LEVEL_NUMA, LEVEL_L3, LEVEL_CORE, LEVEL_THREAD, LEVELS } level;
 

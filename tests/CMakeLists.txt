@@ -76,7 +76,7 @@ function(options_of_layout layout options_variable)
 endfunction()
 
 # The areas whose tests run once more through libfabric, and once more under the profile.
-set(core_areas coll comm datatype face io object op p2p processes rma runtime)
+set(core_areas abi coll comm datatype io object op p2p processes rma runtime)
 
 # The line "/* KEY: 4 */" of a source, or else its first number of ranks, above 1 if it has one.
 function(second_run_ranks source key rank_counts ranks_variable)
@@ -167,7 +167,7 @@ endif()
 include(call/Tests.cmake)
 include(stress/Tests.cmake)
 add_dependencies(tests_cluster tests_launcher)
-add_dependencies(tests_check datatype_deep_types_need_little_stack face_ignored_arguments_are_not_used)
+add_dependencies(tests_check datatype_deep_types_need_little_stack abi_ignored_arguments_are_not_used)
 
 add_subdirectory(network/libfabric)
 add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)

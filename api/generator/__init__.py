@@ -1,1 +1,1 @@
-"""Turns the table into C: `table` reads it, `header` and `face` write the standard ABI."""
+"""Turns the table into C: `table` reads it, `header` and `entries` write the standard ABI."""

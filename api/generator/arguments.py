@@ -211,7 +211,7 @@ def _pointer(parameter: Parameter, user: str, context: Context) -> list[str]:
 
 
 def _callback(parameter: Parameter, user: str, context: Context) -> list[str]:
-    fields = f"(dn_function){user}, face, {str(context.function.large).lower()}"
+    fields = f"(dn_function){user}, abi, {str(context.function.large).lower()}"
     return [*context.require_pointer(parameter, user), f"const dn_callback {parameter.name} = {{{fields}}};"]
 
 

@@ -1,4 +1,4 @@
-"""What an entry point tells the checking mode: src/insight/check/check.h."""
+"""What an entry point tells the checking mode: src/tools/check/check.h."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Writes the entry points of the other ABIs: convert, call the standard ABI's, and convert back.
 
 All checking is left to the standard ABI, so a null pointer stays null. The result is the same for every ABI:
-the C names that it uses are those of src/face/foreign/face.h, and the build says which ABI they stand for.
+the C names that it uses are those of src/abi/foreign/entry.h, and the build says which ABI they stand for.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from .arguments import Translation
 from .kinds import HANDLE_TYPES, Family
 from .model import Function, Parameter, Table, declare, pointer_to
 
-# Functions that go through adapted_NAME of src/face/foreign/adapted.c, since a parameter's kind does not tell
+# Functions that go through adapted_NAME of src/abi/foreign/adapted.c, since a parameter's kind does not tell
 # what it needs. The integer arrays of these are the only ones that hold special values.
 ADAPTED = re.compile(
     r"Abi_get_version|Get_version|(Attr_get|(Comm|Win)_get_attr)|Comm_spawn(_multiple)?|Comm_split_type|"
@@ -64,13 +64,13 @@ DIFFERING_TYPES = re.compile(rf"\b(?:{'|'.join([*HANDLE_TYPES, 'MPI_Status', 'MP
 
 
 def write(table: Table) -> str:
-    lines = ["/* The entry points of another ABI. Generated from api/. */", '#include "face/foreign/face.h"']
+    lines = ["/* The entry points of another ABI. Generated from api/. */", '#include "abi/foreign/entry.h"']
     functions = [(each, each.name) for chapter in table.chapters for each in chapter.functions()]
     for function, worker in (*functions, *removed_functions(table)):
-        if function.shortcut:
+        if function.fast_path:
             body = _body(function, f"checked_{worker}")
             lines += _definition("static DN_NOINLINE", "converting_", function, body)
-            lines += _definition("static", "abi_", function, _shortcut(function))
+            lines += _definition("static", "abi_", function, _fast_path(function))
         else:
             lines += _definition("static", "abi_", function, _body(function, worker))
         lines.append(f"EXPORT({function.name});")
@@ -84,12 +84,12 @@ def _definition(qualifiers: str, prefix: str, function: Function, body: list[str
     return ["", f"{qualifiers} {prototype}", "{", *(f"    {line}" for line in body), "}"]
 
 
-def _shortcut(function: Function) -> list[str]:
-    """Ranks and tags go in as they are, since a shortcut accepts none of their special values."""
+def _fast_path(function: Function) -> list[str]:
+    """Ranks and tags go in as they are, since a fast path accepts none of their special values."""
     parameters = function.c_parameters
     converted = {each.name: _convert(each, function) for each in parameters if not _set_of(each, function)}
     as_given = {each.name for each in parameters} - {name for name, each in converted.items() if each.before}
-    condition = re.sub(r"\w+", lambda word: "given_" * (word[0] in as_given) + word[0], function.shortcut)
+    condition = re.sub(r"\w+", lambda word: "given_" * (word[0] in as_given) + word[0], function.fast_path)
     return [
         *(line for each in converted.values() for line in each.before),
         f"if (dn_unlikely(!{condition}))",
@@ -121,8 +121,8 @@ def _body(function: Function, worker: str) -> list[str]:
     dependent_last = sorted(parameters, key=_depends_on_others)
     converted = {each.name: _convert(each, function) for each in dependent_last}
     arguments = [each.name if converted[each.name].before else f"given_{each.name}" for each in parameters]
-    if function.needs_face:
-        arguments.append("&this_face")
+    if function.needs_abi:
+        arguments.append("&this_abi")
     call = f"{'adapted_' if ADAPTED.fullmatch(worker) else 'dn_standard_'}{worker}({', '.join(arguments)})"
     if function.returns:
         return [f"return {call};"]

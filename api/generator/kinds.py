@@ -21,7 +21,7 @@ class Kind:
     large_type: str = ""  # the C type in the _c form, if that differs
     engine_type: str = ""  # the type that the engine gets, if that differs
     valid: str = ""  # a C condition on the engine value, which is written {}
-    fault: str = ""  # what is reported when it does not hold: one of face/standard/fault.h
+    fault: str = ""  # what is reported when it does not hold: one of abi/standard/fault.h
     narrowing: str = ""  # how an out-value that is too large for the C type is treated
     stem: str = ""  # of a handle: the X of MPI_X_NULL and MPI_X_toint
 

@@ -73,7 +73,7 @@ class Function:
     returns: Kind | None = None
     large: bool = False
     form: str = ""  # of a collective: the C value of its dn_form
-    shortcut: str = ""  # C over the user's own arguments, true when it has done the whole call
+    fast_path: str = ""  # C over the user's own arguments, true when it has done the whole call
 
     @property
     def c_parameters(self) -> list[Parameter]:
@@ -84,9 +84,9 @@ class Function:
         return any(each.kind.family is Family.CALLBACK for each in self.parameters)
 
     @property
-    def needs_face(self) -> bool:
+    def needs_abi(self) -> bool:
         """Whether it matters through which ABI it was called."""
-        return self.takes_callbacks or "by_face" in self.traits
+        return self.takes_callbacks or "by_abi" in self.traits
 
     @property
     def is_observable(self) -> bool:

@@ -1,4 +1,4 @@
-"""What an entry point tells the profile: src/insight/profile/profile.h."""
+"""What an entry point tells the profile: src/tools/profile/profile.h."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from .kinds import BUNDLES, KINDS, Kind
 from .model import Callback, Chapter, Constants, Function, Parameter, Step, Table
 
 MODIFIERS = {"out", "inout", "freed", "indirect", "const", "optional", "in_place", "large_only"}
-TRAITS = {"collective", "anytime", "tool", "two_forms", "fileless", "by_face"}
+TRAITS = {"collective", "anytime", "tool", "two_forms", "fileless", "by_abi"}
 
 
 class TableError(Exception):
@@ -78,8 +78,8 @@ def _chapter(path: Path, known: dict[str, Kind]) -> Chapter:
         try:
             if line.startswith("include "):
                 chapter.includes += line.split()[1:]
-            elif line.startswith("    shortcut ") and chapter.entries:
-                chapter.entries[-1] = replace(chapter.entries[-1], shortcut=line.split(maxsplit=1)[1])
+            elif line.startswith("    fast_path ") and chapter.entries:
+                chapter.entries[-1] = replace(chapter.entries[-1], fast_path=line.split(maxsplit=1)[1])
             elif line.startswith(" ") and chapter.entries:
                 mark, code = _match(r"\s+(=|do) (.*)", line, "a step").groups()
                 entry = chapter.entries[-1]

@@ -54,7 +54,7 @@ Pairs = list[tuple[int, int]]
 def write_header(abi: Abi, engine: dict[str, int]) -> str:
     """`engine` has the values of the standard ABI, and the private ones."""
     lines = [f"/* The values of {abi.title}. Generated from api/. */", "#pragma once"]
-    lines += ['#include "face/conversion.h"', *header.types(abi, "abi_")]
+    lines += ['#include "abi/conversion.h"', *header.types(abi, "abi_")]
     own = abi.numbers()
     lines += [f"#define ABI_{name} ({number})" for name, number in own.items()]
 
@@ -147,7 +147,7 @@ def write_objects(abi: Abi, engine: dict[str, int]) -> str:
     """The variables, objects and callbacks that programs import. They lie in a file of their own, so that the
     entry points find an object where the program's loader has copied it."""
     lines = [f"/* The predefined objects of {abi.title}. Generated from api/. */"]
-    lines.append('#include "face/foreign/predefined.h"')
+    lines.append('#include "abi/foreign/predefined.h"')
     definitions = [line for group in abi.constants for line in _definitions(abi, group, engine)]
     if abi.object_sizes:
         size = abi.object_sizes["MPI_Datatype"]

@@ -18,15 +18,15 @@ target_include_directories(fortran_arrays PRIVATE .)
 target_link_libraries(fortran_arrays PRIVATE internal)
 set_target_properties(fortran_arrays PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# The calls of `face`, under the names that the linker script ABI.ld gives them.
-function(add_fortran_library target abi face)
+# The calls of `library`, under the names that the linker script ABI.ld gives them.
+function(add_fortran_library target abi library)
     file(GLOB call_sources CONFIGURE_DEPENDS calls/*.c)
     add_library(${target}_calls OBJECT ${call_sources} ${ARGN})
     add_library(${target} SHARED dialects/${abi}.c)
     foreach(part ${target} ${target}_calls)
         target_include_directories(${part} PRIVATE . ${generated} ${PROJECT_SOURCE_DIR}/src)
         target_compile_options(${part} PRIVATE ${FAST_COMPILE_FLAGS})
-        target_link_libraries(${part} PRIVATE ${face})
+        target_link_libraries(${part} PRIVATE ${library})
     endforeach()
     # A linter need see the shared sources only once.
     string(COMPARE EQUAL ${abi} mpich is_linted)
@@ -40,13 +40,13 @@ endfunction()
 
 add_fortran_library(mpifort_mpich mpich mpi_mpich ${generated_sources})
 set_target_properties(mpifort_mpich PROPERTIES OUTPUT_NAME mpifort SUFFIX .so.12)
-place_in_face_folder(mpifort_mpich mpich)
-add_face_alias(mpifort_mpich mpich libmpichfort.so.12)
+place_in_abi_folder(mpifort_mpich mpich)
+add_abi_alias(mpifort_mpich mpich libmpichfort.so.12)
 
 add_fortran_library(mpifort_openmpi openmpi mpi_openmpi ${generated}/procedures.c)
 set_target_properties(mpifort_openmpi PROPERTIES OUTPUT_NAME mpi_mpifh SUFFIX .so.40)
-place_in_face_folder(mpifort_openmpi openmpi)
-add_face_alias(mpifort_openmpi openmpi
+place_in_abi_folder(mpifort_openmpi openmpi)
+add_abi_alias(mpifort_openmpi openmpi
     libmpi_mpifh.so libmpi_usempi.so.40 libmpi_usempi_ignore_tkr.so.40 libmpi_usempif08.so.40)
 
 find_program(GFORTRAN_PATH ${DUNLIN_GFORTRAN})

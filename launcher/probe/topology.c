@@ -1,9 +1,9 @@
-/* probe/topology.c: the program dunlin-topology, which asks hwloc how this machine's processors are arranged.
+/* probe/topology.c: the program dunlin-topology, which asks hwloc how this node's processors are arranged.
  *
  * mpiexec is linked statically, so it cannot load hwloc itself. For each processor that it may use, in
  * hwloc's order, this prints a line: the numbers of its package, NUMA node, L3 cache and core, and the
  * kernel's number for it. Without hwloc it prints nothing. */
-#include "boot/machine.h"
+#include "boot/node.h"
 
 #include <dlfcn.h>
 #include <hwloc.h>

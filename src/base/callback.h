@@ -1,7 +1,7 @@
-/* base/callback.h: a user's function, with the face that it was given to.
+/* base/callback.h: a user's function, with the ABI that it was given to.
  *
  * Each binary interface spells handles, statuses and codes in its own way, so the engine never calls a user's
- * function itself: it asks the face, as in `callback.face->reduce(callback.function, ...)`. Handles are
+ * function itself: it asks the ABI, as in `callback.abi->reduce(callback.function, ...)`. Handles are
  * passed as the engine has them, and codes come back as the engine knows them. */
 #pragma once
 
@@ -43,18 +43,18 @@ typedef struct {
     void (*forget)(dn_function function);
 
     bool counts_padding; /* in the datatypes that it constructs: see dn_recipe */
-} dn_face;
+} dn_abi;
 
 typedef struct {
     dn_function function;
-    const dn_face *face;
+    const dn_abi *abi;
     bool large; /* it came through a _c form */
 } dn_callback;
 
 static inline void dn_callback_forget(const dn_callback *callback)
 {
-    if (callback->face->forget)
-        callback->face->forget(callback->function);
+    if (callback->abi->forget)
+        callback->abi->forget(callback->function);
 }
 
 #define DN_DUPLICATE_FUNCTION ((dn_function)MPI_COMM_DUP_FN)

@@ -27,7 +27,7 @@
 #define DN_MiB ((size_t)1 << 20)
 
 #define DN_CACHE_LINE 64
-/* Processors fetch lines in pairs, so words that different cores write lie this far apart. */
+/* Processors fetch lines in pairs, so words that different cores write lie this remote apart. */
 #define DN_APART 128
 
 typedef int64_t dn_count;

@@ -1,7 +1,7 @@
 /* base/error.h: describing an error once, where it is decided.
  *
  * An engine function returns MPI_SUCCESS or an error class. The words that go with the class wait in the
- * failing thread until the face raises the error, or until the next error replaces them. */
+ * failing thread until the ABI raises the error, or until the next error replaces them. */
 #pragma once
 
 #include <mpi.h>

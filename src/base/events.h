@@ -1,7 +1,7 @@
 /* Things that happen inside the library, which a tool can ask to be told of through MPI_T.
  *
  * While no tool listens, raising an event costs one load. Any thread may raise one, and may hold locks:
- * a tool's callback is told that it may call almost nothing. insight/events.c describes each event. */
+ * a tool's callback is told that it may call almost nothing. tools/events.c describes each event. */
 #pragma once
 
 #include <stdatomic.h>

@@ -7,7 +7,7 @@
 #define DN_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
 
 /* A number of 1 to 64 bits, for a table's index where one multiplication is all that there is time for. */
-static inline uint64_t dn_hash_quickly(uint64_t value, unsigned bits)
+static inline uint64_t dn_hash_fast(uint64_t value, unsigned bits)
 {
     return value * DN_GOLDEN >> (64 - bits);
 }

@@ -3,12 +3,12 @@
 
 #include "base/compiler.h"
 
-typedef struct dn_link {
-    struct dn_link *next, *previous;
-} dn_link;
+typedef struct dn_list_link {
+    struct dn_list_link *next, *previous;
+} dn_list_link;
 
 typedef struct {
-    dn_link *first, *last;
+    dn_list_link *first, *last;
 } dn_list;
 
 static inline bool dn_list_is_empty(const dn_list *list)
@@ -16,27 +16,27 @@ static inline bool dn_list_is_empty(const dn_list *list)
     return !list->first;
 }
 
-static inline void dn_list_append(dn_list *list, dn_link *link)
+static inline void dn_list_append(dn_list *list, dn_list_link *link)
 {
-    *link = (dn_link){.previous = list->last};
+    *link = (dn_list_link){.previous = list->last};
     *(list->last ? &list->last->next : &list->first) = link;
     list->last = link;
 }
 
-static inline void dn_list_prepend(dn_list *list, dn_link *link)
+static inline void dn_list_prepend(dn_list *list, dn_list_link *link)
 {
-    *link = (dn_link){.next = list->first};
+    *link = (dn_list_link){.next = list->first};
     *(list->first ? &list->first->previous : &list->last) = link;
     list->first = link;
 }
 
-static inline void dn_list_remove(dn_list *list, dn_link *link)
+static inline void dn_list_remove(dn_list *list, dn_list_link *link)
 {
     *(link->previous ? &link->previous->next : &list->first) = link->next;
     *(link->next ? &link->next->previous : &list->last) = link->previous;
 }
 
 /* Visits each link in order. The body may remove the one that it is given. */
-#define dn_list_each(link, list)                                                                \
-    for (dn_link *link = (list)->first, *link##_next; link && (link##_next = link->next, true); \
+#define dn_list_each(link, list)                                                                     \
+    for (dn_list_link *link = (list)->first, *link##_next; link && (link##_next = link->next, true); \
          link = link##_next)

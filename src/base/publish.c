@@ -114,10 +114,10 @@ static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes
     gauge->latest = verdict;
 }
 
-/* Crowded ranks share cores, and so their caches. */
+/* Oversubscribed ranks share cores, and so their caches. */
 static bool is_gauged(size_t bytes)
 {
-    return can_stream && bytes >= DN_GAUGED_FROM && !dn_crowded;
+    return can_stream && bytes >= DN_GAUGED_FROM && !dn_oversubscribed;
 }
 
 static bool trial_is_due(const dn_gauge *gauge)

@@ -2,7 +2,7 @@
  *
  * An ordinary store must first wrest its line from the last reader, which is slow between chiplets or
  * sockets. Stores that go straight to memory need not, nor need some processors' string instruction, and
- * there they take a half or a third of the time. A virtual machine cannot tell how far its cores are apart,
+ * there they take a half or a third of the time. A virtual node cannot tell how far its cores are apart,
  * and its host moves it about, so a gauge times all three ways on one write in many. The same bytes arrive by
  * each. */
 #pragma once

@@ -12,20 +12,21 @@ enum {
     SPIN_ROUNDS = 512,
     /* Being woken costs 30 to 100 microseconds, which is a tenth of a wait this long at most. */
     YIELD_NANOSECONDS = 1000 * 1000,
-    /* Crowded ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest. */
-    CROWDED_YIELDS = 24,
+    /* Oversubscribed ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest.
+     */
+    OVERSUBSCRIBED_YIELDS = 24,
     TIME_SLICE_NANOSECONDS = 500 * 1000, /* Linux gives at least 0.7 ms */
     /* Several times as long as a line takes to cross between sockets. */
     LINGER_NANOSECONDS = 1000,
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
-bool dn_crowded;
+bool dn_oversubscribed;
 static int64_t costly_yield = TIME_SLICE_NANOSECONDS;
 static _Thread_local int64_t next_deadline = INT64_MAX;
 void (*dn_on_pause)(const dn_waiter *waiter, int64_t began);
 void (*_Atomic dn_sleep_elsewhere)(uint32_t armed, int64_t nanoseconds);
-void (*dn_on_sleep)(dn_waiter *waiter, dn_bell *bell);
+void (*dn_on_sleep)(dn_waiter *waiter, dn_doorbell *doorbell);
 
 int64_t dn_now(void)
 {
@@ -38,8 +39,8 @@ void dn_waiting_start(int ranks, int cores)
 {
     /* Where all sleep, each rank that comes to a collective wakes the others, at 2.5 microseconds a pair. */
     enum { TEN_TIMES_A_PAIR = 25 * 1000 };
-    dn_crowded = ranks > cores;
-    if (dn_crowded)
+    dn_oversubscribed = ranks > cores;
+    if (dn_oversubscribed)
         costly_yield = TIME_SLICE_NANOSECONDS + (int64_t)ranks * ranks * TEN_TIMES_A_PAIR;
 }
 
@@ -66,8 +67,8 @@ bool dn_yield(void)
 
 static bool is_patient(dn_waiter *waiter)
 {
-    if (dn_crowded)
-        return waiter->rounds <= CROWDED_YIELDS;
+    if (dn_oversubscribed)
+        return waiter->rounds <= OVERSUBSCRIBED_YIELDS;
     int64_t now = dn_now();
     if (!waiter->since)
         waiter->since = now;
@@ -82,7 +83,7 @@ bool dn_deadline_has_passed(int64_t deadline)
     return false;
 }
 
-void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
+void dn_waiter_sleep(dn_waiter *waiter, dn_doorbell *doorbell, int64_t longest)
 {
     waiter->nap = waiter->nap ? (int32_t)dn_min(8 * (int64_t)waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
     int64_t nap = dn_min(waiter->nap, longest);
@@ -96,31 +97,31 @@ void dn_waiter_sleep(dn_waiter *waiter, dn_bell *bell, int64_t longest)
     if (elsewhere)
         elsewhere(waiter->armed, nap);
     else
-        dn_bell_sleep(bell, waiter->armed, nap);
+        dn_doorbell_sleep(doorbell, waiter->armed, nap);
     waiter->armed = 0;
 }
 
-DN_INLINE void hold_back(dn_waiter *waiter, dn_bell *bell)
+DN_INLINE void hold_back(dn_waiter *waiter, dn_doorbell *doorbell)
 {
-    if (waiter->rounds++ < SPIN_ROUNDS && !dn_crowded) {
+    if (waiter->rounds++ < SPIN_ROUNDS && !dn_oversubscribed) {
         dn_relax();
     } else if (waiter->armed && dn_on_sleep) {
         if (next_deadline != INT64_MAX)
             waiter->quiet_since = 0;
-        dn_on_sleep(waiter, bell);
+        dn_on_sleep(waiter, doorbell);
     } else if (waiter->armed) {
-        dn_waiter_sleep(waiter, bell, DN_SECOND);
+        dn_waiter_sleep(waiter, doorbell, DN_SECOND);
     } else if (!is_patient(waiter) || !dn_yield()) {
-        waiter->armed = dn_bell_arm(bell);
+        waiter->armed = dn_doorbell_arm(doorbell);
         for (int64_t end = dn_now() + LINGER_NANOSECONDS; dn_now() < end;)
             dn_relax();
     }
 }
 
-void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
+void dn_waiter_pause(dn_waiter *waiter, dn_doorbell *doorbell)
 {
     int64_t began = dn_unlikely(dn_profiling) && waiter->rounds == 0 ? dn_now() : 0;
-    hold_back(waiter, bell);
+    hold_back(waiter, doorbell);
     if (dn_unlikely(dn_profiling))
         dn_on_pause(waiter, began);
 }
@@ -128,7 +129,7 @@ void dn_waiter_pause(dn_waiter *waiter, dn_bell *bell)
 void dn_back_off(unsigned *tries)
 {
     enum { SPINS = 64, YIELDS = 1024, NAP_MICROSECONDS = 50 };
-    if (++*tries < SPINS && !dn_crowded)
+    if (++*tries < SPINS && !dn_oversubscribed)
         dn_relax();
     else if (*tries >= SPINS + YIELDS || !dn_yield())
         usleep(NAP_MICROSECONDS);

@@ -5,7 +5,7 @@
 #include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/launchers.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 #include "boot/ticket.h"
 
 #include <errno.h>
@@ -24,11 +24,11 @@ int dn_boot_variable(const char *name)
     return text && *text ? atoi(text) : -1;
 }
 
-int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *roster)
+int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map)
 {
     job->memory = memfd_create("dunlin", MFD_CLOEXEC);
-    *roster = job->memory < 0 ? -1 : dn_roster_make(facts, hosts, job->rank);
-    if (*roster < 0)
+    *node_map = job->memory < 0 ? -1 : dn_node_map_make(facts, hosts, job->rank);
+    if (*node_map < 0)
         return dn_error(MPI_ERR_OTHER, "cannot make the job's shared memory: %s", strerror(errno));
     return MPI_SUCCESS;
 }
@@ -76,13 +76,13 @@ static int start_alone(dn_boot_job *job)
 {
     dn_job_facts facts = dn_job_facts_draw(1);
     dn_cpus cpus;
-    int roster;
+    int node_map;
 
-    dn_machine_cpus(0, &cpus);
-    facts.cores = dn_machine_cores(&cpus);
+    dn_node_cpus(0, &cpus);
+    facts.cores = dn_node_cores(&cpus);
     *job = (dn_boot_job){0};
-    dn_try(dn_boot_found(job, &facts, NULL, &roster));
-    return dn_boot_read_roster(roster, job);
+    dn_try(dn_boot_found(job, &facts, NULL, &node_map));
+    return dn_boot_read_node_map(node_map, job);
 }
 
 int dn_boot_start(void)

@@ -1,7 +1,7 @@
 /* boot/boot.h: which job this process belongs to, and its tie to the launcher.
  *
  * A process is started alone, by our mpiexec, or by another launcher that offers PMI or PMIx. Under any other
- * launcher, starting fails and says why. Ranks are on one machine when their launcher says so.
+ * launcher, starting fails and says why. Ranks are on one node when their launcher says so.
  *
  * Start-up need not be a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far
  * ahead. A program that a rank runs does not inherit the rank; it starts alone. */
@@ -11,20 +11,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { DN_JOB_BITS = 40, DN_CARD_SIZE = 256 };
+enum { DN_JOB_BITS = 40, DN_NET_ADDRESS_SIZE = 256 };
 
 typedef struct {
     uint64_t job;       /* random, DN_JOB_BITS wide, not 0 */
     uint64_t secret[2]; /* random, and known only to the job's ranks and their launcher */
     int rank, size;
-    int machines,
-        machine; /* how many run the job, numbered in the order of their first ranks; and this one */
-    int local_rank, local_size; /* among the job's ranks on this machine, in rank order */
+    int nodes, node; /* how many run the job, numbered in the order of their first ranks; and this one */
+    int local_rank, local_size; /* among the job's ranks on this node, in rank order */
     int appnum;                 /* which of the programs joined by ':' this rank runs */
     int universe_size;          /* how many processes are worth running, spawned ones included */
-    int cores;  /* usable on this machine: the affinity mask before binding, and the cgroup quota */
-    int memory; /* a memfd of this machine's ranks, close-on-exec, empty until the transport sizes it */
-    bool has_other_hosts; /* its launcher may place spawned processes on other machines */
+    int cores;  /* usable on this node: the affinity mask before binding, and the cgroup quota */
+    int memory; /* a memfd of this node's ranks, close-on-exec, empty until the transport sizes it */
+    bool has_other_hosts; /* its launcher may place spawned processes on other nodes */
     const char *parent;   /* in a spawned job, the port at which its parents wait; otherwise NULL */
 } dn_boot_job;
 
@@ -35,21 +34,21 @@ extern dn_boot_job dn_boot;
  * Not for several threads at once. */
 int dn_boot_start(void);
 
-/* Where a rank runs. The local rank is -1 for one on another machine. Neither sends a message. */
-int dn_boot_machine_of(int rank);
+/* Where a rank runs. The local rank is -1 for one on another node. Neither sends a message. */
+int dn_boot_node_of(int rank);
 int dn_boot_local_rank(int rank);
 
-/* A card is up to DN_CARD_SIZE bytes that tell others how to reach a rank. Either every rank publishes one,
- * once, or none does. Publishing may wait for the other ranks to publish. */
-int dn_boot_publish(const void *card, size_t size);
+/* A network address is up to DN_NET_ADDRESS_SIZE bytes that tell others how to reach a rank. Either every
+ * rank publishes one, once, or none does. Publishing may wait for the other ranks to publish. */
+int dn_boot_publish(const void *net_address, size_t size);
 
-/* Fetches a rank's card, padded with zeroes to DN_CARD_SIZE. It does not wait for the rank to publish, nor
- * for our mpiexec to answer: call again until it is `found`. Any thread may call it, from its own publishing
- * until the process exits, even for a rank that has exited. */
-int dn_boot_lookup(int rank, void *card, bool *found);
+/* Fetches a rank's network address, padded with zeroes to DN_NET_ADDRESS_SIZE. It does not wait for the rank
+ * to publish, nor for our mpiexec to answer: call again until it is `found`. Any thread may call it, from its
+ * own publishing until the process exits, even for a rank that has exited. */
+int dn_boot_lookup(int rank, void *net_address, bool *found);
 
-/* A barrier through the launcher, for a job whose ranks have published cards. There is only one. The second
- * gives false if it has not opened within that time. */
+/* A barrier through the launcher, for a job whose ranks have published network addresses. There is only one.
+ * The second gives false if it has not opened within that time. */
 int dn_boot_enter_barrier(void);
 bool dn_boot_await_barrier(int milliseconds);
 

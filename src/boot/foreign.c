@@ -1,12 +1,12 @@
 /* boot/foreign.c: joining a job under another launcher.
  *
- * Rank 0 draws the job's id and secret. The leader of each machine, its lowest rank, fetches them, makes the
- * memory and the roster, and hands both to its neighbours at addresses that it has put in the store. */
+ * Rank 0 draws the job's id and secret. The leader of each node, its lowest rank, fetches them, makes the
+ * memory and the node map, and hands both to its neighbours at addresses that it has put in the store. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/handover.h"
 #include "boot/launchers.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -18,7 +18,7 @@
 
 #define JOB_KEY "dunlin-job"
 #define MEMORY_KEY "dunlin-memory"
-#define CARD_KEY "dunlin-card"
+#define NET_ADDRESS_KEY "dunlin-card"
 
 static const dn_store *store;
 static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
@@ -29,10 +29,10 @@ static bool finalized;
 static int count_cores(void)
 {
     dn_cpus mine, launchers;
-    dn_machine_cpus(0, &mine);
-    dn_machine_cpus(getppid(), &launchers);
+    dn_node_cpus(0, &mine);
+    dn_node_cpus(getppid(), &launchers);
     CPU_OR_S(sizeof mine, mine.set, mine.set, launchers.set);
-    return dn_machine_cores(&mine);
+    return dn_node_cores(&mine);
 }
 
 static int put_numbers(const char *key, const uint64_t numbers[], int count)
@@ -57,7 +57,7 @@ static int get_numbers(int rank, const char *key, uint64_t numbers[], int count)
     return MPI_SUCCESS;
 }
 
-static int found_machine(dn_boot_job *job, int *roster)
+static int found_node(dn_boot_job *job, int *node_map)
 {
     uint64_t drawn[3];
     dn_try(get_numbers(0, JOB_KEY, drawn, 3));
@@ -66,42 +66,42 @@ static int found_machine(dn_boot_job *job, int *roster)
     int *hosts = dn_new(int, job->size);
     int code = store->locate(job->size, hosts);
     if (code == MPI_SUCCESS)
-        code = dn_boot_found(job, &facts, hosts, roster);
+        code = dn_boot_found(job, &facts, hosts, node_map);
     free(hosts);
     return code;
 }
 
 static int lead(dn_boot_job *job)
 {
-    dn_handover of_memory, of_roster;
-    int roster;
+    dn_handover of_memory, of_node_map;
+    int node_map;
 
     if (job->rank == 0) {
         dn_job_facts drawn = dn_job_facts_draw(job->size);
         dn_try(put_numbers(JOB_KEY, (uint64_t[]){drawn.job, drawn.secret[0], drawn.secret[1]}, 3));
     }
     dn_try(dn_handover_open(&of_memory));
-    dn_try(dn_handover_open(&of_roster));
-    dn_try(put_numbers(MEMORY_KEY, (uint64_t[]){of_memory.address, of_roster.address}, 2));
+    dn_try(dn_handover_open(&of_node_map));
+    dn_try(put_numbers(MEMORY_KEY, (uint64_t[]){of_memory.address, of_node_map.address}, 2));
     dn_try(store->fence());
-    dn_try(found_machine(job, &roster));
-    dn_try(dn_boot_read_roster(dup(roster), job));
+    dn_try(found_node(job, &node_map));
+    dn_try(dn_boot_read_node_map(dup(node_map), job));
     dn_try(dn_handover_give(&of_memory, job->memory, job->local_size - 1));
-    dn_try(dn_handover_give(&of_roster, roster, job->local_size - 1));
-    close(roster);
+    dn_try(dn_handover_give(&of_node_map, node_map, job->local_size - 1));
+    close(node_map);
     return MPI_SUCCESS;
 }
 
 static int follow(int leader, dn_boot_job *job)
 {
     uint64_t addresses[2];
-    int roster;
+    int node_map;
 
     dn_try(store->fence());
     dn_try(get_numbers(leader, MEMORY_KEY, addresses, 2));
     dn_try(dn_handover_take(addresses[0], &job->memory));
-    dn_try(dn_handover_take(addresses[1], &roster));
-    return dn_boot_read_roster(roster, job);
+    dn_try(dn_handover_take(addresses[1], &node_map));
+    return dn_boot_read_node_map(node_map, job);
 }
 
 int dn_foreign_join(const dn_store *chosen, dn_boot_job *job)
@@ -119,16 +119,16 @@ bool dn_foreign_is_joined(void)
     return store != NULL;
 }
 
-int dn_foreign_publish(const char *card)
+int dn_foreign_publish(const char *net_address)
 {
-    dn_try(store->put(CARD_KEY, card));
+    dn_try(store->put(NET_ADDRESS_KEY, net_address));
     return store->fence();
 }
 
-int dn_foreign_lookup(int rank, dn_boot_text card)
+int dn_foreign_lookup(int rank, dn_boot_text net_address)
 {
     pthread_mutex_lock(&one_request);
-    int code = store->get(rank, CARD_KEY, card);
+    int code = store->get(rank, NET_ADDRESS_KEY, net_address);
     pthread_mutex_unlock(&one_request);
     return code;
 }
@@ -143,12 +143,12 @@ static void close_store(void)
     pthread_mutex_unlock(&one_request);
 }
 
-/* A store can be closed only once. On one machine, later sessions find all that they need in the roster. On
- * several, they may need more cards, so the store stays open until the process exits. */
+/* A store can be closed only once. On one node, later sessions find all that they need in the node map. On
+ * several, they may need more network addresses, so the store stays open until the process exits. */
 void dn_foreign_report(bool active)
 {
     finalized = !active;
-    if (finalized && dn_boot.machines == 1)
+    if (finalized && dn_boot.nodes == 1)
         close_store();
 }
 

@@ -1,4 +1,4 @@
-/* boot/handover.h: passing a descriptor to other processes of this user on this machine.
+/* boot/handover.h: passing a descriptor to other processes of this user on this node.
  *
  * It travels over an abstract Unix socket, so nothing is left in the file system, and each side checks that
  * the other belongs to the same user. The giver opens a handover, tells the takers its address (in a

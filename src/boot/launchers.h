@@ -1,18 +1,18 @@
 /* boot/launchers.h: the ways of joining a job, among which boot.c chooses. Private to boot/.
  *
- * A join fills in the rank, the appnum, the universe's size and the memory, and reads a roster for the rest.
- * It leaves the size 0 if this process turns out to be no rank, and so runs alone. */
+ * A join fills in the rank, the appnum, the universe's size and the memory, and reads a node map for the
+ * rest. It leaves the size 0 if this process turns out to be no rank, and so runs alone. */
 #pragma once
 
-#include "boot/roster.h"
+#include "boot/node_map.h"
 
-/* A card, as dn_pmi_encode writes it. */
-typedef char dn_boot_text[2 * DN_CARD_SIZE + 1];
+/* A network address, as dn_pmi_encode writes it. */
+typedef char dn_boot_text[2 * DN_NET_ADDRESS_SIZE + 1];
 
 /* Our mpiexec. Reports and aborts go to it whether it started this process or only spawns for it. */
 int dn_mpiexec_join(dn_boot_job *job);
-int dn_mpiexec_publish(const char *card);
-int dn_mpiexec_seek_card(int rank); /* it is in the roster after this call or a later one */
+int dn_mpiexec_publish(const char *net_address);
+int dn_mpiexec_seek_net_address(int rank); /* it is in the node map after this call or a later one */
 void dn_mpiexec_report(bool active);
 void dn_mpiexec_abort(int status);
 void dn_mpiexec_await_end(void); /* returns at once unless it has started this process */
@@ -20,9 +20,9 @@ void dn_mpiexec_await_end(void); /* returns at once unless it has started this p
 /* Another launcher is a store of values. What was put before a fence can be got after it. One thread calls at
  * a time, except to abort. */
 typedef struct {
-    /* Sets the rank, size, appnum and universe's size, and finds the lowest rank on this machine. */
+    /* Sets the rank, size, appnum and universe's size, and finds the lowest rank on this node. */
     int (*open)(dn_boot_job *job, int *leader);
-    int (*locate)(int size, int hosts[]); /* as dn_roster_make takes them */
+    int (*locate)(int size, int hosts[]); /* as dn_node_map_make takes them */
     int (*put)(const char *key, const char *value);
     int (*fence)(void);
     int (*get)(int rank, const char *key, dn_boot_text value);
@@ -35,19 +35,19 @@ extern const dn_store dn_pmix_store; /* libpmix: prterun, srun --mpi=pmix */
 
 int dn_foreign_join(const dn_store *chosen, dn_boot_job *job);
 bool dn_foreign_is_joined(void);
-int dn_foreign_publish(const char *card);
-int dn_foreign_lookup(int rank, dn_boot_text card);
+int dn_foreign_publish(const char *net_address);
+int dn_foreign_lookup(int rank, dn_boot_text net_address);
 void dn_foreign_report(bool active);
 void dn_foreign_abort(int status);
 
-/* Makes the memory and the roster of the machine that runs `job->rank`. */
-int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *roster);
+/* Makes the memory and the node map of the node that runs `job->rank`. */
+int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map);
 
-/* Maps a roster for good, and fills in `job` from it. Closes the descriptor. */
-int dn_boot_read_roster(int descriptor, dn_boot_job *job);
+/* Maps a node map for good, and fills in `job` from it. Closes the descriptor. */
+int dn_boot_read_node_map(int descriptor, dn_boot_job *job);
 
-/* Puts a card into the roster, for all the ranks of this machine. */
-void dn_boot_keep_card(int rank, const char *text);
+/* Puts a network address into the node map, for all the ranks of this node. */
+void dn_boot_keep_net_address(int rank, const char *text);
 
 /* An environment variable as a number, or -1. */
 int dn_boot_variable(const char *name);

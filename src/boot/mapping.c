@@ -1,5 +1,5 @@
 /* boot/mapping.c: PMI's notation for where ranks run. */
-#include "boot/roster.h"
+#include "boot/node_map.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -26,10 +26,11 @@
 static atomic_int launcher = -1;
 static atomic_bool is_asked, only_spawns, have_all_come;
 
-/* The socket has room for this many cards, so mpiexec need not wait for a rank that has left MPI. */
+/* The socket has room for this many network addresses, so mpiexec need not wait for a rank that has left MPI.
+ */
 enum { MOST_AWAITED = 64 };
 
-/* Guards reading from the launcher, and the ranks whose cards have been asked for. */
+/* Guards reading from the launcher, and the ranks whose network addresses have been asked for. */
 static pthread_mutex_t one_listener = PTHREAD_MUTEX_INITIALIZER;
 static int awaited[MOST_AWAITED], awaited_count;
 
@@ -77,14 +78,14 @@ static bool claim_connection(int connection)
     return claimed;
 }
 
-static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *roster)
+static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *node_map)
 {
     int connection = inherit(ticket, DN_TICKET_CONNECTION);
     int lifeline = inherit(ticket, DN_TICKET_LIFELINE);
 
     job->memory = inherit(ticket, DN_TICKET_MEMORY);
-    *roster = inherit(ticket, DN_TICKET_ROSTER);
-    if (connection < 0 || lifeline < 0 || job->memory < 0 || *roster < 0 || !claim_connection(connection))
+    *node_map = inherit(ticket, DN_TICKET_NODE_MAP);
+    if (connection < 0 || lifeline < 0 || job->memory < 0 || *node_map < 0 || !claim_connection(connection))
         return false;
     hold_lifeline(lifeline);
     launcher = connection;
@@ -108,7 +109,7 @@ static int claim_rank(uint64_t address, dn_boot_job *job)
         job->memory = answer.parcel.descriptors[0];
         hold_lifeline(answer.parcel.descriptors[2]);
         launcher = connection;
-        return dn_boot_read_roster(answer.parcel.descriptors[1], job);
+        return dn_boot_read_node_map(answer.parcel.descriptors[1], job);
     }
     close(connection);
     if (!answered || !dn_pmi_number(answer.text, "held"))
@@ -133,15 +134,15 @@ int dn_mpiexec_join(dn_boot_job *job)
                          .universe_size = ticket[DN_TICKET_UNIVERSE],
                          .has_other_hosts = ticket[DN_TICKET_OTHER_HOSTS],
                          .parent = getenv(DN_PARENT_VARIABLE)};
-    int roster;
-    if (join_as_first(ticket, job, &roster))
-        return dn_boot_read_roster(roster, job);
+    int node_map;
+    if (join_as_first(ticket, job, &node_map))
+        return dn_boot_read_node_map(node_map, job);
     return claim_rank(ticket[DN_TICKET_ADDRESS], job);
 }
 
-int dn_mpiexec_publish(const char *card)
+int dn_mpiexec_publish(const char *net_address)
 {
-    if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_publish card=%s", card))
+    if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_publish card=%s", net_address))
         return dn_error(MPI_ERR_OTHER, "cannot give mpiexec this rank's address: %s", strerror(errno));
     return MPI_SUCCESS;
 }
@@ -155,14 +156,14 @@ static int place_among_awaited(int rank)
     return place;
 }
 
-static void take_card(const char *line)
+static void take_net_address(const char *line)
 {
     int rank = (int)dn_pmi_number(line, "rank"), place = place_among_awaited(rank);
 
     if (place == awaited_count)
         return;
     awaited[place] = awaited[--awaited_count];
-    dn_boot_keep_card(rank, dn_pmi_find(line, "card"));
+    dn_boot_keep_net_address(rank, dn_pmi_find(line, "card"));
 }
 
 /* Takes the lines that may come at any time, up to the first that is an answer. False if there is none such.
@@ -178,7 +179,7 @@ static bool receive_answer(dn_pmi_line *line, int flags)
         if (end == line->text)
             is_asked = true;
         else if (strncmp(line->text, "rank=", strlen("rank=")) == 0)
-            take_card(line->text);
+            take_net_address(line->text);
         else if (strcmp(line->text, "cmd=barrier_out") == 0)
             have_all_come = true;
         else
@@ -186,7 +187,7 @@ static bool receive_answer(dn_pmi_line *line, int flags)
     }
 }
 
-int dn_mpiexec_seek_card(int rank)
+int dn_mpiexec_seek_net_address(int rank)
 {
     dn_pmi_line line;
     int code = MPI_SUCCESS;

@@ -59,7 +59,7 @@ static int fence(void)
     return ask("cmd=barrier_in", &answer);
 }
 
-/* Hydra has no mapping when a placement is too irregular for one value. Each rank then counts as a machine.
+/* Hydra has no mapping when a placement is too irregular for one value. Each rank then counts as a node.
  */
 static int locate(int size, int hosts[])
 {

@@ -202,10 +202,10 @@ static int open_store(dn_boot_job *job, int *leader)
     return find_leader(leader);
 }
 
-/* A value is fetched from its rank's machine, so no machine may leave while another can still ask. */
+/* A value is fetched from its rank's node, so no node may leave while another can still ask. */
 static void close_store(void)
 {
-    if (dn_boot.machines > 1)
+    if (dn_boot.nodes > 1)
         pmix.fence(NULL, 0, &(pmix_hint){"pmix.collect", 0, {.type = PMIX_BOOL, .flag = true}}, 1);
     pmix.finalize(NULL, 0);
 }

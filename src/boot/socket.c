@@ -2,7 +2,7 @@
 #include "boot/socket.h"
 
 #include "base/descriptors.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -50,7 +50,7 @@ int dn_socket_listen(uint64_t *address)
     if (listener < 0)
         return -1;
     struct sockaddr_un name;
-    *address = dn_machine_random(64);
+    *address = dn_node_random(64);
     socklen_t length = name_of(*address, &name);
     if (bind(listener, (struct sockaddr *)&name, length) != 0 || listen(listener, SOMAXCONN) != 0)
         return give_up(listener, errno);

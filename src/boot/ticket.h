@@ -1,6 +1,6 @@
 /* boot/ticket.h: what our mpiexec and the library agree on, beyond the PMI wire protocol.
  *
- * A rank inherits four descriptors: its connection to the launcher, and the job's memory, roster and
+ * A rank inherits four descriptors: its connection to the launcher, and the job's memory, node map and
  * lifeline. The lifeline is a pipe whose other end only the launcher holds; when that end closes, the kernel
  * kills the job's process group. A ticket in the environment describes all this, so joining needs no answer.
  *
@@ -8,15 +8,14 @@
  * whose wrapper closed the descriptors, calls at the launcher's address and claims the rank there.
  *
  *   cmd=dunlin_join pid=P                   no answer
- *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the roster and the lifeline; held=1 to a
- *                                           child of the rank's program, which runs alone; or rc=1 msg=REASON
- *   cmd=dunlin_state active=0|1             no answer
+ *   cmd=dunlin_claim job=J rank=R pid=P     held=0 with the memory, the node map and the lifeline; held=1 to
+ * a child of the rank's program, which runs alone; or rc=1 msg=REASON cmd=dunlin_state active=0|1 no answer
  *   cmd=dunlin_standstill                   no answer
  *   cmd=dunlin_deadlock                     no answer; after an abort, it says that no rank can go on
  *   cmd=dunlin_disconnected                 no answer; from the parents
  *   cmd=dunlin_statement bytes=HEX          no answer; mpiexec asks for it, at any time, by an empty line
- *   cmd=dunlin_publish card=HEX             no answer
- *   cmd=dunlin_lookup rank=R                rank=R card=HEX, once that rank has published it
+ *   cmd=dunlin_publish network address=HEX             no answer
+ *   cmd=dunlin_lookup rank=R                rank=R network address=HEX, once that rank has published it
  *   cmd=dunlin_spawn, with an order         rc=0 once the processes run, or rc=1 msg=REASON
  *
  * An order is a memfd of strings, each ended by a zero byte; a list is a count and that many strings. It
@@ -50,8 +49,8 @@ enum {
     DN_TICKET_OTHER_HOSTS,
     DN_TICKET_CONNECTION,
     DN_TICKET_MEMORY = DN_TICKET_CONNECTION + 2,
-    DN_TICKET_ROSTER = DN_TICKET_MEMORY + 2,
-    DN_TICKET_LIFELINE = DN_TICKET_ROSTER + 2,
+    DN_TICKET_NODE_MAP = DN_TICKET_MEMORY + 2,
+    DN_TICKET_LIFELINE = DN_TICKET_NODE_MAP + 2,
     DN_TICKET_FIELDS = DN_TICKET_LIFELINE + 2
 };
 

@@ -1,6 +1,6 @@
 #include "coll/blocks.h"
 
-#include "coll/plan.h"
+#include "coll/schedule.h"
 
 dn_buffer dn_part(const dn_parts *parts, int index)
 {
@@ -47,35 +47,35 @@ dn_buffer dn_join(const dn_buffer *blocks, int count)
     return whole;
 }
 
-static dn_buffer *new_blocks(dn_plan *plan, int count)
+static dn_buffer *new_blocks(dn_schedule *schedule, int count)
 {
-    return dn_plan_allocate(plan, (size_t)count * sizeof(dn_buffer));
+    return dn_schedule_allocate(schedule, (size_t)count * sizeof(dn_buffer));
 }
 
-dn_buffer *dn_plan_repeat(dn_plan *plan, dn_buffer block, int count)
+dn_buffer *dn_schedule_repeat(dn_schedule *schedule, dn_buffer block, int count)
 {
-    dn_buffer *blocks = new_blocks(plan, count);
+    dn_buffer *blocks = new_blocks(schedule, count);
     for (int i = 0; i < count; i++)
         blocks[i] = block;
     return blocks;
 }
 
-const dn_buffer *dn_plan_row(dn_plan *plan, const dn_buffer *first, int count)
+const dn_buffer *dn_schedule_row(dn_schedule *schedule, const dn_buffer *first, int count)
 {
-    return dn_cut(*first, dn_plan_repeat(plan, *first, count), count);
+    return dn_cut(*first, dn_schedule_repeat(schedule, *first, count), count);
 }
 
-const dn_buffer *dn_plan_parts(dn_plan *plan, const dn_parts *parts, int count)
+const dn_buffer *dn_schedule_parts(dn_schedule *schedule, const dn_parts *parts, int count)
 {
-    dn_buffer *blocks = new_blocks(plan, count);
+    dn_buffer *blocks = new_blocks(schedule, count);
     for (int i = 0; i < count; i++)
         blocks[i] = dn_part(parts, i);
     return blocks;
 }
 
-const dn_buffer *dn_plan_cut_evenly(dn_plan *plan, dn_buffer whole, int count)
+const dn_buffer *dn_schedule_cut_evenly(dn_schedule *schedule, dn_buffer whole, int count)
 {
-    dn_buffer *blocks = new_blocks(plan, count);
+    dn_buffer *blocks = new_blocks(schedule, count);
     for (int i = 0; i < count; i++)
         blocks[i].count = whole.count / count + (i < whole.count % count);
     return dn_cut(whole, blocks, count);

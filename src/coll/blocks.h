@@ -1,10 +1,10 @@
 /* Buffers as collectives handle them: by value, and in arrays of one block for each rank. The arrays live
- * as long as their plan. */
+ * as long as their schedule. */
 #pragma once
 
 #include "coll/coll.h"
 
-typedef struct dn_plan dn_plan;
+typedef struct dn_schedule dn_schedule;
 
 static inline dn_buffer dn_no_data(void)
 {
@@ -48,7 +48,7 @@ const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count);
 /* The opposite: the whole that blocks lie end to end over. */
 dn_buffer dn_join(const dn_buffer *blocks, int count);
 
-dn_buffer *dn_plan_repeat(dn_plan *plan, dn_buffer block, int count);
-const dn_buffer *dn_plan_row(dn_plan *plan, const dn_buffer *first, int count);
-const dn_buffer *dn_plan_parts(dn_plan *plan, const dn_parts *parts, int count);
-const dn_buffer *dn_plan_cut_evenly(dn_plan *plan, dn_buffer whole, int count);
+dn_buffer *dn_schedule_repeat(dn_schedule *schedule, dn_buffer block, int count);
+const dn_buffer *dn_schedule_row(dn_schedule *schedule, const dn_buffer *first, int count);
+const dn_buffer *dn_schedule_parts(dn_schedule *schedule, const dn_parts *parts, int count);
+const dn_buffer *dn_schedule_cut_evenly(dn_schedule *schedule, dn_buffer whole, int count);

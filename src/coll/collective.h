@@ -1,4 +1,4 @@
-/* What plans and board calls have in common: being driven to their end in any of the three forms. */
+/* What schedules and segment calls have in common: being driven to their end in any of the three forms. */
 #pragma once
 
 #include "base/error.h"
@@ -12,7 +12,7 @@ typedef struct {
     /* Before each run, on the thread that starts it. */
     void (*begin)(dn_collective *collective);
     /* Does what it can without waiting. */
-    dn_task_state (*advance)(dn_collective *collective);
+    dn_hook_state (*advance)(dn_collective *collective);
     void (*destroy)(dn_collective *collective);
 } dn_collective_kind;
 
@@ -26,7 +26,7 @@ struct dn_collective {
 
     /* Only for the forms that have a request. */
     dn_request *request;
-    dn_task task;
+    dn_progress_hook hook;
 };
 
 DN_INLINE void dn_collective_note_awaited(dn_collective *collective, dn_peer *peer)
@@ -34,7 +34,7 @@ DN_INLINE void dn_collective_note_awaited(dn_collective *collective, dn_peer *pe
     atomic_store_explicit(&collective->awaited, peer, memory_order_relaxed);
 }
 
-dn_need dn_collective_need(const dn_collective *collective, const dn_comm *comm);
+dn_wait_reason dn_collective_reason(const dn_collective *collective, const dn_comm *comm);
 
 /* Runs a collective in the blocking form, and gives its outcome. */
 DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collective_kind *kind,
@@ -43,11 +43,11 @@ DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collect
     dn_progress_now_and_then();
     kind->begin(collective);
     dn_waiter waiter = {0};
-    for (dn_task_state state; (state = kind->advance(collective)) != DN_TASK_DONE;)
-        if (state == DN_TASK_MOVED)
+    for (dn_hook_state state; (state = kind->advance(collective)) != DN_HOOK_DONE;)
+        if (state == DN_HOOK_MOVED)
             waiter = (dn_waiter){0};
         else
-            dn_progress_or_pause_for(dn_collective_need(collective, comm), &waiter);
+            dn_progress_or_pause_for(dn_collective_reason(collective, comm), &waiter);
     return collective->error;
 }
 

@@ -1,13 +1,13 @@
 /* coll/fingerprint.h: what the ranks of a collective must agree on, in one word.
  *
  * Each collective declares itself to its communicator before anything else. Its fingerprint then rides in the
- * envelope of every message of its plan, or in every notice on a board, and the reader compares it with its
- * own. It takes no part in matching, so ranks that disagree still meet, if their algorithms let them. */
+ * envelope of every message of its schedule, or in every flag on a segment, and the reader compares it with
+ * its own. It takes no part in matching, so ranks that disagree still meet, if their algorithms let them. */
 #pragma once
 
 #include "object/comm.h"
 #include "op/op.h"
-#include "p2p/need.h"
+#include "p2p/wait_reason.h"
 
 typedef enum {
     DN_BARRIER = 1,
@@ -67,9 +67,9 @@ DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int
     comm->coll.fingerprint = print;
 }
 
-static inline dn_need dn_need_partner(dn_peer *peer, dn_fingerprint print, const dn_comm *comm)
+static inline dn_wait_reason dn_reason_collective(dn_peer *peer, dn_fingerprint print, const dn_comm *comm)
 {
-    return (dn_need){DN_NEED_COLLECTIVE, {.context = comm->context}, peer, .fingerprint = print};
+    return (dn_wait_reason){DN_REASON_COLLECTIVE, {.context = comm->context}, peer, .fingerprint = print};
 }
 
 /* The error for what that rank of its world sent. MPI_SUCCESS if the two are equal, or the user has turned

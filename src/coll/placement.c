@@ -5,10 +5,10 @@
 
 static uint64_t machine_id(const dn_comm *comm, int rank)
 {
-    return dn_peer_machine(dn_comm_peer(comm, rank));
+    return dn_peer_node(dn_comm_peer(comm, rank));
 }
 
-static bool is_on_one_machine(const dn_comm *comm)
+static bool is_on_one_node(const dn_comm *comm)
 {
     for (int rank = 1; rank < comm->size; rank++)
         if (machine_id(comm, rank) != machine_id(comm, 0))
@@ -16,36 +16,36 @@ static bool is_on_one_machine(const dn_comm *comm)
     return true;
 }
 
-/* Gives the number of machines. */
-static int number_machines(const dn_comm *comm, int *machine_of, int *leaders)
+/* Gives the number of nodes. */
+static int number_nodes(const dn_comm *comm, int *node_of, int *leaders)
 {
     size_t room = 2 * (size_t)comm->size;
-    int *seen = dn_new(int, room); /* a hash table of the machines' numbers, plus 1 */
-    int machines = 0;
+    int *seen = dn_new(int, room); /* a hash table of the nodes' numbers, plus 1 */
+    int nodes = 0;
     for (int rank = 0; rank < comm->size; rank++) {
         uint64_t id = machine_id(comm, rank);
         size_t place = dn_hash(id) % room;
         while (seen[place] && machine_id(comm, leaders[seen[place] - 1]) != id)
             place = (place + 1) % room;
         if (!seen[place]) {
-            leaders[machines++] = rank;
-            seen[place] = machines;
+            leaders[nodes++] = rank;
+            seen[place] = nodes;
         }
-        machine_of[rank] = seen[place] - 1;
+        node_of[rank] = seen[place] - 1;
     }
     free(seen);
-    return machines;
+    return nodes;
 }
 
 /* A counting sort. `starts` is zeroed. */
-static void sort_by_machine(int size, int machines, const int *machine_of, int *starts, int *by_machine)
+static void sort_by_node(int size, int nodes, const int *node_of, int *starts, int *by_node)
 {
     for (int rank = 0; rank < size; rank++)
-        starts[machine_of[rank]]++;
-    for (int machine = 1; machine <= machines; machine++)
-        starts[machine] += starts[machine - 1];
+        starts[node_of[rank]]++;
+    for (int node = 1; node <= nodes; node++)
+        starts[node] += starts[node - 1];
     for (int rank = size - 1; rank >= 0; rank--)
-        by_machine[--starts[machine_of[rank]]] = rank;
+        by_node[--starts[node_of[rank]]] = rank;
 }
 
 static dn_team *local_team(const dn_comm *comm, dn_circle local)
@@ -60,26 +60,26 @@ static dn_team *local_team(const dn_comm *comm, dn_circle local)
 
 dn_placement *dn_placement_new(const dn_comm *comm)
 {
-    if (is_on_one_machine(comm))
+    if (is_on_one_node(comm))
         return NULL;
     int size = comm->size;
     dn_placement *placement = dn_allocate_zeroed(1, sizeof *placement + (4 * (size_t)size + 1) * sizeof(int));
-    int *machine_of = placement->tables, *by_machine = machine_of + size, *leaders = by_machine + size,
+    int *node_of = placement->tables, *by_node = node_of + size, *leaders = by_node + size,
         *starts = leaders + size;
-    int machines = number_machines(comm, machine_of, leaders), own = machine_of[comm->rank];
-    sort_by_machine(size, machines, machine_of, starts, by_machine);
+    int nodes = number_nodes(comm, node_of, leaders), own = node_of[comm->rank];
+    sort_by_node(size, nodes, node_of, starts, by_node);
 
-    dn_circle local = {.size = starts[own + 1] - starts[own], .ranks = by_machine + starts[own]};
+    dn_circle local = {.size = starts[own + 1] - starts[own], .ranks = by_node + starts[own]};
     while (local.ranks[local.rank] != comm->rank)
         local.rank++;
     *placement = (dn_placement){.local = local,
-                                .leaders = {machines, own, leaders},
+                                .leaders = {nodes, own, leaders},
                                 .keeps_order = true,
-                                .machine_of = machine_of,
-                                .by_machine = by_machine,
+                                .node_of = node_of,
+                                .by_node = by_node,
                                 .starts = starts};
     for (int rank = 0; rank < size; rank++)
-        placement->keeps_order &= by_machine[rank] == rank;
+        placement->keeps_order &= by_node[rank] == rank;
     dn_stream_init(&placement->stream, local_team(comm, local), dn_hash(comm->context));
     return placement;
 }

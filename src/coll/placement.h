@@ -1,8 +1,8 @@
-/* Where the ranks of an intracommunicator are, when they are on several machines. Every rank works this out
+/* Where the ranks of an intracommunicator are, when they are on several nodes. Every rank works this out
  * alone, and comes to the same result. */
 #pragma once
 
-#include "coll/board/slots.h"
+#include "coll/shm/slots.h"
 
 /* Some of a communicator's ranks, numbered from 0 among themselves. */
 typedef struct {
@@ -10,18 +10,18 @@ typedef struct {
     const int *ranks;
 } dn_circle;
 
-/* Machines are numbered in the order of their first ranks, which are their leaders. */
+/* Nodes are numbered in the order of their first ranks, which are their leaders. */
 typedef struct {
-    dn_circle local;   /* the ranks on this machine */
-    dn_circle leaders; /* its `rank` is this machine's number, in all of its ranks */
-    bool keeps_order;  /* each machine's ranks are consecutive */
-    const int *machine_of;
-    const int *by_machine; /* all the ranks; machine m has those from starts[m] up to starts[m + 1] */
+    dn_circle local;   /* the ranks on this node */
+    dn_circle leaders; /* its `rank` is this node's number, in all of its ranks */
+    bool keeps_order;  /* each node's ranks are consecutive */
+    const int *node_of;
+    const int *by_node; /* all the ranks; node m has those from starts[m] up to starts[m + 1] */
     const int *starts;
-    dn_stream stream; /* of the local ranks. It has no team if they share no boards */
+    dn_stream stream; /* of the local ranks. It has no team if they share no segments */
     int tables[];
 } dn_placement;
 
-/* NULL if all ranks are on one machine. */
+/* NULL if all ranks are on one node. */
 dn_placement *dn_placement_new(const dn_comm *comm);
 void dn_placement_free(dn_placement *placement);

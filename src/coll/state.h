@@ -17,13 +17,13 @@ static inline struct dn_coll_state *dn_coll_state_of(dn_comm *comm)
     return comm->coll.state;
 }
 
-/* NULL, on all ranks alike, unless this is an intracommunicator of several ranks that share boards. */
+/* NULL, on all ranks alike, unless this is an intracommunicator of several ranks that share segments. */
 static inline const dn_team *dn_comm_team(dn_comm *comm)
 {
     return dn_coll_state_of(comm)->stream.team;
 }
 
-/* NULL, on all ranks alike, unless this is an intracommunicator on several machines. */
+/* NULL, on all ranks alike, unless this is an intracommunicator on several nodes. */
 static inline dn_placement *dn_comm_placement(dn_comm *comm)
 {
     return dn_coll_state_of(comm)->placement;

@@ -16,7 +16,7 @@ dn_comm *dn_comm_private(dn_comm *comm)
     return dn_comm_alias(comm, dn_comm_next_context(comm));
 }
 
-dn_comm *dn_comm_on_this_machine(dn_comm *comm)
+dn_comm *dn_comm_on_this_node(dn_comm *comm)
 {
     const dn_placement *placement = dn_comm_placement(comm);
     if (!placement)
@@ -90,7 +90,7 @@ static int create_among(dn_group *group, dn_context place, dn_comm *parent, dn_c
 
     dn_comm *meeting = dn_comm_new(dn_group_retain(group), NULL, dn_group_context(group, place), parent);
     static _Atomic uint64_t made;
-    dn_context context = dn_context_on_channel(dn_context_fresh(), ++made);
+    dn_context context = dn_context_on_vci(dn_context_fresh(), ++made);
     int code = dn_meeting_assemble(meeting, 0);
     if (code == MPI_SUCCESS)
         code = dn_meeting_announce(meeting, 0, &context);

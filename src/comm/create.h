@@ -17,15 +17,15 @@ typedef struct dn_request dn_request;
  * in the order of their collectives, but it does not communicate. Drop it with dn_comm_release. */
 dn_comm *dn_comm_private(dn_comm *comm);
 
-/* The same for the ranks on the caller's machine, in their order. If those are all, it is `comm` itself. */
-dn_comm *dn_comm_on_this_machine(dn_comm *comm);
+/* The same for the ranks on the caller's node, in their order. If those are all, it is `comm` itself. */
+dn_comm *dn_comm_on_this_node(dn_comm *comm);
 
 int dn_comm_dup(dn_comm *comm, const dn_info *info, dn_comm **result);
 int dn_comm_idup(dn_comm *comm, const dn_info *info, dn_comm **result, dn_request **request);
 
 int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result);
-/* The same, but ranks on different machines are parted whatever their colours. */
-int dn_comm_split_machines(dn_comm *comm, int color, int key, dn_comm **result);
+/* The same, but ranks on different nodes are parted whatever their colours. */
+int dn_comm_split_nodes(dn_comm *comm, int color, int key, dn_comm **result);
 int dn_comm_split_type(dn_comm *comm, int type, int key, dn_info *info, dn_comm **result);
 int dn_comm_create(dn_comm *comm, dn_group *group, dn_comm **result);
 

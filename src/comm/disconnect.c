@@ -8,23 +8,23 @@
 #include "p2p/buffered.h"
 #include "p2p/ending.h"
 
-/* After the barrier, all that any member has sent is with its receiver. `*has_offers` says whether some of
- * that may be only an offer. */
-static int deliver(dn_comm *comm, bool *has_offers)
+/* After the barrier, all that any member has sent is with its receiver. `*has_unmatched` says whether some of
+ * that may be only an RTS. */
+static int deliver(dn_comm *comm, bool *has_unmatched)
 {
-    *has_offers = dn_p2p_flush(comm) || comm != dn_world;
-    dn_try(comm == dn_world ? dn_world_barrier(has_offers) : dn_barrier(comm, DN_BLOCKING));
+    *has_unmatched = dn_p2p_flush(comm) || comm != dn_world;
+    dn_try(comm == dn_world ? dn_world_barrier(has_unmatched) : dn_barrier(comm, DN_BLOCKING));
     dn_p2p_absorb();
     return MPI_SUCCESS;
 }
 
 int dn_comm_settle(dn_comm *comm)
 {
-    bool has_offers = false;
-    dn_try(deliver(comm, &has_offers));
-    /* Each offer that has a receive is now matched, and its sender must stay until the data has moved. */
-    if (has_offers)
-        dn_try(deliver(comm, &has_offers));
+    bool has_unmatched = false;
+    dn_try(deliver(comm, &has_unmatched));
+    /* Each RTS that has a receive is now matched, and its sender must stay until the data has moved. */
+    if (has_unmatched)
+        dn_try(deliver(comm, &has_unmatched));
     comm->is_settled = comm != dn_world || !dn_world_barrier_was_dismissed();
     return MPI_SUCCESS;
 }

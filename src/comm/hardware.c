@@ -1,6 +1,6 @@
 #include "comm/hardware.h"
 
-#include "boot/machine.h"
+#include "boot/node.h"
 
 #include <glob.h>
 #include <mpi.h>
@@ -47,7 +47,7 @@ static int instance_holding(int level, int processor)
     char text[128];
     snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", processor, levels[level].siblings);
     glob_t paths;
-    bool known = glob(text, 0, NULL, &paths) == 0 && dn_machine_read(paths.gl_pathv[0], text, sizeof text);
+    bool known = glob(text, 0, NULL, &paths) == 0 && dn_node_read(paths.gl_pathv[0], text, sizeof text);
     globfree(&paths);
     return known ? (int)strtol(text, NULL, 10) : MPI_UNDEFINED;
 }
@@ -55,7 +55,7 @@ static int instance_holding(int level, int processor)
 int dn_hardware_instance(int level)
 {
     dn_cpus usable;
-    dn_machine_cpus(0, &usable);
+    dn_node_cpus(0, &usable);
 
     int instance = MPI_UNDEFINED;
     for (int processor = 0; processor < DN_MAX_CPUS; processor++) {

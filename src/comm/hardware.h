@@ -1,5 +1,5 @@
-/* The parts of the machine that this process is confined to, from its affinity mask and sysfs.
- * Levels count from the whole machine down to one hardware thread, and have hwloc's names. */
+/* The parts of the node that this process is confined to, from its affinity mask and sysfs.
+ * Levels count from the whole node down to one hardware thread, and have hwloc's names. */
 #pragma once
 
 #include "object/info.h"

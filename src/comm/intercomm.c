@@ -25,15 +25,15 @@ static int check_disjoint(const dn_group *local, const dn_group *remote)
 }
 
 typedef struct {
-    dn_hotline hotline;
+    dn_leader_link leader_link;
     dn_comm *meeting;
     int partner;
 } crossing;
 
-static int swap_over_bridge(const dn_hotline *hotline, const void *mine, size_t my_size, void *theirs,
+static int swap_over_bridge(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
                             size_t their_size)
 {
-    const crossing *self = (const crossing *)hotline;
+    const crossing *self = (const crossing *)leader_link;
     return dn_meeting_swap(self->meeting, self->partner, mine, my_size, theirs, their_size);
 }
 
@@ -49,7 +49,7 @@ int dn_intercomm_create(dn_comm *local, int local_leader, dn_comm *bridge, int r
     }
 
     dn_comm *made;
-    code = dn_introduce(local, local_leader, &line.hotline, code, &made);
+    code = dn_introduce(local, local_leader, &line.leader_link, code, &made);
     if (line.meeting)
         dn_comm_release(line.meeting);
     dn_try(code);

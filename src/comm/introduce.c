@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/handover.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 #include "coll/coll.h"
 #include "p2p/network.h"
 
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     dn_comm *local;
     int leader;
-    const dn_hotline *hotline; /* NULL but at the leader */
+    const dn_leader_link *leader_link; /* NULL but at the leader */
     party ours, theirs;
 } meeting;
 
@@ -62,8 +62,8 @@ static int tell_outcome(const meeting *self, int code)
 static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs,
                 size_t their_size)
 {
-    if (self->hotline && code == MPI_SUCCESS)
-        code = self->hotline->swap(self->hotline, mine, my_size, theirs, their_size);
+    if (self->leader_link && code == MPI_SUCCESS)
+        code = self->leader_link->swap(self->leader_link, mine, my_size, theirs, their_size);
     dn_try(tell_outcome(self, code));
     tell(self, theirs, their_size);
     return MPI_SUCCESS;
@@ -155,17 +155,17 @@ static dn_group *group_of(const party *members, dn_session *session)
 static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_group **remote)
 {
     dn_try(await_everybody(self));
-    if (self->hotline)
+    if (self->leader_link)
         open_offers(ours);
     int code = swap(self, MPI_SUCCESS, ours->items, ours->count * sizeof(offer), theirs->items,
                     theirs->count * sizeof(offer));
 
     bool give_first = self->ours.context < self->theirs.context;
-    if (self->hotline && (give_first || code != MPI_SUCCESS))
+    if (self->leader_link && (give_first || code != MPI_SUCCESS))
         give(ours, code == MPI_SUCCESS ? self->theirs.size : 0);
     dn_try(code);
     take(theirs);
-    if (self->hotline && !give_first)
+    if (self->leader_link && !give_first)
         give(ours, self->theirs.size);
 
     *remote = group_of(&self->theirs, self->local->session);
@@ -174,11 +174,12 @@ static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_grou
     return MPI_SUCCESS;
 }
 
-/* A member whose network does not start has a blank card, and all then fail alike. */
-static int meet_by_cards(const meeting *self, const dn_card *ours, const dn_card *theirs, dn_group **remote)
+/* A member whose network does not start has a blank network address, and all then fail alike. */
+static int meet_by_net_addresses(const meeting *self, const dn_net_address *ours,
+                                 const dn_net_address *theirs, dn_group **remote)
 {
     for (int rank = 0; rank < self->ours.size + self->theirs.size; rank++)
-        if (!dn_card_is_sound(rank < self->ours.size ? &ours[rank] : &theirs[rank - self->ours.size]))
+        if (!dn_net_address_is_sound(rank < self->ours.size ? &ours[rank] : &theirs[rank - self->ours.size]))
             return dn_error(MPI_ERR_OTHER,
                             "the groups are on different machines, and a member cannot use the network");
     dn_peer **met = dn_new(dn_peer *, self->theirs.size);
@@ -192,28 +193,28 @@ static int meet_by_cards(const meeting *self, const dn_card *ours, const dn_card
     return MPI_SUCCESS;
 }
 
-static int trade_cards(const meeting *self, dn_group **remote)
+static int trade_net_addresses(const meeting *self, dn_group **remote)
 {
-    dn_card mine = {0}, *ours = dn_new(dn_card, self->ours.size),
-            *theirs = dn_new(dn_card, self->theirs.size);
+    dn_net_address mine = {0}, *ours = dn_new(dn_net_address, self->ours.size),
+                   *theirs = dn_new(dn_net_address, self->theirs.size);
     if (dn_network_join() == MPI_SUCCESS)
-        mine = dn_this_card;
+        mine = dn_this_net_address;
     else
         dn_warn("%s", dn_error_detail());
     dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(ours, sizeof mine);
     int code = dn_allgather(&send, &receive, self->local, DN_BLOCKING);
     code = swap(self, code, ours, self->ours.size * sizeof mine, theirs, self->theirs.size * sizeof mine);
     if (code == MPI_SUCCESS)
-        code = meet_by_cards(self, ours, theirs, remote);
+        code = meet_by_net_addresses(self, ours, theirs, remote);
     free(ours);
     free(theirs);
     return code;
 }
 
-/* Jobs share memory only when everybody is on one machine and has no far peers. */
-static int are_all_near(const meeting *self, bool *near)
+/* Jobs share memory only when everybody is on one node and has no remote peers. */
+static int are_all_local(const meeting *self, bool *are_local)
 {
-    uint64_t mine = dn_has_far_peers() ? 0 : dn_machine_identity(), theirs = 0;
+    uint64_t mine = dn_has_remote_peers() ? 0 : dn_node_identity(), theirs = 0;
     uint64_t *ours = dn_new(uint64_t, self->ours.size);
     dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(ours, sizeof mine);
     int code = dn_allgather(&send, &receive, self->local, DN_BLOCKING);
@@ -221,7 +222,7 @@ static int are_all_near(const meeting *self, bool *near)
         mine = ours[rank] == mine ? mine : 0;
     free(ours);
     dn_try(swap(self, code, &mine, sizeof mine, &theirs, sizeof theirs));
-    *near = mine && mine == theirs;
+    *are_local = mine && mine == theirs;
     return MPI_SUCCESS;
 }
 
@@ -248,9 +249,9 @@ static int find_remote_group(const meeting *self, dn_group **remote)
     if (is_all_of_job(&self->ours, job) && is_all_of_job(&self->theirs, job)) {
         *remote = group_of(&self->theirs, self->local->session);
     } else {
-        bool near;
-        dn_try(are_all_near(self, &near));
-        dn_try((near ? trade_memory : trade_cards)(self, remote));
+        bool are_local;
+        dn_try(are_all_local(self, &are_local));
+        dn_try((are_local ? trade_memory : trade_net_addresses)(self, remote));
     }
     /* Like every constructor. Also, nobody may send to a process that has not yet attached the sender's job.
      */
@@ -260,9 +261,10 @@ static int find_remote_group(const meeting *self, dn_group **remote)
     return code;
 }
 
-int dn_introduce(dn_comm *local, int leader, const dn_hotline *hotline, int code, dn_comm **result)
+int dn_introduce(dn_comm *local, int leader, const dn_leader_link *leader_link, int code, dn_comm **result)
 {
-    meeting self = {.local = local, .leader = leader, .hotline = local->rank == leader ? hotline : NULL};
+    meeting self = {
+        .local = local, .leader = leader, .leader_link = local->rank == leader ? leader_link : NULL};
     dn_group *remote;
 
     self.ours = (party){.size = local->size, .names = dn_new(dn_name, local->size)};

@@ -11,7 +11,7 @@
 #define DN_NEVER INT64_MAX
 
 typedef struct {
-    dn_hotline hotline;
+    dn_leader_link leader_link;
 
     int connection;    /* or -1 */
     bool speaks_first; /* if both did, long messages could fill the socket in both directions */

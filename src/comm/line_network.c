@@ -7,18 +7,18 @@
 #include "p2p/p2p.h"
 
 typedef struct {
-    dn_card card;
+    dn_net_address net_address;
     dn_context context; /* for all that follows */
 } knock;
 
 enum { KNOCK, WELCOME, VERDICT, SWAP };
 
 /* The other side is of a job that deadlock reports know nothing of yet. */
-static const dn_need PATIENCE = {.kind = DN_NEED_PATIENCE};
+static const dn_wait_reason PATIENCE = {.kind = DN_REASON_DELAY};
 
 static dn_context door_of(const dn_port_key *key)
 {
-    return dn_context_on_channel(dn_context_derive(key->secret[0], key->secret[1]), DN_MAIN_CHANNEL);
+    return dn_context_on_vci(dn_context_derive(key->secret[0], key->secret[1]), DN_MAIN_VCI);
 }
 
 static dn_envelope envelope_of(dn_context context, int tag)
@@ -62,9 +62,10 @@ static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t
     return heard || take(envelope_of(line->context, tag), bytes, size);
 }
 
-static int swap(const dn_hotline *hotline, const void *mine, size_t my_size, void *theirs, size_t their_size)
+static int swap(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
+                size_t their_size)
 {
-    const dn_line *line = (const dn_line *)hotline;
+    const dn_line *line = (const dn_line *)leader_link;
     line->peer->is_on_trial = false;
     dn_request send;
     dn_buffer data = dn_bytes(mine, my_size);
@@ -74,10 +75,10 @@ static int swap(const dn_hotline *hotline, const void *mine, size_t my_size, voi
     return heard ? MPI_SUCCESS : dn_error(MPI_ERR_PORT, "the other side has hung up");
 }
 
-static dn_peer *meet_on_trial(const dn_card *card)
+static dn_peer *meet_on_trial(const dn_net_address *net_address)
 {
-    bool is_new = !dn_peer_find(card->name);
-    dn_peer *peer = dn_peer_meet(card);
+    bool is_new = !dn_peer_find(net_address->name);
+    dn_peer *peer = dn_peer_meet(net_address);
     if (peer && is_new)
         peer->is_on_trial = true;
     return peer;
@@ -85,16 +86,17 @@ static dn_peer *meet_on_trial(const dn_card *card)
 
 static dn_line line_to(dn_peer *peer, dn_context context)
 {
-    context = dn_context_on_channel(context, DN_MAIN_CHANNEL);
-    return (dn_line){.hotline = {swap}, .connection = -1, .peer = peer, .context = context};
+    context = dn_context_on_vci(context, DN_MAIN_VCI);
+    return (dn_line){.leader_link = {swap}, .connection = -1, .peer = peer, .context = context};
 }
 
 void dn_line_answer_network(const dn_port_key *key, dn_line *line)
 {
     knock caller = {0};
-    if (!take(envelope_of(door_of(key), KNOCK), &caller, sizeof caller) || !dn_card_is_sound(&caller.card))
+    if (!take(envelope_of(door_of(key), KNOCK), &caller, sizeof caller) ||
+        !dn_net_address_is_sound(&caller.net_address))
         return;
-    dn_line trial = line_to(meet_on_trial(&caller.card), caller.context);
+    dn_line trial = line_to(meet_on_trial(&caller.net_address), caller.context);
     if (!trial.peer)
         return;
     /* A caller that has given up has said so already, and may be gone. */
@@ -110,7 +112,7 @@ void dn_line_answer_network(const dn_port_key *key, dn_line *line)
 
 static int knock_at(const dn_port_facts *port, const dn_line *line, int64_t deadline)
 {
-    knock ours = {dn_this_card, line->context};
+    knock ours = {dn_this_net_address, line->context};
     bool stays = false;
     if (tell(line->peer, envelope_of(door_of(&port->key), KNOCK), &ours, sizeof ours, deadline)) {
         stays = hear(line, WELCOME, NULL, 0, deadline);
@@ -120,20 +122,20 @@ static int knock_at(const dn_port_facts *port, const dn_line *line, int64_t dead
         return MPI_SUCCESS;
     if (dn_peer_has_exited(line->peer))
         return dn_error(MPI_ERR_PORT, "the port's owner on host %s has ended, or cannot be reached",
-                        port->card.host);
+                        port->net_address.host);
     return dn_error_not_accepted();
 }
 
 int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *line)
 {
     dn_try(dn_network_join());
-    dn_card owner = port->card;
-    owner.machine = 0; /* a port's name has the real one, but a spread job numbers its machines itself */
-    memcpy(owner.provider, dn_this_card.provider, sizeof owner.provider);
-    dn_peer *peer = owner.address_size == dn_this_card.address_size ? meet_on_trial(&owner) : NULL;
+    dn_net_address owner = port->net_address;
+    owner.node = 0; /* a port's name has the real one, but a multi-node job numbers its nodes itself */
+    memcpy(owner.provider, dn_this_net_address.provider, sizeof owner.provider);
+    dn_peer *peer = owner.address_size == dn_this_net_address.address_size ? meet_on_trial(&owner) : NULL;
     if (!peer)
         return dn_error(MPI_ERR_PORT, "the port is on another kind of network than %s",
-                        dn_this_card.provider);
+                        dn_this_net_address.provider);
     *line = line_to(peer, dn_context_fresh());
     return knock_at(port, line, deadline);
 }

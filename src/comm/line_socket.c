@@ -9,7 +9,7 @@
 #include "p2p/progress.h"
 
 enum {
-    /* A socket rings no bell, so a wait for one looks at the messages this often. In milliseconds. */
+    /* A socket rings no doorbell, so a wait for one looks at the messages this often. In milliseconds. */
     LONGEST_NAP = 16,
     /* A caller that has not shown its secret within this many nanoseconds must call again. */
     CALLERS_TURN = 200 * 1000 * 1000,
@@ -42,10 +42,10 @@ static bool receive(int connection, void *bytes, size_t size, int64_t deadline)
     return true;
 }
 
-static int swap_over_socket(const dn_hotline *hotline, const void *mine, size_t my_size, void *theirs,
+static int swap_over_socket(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
                             size_t their_size)
 {
-    const dn_line *self = (const dn_line *)hotline;
+    const dn_line *self = (const dn_line *)leader_link;
 
     if ((self->speaks_first && !dn_socket_send(self->connection, mine, my_size, NULL)) ||
         !receive(self->connection, theirs, their_size, DN_NEVER) ||
@@ -56,7 +56,8 @@ static int swap_over_socket(const dn_hotline *hotline, const void *mine, size_t 
 
 dn_line dn_line_over(int connection, bool speaks_first)
 {
-    return (dn_line){.hotline = {swap_over_socket}, .connection = connection, .speaks_first = speaks_first};
+    return (dn_line){
+        .leader_link = {swap_over_socket}, .connection = connection, .speaks_first = speaks_first};
 }
 
 static bool admit(int caller, const dn_port_key *key)

@@ -4,7 +4,7 @@
  * Every operation holds a lock on the directory, so none sees another half done.
  *
  * The directory is in /tmp. A port that is on the network is published in the user's home as well, which the
- * machines of a cluster usually share. */
+ * nodes of a cluster usually share. */
 #include "comm/names.h"
 
 #include "base/descriptors.h"
@@ -24,7 +24,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef enum { ON_THIS_MACHINE, AT_HOME } reach;
+typedef enum { ON_THIS_NODE, AT_HOME } reach;
 
 typedef struct {
     const char *service;
@@ -95,7 +95,7 @@ static int enter(entry *self, const char *service, reach where, bool publishing)
     self->service = service;
     self->where = where;
     name_file(self);
-    dn_try(open_directory(where, publishing || where == ON_THIS_MACHINE, &self->directory));
+    dn_try(open_directory(where, publishing || where == ON_THIS_NODE, &self->directory));
     pthread_mutex_lock(&publications_mutex);
     TEMP_FAILURE_RETRY(flock(self->directory, LOCK_EX));
     return MPI_SUCCESS;
@@ -175,12 +175,12 @@ static int change(int (*action)(const entry *, const char *), const char *servic
 static bool is_for_home(const char *port)
 {
     dn_port_facts facts;
-    return may_use_home() && dn_port_name_read(port, &facts) == MPI_SUCCESS && facts.card.rails > 0;
+    return may_use_home() && dn_port_name_read(port, &facts) == MPI_SUCCESS && facts.net_address.rails > 0;
 }
 
 int dn_service_publish(const char *service, const char *port)
 {
-    dn_try(change(publish, service, port, ON_THIS_MACHINE));
+    dn_try(change(publish, service, port, ON_THIS_NODE));
     if (is_for_home(port) && change(publish, service, port, AT_HOME) != MPI_SUCCESS)
         dn_warn("other machines will not find the service \"%s\": %s", service, dn_error_detail());
     return MPI_SUCCESS;
@@ -190,7 +190,7 @@ int dn_service_unpublish(const char *service, const char *port)
 {
     if (is_for_home(port))
         change(unpublish, service, port, AT_HOME);
-    return change(unpublish, service, port, ON_THIS_MACHINE);
+    return change(unpublish, service, port, ON_THIS_NODE);
 }
 
 static int find(const char *service, char *port, reach where)
@@ -202,7 +202,7 @@ static int find(const char *service, char *port, reach where)
 
 int dn_service_lookup(const char *service, char *port)
 {
-    int code = find(service, port, ON_THIS_MACHINE);
+    int code = find(service, port, ON_THIS_NODE);
     if (code != MPI_ERR_NAME)
         return code;
     if (may_use_home() && find(service, port, AT_HOME) == MPI_SUCCESS)

@@ -1,4 +1,4 @@
-/* Published names of ports. They are seen by all of one user's jobs on this machine, and last until they are
+/* Published names of ports. They are seen by all of one user's jobs on this node, and last until they are
  * unpublished or their publisher ends. Any thread may call these. */
 #pragma once
 

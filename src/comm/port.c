@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/settings.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 #include "boot/socket.h"
 #include "coll/coll.h"
 #include "comm/create.h"
@@ -20,7 +20,7 @@
 #include "p2p/network.h"
 
 typedef struct {
-    dn_link link;
+    dn_list_link link;
     dn_port_key key;
     int listener;
     bool is_on_network;
@@ -31,14 +31,13 @@ static pthread_mutex_t ports_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static int open_port(bool is_on_network, char *name)
 {
-    port opened = {.key.secret = {dn_machine_random(64), dn_machine_random(64)},
-                   .is_on_network = is_on_network};
-    dn_card card = {0};
+    port opened = {.key.secret = {dn_node_random(64), dn_node_random(64)}, .is_on_network = is_on_network};
+    dn_net_address net_address = {0};
 
     if (is_on_network) {
         dn_try(dn_network_start());
-        card = dn_this_card;
-        card.machine = dn_machine_identity();
+        net_address = dn_this_net_address;
+        net_address.node = dn_node_identity();
     }
     opened.listener = dn_socket_listen(&opened.key.address);
     if (opened.listener < 0)
@@ -49,7 +48,7 @@ static int open_port(bool is_on_network, char *name)
     pthread_mutex_lock(&ports_mutex);
     dn_list_append(&ports, &kept->link);
     pthread_mutex_unlock(&ports_mutex);
-    dn_port_name_write(&(dn_port_facts){opened.key, card}, name);
+    dn_port_name_write(&(dn_port_facts){opened.key, net_address}, name);
     return MPI_SUCCESS;
 }
 
@@ -60,12 +59,12 @@ int dn_port_open(const dn_info *info, char *name)
             MPI_ERR_INFO_VALUE,
             "a port has no IP address or number of its own, so ip_address and ip_port cannot be obeyed; "
             "see FI_TCP_IFACE and FI_TCP_PORT_LOW_RANGE");
-    return open_port(dn_has_far_peers() || dn_setting_value(DN_SETTING_NETWORK_PORTS), name);
+    return open_port(dn_has_remote_peers() || dn_setting_value(DN_SETTING_NETWORK_PORTS), name);
 }
 
-int dn_port_open_for_children(bool may_be_far, char *name)
+int dn_port_open_for_children(bool may_be_remote, char *name)
 {
-    return open_port(dn_has_far_peers() || may_be_far, name);
+    return open_port(dn_has_remote_peers() || may_be_remote, name);
 }
 
 /* Gives the caller a listener to close: the port's own if it is `closing`, otherwise a copy. */
@@ -111,11 +110,11 @@ static int answer(const char *name, int64_t deadline, dn_line *line)
     int code = MPI_SUCCESS;
 
     dn_try(find_port(name, false, &open));
-    while (!line->hotline.swap && code == MPI_SUCCESS) {
+    while (!line->leader_link.swap && code == MPI_SUCCESS) {
         code = dn_line_answer_socket(open.listener, &open.key, TURN_MILLISECONDS, line);
-        if (!line->hotline.swap && open.is_on_network)
+        if (!line->leader_link.swap && open.is_on_network)
             dn_line_answer_network(&open.key, line);
-        if (!line->hotline.swap && code == MPI_SUCCESS && dn_now() > deadline)
+        if (!line->leader_link.swap && code == MPI_SUCCESS && dn_now() > deadline)
             code = dn_error(MPI_ERR_PORT, "nobody has connected to the port in time");
     }
     close(open.listener);
@@ -134,8 +133,8 @@ static int call(const char *name, int64_t deadline, dn_line *line)
 
     dn_try(dn_port_name_read(name, &port));
     /* Only the socket can tell at once that a port is closed. */
-    bool is_here = !port.card.rails || port.card.machine == dn_machine_identity();
-    if (is_here && !(dn_spread && port.card.rails && is_listening(&port.key)))
+    bool is_here = !port.net_address.rails || port.net_address.node == dn_node_identity();
+    if (is_here && !(dn_multi_node && port.net_address.rails && is_listening(&port.key)))
         return dn_line_call_socket(&port.key, deadline, line);
     return dn_line_call_network(&port, deadline, line);
 }
@@ -165,7 +164,7 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
 
     if (comm->rank == root && (code = read_deadline(accepting, info, &deadline)) == MPI_SUCCESS)
         code = (accepting ? answer : call)(name, deadline, &line);
-    code = dn_introduce(comm, root, &line.hotline, code, result);
+    code = dn_introduce(comm, root, &line.leader_link, code, result);
     if (line.connection >= 0)
         close(line.connection);
     if (line.peer)
@@ -177,14 +176,14 @@ int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root
  * the user's socket is line enough, provided that it shows a network between the two. */
 static int join_at(const dn_line *line, bool is_on_network, const char *name, dn_comm **result)
 {
-    const dn_hotline *hotline = &line->hotline;
+    const dn_leader_link *leader_link = &line->leader_link;
     char other[MPI_MAX_PORT_NAME + 1] = "", reached_us;
     dn_port_facts port;
 
-    dn_try(hotline->swap(hotline, name, MPI_MAX_PORT_NAME, other, MPI_MAX_PORT_NAME));
+    dn_try(leader_link->swap(leader_link, name, MPI_MAX_PORT_NAME, other, MPI_MAX_PORT_NAME));
     dn_try(dn_port_name_read(other, &port));
     char reached = (char)is_listening(&port.key);
-    dn_try(hotline->swap(hotline, &reached, 1, &reached_us, 1));
+    dn_try(leader_link->swap(leader_link, &reached, 1, &reached_us, 1));
     if (!(reached && reached_us) && !is_on_network)
         return MPI_SUCCESS;
 
@@ -195,7 +194,7 @@ static int join_at(const dn_line *line, bool is_on_network, const char *name, dn
         dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_comms_are_in_use() ? dn_self : NULL);
     int code = reached && reached_us
                    ? dn_port_meet(accepting, accepting ? name : other, NULL, 0, alone, result)
-                   : dn_introduce(alone, 0, hotline, MPI_SUCCESS, result);
+                   : dn_introduce(alone, 0, leader_link, MPI_SUCCESS, result);
     dn_comm_release(alone);
     return code;
 }

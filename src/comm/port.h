@@ -1,14 +1,14 @@
 /* Ports, at which groups that share no communicator connect.
  *
  * A port is an abstract Unix socket, at which both ends check that the other is of the same user. It is also
- * on the network if its owner has far peers, or the user asks for that. Any thread may call these. */
+ * on the network if its owner has remote peers, or the user asks for that. Any thread may call these. */
 #pragma once
 
 #include "object/comm.h"
 
 /* `name` has room for MPI_MAX_PORT_NAME characters. */
 int dn_port_open(const dn_info *info, char *name);
-int dn_port_open_for_children(bool may_be_far, char *name);
+int dn_port_open_for_children(bool may_be_remote, char *name);
 int dn_port_close(const char *name);
 
 /* MPI_Comm_accept or MPI_Comm_connect. `name` and `info` matter at the root only. The key "timeout" limits

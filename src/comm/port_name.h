@@ -1,10 +1,10 @@
-/* The name of a port: "dunlin-ADDRESS:SECRET", and for one on the network also "@CARD@HOST".
+/* The name of a port: "dunlin-ADDRESS:SECRET", and for one on the network also "@NETWORK ADDRESS@HOST".
  *
- * ADDRESS is that of an abstract Unix socket, which any process of the machine can see. A caller must show
- * SECRET. CARD is what a caller on another machine needs of the owner's card. */
+ * ADDRESS is that of an abstract Unix socket, which any process of the node can see. A caller must show
+ * SECRET. NETWORK ADDRESS is what a caller on another node needs of the owner's network address. */
 #pragma once
 
-#include "transport/card.h"
+#include "transport/net_address.h"
 
 typedef struct {
     uint64_t address, secret[2];
@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     dn_port_key key;
-    dn_card card; /* has no rails unless the port is on the network; `machine` is dn_machine_identity() */
+    dn_net_address
+        net_address; /* has no rails unless the port is on the network; `node` is dn_node_identity() */
 } dn_port_facts;
 
 /* A name is shorter than the room for it in every ABI. Rails and letters of the host are left out to fit. */

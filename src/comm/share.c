@@ -21,9 +21,9 @@ static int shortage(size_t bytes)
 static int create(size_t bytes, int *descriptor)
 {
     /* The kernel promises a memory file any size, and kills the process that finds the promise empty. */
-    struct sysinfo machine;
-    sysinfo(&machine);
-    size_t most = (machine.totalram + machine.totalswap) * machine.mem_unit;
+    struct sysinfo node;
+    sysinfo(&node);
+    size_t most = (node.totalram + node.totalswap) * node.mem_unit;
     if (bytes > most)
         return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: this machine has %zu", bytes,
                         most);

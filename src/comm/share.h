@@ -1,4 +1,4 @@
-/* comm/share.h: memory that all ranks of an intracommunicator on one machine map, for windows and files. */
+/* comm/share.h: memory that all ranks of an intracommunicator on one node map, for windows and files. */
 #pragma once
 
 #include "object/comm.h"

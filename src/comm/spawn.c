@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "boot/machine.h"
+#include "boot/node.h"
 #include "boot/spawn.h"
 #include "coll/coll.h"
 #include "comm/introduce.h"
@@ -78,7 +78,7 @@ static bool may_name_other_hosts(const dn_info *info)
 
     for (size_t i = 0; i < dn_length_of(lists); i++) {
         const char *hosts = dn_info_find(info, lists[i]);
-        if (hosts && *hosts && (strchr(hosts, ',') || !dn_machine_is_named(hosts)))
+        if (hosts && *hosts && (strchr(hosts, ',') || !dn_node_is_named(hosts)))
             return true;
     }
     for (size_t i = 0; i < dn_length_of(files); i++)
@@ -87,7 +87,7 @@ static bool may_name_other_hosts(const dn_info *info)
     return mapping && strcasestr(mapping, "file=");
 }
 
-static bool may_be_far(const dn_programs *programs)
+static bool may_be_remote(const dn_programs *programs)
 {
     for (int i = 0; programs->commands && i < programs->count; i++)
         if (may_name_other_hosts(programs->infos[i]))
@@ -101,7 +101,8 @@ int dn_comm_spawn(const dn_programs *programs, int root, dn_comm *comm, dn_comm 
     int64_t total = 0;
     int code = MPI_SUCCESS;
 
-    if (comm->rank == root && (code = dn_port_open_for_children(may_be_far(programs), port)) == MPI_SUCCESS)
+    if (comm->rank == root &&
+        (code = dn_port_open_for_children(may_be_remote(programs), port)) == MPI_SUCCESS)
         code = launch(programs, port, &total);
     if (code == MPI_SUCCESS)
         code = dn_port_meet(true, port, NULL, root, comm, result);

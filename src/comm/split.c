@@ -41,14 +41,14 @@ static void sort_choices(choice *choices, int count)
     }
 }
 
-typedef enum { ANYWHERE, ON_THIS_MACHINE } reach;
+typedef enum { ANYWHERE, ON_THIS_NODE } reach;
 
 static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color, reach reach)
 {
     int count = 0;
     for (int rank = 0; rank < comm->peer_count; rank++)
         if (choices[rank].color == color && color != MPI_UNDEFINED &&
-            (reach == ANYWHERE || dn_peer_is_on_this_machine(comm->peers[rank])))
+            (reach == ANYWHERE || dn_peer_is_on_this_node(comm->peers[rank])))
             choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
     sort_choices(choices, count);
 
@@ -77,8 +77,8 @@ static int split(dn_comm *comm, int color, int key, reach reach, dn_comm **resul
         return dn_error(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
 
     dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)color);
-    if (reach == ON_THIS_MACHINE)
-        context = dn_context_derive(context, dn_peer_machine(dn_this_peer));
+    if (reach == ON_THIS_NODE)
+        context = dn_context_derive(context, dn_peer_node(dn_this_peer));
     choice mine = {.color = color, .key = key};
     dn_group *group = NULL, *remote = NULL;
     int code = gather_group(comm->local ? comm->local : comm, mine, reach, &group);
@@ -101,7 +101,7 @@ int dn_comm_split(dn_comm *comm, int color, int key, dn_comm **result)
     return split(comm, color, key, ANYWHERE, result);
 }
 
-int dn_comm_split_machines(dn_comm *comm, int color, int key, dn_comm **result)
+int dn_comm_split_nodes(dn_comm *comm, int color, int key, dn_comm **result)
 {
-    return split(comm, color, key, ON_THIS_MACHINE, result);
+    return split(comm, color, key, ON_THIS_NODE, result);
 }

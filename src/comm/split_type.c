@@ -25,7 +25,7 @@ static int split_unguided(dn_comm *comm, int whole, dn_info *info, dn_comm **res
     return MPI_SUCCESS;
 }
 
-static int guided_color(const dn_comm *comm, int type, const dn_info *info, bool *by_machine)
+static int guided_color(const dn_comm *comm, int type, const dn_info *info, bool *by_node)
 {
     const char *resource = dn_info_find(info, RESOURCE_KEY);
     if (resource && strcmp(resource, "mpi_shared_memory") == 0)
@@ -37,7 +37,7 @@ static int guided_color(const dn_comm *comm, int type, const dn_info *info, bool
     const char *set = dn_info_find(info, "mpi_pset_name");
     if (type != MPI_COMM_TYPE_RESOURCE_GUIDED || !set || !comm->session)
         return MPI_UNDEFINED;
-    *by_machine = false;
+    *by_node = false;
     if (strcasecmp(set, "mpi://SELF") == 0)
         return comm->rank;
     return strcasecmp(set, "mpi://WORLD") == 0 ? 0 : MPI_UNDEFINED;
@@ -51,11 +51,9 @@ int dn_comm_split_type(dn_comm *comm, int type, int key, dn_info *info, dn_comm 
 
     /* Those that pass MPI_UNDEFINED cannot tell what the others asked for, so this first split sends the same
      * messages for every type. */
-    bool by_machine = true;
-    int color = guided                  ? guided_color(comm, type, info, &by_machine)
-                : type == MPI_UNDEFINED ? MPI_UNDEFINED
-                                        : 0;
-    dn_try((by_machine ? dn_comm_split_machines : dn_comm_split)(comm, color, key, result));
+    bool by_node = true;
+    int color = guided ? guided_color(comm, type, info, &by_node) : type == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
+    dn_try((by_node ? dn_comm_split_nodes : dn_comm_split)(comm, color, key, result));
 
     int code = MPI_SUCCESS;
     if (type == MPI_COMM_TYPE_HW_UNGUIDED && *result) {

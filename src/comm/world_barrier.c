@@ -35,32 +35,32 @@ static int meet_by_messages(int number, bool *flag)
 
 static _Atomic uint32_t *word_of(int number)
 {
-    return &dn_near_peer(0)->nameplate->barriers[number];
+    return &dn_local_peer(0)->control_block->barriers[number];
 }
 
 static bool is_open(uint32_t word)
 {
-    return word % FLAG == (uint32_t)dn_near_count || word & DISMISSED;
+    return word % FLAG == (uint32_t)dn_local_count || word & DISMISSED;
 }
 
 static void wake_all(void)
 {
-    for (int place = 0; place < dn_near_count; place++)
-        dn_peer_wake(dn_near_peer(place));
+    for (int place = 0; place < dn_local_count; place++)
+        dn_peer_wake(dn_local_peer(place));
 }
 
-static DN_COLD dn_need need_of(int number)
+static DN_COLD dn_wait_reason reason_of(int number)
 {
     int place = 0;
-    while (place < dn_near_count - 1 && dn_near_peer(place)->nameplate->barriers_entered > number)
+    while (place < dn_local_count - 1 && dn_local_peer(place)->control_block->barriers_entered > number)
         place++;
-    return dn_need_partner(dn_near_peer(place), DN_BARRIER, dn_world);
+    return dn_reason_collective(dn_local_peer(place), DN_BARRIER, dn_world);
 }
 
 int dn_world_barrier(bool *flag)
 {
-    int number = dn_this_peer->nameplate->barriers_entered++;
-    if (dn_spread)
+    int number = dn_this_peer->control_block->barriers_entered++;
+    if (dn_multi_node)
         return number == OF_INIT ? meet_at_launcher() : meet_by_messages(number, flag);
 
     _Atomic uint32_t *word = word_of(number);
@@ -68,7 +68,7 @@ int dn_world_barrier(bool *flag)
         *word |= FLAG;
     if (is_open(++*word))
         wake_all();
-    dn_wait_for(need_of(number), is_open(*word));
+    dn_wait_for(reason_of(number), is_open(*word));
     *flag = (*word & (FLAG | DISMISSED)) == FLAG;
     return MPI_SUCCESS;
 }
@@ -82,8 +82,8 @@ bool dn_world_barrier_holds_any(void)
 bool dn_world_barrier_holds(dn_name process)
 {
     return dn_world_barrier_holds_any() && dn_name_job(process) == dn_name_job(dn_this_peer->name) &&
-           dn_name_rank(process) < dn_near_count &&
-           dn_world_peer(dn_name_rank(process))->nameplate->barriers_entered > OF_FINALIZE;
+           dn_name_rank(process) < dn_local_count &&
+           dn_world_peer(dn_name_rank(process))->control_block->barriers_entered > OF_FINALIZE;
 }
 
 void dn_world_barrier_dismiss(void)

@@ -1,6 +1,6 @@
 /* The barriers over the whole job, in MPI_Init and MPI_Finalize.
  *
- * On one machine each is a counter in shared memory, and the last rank to come wakes the others. That costs a
+ * On one node each is a counter in shared memory, and the last rank to come wakes the others. That costs a
  * short job less than a first collective does, and lets a rank be dismissed. */
 #pragma once
 
@@ -9,7 +9,7 @@
 /* Each call is the next of at most DN_WORLD_BARRIERS. It sets `*flag` if any rank has set its own. */
 int dn_world_barrier(bool *flag);
 
-/* ---- For a job on one machine that has come to a standstill ---- */
+/* ---- For a job on one node that has come to a standstill ---- */
 
 /* Whether the process is a rank of this job that MPI_Finalize holds. */
 bool dn_world_barrier_holds(dn_name process);

@@ -27,9 +27,9 @@ static inline size_t dn_buffer_size(const dn_buffer *buffer)
 }
 
 /* Whether the packed form lies in memory as it is, at dn_buffer_start. */
-static inline bool dn_buffer_is_dense(const dn_buffer *buffer)
+static inline bool dn_buffer_is_contiguous(const dn_buffer *buffer)
 {
-    return buffer->type->dense;
+    return buffer->type->contiguous;
 }
 
 static inline char *dn_buffer_start(const dn_buffer *buffer)

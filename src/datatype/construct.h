@@ -14,9 +14,9 @@ typedef struct {
     bool large, counts_padding;
 } dn_dialect;
 
-static inline dn_dialect dn_dialect_of(const dn_face *face, bool large)
+static inline dn_dialect dn_dialect_of(const dn_abi *abi, bool large)
 {
-    return (dn_dialect){large, face->counts_padding};
+    return (dn_dialect){large, abi->counts_padding};
 }
 
 int dn_type_contiguous(dn_dialect dialect, dn_count count, dn_type *old, dn_type **result);

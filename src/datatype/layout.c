@@ -210,7 +210,7 @@ int dn_layout_compile(dn_type *type)
                            blocks->unit, type->size);
         compiled->sweep = repeat(&compiled->whole, type->extent);
     }
-    type->dense = dn_loop_is_solid(&compiled->sweep.loop);
+    type->contiguous = dn_loop_is_solid(&compiled->sweep.loop);
     return MPI_SUCCESS;
 }
 

@@ -66,6 +66,6 @@ dn_count dn_layout_seek(const dn_layout *layout, dn_count offset);
 
 struct dn_type;
 
-/* Fills in `compiled` and `dense` from a type's blocks and bounds. */
+/* Fills in `compiled` and `contiguous` from a type's blocks and bounds. */
 int dn_layout_compile(struct dn_type *type);
 void dn_layout_discard(dn_compiled *compiled);

@@ -184,7 +184,7 @@ static inline void move(transfer job, const dn_buffer *buffer, size_t offset, si
     if (bytes == 0)
         return;
     const dn_sweep *sweep = &buffer->type->compiled.sweep;
-    if (dn_buffer_is_dense(buffer))
+    if (dn_buffer_is_contiguous(buffer))
         move_run(&job, dn_buffer_start(buffer) + offset, (dn_count)bytes);
     else if (dn_unlikely(dn_sweep_is_deep(sweep)))
         move_deep(job, buffer, offset, bytes);
@@ -215,7 +215,7 @@ static void relay(const dn_buffer *to, size_t to_offset, const dn_buffer *from, 
 }
 
 /* Programs do pass buffers that overlap, and get away with it elsewhere. */
-static void copy_dense(char *to, const char *from, size_t bytes)
+static void copy_contiguous(char *to, const char *from, size_t bytes)
 {
     if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
         memmove(to, from, bytes);
@@ -232,11 +232,11 @@ void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *f
         return;
     char *target = dn_displace(dn_buffer_start(to), (dn_count)to_offset);
     char *source = dn_displace(dn_buffer_start(from), (dn_count)from_offset);
-    if (dn_buffer_is_dense(to) && dn_buffer_is_dense(from))
-        copy_dense(target, source, bytes);
-    else if (dn_buffer_is_dense(to))
+    if (dn_buffer_is_contiguous(to) && dn_buffer_is_contiguous(from))
+        copy_contiguous(target, source, bytes);
+    else if (dn_buffer_is_contiguous(to))
         dn_pack(from, from_offset, target, bytes);
-    else if (dn_buffer_is_dense(from))
+    else if (dn_buffer_is_contiguous(from))
         dn_unpack(to, to_offset, source, bytes);
     else
         relay(to, to_offset, from, from_offset, bytes);

@@ -86,7 +86,7 @@ struct dn_type {
     dn_object object;
     dn_count size, extent, lower_bound, true_lower_bound, true_extent;
     atomic_bool committed;  /* it guards nothing, since a type is compiled as it is built */
-    bool dense;             /* any count of it is one run of bytes from base + true_lower_bound */
+    bool contiguous;        /* any count of it is one run of bytes from base + true_lower_bound */
     bool predefined;        /* named, or made by the f90 and value_index calls: it cannot be freed */
     bool fixed_lower;       /* its lower bound was set by hand, and sticks to the types built of it */
     bool fixed_upper;       /* the same for its upper bound. Only MPI_LB and MPI_UB fix one alone */

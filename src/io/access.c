@@ -78,7 +78,7 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
     dn_try(check_access(file, access));
     if (access.direction == DN_WRITE)
         atomic_store_explicit(&file->is_unsynced, true, memory_order_relaxed);
-    /* Atomic mode takes one phase anyway, and a task cannot wait for that lock. */
+    /* Atomic mode takes one phase anyway, and a progress hook cannot wait for that lock. */
     bool locks_centrally = file->lock_window && file->atomic;
     access.collective &= !locks_centrally;
 

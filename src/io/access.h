@@ -35,7 +35,7 @@ static inline dn_access dn_all(dn_access access)
 
 int dn_file_access(dn_file *file, dn_access access, const dn_buffer *data, MPI_Status *status);
 
-/* Never waits for another rank, unless the access is ordered or, across machines, at the shared pointer or
+/* Never waits for another rank, unless the access is ordered or, across nodes, at the shared pointer or
  * under io/central_lock.h. Failures of the system go to the request. */
 int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request);
 

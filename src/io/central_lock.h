@@ -1,7 +1,8 @@
-/* io/central_lock.h: atomic mode across machines whose file locks do not reach each other.
+/* io/central_lock.h: atomic mode across nodes whose file locks do not reach each other.
  *
  * Most FUSE mounts have such locks, and so have NFS with `nolock` and Lustre without `flock`. The ranks then
- * take turns by the lock of a window at rank 0. That waits for rank 0 to be inside MPI, so no task may. */
+ * take turns by the lock of a window at rank 0. That waits for rank 0 to be inside MPI, so no progress hook
+ * may. */
 #pragma once
 
 #include "io/transfer.h"

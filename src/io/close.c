@@ -25,8 +25,8 @@ static bool wants_sync(const dn_file *file)
     return file->is_unsynced && file->syncs_on_close && !(file->mode & MPI_MODE_DELETE_ON_CLOSE);
 }
 
-/* The ranks of a machine share its cache, so one sync serves them all, once all have written. */
-static int sync_for_machine(dn_file *file)
+/* The ranks of a node share its cache, so one sync serves them all, once all have written. */
+static int sync_for_node(dn_file *file)
 {
     if (file->mode & (MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE))
         return MPI_SUCCESS;
@@ -47,7 +47,7 @@ int dn_file_close(dn_file **closed)
     dn_list_remove(&open_files, &file->link);
     pthread_mutex_unlock(&mutex);
 
-    int code = sync_for_machine(file);
+    int code = sync_for_node(file);
     /* Network file systems report here what they could not store. */
     if (close(file->descriptor) != 0 && !code)
         code = dn_system_outcome(errno, "close", file->path);
@@ -68,7 +68,7 @@ static dn_file *take_unfinished(const dn_session *session)
 {
     dn_file *found = NULL;
     pthread_mutex_lock(&mutex);
-    for (dn_link *link = open_files.first; link && !found; link = link->next) {
+    for (dn_list_link *link = open_files.first; link && !found; link = link->next) {
         dn_file *file = dn_container_of(link, dn_file, link);
         if (file->comm->session == session && !file->is_finished) {
             file->is_finished = true;

@@ -4,20 +4,20 @@
 
 #include "base/memory.h"
 #include "coll/coll.h"
-#include "io/relay.h"
+#include "io/two_phase.h"
 
 /* When runs start further apart than this on average, they are large or sparse, and one system call for each
  * costs less than two phases do. */
 enum { GATHER_SPACING = 32 * DN_KiB };
 
 typedef struct {
-    dn_task task;
+    dn_progress_hook hook;
     dn_transfer transfer;
     dn_request *request;
     uint64_t turn;
-    dn_request *survey; /* gathers the footprints; NULL once they have been looked at */
-    dn_passage passage; /* on one machine */
-    dn_relay *relay;    /* on several */
+    dn_request *survey;      /* gathers the footprints; NULL once they have been looked at */
+    dn_passage passage;      /* on one node */
+    dn_two_phase *two_phase; /* on several */
     dn_footprint footprints[];
 } collective;
 
@@ -53,7 +53,7 @@ static bool is_worth_gathering(const dn_footprint *footprints, int ranks, dn_foo
     return interleaved && all->runs > ranks && span / all->runs <= GATHER_SPACING;
 }
 
-static dn_task_state finish(collective *self)
+static dn_hook_state finish(collective *self)
 {
     dn_request *request = self->request;
     dn_request_fail(request, dn_transfer_finish(&self->transfer, &request->status));
@@ -62,22 +62,22 @@ static dn_task_state finish(collective *self)
     atomic_store_explicit(&self->transfer.file->transfers_ended, self->turn + 1, memory_order_release);
     free(self);
     dn_request_complete(request);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }
 
-static dn_task_state advance(dn_task *task)
+static dn_hook_state advance(dn_progress_hook *hook)
 {
-    collective *self = dn_container_of(task, collective, task);
+    collective *self = dn_container_of(hook, collective, hook);
     if (!self->survey) {
-        dn_task_state state =
-            self->relay ? dn_relay_advance(self->relay) : dn_passage_advance(&self->passage);
-        return state == DN_TASK_DONE ? finish(self) : state;
+        dn_hook_state state =
+            self->two_phase ? dn_two_phase_advance(self->two_phase) : dn_passage_advance(&self->passage);
+        return state == DN_HOOK_DONE ? finish(self) : state;
     }
 
     dn_file *file = self->transfer.file;
     if (atomic_load_explicit(&file->transfers_ended, memory_order_acquire) != self->turn ||
         !dn_request_is_complete(self->survey))
-        return DN_TASK_IDLE;
+        return DN_HOOK_IDLE;
     dn_request_destroy(self->survey);
     self->survey = NULL;
 
@@ -89,15 +89,15 @@ static dn_task_state advance(dn_task *task)
     if (file->commons)
         self->passage = dn_passage_start(&self->transfer, all.low, all.high);
     else
-        self->relay = dn_relay_start(&self->transfer, self->footprints, all);
-    return DN_TASK_MOVED;
+        self->two_phase = dn_two_phase_start(&self->transfer, self->footprints, all);
+    return DN_HOOK_MOVED;
 }
 
 void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
 {
     dn_file *file = transfer->file;
     collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(dn_footprint));
-    *self = (collective){.task.advance = advance, .transfer = *transfer, .request = request};
+    *self = (collective){.hook.advance = advance, .transfer = *transfer, .request = request};
     self->footprints[file->comm->rank] = footprint_of(transfer);
     dn_type_retain(transfer->data.type);
     self->turn = file->transfers_begun++;
@@ -106,5 +106,5 @@ void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
     dn_buffer in_place = {MPI_IN_PLACE, 0, NULL}, each = dn_bytes(self->footprints, sizeof(dn_footprint));
     if (dn_allgather(&in_place, &each, file->comm, dn_nonblocking(&self->survey)) != MPI_SUCCESS)
         dn_fatal("cannot start a collective call on \"%s\": %s", file->path, dn_error_detail());
-    dn_task_add(&self->task);
+    dn_progress_hook_add(&self->hook);
 }

@@ -13,8 +13,8 @@ typedef struct {
     int reason; /* an errno value, if it could not begin */
 } dn_exclusion;
 
-/* For the positions [low, high), if the file needs it. It waits only for others' system calls, so a task may
- * use it. End it whatever the reason. */
+/* For the positions [low, high), if the file needs it. It waits only for others' system calls, so a progress
+ * hook may use it. End it whatever the reason. */
 dn_exclusion dn_exclusion_begin(dn_file *file, dn_direction direction, dn_count low, dn_count high);
 
 /* Gives an errno value if a write could not be written back, or 0. */

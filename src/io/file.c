@@ -7,7 +7,7 @@
 #include "io/central_lock.h"
 #include "io/exclusion.h"
 #include "io/pointer.h"
-#include "io/relay.h"
+#include "io/two_phase.h"
 #include "op/op.h"
 #include "rma/window.h"
 

@@ -1,8 +1,8 @@
 /* io/file.h: an open file, and the calls on it that move no data. io/access.h has those that do.
  *
- * Each rank has a descriptor of its own. On one machine the ranks also share memory, for the shared pointer,
+ * Each rank has a descriptor of its own. On one node the ranks also share memory, for the shared pointer,
  * the lock of atomic mode and the ring of io/ring.h, so none of those needs a second file or another rank's
- * help. Across machines, io/pointer.h, io/exclusion.h and io/relay.h stand in for them.
+ * help. Across nodes, io/pointer.h, io/exclusion.h and io/two_phase.h stand in for them.
  *
  * Threads may read and write one file at once. Its collective calls come from one thread at a time, and
  * those here fail on all ranks or on none. */
@@ -40,9 +40,9 @@ typedef struct dn_file {
     atomic_bool
         is_unsynced; /* this rank has changed it, or may have done so for others, since its last sync */
     dn_shared memory;
-    dn_file_commons *commons; /* in `memory`; NULL across machines */
+    dn_file_commons *commons; /* in `memory`; NULL across nodes */
 
-    struct dn_window *window; /* across machines: it holds rank 0's `shared_pointer` */
+    struct dn_window *window; /* across nodes: it holds rank 0's `shared_pointer` */
     dn_count shared_pointer;
     dn_cache_kind cache;  /* of this rank's mount */
     bool is_cached_apart; /* by this mount and others of the job */
@@ -56,8 +56,8 @@ typedef struct dn_file {
     uint64_t frames_used; /* by the transfers that have ended */
     dn_request *split;    /* between a split collective's begin and end */
 
-    dn_link link;     /* among the open files */
-    bool is_finished; /* by finalizing */
+    dn_list_link link; /* among the open files */
+    bool is_finished;  /* by finalizing */
 } dn_file;
 
 /* A name is a path, with or without the prefix of one of ROMIO's drivers, such as "ufs:". */
@@ -98,7 +98,7 @@ int dn_file_any_rank(const dn_file *file, bool *truth);
 /* Collective: a window of the file's ranks, over this rank's `bytes` at `base`. Give it to dn_window_free. */
 int dn_file_open_window(dn_file *file, void *base, MPI_Aint bytes, struct dn_window **window);
 
-/* Has the system store what this machine has written. */
+/* Has the system store what this node has written. */
 int dn_file_store(const dn_file *file);
 
 /* Fails if the file's mode forbids the direction. */

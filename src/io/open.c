@@ -149,8 +149,8 @@ static int open_everywhere(dn_file *file, const dn_info *info, struct stat *fact
     return code;
 }
 
-/* The machine that serves the file sees a local one, but the others' caches concern it too. Ranks of one
- * machine may have different mounts, as in containers. */
+/* The node that serves the file sees a local one, but the others' caches concern it too. Ranks of one
+ * node may have different mounts, as in containers. */
 static int compare_mounts(dn_file *file, dev_t device)
 {
     enum { ANY_CACHE, HIGHEST_DEVICE, LOWEST_DEVICE_INVERTED, FACTS };
@@ -158,7 +158,7 @@ static int compare_mounts(dn_file *file, dev_t device)
     dn_buffer all = {most, FACTS, dn_type_predefined(MPI_UINT64_T)};
     dn_try(dn_allreduce(MPI_IN_PLACE, &all, &dn_predefined_ops[DN_OP_MAX], file->comm, DN_BLOCKING));
     bool devices_differ = most[HIGHEST_DEVICE] != ~most[LOWEST_DEVICE_INVERTED];
-    file->is_cached_apart = most[ANY_CACHE] && (dn_spread || !file->commons || devices_differ);
+    file->is_cached_apart = most[ANY_CACHE] && (dn_multi_node || !file->commons || devices_differ);
     /* A page that is still being read ahead cannot be dropped. */
     if (file->is_cached_apart && file->cache == DN_CACHE_IGNORES_LOCKS && !(file->mode & MPI_MODE_RDONLY))
         posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_RANDOM);
@@ -175,7 +175,7 @@ static int open_together(dn_file *file, const dn_info *info)
     struct stat facts = {0};
     dn_try(open_everywhere(file, info, &facts));
     dn_try(compare_mounts(file, facts.st_dev));
-    return file->commons ? MPI_SUCCESS : dn_shared_pointer_expose(file);
+    return file->commons ? MPI_SUCCESS : dn_shared_pointer_register(file);
 }
 
 static void destroy(dn_scope *scope)

@@ -2,7 +2,7 @@
 
 #include "rma/atomics.h"
 
-int dn_shared_pointer_expose(dn_file *file)
+int dn_shared_pointer_register(dn_file *file)
 {
     MPI_Aint bytes = file->comm->rank == 0 ? sizeof file->shared_pointer : 0;
     dn_try(dn_file_open_window(file, &file->shared_pointer, bytes, &file->window));
@@ -19,7 +19,7 @@ int dn_shared_pointer_withdraw(dn_file *file)
 
 static int update_at_rank_0(dn_file *file, dn_op_code op, dn_count operand, dn_count *before)
 {
-    dn_place word = {.count = 1, .type = dn_type_predefined(MPI_INT64_T)};
+    dn_target_place word = {.count = 1, .type = dn_type_predefined(MPI_INT64_T)};
     dn_try(dn_fetch_and_op(&operand, before, &word, &dn_predefined_ops[op], file->window));
     return dn_window_flush(file->window, 0, true);
 }

@@ -63,7 +63,7 @@ static int size_in_file(dn_type *predefined, void *state, dn_count *size)
 
     const dn_callback *extent = &representation->extent;
     int code =
-        extent->face->file_extent(extent->function, dn_type_lend(predefined), size, representation->state);
+        extent->abi->file_extent(extent->function, dn_type_lend(predefined), size, representation->state);
     dn_type_return(predefined);
     if (code == MPI_SUCCESS && *size > 0)
         return MPI_SUCCESS;
@@ -150,8 +150,8 @@ int dn_representation_convert(const dn_representation *representation, dn_direct
 
     const dn_callback *convert = conversion_of(representation, direction);
     int code =
-        convert->face->convert_data(convert->function, convert->large, data->base, dn_type_lend(data->type),
-                                    walk->passed - first, image, first, representation->state);
+        convert->abi->convert_data(convert->function, convert->large, data->base, dn_type_lend(data->type),
+                                   walk->passed - first, image, first, representation->state);
     dn_type_return(data->type);
     if (code != MPI_SUCCESS)
         return dn_error(MPI_ERR_CONVERSION, "a conversion function of \"%s\" returned %d",

@@ -7,7 +7,7 @@
 
 #include "io/file.h"
 #include "io/mirror.h"
-#include "p2p/aside.h"
+#include "p2p/control_message.h"
 
 /* What a passage needs to know of one frame. */
 typedef struct {
@@ -46,7 +46,7 @@ static void wake_all(const dn_passage *passage)
 {
     const dn_comm *comm = passage->transfer->file->comm;
     for (int rank = 0; rank < comm->size; rank++)
-        dn_aside_wake(dn_comm_peer(comm, rank));
+        dn_control_message_wake(dn_comm_peer(comm, rank));
 }
 
 static void vacate(const dn_passage *passage, const frame *frame)
@@ -218,14 +218,14 @@ dn_passage dn_passage_start(dn_transfer *transfer, dn_count low, dn_count high)
     return (dn_passage){transfer, low, high, first, end, first, first, transfer->stretch.start, DN_NO_STOP};
 }
 
-dn_task_state dn_passage_advance(dn_passage *passage)
+dn_hook_state dn_passage_advance(dn_passage *passage)
 {
     dn_transfer *transfer = passage->transfer;
     bool writing = transfer->direction == DN_WRITE;
     if ((writing ? passage->confirmed : passage->visited) < passage->end) {
         bool moved = writing ? confirm(passage) || fill(passage) : drain(passage);
-        return moved || serve(passage) ? DN_TASK_MOVED : DN_TASK_IDLE;
+        return moved || serve(passage) ? DN_HOOK_MOVED : DN_HOOK_IDLE;
     }
     dn_transfer_stop_at(transfer, passage->stop);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }

@@ -1,4 +1,4 @@
-/* io/ring.h: two-phase transfers on one machine, through a ring of frames that all ranks of a file share.
+/* io/ring.h: two-phase transfers on one node, through a ring of frames that all ranks of a file share.
  *
  * A frame mirrors an aligned part of the file. For a write, every rank copies its own pieces into the frame
  * and marks their bytes, and then one rank writes what is marked. For a read, one rank loads the frame, and
@@ -48,4 +48,4 @@ dn_passage dn_passage_start(dn_transfer *transfer, dn_count low, dn_count high);
 
 /* Deals with at most one frame, and never waits. Once done, it has set the transfer's outcome. A failure of
  * the system is every rank's outcome. */
-dn_task_state dn_passage_advance(dn_passage *passage);
+dn_hook_state dn_passage_advance(dn_passage *passage);

@@ -127,7 +127,7 @@ static void move_scattered(dn_transfer *transfer, dn_count total)
 
 static bool is_worth_sieving(const dn_view *view, dn_stretch stretch)
 {
-    if (view->tile->dense || stretch.end > view->ordered)
+    if (view->tile->contiguous || stretch.end > view->ordered)
         return false;
     dn_count span = dn_view_position(view, stretch.end - 1) + 1 - dn_view_position(view, stretch.start);
     return span > stretch.end - stretch.start && span / dn_view_count_runs(view, stretch) <= SIEVE_SPACING;
@@ -177,7 +177,7 @@ void dn_transfer_alone(dn_transfer *transfer)
         transfer->outcome.reason = exclusion.reason;
     else if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
         sieve(transfer, total);
-    else if (!transfer->converter && dn_buffer_is_dense(&transfer->data))
+    else if (!transfer->converter && dn_buffer_is_contiguous(&transfer->data))
         move_runs(transfer, dn_buffer_start(&transfer->data), total);
     else
         move_scattered(transfer, total);

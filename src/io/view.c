@@ -107,5 +107,5 @@ dn_count dn_view_search(const dn_view *view, dn_stretch stretch, dn_count positi
 
 dn_count dn_view_count_runs(const dn_view *view, dn_stretch stretch)
 {
-    return view->tile->dense ? 1 : 1 + (stretch.end - stretch.start) / dn_runs_mean_length(view->tile);
+    return view->tile->contiguous ? 1 : 1 + (stretch.end - stretch.start) / dn_runs_mean_length(view->tile);
 }

@@ -36,10 +36,10 @@ int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra
     return (int)dn_handle_publish(&created->object, DN_KIND_KEYVAL);
 }
 
-dn_kind dn_keyval_set_face(int keyval, const dn_face *face)
+dn_kind dn_keyval_set_abi(int keyval, const dn_abi *abi)
 {
     key *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
-    found->copy.face = found->erase.face = face;
+    found->copy.abi = found->erase.abi = abi;
     return found->kind;
 }
 
@@ -76,8 +76,8 @@ int dn_keyval_free(dn_kind kind, int *keyval)
 
 static int call_erase(dn_attributes set, const key *held, void *value)
 {
-    int code = held->erase.face->delete_attribute(held->erase.function, set.kind, set.owner->handle,
-                                                  (int)held->object.handle, value, held->extra_state);
+    int code = held->erase.abi->delete_attribute(held->erase.function, set.kind, set.owner->handle,
+                                                 (int)held->object.handle, value, held->extra_state);
     return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's delete callback returned %d", code);
 }
 
@@ -87,8 +87,8 @@ static int call_copy(dn_attributes set, const key *held, void **value, int *want
     if (!held->copy.function || *wanted)
         return MPI_SUCCESS;
     int code =
-        held->copy.face->copy_attribute(held->copy.function, set.kind, set.owner->handle,
-                                        (int)held->object.handle, held->extra_state, *value, value, wanted);
+        held->copy.abi->copy_attribute(held->copy.function, set.kind, set.owner->handle,
+                                       (int)held->object.handle, held->extra_state, *value, value, wanted);
     return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's copy callback returned %d", code);
 }
 

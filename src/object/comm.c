@@ -21,8 +21,8 @@ static pthread_mutex_t all_comms_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 dn_context dn_context_derive(dn_context parent, uint64_t salt)
 {
-    return dn_context_on_channel(dn_hash_pair(parent, salt) / DN_LANE_COUNT * DN_LANE_COUNT,
-                                 dn_context_channel(parent));
+    return dn_context_on_vci(dn_hash_pair(parent, salt) / DN_SUBCONTEXT_COUNT * DN_SUBCONTEXT_COUNT,
+                             dn_context_vci(parent));
 }
 
 dn_context dn_group_context(const dn_group *group, dn_context parent)
@@ -35,13 +35,13 @@ dn_context dn_group_context(const dn_group *group, dn_context parent)
 dn_context dn_context_fresh(void)
 {
     static _Atomic uint64_t count;
-    return dn_context_on_channel(dn_context_derive(dn_this_peer->name, ++count), DN_MAIN_CHANNEL);
+    return dn_context_on_vci(dn_context_derive(dn_this_peer->name, ++count), DN_MAIN_VCI);
 }
 
-static bool all_have_channels(const dn_group *group)
+static bool all_have_vcis(const dn_group *group)
 {
     for (int rank = 0; group && rank < group->size; rank++)
-        if (!dn_peer_has_channels(group->peers[rank]))
+        if (!dn_peer_has_vcis(group->peers[rank]))
             return false;
     return true;
 }
@@ -49,9 +49,9 @@ static bool all_have_channels(const dn_group *group)
 static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, dn_context context)
 {
     dn_group *addressed = remote_group ? remote_group : group;
-    if (!all_have_channels(group) || !all_have_channels(remote_group))
-        context = dn_context_on_channel(context, DN_MAIN_CHANNEL);
-    dn_channel_open(dn_context_channel(context));
+    if (!all_have_vcis(group) || !all_have_vcis(remote_group))
+        context = dn_context_on_vci(context, DN_MAIN_VCI);
+    dn_vci_open(dn_context_vci(context));
     comm->context = context;
     comm->rank = group->rank;
     comm->size = group->size;
@@ -69,9 +69,9 @@ dn_comm *dn_comm_find(dn_context context)
 {
     dn_comm *found = NULL;
     pthread_mutex_lock(&all_comms_mutex);
-    for (dn_link *link = all_comms.first; link && !found; link = link->next) {
+    for (dn_list_link *link = all_comms.first; link && !found; link = link->next) {
         dn_comm *comm = dn_container_of(link, dn_comm, link);
-        if (comm->context / DN_LANE_COUNT == context / DN_LANE_COUNT &&
+        if (comm->context / DN_SUBCONTEXT_COUNT == context / DN_SUBCONTEXT_COUNT &&
             (dn_scope_is_permanent(&comm->scope) || dn_object_retain_if_alive(&comm->scope.object)))
             found = comm;
     }
@@ -211,8 +211,8 @@ static const int *predefined_attribute(int keyval)
     case MPI_HOST:
         return &no_rank;
     case MPI_WTIME_IS_GLOBAL:
-        /* Each machine has a monotonic clock of its own. */
-        return dn_spread ? &no : &yes;
+        /* Each node has a monotonic clock of its own. */
+        return dn_multi_node ? &no : &yes;
     case MPI_APPNUM:
         return &dn_boot.appnum;
     case MPI_UNIVERSE_SIZE:

@@ -27,7 +27,7 @@ struct dn_comm {
     dn_session *session;                /* NULL in the world model */
     struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
     uint64_t creations;                 /* how many contexts have been derived from this one */
-    dn_link link;                       /* among all that exist */
+    dn_list_link link;                  /* among all that exist */
     atomic_uint assertions;             /* the hints that are set to true, one bit each */
     atomic_bool is_settled;             /* see comm/disconnect.h */
 
@@ -68,25 +68,25 @@ static inline void dn_comm_release(dn_comm *comm)
 }
 
 /* A context that depends on both arguments, and is as unlikely to be in use as a random one. It keeps
- * the channel of `parent`. */
+ * the VCI of `parent`. */
 dn_context dn_context_derive(dn_context parent, uint64_t salt);
 
 /* A context that depends on `parent`, and on the members of `group` and their order. */
 dn_context dn_group_context(const dn_group *group, dn_context parent);
 
-/* A context that no other process, and no other call, comes up with. It is on the main channel. */
+/* A context that no other process, and no other call, comes up with. It is on the main VCI. */
 dn_context dn_context_fresh(void);
 
 /* The context for the next communicator that all of `parent` make together. Successive ones take the
- * channels in turn. */
+ * VCIs in turn. */
 static inline dn_context dn_comm_next_context(dn_comm *parent)
 {
     dn_context context = dn_context_derive(parent->context, ++parent->creations);
-    return dn_context_on_channel(context, dn_context_channel(context) + parent->creations);
+    return dn_context_on_vci(context, dn_context_vci(context) + parent->creations);
 }
 
 /* Makes a communicator, with no communication: all its members must pass the same context, which moves to the
- * main channel unless its own leads to them all. It takes over the caller's references to the groups.
+ * main VCI unless its own leads to them all. It takes over the caller's references to the groups.
  * `remote_group` is NULL for an intracommunicator. The error handler is that of `parent`, or with NULL the
  * initial one. */
 dn_comm *dn_comm_new(dn_group *group, dn_group *remote_group, dn_context context, dn_comm *parent);
@@ -103,7 +103,8 @@ static inline bool dn_comms_are_in_use(void)
     return dn_handle_is_valid((uintptr_t)MPI_COMM_SELF, DN_KIND_COMM);
 }
 
-/* The communicator that a context belongs to, in any lane, with a reference; or NULL. It looks at them all.
+/* The communicator that a context belongs to, in any subcontext, with a reference; or NULL. It looks at them
+ * all.
  */
 dn_comm *dn_comm_find(dn_context context);
 

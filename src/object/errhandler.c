@@ -130,7 +130,7 @@ static int run_handler(dn_errhandler *errhandler, const dn_scope *scope, int cod
 {
     const dn_callback *callback = &errhandler->callback;
     if (callback->function)
-        callback->face->handle_error(callback->function, scope->kind, scope->object.handle, &code);
+        callback->abi->handle_error(callback->function, scope->kind, scope->object.handle, &code);
     dn_errhandler_release(errhandler);
     return code;
 }

@@ -22,7 +22,7 @@ void dn_op_apply_packed(const dn_op *op, const void *in, const dn_buffer *inout,
     }
 
     dn_kernel *kernel = dn_op_kernel(op, inout->type);
-    if (dn_buffer_is_dense(inout)) {
+    if (dn_buffer_is_contiguous(inout)) {
         char *target = dn_buffer_start(inout) + offset;
         kernel(target, in, target, bytes);
         return;
@@ -53,8 +53,8 @@ static void apply_users(const dn_op *op, const dn_buffer *in, const dn_buffer *i
     dn_handle type = dn_type_lend(in->type);
     for (dn_count done = 0, count; done < in->count; done += count) {
         count = user->large ? in->count : dn_min(in->count - done, INT_MAX);
-        user->face->reduce(user->function, user->large, dn_buffer_slice(in, done, count).base,
-                           dn_buffer_slice(inout, done, count).base, count, type);
+        user->abi->reduce(user->function, user->large, dn_buffer_slice(in, done, count).base,
+                          dn_buffer_slice(inout, done, count).base, count, type);
     }
     dn_type_return(in->type);
 }
@@ -65,7 +65,7 @@ void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, d
     size_t bytes = dn_buffer_size(&source);
     if (!op->predefined)
         apply_users(op, &source, &target);
-    else if (!type->dense)
+    else if (!type->contiguous)
         apply_scattered(op, &source, &target);
     else if (bytes > 0)
         dn_op_kernel(op, type)(dn_buffer_start(&target), dn_buffer_start(&source), dn_buffer_start(&target),

@@ -56,8 +56,8 @@ void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, d
  * [offset, offset + bytes) of `inout`. Both numbers are multiples of inout->type->basic->size. */
 void dn_op_apply_packed(const dn_op *op, const void *in, const dn_buffer *inout, size_t offset, size_t bytes);
 
-/* out = left op right, on PACKED data: a buffer in memory will do only if it is dense, which pairs such as
- * MPI_DOUBLE_INT are not. `bytes` is a multiple of type->basic->size. `out` may be either input, and no
+/* out = left op right, on PACKED data: a buffer in memory will do only if it is contiguous, which pairs such
+ * as MPI_DOUBLE_INT are not. `bytes` is a multiple of type->basic->size. `out` may be either input, and no
  * pointer need be aligned. MPI_REPLACE gives left, and MPI_NO_OP gives right. */
 typedef void dn_kernel(void *out, const void *left, const void *right, size_t bytes);
 

@@ -9,8 +9,8 @@
 #include "p2p/protocol.h"
 
 struct dn_send_buffer {
-    dn_link link;     /* among all buffers */
-    dn_object object; /* its owner has a reference, and so has a pending flush */
+    dn_list_link link; /* among all buffers */
+    dn_object object;  /* its owner has a reference, and so has a pending flush */
     void *memory;
     dn_count size;
     dn_lock lock; /* guards the rest */
@@ -22,7 +22,7 @@ struct dn_send_buffer {
 };
 
 typedef struct {
-    dn_link link;
+    dn_list_link link;
     uint64_t number;
     dn_comm *comm; /* keeps the receiver attached, and within the reach of the search for deadlocks */
     dn_request send;
@@ -30,7 +30,7 @@ typedef struct {
 } parcel;
 
 typedef struct {
-    dn_task task;
+    dn_progress_hook hook;
     dn_send_buffer *buffer;
     uint64_t sent;
     dn_request *request;
@@ -147,7 +147,7 @@ static bool has_flushed(dn_send_buffer *buffer, uint64_t sent)
 {
     dn_lock_acquire(&buffer->lock);
     clear_out(buffer, false);
-    dn_link *first = buffer->parcels.first;
+    dn_list_link *first = buffer->parcels.first;
     bool flushed = !first || dn_container_of(first, parcel, link)->number >= sent;
     dn_lock_release(&buffer->lock);
     return flushed;
@@ -175,7 +175,8 @@ static bool search_buffer(dn_send_buffer *buffer, dn_search *search)
 {
     dn_list_each (link, &buffer->parcels) {
         parcel *each = dn_container_of(link, parcel, link);
-        if (!clear(buffer, each) && search->is_wanted(search, dn_send_need(&each->send), &each->comm->scope))
+        if (!clear(buffer, each) &&
+            search->is_wanted(search, dn_send_reason(&each->send), &each->comm->scope))
             return true;
     }
     return false;
@@ -206,7 +207,7 @@ void dn_send_buffer_abandon(dn_send_buffer **place)
 void dn_send_buffer_drop(dn_send_buffer **place)
 {
     if (*place)
-        dn_wait_for(dn_need_deed(NULL, "receive a buffered message"), has_flushed(*place, UINT64_MAX));
+        dn_wait_for(dn_reason_action(NULL, "receive a buffered message"), has_flushed(*place, UINT64_MAX));
     dn_send_buffer_abandon(place);
 }
 
@@ -218,15 +219,15 @@ int dn_send_buffer_detach(dn_send_buffer **place, void *memory, dn_count *size)
     return MPI_SUCCESS;
 }
 
-static dn_task_state advance_flush(dn_task *task)
+static dn_hook_state advance_flush(dn_progress_hook *hook)
 {
-    flush *pending = dn_container_of(task, flush, task);
+    flush *pending = dn_container_of(hook, flush, hook);
     if (!has_flushed(pending->buffer, pending->sent))
-        return DN_TASK_IDLE;
+        return DN_HOOK_IDLE;
     release(pending->buffer);
     dn_request_complete(pending->request);
     free(pending);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }
 
 int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request)
@@ -240,7 +241,7 @@ int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request)
         dn_lock_acquire(&buffer->lock);
         *pending = (flush){{.advance = advance_flush}, buffer, buffer->sent, flushing};
         dn_lock_release(&buffer->lock);
-        dn_task_add(&pending->task);
+        dn_progress_hook_add(&pending->hook);
     } else {
         dn_request_complete(flushing);
     }

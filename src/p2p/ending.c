@@ -11,7 +11,7 @@ static bool is_in_own_job(const dn_peer *peer)
 
 static bool has_reached(const dn_peer *peer, dn_closing stage)
 {
-    return peer->nameplate->closing >= stage || dn_peer_has_exited(peer);
+    return peer->control_block->closing >= stage || dn_peer_has_exited(peer);
 }
 
 /* ---- Packets ---- */
@@ -20,21 +20,22 @@ static bool has_reached(const dn_peer *peer, dn_closing stage)
 static dn_peer *find_backlog(const dn_peer *peer)
 {
     dn_peer *found = NULL;
-    dn_channels_each (channel, dn_open_channels) {
-        dn_lock_acquire(&channel->lock);
-        dn_list_each (link, &channel->outlets_with_backlog) {
-            dn_peer *addressee = dn_container_of(link, dn_outlet, backlog_link)->peer;
+    dn_vcis_each(vci, dn_open_vcis)
+    {
+        dn_lock_acquire(&vci->lock);
+        dn_list_each (link, &vci->endpoints_with_backlog) {
+            dn_peer *addressee = dn_container_of(link, dn_endpoint, backlog_link)->peer;
             if (peer ? addressee == peer : !has_reached(addressee, DN_RECEIVES_NO_MORE))
                 found = addressee;
         }
-        dn_lock_release(&channel->lock);
+        dn_lock_release(&vci->lock);
     }
     return found;
 }
 
 static void await_backlog(dn_peer *peer)
 {
-    dn_wait_for(dn_need_deed(peer, "receive a message that this rank has sent"), !find_backlog(peer));
+    dn_wait_for(dn_reason_action(peer, "receive a message that this rank has sent"), !find_backlog(peer));
 }
 
 void dn_p2p_drain(void)
@@ -42,38 +43,37 @@ void dn_p2p_drain(void)
     await_backlog(NULL);
 }
 
-static bool is_exhausted(dn_channel *channel)
+static bool is_exhausted(dn_vci *vci)
 {
-    dn_lock_acquire(&channel->lock);
-    bool exhausted = dn_inlet_is_exhausted(&channel->inlet);
-    dn_lock_release(&channel->lock);
+    dn_lock_acquire(&vci->lock);
+    bool exhausted = dn_receive_queues_is_exhausted(&vci->receive_queues);
+    dn_lock_release(&vci->lock);
     return exhausted;
 }
 
 void dn_p2p_absorb(void)
 {
-    dn_channels_each (channel, dn_open_channels)
-        dn_wait_until(is_exhausted(channel));
-    dn_progress(); /* for the tasks that those packets have let finish */
+    dn_vcis_each(vci, dn_open_vcis) dn_wait_until(is_exhausted(vci));
+    dn_progress(); /* for the progress hooks that those packets have let finish */
 }
 
-static bool has_receipt(const dn_peer *peer)
+static bool has_ack(const dn_peer *peer)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
-    bool has_come = dn_fabric_has_receipt(peer);
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
+    bool has_come = dn_fabric_has_ack(peer);
+    dn_lock_release(&dn_main_vci->lock);
     return has_come;
 }
 
-/* A near peer has a packet as soon as it is sent. On the network, a barrier's packets may overtake it. */
-static void await_receipts(const dn_comm *comm)
+/* A local peer has a packet as soon as it is sent. On the network, a barrier's packets may overtake it. */
+static void await_acks(const dn_comm *comm)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     for (int rank = 0; rank < comm->peer_count; rank++)
-        dn_fabric_ask_receipt(dn_comm_peer(comm, rank));
-    dn_lock_release(&dn_main_channel->lock);
+        dn_fabric_ask_ack(dn_comm_peer(comm, rank));
+    dn_lock_release(&dn_main_vci->lock);
     for (int rank = 0; rank < comm->peer_count; rank++)
-        dn_wait_for((dn_need){.kind = DN_NEED_PATIENCE}, has_receipt(dn_comm_peer(comm, rank)));
+        dn_wait_for((dn_wait_reason){.kind = DN_REASON_DELAY}, has_ack(dn_comm_peer(comm, rank)));
 }
 
 /* ---- Rendezvous ---- */
@@ -82,29 +82,29 @@ static bool travels_on(const dn_request *request, const dn_comm *comm)
 {
     if (comm == dn_world)
         return is_in_own_job(request->peer);
-    return request->entry.envelope.context / DN_LANE_COUNT == comm->context / DN_LANE_COUNT;
+    return request->entry.envelope.context / DN_SUBCONTEXT_COUNT == comm->context / DN_SUBCONTEXT_COUNT;
 }
 
-/* A walk over the tickets of one channel. */
+/* A walk over the request ids of one VCI. */
 typedef struct {
-    uint32_t ticket;
-    bool has_passed_offer;
+    uint32_t request_id;
+    bool has_passed_unmatched;
 } walk;
 
 /* Goes on to the next matched message of the communicator. False at the end. */
-static bool find_transfer(dn_channel *channel, const dn_comm *comm, walk *walk)
+static bool find_transfer(dn_vci *vci, const dn_comm *comm, walk *walk)
 {
-    dn_lock_acquire(&channel->lock);
-    for (; walk->ticket < channel->tickets.count; walk->ticket++) {
-        const dn_request *request = dn_ticket_find(channel, walk->ticket);
+    dn_lock_acquire(&vci->lock);
+    for (; walk->request_id < vci->request_ids.count; walk->request_id++) {
+        const dn_request *request = dn_request_id_find(vci, walk->request_id);
         if (!request || !travels_on(request, comm))
             continue;
-        if (request->stage != DN_OFFERED && request->stage != DN_ASKED_BACK)
+        if (request->stage != DN_AWAITING_CTS && request->stage != DN_ASKED_BACK)
             break;
-        walk->has_passed_offer = true;
+        walk->has_passed_unmatched = true;
     }
-    bool is_found = walk->ticket < channel->tickets.count;
-    dn_lock_release(&channel->lock);
+    bool is_found = walk->request_id < vci->request_ids.count;
+    dn_lock_release(&vci->lock);
     return is_found;
 }
 
@@ -112,20 +112,21 @@ bool dn_p2p_flush(const dn_comm *comm)
 {
     for (int rank = 0; rank < comm->peer_count && find_backlog(NULL); rank++)
         await_backlog(dn_comm_peer(comm, rank));
-    bool has_offers = false;
-    dn_channels_each (channel, dn_open_channels) {
+    bool has_unmatched = false;
+    dn_vcis_each(vci, dn_open_vcis)
+    {
         walk walk = {0};
-        dn_wait_until(!find_transfer(channel, comm, &walk));
-        has_offers |= walk.has_passed_offer;
+        dn_wait_until(!find_transfer(vci, comm, &walk));
+        has_unmatched |= walk.has_passed_unmatched;
     }
-    if (dn_has_far_peers())
-        await_receipts(comm);
-    return has_offers;
+    if (dn_has_remote_peers())
+        await_acks(comm);
+    return has_unmatched;
 }
 
-static bool is_never_wanted(dn_search *search, dn_need need, const dn_scope *scope)
+static bool is_never_wanted(dn_search *search, dn_wait_reason reason, const dn_scope *scope)
 {
-    (void)search, (void)need, (void)scope;
+    (void)search, (void)reason, (void)scope;
     return false;
 }
 
@@ -155,15 +156,15 @@ static bool may_yet_arrive(const dn_comm *comm, int source)
     for (int rank = 0; source == MPI_ANY_SOURCE && rank < comm->peer_count; rank++)
         if (may_yet_send(comm, dn_comm_peer(comm, rank)))
             return true;
-    dn_channel *channel = dn_channel_of(comm->context);
-    return !is_exhausted(channel) || find_transfer(channel, comm, &(walk){0});
+    dn_vci *vci = dn_vci_of(comm->context);
+    return !is_exhausted(vci) || find_transfer(vci, comm, &(walk){0});
 }
 
 static bool may_yet_receive(const dn_comm *comm, const dn_peer *peer)
 {
     if (peer == dn_this_peer)
-        return !is_exhausted(dn_channel_of(comm->context)) ||
-               find_transfer(dn_channel_of(comm->context), comm, &(walk){0});
+        return !is_exhausted(dn_vci_of(comm->context)) ||
+               find_transfer(dn_vci_of(comm->context), comm, &(walk){0});
     return !is_settled(comm, peer) && !has_reached(peer, DN_RECEIVES_NO_MORE);
 }
 
@@ -171,37 +172,37 @@ typedef struct {
     dn_search search;
     const dn_session *session;
     bool includes_sends;
-    dn_need need; /* of what was found */
+    dn_wait_reason reason; /* of what was found */
 } search;
 
-static bool is_awaited(dn_search *base, dn_need need, const dn_scope *scope)
+static bool is_awaited(dn_search *base, dn_wait_reason reason, const dn_scope *scope)
 {
     search *self = dn_container_of(base, search, search);
-    self->need = need;
+    self->reason = reason;
     if (!scope ||
         scope->kind != DN_KIND_COMM) /* only a flush has none, and a file or window needs no match */
         return scope && self->includes_sends;
     const dn_comm *comm = (const dn_comm *)scope;
     if (comm->session != self->session)
         return false;
-    if (need.kind == DN_NEED_SENDER)
-        return may_yet_arrive(comm, need.envelope.source);
-    return self->includes_sends && (need.kind != DN_NEED_RECEIVER || may_yet_receive(comm, need.peer));
+    if (reason.kind == DN_REASON_SENDER)
+        return may_yet_arrive(comm, reason.envelope.source);
+    return self->includes_sends && (reason.kind != DN_REASON_RECEIVER || may_yet_receive(comm, reason.peer));
 }
 
 static void await_leftovers(const dn_session *session, bool includes_sends)
 {
     search self = {.search.is_wanted = is_awaited, .session = session, .includes_sends = includes_sends};
-    dn_wait_for(self.need, !dn_freed_requests_search(&self.search) && !dn_buffered_search(&self.search));
+    dn_wait_for(self.reason, !dn_freed_requests_search(&self.search) && !dn_buffered_search(&self.search));
 }
 
 /* Unless another thread has opened a session meanwhile. */
 static void go_on_closing(dn_closing from, dn_closing to)
 {
-    if (dn_this_peer->nameplate->closing != from)
+    if (dn_this_peer->control_block->closing != from)
         return;
     dn_p2p_drain();
-    atomic_compare_exchange_strong(&dn_this_peer->nameplate->closing, &(unsigned char){from}, to);
+    atomic_compare_exchange_strong(&dn_this_peer->control_block->closing, &(unsigned char){from}, to);
 }
 
 /* A receive waits for the earlier stage of its sender's closing, and a send for the later one of its
@@ -216,5 +217,5 @@ void dn_p2p_finish(const dn_session *session)
 
 void dn_p2p_announce(dn_closing stage)
 {
-    dn_this_peer->nameplate->closing = (unsigned char)stage;
+    dn_this_peer->control_block->closing = (unsigned char)stage;
 }

@@ -10,8 +10,8 @@
 
 /* ---- Steps of settling. MPI_COMM_WORLD stands for all communicators within the job. ---- */
 
-/* Returns when this process's messages on the communicator have reached their receivers, if only as offers,
- * and those that are known to be matched have moved. True if an offer is still unanswered. */
+/* Returns when this process's messages on the communicator have reached their receivers, if only as RTS
+ * packets, and those that are known to be matched have moved. True if an RTS is still unanswered. */
 bool dn_p2p_flush(const dn_comm *comm);
 
 /* Acts on every packet that has reached this process. */

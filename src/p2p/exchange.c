@@ -7,7 +7,7 @@ typedef struct {
     void *copy; /* of the outgoing data, when the incoming replaces it */
     dn_type *send_type;
     dn_request *request;
-    dn_task task;
+    dn_progress_hook hook;
 } exchange;
 
 static void start_send(exchange *exchange, const dn_buffer *out, bool replaced, int target, int tag,
@@ -35,20 +35,20 @@ int dn_exchange(const dn_buffer *out, int target, int send_tag, const dn_buffer 
     exchange exchange;
     start_send(&exchange, out, out == in, target, send_tag, comm);
     int code = dn_receive(in, source, receive_tag, comm, status);
-    dn_wait_for(dn_send_need(&exchange.send), dn_request_is_complete(&exchange.send));
+    dn_wait_for(dn_send_reason(&exchange.send), dn_request_is_complete(&exchange.send));
     free(exchange.copy);
     return code;
 }
 
-static dn_task_state advance(dn_task *task)
+static dn_hook_state advance(dn_progress_hook *hook)
 {
-    exchange *both = dn_container_of(task, exchange, task);
+    exchange *both = dn_container_of(hook, exchange, hook);
     if (!dn_request_is_complete(&both->send) || !dn_request_is_complete(&both->receive))
-        return DN_TASK_IDLE;
+        return DN_HOOK_IDLE;
     both->request->status = both->receive.status;
     dn_request_fail(both->request, dn_request_outcome(&both->receive));
     dn_request_complete(both->request);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }
 
 static int destroy(dn_request *request)
@@ -61,18 +61,18 @@ static int destroy(dn_request *request)
     return MPI_SUCCESS;
 }
 
-static dn_need need(const dn_request *request)
+static dn_wait_reason reason(const dn_request *request)
 {
     const exchange *both = request->state;
     if (!dn_request_is_complete(&both->receive))
-        return dn_receive_need(&both->receive);
-    return dn_request_is_complete(&both->send) ? (dn_need){0} : dn_send_need(&both->send);
+        return dn_receive_reason(&both->receive);
+    return dn_request_is_complete(&both->send) ? (dn_wait_reason){0} : dn_send_reason(&both->send);
 }
 
 int dn_iexchange(const dn_buffer *out, int target, int send_tag, const dn_buffer *in, int source,
                  int receive_tag, dn_comm *comm, dn_request **request)
 {
-    static const dn_request_kind kind = {.destroy = destroy, .need = need};
+    static const dn_request_kind kind = {.destroy = destroy, .reason = reason};
     exchange *both = dn_new(exchange, 1);
     both->request = *request = dn_request_new(&kind, &comm->scope);
     both->request->state = both;
@@ -88,7 +88,7 @@ int dn_iexchange(const dn_buffer *out, int target, int send_tag, const dn_buffer
     } else {
         dn_receive_start(&both->receive, in, dn_envelope_from(comm, source, receive_tag));
     }
-    both->task.advance = advance;
-    dn_task_add(&both->task);
+    both->hook.advance = advance;
+    dn_progress_hook_add(&both->hook);
     return MPI_SUCCESS;
 }

@@ -22,7 +22,7 @@ static int query(dn_request *request, MPI_Status *status)
 {
     generalized *own = request->state;
     MPI_Status result = {.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG};
-    int code = own->query.face->query_request(own->query.function, own->state, &result);
+    int code = own->query.abi->query_request(own->query.function, own->state, &result);
     if (status) {
         result.MPI_ERROR = status->MPI_ERROR;
         *status = result;
@@ -34,14 +34,14 @@ static int cancel(dn_request *request)
 {
     generalized *own = request->state;
     return passed_on(
-        own->cancel.face->cancel_request(own->cancel.function, own->state, dn_request_is_complete(request)),
+        own->cancel.abi->cancel_request(own->cancel.function, own->state, dn_request_is_complete(request)),
         "cancel");
 }
 
 static int destroy(dn_request *request)
 {
     generalized *own = request->state;
-    int code = own->free.face->free_request(own->free.function, own->state);
+    int code = own->free.abi->free_request(own->free.function, own->state);
     free(own);
     return passed_on(code, "free");
 }
@@ -57,14 +57,14 @@ static int abandon(dn_request *request)
     return dn_request_discard(request);
 }
 
-static dn_need need(const dn_request *request)
+static dn_wait_reason reason(const dn_request *request)
 {
     (void)request;
-    return dn_need_deed(dn_this_peer, "call MPI_Grequest_complete");
+    return dn_reason_action(dn_this_peer, "call MPI_Grequest_complete");
 }
 
 static const dn_request_kind kind = {
-    .query = query, .cancel = cancel, .destroy = destroy, .abandon = abandon, .need = need};
+    .query = query, .cancel = cancel, .destroy = destroy, .abandon = abandon, .reason = reason};
 
 int dn_generalized_start(dn_callback query, dn_callback free, dn_callback cancel, void *state,
                          dn_request **request)
@@ -90,6 +90,6 @@ int dn_generalized_complete(dn_request *request)
     }
     dn_request_complete(request);
     dn_generalized_pending--; /* afterwards, or a waiter would seem to have no hope */
-    dn_bell_ring(dn_this_bell);
+    dn_doorbell_ring(dn_this_doorbell);
     return MPI_SUCCESS;
 }

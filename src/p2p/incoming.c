@@ -5,77 +5,77 @@
 #include "datatype/elements.h"
 #include "p2p/protocol.h"
 
-/* Records for short messages are kept for reuse, up to this many. The other channels share as many again. */
+/* Records for short messages are kept for reuse, up to this many. The other VCIs share as many again. */
 enum { MOST_SPARE_MESSAGES = 8192 };
 
 static size_t footprint(size_t payload_size)
 {
-    return offsetof(dn_message, payload) + dn_max(payload_size, sizeof(dn_offer));
+    return offsetof(dn_message, payload) + dn_max(payload_size, sizeof(dn_rts));
 }
 
-/* Offers are left out of the budget: each stands for a request that its sender holds. */
-static void account(const dn_channel *channel, int64_t bytes)
+/* RTS packets are left out of the budget: each stands for a request that its sender holds. */
+static void account(const dn_vci *vci, int64_t bytes)
 {
-    int64_t held = dn_channel_count(channel, DN_COUNT_UNEXPECTED_BYTES, bytes);
+    int64_t held = dn_vci_count(vci, DN_COUNT_UNEXPECTED_BYTES, bytes);
     int64_t budget = dn_setting_value(DN_SETTING_UNEXPECTED_MIB) * (int64_t)DN_MiB;
     bool was_over = dn_peer_is_congested(dn_this_peer);
-    /* A channel that is well within its share need not read what other threads write. So the channels
+    /* A VCI that is well within its share need not read what other threads write. So the VCIs
      * together may pass the budget, but never double it. */
-    if (dn_likely(held <= budget / DN_CHANNELS && !was_over))
+    if (dn_likely(held <= budget / DN_VCIS && !was_over))
         return;
-    /* After a change it sums again, since another channel may have changed meanwhile and seen the old flag.
+    /* After a change it sums again, since another VCI may have changed meanwhile and seen the old flag.
      */
     while (was_over != (dn_counter_read(DN_COUNT_UNEXPECTED_BYTES) > budget))
-        dn_this_peer->nameplate->congested = was_over = !was_over;
+        dn_this_peer->control_block->congested = was_over = !was_over;
 }
 
-static void keep(dn_channel *channel, const dn_packet *packet, const char *payload)
+static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
 {
-    dn_message *message = channel->spare_messages;
-    if (message && packet->size <= sizeof(dn_offer)) {
-        channel->spare_messages = message->next_spare;
-        channel->spare_message_count--;
+    dn_message *message = vci->spare_messages;
+    if (message && packet->size <= sizeof(dn_rts)) {
+        vci->spare_messages = message->next_spare;
+        vci->spare_message_count--;
     } else {
         message = dn_allocate(footprint(packet->size));
     }
     dn_buffer copy = dn_bytes(dn_message_payload(message), packet->size);
     dn_payload_read(&copy, 0, payload, packet->size);
     message->packet_size = packet->size;
-    message->is_offer = packet->kind == DN_OFFER;
-    message->size = message->is_offer ? message->offer.size : packet->size;
-    if (!message->is_offer)
-        account(channel, (int64_t)footprint(message->size));
-    dn_unexpected_add(&channel->matcher, &message->filing, packet->envelope);
-    dn_channel_count(channel, DN_COUNT_UNEXPECTED_MESSAGES, 1);
+    message->is_rts = packet->kind == DN_RTS;
+    message->size = message->is_rts ? message->rts.size : packet->size;
+    if (!message->is_rts)
+        account(vci, (int64_t)footprint(message->size));
+    dn_unexpected_add(&vci->matcher, &message->filing, packet->envelope);
+    dn_vci_count(vci, DN_COUNT_UNEXPECTED_MESSAGES, 1);
     dn_event_raise(DN_EVENT_UNEXPECTED_MESSAGE, packet->envelope.source, packet->envelope.tag,
                    (int64_t)message->size);
 }
 
-static void forget(dn_channel *channel, dn_message *message)
+static void forget(dn_vci *vci, dn_message *message)
 {
-    if (!message->is_offer)
-        account(channel, -(int64_t)footprint(message->size));
-    size_t most_spare = channel == dn_main_channel ? MOST_SPARE_MESSAGES : MOST_SPARE_MESSAGES / DN_CHANNELS;
-    if (message->packet_size <= sizeof(dn_offer) && channel->spare_message_count < most_spare) {
-        message->next_spare = channel->spare_messages;
-        channel->spare_messages = message;
-        channel->spare_message_count++;
+    if (!message->is_rts)
+        account(vci, -(int64_t)footprint(message->size));
+    size_t most_spare = vci == dn_main_vci ? MOST_SPARE_MESSAGES : MOST_SPARE_MESSAGES / DN_VCIS;
+    if (message->packet_size <= sizeof(dn_rts) && vci->spare_message_count < most_spare) {
+        message->next_spare = vci->spare_messages;
+        vci->spare_messages = message;
+        vci->spare_message_count++;
     } else {
         free(message);
     }
 }
 
-void dn_messages_trim(dn_channel *channel)
+void dn_messages_trim(dn_vci *vci)
 {
-    for (dn_message *message; (message = channel->spare_messages); free(message))
-        channel->spare_messages = message->next_spare;
-    channel->spare_message_count = 0;
+    for (dn_message *message; (message = vci->spare_messages); free(message))
+        vci->spare_messages = message->next_spare;
+    vci->spare_message_count = 0;
 }
 
-/* A sure sign that the user's two datatypes do not match. Dense receives are spared the division. */
+/* A sure sign that the user's two datatypes do not match. Contiguous receives are spared the division. */
 DN_INLINE bool splits_an_element(const dn_buffer *buffer, dn_envelope envelope, size_t size)
 {
-    return !dn_buffer_is_dense(buffer) && envelope.context % DN_LANE_COUNT == DN_LANE_USER &&
+    return !dn_buffer_is_contiguous(buffer) && envelope.context % DN_SUBCONTEXT_COUNT == DN_SUBCONTEXT_USER &&
            dn_type_elements_in(buffer->type, (dn_count)size) == MPI_UNDEFINED;
 }
 
@@ -101,12 +101,12 @@ DN_INLINE void deliver(dn_request *receive, dn_envelope envelope, const char *pa
     dn_request_complete(receive);
 }
 
-static void deliver_growing(dn_channel *channel, const dn_packet *packet, const char *payload)
+static void deliver_growing(dn_vci *vci, const dn_packet *packet, const char *payload)
 {
-    dn_entry *entry = dn_posted_take(&channel->matcher, packet->envelope);
+    dn_entry *entry = dn_posted_take(&vci->matcher, packet->envelope);
     if (!entry) {
         dn_packet_await(packet, packet->size);
-        keep(channel, packet, payload);
+        keep(vci, packet, payload);
         return;
     }
     dn_request *receive = dn_container_of(entry, dn_request, entry);
@@ -119,7 +119,7 @@ static void deliver_growing(dn_channel *channel, const dn_packet *packet, const 
     dn_request_complete(receive);
 }
 
-/* A near peer sends only what fits a slot. */
+/* A local peer sends only what fits a slot. */
 DN_INLINE dn_note note_in(const char *payload, size_t size)
 {
     dn_note note = {0};
@@ -130,138 +130,138 @@ DN_INLINE dn_note note_in(const char *payload, size_t size)
     return note;
 }
 
-static void deliver_offer(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
-                          bool is_fresh)
+static void deliver_rts(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
+                        bool is_fresh)
 {
-    dn_offer offer = note_in(payload, size).offer;
-    dn_offer_tail tail = dn_offer_tail_of(payload, size);
-    if (dn_checking && tail.stamp)
-        dn_inspection.match(receive, envelope, tail.stamp, tail.stamp_size);
-    dn_rendezvous_accept(receive, &offer, pair(receive, envelope, offer.size), tail.data, is_fresh);
+    dn_rts rts = note_in(payload, size).rts;
+    dn_rts_tail tail = dn_rts_tail_of(payload, size);
+    if (dn_checking && tail.signature)
+        dn_inspection.match(receive, envelope, tail.signature, tail.signature_size);
+    dn_rendezvous_match(receive, &rts, pair(receive, envelope, rts.size), tail.data, is_fresh);
 }
 
-void dn_incoming_claim(dn_channel *channel, dn_request *receive, dn_message *message)
+void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message)
 {
     dn_envelope envelope = message->filing.entries[0].envelope;
-    if (message->is_offer)
-        deliver_offer(receive, envelope, dn_message_payload(message), message->packet_size, false);
+    if (message->is_rts)
+        deliver_rts(receive, envelope, dn_message_payload(message), message->packet_size, false);
     else
         deliver(receive, envelope, dn_message_payload(message), message->size);
-    forget(channel, message);
+    forget(vci, message);
 }
 
-bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive)
+bool dn_incoming_claim_first(dn_vci *vci, dn_request *receive)
 {
-    dn_filing *filing = dn_unexpected_find(&channel->matcher, receive->entry.envelope);
+    dn_filing *filing = dn_unexpected_find(&vci->matcher, receive->entry.envelope);
     if (filing) {
-        dn_unexpected_remove(&channel->matcher, filing);
-        dn_incoming_claim(channel, receive, dn_container_of(filing, dn_message, filing));
+        dn_unexpected_remove(&vci->matcher, filing);
+        dn_incoming_claim(vci, receive, dn_container_of(filing, dn_message, filing));
     }
     return filing;
 }
 
-static void take_back(dn_channel *channel, dn_offer offer)
+static void take_back(dn_vci *vci, dn_rts rts)
 {
-    dn_list_each (link, &channel->matcher.arrivals) {
+    dn_list_each (link, &vci->matcher.arrivals) {
         dn_message *message = dn_container_of(link, dn_message, filing.arrival);
-        if (!message->is_offer || message->offer.sender != offer.sender || message->offer.send != offer.send)
+        if (!message->is_rts || message->rts.sender != rts.sender || message->rts.send != rts.send)
             continue;
-        dn_unexpected_remove(&channel->matcher, &message->filing);
-        forget(channel, message);
-        dn_peer *sender = dn_peer_acquire(offer.sender);
+        dn_unexpected_remove(&vci->matcher, &message->filing);
+        forget(vci, message);
+        dn_peer *sender = dn_peer_acquire(rts.sender);
         if (sender) {
-            dn_outgoing_note(dn_outlet_to(sender, channel->number), DN_CANCELLED,
-                             dn_address_to(offer.send, 0), (dn_note){0});
+            dn_outgoing_note(dn_endpoint_to(sender, vci->number), DN_CANCELLED, dn_address_to(rts.send, 0),
+                             (dn_note){0});
             dn_peer_release(sender);
         }
         return;
     }
 }
 
-static DN_NOINLINE void act_on_other(dn_channel *channel, const dn_packet *packet, const char *payload)
+static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const char *payload)
 {
     switch (packet->kind) {
     case DN_EAGER_GROWING:
-        deliver_growing(channel, packet, payload);
+        deliver_growing(vci, packet, payload);
         break;
-    case DN_OFFER: {
-        dn_entry *entry = dn_posted_take(&channel->matcher, packet->envelope);
+    case DN_RTS: {
+        dn_entry *entry = dn_posted_take(&vci->matcher, packet->envelope);
         if (entry)
-            deliver_offer(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size,
-                          true);
+            deliver_rts(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size,
+                        true);
         else
-            keep(channel, packet, payload);
+            keep(vci, packet, payload);
         break;
     }
-    case DN_ACCEPT:
-        dn_rendezvous_serve(dn_ticket_find(channel, packet->envelope.context),
+    case DN_CTS:
+        dn_rendezvous_serve(dn_request_id_find(vci, packet->envelope.context),
                             note_in(payload, packet->size).range);
         break;
     case DN_DATA:
-        dn_rendezvous_store(dn_ticket_find(channel, packet->envelope.context),
+        dn_rendezvous_store(dn_request_id_find(vci, packet->envelope.context),
                             dn_addressed_offset(packet->envelope), payload, packet->size);
         break;
     case DN_CANCEL:
-        take_back(channel, note_in(payload, packet->size).offer);
+        take_back(vci, note_in(payload, packet->size).rts);
         break;
     case DN_CANCELLED:
-        dn_cancel_grant(dn_ticket_find(channel, packet->envelope.context));
+        dn_cancel_grant(dn_request_id_find(vci, packet->envelope.context));
         break;
-    case DN_PACKET_ASIDE:
-        dn_aside_keep(payload, packet->size);
+    case DN_PACKET_CONTROL_MESSAGE:
+        dn_control_message_keep(payload, packet->size);
         break;
     case DN_PACKET_SWITCH:
-        dn_inlet_switch(&channel->inlet, packet);
+        dn_receive_queues_switch(&vci->receive_queues, packet);
     }
 }
 
-DN_INLINE void take(dn_channel *channel, const dn_packet *packet, const char *payload)
+DN_INLINE void take(dn_vci *vci, const dn_packet *packet, const char *payload)
 {
     dn_entry *entry;
     if (packet->kind != DN_EAGER)
-        act_on_other(channel, packet, payload);
-    else if ((entry = dn_posted_take(&channel->matcher, packet->envelope)))
+        act_on_other(vci, packet, payload);
+    else if ((entry = dn_posted_take(&vci->matcher, packet->envelope)))
         deliver(dn_container_of(entry, dn_request, entry), packet->envelope, payload, packet->size);
     else
-        keep(channel, packet, payload);
+        keep(vci, packet, payload);
 }
 
 void dn_incoming_take(const dn_packet *packet, const char *payload)
 {
-    dn_relay_take();
-    take(dn_main_channel, packet, payload);
+    dn_tsan_acquire();
+    take(dn_main_vci, packet, payload);
 }
 
 /* True if another kind of packet comes after them. */
-static DN_COLD bool read_asides(dn_reader *reader)
+static DN_COLD bool read_control_messages(dn_reader *reader)
 {
     for (; dn_reader_has_packet(reader); dn_reader_consume(reader)) {
-        if (reader->next->kind != DN_PACKET_ASIDE)
+        if (reader->next->kind != DN_PACKET_CONTROL_MESSAGE)
             return true;
-        dn_aside_keep(dn_reader_payload(reader), reader->next->size);
+        dn_control_message_keep(dn_reader_payload(reader), reader->next->size);
     }
     return false;
 }
 
-static DN_NOINLINE void read_queue(dn_channel *channel, dn_reader *reader)
+static DN_NOINLINE void read_queue(dn_vci *vci, dn_reader *reader)
 {
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
     size_t allowance = DN_LARGEST_PAYLOAD, cost;
     do {
         const dn_packet *packet = reader->next;
-        take(channel, packet, dn_reader_payload(reader));
+        take(vci, packet, dn_reader_payload(reader));
         cost = 2 * sizeof *packet + packet->size;
         dn_reader_consume(reader);
     } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));
 }
 
-bool dn_incoming_advance(dn_channel *channel)
+bool dn_incoming_advance(dn_vci *vci)
 {
     bool moved = false;
-    for (dn_reader *reader = channel->inlet.readers; reader < channel->inlet.end; reader++) {
+    for (dn_reader *reader = vci->receive_queues.readers; reader < vci->receive_queues.end; reader++) {
         if (dn_reader_has_packet(reader) &&
-            (dn_likely(reader->next->kind != DN_PACKET_ASIDE) || read_asides(reader))) {
-            read_queue(channel, reader);
+            (dn_likely(reader->next->kind != DN_PACKET_CONTROL_MESSAGE) || read_control_messages(reader))) {
+            read_queue(vci, reader);
             moved = true;
         }
     }

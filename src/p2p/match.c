@@ -40,7 +40,7 @@ static inline dn_list *bucket_of(const dn_match_table *table, dn_envelope envelo
 {
     uint64_t rest = envelope.context ^ (uint32_t)envelope.source ^
                     (uint64_t)((uint32_t)envelope.tag >> FIRST_BUCKET_BITS) << 32;
-    uint64_t hash = dn_hash_quickly(rest, table->bits) + (uint32_t)envelope.tag;
+    uint64_t hash = dn_hash_fast(rest, table->bits) + (uint32_t)envelope.tag;
     return &table->buckets[hash & (((size_t)1 << table->bits) - 1)];
 }
 
@@ -71,7 +71,7 @@ static inline void erase(dn_match_table *table, dn_entry *entry)
 
 static inline dn_entry *find(const dn_match_table *table, dn_envelope envelope)
 {
-    for (dn_link *link = bucket_of(table, envelope)->first; link; link = link->next) {
+    for (dn_list_link *link = bucket_of(table, envelope)->first; link; link = link->next) {
         const dn_envelope *other = &dn_entry_of(link)->envelope;
         if (other->tag == envelope.tag && other->source == envelope.source &&
             other->context == envelope.context)
@@ -147,7 +147,7 @@ dn_entry *dn_posted_search(dn_matcher *matcher, dn_envelope message)
     dn_entry *older = matcher->posted.count ? take_hashed(matcher, message) : NULL;
     if (older)
         return older;
-    dn_link *link = matcher->line.first;
+    dn_list_link *link = matcher->line.first;
     for (int looks = 0; link && looks < LOOKS_BEFORE_HASHING; looks++, link = link->next)
         if (dn_envelope_accepts(dn_entry_of(link)->envelope, message)) {
             dn_list_remove(&matcher->line, link);

@@ -3,7 +3,7 @@
  * Most messages are for one of the oldest receives, so these first wait in a line. Once a message is for none
  * of the first few, they are all hashed by their envelope, wildcards and all. An arrival looks up each shape
  * of envelope that some receive has, and takes the one that was posted first. Unexpected messages are hashed
- * once for each shape that a receive has asked for. The caller holds the channel's lock. */
+ * once for each shape that a receive has asked for. The caller holds the VCI's lock. */
 #pragma once
 
 #include <mpi.h>
@@ -14,19 +14,19 @@
 enum { DN_ANY_SOURCE_SHAPE = 1, DN_ANY_TAG_SHAPE = 2, DN_SHAPES = 4 };
 
 typedef struct {
-    dn_link link;
+    dn_list_link link;
     dn_envelope envelope;
     uint64_t order;
 } dn_entry;
 
-DN_INLINE dn_entry *dn_entry_of(dn_link *link)
+DN_INLINE dn_entry *dn_entry_of(dn_list_link *link)
 {
     return dn_container_of(link, dn_entry, link);
 }
 
 /* Where an unexpected message is filed. The first entry has its true envelope. */
 typedef struct {
-    dn_link arrival;
+    dn_list_link arrival;
     dn_entry entries[DN_SHAPES];
 } dn_filing;
 
@@ -72,7 +72,7 @@ dn_entry *dn_posted_search(dn_matcher *matcher, dn_envelope message);
 /* Removes and gives the first receive that accepts the message, or NULL. */
 DN_INLINE dn_entry *dn_posted_take(dn_matcher *matcher, dn_envelope message)
 {
-    dn_link *link = matcher->line.first;
+    dn_list_link *link = matcher->line.first;
     if (!link || matcher->posted.count || !dn_envelope_accepts(dn_entry_of(link)->envelope, message))
         return dn_posted_search(matcher, message);
     dn_list_remove(&matcher->line, link);

@@ -1,4 +1,4 @@
-/* p2p/network.c: checking the packets of far peers, and giving the network its turn and its sleep. */
+/* p2p/network.c: checking the packets of remote peers, and giving the network its turn and its sleep. */
 #include "p2p/network.h"
 
 #include <unistd.h>
@@ -12,23 +12,23 @@ size_t dn_network_holders;
 static atomic_bool is_up, is_settled, is_exiting;
 static pid_t owner;
 
-static bool is_sound_offer(const dn_arrival *arrival, const dn_offer *offer)
+static bool is_sound_rts(const dn_arrival *arrival, const dn_rts *rts)
 {
-    size_t carried = dn_offer_tail_of(arrival->payload, arrival->size).data_size;
-    return arrival->size >= sizeof *offer && offer->sender == arrival->sender && offer->size <= INT64_MAX &&
-           offer->reach != DN_IN_MEMORY &&
-           (offer->reach != DN_IN_PACKET || (offer->size == carried && carried > 0));
+    size_t carried = dn_rts_tail_of(arrival->payload, arrival->size).data_size;
+    return arrival->size >= sizeof *rts && rts->sender == arrival->sender && rts->size <= INT64_MAX &&
+           rts->reach != DN_IN_MEMORY &&
+           (rts->reach != DN_IN_PACKET || (rts->size == carried && carried > 0));
 }
 
 static bool is_sound_envelope(dn_envelope envelope)
 {
-    return dn_context_channel(envelope.context) == DN_MAIN_CHANNEL && envelope.source != MPI_ANY_SOURCE &&
+    return dn_context_vci(envelope.context) == DN_MAIN_VCI && envelope.source != MPI_ANY_SOURCE &&
            envelope.tag != MPI_ANY_TAG;
 }
 
 static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
 {
-    const dn_request *request = dn_ticket_find(dn_main_channel, arrival->envelope.context);
+    const dn_request *request = dn_request_id_find(dn_main_vci, arrival->envelope.context);
     if (!request || request->peer->name != arrival->sender)
         return false;
     if (arrival->kind == DN_DATA) {
@@ -40,7 +40,7 @@ static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
         return false;
     if (arrival->kind == DN_CANCELLED)
         return request->stage == DN_ASKED_BACK;
-    return (request->stage == DN_OFFERED || request->stage == DN_ASKED_BACK) && range->offset == 0 &&
+    return (request->stage == DN_AWAITING_CTS || request->stage == DN_ASKED_BACK) && range->offset == 0 &&
            range->size <= dn_buffer_size(&request->buffer);
 }
 
@@ -52,18 +52,18 @@ static bool is_sound(const dn_arrival *arrival)
     switch (arrival->kind) {
     case DN_EAGER:
         return is_sound_envelope(arrival->envelope);
-    case DN_OFFER:
-        return is_sound_envelope(arrival->envelope) && is_sound_offer(arrival, &note.offer);
+    case DN_RTS:
+        return is_sound_envelope(arrival->envelope) && is_sound_rts(arrival, &note.rts);
     case DN_CANCEL:
-        return arrival->size == sizeof note && is_sound_offer(arrival, &note.offer);
-    case DN_ACCEPT:
+        return arrival->size == sizeof note && is_sound_rts(arrival, &note.rts);
+    case DN_CTS:
     case DN_DATA:
     case DN_CANCELLED:
         return is_sound_reply(arrival, &note.range);
     case DN_HEAD:
         return arrival->size == DN_LARGEST_PAYLOAD;
     default:
-        return arrival->kind == DN_PACKET_ASIDE;
+        return arrival->kind == DN_PACKET_CONTROL_MESSAGE;
     }
 }
 
@@ -81,9 +81,9 @@ static bool take(const dn_arrival *arrival)
 
 static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     nanoseconds = dn_fabric_longest_nap(nanoseconds);
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_release(&dn_main_vci->lock);
     if (nanoseconds > 0)
         dn_fabric_sleep(armed, nanoseconds);
     else
@@ -92,20 +92,20 @@ static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
 
 void dn_network_hold(void)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     dn_network_holders++;
-    dn_main_channel->chores++;
+    dn_main_vci->pending_work++;
     dn_sleep_elsewhere = sleep_on_network;
-    dn_channel_leave_and_tell(dn_main_channel);
+    dn_vci_leave_and_tell(dn_main_vci);
 }
 
 void dn_network_release(void)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
-    dn_main_channel->chores--;
+    dn_lock_acquire(&dn_main_vci->lock);
+    dn_main_vci->pending_work--;
     if (--dn_network_holders == 0)
         dn_sleep_elsewhere = NULL;
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_release(&dn_main_vci->lock);
 }
 
 /* It must run before libfabric's own destructors, so it is no destructor itself. A handler of the user's that
@@ -121,14 +121,14 @@ static void stop_at_exit(void)
 
 int dn_network_start(void)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     int code = is_up ? MPI_SUCCESS : dn_fabric_start(take);
     if (!is_up && code == MPI_SUCCESS) {
         is_up = true;
         owner = getpid();
         atexit(stop_at_exit);
     }
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_release(&dn_main_vci->lock);
     return code;
 }
 
@@ -143,9 +143,9 @@ int dn_network_join(void)
 
 static bool has_settled(void)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     bool settled = dn_fabric_is_settled();
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_release(&dn_main_vci->lock);
     return settled;
 }
 
@@ -154,10 +154,10 @@ void dn_network_settle(void)
     if (!is_up)
         return;
     dn_network_hold();
-    dn_lock_acquire(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
     dn_fabric_settle();
-    dn_lock_release(&dn_main_channel->lock);
-    dn_wait_for((dn_need){.kind = DN_NEED_PATIENCE}, has_settled());
+    dn_lock_release(&dn_main_vci->lock);
+    dn_wait_for((dn_wait_reason){.kind = DN_REASON_DELAY}, has_settled());
     dn_network_release();
     is_settled = true;
     if (is_exiting)

@@ -3,7 +3,7 @@
 
 #include "transport/fabric/fabric.h"
 
-/* Starts the network, unless it is up. dn_this_card is valid from then on. */
+/* Starts the network, unless it is up. dn_this_net_address is valid from then on. */
 int dn_network_start(void);
 
 /* Progress looks at a started network only while somebody holds it, since a look may cost a system call. */
@@ -13,8 +13,8 @@ void dn_network_release(void);
 /* Starts the network and holds it for good. */
 int dn_network_join(void);
 
-/* Follows dn_p2p_drain: returns when the far peers have all that was sent to them, so that this process may
- * exit. It waits for those that are outside MPI. */
+/* Follows dn_p2p_drain: returns when the remote peers have all that was sent to them, so that this process
+ * may exit. It waits for those that are outside MPI. */
 void dn_network_settle(void);
 
 /* Says that MPI is in use again. A process that exits while it is, says no goodbye. */

@@ -4,7 +4,7 @@
  * sides agree on, usually the sender's rank. Tags may be any int but MPI_ANY_TAG, and a receive may use
  * MPI_ANY_SOURCE and MPI_ANY_TAG. The caller keeps the buffer's type and the peer alive.
  *
- * The second half is the user's calls, whose arguments the face has checked. */
+ * The second half is the user's calls, whose arguments the ABI has checked. */
 #pragma once
 
 #include "object/comm.h"

@@ -20,7 +20,8 @@ typedef struct {
 } piece;
 
 typedef struct {
-    dn_object object; /* the request has a reference, and so has the task that sees the greeting through */
+    dn_object
+        object; /* the request has a reference, and so has the progress hook that sees the greeting through */
     dn_request *request;
     dn_buffer whole;
     int partitions;
@@ -30,17 +31,17 @@ typedef struct {
 
     greeting greeting;
     dn_request hello;
-    dn_task hello_task;
+    dn_progress_hook hello_hook;
 
-    dn_task round_task;
+    dn_progress_hook round_hook;
     piece *_Atomic pieces;   /* NULL until the receiver has been greeted */
     bool is_posted;          /* the receives of this round are */
     _Atomic size_t finished; /* this many of the first pieces are */
     char
         *staging; /* where pieces arrive when they end inside an item of the receiver's type, or do not fit */
-} channel;
+} vci;
 
-static void release(channel *link)
+static void release(vci *link)
 {
     if (!dn_object_release(&link->object))
         return;
@@ -52,18 +53,18 @@ static void release(channel *link)
     free(link);
 }
 
-/* A far peer is not trusted to name a channel. */
-static dn_envelope envelope_of(const channel *link, size_t index)
+/* A remote peer is not trusted to name a VCI. */
+static dn_envelope envelope_of(const vci *link, size_t index)
 {
-    return (dn_envelope){dn_context_on_channel(link->greeting.context, DN_MAIN_CHANNEL), 0, (int)index};
+    return (dn_envelope){dn_context_on_vci(link->greeting.context, DN_MAIN_VCI), 0, (int)index};
 }
 
-static size_t message_size(const channel *link)
+static size_t message_size(const vci *link)
 {
     return link->greeting.pieces * link->greeting.piece_size;
 }
 
-static dn_buffer buffer_of(const channel *link, size_t index)
+static dn_buffer buffer_of(const vci *link, size_t index)
 {
     size_t size = link->greeting.piece_size;
     if (link->staging)
@@ -72,7 +73,7 @@ static dn_buffer buffer_of(const channel *link, size_t index)
     return dn_buffer_slice(&link->whole, (dn_count)index * items, items);
 }
 
-static void prepare_to_receive(channel *link)
+static void prepare_to_receive(vci *link)
 {
     size_t item = (size_t)link->whole.type->size;
     if (message_size(link) > dn_buffer_size(&link->whole) || (item && link->greeting.piece_size % item))
@@ -80,7 +81,7 @@ static void prepare_to_receive(channel *link)
     link->pieces = dn_new(piece, link->greeting.pieces);
 }
 
-static void post_pieces(channel *link)
+static void post_pieces(vci *link)
 {
     if (!link->pieces)
         prepare_to_receive(link);
@@ -97,7 +98,7 @@ static bool has_moved(const piece *piece)
     return piece->started && dn_request_is_complete(&piece->transfer);
 }
 
-static void unstage(channel *link, size_t index)
+static void unstage(vci *link, size_t index)
 {
     size_t offset = index * link->greeting.piece_size, room = dn_buffer_size(&link->whole);
     if (offset < room)
@@ -105,7 +106,7 @@ static void unstage(channel *link, size_t index)
                   dn_min(link->greeting.piece_size, room - offset));
 }
 
-static void end_round(channel *link)
+static void end_round(vci *link)
 {
     size_t size = message_size(link), room = dn_buffer_size(&link->whole);
     if (size != room)
@@ -118,38 +119,38 @@ static void end_round(channel *link)
     dn_request_complete(link->request);
 }
 
-static dn_task_state advance_round(dn_task *task)
+static dn_hook_state advance_round(dn_progress_hook *hook)
 {
-    channel *link = dn_container_of(task, channel, round_task);
-    dn_task_state state = DN_TASK_IDLE;
+    vci *link = dn_container_of(hook, vci, round_hook);
+    dn_hook_state state = DN_HOOK_IDLE;
     if (!link->is_sender && !link->is_posted) {
         if (!dn_request_is_complete(&link->hello))
-            return DN_TASK_IDLE;
+            return DN_HOOK_IDLE;
         post_pieces(link);
-        state = DN_TASK_MOVED;
+        state = DN_HOOK_MOVED;
     }
     for (; link->finished < link->greeting.pieces; link->finished++) {
         if (!has_moved(&link->pieces[link->finished]))
             return state;
         if (link->staging)
             unstage(link, link->finished);
-        state = DN_TASK_MOVED;
+        state = DN_HOOK_MOVED;
     }
     if (!dn_request_is_complete(&link->hello)) /* the pieces may overtake it, and the sender then exit */
         return state;
     end_round(link);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }
 
 static int start(dn_request *request)
 {
-    channel *link = request->state;
+    vci *link = request->state;
     for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++)
         link->pieces[index].claimed = link->pieces[index].started = false;
     link->finished = 0;
     link->is_posted = false;
     if (link->peer) {
-        dn_task_add(&link->round_task);
+        dn_progress_hook_add(&link->round_hook);
     } else {
         dn_status_set(&request->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
         dn_request_complete(request);
@@ -169,33 +170,34 @@ static int abandon(dn_request *request)
                             dn_error(MPI_ERR_REQUEST, "an active partitioned request cannot be freed"));
 }
 
-static dn_need need(const dn_request *request)
+static dn_wait_reason reason(const dn_request *request)
 {
-    const channel *link = request->state;
-    dn_need need = dn_need_deed(
+    const vci *link = request->state;
+    dn_wait_reason reason = dn_reason_action(
         link->peer, link->is_sender ? "start a partitioned receive, or this rank to call MPI_Pready"
                                     : "send its partitions");
-    need.envelope = link->hello.entry.envelope;
-    return need;
+    reason.envelope = link->hello.entry.envelope;
+    return reason;
 }
 
-static const dn_request_kind kind = {.start = start, .destroy = destroy, .abandon = abandon, .need = need};
+static const dn_request_kind kind = {
+    .start = start, .destroy = destroy, .abandon = abandon, .reason = reason};
 
 /* The request may be freed before the greeting is through, and the greeting must still take its partner. */
-static dn_task_state advance_hello(dn_task *task)
+static dn_hook_state advance_hello(dn_progress_hook *hook)
 {
-    channel *link = dn_container_of(task, channel, hello_task);
+    vci *link = dn_container_of(hook, vci, hello_hook);
     if (!dn_request_is_complete(&link->hello))
-        return DN_TASK_IDLE;
+        return DN_HOOK_IDLE;
     release(link);
-    return DN_TASK_DONE;
+    return DN_HOOK_DONE;
 }
 
-static void greet(channel *link, const dn_comm *comm)
+static void greet(vci *link, const dn_comm *comm)
 {
     dn_buffer data = dn_bytes(&link->greeting, sizeof link->greeting);
-    dn_envelope envelope = {comm->context | DN_LANE_PARTITIONED, link->is_sender ? comm->rank : link->rank,
-                            link->tag};
+    dn_envelope envelope = {comm->context | DN_SUBCONTEXT_PARTITIONED,
+                            link->is_sender ? comm->rank : link->rank, link->tag};
     link->peer = dn_comm_peer(comm, link->rank);
     dn_peer_retain(link->peer);
     if (link->is_sender)
@@ -203,12 +205,12 @@ static void greet(channel *link, const dn_comm *comm)
     else
         dn_receive_start(&link->hello, &data, envelope);
     dn_object_retain(&link->object);
-    link->hello_task.advance = advance_hello;
-    dn_task_add(&link->hello_task);
+    link->hello_hook.advance = advance_hello;
+    dn_progress_hook_add(&link->hello_hook);
 }
 
-static int open_channel(bool is_sender, dn_buffer partition, int partitions, int rank, int tag, dn_comm *comm,
-                        dn_request **request)
+static int open_vci(bool is_sender, dn_buffer partition, int partitions, int rank, int tag, dn_comm *comm,
+                    dn_request **request)
 {
     dn_count count, size;
     if (rank == MPI_ANY_SOURCE)
@@ -217,14 +219,14 @@ static int open_channel(bool is_sender, dn_buffer partition, int partitions, int
         __builtin_mul_overflow(count, partition.type->size, &size))
         return dn_error(MPI_ERR_COUNT, "%d partitions with a count of %lld are too large", partitions,
                         (long long)partition.count);
-    channel *link = dn_allocate(sizeof *link);
-    *link = (channel){.request = dn_request_new(&kind, &comm->scope),
-                      .whole = {partition.base, count, partition.type},
-                      .partitions = partitions,
-                      .rank = rank,
-                      .tag = tag,
-                      .is_sender = is_sender,
-                      .round_task.advance = advance_round};
+    vci *link = dn_allocate(sizeof *link);
+    *link = (vci){.request = dn_request_new(&kind, &comm->scope),
+                  .whole = {partition.base, count, partition.type},
+                  .partitions = partitions,
+                  .rank = rank,
+                  .tag = tag,
+                  .is_sender = is_sender,
+                  .round_hook.advance = advance_round};
     dn_object_init(&link->object);
     dn_type_retain(partition.type);
     if (is_sender) {
@@ -241,18 +243,18 @@ static int open_channel(bool is_sender, dn_buffer partition, int partitions, int
 int dn_partitioned_send_init(const void *base, int partitions, dn_count count, dn_type *type, int rank,
                              int tag, dn_comm *comm, dn_request **request)
 {
-    return open_channel(true, (dn_buffer){(void *)base, count, type}, partitions, rank, tag, comm, request);
+    return open_vci(true, (dn_buffer){(void *)base, count, type}, partitions, rank, tag, comm, request);
 }
 
 int dn_partitioned_receive_init(void *base, int partitions, dn_count count, dn_type *type, int rank, int tag,
                                 dn_comm *comm, dn_request **request)
 {
-    return open_channel(false, (dn_buffer){base, count, type}, partitions, rank, tag, comm, request);
+    return open_vci(false, (dn_buffer){base, count, type}, partitions, rank, tag, comm, request);
 }
 
 static int check_side(const dn_request *request, bool is_sender)
 {
-    if (request->kind != &kind || ((channel *)request->state)->is_sender != is_sender)
+    if (request->kind != &kind || ((vci *)request->state)->is_sender != is_sender)
         return dn_error(MPI_ERR_REQUEST, "the request is not a partitioned %s",
                         is_sender ? "send" : "receive");
     if (is_sender && !request->active)
@@ -260,14 +262,14 @@ static int check_side(const dn_request *request, bool is_sender)
     return MPI_SUCCESS;
 }
 
-static int check_partition(const channel *link, int partition)
+static int check_partition(const vci *link, int partition)
 {
     if (partition < 0 || partition >= link->partitions)
         return dn_error(MPI_ERR_ARG, "partition is %d, but there are %d", partition, link->partitions);
     return MPI_SUCCESS;
 }
 
-static int send_piece(channel *link, int partition)
+static int send_piece(vci *link, int partition)
 {
     dn_try(check_partition(link, partition));
     piece *ready = &link->pieces[partition];
@@ -277,7 +279,7 @@ static int send_piece(channel *link, int partition)
     if (link->peer)
         dn_send_start(&ready->transfer, &data, link->peer, envelope_of(link, (size_t)partition));
     ready->started = true; /* the last may let another thread end the round, and free the request */
-    dn_bell_ring(dn_this_bell);
+    dn_doorbell_ring(dn_this_doorbell);
     return MPI_SUCCESS;
 }
 
@@ -301,7 +303,7 @@ int dn_partitions_ready(int first, int last, dn_request *request)
 }
 
 /* Whether the sender's pieces that cover a partition of the receiver's are all in place. */
-static bool has_arrived(channel *link, int partition)
+static bool has_arrived(vci *link, int partition)
 {
     if (!link->pieces)
         return false;

@@ -13,19 +13,19 @@ static DN_CONSTRUCTOR void predefine_message(void)
 /* With `taken`, the message is removed from matching. */
 static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
 {
-    dn_channel *channel = dn_channel_of(envelope.context);
-    dn_channel_enter(channel);
-    dn_filing *filing = dn_unexpected_find(&channel->matcher, envelope);
+    dn_vci *vci = dn_vci_of(envelope.context);
+    dn_vci_enter(vci);
+    dn_filing *filing = dn_unexpected_find(&vci->matcher, envelope);
     if (filing) {
         dn_message *message = dn_container_of(filing, dn_message, filing);
         dn_envelope actual = filing->entries[0].envelope;
         dn_status_set(status, actual.source, actual.tag, (dn_count)message->size);
         if (taken) {
-            dn_unexpected_remove(&channel->matcher, filing);
+            dn_unexpected_remove(&vci->matcher, filing);
             *taken = message;
         }
     }
-    dn_lock_release(&channel->lock);
+    dn_lock_release(&vci->lock);
     return filing != NULL;
 }
 
@@ -39,11 +39,12 @@ dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status)
 size_t dn_messages_list(size_t room, dn_envelope envelopes[])
 {
     size_t count = 0;
-    dn_channels_each (channel, dn_open_channels) {
-        dn_lock_acquire(&channel->lock);
-        for (dn_link *link = channel->matcher.arrivals.first; link && count < room; link = link->next)
+    dn_vcis_each(vci, dn_open_vcis)
+    {
+        dn_lock_acquire(&vci->lock);
+        for (dn_list_link *link = vci->matcher.arrivals.first; link && count < room; link = link->next)
             envelopes[count++] = dn_container_of(link, dn_filing, arrival)->entries[0].envelope;
-        dn_lock_release(&channel->lock);
+        dn_lock_release(&vci->lock);
     }
     return count;
 }
@@ -53,7 +54,7 @@ static bool find_or_poll(dn_envelope envelope, dn_message **taken, MPI_Status *s
     /* A message that is only looked at stays, so a loop of such calls would otherwise never make progress. */
     if (taken && find(envelope, taken, status))
         return true;
-    dn_channel_adopt(dn_channel_of(envelope.context));
+    dn_vci_adopt(dn_vci_of(envelope.context));
     dn_progress_poll();
     return find(envelope, taken, status);
 }
@@ -67,7 +68,7 @@ int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, 
     else if (flag)
         found = find_or_poll(envelope, message, status);
     else
-        dn_wait_for(dn_need_sender(envelope), find(envelope, message, status));
+        dn_wait_for(dn_reason_sender(envelope), find(envelope, message, status));
 
     if (flag)
         *flag = found;
@@ -85,10 +86,10 @@ void dn_message_receive_start(dn_request *request, const dn_buffer *data, dn_mes
     dn_request_reset(request);
     request->buffer = *data;
     request->entry.envelope = message->filing.entries[0].envelope;
-    dn_channel *channel = dn_request_channel(request);
-    dn_channel_enter(channel);
-    dn_incoming_claim(channel, request, message);
-    dn_lock_release(&channel->lock);
+    dn_vci *vci = dn_request_vci(request);
+    dn_vci_enter(vci);
+    dn_incoming_claim(vci, request, message);
+    dn_lock_release(&vci->lock);
 }
 
 int dn_message_ireceive(const dn_buffer *data, dn_message **place, dn_request **request)

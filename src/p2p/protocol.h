@@ -4,31 +4,31 @@
  * Any other message is a rendezvous:
  *
  *     sender                         receiver
- *     OFFER (size, address)    ->
- *                              <-    ACCEPT (size)     once a receive has matched
+ *     RTS (size, address)    ->
+ *                              <-    CTS (size)     once a receive has matched
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
  * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
- * sender's memory, through the kernel or by the network's RMA. CANCEL asks for an unmatched offer back, and
+ * sender's memory, through the kernel or by the network's RMA. CANCEL asks for an unmatched RTS back, and
  * CANCELLED grants that.
  *
  * A slow network would stand idle until that read is asked for, so there a HEAD with the first bytes follows
- * the OFFER at once. A receive that was already posted takes them and reads the rest; otherwise they are
+ * the RTS at once. A receive that was already posted takes them and reads the rest; otherwise they are
  * dropped.
  *
- * Unless it says otherwise, a function here needs the lock of its channel held. */
+ * Unless it says otherwise, a function here needs the lock of its VCI held. */
 #pragma once
 
 #include "base/copy.h"
 #include "base/memory.h"
-#include "p2p/channel.h"
-#include "p2p/stamp.h"
+#include "p2p/signature.h"
+#include "p2p/vci.h"
 
 enum {
     DN_EAGER = DN_FIRST_PACKET_KIND,
     DN_EAGER_GROWING,
-    DN_OFFER,
-    DN_ACCEPT,
+    DN_RTS,
+    DN_CTS,
     DN_DATA,
     DN_CANCEL,
     DN_CANCELLED,
@@ -36,15 +36,15 @@ enum {
 };
 
 /* How far a request has come. */
-enum { DN_UNSENT, DN_OFFERED, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECEIVING };
+enum { DN_UNSENT, DN_AWAITING_CTS, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECEIVING };
 
 /* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
 
-/* The payload of OFFER and CANCEL. */
+/* The payload of RTS and CANCEL. */
 typedef struct {
     dn_name sender;
-    uint32_t send; /* the sender's ticket */
+    uint32_t send; /* the sender's request id */
     enum {
         DN_OUT_OF_REACH,
         DN_IN_MEMORY,
@@ -53,27 +53,27 @@ typedef struct {
         DN_IN_PACKET
     } reach; /* how `place` leads to the data */
     uint64_t size;
-    dn_remote_place place; /* a near peer is sent no key, so that the offer fits a slot */
-} dn_offer;
+    dn_remote_place place; /* a local peer is sent no key, so that the RTS fits a slot */
+} dn_rts;
 
-/* The payload of ACCEPT and CANCELLED. */
+/* The payload of CTS and CANCELLED. */
 typedef struct {
-    uint64_t receive; /* the receiver's ticket */
+    uint64_t receive; /* the receiver's request id */
     uint64_t offset, size;
 } dn_range;
 
 typedef union {
-    dn_offer offer;
+    dn_rts rts;
     dn_range range;
 } dn_note;
 
-/* A stamped offer is followed by this, by the stamp, and perhaps by the data. */
-typedef uint64_t dn_stamp_size;
+/* A signed RTS is followed by this, by the signature, and perhaps by the data. */
+typedef uint64_t dn_send_signature_size;
 
-/* A packet that is not matched has the addressee's ticket, and an offset, in place of an envelope. */
-static inline dn_envelope dn_address_to(uint64_t ticket, uint64_t offset)
+/* A packet that is not matched has the addressee's request id, and an offset, in place of an envelope. */
+static inline dn_envelope dn_address_to(uint64_t request_id, uint64_t offset)
 {
-    return (dn_envelope){ticket, (int)(offset >> 32), (int)offset};
+    return (dn_envelope){request_id, (int)(offset >> 32), (int)offset};
 }
 
 static inline uint64_t dn_addressed_offset(dn_envelope envelope)
@@ -81,14 +81,14 @@ static inline uint64_t dn_addressed_offset(dn_envelope envelope)
     return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
 
-/* How many users keep the network polled. Each is a chore of the main channel. */
+/* How many users keep the network polled. Each is a piece of pending work of the main VCI. */
 extern size_t dn_network_holders;
 
 /* ---- Payloads ---- */
 
 DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
 {
-    if (dn_unlikely(!dn_buffer_is_dense(data)))
+    if (dn_unlikely(!dn_buffer_is_contiguous(data)))
         dn_unpack(data, offset, from, size);
     else if (size <= DN_INLINE_PAYLOAD)
         dn_copy_short(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
@@ -100,18 +100,18 @@ DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void 
 
 DN_INLINE bool dn_peer_is_congested(const dn_peer *peer)
 {
-    const dn_nameplate *nameplate = atomic_load_explicit(&peer->nameplate, memory_order_relaxed);
-    return atomic_load_explicit(&nameplate->congested, memory_order_relaxed);
+    const dn_control_block *control_block = atomic_load_explicit(&peer->control_block, memory_order_relaxed);
+    return atomic_load_explicit(&control_block->congested, memory_order_relaxed);
 }
 
 /* Of a send, or of a receive in a rendezvous. */
-DN_INLINE dn_outlet *dn_request_outlet(const dn_request *request)
+DN_INLINE dn_endpoint *dn_request_endpoint(const dn_request *request)
 {
-    return dn_outlet_to(request->peer, dn_context_channel(request->entry.envelope.context));
+    return dn_endpoint_to(request->peer, dn_context_vci(request->entry.envelope.context));
 }
 
 /* Sends the message as one packet, if it may go that way and there is room. */
-bool dn_outgoing_eager(const dn_buffer *data, dn_outlet *outlet, dn_envelope envelope);
+bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope);
 
 /* Starts a send whose buffer, peer, envelope and mode are set. */
 void dn_outgoing_message(dn_request *send);
@@ -119,10 +119,10 @@ void dn_outgoing_message(dn_request *send);
 void dn_outgoing_withdraw(dn_request *send);
 void dn_outgoing_data(dn_request *send, dn_range range);
 
-void dn_outgoing_note(dn_outlet *outlet, uint32_t kind, dn_envelope envelope, dn_note note);
+void dn_outgoing_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, dn_note note);
 
 /* Sends what it can of the backlog. True when something went. */
-bool dn_outgoing_advance(dn_channel *channel);
+bool dn_outgoing_advance(dn_vci *vci);
 bool dn_outgoing_awaits_network(void);
 
 /* ---- incoming.c: packets that have come in ---- */
@@ -131,12 +131,12 @@ struct dn_message {
     dn_object object;
     dn_comm *comm; /* held from a matched probe to its receive */
     size_t size;
-    bool is_offer;
+    bool is_rts;
     uint32_t packet_size;
     dn_filing filing;
     union {
-        dn_offer offer;
-        char payload[sizeof(dn_offer)]; /* and on past the end */
+        dn_rts rts;
+        char payload[sizeof(dn_rts)]; /* and on past the end */
         dn_message *next_spare;
     };
 };
@@ -147,67 +147,67 @@ static inline char *dn_message_payload(const dn_message *message)
 }
 
 /* Acts on the packets that are there. True when there were any. */
-bool dn_incoming_advance(dn_channel *channel);
+bool dn_incoming_advance(dn_vci *vci);
 
-void dn_messages_trim(dn_channel *channel);
+void dn_messages_trim(dn_vci *vci);
 
 /* Acts on one packet from the network. */
 void dn_incoming_take(const dn_packet *packet, const char *payload);
 
 /* Gives a receive the first unexpected message that it accepts. False if there is none. */
-bool dn_incoming_claim_first(dn_channel *channel, dn_request *receive);
+bool dn_incoming_claim_first(dn_vci *vci, dn_request *receive);
 
-DN_INLINE void dn_incoming_post(dn_channel *channel, dn_request *receive)
+DN_INLINE void dn_incoming_post(dn_vci *vci, dn_request *receive)
 {
     receive->stage = DN_POSTED;
-    dn_posted_add(&channel->matcher, &receive->entry);
+    dn_posted_add(&vci->matcher, &receive->entry);
 }
 
 /* Matches, or else posts, a receive whose buffer and envelope are set. */
-DN_INLINE void dn_incoming_expect(dn_channel *channel, dn_request *receive)
+DN_INLINE void dn_incoming_expect(dn_vci *vci, dn_request *receive)
 {
-    if (dn_list_is_empty(&channel->matcher.arrivals) || !dn_incoming_claim_first(channel, receive))
-        dn_incoming_post(channel, receive);
+    if (dn_list_is_empty(&vci->matcher.arrivals) || !dn_incoming_claim_first(vci, receive))
+        dn_incoming_post(vci, receive);
 }
 
 /* Gives a receive a message that is out of the tables, and frees the message. */
-void dn_incoming_claim(dn_channel *channel, dn_request *receive, dn_message *message);
+void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message);
 
-/* ---- stamp.c ---- */
+/* ---- signature.c ---- */
 
 /* False when there is no room. */
-bool dn_stamped_offer_put(dn_request *send, const dn_stamp *stamp);
+bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature);
 
-/* The parts of an offer's payload. Both are empty if it has no stamp. */
+/* The parts of an RTS's payload. Both are empty if it has no signature. */
 typedef struct {
-    const char *stamp, *data;
-    size_t stamp_size, data_size;
-} dn_offer_tail;
+    const char *signature, *data;
+    size_t signature_size, data_size;
+} dn_rts_tail;
 
-dn_offer_tail dn_offer_tail_of(const char *payload, size_t size);
+dn_rts_tail dn_rts_tail_of(const char *payload, size_t size);
 
-/* ---- ticket.c ---- */
+/* ---- request_id.c ---- */
 
-void dn_ticket_issue(dn_request *request);
-void dn_ticket_return(dn_request *request);
-void dn_tickets_trim(dn_tickets *tickets);
+void dn_request_id_issue(dn_request *request);
+void dn_request_id_return(dn_request *request);
+void dn_request_ids_trim(dn_request_ids *request_ids);
 /* NULL when no request holds it. */
-dn_request *dn_ticket_find(const dn_channel *channel, uint64_t ticket);
+dn_request *dn_request_id_find(const dn_vci *vci, uint64_t request_id);
 
-/* ---- aside.c ---- */
+/* ---- control_message.c ---- */
 
-void dn_aside_keep(const char *payload, size_t size);
+void dn_control_message_keep(const char *payload, size_t size);
 
 /* ---- rendezvous.c ---- */
 
-/* Gives the send a ticket, which it holds until dn_rendezvous_close. */
-dn_offer dn_rendezvous_offer(dn_request *send);
+/* Gives the send a request id, which it holds until dn_rendezvous_close. */
+dn_rts dn_rendezvous_open(dn_request *send);
 void dn_rendezvous_close(dn_request *request);
 
-/* `size` is how much of the offer fits the receive. `data` is what came in its packet. An offer is fresh if
+/* `size` is how much of the RTS fits the receive. `data` is what came in its packet. An RTS is fresh if
  * no packet has been read since. */
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data,
-                          bool is_fresh);
+void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, const char *data,
+                         bool is_fresh);
 void dn_rendezvous_take_head(dn_name sender, const char *head);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
@@ -221,7 +221,7 @@ int dn_send_cancel(dn_request *send);
 void dn_cancel_grant(dn_request *send);
 void dn_cancel_forget(dn_request *send);
 /* Cancels a send whose receiver has exited. True when something moved. */
-bool dn_cancel_advance(dn_channel *channel);
+bool dn_cancel_advance(dn_vci *vci);
 
 /* ---- send.c and receive.c ---- */
 
@@ -229,14 +229,14 @@ extern const dn_request_kind dn_single_send, dn_single_receive;
 
 /* ---- request.c ---- */
 
-void dn_requests_replenish(dn_channel *channel);
-void dn_requests_trim(dn_channel *channel);
+void dn_requests_replenish(dn_vci *vci);
+void dn_requests_trim(dn_vci *vci);
 /* Destroys the abandoned requests that are complete. Takes the locks. */
 void dn_requests_sweep(void);
 
 /* A look through the pending operations that the program does not hold. `scope` may be NULL. */
 typedef struct dn_search {
-    bool (*is_wanted)(struct dn_search *search, dn_need need, const dn_scope *scope);
+    bool (*is_wanted)(struct dn_search *search, dn_wait_reason reason, const dn_scope *scope);
 } dn_search;
 
 /* Whether a freed request, or a buffered send, is wanted. Both first destroy those that are complete, and
@@ -244,7 +244,7 @@ typedef struct dn_search {
 bool dn_freed_requests_search(dn_search *search);
 bool dn_buffered_search(dn_search *search);
 
-/* As dn_request_new, from the pool of the communicator's channel. Call it without the lock. */
+/* As dn_request_new, from the pool of the communicator's VCI. Call it without the lock. */
 dn_request *dn_request_new_on(const dn_request_kind *kind, dn_comm *comm);
 
 DN_INLINE void dn_request_reset(dn_request *request)
@@ -255,10 +255,10 @@ DN_INLINE void dn_request_reset(dn_request *request)
 }
 
 /* The part of dn_request_new that every request needs, when the pool has one. */
-DN_INLINE dn_request *dn_request_take_spare(dn_channel *channel, const dn_request_kind *kind)
+DN_INLINE dn_request *dn_request_take_spare(dn_vci *vci, const dn_request_kind *kind)
 {
-    dn_request *request = channel->spare_requests;
-    channel->spare_requests = request->next;
+    dn_request *request = vci->spare_requests;
+    vci->spare_requests = request->next;
     dn_handle_open(&request->object, DN_KIND_REQUEST);
     request->kind = kind;
     request->active = true;
@@ -266,19 +266,19 @@ DN_INLINE dn_request *dn_request_take_spare(dn_channel *channel, const dn_reques
 }
 
 /* The same at any time. May drop the lock for a moment. */
-DN_INLINE dn_request *dn_request_take(dn_channel *channel, const dn_request_kind *kind)
+DN_INLINE dn_request *dn_request_take(dn_vci *vci, const dn_request_kind *kind)
 {
-    if (dn_unlikely(!channel->spare_requests))
-        dn_requests_replenish(channel);
-    return dn_request_take_spare(channel, kind);
+    if (dn_unlikely(!vci->spare_requests))
+        dn_requests_replenish(vci);
+    return dn_request_take_spare(vci, kind);
 }
 
 /* Puts a request that holds nothing any more back into the pool of its home. */
 DN_INLINE void dn_request_give_back(dn_request *request)
 {
-    dn_channel *channel = request->home;
-    request->next = channel->spare_requests;
-    channel->spare_requests = request;
+    dn_vci *vci = request->home;
+    request->next = vci->spare_requests;
+    vci->spare_requests = request;
 }
 
 /* The same, for a caller that holds no lock. */

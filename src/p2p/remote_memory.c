@@ -3,22 +3,22 @@
 
 #include "p2p/protocol.h"
 
-dn_exposure *dn_expose(void *start, size_t bytes, dn_remote_place *place)
+dn_memory_region *dn_memory_register(void *start, size_t bytes, dn_remote_place *place)
 {
-    dn_lock_acquire(&dn_main_channel->lock);
-    dn_exposure *exposure =
-        dn_network_holders ? dn_fabric_expose(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
-    dn_lock_release(&dn_main_channel->lock);
-    return exposure;
+    dn_lock_acquire(&dn_main_vci->lock);
+    dn_memory_region *memory_region =
+        dn_network_holders ? dn_fabric_register(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
+    dn_lock_release(&dn_main_vci->lock);
+    return memory_region;
 }
 
-void dn_conceal(dn_exposure *exposure)
+void dn_memory_deregister(dn_memory_region *memory_region)
 {
-    if (!exposure)
+    if (!memory_region)
         return;
-    dn_lock_acquire(&dn_main_channel->lock);
-    dn_fabric_conceal(exposure);
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_acquire(&dn_main_vci->lock);
+    dn_fabric_deregister(memory_region);
+    dn_lock_release(&dn_main_vci->lock);
 }
 
 static void complete(void *request)
@@ -35,9 +35,9 @@ static bool start(dn_request *request, dn_peer *peer, dn_rma_transfer transfer)
     }
     transfer.finish = complete;
     transfer.argument = request;
-    dn_channel_enter(dn_main_channel);
+    dn_vci_enter(dn_main_vci);
     bool started = dn_fabric_transfer(peer, &transfer);
-    dn_lock_release(&dn_main_channel->lock);
+    dn_lock_release(&dn_main_vci->lock);
     return started;
 }
 

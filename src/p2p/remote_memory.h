@@ -1,4 +1,4 @@
-/* p2p/remote_memory.h: reading and writing the memory of a far peer, by the network's RMA.
+/* p2p/remote_memory.h: reading and writing the memory of a remote peer, by the network's RMA.
  *
  * Some providers move the bytes only while the owner makes progress. Transfers are not ordered, among
  * themselves or with messages. Any thread may call these, and none of them waits. */
@@ -7,12 +7,12 @@
 #include "p2p/request.h"
 #include "transport/fabric/fabric.h"
 
-/* Lets far peers read and write a range. NULL if the network is not up or refuses, as it may when locked
+/* Lets remote peers read and write a range. NULL if the network is not up or refuses, as it may when locked
  * memory is limited; then use messages. */
-dn_exposure *dn_expose(void *start, size_t bytes, dn_remote_place *place);
+dn_memory_region *dn_memory_register(void *start, size_t bytes, dn_remote_place *place);
 
 /* Call when no transfer to the range is in flight. Accepts NULL. */
-void dn_conceal(dn_exposure *exposure);
+void dn_memory_deregister(dn_memory_region *memory_region);
 
 /* The request may lie in the caller's memory. A read is complete when the bytes are here, and a write when
  * they are in the peer's memory. False, with nothing started, if the network refuses the local bytes. */

@@ -3,27 +3,27 @@
 #include "p2p/protocol.h"
 
 /* Registering memory with the network pays only for a message that is too long for one packet. */
-dn_offer dn_rendezvous_offer(dn_request *send)
+dn_rts dn_rendezvous_open(dn_request *send)
 {
     const dn_buffer *data = &send->buffer;
-    dn_ticket_issue(send);
-    dn_offer offer = {.sender = dn_this_peer->name, .send = send->ticket, .size = dn_buffer_size(data)};
-    send->exposure = NULL;
-    if (dn_buffer_is_dense(data) && dn_peer_is_near(send->peer)) {
-        offer.place.address = (uintptr_t)dn_buffer_start(data);
-        offer.reach = DN_IN_MEMORY;
-    } else if (dn_buffer_is_dense(data) && offer.size > DN_EAGER_LIMIT) {
-        send->exposure = dn_fabric_expose(dn_buffer_start(data), offer.size, DN_RMA_READ, &offer.place);
-        offer.reach = send->exposure ? DN_ON_NETWORK : DN_OUT_OF_REACH;
+    dn_request_id_issue(send);
+    dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id, .size = dn_buffer_size(data)};
+    send->memory_region = NULL;
+    if (dn_buffer_is_contiguous(data) && dn_peer_is_local(send->peer)) {
+        rts.place.address = (uintptr_t)dn_buffer_start(data);
+        rts.reach = DN_IN_MEMORY;
+    } else if (dn_buffer_is_contiguous(data) && rts.size > DN_EAGER_LIMIT) {
+        send->memory_region = dn_fabric_register(dn_buffer_start(data), rts.size, DN_RMA_READ, &rts.place);
+        rts.reach = send->memory_region ? DN_ON_NETWORK : DN_OUT_OF_REACH;
     }
-    return offer;
+    return rts;
 }
 
 void dn_rendezvous_close(dn_request *request)
 {
-    dn_ticket_return(request);
-    if (request->exposure)
-        dn_fabric_conceal(request->exposure);
+    dn_request_id_return(request);
+    if (request->memory_region)
+        dn_fabric_deregister(request->memory_region);
 }
 
 void dn_rendezvous_credit(dn_request *request, size_t size)
@@ -38,7 +38,7 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
     const dn_buffer *data = &receive->buffer;
-    if (dn_buffer_is_dense(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
+    if (dn_buffer_is_contiguous(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
         dn_payload_read(data, offset, piece, size);
@@ -47,12 +47,12 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
 
 /* Between two processes only on request, since two copies through the queue beat the kernel's one even when
  * ranks share cores. But they need the sender to be in MPI. */
-static bool read_directly(dn_request *receive, dn_peer *sender, const dn_offer *offer, size_t size)
+static bool read_directly(dn_request *receive, dn_peer *sender, const dn_rts *rts, size_t size)
 {
-    if (offer->reach != DN_IN_MEMORY || !dn_buffer_is_dense(&receive->buffer) ||
-        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), offer->place.address, size))
+    if (rts->reach != DN_IN_MEMORY || !dn_buffer_is_contiguous(&receive->buffer) ||
+        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), rts->place.address, size))
         return false;
-    dn_channel_count(dn_request_channel(receive), DN_COUNT_DIRECT_BYTES, (int64_t)size);
+    dn_vci_count(dn_request_vci(receive), DN_COUNT_DIRECT_BYTES, (int64_t)size);
     return true;
 }
 
@@ -61,8 +61,8 @@ static void answer(dn_request *receive, size_t size)
 {
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
-    dn_outgoing_note(dn_request_outlet(receive), DN_ACCEPT, dn_address_to(receive->peers_ticket, 0),
-                     (dn_note){.range = {.receive = receive->ticket, .size = size}});
+    dn_outgoing_note(dn_request_endpoint(receive), DN_CTS, dn_address_to(receive->peers_request_id, 0),
+                     (dn_note){.range = {.receive = receive->request_id, .size = size}});
     dn_rendezvous_credit(receive, 0);
 }
 
@@ -74,14 +74,14 @@ static void finish_part(void *argument)
         answer(receive, 0);
 }
 
-static bool start_reading(dn_request *receive, const dn_offer *offer, size_t from, size_t size)
+static bool start_reading(dn_request *receive, const dn_rts *rts, size_t from, size_t size)
 {
-    if ((offer->reach != DN_ON_NETWORK && offer->reach != DN_AFTER_HEAD) || dn_peer_is_near(receive->peer) ||
-        !dn_buffer_is_dense(&receive->buffer))
+    if ((rts->reach != DN_ON_NETWORK && rts->reach != DN_AFTER_HEAD) || dn_peer_is_local(receive->peer) ||
+        !dn_buffer_is_contiguous(&receive->buffer))
         return false;
     dn_rma_transfer read = {.direction = DN_RMA_READ,
                             .here = dn_buffer_start(&receive->buffer) + from,
-                            .there = {offer->place.address + from, offer->place.key},
+                            .there = {rts->place.address + from, rts->place.key},
                             .size = size - from,
                             .finish = finish_part,
                             .argument = receive};
@@ -89,28 +89,27 @@ static bool start_reading(dn_request *receive, const dn_offer *offer, size_t fro
     return dn_fabric_transfer(receive->peer, &read);
 }
 
-void dn_rendezvous_accept(dn_request *receive, const dn_offer *offer, size_t size, const char *data,
-                          bool is_fresh)
+void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, const char *data, bool is_fresh)
 {
-    receive->peer = dn_peer_find(offer->sender);
+    receive->peer = dn_peer_find(rts->sender);
     if (!receive->peer)
         dn_fatal("a message comes from a job that this process has disconnected from");
-    if (offer->reach == DN_IN_PACKET) {
+    if (rts->reach == DN_IN_PACKET) {
         /* The answer travels while the data is copied. */
-        dn_outgoing_note(dn_request_outlet(receive), DN_ACCEPT, dn_address_to(offer->send, 0),
+        dn_outgoing_note(dn_request_endpoint(receive), DN_CTS, dn_address_to(rts->send, 0),
                          (dn_note){.range = {0}});
         dn_payload_read(&receive->buffer, 0, data, size);
         dn_request_complete(receive);
         return;
     }
-    receive->peers_ticket = offer->send;
-    receive->exposure = NULL;
-    dn_ticket_issue(receive);
+    receive->peers_request_id = rts->send;
+    receive->memory_region = NULL;
+    dn_request_id_issue(receive);
     size_t head =
-        is_fresh && offer->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
-    if (size == 0 || read_directly(receive, receive->peer, offer, size))
+        is_fresh && rts->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
+    if (size == 0 || read_directly(receive, receive->peer, rts, size))
         answer(receive, 0);
-    else if (!start_reading(receive, offer, head, size))
+    else if (!start_reading(receive, rts, head, size))
         answer(receive, size);
     else if (head)
         receive->peer->headless = receive;

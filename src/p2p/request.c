@@ -34,7 +34,7 @@ static findings sweep(dn_search *search)
         next = request->next;
         if (request->active && !dn_request_is_complete(request)) {
             if (search && !seen.has_found)
-                seen.has_found = search->is_wanted(search, dn_request_need(request), request->scope);
+                seen.has_found = search->is_wanted(search, dn_request_reason(request), request->scope);
             seen.in_flight++;
             abandon(request);
             continue;
@@ -69,39 +69,39 @@ void dn_requests_sweep(void)
     try_to_sweep();
 }
 
-void dn_requests_replenish(dn_channel *channel)
+void dn_requests_replenish(dn_vci *vci)
 {
-    dn_lock_release(&channel->lock);
+    dn_lock_release(&vci->lock);
     size_t in_flight = try_to_sweep();
-    dn_lock_acquire(&channel->lock);
+    dn_lock_acquire(&vci->lock);
 
     /* With as many spare as are in flight, sweeps cost a constant for each request. */
     size_t spare = 0;
-    for (dn_request *request = channel->spare_requests; request; request = request->next)
+    for (dn_request *request = vci->spare_requests; request; request = request->next)
         spare++;
     if (spare > in_flight)
         return;
     for (size_t count = dn_max(in_flight, SMALLEST_BATCH); count > 0; count--) {
         dn_request *request = dn_new(dn_request, 1);
         dn_handle_reserve(&request->object);
-        request->home = channel;
+        request->home = vci;
         dn_request_give_back(request);
     }
 }
 
-void dn_requests_trim(dn_channel *channel)
+void dn_requests_trim(dn_vci *vci)
 {
-    for (dn_request *request; (request = channel->spare_requests); free(request)) {
-        channel->spare_requests = request->next;
+    for (dn_request *request; (request = vci->spare_requests); free(request)) {
+        vci->spare_requests = request->next;
         dn_handle_unreserve(&request->object);
     }
 }
 
-static dn_request *new_request(dn_channel *channel, const dn_request_kind *kind, dn_scope *scope)
+static dn_request *new_request(dn_vci *vci, const dn_request_kind *kind, dn_scope *scope)
 {
-    dn_lock_acquire(&channel->lock);
-    dn_request *request = dn_request_take(channel, kind);
-    dn_lock_release(&channel->lock);
+    dn_lock_acquire(&vci->lock);
+    dn_request *request = dn_request_take(vci, kind);
+    dn_lock_release(&vci->lock);
     dn_request_reset(request);
     dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
     request->active = !kind->start;
@@ -115,12 +115,12 @@ static dn_request *new_request(dn_channel *channel, const dn_request_kind *kind,
 
 dn_request *dn_request_new(const dn_request_kind *kind, dn_scope *scope)
 {
-    return new_request(dn_main_channel, kind, scope);
+    return new_request(dn_main_vci, kind, scope);
 }
 
 dn_request *dn_request_new_on(const dn_request_kind *kind, dn_comm *comm)
 {
-    return new_request(dn_channel_of(comm->context), kind, &comm->scope);
+    return new_request(dn_vci_of(comm->context), kind, &comm->scope);
 }
 
 int dn_request_destroy(dn_request *request)

@@ -1,6 +1,6 @@
 /* p2p/request.h: operations in flight, and the calls that wait for them and test them.
  *
- * A request for the user comes from dn_request_new, and its handle is valid from then on: the face reads
+ * A request for the user comes from dn_request_new, and its handle is valid from then on: the ABI reads
  * `object.handle` and does not publish it. The library's own sends and receives may instead use a dn_request
  * that lies in the caller's memory, which needs no preparation and nothing done to it once it is complete.
  *
@@ -12,7 +12,7 @@
 #include "datatype/buffer.h"
 #include "object/scope.h"
 #include "p2p/match.h"
-#include "p2p/need.h"
+#include "p2p/wait_reason.h"
 
 typedef struct dn_request dn_request;
 
@@ -30,7 +30,7 @@ typedef struct {
     /* Called in place of the usual work when the user frees the request while it is active. */
     int (*abandon)(dn_request *request);
     /* What it waits for while it is pending. Another thread may be advancing it. */
-    dn_need (*need)(const dn_request *request);
+    dn_wait_reason (*reason)(const dn_request *request);
 } dn_request_kind;
 
 struct dn_request {
@@ -42,20 +42,20 @@ struct dn_request {
     int error;     /* the outcome's class */
     MPI_Status status;
     const dn_request_kind *kind;
-    dn_scope *scope;         /* whose handler gets the error; the request holds a reference; may be NULL */
-    void *state;             /* the kind's own */
-    char *detail;            /* the words of `error`, set by dn_request_fail */
-    dn_request *next;        /* in the pool, or among the abandoned */
-    struct dn_channel *home; /* whose pool it belongs to */
+    dn_scope *scope;     /* whose handler gets the error; the request holds a reference; may be NULL */
+    void *state;         /* the kind's own */
+    char *detail;        /* the words of `error`, set by dn_request_fail */
+    dn_request *next;    /* in the pool, or among the abandoned */
+    struct dn_vci *home; /* whose pool it belongs to */
 
     /* The rest belongs to sends and receives. */
     dn_buffer buffer;
-    dn_entry entry;                /* its envelope; and, for a receive, its place among the posted ones */
-    dn_peer *peer;                 /* of a receive, only during a rendezvous */
-    uint32_t ticket, peers_ticket; /* by which the two sides of a rendezvous name their requests */
-    struct dn_exposure *exposure;  /* of an offered buffer, to the network */
-    size_t remaining;              /* bytes that a rendezvous has still to move */
-    size_t message_size;           /* of a received message, which may be more than fitted */
+    dn_entry entry; /* its envelope; and, for a receive, its place among the posted ones */
+    dn_peer *peer;  /* of a receive, only during a rendezvous */
+    uint32_t request_id, peers_request_id;  /* by which the two sides of a rendezvous name their requests */
+    struct dn_memory_region *memory_region; /* of a rendezvous's buffer, to the network */
+    size_t remaining;                       /* bytes that a rendezvous has still to move */
+    size_t message_size;                    /* of a received message, which may be more than fitted */
 };
 
 /* With an empty status, no error and no state. Active and incomplete unless the kind is persistent.
@@ -77,8 +77,8 @@ DN_INLINE bool dn_request_is_complete(const dn_request *request)
     return atomic_load_explicit(&request->complete, memory_order_acquire);
 }
 
-/* Inside a dn_task or the progress engine, or before the user has the request. Elsewhere, follow it with
- * dn_bell_ring(dn_this_bell), since another thread may sleep in a wait for it. */
+/* Inside a dn_progress_hook or the progress engine, or before the user has the request. Elsewhere, follow it
+ * with dn_doorbell_ring(dn_this_doorbell), since another thread may sleep in a wait for it. */
 DN_INLINE void dn_request_complete(dn_request *request)
 {
     atomic_store_explicit(&request->complete, true, memory_order_release);
@@ -90,14 +90,14 @@ void dn_request_fail(dn_request *request, int code);
 /* The outcome of a complete request: MPI_SUCCESS, or its error with the words recorded in this thread. */
 int dn_request_outcome(const dn_request *request);
 
-static inline dn_need dn_request_need(const dn_request *request)
+static inline dn_wait_reason dn_request_reason(const dn_request *request)
 {
-    return request->kind->need ? request->kind->need(request) : (dn_need){0};
+    return request->kind->reason ? request->kind->reason(request) : (dn_wait_reason){0};
 }
 
 /* The needs of a pending send, and of a pending receive. */
-dn_need dn_send_need(const dn_request *send);
-dn_need dn_receive_need(const dn_request *receive);
+dn_wait_reason dn_send_reason(const dn_request *send);
+dn_wait_reason dn_receive_reason(const dn_request *receive);
 
 /* ---- The user's calls. They set to NULL each request that they free; a NULL request is MPI_REQUEST_NULL. */
 

@@ -1,21 +1,21 @@
 /* p2p/send.c: the sending side of point-to-point messages. */
 #include "p2p/buffered.h"
-#include "p2p/haste.h"
+#include "p2p/fast_path.h"
 
 DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
-    dn_outlet *outlet = dn_outlet_to(peer, dn_context_channel(envelope.context));
-    return dn_likely(dn_buffer_is_dense(data) &&
-                     dn_send_in_haste(dn_buffer_start(data), dn_buffer_size(data), outlet, envelope)) ||
-           dn_outgoing_eager(data, outlet, envelope);
+    dn_endpoint *endpoint = dn_endpoint_to(peer, dn_context_vci(envelope.context));
+    return dn_likely(dn_buffer_is_contiguous(data) &&
+                     dn_send_fast(dn_buffer_start(data), dn_buffer_size(data), endpoint, envelope)) ||
+           dn_outgoing_eager(data, endpoint, envelope);
 }
 
 bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
-    dn_channel *channel = dn_channel_of(envelope.context);
-    dn_lock_acquire(&channel->lock);
+    dn_vci *vci = dn_vci_of(envelope.context);
+    dn_lock_acquire(&vci->lock);
     bool sent = send_now(data, peer, envelope);
-    dn_lock_release(&channel->lock);
+    dn_lock_release(&vci->lock);
     return sent;
 }
 
@@ -30,14 +30,14 @@ static void describe(dn_request *send, dn_send_mode mode, const dn_buffer *data,
 
 static void launch(dn_request *send)
 {
-    dn_channel *channel = dn_request_channel(send);
-    dn_channel_enter(channel);
+    dn_vci *vci = dn_request_vci(send);
+    dn_vci_enter(vci);
     if (send->mode == DN_STANDARD && !dn_checking &&
         send_now(&send->buffer, send->peer, send->entry.envelope))
         dn_request_complete(send);
     else
         dn_outgoing_message(send);
-    dn_lock_release(&channel->lock);
+    dn_lock_release(&vci->lock);
 }
 
 void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
@@ -47,10 +47,10 @@ void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn
     launch(request);
 }
 
-DN_COLD dn_need dn_send_need(const dn_request *send)
+DN_COLD dn_wait_reason dn_send_reason(const dn_request *send)
 {
-    return (dn_need){DN_NEED_RECEIVER, send->entry.envelope, send->peer,
-                     .bytes = dn_buffer_size(&send->buffer)};
+    return (dn_wait_reason){DN_REASON_RECEIVER, send->entry.envelope, send->peer,
+                            .bytes = dn_buffer_size(&send->buffer)};
 }
 
 static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
@@ -60,7 +60,7 @@ static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, d
     dn_request_reset(&send);
     describe(&send, mode, data, peer, envelope);
     launch(&send);
-    dn_wait_for(dn_send_need(&send), dn_request_is_complete(&send));
+    dn_wait_for(dn_send_reason(&send), dn_request_is_complete(&send));
     return dn_request_outcome(&send);
 }
 
@@ -99,8 +99,9 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
-const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .need = dn_send_need};
-const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_cancel, .need = dn_send_need};
+const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .reason = dn_send_reason};
+const dn_request_kind dn_persistent_send = {
+    .start = start, .cancel = dn_send_cancel, .reason = dn_send_reason};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)
@@ -115,11 +116,11 @@ static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, cons
 DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_comm *comm)
 {
     dn_request *send = NULL;
-    dn_channel *channel = dn_channel_of(comm->context);
-    dn_lock_acquire(&channel->lock);
+    dn_vci *vci = dn_vci_of(comm->context);
+    dn_lock_acquire(&vci->lock);
     if (send_now(data, dn_comm_peer(comm, rank), dn_envelope_from(comm, comm->rank, tag)))
-        send = dn_send_note_done(dn_request_take(channel, &dn_single_send));
-    dn_lock_release(&channel->lock);
+        send = dn_send_note_done(dn_request_take(vci, &dn_single_send));
+    dn_lock_release(&vci->lock);
     return send;
 }
 

@@ -12,14 +12,15 @@ void dn_trim_if_due(void)
         return;
     due = now + DN_SECOND;
     dn_requests_sweep();
-    dn_channels_each (channel, dn_open_channels) {
-        dn_lock_acquire(&channel->lock);
-        dn_requests_trim(channel);
-        dn_messages_trim(channel);
-        dn_tickets_trim(&channel->tickets);
-        dn_matcher_trim(&channel->matcher);
-        if (channel == dn_main_channel)
+    dn_vcis_each(vci, dn_open_vcis)
+    {
+        dn_lock_acquire(&vci->lock);
+        dn_requests_trim(vci);
+        dn_messages_trim(vci);
+        dn_request_ids_trim(&vci->request_ids);
+        dn_matcher_trim(&vci->matcher);
+        if (vci == dn_main_vci)
             dn_fabric_trim();
-        dn_lock_release(&channel->lock);
+        dn_lock_release(&vci->lock);
     }
 }

@@ -13,20 +13,20 @@ static inline bool is_pending(const dn_request *request)
     if (!is_active(request) || dn_request_is_complete(request))
         return false;
     if (dn_is_threaded())
-        dn_channel_adopt(request->home);
+        dn_vci_adopt(request->home);
     return true;
 }
 
 /* That of the first one that is pending. */
-static DN_COLD dn_need need_of(int count, dn_request *const *requests)
+static DN_COLD dn_wait_reason reason_of(int count, dn_request *const *requests)
 {
-    dn_need need = {0};
+    dn_wait_reason reason = {0};
     int pending = 0;
     for (int index = 0; index < count; index++)
         if (is_pending(requests[index]) && pending++ == 0)
-            need = dn_request_need(requests[index]);
-    need.others = pending - 1;
-    return need;
+            reason = dn_request_reason(requests[index]);
+    reason.others = pending - 1;
+    return reason;
 }
 
 static void set_empty(MPI_Status *status)
@@ -146,7 +146,7 @@ static int finish_some(dn_test_mode mode, int count, dn_request **requests, int 
 
 static DN_NOINLINE void await_first(int count, dn_request **requests)
 {
-    dn_wait_for(need_of(count, requests), !is_pending(*requests));
+    dn_wait_for(reason_of(count, requests), !is_pending(*requests));
 }
 
 int dn_wait(dn_request **request, MPI_Status *status)
@@ -172,14 +172,14 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
 int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status)
 {
     dn_progress_now_and_then();
-    dn_wait_for(need_of(count, requests), (*index = first_complete(count, requests)) != count);
+    dn_wait_for(reason_of(count, requests), (*index = first_complete(count, requests)) != count);
     return finish_any(DN_COLLECT, requests, *index, status);
 }
 
 int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
 {
     dn_progress_own(); /* or a request that is always complete could starve the rest */
-    dn_wait_for(need_of(count, requests), first_complete(count, requests) != count);
+    dn_wait_for(reason_of(count, requests), first_complete(count, requests) != count);
     return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
 }
 

@@ -10,13 +10,13 @@
 /* An accumulate holds its target's lock for this much at a time, and packs it on the stack. */
 enum { BATCH_BYTES = 8192 };
 
-static dn_buffer memory_of(const dn_window *window, const dn_access *access)
+static dn_buffer memory_of(const dn_window *window, const dn_rma_access *access)
 {
     return (dn_buffer){dn_displace(window->targets[access->rank].base, access->offset), access->count,
                        access->type};
 }
 
-static int check_range(dn_window *window, const dn_place *place, dn_access *access)
+static int check_range(dn_window *window, const dn_target_place *place, dn_rma_access *access)
 {
     const dn_target *target = &window->targets[place->rank];
     dn_count low, high;
@@ -25,9 +25,10 @@ static int check_range(dn_window *window, const dn_place *place, dn_access *acce
         return dn_error(MPI_ERR_RMA_RANGE, "the target's addresses do not fit 64 bits");
 
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
-        /* Only the target knows what it has attached, so another one checks when the command arrives. */
+        /* Only the target knows what it has attached, so another one checks when the active message arrives.
+         */
         dn_buffer memory = memory_of(window, access);
-        if (target->guard && !dn_regions_hold(&window->regions, &memory, 0, access->bytes))
+        if (target->lock_words && !dn_regions_hold(&window->regions, &memory, 0, access->bytes))
             return dn_error_not_attached(place->rank);
     } else if (place->displacement < 0) {
         return dn_error(MPI_ERR_DISP, "target_disp is %" PRIdPTR ", which is negative", place->displacement);
@@ -48,7 +49,7 @@ static int check_fit(size_t bytes, const char *source, size_t room, const char *
     return MPI_SUCCESS;
 }
 
-int dn_access_check(dn_window *window, const dn_place *place, dn_access *access)
+int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_access *access)
 {
     dn_try(dn_epoch_admit(window, place->rank));
     access->rank = place->rank;
@@ -68,14 +69,14 @@ int dn_access_check(dn_window *window, const dn_place *place, dn_access *access)
     return access->bytes > 0 ? check_range(window, place, access) : MPI_SUCCESS;
 }
 
-static void accumulate_here(const dn_target *target, const dn_buffer *memory, const dn_access *access)
+static void accumulate_here(const dn_target *target, const dn_buffer *memory, const dn_rma_access *access)
 {
     const dn_buffer *origin = access->origin, *result = access->result;
     char operand[BATCH_BYTES], before[BATCH_BYTES];
     for (size_t first = 0, bytes; first < access->bytes; first += bytes) {
         bytes = dn_access_piece(access, first, BATCH_BYTES);
         const char *packed = operand;
-        if (origin && dn_buffer_is_dense(origin))
+        if (origin && dn_buffer_is_contiguous(origin))
             packed = dn_buffer_start(origin) + first;
         else if (origin)
             dn_pack(origin, first, operand, bytes);
@@ -85,7 +86,7 @@ static void accumulate_here(const dn_target *target, const dn_buffer *memory, co
     }
 }
 
-static void perform_here(dn_window *window, const dn_access *access)
+static void perform_here(dn_window *window, const dn_rma_access *access)
 {
     const dn_target *target = &window->targets[access->rank];
     dn_buffer memory = memory_of(window, access);
@@ -98,14 +99,15 @@ static void perform_here(dn_window *window, const dn_access *access)
     dn_window_note_stores(window);
 }
 
-static int perform(dn_access *access, const dn_place *place, dn_window *window, dn_request **request)
+static int perform(dn_rma_access *access, const dn_target_place *place, dn_window *window,
+                   dn_request **request)
 {
     static const dn_request_kind kind = {0};
     if (place->rank != MPI_PROC_NULL)
         dn_try(dn_access_check(window, place, access));
     if (request)
         access->request = *request = dn_request_new(&kind, &window->scope);
-    if (access->bytes > 0 && !window->targets[place->rank].guard) {
+    if (access->bytes > 0 && !window->targets[place->rank].lock_words) {
         dn_remote_access(window, access);
         return MPI_SUCCESS;
     }
@@ -119,18 +121,18 @@ static int perform(dn_access *access, const dn_place *place, dn_window *window, 
     return MPI_SUCCESS;
 }
 
-int dn_put(const dn_buffer *origin, const dn_place *place, dn_window *window, dn_request **request)
+int dn_put(const dn_buffer *origin, const dn_target_place *place, dn_window *window, dn_request **request)
 {
-    return perform(&(dn_access){.origin = origin}, place, window, request);
+    return perform(&(dn_rma_access){.origin = origin}, place, window, request);
 }
 
-int dn_get(const dn_buffer *origin, const dn_place *place, dn_window *window, dn_request **request)
+int dn_get(const dn_buffer *origin, const dn_target_place *place, dn_window *window, dn_request **request)
 {
-    return perform(&(dn_access){.result = origin}, place, window, request);
+    return perform(&(dn_rma_access){.result = origin}, place, window, request);
 }
 
 /* Types that differ only in name, as MPI_LONG and MPI_INT64_T do, are let through. */
-static int check_elements(const dn_buffer *buffer, const dn_place *place)
+static int check_elements(const dn_buffer *buffer, const dn_target_place *place)
 {
     if (!buffer || dn_buffer_size(buffer) == 0 || place->count == 0 || place->type->size == 0)
         return MPI_SUCCESS;
@@ -141,10 +143,10 @@ static int check_elements(const dn_buffer *buffer, const dn_place *place)
     return MPI_SUCCESS;
 }
 
-int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_place *place, const dn_op *op,
-                  dn_window *window, dn_request **request)
+int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_target_place *place,
+                  const dn_op *op, dn_window *window, dn_request **request)
 {
-    dn_access access = {.origin = op->code == DN_OP_NO_OP ? NULL : origin, .result = result, .op = op};
+    dn_rma_access access = {.origin = op->code == DN_OP_NO_OP ? NULL : origin, .result = result, .op = op};
     if (!access.origin && !result)
         return dn_error(MPI_ERR_OP, "MPI_NO_OP is only for calls that fetch");
     /* Programs pass MPI_BYTE with any operation where there is no data. */

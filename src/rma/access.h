@@ -11,15 +11,15 @@ typedef struct {
     MPI_Aint displacement;
     dn_count count;
     dn_type *type;
-} dn_place;
+} dn_target_place;
 
 /* `request` is NULL but in the request-based forms. */
-int dn_put(const dn_buffer *origin, const dn_place *place, dn_window *window, dn_request **request);
-int dn_get(const dn_buffer *origin, const dn_place *place, dn_window *window, dn_request **request);
+int dn_put(const dn_buffer *origin, const dn_target_place *place, dn_window *window, dn_request **request);
+int dn_get(const dn_buffer *origin, const dn_target_place *place, dn_window *window, dn_request **request);
 
 /* With a `result`, MPI_Get_accumulate. `origin` is not looked at for MPI_NO_OP. */
-int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_place *place, const dn_op *op,
-                  dn_window *window, dn_request **request);
+int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_target_place *place,
+                  const dn_op *op, dn_window *window, dn_request **request);
 
 /* ---- For rma/ itself. ---- */
 
@@ -32,10 +32,10 @@ typedef struct {
     dn_type *type;
     size_t bytes;        /* that move */
     dn_request *request; /* to complete when the buffers are free, or NULL */
-} dn_access;
+} dn_rma_access;
 
 /* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
-static inline size_t dn_access_piece(const dn_access *access, size_t first, size_t most)
+static inline size_t dn_access_piece(const dn_rma_access *access, size_t first, size_t most)
 {
     size_t left = access->bytes - first;
     return left <= most ? left : most - most % (size_t)access->type->basic->size;
@@ -50,4 +50,4 @@ static inline bool dn_access_span(dn_count offset, dn_count count, const dn_type
 }
 
 /* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */
-int dn_access_check(dn_window *window, const dn_place *place, dn_access *access);
+int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_access *access);

@@ -76,7 +76,7 @@ static bool are_finished(partners *all)
 
 static void await_partners(const dn_window *window, partners *all, const char *deed)
 {
-    dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, all->members[all->finished].rank), deed),
+    dn_wait_for(dn_reason_action(dn_comm_peer(window->comm, all->members[all->finished].rank), deed),
                 are_finished(all));
 }
 

@@ -4,17 +4,17 @@
 #include "rma/remote.h"
 
 /* After an atomic call has passed its checks, so that the next one on that word finds it. */
-static void take_into_zone(dn_window *window, const dn_place *place)
+static void take_into_zone(dn_window *window, const dn_target_place *place)
 {
     if (window->remote || place->rank == MPI_PROC_NULL)
         return;
     const dn_target *target = &window->targets[place->rank];
     dn_count offset = place->displacement * target->unit;
     if (dn_is_word(target->base + offset, place->type->size))
-        dn_zone_extend(target->guard, offset, place->type->size);
+        dn_zone_extend(target->lock_words, offset, place->type->size);
 }
 
-int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
+int dn_fetch_and_op(const void *origin, void *result, const dn_target_place *place, const dn_op *op,
                     dn_window *window)
 {
     dn_type *type = place->type;
@@ -22,7 +22,7 @@ int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, con
         return dn_error(MPI_ERR_TYPE, "the datatype is not predefined");
     dn_try(dn_op_check_accumulate(op, type));
     void *word;
-    if (type->dense && dn_find_word(window, place->rank, place->displacement, type->size, &word)) {
+    if (type->contiguous && dn_find_word(window, place->rank, place->displacement, type->size, &word)) {
         dn_word_update(word, type, op, origin, result);
         return MPI_SUCCESS;
     }
@@ -39,7 +39,7 @@ static bool can_be_swapped(const dn_type *type)
                                 type->family == DN_FAMILY_BYTE || is_character);
 }
 
-int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_place *place,
+int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_target_place *place,
                         dn_window *window)
 {
     if (!can_be_swapped(place->type))
@@ -53,13 +53,13 @@ int dn_compare_and_swap(const void *origin, const void *expected, void *result, 
     if (place->rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
 
-    dn_access access = {.result = &(dn_buffer){result, 1, place->type}};
+    dn_rma_access access = {.result = &(dn_buffer){result, 1, place->type}};
     dn_try(dn_access_check(window, place, &access));
     char values[2 * sizeof(__int128)];
     memcpy(values, origin, size);
     memcpy(values + size, expected, size);
     const dn_target *target = &window->targets[place->rank];
-    if (target->guard) {
+    if (target->lock_words) {
         dn_update_swap(target, dn_displace(target->base, access.offset), size, values, result);
         dn_window_note_stores(window);
         take_into_zone(window, place);

@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_place *place,
+int dn_compare_and_swap(const void *origin, const void *expected, void *result, const dn_target_place *place,
                         dn_window *window);
 
-int dn_fetch_and_op(const void *origin, void *result, const dn_place *place, const dn_op *op,
+int dn_fetch_and_op(const void *origin, void *result, const dn_target_place *place, const dn_op *op,
                     dn_window *window);
 
 /* Whether an element is a word of the zone, and its epoch is open. The zone lies inside the window, so this
@@ -20,13 +20,13 @@ DN_INLINE bool dn_find_word(dn_window *window, int rank, MPI_Aint displacement, 
     if (dn_unlikely((unsigned)rank >= window->mapped_targets))
         return false;
     const dn_target *target = &window->targets[rank];
-    const dn_guard *guard = target->guard;
+    const dn_lock_words *lock_words = target->lock_words;
     dn_count offset;
     if (dn_unlikely(__builtin_mul_overflow(displacement, target->unit, &offset)))
         return false;
     *word = dn_displace(target->base, offset);
     return dn_likely(dn_is_word(*word, size)) && dn_likely(dn_target_is_open(window, target)) &&
-           dn_likely(dn_zone_holds(guard, offset, size));
+           dn_likely(dn_zone_holds(lock_words, offset, size));
 }
 
 /* MPI_Fetch_and_op with MPI_SUM on an integer of `size` bytes, when that is one instruction. Otherwise it

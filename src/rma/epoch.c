@@ -28,7 +28,7 @@ int dn_epoch_admit(dn_window *window, int rank)
     if (dn_target_is_open(window, target))
         return MPI_SUCCESS;
     if (target->state == DN_TARGET_AWAITING_POST) {
-        dn_wait_for(dn_need_deed(dn_comm_peer(window->comm, rank), "call MPI_Win_post"),
+        dn_wait_for(dn_reason_action(dn_comm_peer(window->comm, rank), "call MPI_Win_post"),
                     dn_request_is_complete(target->posting));
         target->state = DN_TARGET_STARTED;
     }

@@ -74,7 +74,7 @@ DN_INLINE bool dn_window_skip_poll(dn_window *window)
     return true;
 }
 
-/* Counts such a call, and when it is time makes progress and gives a crowded core away. */
+/* Counts such a call, and when it is time makes progress and gives an oversubscribed core away. */
 void dn_window_poll(dn_window *window);
 
 /* A process that only watches its own memory must still serve those who would change it. */

@@ -1,4 +1,4 @@
-/* rma/lock.h: the lock of MPI_Win_lock, on a target whose guard is in this process.
+/* rma/lock.h: the lock of MPI_Win_lock, on a target whose lock words are in this process.
  *
  * For a moment, waiters compete for it, and then they join a queue that nobody passes. There, writers, who
  * want it alone, keep their order. A writer that unlocks hands it to all queued readers, so it starves none.

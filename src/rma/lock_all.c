@@ -25,10 +25,10 @@ static int try_all_at_once(dn_window *window)
 {
     int size = window->comm->size, missing = NO_RANK;
     for (int rank = 0; window->remote && rank < size; rank++)
-        if (!window->targets[rank].guard)
+        if (!window->targets[rank].lock_words)
             dn_remote_request_lock(window, rank, false, DN_FIRST_LOCK_TIMEOUT);
     for (int rank = 0; rank < size; rank++) {
-        if (window->targets[rank].guard
+        if (window->targets[rank].lock_words
                 ? missing == NO_RANK && dn_target_lock(window, rank, false, DN_FIRST_LOCK_TIMEOUT)
                 : dn_remote_await_lock(window, rank))
             set_state(window, rank, DN_TARGET_SHARED);
@@ -91,7 +91,7 @@ int dn_window_lock_all(dn_window *window, int assertions)
 int dn_epoch_release_all(dn_window *window)
 {
     for (int rank = 0; window->remote && rank < window->comm->size; rank++)
-        if (!window->targets[rank].guard)
+        if (!window->targets[rank].lock_words)
             give_back(window, rank);
     int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
     /* The locks in this process go last: they also protect those accesses' buffers that lie in the window. */

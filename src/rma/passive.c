@@ -25,7 +25,7 @@ static int enter_lock_epoch(dn_window *window, int rank, dn_target_state state)
 
 bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
 {
-    if (window->targets[rank].guard)
+    if (window->targets[rank].lock_words)
         return dn_target_lock(window, rank, exclusive, timeout);
     dn_remote_request_lock(window, rank, exclusive, timeout);
     return dn_remote_await_lock(window, rank);
@@ -55,7 +55,7 @@ void dn_epoch_release_lock(dn_window *window, int rank)
     dn_target_state state = target->state;
     if (state != DN_TARGET_SHARED && state != DN_TARGET_EXCLUSIVE)
         return;
-    if (target->guard)
+    if (target->lock_words)
         dn_target_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
     else
         dn_remote_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);

@@ -1,7 +1,7 @@
-/* rma/server.c: one task that serves the commands for all of this process's windows.
+/* rma/server.c: one progress hook that serves the active messages for all of this process's windows.
  *
- * Each command becomes a job at the end of its conduit. Only a conduit's first job is worked on, so one that
- * waits for a lock or a payload holds up its own origin and no other. */
+ * Each active message becomes a job at the end of its target queue. Only a target queue's first job is worked
+ * on, so one that waits for a lock or a payload holds up its own origin and no other. */
 #include "base/memory.h"
 #include "base/status.h"
 #include "datatype/rebuild.h"
@@ -10,14 +10,14 @@
 
 #include <pthread.h>
 
-/* How many commands one round of progress takes, so that a flood cannot keep its caller for ever. */
-enum { COMMANDS_PER_ROUND = 64 };
+/* How many active messages one round of progress takes, so that a flood cannot keep its caller for ever. */
+enum { AMS_PER_ROUND = 64 };
 
 /* A job holds a reference to its window. */
 typedef struct {
-    dn_link link;
+    dn_list_link link;
     dn_window *window;
-    dn_command command;
+    dn_am am;
     enum { JOB_NEW, JOB_WAITING, JOB_REPLYING } stage;
     bool refused;
     dn_buffer memory;
@@ -27,13 +27,13 @@ typedef struct {
 } job;
 
 typedef struct {
-    dn_task task;
-    dn_list busy_conduits;
+    dn_progress_hook hook;
+    dn_list busy_target_queues;
     dn_request receive;
     union {
-        dn_command command;
-        char bytes[DN_COMMAND_LIMIT];
-    } inbox;
+        dn_am am;
+        char bytes[DN_AM_LIMIT];
+    } shared_queue;
 } server;
 
 /* A plain mutex, since a window's last reference may be dropped on any thread at any level. */
@@ -41,9 +41,9 @@ static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int windows;
 static bool running;
 
-static bool is_access(const dn_command *command)
+static bool is_access(const dn_am *am)
 {
-    return command->kind <= DN_COMMAND_SWAP;
+    return am->kind <= DN_AM_SWAP;
 }
 
 /* Only a fault of the library, or a process that is not what it claims to be, gets here with an error. */
@@ -54,125 +54,123 @@ static void require(int code)
 }
 
 /* A large put goes straight into the window. Other payloads get their memory only now, one job at a time. */
-static void start(job *it, const dn_conduit *conduit)
+static void start(job *it, const dn_target_queue *target_queue)
 {
-    const dn_command *command = &it->command;
-    if (is_access(command)) {
-        dn_type *described = dn_shelf_at(&conduit->types, command->slot);
-        require(dn_command_find_memory(command, it->window, described, &it->memory));
-        it->refused = !dn_command_is_in_range(command, it->window, &it->memory);
+    const dn_am *am = &it->am;
+    if (is_access(am)) {
+        dn_type *described = dn_type_cache_at(&target_queue->types, am->slot);
+        require(dn_am_find_memory(am, it->window, described, &it->memory));
+        it->refused = !dn_am_is_in_range(am, it->window, &it->memory);
     }
-    bool packs_reply = command->wants_reply && is_access(command) && command->kind != DN_COMMAND_GET;
-    bool whole = dn_command_holds_payload(command);
-    if (packs_reply || (!whole && command->kind != DN_COMMAND_PUT))
-        it->bytes = dn_reallocate(it->bytes, command->payload + (packs_reply ? command->bytes : 0));
+    bool packs_reply = am->wants_reply && is_access(am) && am->kind != DN_AM_GET;
+    bool whole = dn_am_holds_payload(am);
+    if (packs_reply || (!whole && am->kind != DN_AM_PUT))
+        it->bytes = dn_reallocate(it->bytes, am->payload + (packs_reply ? am->bytes : 0));
 
     if (whole) {
         dn_request_complete(&it->message);
         return;
     }
-    dn_buffer destination =
-        command->kind == DN_COMMAND_PUT ? it->memory : dn_bytes(it->bytes, command->payload);
+    dn_buffer destination = am->kind == DN_AM_PUT ? it->memory : dn_bytes(it->bytes, am->payload);
     if (it->refused)
         destination.count = 0;
-    dn_receive_start(&it->message, &destination,
-                     dn_window_envelope(it->window, command->origin, DN_TAG_PAYLOAD));
+    dn_receive_start(&it->message, &destination, dn_window_envelope(it->window, am->origin, DN_TAG_PAYLOAD));
 }
 
-static void take_description(const job *it, dn_shelf *shelf)
+static void take_description(const job *it, dn_type_cache *type_cache)
 {
     dn_type *type;
-    dn_shelf_store(shelf, it->command.slot, NULL); /* so that two large types need not fit at once */
-    require(dn_type_deserialize(it->bytes, it->command.payload, &type));
-    dn_shelf_store(shelf, it->command.slot, type);
+    dn_type_cache_store(type_cache, it->am.slot, NULL); /* so that two large types need not fit at once */
+    require(dn_type_deserialize(it->bytes, it->am.payload, &type));
+    dn_type_cache_store(type_cache, it->am.slot, type);
 }
 
 /* Gives the reply, which is significant if one is wanted. */
-static dn_buffer perform(job *it, dn_conduit *conduit)
+static dn_buffer perform(job *it, dn_target_queue *target_queue)
 {
-    const dn_command *command = &it->command;
+    const dn_am *am = &it->am;
     dn_window *window = it->window;
-    char *reply = command->wants_reply && it->bytes ? it->bytes + command->payload : NULL;
+    char *reply = am->wants_reply && it->bytes ? it->bytes + am->payload : NULL;
     if (it->refused) {
-        conduit->has_refused |= !command->wants_reply;
+        target_queue->has_refused |= !am->wants_reply;
         return dn_bytes(NULL, 0);
     }
-    switch (command->kind) {
-    case DN_COMMAND_PUT:
-        if (dn_command_holds_payload(command))
-            dn_unpack(&it->memory, 0, it->bytes, command->bytes);
+    switch (am->kind) {
+    case DN_AM_PUT:
+        if (dn_am_holds_payload(am))
+            dn_unpack(&it->memory, 0, it->bytes, am->bytes);
         break;
-    case DN_COMMAND_GET:
+    case DN_AM_GET:
         return it->memory;
-    case DN_COMMAND_ACCUMULATE:
-        dn_update(dn_window_own_target(window), &it->memory, command->first, command->bytes,
-                  &dn_predefined_ops[command->op], it->bytes, reply);
+    case DN_AM_ACCUMULATE:
+        dn_update(dn_window_own_target(window), &it->memory, am->first, am->bytes, &dn_predefined_ops[am->op],
+                  it->bytes, reply);
         break;
-    case DN_COMMAND_SWAP:
-        dn_update_swap(dn_window_own_target(window), it->memory.base, command->bytes, it->bytes, reply);
+    case DN_AM_SWAP:
+        dn_update_swap(dn_window_own_target(window), it->memory.base, am->bytes, it->bytes, reply);
         break;
-    case DN_COMMAND_DESCRIBE:
-        take_description(it, &conduit->types);
+    case DN_AM_DESCRIBE:
+        take_description(it, &target_queue->types);
         break;
-    case DN_COMMAND_LOCK: {
+    case DN_AM_LOCK: {
         bool granted = it->claim.stage == DN_CLAIM_GRANTED;
-        conduit->locks[command->exclusive] += granted;
+        target_queue->locks[am->exclusive] += granted;
         return dn_bytes(granted ? "\1" : "\0", 1);
     }
-    case DN_COMMAND_UNLOCK:
-        if (conduit->locks[command->exclusive]-- == 0)
-            dn_fatal("rank %d of a window has released a lock that it does not hold", command->origin);
-        dn_target_unlock(window, window->comm->rank, command->exclusive);
+    case DN_AM_UNLOCK:
+        if (target_queue->locks[am->exclusive]-- == 0)
+            dn_fatal("rank %d of a window has released a lock that it does not hold", am->origin);
+        dn_target_unlock(window, window->comm->rank, am->exclusive);
         break;
-    case DN_COMMAND_CONFIRM: {
-        dn_buffer verdict = dn_bytes("", conduit->has_refused ? 0 : 1);
-        conduit->has_refused = false;
+    case DN_AM_CONFIRM: {
+        dn_buffer verdict = dn_bytes("", target_queue->has_refused ? 0 : 1);
+        target_queue->has_refused = false;
         return verdict;
     }
     }
-    return dn_bytes(reply, command->bytes);
+    return dn_bytes(reply, am->bytes);
 }
 
 /* Whether the job has what it waits for: its lock, or its payload. */
 static bool is_ready(job *it)
 {
-    if (it->command.kind == DN_COMMAND_LOCK)
+    if (it->am.kind == DN_AM_LOCK)
         return dn_claim_press(it->window, &it->claim) != DN_CLAIM_WAITING;
     return dn_request_is_complete(&it->message);
 }
 
-static dn_task_state advance_job(job *it, dn_conduit *conduit)
+static dn_hook_state advance_job(job *it, dn_target_queue *target_queue)
 {
     dn_comm *comm = it->window->comm;
-    dn_task_state unfinished = DN_TASK_IDLE;
+    dn_hook_state unfinished = DN_HOOK_IDLE;
     if (it->stage == JOB_NEW) {
-        start(it, conduit);
+        start(it, target_queue);
         it->stage = JOB_WAITING;
-        unfinished = DN_TASK_MOVED;
+        unfinished = DN_HOOK_MOVED;
     }
     if (it->stage == JOB_WAITING && is_ready(it)) {
-        dn_buffer reply = perform(it, conduit);
-        if (it->command.wants_reply)
-            dn_send_start(&it->message, &reply, dn_comm_peer(comm, it->command.origin),
+        dn_buffer reply = perform(it, target_queue);
+        if (it->am.wants_reply)
+            dn_send_start(&it->message, &reply, dn_comm_peer(comm, it->am.origin),
                           dn_window_envelope(it->window, comm->rank, DN_TAG_REPLY));
         it->stage = JOB_REPLYING;
-        unfinished = DN_TASK_MOVED;
+        unfinished = DN_HOOK_MOVED;
     }
-    return it->stage == JOB_REPLYING && dn_request_is_complete(&it->message) ? DN_TASK_DONE : unfinished;
+    return it->stage == JOB_REPLYING && dn_request_is_complete(&it->message) ? DN_HOOK_DONE : unfinished;
 }
 
-static bool advance_conduit(server *self, dn_conduit *conduit)
+static bool advance_target_queue(server *self, dn_target_queue *target_queue)
 {
     bool moved = false;
-    dn_list_each (link, &conduit->jobs) {
+    dn_list_each (link, &target_queue->jobs) {
         job *it = dn_container_of(link, job, link);
-        dn_task_state state = advance_job(it, conduit);
-        moved |= state != DN_TASK_IDLE;
-        if (state != DN_TASK_DONE)
+        dn_hook_state state = advance_job(it, target_queue);
+        moved |= state != DN_HOOK_IDLE;
+        if (state != DN_HOOK_DONE)
             break;
-        dn_list_remove(&conduit->jobs, link);
-        if (dn_list_is_empty(&conduit->jobs))
-            dn_list_remove(&self->busy_conduits, &conduit->busy);
+        dn_list_remove(&target_queue->jobs, link);
+        if (dn_list_is_empty(&target_queue->jobs))
+            dn_list_remove(&self->busy_target_queues, &target_queue->busy);
         dn_scope_release(&it->window->scope);
         free(it->bytes);
         free(it);
@@ -180,29 +178,29 @@ static bool advance_conduit(server *self, dn_conduit *conduit)
     return moved;
 }
 
-static void await_command(server *self)
+static void await_am(server *self)
 {
-    dn_buffer inbox = dn_bytes(&self->inbox, sizeof self->inbox);
-    dn_receive_start(&self->receive, &inbox, dn_command_envelope());
+    dn_buffer shared_queue = dn_bytes(&self->shared_queue, sizeof self->shared_queue);
+    dn_receive_start(&self->receive, &shared_queue, dn_am_envelope());
 }
 
-static void take_command(server *self)
+static void take_am(server *self)
 {
-    const dn_command *command = &self->inbox.command;
+    const dn_am *am = &self->shared_queue.am;
     job *it = dn_allocate(sizeof *it);
-    *it = (job){.command = *command};
-    require(dn_command_find_window(command, (size_t)dn_status_bytes(&self->receive.status), &it->window));
+    *it = (job){.am = *am};
+    require(dn_am_find_window(am, (size_t)dn_status_bytes(&self->receive.status), &it->window));
     dn_scope_retain(&it->window->scope);
-    if (command->payload > 0 && dn_command_holds_payload(command))
-        it->bytes = dn_duplicate(self->inbox.bytes + sizeof *command, command->payload);
-    if (command->kind == DN_COMMAND_LOCK)
-        it->claim = (dn_claim){
-            .rank = it->window->comm->rank, .exclusive = command->exclusive, .timeout = command->timeout};
+    if (am->payload > 0 && dn_am_holds_payload(am))
+        it->bytes = dn_duplicate(self->shared_queue.bytes + sizeof *am, am->payload);
+    if (am->kind == DN_AM_LOCK)
+        it->claim =
+            (dn_claim){.rank = it->window->comm->rank, .exclusive = am->exclusive, .timeout = am->timeout};
 
-    dn_conduit *conduit = &it->window->remote->conduits[command->origin];
-    if (dn_list_is_empty(&conduit->jobs))
-        dn_list_append(&self->busy_conduits, &conduit->busy);
-    dn_list_append(&conduit->jobs, &it->link);
+    dn_target_queue *target_queue = &it->window->remote->target_queues[am->origin];
+    if (dn_list_is_empty(&target_queue->jobs))
+        dn_list_append(&self->busy_target_queues, &target_queue->busy);
+    dn_list_append(&target_queue->jobs, &it->link);
 }
 
 static bool stops(server *self)
@@ -214,22 +212,22 @@ static bool stops(server *self)
     return stopped;
 }
 
-static dn_task_state serve(dn_task *task)
+static dn_hook_state serve(dn_progress_hook *hook)
 {
-    server *self = dn_container_of(task, server, task);
+    server *self = dn_container_of(hook, server, hook);
     bool moved = false;
-    for (int i = 0; i < COMMANDS_PER_ROUND && dn_request_is_complete(&self->receive); i++) {
-        take_command(self);
-        await_command(self);
+    for (int i = 0; i < AMS_PER_ROUND && dn_request_is_complete(&self->receive); i++) {
+        take_am(self);
+        await_am(self);
         moved = true;
     }
-    dn_list_each (link, &self->busy_conduits)
-        moved |= advance_conduit(self, dn_container_of(link, dn_conduit, busy));
+    dn_list_each (link, &self->busy_target_queues)
+        moved |= advance_target_queue(self, dn_container_of(link, dn_target_queue, busy));
     if (windows == 0 && stops(self)) {
         free(self);
-        return DN_TASK_DONE;
+        return DN_HOOK_DONE;
     }
-    return moved ? DN_TASK_MOVED : DN_TASK_IDLE;
+    return moved ? DN_HOOK_MOVED : DN_HOOK_IDLE;
 }
 
 void dn_server_retain(void)
@@ -239,9 +237,9 @@ void dn_server_retain(void)
     if (!running) {
         running = true;
         server *self = dn_new(server, 1);
-        self->task.advance = serve;
-        await_command(self);
-        dn_task_add(&self->task);
+        self->hook.advance = serve;
+        await_am(self);
+        dn_progress_hook_add(&self->hook);
     }
     pthread_mutex_unlock(&starting);
 }

@@ -83,25 +83,25 @@ void dn_word_swap(void *word, size_t size, const void *value, const void *expect
 }
 
 /* Unlike a dn_lock, this one keeps out other processes too. */
-static void start_updating(dn_guard *guard)
+static void start_updating(dn_lock_words *lock_words)
 {
-    for (unsigned tries = 0; atomic_exchange_explicit(&guard->updating, true, memory_order_acquire);)
-        while (atomic_load_explicit(&guard->updating, memory_order_relaxed))
+    for (unsigned tries = 0; atomic_exchange_explicit(&lock_words->updating, true, memory_order_acquire);)
+        while (atomic_load_explicit(&lock_words->updating, memory_order_relaxed))
             dn_back_off(&tries);
 }
 
-static void stop_updating(dn_guard *guard)
+static void stop_updating(dn_lock_words *lock_words)
 {
-    atomic_store_explicit(&guard->updating, false, memory_order_release);
+    atomic_store_explicit(&lock_words->updating, false, memory_order_release);
 }
 
-void dn_zone_extend(dn_guard *guard, dn_count offset, dn_count size)
+void dn_zone_extend(dn_lock_words *lock_words, dn_count offset, dn_count size)
 {
-    start_updating(guard);
-    dn_count start = guard->zone_start, end = guard->zone_end;
-    guard->zone_start = end > 0 ? dn_min(start, offset) : offset;
-    guard->zone_end = dn_max(end, offset + size);
-    stop_updating(guard);
+    start_updating(lock_words);
+    dn_count start = lock_words->zone_start, end = lock_words->zone_end;
+    lock_words->zone_start = end > 0 ? dn_min(start, offset) : offset;
+    lock_words->zone_end = dn_max(end, offset + size);
+    stop_updating(lock_words);
 }
 
 /* An update under way, which moves through its packed operand and result. */
@@ -133,8 +133,8 @@ static void update_run(cursor *at, const dn_target *target, char *memory, dn_cou
 {
     dn_count offset = memory - target->base, start = 0, end = 0;
     if (dn_is_word(memory, size)) {
-        start = dn_min(dn_max(target->guard->zone_start - offset, 0) / size * size, bytes);
-        end = dn_min(dn_max(target->guard->zone_end - offset, start), bytes);
+        start = dn_min(dn_max(target->lock_words->zone_start - offset, 0) / size * size, bytes);
+        end = dn_min(dn_max(target->lock_words->zone_end - offset, start), bytes);
         end = dn_round_up(end, size);
     }
     update_plainly(at, memory, start);
@@ -147,18 +147,18 @@ static void update_run(cursor *at, const dn_target *target, char *memory, dn_cou
 
 static bool meets_zone(const dn_target *target, const dn_buffer *memory)
 {
-    dn_count low, high, end = target->guard->zone_end;
-    if (end == 0 || !memory->type->basic->dense)
+    dn_count low, high, end = target->lock_words->zone_end;
+    if (end == 0 || !memory->type->basic->contiguous)
         return false;
     dn_type_span(memory->type, memory->count, &low, &high);
     dn_count offset = (dn_count)((uintptr_t)memory->base - (uintptr_t)target->base);
-    return offset + low < end && offset + high > target->guard->zone_start;
+    return offset + low < end && offset + high > target->lock_words->zone_start;
 }
 
 void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, size_t bytes, const dn_op *op,
                const void *operand, void *before)
 {
-    start_updating(target->guard);
+    start_updating(target->lock_words);
     if (meets_zone(target, memory)) {
         cursor at = {kernel_of(op, memory->type), operand, before};
         dn_runs runs;
@@ -171,13 +171,13 @@ void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, s
             dn_pack(memory, first, before, bytes);
         dn_op_apply_packed(op, operand, memory, first, bytes);
     }
-    stop_updating(target->guard);
+    stop_updating(target->lock_words);
 }
 
 void dn_update_swap(const dn_target *target, void *address, size_t size, const void *values, void *before)
 {
     const char *expected = (const char *)values + size;
-    start_updating(target->guard);
+    start_updating(target->lock_words);
     if (dn_is_word(address, (dn_count)size)) {
         dn_word_swap(address, size, values, expected, before);
     } else {
@@ -185,5 +185,5 @@ void dn_update_swap(const dn_target *target, void *address, size_t size, const v
         if (memcmp(before, expected, size) == 0)
             memcpy(address, values, size);
     }
-    stop_updating(target->guard);
+    stop_updating(target->lock_words);
 }

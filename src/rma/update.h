@@ -3,8 +3,8 @@
  * Counters want the processor's atomic instructions, arrays want vector loops, and the two do not exclude
  * each other. So each target has an atomic zone: the least range that covers the words on which
  * MPI_Fetch_and_op or MPI_Compare_and_swap has been used. Inside it, words are changed only by atomic
- * instructions. All else is changed with plain code, under the guard's `updating` lock. The zone grows only
- * under that lock and never shrinks, so whoever finds a word inside it needs no lock.
+ * instructions. All else is changed with plain code, under the lock word `updating`. The zone grows
+ * only under that lock and never shrinks, so whoever finds a word inside it needs no lock.
  *
  * A word is an element of 1, 2, 4 or 8 bytes that is aligned to its size. */
 #pragma once
@@ -29,12 +29,12 @@ DN_INLINE bool dn_is_word(const void *address, dn_count size)
     return size <= 8 && ((size | (dn_count)(uintptr_t)address) & (size - 1)) == 0;
 }
 
-DN_INLINE bool dn_zone_holds(const dn_guard *guard, dn_count offset, dn_count size)
+DN_INLINE bool dn_zone_holds(const dn_lock_words *lock_words, dn_count offset, dn_count size)
 {
     /* Acquire: what plain code wrote to the word before the zone took it in is seen. The end is read first
      * because it is written last, which matters while the zone is empty. */
-    return offset <= atomic_load_explicit(&guard->zone_end, memory_order_acquire) - size &&
-           offset >= atomic_load_explicit(&guard->zone_start, memory_order_acquire);
+    return offset <= atomic_load_explicit(&lock_words->zone_end, memory_order_acquire) - size &&
+           offset >= atomic_load_explicit(&lock_words->zone_start, memory_order_acquire);
 }
 
-void dn_zone_extend(dn_guard *guard, dn_count offset, dn_count size);
+void dn_zone_extend(dn_lock_words *lock_words, dn_count offset, dn_count size);

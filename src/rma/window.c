@@ -90,7 +90,7 @@ static int set_up(dn_window *window, const dn_window_part *part, const dn_info *
     if (!mine.error && !window->mapped_targets)
         dn_remote_open(window);
     mine.entrance = own->entrance;
-    /* Also keeps commands away until every rank is ready for them. */
+    /* Also keeps active messages away until every rank is ready for them. */
     dn_try(exchange(comm, &mine, offers));
     for (int rank = 0; rank < comm->size; rank++)
         window->targets[rank].entrance = offers[rank].entrance;
@@ -153,7 +153,7 @@ int dn_window_free(dn_window *window)
     /* Others may be in a passive epoch on this rank's memory until they get here. */
     dn_try(dn_barrier(window->comm, DN_BLOCKING));
     dn_unfreed_windows_remove(window);
-    /* Lets the last tasks that hold the window end now, and not at some later call. */
+    /* Lets the last progress hooks that hold the window end now, and not at some later call. */
     dn_progress();
     return dn_scope_free(&window->scope);
 }
@@ -191,7 +191,7 @@ int dn_window_shared_query(dn_window *window, int rank, MPI_Aint *size, dn_count
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return dn_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to share");
     const dn_target *target = rank == MPI_PROC_NULL ? first_filled_target(window) : &window->targets[rank];
-    *size = target->guard ? target->size : 0;
+    *size = target->lock_words ? target->size : 0;
     *unit = target->unit;
     memcpy(base, &target->base, sizeof(void *));
     return MPI_SUCCESS;

@@ -1,8 +1,9 @@
 /* rma/window.h: windows, which expose memory to one-sided calls.
  *
- * A target is reached in one of two ways. When its memory is in this process (the ranks on this machine of an
+ * A target is reached in one of two ways. When its memory is in this process (the ranks on this node of an
  * allocated or shared window, and the caller's own rank in any window), an access is done on the spot.
- * Otherwise it travels as a command (rma/remote.h), which the target serves whenever it makes progress.
+ * Otherwise it travels as an active message (rma/remote.h), which the target serves whenever it makes
+ * progress.
  *
  * Accesses are in rma/access.h, and the calls that open and close their epochs in rma/epoch.h. */
 #pragma once
@@ -10,7 +11,7 @@
 #include "comm/share.h"
 #include "object/comm.h"
 #include "p2p/remote_memory.h"
-#include "rma/guard.h"
+#include "rma/lock_words.h"
 #include "rma/regions.h"
 #include "transport/packet.h"
 
@@ -26,16 +27,16 @@ typedef enum {
 
 /* How others reach a rank's memory without mapping it. */
 typedef struct {
-    dn_handle handle; /* of the window in its own process, which commands name */
-    bool is_exposed;
+    dn_handle handle; /* of the window in its own process, which active messages name */
+    bool is_registered;
     dn_remote_place place;
 } dn_entrance;
 
 /* One rank's part of a window. */
 typedef struct {
     _Atomic dn_target_state state;
-    dn_guard *guard; /* NULL when its memory is not in this process */
-    char *base;      /* significant only with a guard; NULL in a dynamic window */
+    dn_lock_words *lock_words; /* NULL when its memory is not in this process */
+    char *base;                /* significant only with lock words; NULL in a dynamic window */
     dn_count size, unit;
     dn_entrance entrance;
     struct dn_request *posting; /* receives the news of its MPI_Win_post */
@@ -54,7 +55,7 @@ typedef enum {
 typedef struct dn_window {
     dn_scope scope;
     dn_comm *comm;           /* private */
-    unsigned mapped_targets; /* all of them in an allocated or shared window on one machine, and else 0 */
+    unsigned mapped_targets; /* all of them in an allocated or shared window on one node, and else 0 */
 
     _Atomic dn_epoch epoch;
     atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
@@ -64,7 +65,7 @@ typedef struct dn_window {
     dn_info *hints;
     dn_lock lock; /* for changes of epoch, and the hints */
 
-    dn_link unfreed; /* see rma/unfreed.h */
+    dn_list_link unfreed; /* see rma/unfreed.h */
     bool is_listed;
 
     dn_shared memory;

@@ -1,4 +1,4 @@
-/* What a program can ask about the library and the machine; clocks; memory; aborting. */
+/* What a program can ask about the library and the node; clocks; memory; aborting. */
 #pragma once
 
 #include <mpi.h>
@@ -8,7 +8,7 @@
 void dn_library_version(char *text, int *length);
 void dn_processor_name(char *name, int *length);
 
-/* Seconds on this machine's monotonic clock. */
+/* Seconds on this node's monotonic clock. */
 double dn_wtime(void);
 double dn_wtick(void);
 

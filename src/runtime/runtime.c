@@ -11,9 +11,6 @@
 #include "comm/disconnect.h"
 #include "comm/spawn.h"
 #include "comm/world_barrier.h"
-#include "insight/check/check.h"
-#include "insight/deadlock/deadlock.h"
-#include "insight/profile/profile.h"
 #include "io/file.h"
 #include "object/attribute.h"
 #include "object/comm.h"
@@ -23,10 +20,13 @@
 #include "p2p/progress.h"
 #include "rma/unfreed.h"
 #include "runtime/session.h"
+#include "tools/check/check.h"
+#include "tools/deadlock/deadlock.h"
+#include "tools/profile/profile.h"
 #include "transport/liveness.h"
 
 _Atomic int dn_runtime_users;
-atomic_uchar dn_runtime_haste;
+atomic_uchar dn_runtime_fast_paths;
 
 /* Orders the arrival and departure of users. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -67,13 +67,13 @@ int dn_thread_level_parse(const char *name, int *level)
                     name);
 }
 
-static void allow_haste(void)
+static void allow_fast_paths(void)
 {
     if (!dn_runtime_users || dn_observing)
-        dn_runtime_haste = DN_NO_HASTE;
+        dn_runtime_fast_paths = DN_NO_FAST_PATHS;
     else
-        dn_runtime_haste =
-            dn_is_threaded() || dn_peer_has_channels(dn_this_peer) ? DN_SOME_HASTE : DN_FULL_HASTE;
+        dn_runtime_fast_paths =
+            dn_is_threaded() || dn_peer_has_vcis(dn_this_peer) ? DN_LOCKING_FAST_PATHS : DN_ALL_FAST_PATHS;
 }
 
 static void set_active(bool active)
@@ -95,7 +95,7 @@ static int start_once(void)
     /* The checking mode relies on one order of all packets between two ranks. */
     dn_try(dn_transport_start(dn_is_threaded() && !dn_setting_value(DN_SETTING_CHECK)));
     dn_p2p_start();
-    if (dn_spread)
+    if (dn_multi_node)
         dn_try(dn_network_join());
     dn_deadlock_start();
     if (dn_boot.parent)
@@ -118,7 +118,7 @@ int dn_runtime_acquire(int thread_level)
         set_active(true);
         dn_network_resume();
     }
-    allow_haste();
+    allow_fast_paths();
     pthread_mutex_unlock(&mutex);
     return code;
 }
@@ -155,7 +155,7 @@ void dn_runtime_release(const dn_session *session)
         dn_p2p_announce(DN_RECEIVES_NO_MORE);
         set_active(false);
     }
-    allow_haste();
+    allow_fast_paths();
     pthread_mutex_unlock(&mutex);
 }
 

@@ -15,14 +15,14 @@ static inline bool dn_runtime_is_active(void)
     return atomic_load_explicit(&dn_runtime_users, memory_order_relaxed) > 0;
 }
 
-/* Which shortcuts an entry point may take, in one word: none while MPI is not active or a tool observes it.
- * Full haste needs no lock, and knows only the main channel. */
-enum { DN_NO_HASTE, DN_SOME_HASTE, DN_FULL_HASTE };
-extern atomic_uchar dn_runtime_haste;
+/* Which fast paths an entry point may take, in one word: none while MPI is not active or a tool observes it.
+ * The fastest need no lock, and know only the main VCI. */
+enum { DN_NO_FAST_PATHS, DN_LOCKING_FAST_PATHS, DN_ALL_FAST_PATHS };
+extern atomic_uchar dn_runtime_fast_paths;
 
-static inline bool dn_runtime_allows(int haste)
+static inline bool dn_runtime_allows(int level)
 {
-    return dn_likely(atomic_load_explicit(&dn_runtime_haste, memory_order_relaxed) >= haste);
+    return dn_likely(atomic_load_explicit(&dn_runtime_fast_paths, memory_order_relaxed) >= level);
 }
 
 /* "MPI_THREAD_SINGLE" and so on, or NULL. */

@@ -12,28 +12,28 @@
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int far_jobs;
+static atomic_int remote_jobs;
 
 dn_job *dn_job_new(uint64_t id, int size)
 {
-    static dn_nameplate blank;
+    static dn_control_block blank;
     dn_job *job = dn_allocate_zeroed(1, sizeof *job + (size_t)size * sizeof(dn_peer));
     job->id = id;
     job->size = size;
     for (int rank = 0; rank < size; rank++)
-        job->peers[rank] = (dn_peer){.name = dn_name_of(id, rank), .job = job, .nameplate = &blank};
+        job->peers[rank] = (dn_peer){.name = dn_name_of(id, rank), .job = job, .control_block = &blank};
     return job;
 }
 
-static void forget_far_job(dn_job *job)
+static void forget_remote_job(dn_job *job)
 {
     for (int rank = 0; rank < job->size; rank++) {
-        free(job->cards[rank]);
-        if (job->peers[rank].route)
-            dn_route_release(job->peers[rank].route);
+        free(job->net_addresses[rank]);
+        if (job->peers[rank].connection)
+            dn_connection_release(job->peers[rank].connection);
     }
-    free(job->cards);
-    far_jobs--;
+    free(job->net_addresses);
+    remote_jobs--;
 }
 
 static bool is_own(const dn_job *job)
@@ -61,7 +61,9 @@ static dn_peer *find_peer(dn_name name, int new_references)
         return rank < dn_this_peer->job->size ? dn_world_peer(rank) : NULL;
     pthread_mutex_lock(&other_jobs_mutex);
     dn_job *job = find_job(dn_name_job(name));
-    dn_peer *peer = job && rank < job->size && (!job->cards || job->cards[rank]) ? &job->peers[rank] : NULL;
+    dn_peer *peer = job && rank < job->size && (!job->net_addresses || job->net_addresses[rank])
+                        ? &job->peers[rank]
+                        : NULL;
     if (peer)
         job->references += new_references;
     pthread_mutex_unlock(&other_jobs_mutex);
@@ -93,9 +95,9 @@ void dn_peer_release(dn_peer *peer)
     if (--job->references == 0) {
         dn_list_remove(&other_jobs, &job->link);
         for (int rank = 0; rank < job->size; rank++)
-            free(job->peers[rank].outlets[DN_MAIN_CHANNEL]);
-        if (job->cards)
-            forget_far_job(job);
+            free(job->peers[rank].endpoints[DN_MAIN_VCI]);
+        if (job->net_addresses)
+            forget_remote_job(job);
         else
             dn_job_unmap(job);
         free(job);
@@ -103,7 +105,7 @@ void dn_peer_release(dn_peer *peer)
     pthread_mutex_unlock(&other_jobs_mutex);
 }
 
-static int add_near_job(uint64_t id, int size, int memory, dn_job **result)
+static int add_local_job(uint64_t id, int size, int memory, dn_job **result)
 {
     int copy = fcntl(memory, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
@@ -126,7 +128,7 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first)
 {
     pthread_mutex_lock(&other_jobs_mutex);
     dn_job *job = find_job(id);
-    int code = job ? MPI_SUCCESS : add_near_job(id, size, memory, &job);
+    int code = job ? MPI_SUCCESS : add_local_job(id, size, memory, &job);
     if (code == MPI_SUCCESS) {
         job->references += !is_own(job);
         *first = job->peers;
@@ -135,28 +137,28 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first)
     return code;
 }
 
-static dn_job *add_far_job(uint64_t id, int size)
+static dn_job *add_remote_job(uint64_t id, int size)
 {
     dn_job *job = dn_job_new(id, size);
-    job->cards = dn_new(dn_card *, size);
+    job->net_addresses = dn_new(dn_net_address *, size);
     dn_list_append(&other_jobs, &job->link);
-    far_jobs++;
+    remote_jobs++;
     return job;
 }
 
-dn_peer *dn_peer_meet(const dn_card *card)
+dn_peer *dn_peer_meet(const dn_net_address *net_address)
 {
-    int rank = dn_name_rank(card->name);
+    int rank = dn_name_rank(net_address->name);
     dn_peer *peer = NULL;
     pthread_mutex_lock(&other_jobs_mutex);
-    dn_job *job = find_job(dn_name_job(card->name));
+    dn_job *job = find_job(dn_name_job(net_address->name));
     if (!job)
-        job = add_far_job(dn_name_job(card->name), (int)card->job_size);
-    if (job->size == (int)card->job_size) {
-        if (job->cards && !job->cards[rank])
-            job->cards[rank] = dn_duplicate(card, sizeof *card);
-        else if (job->cards && !job->cards[rank]->machine)
-            job->cards[rank]->machine = card->machine; /* the first came from a port's name */
+        job = add_remote_job(dn_name_job(net_address->name), (int)net_address->job_size);
+    if (job->size == (int)net_address->job_size) {
+        if (job->net_addresses && !job->net_addresses[rank])
+            job->net_addresses[rank] = dn_duplicate(net_address, sizeof *net_address);
+        else if (job->net_addresses && !job->net_addresses[rank]->node)
+            job->net_addresses[rank]->node = net_address->node; /* the first came from a port's name */
         job->references += !is_own(job);
         peer = &job->peers[rank];
     }
@@ -164,9 +166,9 @@ dn_peer *dn_peer_meet(const dn_card *card)
     return peer;
 }
 
-bool dn_has_far_peers(void)
+bool dn_has_remote_peers(void)
 {
-    return dn_spread || far_jobs > 0;
+    return dn_multi_node || remote_jobs > 0;
 }
 
 int dn_peer_job_size(const dn_peer *peer)
@@ -178,7 +180,7 @@ static void wake_job(dn_job *job, uint64_t places)
 {
     for (; places; places &= places - 1)
         for (int place = __builtin_ctzll(places); place < job->places; place += 64)
-            dn_bell_ring(&job->nameplates[place].bell);
+            dn_doorbell_ring(&job->control_blocks[place].doorbell);
 }
 
 void dn_jobs_wake(uint64_t places)

@@ -3,12 +3,12 @@
 
 #include "transport/transport.h"
 
-/* A process that has ended has either finalized first, or died. Of a far one that is lost, neither is known.
- * In doubt, it lives. */
+/* A process that has ended has either finalized first, or died. Of a remote one that is lost, neither is
+ * known. In doubt, it lives. */
 typedef enum { DN_LIVES, DN_FINISHED, DN_DIED, DN_LOST } dn_fate;
 
-/* Takes a few system calls, and so also sees a near peer that was killed. */
+/* Takes a few system calls, and so also sees a local peer that was killed. */
 dn_fate dn_peer_fate(const dn_peer *peer);
 
-/* Tells near peers whether this process has MPI in use. */
+/* Tells local peers whether this process has MPI in use. */
 void dn_liveness_set_active(bool active);

@@ -1,15 +1,15 @@
-/* transport/packet.h: packets, and the queues in shared memory that carry them to near peers.
+/* transport/packet.h: packets, and the queues in shared memory that carry them to local peers.
  *
- * Packets from one process to another on one channel arrive whole and in order. On each channel a process has
- * an inbox that all may write to. It lends private queues to the first peers that keep it busy. Both kinds
+ * Packets from one process to another on one VCI arrive whole and in order. On each VCI a process has
+ * a shared queue that all may write to. It lends fastboxes to the first peers that keep it busy. Both kinds
  * are a ring of slots of one cache line, and beside it a ring of bytes for payloads that do not fit a slot. A
  * slot only ever holds a header, so old payload is never mistaken for an arrival, and a reader never writes
  * to a slot.
  *
- * One thread at a time may use the outlets and the inlet of a channel: p2p/ holds its lock. */
+ * One thread at a time may use the endpoints and the receive queues of a VCI: p2p/ holds its lock. */
 #pragma once
 
-#include "base/relay.h"
+#include "base/tsan.h"
 #include "transport/fabric/fabric.h"
 
 enum {
@@ -17,15 +17,15 @@ enum {
     /* By the time that a line is written again, it has left its reader's own cache: a MiB passes in 43
      * microseconds, and in 62 through a ring of 256 KiB. */
     DN_QUEUE_BYTES = 1 << 20,
-    DN_PRIVATE_QUEUES = 16, /* that one process lends, and so polls */
-    DN_SLOTS_AHEAD = 8,     /* that a writer prefetches, so that a stream's cache misses overlap */
+    DN_FASTBOXES = 16,  /* that one process lends, and so polls */
+    DN_SLOTS_AHEAD = 8, /* that a writer prefetches, so that a stream's cache misses overlap */
     DN_INLINE_PAYLOAD = 32,
     DN_LARGEST_PAYLOAD = 64 << 10,
 };
 
-/* The first kind is the transport's own. An aside is no part of the program's own traffic: it may be lost to
- * a peer that has gone, and its arrival is no news. */
-enum { DN_PACKET_SWITCH, DN_PACKET_ASIDE, DN_FIRST_PACKET_KIND };
+/* The first kind is the transport's own. A control message is no part of the program's own traffic: it may be
+ * lost to a peer that has gone, and its arrival is no news. */
+enum { DN_PACKET_SWITCH, DN_PACKET_CONTROL_MESSAGE, DN_FIRST_PACKET_KIND };
 
 typedef struct {
     _Alignas(DN_CACHE_LINE) _Atomic uint32_t sequence; /* its number in the queue, from 1, once it is whole */
@@ -41,8 +41,9 @@ typedef struct {
 
 /* `taken` and `freed` each hold a count of slots above a count of bytes. Both counts wrap round. */
 typedef struct dn_queue {
-    _Alignas(DN_APART) _Atomic uint64_t taken; /* of an inbox; a private queue's writer counts for itself */
-    _Atomic uint32_t tickets; /* of the main inbox: how many writers have asked for a private queue */
+    _Alignas(DN_APART) _Atomic uint64_t taken; /* of a shared queue; a fastbox's writer counts for itself */
+    _Atomic uint32_t
+        fastbox_requests; /* of the main shared queue: how many writers have asked for a fastbox */
     _Alignas(DN_APART) _Atomic uint64_t freed;
     _Atomic uint64_t wanted; /* bit (place mod 64) of each writer that has found the queue full */
     _Alignas(DN_APART) dn_packet slots[DN_QUEUE_SLOTS];
@@ -51,82 +52,82 @@ typedef struct dn_queue {
 
 /* ---- Writing: reserve, fill in, publish. ---- */
 
-/* The way to one peer on one channel. p2p/ owns `backlog`, `backlog_link` and `gauge`. */
-typedef struct dn_outlet {
-    dn_queue *queue;                   /* NULL if the peer is far */
-    dn_nameplate *nameplate;           /* up to date only if it is near */
-    uint32_t slots_taken, bytes_taken; /* from a private queue */
+/* The way to one peer on one VCI. p2p/ owns `backlog`, `backlog_link` and `gauge`. */
+typedef struct dn_endpoint {
+    dn_queue *queue;                   /* NULL if the peer is remote */
+    dn_control_block *control_block;   /* up to date only if it is local */
+    uint32_t slots_taken, bytes_taken; /* from a fastbox */
     uint32_t slots_freed, bytes_freed; /* as last read from the queue */
-    uint32_t haste_ends;               /* dn_slot_reserve_quickly may count `slots_taken` up to here */
-    uint32_t inbox_packets;
-    uint32_t ticket; /* its place, from 1, among those that asked the peer for a private queue */
-    bool has_private_queue;
-    unsigned char channel;
+    uint32_t fast_path_ends;           /* dn_slot_reserve_fast may count `slots_taken` up to here */
+    uint32_t shared_queue_packets;
+    uint32_t fastbox_number; /* its place, from 1, among those that asked the peer for a fastbox */
+    bool has_fastbox;
+    unsigned char vci;
     dn_list backlog;
-    dn_link backlog_link;
+    dn_list_link backlog_link;
     dn_gauge gauge;
     dn_peer *peer;
-} dn_outlet;
+} dn_endpoint;
 
-dn_outlet *dn_outlet_open(dn_peer *peer, unsigned channel);
+dn_endpoint *dn_endpoint_open(dn_peer *peer, unsigned vci);
 
-DN_INLINE dn_outlet *dn_outlet_to(dn_peer *peer, unsigned channel)
+DN_INLINE dn_endpoint *dn_endpoint_to(dn_peer *peer, unsigned vci)
 {
-    return dn_likely(peer->outlets[channel]) ? peer->outlets[channel] : dn_outlet_open(peer, channel);
+    return dn_likely(peer->endpoints[vci]) ? peer->endpoints[vci] : dn_endpoint_open(peer, vci);
 }
 
-static inline bool dn_outlet_is_near(const dn_outlet *outlet)
+static inline bool dn_endpoint_is_local(const dn_endpoint *endpoint)
 {
-    return outlet->queue;
+    return endpoint->queue;
 }
 
 typedef struct {
-    dn_packet *packet; /* its slot; NULL for a far peer */
+    dn_packet *packet; /* its slot; NULL for a remote peer */
     char *payload;     /* NULL when there is no room; this process wakes when there is */
     uint32_t sequence, size, position;
 } dn_draft;
 
-dn_draft dn_slot_reserve(dn_outlet *outlet, size_t size);
+dn_draft dn_slot_reserve(dn_endpoint *endpoint, size_t size);
 
-static inline dn_draft dn_packet_reserve(dn_outlet *outlet, size_t size)
+static inline dn_draft dn_packet_reserve(dn_endpoint *endpoint, size_t size)
 {
-    if (dn_outlet_is_near(outlet))
-        return dn_slot_reserve(outlet, size);
-    return (dn_draft){.payload = dn_fabric_reserve(outlet->peer), .size = (uint32_t)size};
+    if (dn_endpoint_is_local(endpoint))
+        return dn_slot_reserve(endpoint, size);
+    return (dn_draft){.payload = dn_fabric_reserve(endpoint->peer), .size = (uint32_t)size};
 }
 
 /* As dn_slot_reserve for a payload that fits the slot, but gives up when that takes any effort. */
-DN_INLINE bool dn_slot_reserve_quickly(dn_outlet *outlet, size_t size, dn_draft *draft)
+DN_INLINE bool dn_slot_reserve_fast(dn_endpoint *endpoint, size_t size, dn_draft *draft)
 {
-    uint32_t slot = outlet->slots_taken;
-    if (dn_unlikely(slot == outlet->haste_ends))
+    uint32_t slot = endpoint->slots_taken;
+    if (dn_unlikely(slot == endpoint->fast_path_ends))
         return false;
-    dn_packet *packet = &outlet->queue->slots[slot % DN_QUEUE_SLOTS];
-    outlet->slots_taken = slot + 1;
+    dn_packet *packet = &endpoint->queue->slots[slot % DN_QUEUE_SLOTS];
+    endpoint->slots_taken = slot + 1;
     dn_prefetch_to_write((char *)packet + DN_SLOTS_AHEAD * sizeof *packet);
     *draft = (dn_draft){packet, packet->short_payload, slot + 1, (uint32_t)size, 0};
     return true;
 }
 
-DN_INLINE void dn_slot_publish(dn_outlet *outlet, dn_draft draft, uint32_t kind, dn_envelope envelope)
+DN_INLINE void dn_slot_publish(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
     /* The header is written in one go, as the reader takes the line back each time that it looks. */
     draft.packet->kind = kind;
     draft.packet->size = draft.size;
     draft.packet->position = draft.position;
     draft.packet->envelope = envelope;
-    dn_relay_pass();
+    dn_tsan_release();
     /* Release: a reader that sees the sequence number also sees the rest. */
     atomic_store_explicit(&draft.packet->sequence, draft.sequence, memory_order_release);
-    dn_bell_ring(&outlet->nameplate->bell);
+    dn_doorbell_ring(&endpoint->control_block->doorbell);
 }
 
-DN_INLINE void dn_packet_publish(dn_outlet *outlet, dn_draft draft, uint32_t kind, dn_envelope envelope)
+DN_INLINE void dn_packet_publish(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope)
 {
     if (draft.packet)
-        dn_slot_publish(outlet, draft, kind, envelope);
+        dn_slot_publish(endpoint, draft, kind, envelope);
     else
-        dn_fabric_publish(outlet->peer, draft.payload, draft.size, kind, envelope);
+        dn_fabric_publish(endpoint->peer, draft.payload, draft.size, kind, envelope);
 }
 
 /* In a slot, a long packet may be published before it is whole, so that its reader copies while its writer
@@ -145,33 +146,33 @@ typedef struct {
     uint32_t slots_read, bytes_read;
 } dn_reader;
 
-/* The queues that this process reads on one channel. The inbox is the first. */
+/* The queues that this process reads on one VCI. The shared queue is the first. */
 typedef struct {
     dn_reader *latest, *end;
-    dn_reader readers[1 + DN_PRIVATE_QUEUES];
-} dn_inlet;
+    dn_reader readers[1 + DN_FASTBOXES];
+} dn_receive_queues;
 
-void dn_inlet_open(dn_inlet *inlet, unsigned channel);
+void dn_receive_queues_open(dn_receive_queues *receive_queues, unsigned vci);
 
 DN_INLINE bool dn_reader_has_packet(const dn_reader *reader)
 {
     /* Acquire: pairs with dn_slot_publish. */
     if (atomic_load_explicit(&reader->next->sequence, memory_order_acquire) != reader->slots_read + 1)
         return false;
-    dn_relay_take();
+    dn_tsan_acquire();
     return true;
 }
 
 /* NULL when all queues are empty. The readers take turns, so that no sender is passed over for long. */
-DN_INLINE dn_reader *dn_inlet_next_with_packet(dn_inlet *inlet)
+DN_INLINE dn_reader *dn_receive_queues_next_with_packet(dn_receive_queues *receive_queues)
 {
-    dn_reader *reader = inlet->latest;
+    dn_reader *reader = receive_queues->latest;
     do {
-        if (++reader == inlet->end)
-            reader = inlet->readers;
+        if (++reader == receive_queues->end)
+            reader = receive_queues->readers;
         if (dn_reader_has_packet(reader))
-            return inlet->latest = reader;
-    } while (reader != inlet->latest);
+            return receive_queues->latest = reader;
+    } while (reader != receive_queues->latest);
     return NULL;
 }
 
@@ -198,14 +199,14 @@ DN_INLINE void dn_reader_consume(dn_reader *reader)
     /* Release: a writer that sees the room also sees that it has been read. */
     atomic_store_explicit(&queue->freed, (uint64_t)reader->slots_read << 32 | reader->bytes_read,
                           memory_order_release);
-    atomic_signal_fence(memory_order_seq_cst); /* as in dn_bell_ring */
+    atomic_signal_fence(memory_order_seq_cst); /* as in dn_doorbell_ring */
     if (dn_unlikely(atomic_load_explicit(&queue->wanted, memory_order_relaxed)))
         dn_queue_wake_writers(queue);
 }
 
-/* Whether every packet published so far has been consumed. In the inbox, one may lie behind a slot that
- * another writer has reserved and not yet filled. */
-bool dn_inlet_is_exhausted(dn_inlet *inlet);
+/* Whether every packet published so far has been consumed. In the shared queue, one may lie behind a slot
+ * that another writer has reserved and not yet filled. */
+bool dn_receive_queues_is_exhausted(dn_receive_queues *receive_queues);
 
 /* Acts on a packet of kind DN_PACKET_SWITCH, which the caller then consumes. */
-void dn_inlet_switch(dn_inlet *inlet, const dn_packet *packet);
+void dn_receive_queues_switch(dn_receive_queues *receive_queues, const dn_packet *packet);

@@ -1,6 +1,7 @@
 /* transport/transport.h: processes, and where they are. Packets are in transport/packet.h.
  *
- * A peer is near if it is reached through shared memory, and far if through the network (fabric/fabric.h).
+ * A peer is local if it is reached through shared memory, and remote if through the network
+ * (fabric/fabric.h).
  *
  * Every function here may be called from any thread. */
 #pragma once
@@ -9,33 +10,38 @@
 #include "base/publish.h"
 #include "base/wait.h"
 
-/* Keeps the traffic of one communicator apart. The low bits choose one of its lanes, and the high bits its
- * channel. */
+/* Keeps the traffic of one communicator apart. The low bits choose one of its subcontexts, and the high bits
+ * its VCI. */
 typedef uint64_t dn_context;
-enum { DN_LANE_USER, DN_LANE_COLLECTIVE, DN_LANE_PARTITIONED, DN_LANE_COUNT = 1 << 2 };
+enum {
+    DN_SUBCONTEXT_USER,
+    DN_SUBCONTEXT_COLLECTIVE,
+    DN_SUBCONTEXT_PARTITIONED,
+    DN_SUBCONTEXT_COUNT = 1 << 2
+};
 
-/* Channels share no queue and no lock, so threads that use different ones do not meet. Only the main one
- * leads to far peers and to other jobs. */
-enum { DN_MAIN_CHANNEL, DN_CHANNELS = 8, DN_CHANNEL_SHIFT = 61 };
+/* VCIs share no queue and no lock, so threads that use different ones do not meet. Only the main one
+ * leads to remote peers and to other jobs. */
+enum { DN_MAIN_VCI, DN_VCIS = 8, DN_VCI_SHIFT = 61 };
 
-static inline unsigned dn_context_channel(dn_context context)
+static inline unsigned dn_context_vci(dn_context context)
 {
-    return (unsigned)(context >> DN_CHANNEL_SHIFT);
+    return (unsigned)(context >> DN_VCI_SHIFT);
 }
 
-/* The number of the channel wraps round. */
-static inline dn_context dn_context_on_channel(dn_context context, uint64_t channel)
+/* The number of the VCI wraps round. */
+static inline dn_context dn_context_on_vci(dn_context context, uint64_t vci)
 {
-    return context % (UINT64_C(1) << DN_CHANNEL_SHIFT) | channel << DN_CHANNEL_SHIFT;
+    return context % (UINT64_C(1) << DN_VCI_SHIFT) | vci << DN_VCI_SHIFT;
 }
 
-/* A bit for each channel that a communicator of this process has ever had. The others are not polled. */
-extern atomic_uint dn_open_channels;
+/* A bit for each VCI that a communicator of this process has ever had. The others are not polled. */
+extern atomic_uint dn_open_vcis;
 
-static inline void dn_channel_open(unsigned channel)
+static inline void dn_vci_open(unsigned vci)
 {
-    if (!(dn_open_channels & 1U << channel))
-        dn_open_channels |= 1U << channel;
+    if (!(dn_open_vcis & 1U << vci))
+        dn_open_vcis |= 1U << vci;
 }
 
 typedef struct {
@@ -64,75 +70,76 @@ static inline int dn_name_rank(dn_name name)
 
 typedef struct dn_job dn_job;
 
-/* How far a process has come in closing its last session, or the world model. No bell announces a change. */
+/* How far a process has come in closing its last session, or the world model. No doorbell announces a change.
+ */
 typedef enum { DN_OPEN, DN_CLOSING, DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE } dn_closing;
 
 /* For comm/world_barrier.c: MPI_Init has one, and MPI_Finalize one or two. */
 enum { DN_WORLD_BARRIERS = 3 };
 
-/* What others read of a process at each send. It seldom changes. A near peer's lies in shared memory, and a
- * far peer's is a copy that its packets keep up to date. */
+/* What others read of a process at each send. It seldom changes. A local peer's lies in shared memory, and a
+ * remote peer's is a copy that its packets keep up to date. */
 typedef struct {
-    _Alignas(DN_APART) dn_bell bell;
+    _Alignas(DN_APART) dn_doorbell doorbell;
     atomic_bool congested; /* it holds all the unexpected payload that it will */
     atomic_bool has_exited;
     atomic_bool is_active;    /* it has not finalized */
-    atomic_bool was_given_up; /* a far one has ended without a word, while nothing depended on it */
+    atomic_bool was_given_up; /* a remote one has ended without a word, while nothing depended on it */
     atomic_int pid;
-    _Atomic unsigned char channels; /* in a job's first nameplate: how many its near ranks use */
+    _Atomic unsigned char vcis;     /* in a job's first control block: how many its local ranks use */
     _Atomic uint64_t pid_space;     /* the namespace of `pid`, or 0 if that is not known */
     _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
-    _Atomic unsigned char closing;  /* a dn_closing; a far peer always seems open */
+    _Atomic unsigned char closing;  /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
-    _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first nameplate */
-} dn_nameplate;
+    _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first control block */
+} dn_control_block;
 
 /* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`. */
 typedef struct dn_peer {
-    struct dn_outlet *outlets[DN_CHANNELS]; /* each from its first use, and under its channel's lock */
-    dn_nameplate
-        *_Atomic nameplate; /* a far peer's changes, under the main channel's lock, at its first use */
-    bool is_near;
+    struct dn_endpoint *endpoints[DN_VCIS]; /* each from its first use, and under its VCI's lock */
+    dn_control_block
+        *_Atomic control_block; /* a remote peer's changes, under the main VCI's lock, at its first use */
+    bool is_local;
     _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
-    atomic_bool is_on_trial;       /* a far peer at a port: nothing depends on it yet, so it may vanish */
+    atomic_bool is_on_trial;       /* a remote peer at a port: nothing depends on it yet, so it may vanish */
     struct dn_request *headless;   /* the receive for which its next packet is meant, or NULL */
     dn_name name;
     dn_job *job;
-    struct dn_route *route; /* to a far peer, from its first use */
+    struct dn_connection *connection; /* to a remote peer, from its first use */
 } dn_peer;
 
 extern dn_peer *dn_this_peer;
-extern dn_bell *dn_this_bell;
+extern dn_doorbell *dn_this_doorbell;
 
-/* Whether the ranks of this job talk through the network: they are on several machines, or the user has
- * asked for it, and then each process counts as a machine. The same on all ranks. */
-extern bool dn_spread;
+/* Whether the ranks of this job talk through the network: they are on several nodes, or the user has
+ * asked for it, and then each process counts as a node. The same on all ranks. */
+extern bool dn_multi_node;
 
 /* Maps the memory of the job that dn_boot describes. Only the first call does anything: the transport stays
- * up for the life of the process. The first rank of a machine to get here decides whether its ranks use more
- * than the main channel, which pays only if they have threads. */
-int dn_transport_start(bool wants_channels);
+ * up for the life of the process. The first rank of a node to get here decides whether its ranks use more
+ * than the main VCI, which pays only if they have threads. */
+int dn_transport_start(bool wants_vcis);
 
-/* Whether a channel other than the main one may lead to the peer. The peer says the same of this process. */
-bool dn_peer_has_channels(const dn_peer *peer);
+/* Whether a VCI other than the main one may lead to the peer. The peer says the same of this process. */
+bool dn_peer_has_vcis(const dn_peer *peer);
 
-static inline bool dn_peer_is_near(const dn_peer *peer)
+static inline bool dn_peer_is_local(const dn_peer *peer)
 {
-    return peer->is_near;
+    return peer->is_local;
 }
 
 /* All processes agree on this, without a message. Those with equal values can share memory. */
-uint64_t dn_peer_machine(const dn_peer *peer);
+uint64_t dn_peer_node(const dn_peer *peer);
 
-static inline bool dn_peer_is_on_this_machine(const dn_peer *peer)
+static inline bool dn_peer_is_on_this_node(const dn_peer *peer)
 {
-    return dn_peer_machine(peer) == dn_peer_machine(dn_this_peer);
+    return dn_peer_node(peer) == dn_peer_node(dn_this_peer);
 }
 
-/* The near ranks of this job, this one too, have places from 0 in rank order. */
-extern int dn_near_count;
-int dn_peer_place(const dn_peer *near);
-dn_peer *dn_near_peer(int place);
+/* The local ranks of this job, this one too, have places from 0 in rank order. */
+extern int dn_local_count;
+int dn_peer_place(const dn_peer *local);
+dn_peer *dn_local_peer(int place);
 
 /* A process of this one's own job. */
 dn_peer *dn_world_peer(int rank);
@@ -146,7 +153,7 @@ dn_peer *dn_peer_acquire(dn_name name);
 void dn_peer_retain(dn_peer *peer);
 void dn_peer_release(dn_peer *peer);
 
-/* Attaches another job of this machine through a copy of its descriptor, or finds it attached. Gives its
+/* Attaches another job of this node through a copy of its descriptor, or finds it attached. Gives its
  * rank 0, with a reference. Two processes must both have attached the other's job before either sends. */
 int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
 
@@ -154,23 +161,23 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
 int dn_peer_job_size(const dn_peer *peer);
 int dn_peer_job_memory(const dn_peer *peer);
 
-/* Each near process has a board, for collectives: page-aligned shared memory that starts zeroed, and of which
- * only the pages in use take room. */
-#define DN_BOARD_SIZE (8 * DN_MiB)
-void *dn_peer_board(const dn_peer *peer);
+/* Each local process has a segment, for collectives: page-aligned shared memory that starts zeroed, and of
+ * which only the pages in use take room. */
+#define DN_SEGMENT_SIZE (8 * DN_MiB)
+void *dn_peer_segment(const dn_peer *peer);
 
 /* Call after changing shared memory that the peer may be waiting on. One load when it is awake. */
 static inline void dn_peer_wake(dn_peer *peer)
 {
-    /* Relaxed: a near peer's nameplate never changes. */
-    dn_bell_ring(&atomic_load_explicit(&peer->nameplate, memory_order_relaxed)->bell);
+    /* Relaxed: a local peer's control block never changes. */
+    dn_doorbell_ring(&atomic_load_explicit(&peer->control_block, memory_order_relaxed)->doorbell);
 }
 
-/* Once true, all that the peer ever sent is in this process's queues. No bell announces it. Of a far peer it
- * is known only if the two have been in touch. */
+/* Once true, all that the peer ever sent is in this process's queues. No doorbell announces it. Of a remote
+ * peer it is known only if the two have been in touch. */
 static inline bool dn_peer_has_exited(const dn_peer *peer)
 {
-    return peer->nameplate->has_exited;
+    return peer->control_block->has_exited;
 }
 
 /* Copies from the private memory of a peer that has started, without its help. False when the user has not

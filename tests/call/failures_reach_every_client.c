@@ -23,7 +23,7 @@ static dunlin_failure *notify(dunlin_invocation *call)
     return mask >> call->rank & 1 ? dunlin_fail("bit %d of %d", call->rank, mask) : NULL;
 }
 
-/* The others send long parcels, which the clients must still take. */
+/* The others send long payloads, which the clients must still take. */
 static dunlin_failure *check_mask(dunlin_invocation *call)
 {
     dunlin_failure *failure = notify(call);
@@ -138,7 +138,7 @@ static void disagreements(dunlin_proxy *proxy)
     check_usable(proxy);
 }
 
-/* Client 1 passes the value, while client 0 sends long parcels that the servers must still take. */
+/* Client 1 passes the value, while client 0 sends long payloads that the servers must still take. */
 static dunlin_failure *spread(dunlin_proxy *proxy, dunlin_value value)
 {
     return dunlin_call(proxy, SPREAD, VALUES(both.rank == 1 ? value : dunlin_each(big, SERVERS)), NULL);

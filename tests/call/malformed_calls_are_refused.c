@@ -1,10 +1,10 @@
 /* ranks: 3 */
 /* labels: call */
-/* A client that speaks the protocol by hand, and wrongly, gets a failure for each letter, and the servers go
+/* A client that speaks the protocol by hand, and wrongly, gets a failure for each header, and the servers go
  * on. */
 #include "groups.h"
 
-enum { SERVERS = 2, TAG_SHORT = 0, TAG_LONG = 1, TAG_PARCEL = 2 };
+enum { SERVERS = 2, TAG_SHORT = 0, TAG_LONG = 1, TAG_PAYLOAD = 2 };
 
 static MPI_Comm merged;
 
@@ -27,12 +27,12 @@ static void greet(MPI_Comm bridge)
     CHECK_STRING(catalogue + 7, "(gather char[]) -> (gather char[])");
 }
 
-#define EXCHANGE(letter, expected) exchange(letter, sizeof(letter) - 1, expected)
+#define EXCHANGE(header, expected) exchange(header, sizeof(header) - 1, expected)
 
-static void exchange(const char *letter, int size, const char *expected)
+static void exchange(const char *header, int size, const char *expected)
 {
     char answer[1000] = "";
-    MPI_Send(letter, size, MPI_BYTE, 0, TAG_SHORT, merged);
+    MPI_Send(header, size, MPI_BYTE, 0, TAG_SHORT, merged);
     MPI_Recv(answer, sizeof answer, MPI_BYTE, 0, TAG_SHORT, merged, MPI_STATUS_IGNORE);
     if (!memmem(answer, sizeof answer, expected, strlen(expected)))
         FAIL("the answer lacks \"%s\"", expected);
@@ -47,14 +47,14 @@ static void misbehave(void)
     EXCHANGE("\x0c\0\0\0\x7fok", unfit);
     EXCHANGE("\x0c\0\0\0\1ok", unfit);
 
-    /* It announces a long letter, which is empty. */
+    /* It announces a long header, which is empty. */
     MPI_Request request;
     MPI_Isend("", 0, MPI_BYTE, 0, TAG_LONG, merged, &request);
     EXCHANGE("", "cannot be read");
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 
-    /* It lists a parcel of 2^49 bytes, and sends two. */
-    MPI_Isend("\5x", 2, MPI_BYTE, 0, TAG_PARCEL, merged, &request);
+    /* It lists a payload of 2^49 bytes, and sends two. */
+    MPI_Isend("\5x", 2, MPI_BYTE, 0, TAG_PAYLOAD, merged, &request);
     EXCHANGE("\x1c\0\0\0\1\0\x80\x80\x80\x80\x80\x80\x80\1\1\0\0\0\0\0\0\0", unfit);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 

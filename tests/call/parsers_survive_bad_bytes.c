@@ -4,7 +4,7 @@
  * The bytes here are written out by hand, so a change of the format cannot pass unnoticed. */
 #include "catalogue.h"
 #include "groups.h"
-#include "letter.h"
+#include "header.h"
 
 #define BYTES(text) ((dn_cursor){(const uint8_t *)(text), sizeof(text) - 1})
 #define WORD64(low) low "\0\0\0\0\0\0\0"
@@ -33,24 +33,25 @@ static void check_piece(dn_cursor piece, const char *expected)
 static void read_values(void)
 {
     const char *expected[][2] = {{"yy", "zz"}, {"hi", ""}, {"c", "d"}};
-    dn_letter letters[2];
-    dn_block block;
-    CHECK_EQUAL(dn_bundle_parse(BYTES(values), &second_of_two, letters), DN_WAITS | DN_PARCELS | DN_ENCLOSED);
-    CHECK_EQUAL(letters[1].method, 5);
+    dn_header headers[2];
+    dn_array_block block;
+    CHECK_EQUAL(dn_bundle_parse(BYTES(values), &second_of_two, headers),
+                DN_WAITS | DN_PAYLOADS | DN_ENCLOSED);
+    CHECK_EQUAL(headers[1].method, 5);
     for (int i = 0; i < LENGTH(shapes); i++) {
-        CHECK_OK(dn_bundle_take_value(letters, &second_of_two, shapes[i], &block));
-        check_piece(letters[0].piece, expected[i][0]);
-        check_piece(letters[1].piece, expected[i][1]);
+        CHECK_OK(dn_bundle_take_value(headers, &second_of_two, shapes[i], &block));
+        check_piece(headers[0].piece, expected[i][0]);
+        check_piece(headers[1].piece, expected[i][1]);
     }
     CHECK_EQUAL(block.first, 2);
-    CHECK_OK(dn_bundle_check_end(letters, 2));
+    CHECK_OK(dn_bundle_check_end(headers, 2));
 }
 
 static void read_failures_and_catalogue(void)
 {
-    dn_letter letters[2];
-    CHECK_EQUAL(dn_bundle_parse(BYTES(failures), &second_of_two, letters), DN_FAILED | DN_STOP);
-    CHECK_FAILURE(dn_bundle_failures(letters, 2, DUNLIN_SERVER), DUNLIN_METHOD_FAILED, "server 3 in s.m: no");
+    dn_header headers[2];
+    CHECK_EQUAL(dn_bundle_parse(BYTES(failures), &second_of_two, headers), DN_FAILED | DN_STOP);
+    CHECK_FAILURE(dn_bundle_failures(headers, 2, DUNLIN_SERVER), DUNLIN_METHOD_FAILED, "server 3 in s.m: no");
 
     dn_catalogue list;
     CHECK(dn_catalogue_parse(BYTES(catalogue), &list));
@@ -61,23 +62,23 @@ static void read_failures_and_catalogue(void)
     CHECK(!dn_signatures_agree("(any int32)", "(array int32)"));
 }
 
-static void refuse(dn_cursor letter)
+static void refuse(dn_cursor header)
 {
-    dn_letter parsed;
-    dn_bundle_parse(letter, &(dn_address){1, 2, 0}, &parsed);
+    dn_header parsed;
+    dn_bundle_parse(header, &(dn_address){1, 2, 0}, &parsed);
     CHECK_FAILURE(dn_bundle_failures(&parsed, 1, DUNLIN_CLIENT), DUNLIN_BAD_PROTOCOL,
                   "client 0: its message cannot be read");
 }
 
-static void refuse_malformed_letters(void)
+static void refuse_malformed_headers(void)
 {
     refuse(BYTES("\0\0\0"));                                 /* a short head */
     refuse(BYTES("\3\0\0\0"));                               /* stops and fails */
     refuse(BYTES("\1\0\0\0x"));                              /* a stop with a body */
-    refuse(BYTES("\x10\0\0\0x" WORD64("\2")));               /* values longer than the letter */
-    refuse(BYTES("\x10\0\0\0\2\1" WORD64("\0")));            /* a parcel for nobody */
-    refuse(BYTES("\x10\0\0\0\1\1\1\1" WORD64("\0")));        /* two parcels for one receiver */
-    refuse(BYTES("\x30\0\0\0\0\5abc" WORD64("\0")));         /* a parcel cut short */
+    refuse(BYTES("\x10\0\0\0x" WORD64("\2")));               /* values longer than the header */
+    refuse(BYTES("\x10\0\0\0\2\1" WORD64("\0")));            /* a payload for nobody */
+    refuse(BYTES("\x10\0\0\0\1\1\1\1" WORD64("\0")));        /* two payloads for one receiver */
+    refuse(BYTES("\x30\0\0\0\0\5abc" WORD64("\0")));         /* a payload cut short */
     refuse(BYTES("\2\0\0\0\1\1\1\0s\0no end"));              /* a string without its zero */
     refuse(BYTES("\2\0\0\0\x63\1\1\0\0\0"));                 /* an unknown cause */
     refuse(BYTES("\2\0\0\0\1\1\xff\xff\xff\xff\x7f\0\0\0")); /* a rank beyond int */
@@ -95,17 +96,17 @@ static void parse_anything(dn_cursor bytes)
     dn_catalogue_parse(bytes, &list);
     free(list.entries);
 
-    dn_letter letters[2];
-    dn_bundle_parse(bytes, &second_of_two, letters);
-    dunlin_failure_free(dn_bundle_failures(letters, 2, DUNLIN_CLIENT));
+    dn_header headers[2];
+    dn_bundle_parse(bytes, &second_of_two, headers);
+    dunlin_failure_free(dn_bundle_failures(headers, 2, DUNLIN_CLIENT));
     for (int sender = 0; sender < 2; sender++)
-        if (!(letters[sender].flags & DN_ENCLOSED))
-            letters[sender].parcel = bytes;
+        if (!(headers[sender].flags & DN_ENCLOSED))
+            headers[sender].payload = bytes;
     dunlin_failure *failure = NULL;
     for (int i = 0; i < LENGTH(shapes) && !failure; i++) {
-        failure = dn_bundle_take_value(letters, &second_of_two, shapes[i], &(dn_block){0});
-        check_inside(letters[0].piece, bytes);
-        check_inside(letters[1].piece, bytes);
+        failure = dn_bundle_take_value(headers, &second_of_two, shapes[i], &(dn_array_block){0});
+        check_inside(headers[0].piece, bytes);
+        check_inside(headers[1].piece, bytes);
     }
     dunlin_failure_free(failure);
 }
@@ -128,7 +129,7 @@ int main(void)
 {
     read_values();
     read_failures_and_catalogue();
-    refuse_malformed_letters();
+    refuse_malformed_headers();
     parse_mutations(BYTES(values));
     parse_mutations(BYTES(failures));
     parse_mutations(BYTES(catalogue));

@@ -73,7 +73,7 @@ class RightPrograms(LaunchTest):
             self.assertEqual(self.launch("-n", ranks, "--check", PROGRAMS / "blameless").stderr, "")
 
     def test_arguments_that_a_call_ignores_are_not_looked_at(self):
-        program = BUILD / "tests/face/ignored_arguments_are_not_used"
+        program = BUILD / "tests/abi/ignored_arguments_are_not_used"
         self.assertEqual(self.launch("-n", "4", "--check", program).stderr, "")
 
     def test_deep_types_are_compared_on_a_small_stack(self):

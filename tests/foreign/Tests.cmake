@@ -6,10 +6,10 @@ list(APPEND foreign_tests
     coll/neighbors_exchange_in_order.c
     comm/topologies_know_their_neighbors.c
     datatype/decoding_returns_arguments.c
-    face/errors_reach_the_handler_of_their_scope.c
-    face/ignored_arguments_are_not_used.c
-    face/long_arrays_of_handles_are_translated.c
-    face/profiler_sees_only_the_users_calls.c
+    abi/errors_reach_the_handler_of_their_scope.c
+    abi/ignored_arguments_are_not_used.c
+    abi/long_arrays_of_handles_are_translated.c
+    abi/profiler_sees_only_the_users_calls.c
     io/representations_convert.c
     object/attributes_run_their_callbacks.c
     p2p/busy_peers_keep_special_values.c
@@ -43,6 +43,6 @@ foreach(abi mpich openmpi)
 endforeach()
 
 # So that the benchmark keeps compiling.
-add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/faces.c)
+add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/abis.c)
 target_link_libraries(foreign_benchmark PRIVATE mpi_abi)
 add_dependencies(tests_foreign foreign_benchmark)

@@ -38,6 +38,6 @@ class ForeignTest(LaunchTest):
         started = re.findall(r"calling init: (.*)", "".join(path.read_text() for path in logs))
         for path in logs:
             path.unlink()
-        faces = [path for path in started if re.search(r"/libmpi(ch)?\.so", path)]
-        self.assertEqual([Path(path).parents[1] for path in faces], [PRIVATE] * ranks)
+        libraries = [path for path in started if re.search(r"/libmpi(ch)?\.so", path)]
+        self.assertEqual([Path(path).parents[1] for path in libraries], [PRIVATE] * ranks)
         return result

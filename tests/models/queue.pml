@@ -1,11 +1,11 @@
 /* The queues of src/transport/packet.h and shm/queue.c: every packet arrives once, whole and in its turn.
  *
- * Two writers share an inbox and race for one private queue. Each packet has any size. Counts have 8 bits and
- * start just short of wrapping round. If CROWDED, writers go back to the start of a ring that is empty.
+ * Two writers share a shared queue and race for one fastbox. Each packet has any size. Counts have 8 bits and
+ * start just short of wrapping round. If OVERSUBSCRIBED, writers go back to the start of a ring that is empty.
  *
  * Each atomic access is a step, and is seen at once, since the code orders these by release and acquire. The
  * plain accesses between them join a step, which is sound because the model asserts that nobody else has that
- * memory. Loads that follow a store with no fence are left to bell.pml and room.pml. */
+ * memory. Loads that follow a store with no fence are left to doordoorbell.pml and room.pml. */
 
 #define WRITERS 2
 #ifndef PACKETS
@@ -16,7 +16,7 @@
 #endif
 #define SLOTS 2
 #define LARGEST 2 /* in cache lines; a payload of 0 lies in its slot */
-#ifdef CROWDED
+#ifdef OVERSUBSCRIBED
 #define LINES 8
 #define EMPTY_LAP 2
 #else
@@ -25,8 +25,8 @@
 #endif
 #define LAP 4
 #define PRIVATE_QUEUES 1
-#define PACKETS_BEFORE_PRIVATE_QUEUE 1
-#define INBOX 0
+#define PACKETS_BEFORE_FASTBOX 1
+#define SHARED_QUEUE 0
 #define START 254
 #define STALE 255 /* what an earlier packet has left */
 #define FIRST_LINE (256 - LINES + 1)
@@ -110,7 +110,7 @@ inline fill(its_kind, length, its_tag) {
 #endif
 }
 
-inline put_in_inbox(its_kind, length, its_tag) {
+inline put_in_shared_queue(its_kind, length, its_tag) {
     d_step { own_slots = taken_slots; own_lines = taken_lines };
     do
     :: d_step { claim_after(length); read_freed(); has_room = rewinds || is_known_free(length) };
@@ -157,7 +157,7 @@ inline try_to_switch() {
     fi;
     if
     :: ticket <= PRIVATE_QUEUES ->
-       put_in_inbox(SWITCH, 0, ticket);
+       put_in_shared_queue(SWITCH, 0, ticket);
        if
        :: d_step {
               has_room ->
@@ -181,7 +181,7 @@ inline finish_packet() {
 #define kind_of(size) (size == LARGEST -> GROWING : EAGER)
 
 proctype writer(byte me, packets) {
-    byte number, size, queue = INBOX, ticket;
+    byte number, size, queue = SHARED_QUEUE, ticket;
     byte own_slots, own_lines, known_slots, known_lines, slot, position;
     bool has_room, rewinds;
 
@@ -190,14 +190,14 @@ proctype writer(byte me, packets) {
     :: atomic { number < packets -> if :: size = 0 :: size = 1 :: size = LARGEST fi };
 reserve:
        if
-       :: queue == INBOX && number >= PACKETS_BEFORE_PRIVATE_QUEUE -> try_to_switch()
+       :: queue == SHARED_QUEUE && number >= PACKETS_BEFORE_FASTBOX -> try_to_switch()
        :: else
        fi;
        if
-       :: queue == INBOX -> put_in_inbox(kind_of(size), size, number)
+       :: queue == SHARED_QUEUE -> put_in_shared_queue(kind_of(size), size, number)
        :: else -> put_privately(kind_of(size), size, number)
        fi;
-#ifdef CROWDED
+#ifdef OVERSUBSCRIBED
        atomic { freed_lines[queue] = (rewinds -> position : freed_lines[queue]); rewinds = false };
 #endif
        if
@@ -246,7 +246,7 @@ inline consume() {
     freed_lines[queue] = (next.size > 0 -> wrap(next.position + next.size) : freed_lines[queue]);
     next.kind = 0; next.size = 0; next.position = 0; next.source = 0; next.tag = 0; next.written = STALE;
     freed_slots[queue] = wrap(freed_slots[queue] + 1);
-    index = 0; queue = INBOX
+    index = 0; queue = SHARED_QUEUE
 }
 
 proctype reader() {
@@ -255,7 +255,7 @@ proctype reader() {
     do
     :: timeout -> break
     :: if
-       :: d_step { has_packet(INBOX) -> queue = INBOX; check_header(); check_payload() }
+       :: d_step { has_packet(SHARED_QUEUE) -> queue = SHARED_QUEUE; check_header(); check_payload() }
        :: d_step { has_switched && has_packet(1) -> queue = 1; check_header(); check_payload() }
        fi;
        d_step { next.kind != GROWING || next.written >= next.size -> check_payload(); consume() }

@@ -6,7 +6,7 @@
 #define WRITERS 2
 #define ACTORS 3 /* the writers, and then the reader */
 #define READER 2
-#define BELLS WRITERS
+#define DOORBELLS WRITERS
 #define CAPACITY 3
 
 #ifdef SHARED_BIT
@@ -14,8 +14,8 @@
 #else
 #define bit_of(writer) (1 << (writer))
 #endif
-#define need_of(writer) ((writer) + 1)
-#define has_room(writer) (taken + need_of(writer) - freed <= CAPACITY)
+#define reason_of(writer) ((writer) + 1)
+#define has_room(writer) (taken + reason_of(writer) - freed <= CAPACITY)
 
 byte taken = CAPACITY, freed, wanted;
 byte buffered_freed; /* the reader's latest store to `freed`, or 0 */
@@ -49,7 +49,7 @@ inline refuse() {
 proctype writer(byte me) {
     byte armed, value;
     do
-    :: d_step { has_room(me) -> taken = taken + need_of(me) }; break
+    :: d_step { has_room(me) -> taken = taken + reason_of(me) }; break
     :: !has_room(me) -> refuse(); pause(me)
     od
 }

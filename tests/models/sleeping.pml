@@ -1,10 +1,10 @@
-/* src/base/bell.[ch] and wait.c, for the models that include this: store buffers, bells and waiters.
+/* src/base/doorbell.[ch] and wait.c, for the models that include this: store buffers, doorbells and waiters.
  *
  * A store waits in its actor's buffer for any time, while the actor goes on to load. An atomic instruction
  * empties the actor's own buffer. The one assumption is in linger(), and SLOW_STORES drops it. A sleep has no
  * limit unless TIMED_SLEEPS is set, so a lost wake-up shows as an invalid end state.
  *
- * The including model defines ACTORS, BELLS, is_buffered(actor) and drain(actor). */
+ * The including model defines ACTORS, DOORBELLS, is_buffered(actor) and drain(actor). */
 
 #ifdef TIMED_SLEEPS
 #define time_is_up timeout
@@ -12,10 +12,10 @@
 #define time_is_up false
 #endif
 
-byte word[BELLS];
-byte asleep[BELLS]; /* the kernel's list: a bit for each actor */
-bool doorbell[BELLS];
-byte datagrams[BELLS];
+byte word[DOORBELLS];
+byte asleep[DOORBELLS]; /* the kernel's list: a bit for each actor */
+bool doorbell[DOORBELLS];
+byte datagrams[DOORBELLS];
 hidden byte each;
 
 active proctype caches() {
@@ -45,41 +45,41 @@ inline linger() {
 #define rung(value) (value + 1)
 #endif
 
-inline wake(bell) {
-    value = word[bell];
+inline wake(doorbell) {
+    value = word[doorbell];
     if
-    :: atomic { value & 1 && word[bell] == value -> drain(me); word[bell] = rung(value); value = 0 };
+    :: atomic { value & 1 && word[doorbell] == value -> drain(me); word[doorbell] = rung(value); value = 0 };
        if
-       :: doorbell[bell] -> datagrams[bell]++
+       :: doorbell[doorbell] -> datagrams[doorbell]++
        :: else
        fi;
-       asleep[bell] = 0
-    :: atomic { !(value & 1 && word[bell] == value) -> value = 0 }
+       asleep[doorbell] = 0
+    :: atomic { !(value & 1 && word[doorbell] == value) -> value = 0 }
     fi
 }
 
 /* No fence: the caller's store may still be in its buffer. */
-inline ring(bell) {
+inline ring(doorbell) {
     if
-    :: word[bell] & 1 -> wake(bell)
+    :: word[doorbell] & 1 -> wake(doorbell)
     :: else
     fi
 }
 
-inline sleep_on_futex(bell) {
-    d_step { asleep[bell] = asleep[bell] | (word[bell] == armed) << me };
-    d_step { !(asleep[bell] & 1 << me) || time_is_up -> asleep[bell] = asleep[bell] & ~(1 << me) }
+inline sleep_on_futex(doorbell) {
+    d_step { asleep[doorbell] = asleep[doorbell] | (word[doorbell] == armed) << me };
+    d_step { !(asleep[doorbell] & 1 << me) || time_is_up -> asleep[doorbell] = asleep[doorbell] & ~(1 << me) }
 }
 
-/* dn_waiter_pause. Spinning and yielding only repeat the look, so the waiter here arms the bell at once. */
-inline pause(bell) {
+/* dn_waiter_pause. Spinning and yielding only repeat the look, so the waiter here arms the doorbell at once. */
+inline pause(doorbell) {
     if
-    :: armed -> sleep(bell); armed = 0
+    :: armed -> sleep(doorbell); armed = 0
     :: else ->
-       d_step { drain(me); word[bell] = word[bell] | 1; armed = word[bell] };
+       d_step { drain(me); word[doorbell] = word[doorbell] | 1; armed = word[doorbell] };
        linger()
 #ifdef FAULT_NO_SECOND_LOOK
-       ; sleep(bell); armed = 0
+       ; sleep(doorbell); armed = 0
 #endif
     fi
 }

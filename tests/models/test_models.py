@@ -43,30 +43,30 @@ class Models(unittest.TestCase):
 
     def test_packets_arrive_once_whole_and_in_order(self) -> None:
         self.holds("queue")
-        self.holds("queue", "PACKETS=4", "OTHERS=1", "CROWDED")
+        self.holds("queue", "PACKETS=4", "OTHERS=1", "OVERSUBSCRIBED")
 
     def test_faults_of_the_queue_are_found(self) -> None:
         self.fails("queue", "received[", "FAULT_CLAIM_NOT_ATOMIC")
         self.fails("queue", ".kind==0", "FAULT_SLOTS_OVERRUN")
         self.fails("queue", "lines[", "FAULT_COUNTS_DO_NOT_WRAP")
         self.fails("queue", "lines[", "FAULT_PUBLISHED_BEFORE_EXTENDED")
-        self.fails("queue", "assertion violated", "CROWDED", "FAULT_REWINDS_WHILE_IN_USE")
+        self.fails("queue", "assertion violated", "OVERSUBSCRIBED", "FAULT_REWINDS_WHILE_IN_USE")
         self.fails("queue", ".tag==received", "FAULT_SWITCH_NOT_AWAITED")
 
     def test_no_thread_sleeps_through_its_message(self) -> None:
-        self.holds("bell")
-        self.holds("bell", "NETWORK")
+        self.holds("doorbell")
+        self.holds("doorbell", "NETWORK")
 
     def test_only_the_time_limit_covers_a_store_that_outlasts_the_pause(self) -> None:
-        self.fails("bell", ASLEEP_FOR_EVER, "SLOW_STORES")
-        self.holds("bell", "NETWORK", "SLOW_STORES", "TIMED_SLEEPS")
+        self.fails("doorbell", ASLEEP_FOR_EVER, "SLOW_STORES")
+        self.holds("doorbell", "NETWORK", "SLOW_STORES", "TIMED_SLEEPS")
 
-    def test_faults_of_the_bell_are_found(self) -> None:
-        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_NO_SECOND_LOOK")
-        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_RINGS_NOT_COUNTED")
-        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_OTHER_THREADS_NOT_TOLD")
-        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_POLLS_WITHOUT_LOOKING", "NETWORK")
-        self.fails("bell", ASLEEP_FOR_EVER, "FAULT_POLLER_LEAVES_SILENTLY", "NETWORK")
+    def test_faults_of_the_doorbell_are_found(self) -> None:
+        self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_NO_SECOND_LOOK")
+        self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_RINGS_NOT_COUNTED")
+        self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_OTHER_THREADS_NOT_TOLD")
+        self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_POLLS_WITHOUT_LOOKING", "NETWORK")
+        self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_POLLER_LEAVES_SILENTLY", "NETWORK")
 
     def test_no_writer_sleeps_while_there_is_room(self) -> None:
         self.holds("room")

@@ -17,13 +17,13 @@
 #endif
 #define NOT_WAITING 255
 
-typedef guard {
+typedef lock_words {
     byte readers, waiting_readers, waiting_writers; /* with the two flags, these are the lock word */
     bool writer, phase;
     byte next_ticket, now_serving
 }
-guard guards[2];
-#define it guards[target]
+lock_words lock_words[2];
+#define it lock_words[target]
 
 bool awaited[ACTORS], rung[ACTORS];
 byte reading[2], writing[2];       /* who believes to have each lock */
@@ -55,7 +55,7 @@ inline count_passing(by_writer) {
     other = 0
 }
 
-/* The bell is taken to work: bell.pml shows that. */
+/* The doorbell is taken to work: doordoorbell.pml shows that. */
 inline wake_waiters() {
     d_step {
         for (other : 0 .. ACTORS - 1) { rung[other] = rung[other] || awaited[other] };

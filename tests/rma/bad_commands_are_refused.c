@@ -1,5 +1,5 @@
 /* ranks: 1 */
-/* No MPI call sends a bad command, so this gives them to the server's checks itself. */
+/* No MPI call sends a bad active message, so this gives them to the server's checks itself. */
 #include "check.h"
 
 #include "datatype/rebuild.h"
@@ -8,27 +8,27 @@
 
 enum { WORDS = 16, REFUSED = -1 };
 
-static dn_command sound_put;
+static dn_am sound_put;
 
 /* MPI_SUCCESS if the server would carry it out. */
-static int verdict(dn_command command)
+static int verdict(dn_am am)
 {
     dn_window *window;
     dn_buffer memory;
-    size_t size = sizeof command + (dn_command_holds_payload(&command) ? command.payload : 0);
-    dn_try(dn_command_find_window(&command, size, &window));
-    dn_try(dn_command_find_memory(&command, window, NULL, &memory));
-    return dn_command_is_in_range(&command, window, &memory) ? MPI_SUCCESS : REFUSED;
+    size_t size = sizeof am + (dn_am_holds_payload(&am) ? am.payload : 0);
+    dn_try(dn_am_find_window(&am, size, &window));
+    dn_try(dn_am_find_memory(&am, window, NULL, &memory));
+    return dn_am_is_in_range(&am, window, &memory) ? MPI_SUCCESS : REFUSED;
 }
 
 #define CHECK_VERDICT(expected, ...)        \
     do {                                    \
-        dn_command it = sound_put;          \
+        dn_am it = sound_put;               \
         __VA_ARGS__;                        \
         CHECK_EQUAL(verdict(it), expected); \
     } while (0)
 
-static void commands_are_checked(void)
+static void ams_are_checked(void)
 {
     CHECK_VERDICT(MPI_SUCCESS, it.offset = (WORDS - 2) * sizeof(int));
     CHECK_VERDICT(REFUSED, it.offset = (WORDS - 2) * sizeof(int) + 1);
@@ -43,20 +43,20 @@ static void commands_are_checked(void)
     CHECK_VERDICT(MPI_ERR_INTERN, it.origin = 1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.origin = -1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = 200);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_UNLOCK, it.payload = 0, it.exclusive = 2);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_UNLOCK, it.payload = 0, it.exclusive = 2);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = 0);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.slot = DN_SHELF_SLOTS);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.slot = DN_TYPE_CACHE_SLOTS);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = it.window);
-    CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_COMMAND_ACCUMULATE);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_USER);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_MINLOC);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.first = SIZE_MAX - 3);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.bytes = it.payload = 7);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_SWAP, it.wants_reply = true, it.payload = 16);
+    CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_AM_ACCUMULATE);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.op = DN_OP_USER);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.op = DN_OP_MINLOC);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.first = SIZE_MAX - 3);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.bytes = it.payload = 7);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_SWAP, it.wants_reply = true, it.payload = 16);
 
     dn_window *window;
-    CHECK_EQUAL(dn_command_find_window(&sound_put, sizeof sound_put + 7, &window), MPI_ERR_INTERN);
-    CHECK_EQUAL(dn_command_find_window(&sound_put, 0, &window), MPI_ERR_INTERN);
+    CHECK_EQUAL(dn_am_find_window(&sound_put, sizeof sound_put + 7, &window), MPI_ERR_INTERN);
+    CHECK_EQUAL(dn_am_find_window(&sound_put, 0, &window), MPI_ERR_INTERN);
 }
 
 static int rebuild(const void *description, size_t bytes)
@@ -99,13 +99,13 @@ int main(void)
     int words[WORDS];
     MPI_Win win;
     MPI_Win_create(words, sizeof words, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    sound_put = (dn_command){.window = (dn_handle)(uintptr_t)win,
-                             .type = (dn_handle)(uintptr_t)MPI_INT,
-                             .kind = DN_COMMAND_PUT,
-                             .count = 2,
-                             .bytes = 8,
-                             .payload = 8};
-    commands_are_checked();
+    sound_put = (dn_am){.window = (dn_handle)(uintptr_t)win,
+                        .type = (dn_handle)(uintptr_t)MPI_INT,
+                        .kind = DN_AM_PUT,
+                        .count = 2,
+                        .bytes = 8,
+                        .payload = 8};
+    ams_are_checked();
     descriptions_are_checked();
     MPI_Win_free(&win);
     MPI_Finalize();

@@ -12,7 +12,7 @@ struct fortran_copy {
     char *data;
     char *known;             /* the data as the section last had it, or NULL if MPI only reads */
     dn_count partition_size; /* 0 unless each partition keeps to a part of its own */
-    dn_link link;            /* this and `request` serve in the first copy of a chain */
+    dn_list_link link;       /* this and `request` serve in the first copy of a chain */
     int request;
 };
 

@@ -192,7 +192,7 @@ typedef struct {
     dunlin_failure *(*run)(dunlin_invocation *call);
 } dunlin_method;
 
-/* The sides find each other's services and methods by name, whatever the case of its ASCII letters. */
+/* The sides find each other's services and methods by name, whatever the case of its ASCII headers. */
 typedef struct {
     const char *name;
     int method_count;

@@ -2,7 +2,7 @@
  * far less between networks than their speeds do. They are estimates, and not measurements. */
 #include "coll/levels/network.h"
 
-#include "coll/message/algorithms.h"
+#include "coll/algorithms/algorithms.h"
 
 /* Waiting for a message: 3 microseconds at 100 Gbit/s, or 26 at 10 Gbit/s. */
 static const double ROUND = 32 * DN_KiB;
@@ -36,55 +36,58 @@ static double cost_of_ring(int ranks, double bytes)
 
 /* Whether cutting a reduction into slices costs less than `rounds` with all of the data. Cutting by count is
  * sound only under a predefined operation, where ranks cannot describe the data differently. */
-static bool suits_slices(const dn_plan *plan, double bytes, int rounds)
+static bool suits_slices(const dn_schedule *schedule, double bytes, int rounds)
 {
-    double sliced = 2 * cost_of_halving(plan->size, bytes) + MEMORY * bytes * (plan->size - 1) / plan->size;
-    return plan->op->predefined && sliced < rounds * (ROUND + bytes + MEMORY * bytes);
+    double sliced =
+        2 * cost_of_halving(schedule->size, bytes) + MEMORY * bytes * (schedule->size - 1) / schedule->size;
+    return schedule->op->predefined && sliced < rounds * (ROUND + bytes + MEMORY * bytes);
 }
 
-void dn_network_bcast(dn_plan *plan, dn_buffer data, int root)
+void dn_network_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     double bytes = (double)dn_size_of(data);
-    if (2 * cost_of_halving(plan->size, bytes) < rounds_of_tree(plan->size) * (ROUND + bytes))
-        dn_scatter_doubling_bcast(plan, data, root);
+    if (2 * cost_of_halving(schedule->size, bytes) < rounds_of_tree(schedule->size) * (ROUND + bytes))
+        dn_scatter_doubling_bcast(schedule, data, root);
     else
-        dn_binomial_bcast(plan, data, root);
+        dn_binomial_bcast(schedule, data, root);
 }
 
-void dn_network_allgather(dn_plan *plan, const dn_buffer *blocks)
+void dn_network_allgather(dn_schedule *schedule, const dn_buffer *blocks)
 {
-    double bytes = (double)dn_total_size(blocks, plan->size);
-    if (cost_of_ring(plan->size, bytes) <= cost_of_halving(plan->size, bytes) + MEMORY * bytes)
-        dn_ring_allgather(plan, blocks);
+    double bytes = (double)dn_total_size(blocks, schedule->size);
+    if (cost_of_ring(schedule->size, bytes) <= cost_of_halving(schedule->size, bytes) + MEMORY * bytes)
+        dn_ring_allgather(schedule, blocks);
     else
-        dn_bruck_allgather(plan, blocks);
+        dn_bruck_allgather(schedule, blocks);
 }
 
-void dn_network_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root)
+void dn_network_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, int root)
 {
     /* Between two ranks, slices would cross the one link in two rounds instead of one. */
-    if (plan->size == 2 || !suits_slices(plan, (double)dn_size_of(mine), rounds_of_tree(plan->size))) {
-        dn_binomial_reduce(plan, mine, result, root);
+    if (schedule->size == 2 ||
+        !suits_slices(schedule, (double)dn_size_of(mine), rounds_of_tree(schedule->size))) {
+        dn_binomial_reduce(schedule, mine, result, root);
         return;
     }
-    const dn_buffer *sums =
-        dn_plan_cut_evenly(plan, plan->rank == root ? result : dn_plan_scratch(plan, mine), plan->size);
-    dn_halving_reduce_scatter(plan, dn_plan_cut_evenly(plan, mine, plan->size), sums);
-    dn_binomial_gather(plan, sums, root);
+    const dn_buffer *sums = dn_schedule_cut_evenly(
+        schedule, schedule->rank == root ? result : dn_schedule_scratch(schedule, mine), schedule->size);
+    dn_halving_reduce_scatter(schedule, dn_schedule_cut_evenly(schedule, mine, schedule->size), sums);
+    dn_binomial_gather(schedule, sums, root);
 }
 
-void dn_network_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result)
+void dn_network_allreduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result)
 {
     double bytes = (double)dn_size_of(mine);
-    bool is_power_of_two = (plan->size & (plan->size - 1)) == 0;
-    if (!suits_slices(plan, bytes, rounds_of_tree(plan->size) + !is_power_of_two)) {
-        dn_doubling_allreduce(plan, mine, result);
-    } else if (plan->size > 3 && cost_of_ring(plan->size, bytes) < cost_of_halving(plan->size, bytes)) {
-        dn_ring_allreduce(plan, mine, result);
+    bool is_power_of_two = (schedule->size & (schedule->size - 1)) == 0;
+    if (!suits_slices(schedule, bytes, rounds_of_tree(schedule->size) + !is_power_of_two)) {
+        dn_doubling_allreduce(schedule, mine, result);
+    } else if (schedule->size > 3 &&
+               cost_of_ring(schedule->size, bytes) < cost_of_halving(schedule->size, bytes)) {
+        dn_ring_allreduce(schedule, mine, result);
     } else {
-        const dn_buffer *sums = dn_plan_cut_evenly(plan, result, plan->size);
-        dn_halving_reduce_scatter(plan, dn_plan_cut_evenly(plan, mine, plan->size), sums);
-        dn_doubling_allgather(plan, sums, MPI_PROC_NULL);
+        const dn_buffer *sums = dn_schedule_cut_evenly(schedule, result, schedule->size);
+        dn_halving_reduce_scatter(schedule, dn_schedule_cut_evenly(schedule, mine, schedule->size), sums);
+        dn_doubling_allgather(schedule, sums, MPI_PROC_NULL);
     }
 }
 

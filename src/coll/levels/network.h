@@ -1,15 +1,15 @@
-/* The cost model that chooses algorithms between machines. It knows only the number of ranks and of bytes,
- * on which all ranks agree however their machines differ. */
+/* The cost model that chooses algorithms between nodes. It knows only the number of ranks and of bytes,
+ * on which all ranks agree however their nodes differ. */
 #pragma once
 
-#include "coll/plan.h"
+#include "coll/schedule.h"
 
-/* Each of these appends the cheapest algorithm to a plan that addresses the leaders. */
-void dn_network_bcast(dn_plan *plan, dn_buffer data, int root);
+/* Each of these appends the cheapest algorithm to a schedule that addresses the leaders. */
+void dn_network_bcast(dn_schedule *schedule, dn_buffer data, int root);
 /* Each rank's own block is already filled. */
-void dn_network_allgather(dn_plan *plan, const dn_buffer *blocks);
-void dn_network_reduce(dn_plan *plan, dn_buffer mine, dn_buffer result, int root);
-void dn_network_allreduce(dn_plan *plan, dn_buffer mine, dn_buffer result);
+void dn_network_allgather(dn_schedule *schedule, const dn_buffer *blocks);
+void dn_network_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, int root);
+void dn_network_allreduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result);
 
 /* Whether passing blocks on costs less than sending each straight to its place: in a gather or scatter, and
  * in an alltoall. */

@@ -6,17 +6,18 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "boot/boot.h"
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 
-_Static_assert(sizeof(dn_card) <= DN_CARD_SIZE, "the launcher carries a card");
+_Static_assert(sizeof(dn_net_address) <= DN_NET_ADDRESS_SIZE, "the launcher carries a card");
 
-/* Rails that no route uses, and the watch, are looked at once in this many rounds, and after each sleep. */
+/* Rails that no connection uses, and the watch, are looked at once in this many rounds, and after each sleep.
+ */
 enum { ROUNDS_BETWEEN_FULL_LOOKS = 32 };
 
 /* When nothing would wake the process: the provider has no descriptor, or has said to try again. */
 #define POLLING_NAP DN_MILLISECOND
 
-dn_card dn_this_card;
+dn_net_address dn_this_net_address;
 dn_fabric_taker *dn_fabric_pass_up;
 bool dn_fabric_has_news;
 
@@ -24,31 +25,32 @@ static unsigned rounds;
 
 int dn_fabric_start(dn_fabric_taker *take)
 {
-    if (!dn_endpoint_open)
+    if (!dn_ofi_open)
         return dn_error(MPI_ERR_OTHER, "this Dunlin cannot reach other machines: install libfabric's headers "
                                        "(libfabric-dev on Debian), and build it again");
     dn_name name = dn_this_peer->name;
-    dn_card card = {.name = name,
-                    .key = dn_boot.secret[0] + dn_hash_pair(dn_boot.secret[1], name),
-                    .machine = dn_peer_machine(dn_this_peer),
-                    .job_size = (uint32_t)dn_boot.size};
-    gethostname(card.host, sizeof card.host - 1);
-    dn_try(dn_endpoint_open(&card));
-    dn_try(dn_doorbell_open());
-    dn_this_card = card;
+    dn_net_address net_address = {.name = name,
+                                  .key = dn_boot.secret[0] + dn_hash_pair(dn_boot.secret[1], name),
+                                  .node = dn_peer_node(dn_this_peer),
+                                  .job_size = (uint32_t)dn_boot.size};
+    gethostname(net_address.host, sizeof net_address.host - 1);
+    dn_try(dn_ofi_open(&net_address));
+    dn_try(dn_wake_socket_open());
+    dn_this_net_address = net_address;
     dn_fabric_pass_up = take;
     dn_receives_start();
-    return dn_spread && dn_boot.size > 1 ? dn_boot_publish(&card, sizeof card) : MPI_SUCCESS;
+    return dn_multi_node && dn_boot.size > 1 ? dn_boot_publish(&net_address, sizeof net_address)
+                                             : MPI_SUCCESS;
 }
 
 bool dn_fabric_advance(void)
 {
     bool looks_at_all = rounds++ % ROUNDS_BETWEEN_FULL_LOOKS == 0 || !dn_rails_in_use;
-    for (int rail = 0; rail < dn_this_card.rails; rail++)
+    for (int rail = 0; rail < dn_this_net_address.rails; rail++)
         if (looks_at_all || dn_rails_in_use & 1U << rail)
-            dn_endpoint_poll(rail);
+            dn_ofi_poll(rail);
     dn_receives_advance();
-    dn_routes_do_chores();
+    dn_connections_do_work();
     if (looks_at_all)
         dn_watch();
     bool news = dn_fabric_has_news;
@@ -58,40 +60,41 @@ bool dn_fabric_advance(void)
 
 bool dn_fabric_is_slow(void)
 {
-    return dn_endpoint_is_tcp;
+    return dn_ofi_is_tcp;
 }
 
 uint64_t dn_fabric_balance(void)
 {
     uint64_t balance = dn_transfers_unfinished;
-    dn_list_each (link, &dn_routes) {
-        const dn_route *route = dn_container_of(link, dn_route, link);
-        if (!dn_route_has_ended(route))
-            balance += route->put * dn_hash_pair(dn_this_card.name, route->card.name) -
-                       route->taken * dn_hash_pair(route->card.name, dn_this_card.name);
+    dn_list_each (link, &dn_connections) {
+        const dn_connection *connection = dn_container_of(link, dn_connection, link);
+        if (!dn_connection_has_ended(connection))
+            balance +=
+                connection->put * dn_hash_pair(dn_this_net_address.name, connection->net_address.name) -
+                connection->taken * dn_hash_pair(connection->net_address.name, dn_this_net_address.name);
     }
     return balance;
 }
 
-/* A route that has long been waiting to open is tried seldom, and need not keep the process awake. */
-static int64_t time_to_next_chore(void)
+/* A connection that has long been waiting to open is tried seldom, and need not keep the process awake. */
+static int64_t time_to_next_work(void)
 {
     int64_t now = dn_now(), soonest = INT64_MAX;
-    dn_list_each (link, &dn_routes_with_chores) {
-        const dn_route *route = dn_container_of(link, dn_route, chore_link);
-        soonest = dn_min(soonest, route->is_open ? 0 : route->next_greeting - now);
+    dn_list_each (link, &dn_connections_with_work) {
+        const dn_connection *connection = dn_container_of(link, dn_connection, work_link);
+        soonest = dn_min(soonest, connection->is_open ? 0 : connection->next_greeting - now);
     }
     return dn_max(soonest, POLLING_NAP);
 }
 
 int64_t dn_fabric_longest_nap(int64_t wish)
 {
-    int64_t nap = dn_min(wish, dn_watch_period()), chore = time_to_next_chore();
+    int64_t nap = dn_min(wish, dn_watch_period()), chore = time_to_next_work();
     rounds = 0;
-    for (int rail = 0; rail < dn_this_card.rails; rail++) {
-        if (dn_endpoint_descriptor(rail) < 0)
+    for (int rail = 0; rail < dn_this_net_address.rails; rail++) {
+        if (dn_ofi_descriptor(rail) < 0)
             nap = dn_min(nap, POLLING_NAP);
-        else if (!dn_endpoint_may_sleep(rail))
+        else if (!dn_ofi_may_sleep(rail))
             return 0;
     }
     return dn_min(nap, chore);
@@ -100,34 +103,36 @@ int64_t dn_fabric_longest_nap(int64_t wish)
 void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds)
 {
     struct pollfd descriptors[1 + DN_MOST_RAILS];
-    for (int rail = 0; rail < dn_this_card.rails; rail++)
-        descriptors[1 + rail] = (struct pollfd){.fd = dn_endpoint_descriptor(rail), .events = POLLIN};
-    dn_bell_sleep_polling(dn_this_bell, armed, nanoseconds, descriptors, 1 + dn_this_card.rails);
+    for (int rail = 0; rail < dn_this_net_address.rails; rail++)
+        descriptors[1 + rail] = (struct pollfd){.fd = dn_ofi_descriptor(rail), .events = POLLIN};
+    dn_doorbell_sleep_polling(dn_this_doorbell, armed, nanoseconds, descriptors,
+                              1 + dn_this_net_address.rails);
 }
 
 static void tell_all(uint32_t kind)
 {
-    dn_list_each (link, &dn_routes) {
-        dn_route *route = dn_container_of(link, dn_route, link);
-        if (route->is_open)
-            dn_route_tell(route, kind);
+    dn_list_each (link, &dn_connections) {
+        dn_connection *connection = dn_container_of(link, dn_connection, link);
+        if (connection->is_open)
+            dn_connection_tell(connection, kind);
     }
 }
 
-void dn_fabric_ask_receipt(dn_peer *peer)
+void dn_fabric_ask_ack(dn_peer *peer)
 {
-    dn_route *route = peer->route;
-    if (!route)
+    dn_connection *connection = peer->connection;
+    if (!connection)
         return;
-    route->asked = route->needed;
-    if (!dn_fabric_has_receipt(peer))
-        dn_route_tell(route, DN_CONFIRM);
+    connection->asked = connection->needed;
+    if (!dn_fabric_has_ack(peer))
+        dn_connection_tell(connection, DN_CONFIRM);
 }
 
-bool dn_fabric_has_receipt(const dn_peer *peer)
+bool dn_fabric_has_ack(const dn_peer *peer)
 {
-    const dn_route *route = peer->route;
-    return !route || dn_route_has_ended(route) || !dn_is_before(route->confirmed, route->asked);
+    const dn_connection *connection = peer->connection;
+    return !connection || dn_connection_has_ended(connection) ||
+           !dn_is_before(connection->confirmed, connection->asked);
 }
 
 void dn_fabric_settle(void)
@@ -135,14 +140,15 @@ void dn_fabric_settle(void)
     tell_all(DN_SETTLE);
 }
 
-/* A process that closes a socket can take with it what the kernel had not yet delivered: hence receipts. */
+/* A process that closes a socket can take with it what the kernel had not yet delivered: hence
+ * acknowledgements. */
 bool dn_fabric_is_settled(void)
 {
-    dn_list_each (link, &dn_routes) {
-        const dn_route *route = dn_container_of(link, dn_route, link);
-        if (route->is_open && !dn_route_has_ended(route) &&
-            (dn_is_before(route->confirmed, route->needed) || route->sends_in_flight ||
-             !dn_list_is_empty(&route->frames)))
+    dn_list_each (link, &dn_connections) {
+        const dn_connection *connection = dn_container_of(link, dn_connection, link);
+        if (connection->is_open && !dn_connection_has_ended(connection) &&
+            (dn_is_before(connection->confirmed, connection->needed) || connection->sends_in_flight ||
+             !dn_list_is_empty(&connection->frames)))
             return false;
     }
     return true;
@@ -154,9 +160,9 @@ void dn_fabric_stop(void)
     int64_t deadline = dn_now() + 20 * DN_MILLISECOND;
     tell_all(DN_GOODBYE);
     do {
-        for (int rail = 0; rail < dn_this_card.rails; rail++)
-            dn_endpoint_poll(rail);
-        dn_routes_do_chores();
+        for (int rail = 0; rail < dn_this_net_address.rails; rail++)
+            dn_ofi_poll(rail);
+        dn_connections_do_work();
     } while (!dn_fabric_is_settled() && dn_now() < deadline && sched_yield() == 0);
-    dn_endpoint_close();
+    dn_ofi_close();
 }

@@ -1,14 +1,14 @@
 /* transport/fabric/fabric.h: the network, through libfabric's reliable datagrams.
  *
- * Packets to a far peer follow a route, which a handshake opens on first use. They arrive whole and in order.
- * A route that stays broken ends the job (watch.c).
+ * Packets to a remote peer follow a connection, which a handshake opens on first use. They arrive whole and
+ * in order. A connection that stays broken ends the job (watch.c).
  *
  * Unless it says otherwise, one thread at a time may call a function here: p2p/ holds its lock. */
 #pragma once
 
-#include "transport/card.h"
+#include "transport/net_address.h"
 
-typedef struct dn_route dn_route;
+typedef struct dn_connection dn_connection;
 
 /* A packet as it came. Nothing in it has been checked but its key and its size. */
 typedef struct {
@@ -21,48 +21,50 @@ typedef struct {
 /* Takes a packet, or gives false if it makes no sense. It may send, and start transfers. */
 typedef bool dn_fabric_taker(const dn_arrival *arrival);
 
-/* Loads libfabric and starts to listen. In a spread job all ranks call it at start-up, and may wait for each
- * other; elsewhere it is called when a far process may turn up. Not to be called again after a success. */
+/* Loads libfabric and starts to listen. In a multi-node job all ranks call it at start-up, and may wait for
+ * each other; elsewhere it is called when a remote process may turn up. Not to be called again after a
+ * success. */
 int dn_fabric_start(dn_fabric_taker *take);
 
 /* Constant once the network is up; any thread may read it. */
-extern dn_card dn_this_card;
+extern dn_net_address dn_this_net_address;
 
 /* Acts on what has arrived or finished. True when the layer above has something new to look at. */
 bool dn_fabric_advance(void);
 
 /* ---- Packets: see transport/packet.h ---- */
 
-/* Room for the largest payload, or NULL while the route is being opened or is full. Several may be reserved
- * at once. */
+/* Room for the largest payload, or NULL while the connection is being opened or is full. Several may be
+ * reserved at once. */
 char *dn_fabric_reserve(dn_peer *peer);
 void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope);
 
 /* Frees the room that is kept for reuse. */
 void dn_fabric_trim(void);
 
-/* Summed over all processes, this is 0 exactly when no packet (asides aside) or transfer is under way. */
+/* Summed over all processes, this is 0 exactly when no packet (control messages aside) or transfer is under
+ * way. */
 uint64_t dn_fabric_balance(void);
 
 /* For a peer that is being forgotten. Any thread may call it, without the lock. */
-void dn_route_release(dn_route *route);
+void dn_connection_release(dn_connection *connection);
 
 /* Whether asking for a read takes as long as sending the largest packet. */
 bool dn_fabric_is_slow(void);
 
 /* ---- RMA ---- */
 
-/* What a peer needs to reach exposed memory. To reach a later byte, add its offset to `address`. */
+/* What a peer needs to reach registered memory. To reach a later byte, add its offset to `address`. */
 typedef struct {
     uint64_t address, key;
 } dn_remote_place;
 
-typedef struct dn_exposure dn_exposure;
+typedef struct dn_memory_region dn_memory_region;
 typedef enum { DN_RMA_READ = 1, DN_RMA_WRITE = 2 } dn_rma_direction;
 
 /* `allowed` is one direction, or both. NULL when the provider refuses. */
-dn_exposure *dn_fabric_expose(void *start, size_t bytes, unsigned allowed, dn_remote_place *place);
-void dn_fabric_conceal(dn_exposure *exposure);
+dn_memory_region *dn_fabric_register(void *start, size_t bytes, unsigned allowed, dn_remote_place *place);
+void dn_fabric_deregister(dn_memory_region *memory_region);
 
 typedef struct {
     dn_rma_direction direction;
@@ -81,18 +83,20 @@ bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer);
 /* How long a thread may sleep, up to `wish` nanoseconds, before the network needs it. 0 means not at all. */
 int64_t dn_fabric_longest_nap(int64_t wish);
 
-/* Sleeps until the bell has changed from `armed`, the network has news, or the time is up. Without the lock.
+/* Sleeps until the doorbell has changed from `armed`, the network has news, or the time is up. Without the
+ * lock.
  */
 void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds);
 
 /* ---- Leaving ---- */
 
-/* Asks a far peer for a receipt of the packets sent so far, unless it has given one. */
-void dn_fabric_ask_receipt(dn_peer *peer);
+/* Asks a remote peer for an acknowledgement of the packets sent so far, unless it has given one. */
+void dn_fabric_ask_ack(dn_peer *peer);
 /* Whether that has come, or the peer has ended. */
-bool dn_fabric_has_receipt(const dn_peer *peer);
+bool dn_fabric_has_ack(const dn_peer *peer);
 
-/* Tells all peers that this process needs nothing more of them for now, and asks for their receipts. */
+/* Tells all peers that this process needs nothing more of them for now, and asks for their acknowledgements.
+ */
 void dn_fabric_settle(void);
 /* Whether everything that was sent has since arrived, or has no reader any more. */
 bool dn_fabric_is_settled(void);

@@ -1,9 +1,9 @@
-/* transport/fabric/handshake.c: opening a route, along the first of a peer's addresses that answers. */
+/* transport/fabric/handshake.c: opening a connection, along the first of a peer's addresses that answers. */
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 #include "transport/fabric/sockets.h"
 
 /* An address that works answers well within this, unless its process is busy. Then another try does no harm.
@@ -12,96 +12,102 @@
 
 unsigned dn_rails_in_use;
 
-static dn_path path_between(int own_rail, dn_route *route, int its_rail)
+static dn_path path_between(int own_rail, dn_connection *connection, int its_rail)
 {
-    if (!(route->resolved & 1U << its_rail) &&
-        !dn_endpoint_resolve(dn_card_address(&route->card, its_rail), &route->addresses[its_rail]))
-        dn_fatal("libfabric does not accept the address of rank %d on %s", dn_name_rank(route->card.name),
-                 route->card.host);
-    route->resolved |= 1U << its_rail;
-    return (dn_path){own_rail, route->addresses[its_rail]};
+    if (!(connection->resolved & 1U << its_rail) &&
+        !dn_ofi_resolve(dn_net_address_on_rail(&connection->net_address, its_rail),
+                        &connection->addresses[its_rail]))
+        dn_fatal("libfabric does not accept the address of rank %d on %s",
+                 dn_name_rank(connection->net_address.name), connection->net_address.host);
+    connection->resolved |= 1U << its_rail;
+    return (dn_path){own_rail, connection->addresses[its_rail]};
 }
 
 /* The one that is most likely to be on the same network. */
 static int rail_towards(const void *address)
 {
     int best = 0;
-    for (int rail = 1; rail < dn_this_card.rails; rail++)
-        if (dn_address_likeness(address, dn_card_address(&dn_this_card, rail)) >
-            dn_address_likeness(address, dn_card_address(&dn_this_card, best)))
+    for (int rail = 1; rail < dn_this_net_address.rails; rail++)
+        if (dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, rail)) >
+            dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, best)))
             best = rail;
     return best;
 }
 
-/* A container bridge has the same address on every machine, and so is tried last. */
-static int turn_of(const dn_card *card, int rail)
+/* A container bridge has the same address on every node, and so is tried last. */
+static int turn_of(const dn_net_address *net_address, int rail)
 {
     int turn = 0;
-    bool is_also_ours = dn_endpoint_is_tcp && dn_card_has_host(&dn_this_card, dn_card_address(card, rail));
-    for (int other = 0; other < card->rails && dn_endpoint_is_tcp; other++) {
-        bool other_is_ours = dn_card_has_host(&dn_this_card, dn_card_address(card, other));
+    bool is_also_ours = dn_ofi_is_tcp && dn_net_address_has_host(&dn_this_net_address,
+                                                                 dn_net_address_on_rail(net_address, rail));
+    for (int other = 0; other < net_address->rails && dn_ofi_is_tcp; other++) {
+        bool other_is_ours =
+            dn_net_address_has_host(&dn_this_net_address, dn_net_address_on_rail(net_address, other));
         turn += other_is_ours == is_also_ours ? other < rail : is_also_ours;
     }
     return turn;
 }
 
-void dn_handshake_advance(dn_route *route)
+void dn_handshake_advance(dn_connection *connection)
 {
     int64_t now = dn_now();
-    if (now < route->next_greeting)
+    if (now < connection->next_greeting)
         return;
-    if (!dn_route_has_card(route))
-        dn_route_seek_card(route);
-    if (!route->first_greeting)
-        route->first_greeting = now;
+    if (!dn_connection_has_net_address(connection))
+        dn_connection_seek_net_address(connection);
+    if (!connection->first_greeting)
+        connection->first_greeting = now;
     /* Each try at an address that refuses costs a connection, so they grow rarer. */
-    int64_t waited = now - route->first_greeting;
-    route->next_greeting = now + dn_min(waited / 8, PATIENCE_WITH_AN_ADDRESS);
-    for (int rail = 0; rail < route->card.rails; rail++) {
-        if (route->greeted & 1U << rail || waited < turn_of(&route->card, rail) * PATIENCE_WITH_AN_ADDRESS)
+    int64_t waited = now - connection->first_greeting;
+    connection->next_greeting = now + dn_min(waited / 8, PATIENCE_WITH_AN_ADDRESS);
+    for (int rail = 0; rail < connection->net_address.rails; rail++) {
+        if (connection->greeted & 1U << rail ||
+            waited < turn_of(&connection->net_address, rail) * PATIENCE_WITH_AN_ADDRESS)
             continue;
-        int own_rail = rail_towards(dn_card_address(&route->card, rail));
-        if (dn_route_greet(route, path_between(own_rail, route, rail)))
-            route->greeted |= 1U << rail;
+        int own_rail = rail_towards(dn_net_address_on_rail(&connection->net_address, rail));
+        if (dn_connection_greet(connection, path_between(own_rail, connection, rail)))
+            connection->greeted |= 1U << rail;
     }
 }
 
-/* `known` is NULL, or a route without a card. */
-static dn_route *route_of_greeter(dn_route *known, const dn_header *header, const char *payload)
+/* `known` is NULL, or a connection without a network address. */
+static dn_connection *connection_of_greeter(dn_connection *known, const dn_header *header,
+                                            const char *payload)
 {
-    dn_card card;
-    if (header->size != sizeof card)
+    dn_net_address net_address;
+    if (header->size != sizeof net_address)
         return NULL;
-    memcpy(&card, payload, sizeof card);
-    if (!dn_card_is_sound(&card) || card.name != header->sender || card.name == dn_this_card.name ||
-        card.address_size != dn_this_card.address_size)
+    memcpy(&net_address, payload, sizeof net_address);
+    if (!dn_net_address_is_sound(&net_address) || net_address.name != header->sender ||
+        net_address.name == dn_this_net_address.name ||
+        net_address.address_size != dn_this_net_address.address_size)
         return NULL;
     if (known) {
-        dn_route_learn_card(known, &card);
+        dn_connection_learn_net_address(known, &net_address);
         return known;
     }
-    dn_routes_sweep();
-    return dn_route_add(&card);
+    dn_connections_sweep();
+    return dn_connection_add(&net_address);
 }
 
 void dn_handshake_take(int rail, const dn_header *header, const char *payload)
 {
-    dn_route *route = dn_route_find(header->sender);
-    if (header->kind == DN_HELLO && !(route && dn_route_has_card(route)))
-        route = route_of_greeter(route, header, payload);
-    if (!route || (unsigned)header->envelope.source >= route->card.rails)
+    dn_connection *connection = dn_connection_find(header->sender);
+    if (header->kind == DN_HELLO && !(connection && dn_connection_has_net_address(connection)))
+        connection = connection_of_greeter(connection, header, payload);
+    if (!connection || (unsigned)header->envelope.source >= connection->net_address.rails)
         return;
-    dn_route_revive(route);
-    route->is_lively = true;
-    if (!route->is_open) {
-        route->path = path_between(rail, route, header->envelope.source);
-        route->is_open = true;
-        free(route->failure); /* of another address */
-        route->failure = NULL;
+    dn_connection_revive(connection);
+    connection->is_lively = true;
+    if (!connection->is_open) {
+        connection->path = path_between(rail, connection, header->envelope.source);
+        connection->is_open = true;
+        free(connection->failure); /* of another address */
+        connection->failure = NULL;
         dn_rails_in_use |= 1U << rail;
-        if (route->received != route->receipted) /* packets have overtaken the welcome */
-            dn_route_tell(route, DN_RECEIPT);
+        if (connection->received != connection->acknowledged) /* packets have overtaken the welcome */
+            dn_connection_tell(connection, DN_ACK);
     }
     if (header->kind == DN_HELLO)
-        dn_route_tell(route, DN_WELCOME);
+        dn_connection_tell(connection, DN_WELCOME);
 }

@@ -12,7 +12,7 @@
 /* The oldest interface that has all that is used here. Every later library serves it. */
 #define INTERFACE_VERSION FI_VERSION(1, 9)
 
-bool dn_endpoint_is_tcp;
+bool dn_ofi_is_tcp;
 
 static bool wants_newer_tcp;
 
@@ -119,13 +119,13 @@ static bool is_new_interface(const dn_provider *provider, const struct fi_info *
     return true;
 }
 
-/* Nobody can tell beforehand which of a machine's addresses its peers can reach, so TCP listens on several.
+/* Nobody can tell beforehand which of a node's addresses its peers can reach, so TCP listens on several.
  */
 static void add_rails(dn_provider *provider, const struct fi_info *offers)
 {
     const struct fi_info *chosen = choose(next_usable(offers));
-    dn_endpoint_is_tcp = is_tcp(chosen);
-    for (const struct fi_info *info = offers; info && dn_endpoint_is_tcp; info = info->next)
+    dn_ofi_is_tcp = is_tcp(chosen);
+    for (const struct fi_info *info = offers; info && dn_ofi_is_tcp; info = info->next)
         if (provider->rail_count < DN_MOST_RAILS && is_new_interface(provider, chosen, info))
             add_rail(provider, chosen, info);
     if (provider->rail_count == 0)

@@ -1,9 +1,9 @@
-/* transport/fabric/provider.h: loading libfabric, and choosing a provider. For endpoint.c. */
+/* transport/fabric/provider.h: loading libfabric, and choosing a provider. For ofi.c. */
 #pragma once
 
 #include <rdma/fabric.h>
 
-#include "transport/fabric/endpoint.h"
+#include "transport/fabric/ofi.h"
 
 typedef struct {
     struct fid_fabric *fabric;
@@ -11,7 +11,7 @@ typedef struct {
     int rail_count;
 } dn_provider;
 
-/* What it gives lasts as long as the process. Sets dn_endpoint_is_tcp. */
+/* What it gives lasts as long as the process. Sets dn_ofi_is_tcp. */
 int dn_provider_open(dn_provider *provider);
 
 /* The words for one of libfabric's error numbers, of either sign. */

@@ -4,10 +4,10 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 
 typedef struct {
-    dn_link link; /* first, since the route frees it through this */
+    dn_list_link link; /* first, since the connection frees it through this */
     dn_header header;
     char payload[];
 } early_packet;
@@ -22,76 +22,76 @@ static bool has_told_of_congestion;
 
 static bool is_congested(void)
 {
-    return atomic_load_explicit(&dn_this_peer->nameplate->congested, memory_order_relaxed);
+    return atomic_load_explicit(&dn_this_peer->control_block->congested, memory_order_relaxed);
 }
 
-/* Far senders cannot read this process's nameplate. */
-static void tell_of_congestion(dn_route *route, bool congested)
+/* Remote senders cannot read this process's control block. */
+static void tell_of_congestion(dn_connection *connection, bool congested)
 {
-    if (route->is_open && route->was_told_of_congestion != congested) {
-        route->was_told_of_congestion = congested;
+    if (connection->is_open && connection->was_told_of_congestion != congested) {
+        connection->was_told_of_congestion = congested;
         has_told_of_congestion |= congested;
-        dn_route_tell(route, congested ? DN_CONGESTED : DN_RELIEVED);
+        dn_connection_tell(connection, congested ? DN_CONGESTED : DN_RELIEVED);
     }
 }
 
-static void pass_up(dn_route *route, const dn_header *header, const char *payload)
+static void pass_up(dn_connection *connection, const dn_header *header, const char *payload)
 {
     dn_arrival arrival = {header->sender, header->kind, header->size, header->envelope, payload};
-    if (header->kind != DN_PACKET_ASIDE) {
-        route->taken++;
-        route->is_resting = false;
+    if (header->kind != DN_PACKET_CONTROL_MESSAGE) {
+        connection->taken++;
+        connection->is_resting = false;
         dn_fabric_has_news = true;
     }
     if (!dn_fabric_pass_up(&arrival))
-        dn_route_fail(route, "it sent a packet that makes no sense");
+        dn_connection_fail(connection, "it sent a packet that makes no sense");
     if (dn_unlikely(is_congested()))
-        tell_of_congestion(route, true);
+        tell_of_congestion(connection, true);
 }
 
-static void take_in_turn(dn_route *route, const dn_header *header, const char *payload)
+static void take_in_turn(dn_connection *connection, const dn_header *header, const char *payload)
 {
-    route->received += dn_weight_of(header);
+    connection->received += dn_weight_of(header);
     switch (header->kind) {
     case DN_CONGESTED:
     case DN_RELIEVED:
-        route->nameplate.congested = header->kind == DN_CONGESTED;
+        connection->control_block.congested = header->kind == DN_CONGESTED;
         break;
     case DN_SETTLE:
     case DN_CONFIRM:
-        route->is_resting |= header->kind == DN_SETTLE;
-        if (route->is_open)
-            dn_route_tell(route, DN_RECEIPT);
+        connection->is_resting |= header->kind == DN_SETTLE;
+        if (connection->is_open)
+            dn_connection_tell(connection, DN_ACK);
         break;
     case DN_GOODBYE:
-        dn_route_end(route);
+        dn_connection_end(connection);
         break;
     default:
-        pass_up(route, header, payload);
+        pass_up(connection, header, payload);
     }
 }
 
-static void keep_early(dn_route *route, const dn_header *header, const char *payload)
+static void keep_early(dn_connection *connection, const dn_header *header, const char *payload)
 {
-    if (route->early_weight >= MOST_EARLY) {
-        dn_route_fail(route, "it sent too many packets out of turn");
+    if (connection->early_weight >= MOST_EARLY) {
+        dn_connection_fail(connection, "it sent too many packets out of turn");
         return;
     }
-    route->early_weight += dn_weight_of(header);
+    connection->early_weight += dn_weight_of(header);
     early_packet *packet = dn_allocate(sizeof *packet + header->size);
     packet->header = *header;
     memcpy(packet->payload, payload, header->size);
-    dn_list_append(&route->early, &packet->link);
+    dn_list_append(&connection->early, &packet->link);
 }
 
-static bool take_next_early(dn_route *route)
+static bool take_next_early(dn_connection *connection)
 {
-    dn_list_each (link, &route->early) {
+    dn_list_each (link, &connection->early) {
         early_packet *packet = dn_container_of(link, early_packet, link);
-        if (packet->header.sequence == route->received) {
-            dn_list_remove(&route->early, link);
-            route->early_weight -= dn_weight_of(&packet->header);
-            take_in_turn(route, &packet->header, packet->payload);
+        if (packet->header.sequence == connection->received) {
+            dn_list_remove(&connection->early, link);
+            connection->early_weight -= dn_weight_of(&packet->header);
+            take_in_turn(connection, &packet->header, packet->payload);
             free(packet);
             return true;
         }
@@ -99,35 +99,36 @@ static bool take_next_early(dn_route *route)
     return false;
 }
 
-static void take_from(dn_route *route, const dn_header *header, const char *payload)
+static void take_from(dn_connection *connection, const dn_header *header, const char *payload)
 {
-    route->is_lively = true;
-    if (dn_is_before(route->confirmed, header->receipt) && !dn_is_before(route->sent, header->receipt))
-        route->confirmed = header->receipt;
-    if (dn_is_before(route->announced, header->sequence))
-        route->announced = header->sequence;
+    connection->is_lively = true;
+    if (dn_is_before(connection->confirmed, header->ack) && !dn_is_before(connection->sent, header->ack))
+        connection->confirmed = header->ack;
+    if (dn_is_before(connection->announced, header->sequence))
+        connection->announced = header->sequence;
     if (header->kind >= DN_HELLO)
         return;
-    if (dn_likely(header->sequence == route->received)) {
-        take_in_turn(route, header, payload);
-        while (take_next_early(route))
+    if (dn_likely(header->sequence == connection->received)) {
+        take_in_turn(connection, header, payload);
+        while (take_next_early(connection))
             continue;
-        if (route->received - route->receipted >= DN_WINDOW / 4 && route->is_open)
-            dn_route_tell(route, DN_RECEIPT);
-    } else if (header->sequence - route->received < MOST_EARLY) {
-        keep_early(route, header, payload);
+        if (connection->received - connection->acknowledged >= DN_WINDOW / 4 && connection->is_open)
+            dn_connection_tell(connection, DN_ACK);
+    } else if (header->sequence - connection->received < MOST_EARLY) {
+        keep_early(connection, header, payload);
     }
 }
 
 /* A sender that does not know that it was given up would wait for ever. */
-static void take_along(dn_route *route, const dn_header *header, const char *payload)
+static void take_along(dn_connection *connection, const dn_header *header, const char *payload)
 {
-    if (!route)
+    if (!connection)
         return;
-    if (dn_likely(!dn_route_has_ended(route)))
-        take_from(route, header, payload);
-    else if (route->nameplate.was_given_up && header->kind < DN_CONGESTED && header->kind != DN_PACKET_ASIDE)
-        dn_watch_refuse_arrival(route);
+    if (dn_likely(!dn_connection_has_ended(connection)))
+        take_from(connection, header, payload);
+    else if (connection->control_block.was_given_up && header->kind < DN_CONGESTED &&
+             header->kind != DN_PACKET_CONTROL_MESSAGE)
+        dn_watch_refuse_arrival(connection);
 }
 
 /* Acts on bytes that anybody may have sent. */
@@ -137,19 +138,19 @@ static void take(int rail, const void *bytes, size_t size)
     const char *payload = (const char *)bytes + sizeof header;
     if (size >= sizeof header)
         memcpy(&header, bytes, sizeof header);
-    if (size < sizeof header || header.key != dn_this_card.key || header.size != size - sizeof header)
+    if (size < sizeof header || header.key != dn_this_net_address.key || header.size != size - sizeof header)
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
     else if (header.kind == DN_HELLO || header.kind == DN_WELCOME)
         dn_handshake_take(rail, &header, payload);
     else
-        take_along(dn_route_find(header.sender), &header, payload);
+        take_along(dn_connection_find(header.sender), &header, payload);
 }
 
 static void post(dn_frame *frame)
 {
     dn_work work = {&frame->operation, &frame->header, sizeof frame->header + sizeof frame->payload,
-                    &frame->exposure};
-    dn_posting posting = dn_endpoint_receive(frame->rail, work);
+                    &frame->memory_region};
+    dn_posting posting = dn_ofi_receive(frame->rail, work);
     if (posting == DN_REFUSED)
         dn_fatal("%s", dn_error_detail());
     if (posting == DN_TRY_LATER)
@@ -169,7 +170,7 @@ static void finish(dn_operation *operation, size_t bytes, const char *failure)
 
 void dn_receives_start(void)
 {
-    for (int i = 0; i < dn_this_card.rails * DN_RECEIVES_POSTED; i++) {
+    for (int i = 0; i < dn_this_net_address.rails * DN_RECEIVES_POSTED; i++) {
         dn_frame *frame = dn_frame_new();
         frame->operation.finish = finish;
         frame->rail = i / DN_RECEIVES_POSTED;
@@ -187,7 +188,7 @@ void dn_receives_advance(void)
 
     if (has_told_of_congestion && !is_congested()) {
         has_told_of_congestion = false;
-        dn_list_each (link, &dn_routes)
-            tell_of_congestion(dn_container_of(link, dn_route, link), false);
+        dn_list_each (link, &dn_connections)
+            tell_of_congestion(dn_container_of(link, dn_connection, link), false);
     }
 }

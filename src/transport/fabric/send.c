@@ -1,9 +1,9 @@
-/* transport/fabric/send.c: packets on their way to a far peer. */
+/* transport/fabric/send.c: packets on their way to a remote peer. */
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 
 /* A MiB of the largest packets, which keeps a link of 100 Gbit/s busy for 80 microseconds. */
 enum { MOST_SENDS_IN_FLIGHT = 16, MOST_SPARE_FRAMES = 64 };
@@ -14,15 +14,15 @@ static int spare_count;
 dn_frame *dn_frame_new(void)
 {
     dn_frame *frame = dn_allocate(sizeof *frame);
-    if (!dn_endpoint_register(&frame->header, sizeof frame->header + sizeof frame->payload, 0,
-                              &frame->exposure, NULL))
+    if (!dn_ofi_register(&frame->header, sizeof frame->header + sizeof frame->payload, 0,
+                         &frame->memory_region, NULL))
         dn_fatal("libfabric cannot register %zu bytes for packets: is `ulimit -l` too low?", sizeof *frame);
     return frame;
 }
 
 static void destroy(dn_frame *frame)
 {
-    dn_endpoint_unregister(&frame->exposure);
+    dn_ofi_unregister(&frame->memory_region);
     free(frame);
 }
 
@@ -49,14 +49,14 @@ static void finish(dn_operation *operation, size_t bytes, const char *failure)
     (void)bytes;
     dn_frame *frame = dn_container_of(operation, dn_frame, operation);
     /* A greeting may fail at one address when another has worked. */
-    if (failure && !(frame->header.kind == DN_HELLO && frame->route->is_open))
-        dn_route_fail(frame->route, failure);
-    frame->route->sends_in_flight--;
+    if (failure && !(frame->header.kind == DN_HELLO && frame->connection->is_open))
+        dn_connection_fail(frame->connection, failure);
+    frame->connection->sends_in_flight--;
     dn_operations_in_flight--;
     give_back(frame);
 }
 
-static dn_frame *take_frame(dn_route *route)
+static dn_frame *take_frame(dn_connection *connection)
 {
     dn_frame *frame;
     if (spare_count > 0) {
@@ -67,49 +67,55 @@ static dn_frame *take_frame(dn_route *route)
         frame = dn_frame_new();
         frame->operation.finish = finish;
     }
-    frame->route = route;
+    frame->connection = connection;
     return frame;
 }
 
 static void address(dn_frame *frame, uint32_t kind, uint32_t size, dn_envelope envelope)
 {
-    dn_route *route = frame->route;
-    frame->header =
-        (dn_header){route->card.key, dn_this_card.name, route->sent, route->received, kind, size, envelope};
-    route->sent += dn_weight_of(&frame->header);
-    route->receipted = route->received;
+    dn_connection *connection = frame->connection;
+    frame->header = (dn_header){connection->net_address.key,
+                                dn_this_net_address.name,
+                                connection->sent,
+                                connection->received,
+                                kind,
+                                size,
+                                envelope};
+    connection->sent += dn_weight_of(&frame->header);
+    connection->acknowledged = connection->received;
 }
 
 /* True when the frame is no longer the caller's. */
 static bool post(dn_frame *frame, dn_path path)
 {
-    dn_route *route = frame->route;
+    dn_connection *connection = frame->connection;
     dn_work work = {&frame->operation, &frame->header, sizeof frame->header + frame->header.size,
-                    &frame->exposure};
-    bool may_inject = frame->header.kind != DN_RECEIPT; /* whose failure must be traced to its route */
-    dn_posting posting = dn_route_has_ended(route) ? DN_INJECTED : dn_endpoint_send(path, work, may_inject);
+                    &frame->memory_region};
+    bool may_inject = frame->header.kind != DN_ACK; /* whose failure must be traced to its connection */
+    dn_posting posting =
+        dn_connection_has_ended(connection) ? DN_INJECTED : dn_ofi_send(path, work, may_inject);
     if (posting == DN_POSTED_OPERATION)
-        route->sends_in_flight++;
+        connection->sends_in_flight++;
     else if (posting == DN_INJECTED)
         give_back(frame);
-    return dn_route_note_posting(route, posting);
+    return dn_connection_note_posting(connection, posting);
 }
 
 static void submit(dn_frame *frame)
 {
-    dn_route *route = frame->route;
-    if (dn_likely(dn_list_is_empty(&route->frames)) && post(frame, route->path))
+    dn_connection *connection = frame->connection;
+    if (dn_likely(dn_list_is_empty(&connection->frames)) && post(frame, connection->path))
         return;
-    dn_list_append(&route->frames, &frame->link);
-    dn_route_attend(route);
+    dn_list_append(&connection->frames, &frame->link);
+    dn_connection_attend(connection);
 }
 
-void dn_frames_advance(dn_route *route)
+void dn_frames_advance(dn_connection *connection)
 {
-    dn_list_each (link, &route->frames) {
-        dn_list_remove(&route->frames, link);
-        if (!post(dn_container_of(link, dn_frame, link), route->path)) {
-            dn_list_prepend(&route->frames, link);
+    dn_list_each (link, &connection->frames) {
+        dn_list_remove(&connection->frames, link);
+        if (!post(dn_container_of(link, dn_frame, link), connection->path)) {
+            dn_list_prepend(&connection->frames, link);
             return;
         }
     }
@@ -117,41 +123,42 @@ void dn_frames_advance(dn_route *route)
 
 char *dn_fabric_reserve(dn_peer *peer)
 {
-    dn_route *route = dn_route_to(peer);
-    if (dn_unlikely(route->nameplate.was_given_up))
-        dn_route_revive(route);
-    bool has_room = route->is_open && route->sent - route->confirmed < DN_WINDOW &&
-                    route->sends_in_flight < MOST_SENDS_IN_FLIGHT && dn_list_is_empty(&route->frames);
-    return has_room || dn_route_has_ended(route) ? take_frame(route)->payload : NULL;
+    dn_connection *connection = dn_connection_to(peer);
+    if (dn_unlikely(connection->control_block.was_given_up))
+        dn_connection_revive(connection);
+    bool has_room = connection->is_open && connection->sent - connection->confirmed < DN_WINDOW &&
+                    connection->sends_in_flight < MOST_SENDS_IN_FLIGHT &&
+                    dn_list_is_empty(&connection->frames);
+    return has_room || dn_connection_has_ended(connection) ? take_frame(connection)->payload : NULL;
 }
 
 void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope)
 {
     dn_frame *frame = dn_container_of(payload, dn_frame, payload);
-    dn_relay_pass();
+    dn_tsan_release();
     address(frame, kind, size, envelope);
-    if (kind != DN_PACKET_ASIDE) {
-        if (peer->route->nameplate.was_given_up)
-            dn_watch_refuse(peer->route);
+    if (kind != DN_PACKET_CONTROL_MESSAGE) {
+        if (peer->connection->control_block.was_given_up)
+            dn_watch_refuse(peer->connection);
         if (!peer->is_on_trial)
-            peer->route->needed = peer->route->sent;
-        peer->route->put++;
+            peer->connection->needed = peer->connection->sent;
+        peer->connection->put++;
     }
     submit(frame);
 }
 
-void dn_route_tell(dn_route *route, uint32_t kind)
+void dn_connection_tell(dn_connection *connection, uint32_t kind)
 {
-    dn_frame *frame = take_frame(route);
-    address(frame, kind, 0, (dn_envelope){.source = route->path.rail});
+    dn_frame *frame = take_frame(connection);
+    address(frame, kind, 0, (dn_envelope){.source = connection->path.rail});
     submit(frame);
 }
 
-bool dn_route_greet(dn_route *route, dn_path path)
+bool dn_connection_greet(dn_connection *connection, dn_path path)
 {
-    dn_frame *frame = take_frame(route);
-    address(frame, DN_HELLO, sizeof dn_this_card, (dn_envelope){.source = path.rail});
-    memcpy(frame->payload, &dn_this_card, sizeof dn_this_card);
+    dn_frame *frame = take_frame(connection);
+    address(frame, DN_HELLO, sizeof dn_this_net_address, (dn_envelope){.source = path.rail});
+    memcpy(frame->payload, &dn_this_net_address, sizeof dn_this_net_address);
     bool posted = post(frame, path);
     if (!posted)
         give_back(frame);

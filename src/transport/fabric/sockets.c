@@ -56,28 +56,28 @@ int dn_address_likeness(const void *a, const void *b)
     return bits;
 }
 
-bool dn_card_has_host(const dn_card *card, const void *address)
+bool dn_net_address_has_host(const dn_net_address *net_address, const void *address)
 {
-    for (int rail = 0; rail < card->rails; rail++)
-        if (dn_address_likeness(dn_card_address(card, rail), address) == HOST_BITS)
+    for (int rail = 0; rail < net_address->rails; rail++)
+        if (dn_address_likeness(dn_net_address_on_rail(net_address, rail), address) == HOST_BITS)
             return true;
     return false;
 }
 
-bool dn_connection_is_to(const dn_connection *connection, const dn_card *card)
+bool dn_connection_is_to(const dn_tcp_socket *connection, const dn_net_address *net_address)
 {
-    for (int rail = 0; rail < card->rails; rail++)
-        if (dn_address_likeness(dn_card_address(card, rail), &connection->peer) == HOST_BITS &&
-            decode(dn_card_address(card, rail)).port == connection->peer.sin6_port)
+    for (int rail = 0; rail < net_address->rails; rail++)
+        if (dn_address_likeness(dn_net_address_on_rail(net_address, rail), &connection->peer) == HOST_BITS &&
+            decode(dn_net_address_on_rail(net_address, rail)).port == connection->peer.sin6_port)
             return true;
     return false;
 }
 
-void dn_card_list_addresses(const dn_card *card, char *text, size_t room)
+void dn_net_address_list_rails(const dn_net_address *net_address, char *text, size_t room)
 {
     size_t used = 0;
-    for (int rail = 0; rail < card->rails && used < room; rail++) {
-        ip_address ip = decode(dn_card_address(card, rail));
+    for (int rail = 0; rail < net_address->rails && used < room; rail++) {
+        ip_address ip = decode(dn_net_address_on_rail(net_address, rail));
         char host[INET6_ADDRSTRLEN] = "";
         inet_ntop(ip.family, ip.host, host, sizeof host);
         used += (size_t)snprintf(text + used, room - used, "%s%s:%d", rail ? ", " : "", host, ntohs(ip.port));
@@ -85,10 +85,10 @@ void dn_card_list_addresses(const dn_card *card, char *text, size_t room)
 }
 
 /* One lost packet, or one lost probe of a closed window, is no stall. */
-static void examine(int descriptor, const dn_card *own, dn_connections *found)
+static void examine(int descriptor, const dn_net_address *own, dn_tcp_sockets *found)
 {
     struct tcp_info state;
-    dn_connection connection = {0};
+    dn_tcp_socket connection = {0};
     socklen_t room = sizeof connection.peer;
     if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0)
         return;
@@ -107,9 +107,9 @@ static void examine(int descriptor, const dn_card *own, dn_connections *found)
     found->items[found->count++] = connection;
 }
 
-dn_connections dn_connections_survey(const dn_card *own)
+dn_tcp_sockets dn_connections_survey(const dn_net_address *own)
 {
-    dn_connections found = {0};
+    dn_tcp_sockets found = {0};
     DIR *descriptors = opendir("/proc/self/fd");
     if (descriptors) {
         for (struct dirent *entry; (entry = readdir(descriptors));)

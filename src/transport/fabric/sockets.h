@@ -9,34 +9,34 @@
 
 #include <netinet/in.h>
 
-#include "transport/card.h"
+#include "transport/net_address.h"
 
 bool dn_address_is_loopback(const void *address);
 
 /* How many leading bits the two hosts' addresses share. */
 int dn_address_likeness(const void *a, const void *b);
 
-/* Whether one of the card's addresses is on that host, whatever the port. */
-bool dn_card_has_host(const dn_card *card, const void *address);
+/* Whether one of the network address's addresses is on that host, whatever the port. */
+bool dn_net_address_has_host(const dn_net_address *net_address, const void *address);
 
-/* Writes the card's addresses, such as "10.0.0.2:4711, 172.17.0.1:4712". */
-void dn_card_list_addresses(const dn_card *card, char *text, size_t room);
+/* Writes the network address's addresses, such as "10.0.0.2:4711, 172.17.0.1:4712". */
+void dn_net_address_list_rails(const dn_net_address *net_address, char *text, size_t room);
 
 typedef struct {
     struct sockaddr_in6 peer;
     bool is_stalled; /* it has been sending the same bytes again and again, and nothing comes back */
     bool has_output; /* that the peer has not taken yet */
-} dn_connection;
+} dn_tcp_socket;
 
 /* The established connections. The caller frees `items`. */
 typedef struct {
-    dn_connection *items;
+    dn_tcp_socket *items;
     size_t count;
     bool is_unknown; /* the kernel could not be asked */
     bool has_caller; /* one waits to be accepted at an address of `own` */
-} dn_connections;
+} dn_tcp_sockets;
 
-dn_connections dn_connections_survey(const dn_card *own);
+dn_tcp_sockets dn_connections_survey(const dn_net_address *own);
 
-/* Whether the connection was made to one of the card's addresses, port and all. */
-bool dn_connection_is_to(const dn_connection *connection, const dn_card *card);
+/* Whether the connection was made to one of the network address's addresses, port and all. */
+bool dn_connection_is_to(const dn_tcp_socket *connection, const dn_net_address *net_address);

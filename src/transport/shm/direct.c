@@ -16,8 +16,8 @@ void dn_direct_start(void)
     if (dn_this_peer->job->places > 1)
         prctl(PR_SET_PTRACER, getppid(), 0, 0, 0);
     proof = dn_hash(dn_this_peer->name);
-    dn_this_peer->nameplate->proof_address = (uintptr_t)&proof;
-    dn_this_peer->nameplate->pid = getpid();
+    dn_this_peer->control_block->proof_address = (uintptr_t)&proof;
+    dn_this_peer->control_block->pid = getpid();
 }
 
 static bool read_all(pid_t pid, void *to, uint64_t from, size_t bytes)
@@ -37,7 +37,7 @@ static bool read_all(pid_t pid, void *to, uint64_t from, size_t bytes)
 static bool pid_is_peer(const dn_peer *peer)
 {
     uint64_t word = 0;
-    return read_all(peer->nameplate->pid, &word, peer->nameplate->proof_address, sizeof word) &&
+    return read_all(peer->control_block->pid, &word, peer->control_block->proof_address, sizeof word) &&
            word == dn_hash(peer->name);
 }
 
@@ -47,9 +47,10 @@ bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes)
         memmove(to, (void *)(uintptr_t)from, bytes);
         return true;
     }
-    if (!dn_peer_is_near(peer) || peer->reachable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
+    if (!dn_peer_is_local(peer) || peer->reachable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
         return false;
-    bool copied = (peer->reachable || pid_is_peer(peer)) && read_all(peer->nameplate->pid, to, from, bytes);
+    bool copied =
+        (peer->reachable || pid_is_peer(peer)) && read_all(peer->control_block->pid, to, from, bytes);
     atomic_store_explicit(&peer->reachable, copied ? 1 : -1, memory_order_relaxed);
     return copied;
 }

@@ -1,4 +1,4 @@
-/* transport/shm/memory.c: mapping the memory that a job's near ranks share. */
+/* transport/shm/memory.c: mapping the memory that a job's local ranks share. */
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -8,14 +8,14 @@
 #include "base/error.h"
 #include "transport/job.h"
 
-static size_t nameplates_size(int places)
+static size_t control_blocks_size(int places)
 {
-    return dn_round_up((size_t)places * sizeof(dn_nameplate), DN_AREA_ALIGNMENT);
+    return dn_round_up((size_t)places * sizeof(dn_control_block), DN_AREA_ALIGNMENT);
 }
 
 static size_t memory_size(int places)
 {
-    return nameplates_size(places) + (size_t)places * sizeof(dn_area);
+    return control_blocks_size(places) + (size_t)places * sizeof(dn_area);
 }
 
 int dn_job_map(dn_job *job, int places, int memory)
@@ -36,31 +36,31 @@ int dn_job_map(dn_job *job, int places, int memory)
 
     job->places = places;
     job->memory = memory;
-    job->nameplates = (void *)start;
-    job->areas = (void *)(start + nameplates_size(places));
+    job->control_blocks = (void *)start;
+    job->areas = (void *)(start + control_blocks_size(places));
     return MPI_SUCCESS;
 }
 
 void dn_job_unmap(dn_job *job)
 {
-    munmap(job->nameplates, memory_size(job->places));
+    munmap(job->control_blocks, memory_size(job->places));
     close(job->memory);
 }
 
 void dn_peer_seat(dn_peer *peer, int place)
 {
-    peer->nameplate = &peer->job->nameplates[place];
-    peer->is_near = true;
+    peer->control_block = &peer->job->control_blocks[place];
+    peer->is_local = true;
 }
 
-int dn_peer_place(const dn_peer *near)
+int dn_peer_place(const dn_peer *local)
 {
-    return (int)(near->nameplate - near->job->nameplates);
+    return (int)(local->control_block - local->job->control_blocks);
 }
 
-void *dn_peer_board(const dn_peer *peer)
+void *dn_peer_segment(const dn_peer *peer)
 {
-    return dn_peer_area(peer)->board;
+    return dn_peer_area(peer)->segment;
 }
 
 int dn_peer_job_memory(const dn_peer *peer)

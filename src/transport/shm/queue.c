@@ -1,4 +1,4 @@
-/* transport/shm/queue.c: finding room in a queue, and moving from an inbox to a private queue. */
+/* transport/shm/queue.c: finding room in a queue, and moving from a shared queue to a fastbox. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -6,36 +6,37 @@
 #include "transport/job.h"
 
 /* A peer that has been sent this many packets is likely to be sent many more. */
-enum { PACKETS_BEFORE_PRIVATE_QUEUE = 64 };
+enum { PACKETS_BEFORE_FASTBOX = 64 };
 
-/* Crowded ranks share their caches and may be many. So they use only the start of each ring, and go back to
- * its very start when they find it empty. That spares them most page faults. */
-enum { CROWDED_LAP = 4 * DN_LARGEST_PAYLOAD, EMPTY_LAP = 8 << 10 };
+/* Oversubscribed ranks share their caches and may be many. So they use only the start of each ring, and go
+ * back to its very start when they find it empty. That spares them most page faults. */
+enum { OVERSUBSCRIBED_LAP = 4 * DN_LARGEST_PAYLOAD, EMPTY_LAP = 8 << 10 };
 
-dn_outlet *dn_outlet_open(dn_peer *peer, unsigned channel)
+dn_endpoint *dn_endpoint_open(dn_peer *peer, unsigned vci)
 {
-    dn_outlet *outlet = dn_allocate_apart(sizeof *outlet);
-    *outlet = (dn_outlet){.queue = dn_peer_is_near(peer) ? &dn_peer_area(peer)->inboxes[channel] : NULL,
-                          .nameplate = peer->nameplate,
-                          .channel = (unsigned char)channel,
-                          .peer = peer};
-    return peer->outlets[channel] = outlet;
+    dn_endpoint *endpoint = dn_allocate_apart(sizeof *endpoint);
+    *endpoint =
+        (dn_endpoint){.queue = dn_peer_is_local(peer) ? &dn_peer_area(peer)->shared_queues[vci] : NULL,
+                      .control_block = peer->control_block,
+                      .vci = (unsigned char)vci,
+                      .peer = peer};
+    return peer->endpoints[vci] = endpoint;
 }
 
-static void add_reader(dn_inlet *inlet, dn_queue *queue)
+static void add_reader(dn_receive_queues *receive_queues, dn_queue *queue)
 {
-    *inlet->end++ = (dn_reader){.queue = queue, .next = queue->slots};
+    *receive_queues->end++ = (dn_reader){.queue = queue, .next = queue->slots};
 }
 
-void dn_inlet_open(dn_inlet *inlet, unsigned channel)
+void dn_receive_queues_open(dn_receive_queues *receive_queues, unsigned vci)
 {
-    inlet->latest = inlet->end = inlet->readers;
-    add_reader(inlet, &dn_peer_area(dn_this_peer)->inboxes[channel]);
+    receive_queues->latest = receive_queues->end = receive_queues->readers;
+    add_reader(receive_queues, &dn_peer_area(dn_this_peer)->shared_queues[vci]);
 }
 
-void dn_inlet_switch(dn_inlet *inlet, const dn_packet *packet)
+void dn_receive_queues_switch(dn_receive_queues *receive_queues, const dn_packet *packet)
 {
-    add_reader(inlet, &dn_peer_area(dn_this_peer)->private_queues[packet->envelope.tag]);
+    add_reader(receive_queues, &dn_peer_area(dn_this_peer)->fastboxes[packet->envelope.tag]);
 }
 
 size_t dn_packet_await(const dn_packet *packet, size_t size)
@@ -48,11 +49,11 @@ size_t dn_packet_await(const dn_packet *packet, size_t size)
     }
 }
 
-bool dn_inlet_is_exhausted(dn_inlet *inlet)
+bool dn_receive_queues_is_exhausted(dn_receive_queues *receive_queues)
 {
-    const dn_reader *inbox = inlet->readers;
-    return (uint32_t)(atomic_load(&inbox->queue->taken) >> 32) == inbox->slots_read &&
-           !dn_inlet_next_with_packet(inlet);
+    const dn_reader *shared_queue = receive_queues->readers;
+    return (uint32_t)(atomic_load(&shared_queue->queue->taken) >> 32) == shared_queue->slots_read &&
+           !dn_receive_queues_next_with_packet(receive_queues);
 }
 
 void dn_queue_wake_writers(dn_queue *queue)
@@ -77,26 +78,26 @@ static claim claim_after(const dn_queue *queue, uint64_t taken, size_t size)
     uint32_t length = size <= DN_INLINE_PAYLOAD ? 0 : dn_round_up((uint32_t)size, DN_CACHE_LINE);
     uint32_t bytes = (uint32_t)taken, end_in_ring = length ? bytes % DN_QUEUE_BYTES + length : 0;
     /* Acquire: pairs with dn_reader_consume. */
-    bool rewinds = dn_crowded && end_in_ring > EMPTY_LAP &&
+    bool rewinds = dn_oversubscribed && end_in_ring > EMPTY_LAP &&
                    atomic_load_explicit(&queue->freed, memory_order_acquire) == taken;
-    if (rewinds || end_in_ring > (dn_crowded ? CROWDED_LAP : DN_QUEUE_BYTES))
+    if (rewinds || end_in_ring > (dn_oversubscribed ? OVERSUBSCRIBED_LAP : DN_QUEUE_BYTES))
         bytes = dn_round_up(bytes, DN_QUEUE_BYTES);
     return (claim){(uint32_t)(taken >> 32), bytes, bytes + length, rewinds};
 }
 
-static bool is_known_free(const dn_outlet *outlet, claim room)
+static bool is_known_free(const dn_endpoint *endpoint, claim room)
 {
-    return room.slot - outlet->slots_freed < DN_QUEUE_SLOTS &&
-           room.end - outlet->bytes_freed <= DN_QUEUE_BYTES;
+    return room.slot - endpoint->slots_freed < DN_QUEUE_SLOTS &&
+           room.end - endpoint->bytes_freed <= DN_QUEUE_BYTES;
 }
 
-static bool is_free_now(dn_outlet *outlet, claim room)
+static bool is_free_now(dn_endpoint *endpoint, claim room)
 {
     /* Acquire: pairs with dn_reader_consume. */
-    uint64_t freed = atomic_load_explicit(&outlet->queue->freed, memory_order_acquire);
-    outlet->slots_freed = (uint32_t)(freed >> 32);
-    outlet->bytes_freed = (uint32_t)freed;
-    return room.rewinds || is_known_free(outlet, room);
+    uint64_t freed = atomic_load_explicit(&endpoint->queue->freed, memory_order_acquire);
+    endpoint->slots_freed = (uint32_t)(freed >> 32);
+    endpoint->bytes_freed = (uint32_t)freed;
+    return room.rewinds || is_known_free(endpoint, room);
 }
 
 /* The reader may have made room since the caller looked, and found the bit clear. So whoever sets the bit
@@ -122,71 +123,75 @@ static dn_draft draft_in(dn_queue *queue, claim room, size_t size)
     return (dn_draft){packet, payload, room.slot + 1, (uint32_t)size, room.position};
 }
 
-/* One call is far cheaper than a fault for each page. Crowded ranks may be many, and short of memory. */
+/* One call is far cheaper than a fault for each page. Oversubscribed ranks may be many, and short of memory.
+ */
 static DN_COLD void populate(void *start, size_t size)
 {
     enum { POPULATE_WRITE = 23 }; /* which Linux before 5.14 refuses, and older headers lack */
     size_t into_page = (uintptr_t)start % (size_t)getpagesize();
-    if (!dn_crowded)
+    if (!dn_oversubscribed)
         madvise((char *)start - into_page, into_page + size, POPULATE_WRITE);
 }
 
-static dn_draft reserve_privately(dn_outlet *outlet, size_t size)
+static dn_draft reserve_in_fastbox(dn_endpoint *endpoint, size_t size)
 {
-    claim room = claim_after(outlet->queue, counts_of(outlet->slots_taken, outlet->bytes_taken), size);
-    if (!is_known_free(outlet, room) && !is_free_now(outlet, room))
-        return refuse(outlet->queue);
-    if (dn_unlikely(outlet->bytes_taken == 0 && room.end > 0))
-        populate(outlet->queue->bytes, DN_QUEUE_BYTES);
-    outlet->slots_taken = room.slot + 1;
-    outlet->bytes_taken = room.end;
-    outlet->haste_ends = dn_checking ? outlet->slots_taken : outlet->slots_freed + DN_QUEUE_SLOTS;
-    return draft_in(outlet->queue, room, size);
+    claim room = claim_after(endpoint->queue, counts_of(endpoint->slots_taken, endpoint->bytes_taken), size);
+    if (!is_known_free(endpoint, room) && !is_free_now(endpoint, room))
+        return refuse(endpoint->queue);
+    if (dn_unlikely(endpoint->bytes_taken == 0 && room.end > 0))
+        populate(endpoint->queue->bytes, DN_QUEUE_BYTES);
+    endpoint->slots_taken = room.slot + 1;
+    endpoint->bytes_taken = room.end;
+    endpoint->fast_path_ends = dn_checking ? endpoint->slots_taken : endpoint->slots_freed + DN_QUEUE_SLOTS;
+    return draft_in(endpoint->queue, room, size);
 }
 
 /* Others write here too, so the counts may have wrapped round since this process last read them. */
-static dn_draft reserve_in_inbox(dn_outlet *outlet, size_t size)
+static dn_draft reserve_in_shared_queue(dn_endpoint *endpoint, size_t size)
 {
-    dn_queue *inbox = outlet->queue;
-    uint64_t taken = atomic_load(&inbox->taken);
+    dn_queue *shared_queue = endpoint->queue;
+    uint64_t taken = atomic_load(&shared_queue->taken);
     for (;;) {
-        claim room = claim_after(inbox, taken, size);
-        if (is_free_now(outlet, room)) {
-            if (atomic_compare_exchange_weak(&inbox->taken, &taken, counts_of(room.slot + 1, room.end)))
-                return draft_in(inbox, room, size);
+        claim room = claim_after(shared_queue, taken, size);
+        if (is_free_now(endpoint, room)) {
+            if (atomic_compare_exchange_weak(&shared_queue->taken, &taken,
+                                             counts_of(room.slot + 1, room.end)))
+                return draft_in(shared_queue, room, size);
         } else {
             uint64_t stale = taken;
-            taken = atomic_load(&inbox->taken);
+            taken = atomic_load(&shared_queue->taken);
             if (taken == stale)
-                return refuse(inbox);
+                return refuse(shared_queue);
         }
     }
 }
 
-/* The reader starts on the private queue only when it has read the switch, which keeps packets in order. */
-static void try_to_switch(dn_outlet *outlet)
+/* The reader starts on the fastbox only when it has read the switch, which keeps packets in order. */
+static void try_to_switch(dn_endpoint *endpoint)
 {
-    dn_area *area = dn_peer_area(outlet->peer);
-    if (!outlet->ticket)
-        outlet->ticket = atomic_fetch_add(&area->inboxes[DN_MAIN_CHANNEL].tickets, 1) + 1;
-    if (outlet->ticket > DN_PRIVATE_QUEUES)
+    dn_area *area = dn_peer_area(endpoint->peer);
+    if (!endpoint->fastbox_number)
+        endpoint->fastbox_number =
+            atomic_fetch_add(&area->shared_queues[DN_MAIN_VCI].fastbox_requests, 1) + 1;
+    if (endpoint->fastbox_number > DN_FASTBOXES)
         return;
-    dn_draft draft = reserve_in_inbox(outlet, 0);
+    dn_draft draft = reserve_in_shared_queue(endpoint, 0);
     if (!draft.packet)
         return;
-    int index = (int)outlet->ticket - 1;
-    dn_slot_publish(outlet, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
-    outlet->queue = &area->private_queues[index];
-    populate(outlet->queue->slots, sizeof outlet->queue->slots);
-    outlet->slots_freed = outlet->bytes_freed = 0;
-    outlet->has_private_queue = true;
+    int index = (int)endpoint->fastbox_number - 1;
+    dn_slot_publish(endpoint, draft, DN_PACKET_SWITCH, (dn_envelope){.tag = index});
+    endpoint->queue = &area->fastboxes[index];
+    populate(endpoint->queue->slots, sizeof endpoint->queue->slots);
+    endpoint->slots_freed = endpoint->bytes_freed = 0;
+    endpoint->has_fastbox = true;
 }
 
-dn_draft dn_slot_reserve(dn_outlet *outlet, size_t size)
+dn_draft dn_slot_reserve(dn_endpoint *endpoint, size_t size)
 {
-    /* Processes of other jobs come and go, and would not give a private queue back. */
-    if (!outlet->has_private_queue && ++outlet->inbox_packets > PACKETS_BEFORE_PRIVATE_QUEUE &&
-        outlet->peer->job == dn_this_peer->job)
-        try_to_switch(outlet);
-    return outlet->has_private_queue ? reserve_privately(outlet, size) : reserve_in_inbox(outlet, size);
+    /* Processes of other jobs come and go, and would not give a fastbox back. */
+    if (!endpoint->has_fastbox && ++endpoint->shared_queue_packets > PACKETS_BEFORE_FASTBOX &&
+        endpoint->peer->job == dn_this_peer->job)
+        try_to_switch(endpoint);
+    return endpoint->has_fastbox ? reserve_in_fastbox(endpoint, size)
+                                 : reserve_in_shared_queue(endpoint, size);
 }

@@ -8,7 +8,7 @@
 
 #include <dunlin/call.h>
 
-enum { TAG_BROADCAST = DN_TAG_PARCEL + 1, TAG_GREETINGS, TAGS };
+enum { TAG_BROADCAST = DN_TAG_PAYLOAD + 1, TAG_GREETINGS, TAGS };
 
 typedef struct {
     uint8_t side : 1, last_rank : 2, last_remote_rank : 2, rank : 2;
@@ -38,9 +38,9 @@ static input last_words(void)
                                  "\4\0\0\0\0\0\0\0\1\xff\xff\xff"
                                  "\4\0\0\0\0\0\0\0\1\xff\xff\xff"
                                  "\4\0\0\0\0\0\0\0\1\xff\xff\xff";
-    size_t letters = here.rank == DN_HUB ? 1 : here.last_remote_rank + 1;
-    size_t skipped = letters == 1 ? DN_SIZE_WIDTH : 0;
-    return (input){(const uint8_t *)bundle + skipped, letters * (DN_SIZE_WIDTH + DN_HEAD_SIZE) - skipped};
+    size_t headers = here.rank == DN_HUB ? 1 : here.last_remote_rank + 1;
+    size_t skipped = headers == 1 ? DN_SIZE_WIDTH : 0;
+    return (input){(const uint8_t *)bundle + skipped, headers * (DN_SIZE_WIDTH + DN_HEAD_SIZE) - skipped};
 }
 
 static input next_message(input *steps, int tag)

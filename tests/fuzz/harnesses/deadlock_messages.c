@@ -3,7 +3,7 @@
 
 /* The layout of a message is private to wave.c. The harness has a copy of all of it, beside the engine's. */
 #define dn_waves_seen waves_seen_by_the_copy
-#include "insight/deadlock/wave.c" /* NOLINT(bugprone-suspicious-include) */
+#include "tools/deadlock/wave.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <mpi.h>
 
@@ -29,7 +29,7 @@ bool dn_contact_may_answer(dn_name name)
     return contacts_live;
 }
 
-void dn_verdict_consider(dn_tally all, const dn_statements *statements)
+void dn_verdict_consider(dn_wave_tally all, const dn_statements *statements)
 {
     if (statements && statements->count > 0) {
         free(dn_report_make(1, statements));
@@ -53,7 +53,7 @@ static void deliver(input bytes)
         const wave *current = find_wave(message->origin);
         message->number += current ? current->number : 0;
     }
-    REQUIRE(dn_aside_send(dn_this_peer, message, bytes.size));
+    REQUIRE(dn_control_message_send(dn_this_peer, message, bytes.size));
     free(message);
 }
 
@@ -116,7 +116,7 @@ void harness_seeds(void)
     dn_statement model = {.who = dn_name_of(1, 0),
                           .job_size = RANKS,
                           .function = "MPI_Recv",
-                          .deed = "send",
+                          .action = "send",
                           .near_miss = "with tag 1"};
     seed_answers("ring", model, true);
     model.is_collective = UINT8_MAX;

@@ -1,16 +1,17 @@
-/* Packets from two far processes, from their handshake on, mixed with this process's sends and receives. */
+/* Packets from two remote processes, from their handshake on, mixed with this process's sends and receives.
+ */
 #include "harness.h"
 #include "provider.h"
 
 #include "base/counters.h"
 #include "base/status.h"
-#include "p2p/aside.h"
+#include "p2p/control_message.h"
 #include "p2p/network.h"
 #include "p2p/protocol.h"
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 
 enum { PACKET, FULL_PACKET, RECEIVE, SEND, CANCEL, TOGGLE_BUSY, ACTIONS };
-enum { PEERS = 2, FAR_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 256, SIZE_UNIT = 2305 };
+enum { PEERS = 2, REMOTE_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 256, SIZE_UNIT = 2305 };
 
 /* A header is given as its difference from a sound one: its key, its size and its sequence number are right
  * when they are 0. A reply names a request by its place among `requests`. */
@@ -39,11 +40,12 @@ void harness_start(void)
     REQUIRE(dn_network_join() == MPI_SUCCESS);
 }
 
-static dn_card card_of(int rank)
+static dn_net_address net_address_of(int rank)
 {
-    dn_card card = {dn_name_of(FAR_JOB, rank), .job_size = PEERS + 1, .rails = 2, .provider = "tcp"};
-    card.address_size = dn_this_card.address_size;
-    return card;
+    dn_net_address net_address = {dn_name_of(REMOTE_JOB, rank), .job_size = PEERS + 1, .rails = 2,
+                                  .provider = "tcp"};
+    net_address.address_size = dn_this_net_address.address_size;
+    return net_address;
 }
 
 /* The provider finishes one operation at each look, and not each is news. */
@@ -63,13 +65,13 @@ static void deliver(input bytes, bool is_full)
     take_bytes(&bytes, it.payload, size);
     if (header->kind != DN_HELLO && header->kind != DN_WELCOME)
         header->sender %= PEERS;
-    const dn_route *route = dn_route_find(header->sender);
-    header->key ^= dn_this_card.key;
+    const dn_connection *connection = dn_connection_find(header->sender);
+    header->key ^= dn_this_net_address.key;
     header->size ^= size;
-    header->sequence += route ? route->received : 0;
-    bool is_reply = header->kind == DN_ACCEPT || header->kind == DN_DATA || header->kind == DN_CANCELLED;
+    header->sequence += connection ? connection->received : 0;
+    bool is_reply = header->kind == DN_CTS || header->kind == DN_DATA || header->kind == DN_CANCELLED;
     if (is_reply && header->envelope.context < (uint64_t)request_count)
-        header->envelope.context = requests[header->envelope.context].ticket;
+        header->envelope.context = requests[header->envelope.context].request_id;
     provider_deliver(&it, sizeof *header + size);
 }
 
@@ -85,7 +87,7 @@ static void start(input bytes, bool is_send)
     dn_buffer data = dn_bytes(dn_allocate_zeroed(wanted.is_scattered ? 2 : 1, size), size);
     data.type = wanted.is_scattered ? scattered : data.type;
     *request = (dn_request){0};
-    wanted.envelope.context = dn_context_on_channel(wanted.envelope.context, DN_MAIN_CHANNEL);
+    wanted.envelope.context = dn_context_on_vci(wanted.envelope.context, DN_MAIN_VCI);
     if (is_send)
         dn_send_start(request, &data, peers[wanted.envelope.context % PEERS], wanted.envelope);
     else
@@ -116,7 +118,7 @@ static void act(int action, input bytes)
 static void say(dn_request *request, uint32_t kind, size_t offset, size_t size)
 {
     static const char zeroes[DN_LARGEST_PAYLOAD];
-    dn_envelope envelope = dn_address_to(request->ticket, offset);
+    dn_envelope envelope = dn_address_to(request->request_id, offset);
     REQUIRE(dn_fabric_pass_up(&(dn_arrival){request->peer->name, kind, size, envelope, zeroes}));
     settle();
 }
@@ -124,11 +126,11 @@ static void say(dn_request *request, uint32_t kind, size_t offset, size_t size)
 static void finish(dn_request *request)
 {
     if (!dn_request_is_complete(request) && !dn_receive_cancel(request) && request->stage == DN_MATCHED) {
-        request->peer->headless = request; /* a later offer may have taken its place */
+        request->peer->headless = request; /* a later RTS may have taken its place */
         say(request, DN_HEAD, 0, DN_LARGEST_PAYLOAD);
     }
-    if (!dn_request_is_complete(request) && request->stage == DN_OFFERED)
-        say(request, DN_ACCEPT, 0, sizeof(dn_note));
+    if (!dn_request_is_complete(request) && request->stage == DN_AWAITING_CTS)
+        say(request, DN_CTS, 0, sizeof(dn_note));
     while (!dn_request_is_complete(request))
         say(request, DN_DATA, dn_status_bytes(&request->status) - request->remaining,
             dn_min(request->remaining, DN_LARGEST_PAYLOAD));
@@ -143,23 +145,23 @@ static void drop_the_unexpected(void)
         dn_message_receive_start(&receive, &nowhere, dn_message_take(oldest, &(MPI_Status){0}));
         REQUIRE(dn_request_is_complete(&receive));
     }
-    dn_list asides = dn_asides_take();
-    dn_list_each (link, &asides)
+    dn_list control_messages = dn_control_messages_take();
+    dn_list_each (link, &control_messages)
         free(link);
 }
 
-/* False if a route has failed. */
-static bool end_routes(void)
+/* False if a connection has failed. */
+static bool end_connections(void)
 {
     bool are_sound = true;
-    dn_list_each (link, &dn_routes) {
-        dn_route *route = dn_container_of(link, dn_route, link);
-        are_sound &= !route->failure;
-        route->is_open = true;
-        dn_route_end(route);
+    dn_list_each (link, &dn_connections) {
+        dn_connection *connection = dn_container_of(link, dn_connection, link);
+        are_sound &= !connection->failure;
+        connection->is_open = true;
+        dn_connection_end(connection);
     }
     provider_is_busy = false;
-    for (settle(); !dn_list_is_empty(&dn_routes_with_chores);)
+    for (settle(); !dn_list_is_empty(&dn_connections_with_work);)
         settle();
     return are_sound;
 }
@@ -169,9 +171,9 @@ bool harness_run(input bytes)
 {
     int64_t strange = dn_counter_read(DN_COUNT_STRANGE_PACKETS);
     for (int rank = 0; rank < PEERS; rank++) {
-        dn_card card = card_of(rank);
-        peers[rank] = dn_peer_meet(&card);
-        dn_route_to(peers[rank]);
+        dn_net_address net_address = net_address_of(rank);
+        peers[rank] = dn_peer_meet(&net_address);
+        dn_connection_to(peers[rank]);
     }
     uint8_t action;
     input step;
@@ -181,14 +183,14 @@ bool harness_run(input bytes)
     bool is_sound = dn_counter_read(DN_COUNT_STRANGE_PACKETS) == strange;
     for (int i = 0; i < request_count; i++)
         is_sound &= dn_request_is_complete(&requests[i]);
-    is_sound &= end_routes();
+    is_sound &= end_connections();
     for (; request_count > 0; request_count--)
         finish(&requests[request_count - 1]);
     drop_the_unexpected();
     for (int rank = 0; rank < PEERS; rank++)
         dn_peer_release(peers[rank]);
-    dn_routes_sweep();
-    REQUIRE(dn_list_is_empty(&dn_routes));
+    dn_connections_sweep();
+    REQUIRE(dn_list_is_empty(&dn_connections));
     return is_sound;
 }
 
@@ -207,7 +209,7 @@ static void seed_note(uint32_t kind, dn_note note)
     seed_packet(PACKET, (dn_header){.kind = kind}, &note, sizeof note);
 }
 
-/* Starts a seed with an open route, and with one operation. */
+/* Starts a seed with an open connection, and with one operation. */
 static void seed_opening(int action, operation first)
 {
     seed_packet(PACKET, (dn_header){.kind = DN_WELCOME}, "", 0);
@@ -219,34 +221,34 @@ static void seed_receives(void)
     seed_opening(RECEIVE, (operation){.size = 8, .envelope = {0, MPI_ANY_SOURCE, MPI_ANY_TAG}});
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER}, "first", 5);
-    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_ASIDE}, "aside", 5);
-    seed_note(DN_OFFER, (dn_note){.offer = {.send = 1, .size = 1}});
-    seed_note(DN_CANCEL, (dn_note){.offer = {.send = 1}});
+    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_CONTROL_MESSAGE}, "aside", 5);
+    seed_note(DN_RTS, (dn_note){.rts = {.send = 1, .size = 1}});
+    seed_note(DN_CANCEL, (dn_note){.rts = {.send = 1}});
     seed_end("eager", true);
 
     seed_opening(RECEIVE, (operation){.size = 8, .is_scattered = true});
-    seed_note(DN_OFFER, (dn_note){.offer = {.size = 6}});
+    seed_note(DN_RTS, (dn_note){.rts = {.size = 6}});
     seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "abc", 3);
     seed_packet(PACKET, (dn_header){.kind = DN_DATA, .envelope = dn_address_to(0, 3)}, "def", 3);
     seed_end("pieces", true);
 
     seed_opening(RECEIVE, (operation){.size = 8});
-    seed_note(DN_OFFER, (dn_note){.offer = {.size = 6}});
+    seed_note(DN_RTS, (dn_note){.rts = {.size = 6}});
     seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "too long", 8);
     seed_end("piece past the end", false);
 
     seed_opening(RECEIVE, (operation){.size = 64, .is_in_units = true});
-    seed_note(DN_OFFER, (dn_note){.offer = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
+    seed_note(DN_RTS, (dn_note){.rts = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
     seed_packet(FULL_PACKET, (dn_header){.kind = DN_HEAD}, "", 0);
     seed_end("head and read", true);
 
     struct {
-        dn_offer offer;
-        dn_stamp_size stamp_size;
-        char stamp[4], data[4];
-    } stamped = {{.size = 4, .reach = DN_IN_PACKET}, 4, "abc", "def"};
+        dn_rts rts;
+        dn_send_signature_size signature_size;
+        char signature[4], data[4];
+    } signed_sends = {{.size = 4, .reach = DN_IN_PACKET}, 4, "abc", "def"};
     seed_opening(RECEIVE, (operation){.size = 8});
-    seed_packet(PACKET, (dn_header){.kind = DN_OFFER}, &stamped, sizeof stamped);
+    seed_packet(PACKET, (dn_header){.kind = DN_RTS}, &signed_sends, sizeof signed_sends);
     seed_end("stamped", true);
 }
 
@@ -254,11 +256,11 @@ static void seed_sends(void)
 {
     const operation long_send = {.size = 255, .is_in_units = true};
     seed_opening(SEND, long_send);
-    seed_note(DN_ACCEPT, (dn_note){.range.size = 2 * (size_t)DN_LARGEST_PAYLOAD});
+    seed_note(DN_CTS, (dn_note){.range.size = 2 * (size_t)DN_LARGEST_PAYLOAD});
     seed_end("accepted", true);
 
     seed_opening(SEND, long_send);
-    seed_note(DN_ACCEPT, (dn_note){.range.size = 1 << 20});
+    seed_note(DN_CTS, (dn_note){.range.size = 1 << 20});
     seed_end("more accepted than offered", false);
 
     seed_opening(SEND, long_send);
@@ -272,9 +274,10 @@ void harness_seeds(void)
     seed_receives();
     seed_sends();
 
-    dn_card card = card_of(PEERS);
+    dn_net_address net_address = net_address_of(PEERS);
     SEED_STEP(TOGGLE_BUSY, "");
-    seed_packet(PACKET, (dn_header){.sender = card.name, .kind = DN_HELLO}, &card, sizeof card);
+    seed_packet(PACKET, (dn_header){.sender = net_address.name, .kind = DN_HELLO}, &net_address,
+                sizeof net_address);
     for (uint32_t kind = DN_CONGESTED; kind <= DN_GOODBYE; kind++)
         seed_packet(PACKET, (dn_header){.kind = kind}, "", 0);
     seed_end("greeting and goodbye", true);

@@ -1,4 +1,5 @@
-/* What a PMI launcher answers to a rank that joins its job, and then the cards that mpiexec sends. */
+/* What a PMI launcher answers to a rank that joins its job, and then the network addresses that mpiexec
+ * sends. */
 #include "harness.h"
 
 #include "boot/launchers.h"
@@ -46,8 +47,8 @@ void harness_start(void)
     setenv("PMI_RANK", "3", true);
     snprintf(number, sizeof number, "%d", SIZE);
     setenv("PMI_SIZE", number, true);
-    int roster = dn_roster_make(&(dn_job_facts){.size = SIZE}, NULL, 0);
-    REQUIRE(dn_boot_read_roster(roster, &(dn_boot_job){0}) == MPI_SUCCESS);
+    int node_map = dn_node_map_make(&(dn_job_facts){.size = SIZE}, NULL, 0);
+    REQUIRE(dn_boot_read_node_map(node_map, &(dn_boot_job){0}) == MPI_SUCCESS);
 }
 
 bool harness_run(input bytes)
@@ -55,7 +56,7 @@ bool harness_run(input bytes)
     const dn_store *store = &dn_pmi_store;
     dn_boot_job job;
     dn_boot_text text;
-    unsigned char card[DN_CARD_SIZE];
+    unsigned char net_address[DN_NET_ADDRESS_SIZE];
     int leader, hosts[SIZE];
 
     answers = bytes;
@@ -68,8 +69,8 @@ bool harness_run(input bytes)
     if (store->put("card", "00") != MPI_SUCCESS || store->fence() != MPI_SUCCESS ||
         store->get(0, "card", text) != MPI_SUCCESS)
         return false;
-    dn_pmi_decode(text, card, sizeof card);
-    return dn_mpiexec_seek_card(0) == MPI_SUCCESS && answers.size == 0;
+    dn_pmi_decode(text, net_address, sizeof net_address);
+    return dn_mpiexec_seek_net_address(0) == MPI_SUCCESS && answers.size == 0;
 }
 
 #define OPENING                                                  \

@@ -96,7 +96,7 @@ static int get_name(struct fid *self, void *address, size_t *size)
     return 0;
 }
 
-static int open_endpoint(struct fid_domain *self, struct fi_info *info, struct fid_ep **result, void *context)
+static int open_ofi(struct fid_domain *self, struct fi_info *info, struct fid_ep **result, void *context)
 {
     static struct fi_ops_cm naming = {.getname = get_name};
     static struct fi_ops_msg messages = {.recv = post_receive, .send = post_send, .inject = inject};
@@ -148,7 +148,7 @@ static int open_domain(struct fid_fabric *self, struct fi_info *info, struct fid
                        void *context)
 {
     static struct fi_ops_domain opening = {
-        .av_open = open_addresses, .cq_open = open_completions, .endpoint = open_endpoint};
+        .av_open = open_addresses, .cq_open = open_completions, .endpoint = open_ofi};
     static struct fi_ops_mr registering = {.reg = register_memory};
     static struct fid_domain domain = {.ops = &opening, .mr = &registering};
     *result = &domain;

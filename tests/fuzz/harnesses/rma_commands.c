@@ -1,7 +1,8 @@
-/* One-sided commands and the datatypes that they describe. Each step is a command and its payload.
+/* One-sided active messages and the datatypes that they describe. Each step is an active message and its
+ * payload.
  *
- * The server ends the job at a command that makes no sense. So the harness applies the server's checks first,
- * and lets it carry out those that pass, on a window whose ends a sanitizer guards. */
+ * The server ends the job at an active message that makes no sense. So the harness applies the server's
+ * checks first, and lets it carry out those that pass, on a window whose ends a sanitizer lock words. */
 #include "harness.h"
 
 #include "base/memory.h"
@@ -10,7 +11,7 @@
 #include "op/op.h"
 #include "rma/admission.h"
 
-enum { WINDOW_SIZE = 2 * DN_COMMAND_LIMIT, LONGEST_PAYLOAD = 2 * WINDOW_SIZE };
+enum { WINDOW_SIZE = 2 * DN_AM_LIMIT, LONGEST_PAYLOAD = 2 * WINDOW_SIZE };
 enum { PLAIN_WINDOW, DYNAMIC_WINDOW, WINDOWS };
 
 static char *memory;
@@ -28,34 +29,34 @@ void harness_start(void)
         windows[i] = dn_handle_find((uintptr_t)made[i], DN_KIND_WINDOW);
 }
 
-static size_t size_of(const dn_command *command)
+static size_t size_of(const dn_am *am)
 {
-    return sizeof *command + (dn_command_holds_payload(command) ? command->payload : 0);
+    return sizeof *am + (dn_am_holds_payload(am) ? am->payload : 0);
 }
 
 /* A lock that could never be granted is left out as well. */
-static bool is_admitted(const dn_command *command, const char *payload)
+static bool is_admitted(const dn_am *am, const char *payload)
 {
     dn_window *window;
     dn_type *type;
-    if (dn_command_find_window(command, size_of(command), &window) != MPI_SUCCESS)
+    if (dn_am_find_window(am, size_of(am), &window) != MPI_SUCCESS)
         return false;
-    const dn_conduit *conduit = window->remote->conduits;
-    switch (command->kind) {
-    case DN_COMMAND_DESCRIBE:
-        if (dn_type_deserialize(payload, command->payload, &type) != MPI_SUCCESS)
+    const dn_target_queue *target_queue = window->remote->target_queues;
+    switch (am->kind) {
+    case DN_AM_DESCRIBE:
+        if (dn_type_deserialize(payload, am->payload, &type) != MPI_SUCCESS)
             return false;
         dn_type_release(type);
         return true;
-    case DN_COMMAND_LOCK:
-        return !conduit->locks[true] && !(command->exclusive && conduit->locks[false]);
-    case DN_COMMAND_UNLOCK:
-        return conduit->locks[command->exclusive] > 0;
-    case DN_COMMAND_CONFIRM:
+    case DN_AM_LOCK:
+        return !target_queue->locks[true] && !(am->exclusive && target_queue->locks[false]);
+    case DN_AM_UNLOCK:
+        return target_queue->locks[am->exclusive] > 0;
+    case DN_AM_CONFIRM:
         return true;
     default:
-        type = dn_shelf_at(&conduit->types, command->slot);
-        return dn_command_find_memory(command, window, type, &(dn_buffer){0}) == MPI_SUCCESS;
+        type = dn_type_cache_at(&target_queue->types, am->slot);
+        return dn_am_find_memory(am, window, type, &(dn_buffer){0}) == MPI_SUCCESS;
     }
 }
 
@@ -65,55 +66,54 @@ static void start_sending(dn_request *request, const void *bytes, size_t size, d
     dn_send_start(request, &data, dn_this_peer, envelope);
 }
 
-/* The payload follows the command in memory. False if the reply is a refusal. */
-static bool serve(const dn_command *command, const dn_window *window)
+/* The payload follows the active message in memory. False if the reply is a refusal. */
+static bool serve(const dn_am *am, const dn_window *window)
 {
     static char reply[LONGEST_PAYLOAD];
     dn_request requests[3];
     int count = 0;
-    if (command->wants_reply) {
+    if (am->wants_reply) {
         dn_buffer room = dn_bytes(reply, sizeof reply);
         dn_receive_start(&requests[count++], &room, dn_window_envelope(window, 0, DN_TAG_REPLY));
     }
-    start_sending(&requests[count++], command, size_of(command), dn_command_envelope());
-    if (!dn_command_holds_payload(command))
-        start_sending(&requests[count++], command + 1, command->payload,
-                      dn_window_envelope(window, 0, DN_TAG_PAYLOAD));
+    start_sending(&requests[count++], am, size_of(am), dn_am_envelope());
+    if (!dn_am_holds_payload(am))
+        start_sending(&requests[count++], am + 1, am->payload, dn_window_envelope(window, 0, DN_TAG_PAYLOAD));
     while (dn_progress())
         continue;
     for (int i = 0; i < count; i++)
         REQUIRE(dn_request_is_complete(&requests[i]));
-    REQUIRE(dn_list_is_empty(&window->remote->conduits->jobs));
-    return !command->wants_reply || dn_status_bytes(&requests[0].status) > 0;
+    REQUIRE(dn_list_is_empty(&window->remote->target_queues->jobs));
+    return !am->wants_reply || dn_status_bytes(&requests[0].status) > 0;
 }
 
-static bool take_command(dn_window *window, input bytes)
+static bool take_am(dn_window *window, input bytes)
 {
     static struct {
-        dn_command command;
+        dn_am am;
         char payload[LONGEST_PAYLOAD];
     } message;
-    dn_command *command = &message.command;
-    TAKE(&bytes, *command);
-    if (command->payload > sizeof message.payload)
+    dn_am *am = &message.am;
+    TAKE(&bytes, *am);
+    if (am->payload > sizeof message.payload)
         return false;
-    take_bytes(&bytes, message.payload, command->payload);
-    command->window = window->scope.object.handle;
+    take_bytes(&bytes, message.payload, am->payload);
+    am->window = window->scope.object.handle;
     if (window == windows[DYNAMIC_WINDOW])
-        command->offset = (dn_count)((uintptr_t)memory + (uintptr_t)command->offset);
-    return is_admitted(command, message.payload) && serve(command, window);
+        am->offset = (dn_count)((uintptr_t)memory + (uintptr_t)am->offset);
+    return is_admitted(am, message.payload) && serve(am, window);
 }
 
 static void reset(dn_window *window)
 {
-    dn_conduit *conduit = window->remote->conduits;
-    dn_command unlock = {.window = window->scope.object.handle, .kind = DN_COMMAND_UNLOCK};
+    dn_target_queue *target_queue = window->remote->target_queues;
+    dn_am unlock = {.window = window->scope.object.handle, .kind = DN_AM_UNLOCK};
     for (; unlock.exclusive <= 1; unlock.exclusive++)
-        while (conduit->locks[unlock.exclusive] > 0)
+        while (target_queue->locks[unlock.exclusive] > 0)
             serve(&unlock, window);
-    for (int slot = 0; slot < DN_SHELF_SLOTS; slot++)
-        dn_shelf_store(&conduit->types, slot, NULL);
-    conduit->has_refused = false;
+    for (int slot = 0; slot < DN_TYPE_CACHE_SLOTS; slot++)
+        dn_type_cache_store(&target_queue->types, slot, NULL);
+    target_queue->has_refused = false;
 }
 
 bool harness_run(input bytes)
@@ -121,7 +121,7 @@ bool harness_run(input bytes)
     bool is_sound = true;
     uint8_t action;
     for (input message; take_step(&bytes, &action, &message);)
-        is_sound &= take_command(windows[action % WINDOWS], message);
+        is_sound &= take_am(windows[action % WINDOWS], message);
     for (int i = 0; i < WINDOWS; i++)
         reset(windows[i]);
     memset(memory, 0, WINDOW_SIZE);
@@ -130,37 +130,37 @@ bool harness_run(input bytes)
 
 /* ---- Seeds. A payload that a step lacks is zeroes. ---- */
 
-static void seed_command(int window, dn_command command)
+static void seed_am(int window, dn_am am)
 {
-    seed_step(window, &command, sizeof command);
+    seed_step(window, &am, sizeof am);
 }
 
 static void seed_accesses(int window, dn_handle type, dn_count count, size_t bytes)
 {
-    dn_command get = {.type = type, .kind = DN_COMMAND_GET, .wants_reply = 1, .count = count, .bytes = bytes};
-    dn_command put = {.type = type, .kind = DN_COMMAND_PUT, .count = count, .bytes = bytes, .payload = bytes};
-    dn_command sum = put;
-    sum.kind = DN_COMMAND_ACCUMULATE;
+    dn_am get = {.type = type, .kind = DN_AM_GET, .wants_reply = 1, .count = count, .bytes = bytes};
+    dn_am put = {.type = type, .kind = DN_AM_PUT, .count = count, .bytes = bytes, .payload = bytes};
+    dn_am sum = put;
+    sum.kind = DN_AM_ACCUMULATE;
     sum.op = DN_OP_SUM;
     sum.wants_reply = 1;
-    seed_command(window, put);
-    seed_command(window, get);
-    seed_command(window, sum);
+    seed_am(window, put);
+    seed_am(window, get);
+    seed_am(window, sum);
 }
 
 static void seed_type(const char *name, bool fits, MPI_Datatype handle)
 {
     struct {
-        dn_command command;
+        dn_am am;
         char description[512];
-    } message = {.command.kind = DN_COMMAND_DESCRIBE};
+    } message = {.am.kind = DN_AM_DESCRIBE};
     const dn_type *type = dn_handle_find((uintptr_t)handle, DN_KIND_TYPE);
     void *description;
-    REQUIRE(dn_type_serialize(type, &description, &message.command.payload) == MPI_SUCCESS);
-    memcpy(message.description, description, message.command.payload);
+    REQUIRE(dn_type_serialize(type, &description, &message.am.payload) == MPI_SUCCESS);
+    memcpy(message.description, description, message.am.payload);
     free(description);
     for (int window = 0; window < WINDOWS; window++) {
-        seed_step(window, &message, size_of(&message.command));
+        seed_step(window, &message, size_of(&message.am));
         seed_accesses(window, 0, 2, 2 * (size_t)type->size);
     }
     seed_end(name, fits);
@@ -197,28 +197,27 @@ static void seed_types(void)
 void harness_seeds(void)
 {
     const dn_handle word = (dn_handle)(uintptr_t)MPI_INT;
-    const dn_command confirm = {.kind = DN_COMMAND_CONFIRM, .wants_reply = 1, .bytes = 1};
-    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_LOCK, .exclusive = 1, .wants_reply = 1});
+    const dn_am confirm = {.kind = DN_AM_CONFIRM, .wants_reply = 1, .bytes = 1};
+    seed_am(PLAIN_WINDOW, (dn_am){.kind = DN_AM_LOCK, .exclusive = 1, .wants_reply = 1});
     seed_accesses(PLAIN_WINDOW, word, 2, 8);
     seed_accesses(DYNAMIC_WINDOW, word, WINDOW_SIZE / 4, WINDOW_SIZE);
-    seed_command(
+    seed_am(
         PLAIN_WINDOW,
-        (dn_command){
-            .type = word, .kind = DN_COMMAND_SWAP, .wants_reply = 1, .count = 1, .bytes = 4, .payload = 8});
-    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_UNLOCK, .exclusive = 1});
-    seed_command(PLAIN_WINDOW, confirm);
+        (dn_am){.type = word, .kind = DN_AM_SWAP, .wants_reply = 1, .count = 1, .bytes = 4, .payload = 8});
+    seed_am(PLAIN_WINDOW, (dn_am){.kind = DN_AM_UNLOCK, .exclusive = 1});
+    seed_am(PLAIN_WINDOW, confirm);
     seed_end("named type", true);
 
     seed_accesses(PLAIN_WINDOW, word, WINDOW_SIZE / 4 + 1, WINDOW_SIZE + 4);
-    seed_command(PLAIN_WINDOW, confirm);
+    seed_am(PLAIN_WINDOW, confirm);
     seed_end("past the end", false);
 
     seed_types();
 
     const struct {
-        dn_command command;
+        dn_am am;
         dn_count named[4], header[3], numbers[12], index;
-    } vast = {{.kind = DN_COMMAND_DESCRIBE, .payload = sizeof vast - sizeof vast.command},
+    } vast = {{.kind = DN_AM_DESCRIBE, .payload = sizeof vast - sizeof vast.am},
               {MPI_COMBINER_NAMED, 1, 0, word},
               {MPI_COMBINER_DARRAY, 12, 1},
               {4, 0, 2, [9] = 2, INT64_MAX, MPI_ORDER_C},

@@ -1,4 +1,4 @@
-/* Prints where the engine finds this rank, then finalizes and checks every card. It uses no transport.
+/* Prints where the engine finds this rank, then finalizes and checks every address. It uses no transport.
  * Rank 0 is the last to publish. With "late", only it checks them, after the others have had time to exit. */
 #include "check.h"
 
@@ -11,15 +11,15 @@
 
 static void *engine;
 
-static void check_card(int owner)
+static void check_address(int owner)
 {
-    char card[DN_CARD_SIZE], expected[DN_CARD_SIZE] = {0};
+    char address[DN_NET_ADDRESS_SIZE], expected[DN_NET_ADDRESS_SIZE] = {0};
 
-    memset(card, 1, sizeof card);
-    memset(expected, 0xff - owner, owner % 2 ? DN_CARD_SIZE : 3);
+    memset(address, 1, sizeof address);
+    memset(expected, 0xff - owner, owner % 2 ? DN_NET_ADDRESS_SIZE : 3);
     for (bool found = false; !found; usleep(found ? 0 : 1000))
-        CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, card, &found), MPI_SUCCESS);
-    CHECK(memcmp(card, expected, DN_CARD_SIZE) == 0);
+        CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, address, &found), MPI_SUCCESS);
+    CHECK(memcmp(address, expected, DN_NET_ADDRESS_SIZE) == 0);
 }
 
 int main(int argc, char **argv)
@@ -32,16 +32,16 @@ int main(int argc, char **argv)
         FAIL("%s", ((const char *(*)(void))dlsym(engine, "dn_error_detail"))());
 
     const dn_boot_job *job = &ENGINE(dn_boot);
-    char card[DN_CARD_SIZE];
-    memset(card, 0xff - job->rank, sizeof card);
+    char address[DN_NET_ADDRESS_SIZE];
+    memset(address, 0xff - job->rank, sizeof address);
     if (job->rank == 0)
         usleep(100 * 1000);
-    CHECK_EQUAL(ENGINE(dn_boot_publish)(card, job->rank % 2 ? DN_CARD_SIZE : 3), MPI_SUCCESS);
+    CHECK_EQUAL(ENGINE(dn_boot_publish)(address, job->rank % 2 ? DN_NET_ADDRESS_SIZE : 3), MPI_SUCCESS);
     CHECK_EQUAL(ENGINE(dn_boot_local_rank)(job->rank), job->local_rank);
     printf("%d of %d: local %d of %d, machines ", job->rank, job->size, job->local_rank, job->local_size);
     for (int rank = 0; rank < job->size; rank++) {
-        printf("%d", ENGINE(dn_boot_machine_of)(rank));
-        CHECK_EQUAL(ENGINE(dn_boot_local_rank)(rank) >= 0, ENGINE(dn_boot_machine_of)(rank) == job->machine);
+        printf("%d", ENGINE(dn_boot_node_of)(rank));
+        CHECK_EQUAL(ENGINE(dn_boot_local_rank)(rank) >= 0, ENGINE(dn_boot_node_of)(rank) == job->node);
     }
     printf("; %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", job->job, job->secret[0], job->secret[1]);
 
@@ -50,6 +50,6 @@ int main(int argc, char **argv)
     if (late && job->rank == 0)
         usleep(300 * 1000);
     for (int rank = 0; rank < job->size && (!late || job->rank == 0); rank++)
-        check_card(rank);
+        check_address(rank);
     return 0;
 }

@@ -1,16 +1,16 @@
-/* Rank 0 gives rank 1 up, as the watch does after an outage that only asides ran into. Rank 1 knows nothing
- * of it, and the two then exchange a message. Arguments: whether their route is "open", "new" or stays "cut";
- * the sender. */
+/* Rank 0 gives rank 1 up, as the watch does after an outage that only control messages ran into. Rank 1 knows
+ * nothing of it, and the two then exchange a message. Arguments: whether their connection is "open", "new" or
+ * stays "cut"; the sender. */
 #include "../../p2p/pattern.h"
 
-#include "transport/fabric/route.h"
+#include "transport/fabric/connection.h"
 #include "transport/job.h"
 
 static void give_up(void)
 {
-    dn_route *route = dn_route_to(dn_world_peer(1));
-    route->nameplate.was_given_up = true;
-    dn_route_end(route);
+    dn_connection *connection = dn_connection_to(dn_world_peer(1));
+    connection->control_block.was_given_up = true;
+    dn_connection_end(connection);
 }
 
 static void pass(int sender)

@@ -1,0 +1,103 @@
+/* base/doorbell.c: sleeping and waking, by futex and by doorbell. */
+#include "base/doorbell.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/descriptors.h"
+#include "base/error.h"
+#include "base/wait.h"
+
+/* The kernel names a socket that is bound without a name: a zero byte and five hexadecimal digits. */
+enum { NAME_SIZE = offsetof(struct sockaddr_un, sun_path) + 6, IS_A_NUMBER = 1 << 20 };
+
+static atomic_int own_socket = -1;
+static uint32_t own_number;
+
+static int new_socket(void)
+{
+    dn_descriptors_reserve_standard();
+    return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+int dn_wake_socket_open(void)
+{
+    if (own_socket >= 0)
+        return MPI_SUCCESS;
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    int wake_socket = new_socket();
+    if (wake_socket < 0 || bind(wake_socket, (void *)&name, sizeof name.sun_family) != 0 ||
+        getsockname(wake_socket, (void *)&name, &(socklen_t){sizeof name}) != 0)
+        return dn_error(MPI_ERR_OTHER, "cannot make a socket to sleep on: %s", strerror(errno));
+    own_number = IS_A_NUMBER | (uint32_t)strtoul(name.sun_path + 1, NULL, 16);
+    own_socket = wake_socket;
+    return MPI_SUCCESS;
+}
+
+/* A doorbell that is full has been rung already. */
+static void press(uint32_t number)
+{
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "%05x", number % IS_A_NUMBER);
+    int kept = own_socket, sender = kept >= 0 ? kept : new_socket();
+    sendto(sender, "", 1, MSG_NOSIGNAL, (void *)&name, NAME_SIZE);
+    if (kept < 0)
+        close(sender);
+}
+
+void dn_doorbell_wake(dn_doorbell *doorbell)
+{
+    /* Adding 1 both disarms the doorbell and counts the ring. Of several ringers, one succeeds. */
+    uint32_t value = atomic_load(&doorbell->word);
+    if (!(value & 1) || !atomic_compare_exchange_strong(&doorbell->word, &value, value + 1))
+        return;
+    /* The sleeper sets this and then reads the word, so at least one of the two sees the other. */
+    uint32_t wake_socket = atomic_load(&doorbell->wake_socket);
+    if (wake_socket)
+        press(wake_socket);
+    syscall(SYS_futex, &doorbell->word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+static struct timespec duration(int64_t nanoseconds)
+{
+    return (struct timespec){.tv_sec = nanoseconds / DN_SECOND, .tv_nsec = nanoseconds % DN_SECOND};
+}
+
+void dn_doorbell_sleep(dn_doorbell *doorbell, uint32_t armed, int64_t nanoseconds)
+{
+    struct timespec limit = duration(nanoseconds);
+    syscall(SYS_futex, &doorbell->word, FUTEX_WAIT, armed, &limit, NULL, 0);
+}
+
+/* One thread polls for all, since a datagram wakes only whoever reads it. The others take over when it
+ * leaves. */
+void dn_doorbell_sleep_polling(dn_doorbell *doorbell, uint32_t armed, int64_t nanoseconds,
+                               struct pollfd *descriptors, int count)
+{
+    static atomic_int sleepers;
+    sleepers++;
+    if (atomic_exchange(&doorbell->wake_socket, own_number)) {
+        dn_doorbell_sleep(doorbell, armed, nanoseconds);
+        sleepers--;
+        return;
+    }
+    struct timespec limit = duration(nanoseconds);
+    descriptors[0] = (struct pollfd){.fd = own_socket, .events = POLLIN};
+    if (atomic_load(&doorbell->word) == armed)
+        ppoll(descriptors, (nfds_t)count, &limit, NULL);
+    if (descriptors[0].revents)
+        recv(own_socket, &(char){0}, 1, 0);
+    atomic_store(&doorbell->wake_socket, 0);
+    if (--sleepers > 0)
+        dn_doorbell_wake(doorbell);
+}

@@ -1,0 +1,53 @@
+/* p2p/signature.c: RTS packets that carry a signature. */
+#include "p2p/protocol.h"
+
+/* The length up to which real programs count on a send being quick. */
+enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
+
+dn_inspector dn_inspection;
+
+bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature)
+{
+    dn_send_signature_size signature_size = signature->size;
+    size_t size = dn_buffer_size(&send->buffer), carried = size <= LONGEST_DATA ? size : 0;
+    dn_endpoint *endpoint = dn_request_endpoint(send);
+    dn_draft draft = dn_packet_reserve(endpoint, HEAD + signature_size + carried);
+    if (!draft.payload)
+        return false;
+    dn_rts rts = dn_rendezvous_open(send);
+    if (carried) {
+        rts.reach = DN_IN_PACKET;
+        dn_pack(&send->buffer, 0, draft.payload + HEAD + signature_size, carried);
+    }
+    memcpy(draft.payload, &rts, sizeof rts);
+    memcpy(draft.payload + sizeof rts, &signature_size, sizeof signature_size);
+    memcpy(draft.payload + HEAD, signature->bytes, signature_size);
+    dn_packet_publish(endpoint, draft, DN_RTS, send->entry.envelope);
+    return true;
+}
+
+dn_rts_tail dn_rts_tail_of(const char *payload, size_t size)
+{
+    dn_send_signature_size signature_size;
+    if (size < HEAD)
+        return (dn_rts_tail){0};
+    memcpy(&signature_size, payload + sizeof(dn_rts), sizeof signature_size);
+    signature_size = dn_min(signature_size, size - HEAD);
+    return (dn_rts_tail){payload + HEAD, payload + HEAD + signature_size, signature_size,
+                         size - HEAD - signature_size};
+}
+
+void dn_send_signatures_visit(void (*visit)(dn_envelope envelope, const char *signature, size_t size))
+{
+    dn_vcis_each(vci, dn_open_vcis)
+    {
+        dn_lock_acquire(&vci->lock);
+        dn_list_each (link, &vci->matcher.arrivals) {
+            const dn_message *message = dn_container_of(link, dn_message, filing.arrival);
+            dn_rts_tail tail = dn_rts_tail_of(dn_message_payload(message), message->packet_size);
+            if (message->is_rts && tail.signature)
+                visit(message->filing.entries[0].envelope, tail.signature, tail.signature_size);
+        }
+        dn_lock_release(&vci->lock);
+    }
+}

@@ -1,0 +1,121 @@
+/* tools/deadlock/verdict.c: what a leader makes of its waves. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "boot/boot.h"
+#include "comm/world_barrier.h"
+#include "tools/deadlock/wave.h"
+
+/* Long enough for a launcher to act first on a rank that has crashed. */
+#define SECOND_LOOK (300 * DN_MILLISECOND)
+
+enum { STATUS_DEADLOCK = 1 };
+
+static bool wave_is_out, wants_statements, has_voiced_suspicion;
+static int64_t next_wave;
+
+/* What the waves have found since it last changed. */
+static dn_wave_tally standing = {.is_spoiled = true};
+static int64_t standing_since;
+
+/* A job that was spawned leaves the report to its parents. */
+uint64_t dn_reporter_key(void)
+{
+    return (uint64_t)(dn_boot.parent != NULL) << DN_JOB_BITS | dn_boot.job;
+}
+
+int64_t dn_verdict_seek(void)
+{
+    int64_t time_left = next_wave - dn_now();
+    if (!wave_is_out && time_left <= 0 && dn_is_leader()) {
+        wave_is_out = true;
+        dn_wave_start(wants_statements);
+    }
+    return wave_is_out || time_left <= 0 ? INT64_MAX : time_left;
+}
+
+static bool confirms(dn_wave_tally earlier, dn_wave_tally later)
+{
+    return !earlier.is_spoiled && !later.is_spoiled && earlier.balance == 0 && later.balance == 0 &&
+           earlier.signature == later.signature && earlier.is_doubtful == later.is_doubtful;
+}
+
+static bool is_suspicious(int64_t now)
+{
+    int64_t patience = dn_setting_value(DN_SETTING_SUSPECT_SECONDS) * DN_SECOND;
+    return patience && now - standing_since >= patience;
+}
+
+static bool is_worth_reporting(int64_t now)
+{
+    return standing.reporter == dn_reporter_key() &&
+           (!standing.is_doubtful || (!has_voiced_suspicion && is_suspicious(now)));
+}
+
+/* What a rank in MPI_Finalize has not done, it never will. */
+static bool awaits_finalizing_rank(const dn_statements *statements)
+{
+    for (size_t i = 0; statements && i < statements->count; i++) {
+        const dn_statement *each = &statements->items[i];
+        if (dn_world_barrier_holds(each->whom) && !dn_world_barrier_holds(each->who))
+            return true;
+    }
+    return false;
+}
+
+/* The standstill is judged anew once those ranks have exited. */
+static void consider_dismissal(int64_t now, const dn_statements *statements)
+{
+    if (!standing.is_doubtful || is_suspicious(now) || awaits_finalizing_rank(statements)) {
+        dn_warn("some ranks are in MPI_Finalize and the rest are stuck, so MPI_Finalize waits no longer");
+        dn_world_barrier_dismiss();
+    } else if (!statements) {
+        wants_statements = true;
+        next_wave = now;
+    }
+}
+
+/* In one piece, so that the ranks' own output does not come between its lines. */
+static void print_report(const char *headline, const dn_statements *statements)
+{
+    char *report = dn_report_make(dn_boot.job, statements);
+    dprintf(STDERR_FILENO, "%s%s", headline, report ? report : "");
+    free(report);
+}
+
+void dn_verdict_consider(dn_wave_tally all, const dn_statements *statements)
+{
+    int64_t now = dn_now();
+    wave_is_out = wants_statements = false;
+    next_wave = now + DN_SECOND;
+
+    if (!confirms(standing, all)) {
+        standing = all;
+        standing_since = now;
+        next_wave = now + SECOND_LOOK;
+    } else if (dn_world_barrier_holds_any()) {
+        consider_dismissal(now, statements);
+    } else if (!is_worth_reporting(now)) {
+        if (all.is_doubtful)
+            dn_boot_report_standstill();
+    } else if (!statements) {
+        wants_statements = true;
+        next_wave = now;
+    } else if (all.is_doubtful) {
+        has_voiced_suspicion = true;
+        print_report("Dunlin: suspected deadlock: all ranks wait, but another thread may yet act, so the "
+                     "job goes on\n",
+                     statements);
+    } else {
+        print_report("Dunlin: deadlock: no rank can go on, so the job ends\n", statements);
+        if (dn_checking)
+            fputs("Dunlin: check: no send is buffered in this mode. A program that runs without --check "
+                  "relies on that buffering\n",
+                  stderr);
+        /* If this rank left first, the next would become the leader and report again. */
+        dn_boot_abort_together(STATUS_DEADLOCK);
+    }
+}

@@ -1,0 +1,146 @@
+/* tools/deadlock/watch.c: what a waiting thread does before it sleeps.
+ *
+ * A wait never says that it is over, which would cost the fast path. Instead a thread counts as blocked only
+ * while it sleeps here, and a process counts its spells: a wait starts a new one with its first sleep, and
+ * with the first after anything has moved. So a process whose threads all sleep here, and whose count has not
+ * changed, has done nothing. */
+#include <pthread.h>
+#include <time.h>
+
+#include "base/hash.h"
+#include "base/lock.h"
+#include "base/settings.h"
+#include "boot/node.h"
+#include "p2p/control_message.h"
+#include "p2p/progress.h"
+#include "p2p/request.h"
+#include "tools/deadlock/deadlock.h"
+#include "tools/deadlock/deaths.h"
+#include "tools/deadlock/survey.h"
+#include "tools/deadlock/wave.h"
+
+/* A wait that is shorter takes no part in waves. */
+#define QUIET (250 * DN_MILLISECOND)
+/* No doorbell announces that a process has ended. */
+#define LONGEST_NAP (500 * DN_MILLISECOND)
+/* For the other threads to look again. */
+#define MOMENT (50 * DN_MILLISECOND)
+
+static _Atomic uint64_t spells;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* All that is known since the latest wave came. */
+static struct {
+    uint32_t wave;
+    int64_t since;
+    int sleepers; /* that have looked again in vain */
+    dn_statements statements;
+} roll;
+
+/* Threads that compute may yet send, and are no ground even for a suspicion. On an oversubscribed node they
+ * get only a few hundredths of the time. */
+static bool other_threads_have_run(void)
+{
+    static int64_t last_time, last_use;
+    int64_t now = dn_now(), use = (int64_t)clock() * (DN_SECOND / CLOCKS_PER_SEC);
+    if (now - last_time < QUIET)
+        return false;
+    bool have_run = use - last_use > (now - last_time) / 100;
+    last_time = now;
+    last_use = use;
+    return have_run;
+}
+
+/* False if the other threads deserve another moment to come. */
+static bool answer(void)
+{
+    int threads = dn_is_threaded() ? dn_node_threads() : 1;
+    if (roll.sleepers != threads && dn_now() - roll.since < MOMENT)
+        return false;
+    bool is_doubtful = roll.sleepers != threads || dn_generalized_pending > 0;
+    if (is_doubtful && other_threads_have_run())
+        spells++;
+    dn_waves_answer((dn_wave_tally){.signature = dn_hash_pair(dn_hash_pair(dn_this_peer->name, spells),
+                                                              (uint64_t)threads),
+                                    .balance = dn_network_balance(),
+                                    .reporter = dn_is_leader() ? dn_reporter_key() : UINT64_MAX,
+                                    .is_doubtful = is_doubtful},
+                    &roll.statements);
+    return true;
+}
+
+/* True if a wave has come since the waiter's last look began. */
+static bool must_look_again(dn_waiter *waiter)
+{
+    if (roll.wave != dn_waves_seen) {
+        roll.wave = dn_waves_seen;
+        roll.since = dn_now();
+        roll.sleepers = 0;
+        roll.statements.count = 0;
+        if (dn_is_threaded())
+            dn_doorbell_ring(dn_this_doorbell);
+    }
+    if (waiter->wave == roll.wave)
+        return false;
+    waiter->wave = roll.wave;
+    if (dn_waves_question() == DN_ASKED_STATEMENTS) {
+        dn_statement statement = dn_statement_make(waiter->reason);
+        dn_statements_add(&roll.statements, 1, &statement);
+    }
+    return true;
+}
+
+/* With the mutex held, which it lets go of while it sleeps. */
+static void take_part(dn_waiter *waiter)
+{
+    dn_waves_listen();
+    dn_verdict_seek();
+    if (must_look_again(waiter))
+        return;
+
+    roll.sleepers++;
+    bool has_answered = dn_waves_question() == DN_ASKED_NOTHING || answer();
+    dn_waves_advance();
+    int64_t nap = dn_verdict_seek();
+    if (roll.wave == dn_waves_seen) {
+        pthread_mutex_unlock(&mutex);
+        dn_waiter_sleep(waiter, dn_this_doorbell, dn_min(nap, has_answered ? LONGEST_NAP : MOMENT));
+        pthread_mutex_lock(&mutex);
+    }
+    if (waiter->wave == roll.wave)
+        roll.sleepers--;
+}
+
+static void sleep_watchfully(dn_waiter *waiter, dn_doorbell *doorbell)
+{
+    dn_survey_answer(DN_STATE_WAITS, waiter->reason);
+    dn_deaths_announce();
+    int64_t now = dn_now();
+    if (!waiter->quiet_since) {
+        waiter->quiet_since = now;
+        spells++;
+    }
+    if (now - waiter->quiet_since < QUIET) {
+        dn_waiter_sleep(waiter, doorbell, waiter->quiet_since + QUIET - now);
+    } else if (!dn_setting_value(DN_SETTING_DETECT_DEADLOCK) ||
+               (waiter->reason && waiter->reason->kind == DN_REASON_DELAY)) {
+        dn_waiter_sleep(waiter, doorbell, LONGEST_NAP);
+    } else {
+        pthread_mutex_lock(&mutex);
+        take_part(waiter);
+        pthread_mutex_unlock(&mutex);
+    }
+}
+
+static void poll_watchfully(void)
+{
+    dn_survey_answer(DN_STATE_POLLS, NULL);
+    dn_deaths_announce();
+}
+
+void dn_deadlock_start(void)
+{
+    dn_on_idle_polls = poll_watchfully;
+    dn_on_sleep = sleep_watchfully;
+}

@@ -1,0 +1,190 @@
+/* transport/fabric/connection.c: the table of connections, and the work that waits on them. */
+#include "transport/fabric/connection.h"
+
+#include <string.h>
+
+#include "base/counters.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "transport/job.h"
+
+enum { BUCKETS = 4096 };
+
+dn_list dn_connections, dn_connections_with_work;
+size_t dn_operations_in_flight;
+
+static dn_connection *buckets[BUCKETS];
+
+static dn_connection **place_of(dn_name name)
+{
+    dn_connection **place = &buckets[dn_hash(name) % BUCKETS];
+    while (*place && (*place)->net_address.name != name)
+        place = &(*place)->next_in_bucket;
+    return place;
+}
+
+dn_connection *dn_connection_find(dn_name name)
+{
+    return *place_of(name);
+}
+
+dn_connection *dn_connection_add(const dn_net_address *net_address)
+{
+    dn_connection *connection = dn_allocate_apart(sizeof *connection);
+    connection->net_address = *net_address;
+    *place_of(net_address->name) = connection;
+    dn_list_append(&dn_connections, &connection->link);
+    dn_counter_add(DN_COUNT_CONNECTIONS, 1);
+    return connection;
+}
+
+static void check_provider(const dn_net_address *net_address)
+{
+    if (strcmp(net_address->provider, dn_this_net_address.provider) != 0 ||
+        net_address->address_size != dn_this_net_address.address_size)
+        dn_fatal("libfabric's provider is %s here on %s, but %s on %s, or their addresses differ in kind; "
+                 "set FI_PROVIDER to one that all have",
+                 dn_this_net_address.provider, dn_this_net_address.host, net_address->provider,
+                 net_address->host);
+}
+
+void dn_connection_learn_net_address(dn_connection *connection, const dn_net_address *net_address)
+{
+    check_provider(net_address);
+    connection->net_address = *net_address;
+    connection->first_greeting = connection->next_greeting = 0;
+}
+
+void dn_connection_seek_net_address(dn_connection *connection)
+{
+    union {
+        dn_net_address net_address;
+        char bytes[DN_NET_ADDRESS_SIZE];
+    } found;
+    int rank = dn_name_rank(connection->net_address.name);
+    bool has_come;
+    if (dn_boot_lookup(rank, found.bytes, &has_come) != MPI_SUCCESS)
+        dn_fatal("cannot find the address of rank %d: %s", rank, dn_error_detail());
+    if (!has_come)
+        return;
+    if (!dn_net_address_is_sound(&found.net_address) ||
+        found.net_address.name != connection->net_address.name)
+        dn_fatal("the launcher gave a garbled address for rank %d", rank);
+    dn_connection_learn_net_address(connection, &found.net_address);
+}
+
+dn_connection *dn_connection_to(dn_peer *peer)
+{
+    if (dn_likely(peer->connection))
+        return peer->connection;
+    dn_connection *connection = dn_connection_find(peer->name);
+    if (!connection && peer->job->net_addresses)
+        connection = dn_connection_add(peer->job->net_addresses[dn_name_rank(peer->name)]);
+    else if (!connection)
+        connection = dn_connection_add(&(dn_net_address){.name = peer->name});
+    if (dn_connection_has_net_address(connection))
+        check_provider(&connection->net_address);
+    connection->peers++;
+    peer->connection = connection;
+    peer->control_block = &connection->control_block;
+    if (!connection->is_open)
+        dn_connection_attend(connection);
+    return connection;
+}
+
+void dn_connection_release(dn_connection *connection)
+{
+    connection->peers--;
+}
+
+void dn_connection_attend(dn_connection *connection)
+{
+    if (connection->has_pending_work)
+        return;
+    connection->has_pending_work = true;
+    dn_list_append(&dn_connections_with_work, &connection->work_link);
+    dn_doorbell_ring(dn_this_doorbell); /* a thread that sleeps must carry on with it if this one leaves */
+}
+
+void dn_connections_do_work(void)
+{
+    dn_list_each (link, &dn_connections_with_work) {
+        dn_connection *connection = dn_container_of(link, dn_connection, work_link);
+        if (!connection->is_open && !dn_connection_has_ended(connection)) {
+            dn_handshake_advance(connection);
+            continue;
+        }
+        dn_frames_advance(connection);
+        dn_transfers_advance(connection);
+        if (dn_list_is_empty(&connection->frames) && dn_list_is_empty(&connection->transfers)) {
+            dn_list_remove(&dn_connections_with_work, link);
+            connection->has_pending_work = false;
+        }
+    }
+}
+
+bool dn_connection_note_posting(dn_connection *connection, dn_posting posting)
+{
+    if (posting == DN_REFUSED)
+        dn_connection_fail(connection, dn_error_detail());
+    if (posting == DN_POSTED_OPERATION)
+        dn_operations_in_flight++;
+    bool taken = posting == DN_POSTED_OPERATION || posting == DN_INJECTED;
+    connection->has_posted |= taken;
+    return taken;
+}
+
+void dn_connection_fail(dn_connection *connection, const char *failure)
+{
+    if (!connection->failure)
+        connection->failure = dn_duplicate_text(failure);
+}
+
+void dn_connection_end(dn_connection *connection)
+{
+    connection->control_block.congested = false;
+    connection->control_block.has_exited = true;
+    dn_fabric_has_news = true;
+}
+
+void dn_connection_revive(dn_connection *connection)
+{
+    if (!connection->control_block.was_given_up || connection->is_open ||
+        !dn_connection_is_within_job(connection))
+        return;
+    connection->control_block.has_exited = false;
+    connection->control_block.was_given_up = false;
+    connection->sent = 0; /* control messages that were dropped */
+    connection->greeted = 0;
+    connection->trouble = connection->first_greeting = connection->next_greeting = 0;
+    free(connection->failure);
+    connection->failure = NULL;
+    dn_connection_attend(connection);
+}
+
+static void destroy(dn_connection *connection)
+{
+    for (int rail = 0; rail < connection->net_address.rails; rail++)
+        if (connection->resolved & 1U << rail)
+            dn_ofi_forget(connection->addresses[rail]);
+    dn_list_each (link, &connection->early)
+        free(link);
+    *place_of(connection->net_address.name) = connection->next_in_bucket;
+    dn_list_remove(&dn_connections, &connection->link);
+    dn_counter_add(DN_COUNT_CONNECTIONS, -1);
+    free(connection->failure);
+    free(connection);
+}
+
+void dn_connections_sweep(void)
+{
+    dn_list_each (link, &dn_connections) {
+        dn_connection *connection = dn_container_of(link, dn_connection, link);
+        if (dn_connection_has_ended(connection) && connection->peers == 0 && !connection->has_pending_work &&
+            !connection->sends_in_flight && !connection->transfers_in_flight &&
+            !dn_peer_find(connection->net_address.name))
+            destroy(connection);
+    }
+}

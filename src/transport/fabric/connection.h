@@ -1,0 +1,198 @@
+/* transport/fabric/connection.h: what this process keeps for each remote process that it is in touch with.
+ *
+ * Private to fabric/. A connection opens with a handshake, which finds an address that works, proves that the
+ * right process listens there, and spares that process a question to the launcher:
+ *
+ *     HELLO (network address, rail)   ->      to each of its addresses in turn
+ *                          <-      WELCOME (rail), back along the first path that worked
+ *
+ * A connection outlives its peer's record, because the two sides forget each other's jobs at different times.
+ */
+#pragma once
+
+#include "transport/fabric/ofi.h"
+#include "transport/packet.h"
+
+/* The kinds of packet that the network needs for itself. */
+enum {
+    DN_CONGESTED = 0x100,
+    DN_RELIEVED,
+    DN_SETTLE, /* the sender has finalized for now, and wants an acknowledgement */
+    DN_GOODBYE,
+    DN_CONFIRM, /* the sender wants an acknowledgement, and goes on */
+    /* Those from here on take no place in the sequence. */
+    DN_HELLO,
+    DN_WELCOME,
+    DN_ACK /* also sent into a silence, so that a broken link has something to fail on */
+};
+
+/* Nodes of one job have one byte order. */
+typedef struct {
+    uint64_t key; /* the addressee's */
+    dn_name sender;
+    uint32_t sequence; /* the weight of the packets that went before; providers may reorder them */
+    uint32_t ack;      /* the weight of those that the sender has taken from the addressee */
+    uint32_t kind, size;
+    dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
+} dn_header;
+
+/* A provider keeps without limit what finds no receive posted, so a sender stays within a window of what has
+ * been receipted: 512 short packets, or 4 MiB. */
+enum { DN_WINDOW = 512 };
+
+static inline uint32_t dn_weight_of(const dn_header *header)
+{
+    return header->kind < DN_HELLO ? 1 + header->size / (8 << 10) : 0;
+}
+
+/* A buffer for one packet, registered with the provider. */
+typedef struct {
+    dn_operation operation;
+    dn_list_link link;
+    dn_list_link receiver; /* among all that receive */
+    dn_memory_region memory_region;
+    dn_connection *connection; /* of one that is sent */
+    int rail;                  /* of one that receives */
+    dn_header header;
+    char payload[DN_LARGEST_PAYLOAD];
+} dn_frame;
+
+struct dn_connection {
+    dn_control_block control_block;
+    dn_net_address net_address; /* only the name, until the launcher or a greeting brings the rest */
+    dn_list_link link;          /* among all connections */
+    dn_connection *next_in_bucket;
+    atomic_int peers; /* records that point here */
+
+    bool is_open;
+    dn_path path;
+    uint64_t addresses[DN_MOST_RAILS];
+    unsigned resolved, greeted; /* a bit for each of its rails */
+    int64_t first_greeting, next_greeting;
+
+    uint64_t put, taken;     /* packets of the layer above, without its control messages */
+    uint32_t sent, received; /* all of the sequence */
+    uint32_t needed;         /* it must get this much of the sequence before this process may leave */
+    uint32_t asked;          /* how much of it an acknowledgement has been asked for */
+    uint32_t confirmed;      /* the latest acknowledgement */
+    uint32_t acknowledged;   /* the latest acknowledgement that it was given */
+    uint32_t announced;      /* how much it is known to have sent */
+    dn_list early;           /* packets that overtook others */
+    uint32_t early_weight;
+
+    dn_list frames, transfers; /* that the provider has not taken yet */
+    int sends_in_flight, transfers_in_flight;
+    bool has_pending_work;
+    dn_list_link work_link;
+
+    bool was_told_of_congestion;
+    bool is_resting; /* it has settled, so its end is no fault */
+
+    /* For watch.c. */
+    bool is_lively; /* a packet has come since the last look */
+    bool has_posted;
+    uint32_t received_at_last_look;
+    int64_t silence, trouble;
+    char *failure; /* the provider's words, once it has lost something */
+};
+
+extern dn_list dn_connections, dn_connections_with_work;
+extern dn_fabric_taker *dn_fabric_pass_up;
+
+/* Set when the layer above has something new to look at. */
+extern bool dn_fabric_has_news;
+
+/* Sends and transfers that the provider has taken and not finished. */
+extern size_t dn_operations_in_flight;
+
+/* Whether sequence number `a` comes before `b`. They wrap round. */
+static inline bool dn_is_before(uint32_t a, uint32_t b)
+{
+    return (int32_t)(a - b) < 0;
+}
+
+static inline bool dn_connection_has_ended(const dn_connection *connection)
+{
+    return connection->control_block.has_exited;
+}
+
+static inline bool dn_connection_has_net_address(const dn_connection *connection)
+{
+    return connection->net_address.rails > 0;
+}
+
+static inline bool dn_connection_is_within_job(const dn_connection *connection)
+{
+    return dn_name_job(connection->net_address.name) == dn_name_job(dn_this_net_address.name);
+}
+
+/* ---- connection.c ---- */
+
+dn_connection *dn_connection_find(dn_name name);
+dn_connection *dn_connection_add(const dn_net_address *net_address);
+dn_connection *dn_connection_to(dn_peer *peer);
+
+/* For a connection without a network address. The second takes the launcher's, if that has come. */
+void dn_connection_learn_net_address(dn_connection *connection, const dn_net_address *net_address);
+void dn_connection_seek_net_address(dn_connection *connection);
+
+/* Has dn_connections_do_work look at the connection until it is open and the provider has taken all its work.
+ */
+void dn_connection_attend(dn_connection *connection);
+void dn_connections_do_work(void);
+
+/* Notes what the provider said to a posting. True when it took the work. */
+bool dn_connection_note_posting(dn_connection *connection, dn_posting posting);
+void dn_connection_fail(dn_connection *connection, const char *failure);
+
+/* The peer is gone, and that is no fault. What is sent to it from now on is dropped. */
+void dn_connection_end(dn_connection *connection);
+
+/* Tries again with a rank of this job that was given up before its connection had opened. Does nothing to
+ * others.
+ */
+void dn_connection_revive(dn_connection *connection);
+
+/* Frees the connections that have ended and that nothing points to. */
+void dn_connections_sweep(void);
+
+/* ---- handshake.c ---- */
+
+/* A bit for each rail that an open connection uses. */
+extern unsigned dn_rails_in_use;
+
+void dn_handshake_advance(dn_connection *connection);
+void dn_handshake_take(int rail, const dn_header *header, const char *payload);
+
+/* ---- send.c ---- */
+
+dn_frame *dn_frame_new(void);
+
+/* Sends a packet without payload, on an open connection. */
+void dn_connection_tell(dn_connection *connection, uint32_t kind);
+/* False when the provider does not take it now. */
+bool dn_connection_greet(dn_connection *connection, dn_path path);
+/* Posts the waiting frames, or drops them if the connection has ended. */
+void dn_frames_advance(dn_connection *connection);
+
+/* ---- receive.c ---- */
+
+void dn_receives_start(void);
+void dn_receives_advance(void);
+
+/* ---- transfer.c ---- */
+
+extern size_t dn_transfers_unfinished;
+
+void dn_transfers_advance(dn_connection *connection);
+
+/* ---- watch.c ---- */
+
+/* Nanoseconds between looks. */
+int64_t dn_watch_period(void);
+/* Looks at all connections if that is due. */
+void dn_watch(void);
+/* Ends the job, because the program has now sent something to a peer that was given up. */
+_Noreturn void dn_watch_refuse(const dn_connection *connection);
+/* The same when such a peer sends something, unless nothing can depend on it. */
+void dn_watch_refuse_arrival(const dn_connection *connection);
