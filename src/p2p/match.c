@@ -1,81 +1,33 @@
 /* p2p/match.c: the tables of posted receives and unexpected messages. */
 #include "p2p/match.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
-
-enum {
-    FIRST_BUCKET_BITS = 6,
-    LOOKS_BEFORE_HASHING = 8, /* which cost about as much as hashing and finding one receive */
-};
-
-static dn_match_table new_table(unsigned bits)
-{
-    return (dn_match_table){dn_new(dn_list, (size_t)1 << bits), bits, 0};
-}
-
-void dn_matcher_init(dn_matcher *matcher)
-{
-    *matcher = (dn_matcher){.posted = new_table(FIRST_BUCKET_BITS),
-                            .unexpected = new_table(FIRST_BUCKET_BITS),
-                            .filed_shapes = 1};
-}
-
-static void trim(dn_match_table *table)
-{
-    if (table->count == 0 && table->bits > FIRST_BUCKET_BITS) {
-        free(table->buckets);
-        *table = new_table(FIRST_BUCKET_BITS);
-    }
-}
+enum { LOOKS_BEFORE_HASHING = 8 }; /* which cost about as much as hashing and finding one receive */
 
 void dn_matcher_trim(dn_matcher *matcher)
 {
-    trim(&matcher->posted);
-    trim(&matcher->unexpected);
+    if (matcher->posted.count == 0)
+        dn_map_clear(&matcher->posted);
+    if (matcher->unexpected.count == 0)
+        dn_map_clear(&matcher->unexpected);
 }
 
-/* Neighbouring tags get neighbouring buckets, which programs that count their tags find in the cache. */
-static inline dn_list *bucket_of(const dn_match_table *table, dn_envelope envelope)
+static inline uint64_t key_of(dn_envelope envelope)
 {
-    uint64_t rest = envelope.context ^ (uint32_t)envelope.source ^
-                    (uint64_t)((uint32_t)envelope.tag >> FIRST_BUCKET_BITS) << 32;
-    uint64_t hash = dn_hash_fast(rest, table->bits) + (uint32_t)envelope.tag;
-    return &table->buckets[hash & (((size_t)1 << table->bits) - 1)];
+    return envelope.context ^ ((uint64_t)envelope.source << 32 | (uint32_t)envelope.tag);
 }
 
-static DN_NOINLINE void grow(dn_match_table *table)
+static inline void insert(dn_map *table, dn_entry *entry)
 {
-    dn_list *old = table->buckets;
-    size_t old_size = (size_t)1 << table->bits;
-    table->bits += 2;
-    table->buckets = dn_new(dn_list, (size_t)1 << table->bits);
-    for (size_t index = 0; index < old_size; index++)
-        dn_list_each (link, &old[index])
-            dn_list_append(bucket_of(table, dn_entry_of(link)->envelope), link);
-    free(old);
+    dn_map_add(table, &entry->hashed, key_of(entry->envelope));
 }
 
-static inline void insert(dn_match_table *table, dn_entry *entry)
+static inline dn_entry *find(const dn_map *table, dn_envelope envelope)
 {
-    dn_list_append(bucket_of(table, entry->envelope), &entry->link);
-    if (dn_unlikely(++table->count >> table->bits))
-        grow(table);
-}
-
-static inline void erase(dn_match_table *table, dn_entry *entry)
-{
-    dn_list_remove(bucket_of(table, entry->envelope), &entry->link);
-    table->count--;
-}
-
-static inline dn_entry *find(const dn_match_table *table, dn_envelope envelope)
-{
-    for (dn_list_link *link = bucket_of(table, envelope)->first; link; link = link->next) {
-        const dn_envelope *other = &dn_entry_of(link)->envelope;
-        if (other->tag == envelope.tag && other->source == envelope.source &&
-            other->context == envelope.context)
-            return dn_entry_of(link);
+    for (dn_map_entry *hashed = dn_map_find(table, key_of(envelope)); hashed;
+         hashed = dn_map_find_next(hashed)) {
+        dn_entry *entry = dn_container_of(hashed, dn_entry, hashed);
+        if (entry->envelope.context == envelope.context) /* then the key says that the rest is equal too */
+            return entry;
     }
     return NULL;
 }
@@ -118,7 +70,7 @@ static void hash_line(dn_matcher *matcher)
 static inline void unhash(dn_matcher *matcher, dn_entry *receive)
 {
     count_posted(matcher, receive, (size_t)-1);
-    erase(&matcher->posted, receive);
+    dn_map_remove(&matcher->posted, &receive->hashed);
     matcher->waiting--;
 }
 
@@ -169,7 +121,7 @@ static void file_under(dn_matcher *matcher, dn_filing *message, unsigned shape)
 void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope envelope)
 {
     message->entries[0].envelope = envelope;
-    for (unsigned shapes = matcher->filed_shapes; shapes; shapes &= shapes - 1)
+    for (unsigned shapes = matcher->filed_shapes | 1; shapes; shapes &= shapes - 1)
         file_under(matcher, message, (unsigned)__builtin_ctz(shapes));
     dn_list_append(&matcher->arrivals, &message->arrival);
     matcher->waiting++;
@@ -177,12 +129,12 @@ void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope enve
 
 void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message)
 {
-    for (unsigned shapes = matcher->filed_shapes; shapes; shapes &= shapes - 1)
-        erase(&matcher->unexpected, &message->entries[__builtin_ctz(shapes)]);
+    for (unsigned shapes = matcher->filed_shapes | 1; shapes; shapes &= shapes - 1)
+        dn_map_remove(&matcher->unexpected, &message->entries[__builtin_ctz(shapes)].hashed);
     dn_list_remove(&matcher->arrivals, &message->arrival);
     matcher->waiting--;
     if (dn_list_is_empty(&matcher->arrivals))
-        matcher->filed_shapes = 1;
+        matcher->filed_shapes = 0;
 }
 
 dn_filing *dn_unexpected_find(dn_matcher *matcher, dn_envelope wanted)
@@ -190,7 +142,7 @@ dn_filing *dn_unexpected_find(dn_matcher *matcher, dn_envelope wanted)
     if (dn_list_is_empty(&matcher->arrivals))
         return NULL;
     unsigned shape = shape_of(wanted);
-    if (!(matcher->filed_shapes & 1U << shape)) {
+    if (shape && !(matcher->filed_shapes & 1U << shape)) {
         matcher->filed_shapes |= 1U << shape;
         dn_list_each (link, &matcher->arrivals)
             file_under(matcher, dn_container_of(link, dn_filing, arrival), shape);

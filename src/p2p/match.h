@@ -8,13 +8,17 @@
 
 #include <mpi.h>
 
+#include "base/map.h"
 #include "transport/packet.h"
 
 /* An envelope's shape says which wildcards it has. */
 enum { DN_ANY_SOURCE_SHAPE = 1, DN_ANY_TAG_SHAPE = 2, DN_SHAPES = 4 };
 
 typedef struct {
-    dn_list_link link;
+    union {
+        dn_list_link link; /* while it is in a list */
+        dn_map_entry hashed;
+    };
     dn_envelope envelope;
     uint64_t order;
 } dn_entry;
@@ -30,24 +34,16 @@ typedef struct {
     dn_entry entries[DN_SHAPES];
 } dn_filing;
 
-/* Entries with equal envelopes share a bucket, in the order in which they came. */
-typedef struct {
-    dn_list *buckets;
-    unsigned bits;
-    size_t count;
-} dn_match_table;
-
 typedef struct {
     size_t waiting; /* posted receives and unexpected messages together */
     dn_list line;   /* the receives that are not hashed, which are the newest */
-    dn_match_table posted, unexpected;
+    dn_map posted, unexpected;
     size_t posted_wildcards[DN_SHAPES]; /* the first counts those of all shapes */
     uint64_t hashed_so_far;
     dn_list arrivals;      /* the unexpected messages, linked through `arrival`, the oldest first */
-    unsigned filed_shapes; /* a bit for each shape under which they are filed */
+    unsigned filed_shapes; /* a bit for each shape with wildcards under which they are filed too */
 } dn_matcher;
 
-void dn_matcher_init(dn_matcher *matcher);
 /* Shrinks the tables that are empty. */
 void dn_matcher_trim(dn_matcher *matcher);
 
