@@ -15,10 +15,20 @@ static void destroy(dn_comm *comm)
     comm->coll.twin = NULL;
 }
 
+static dn_team *team_of(const dn_comm *comm)
+{
+    dn_peer **peers = dn_allocate((size_t)comm->size * sizeof *peers);
+    for (int rank = 0; rank < comm->size; rank++)
+        peers[rank] = dn_comm_peer(comm, rank);
+    dn_team *team = dn_team_new(peers, comm->size, comm->rank);
+    free(peers);
+    return team;
+}
+
 DN_COLD void dn_coll_make_state(dn_comm *comm)
 {
     bool inter = dn_comm_is_inter(comm);
-    dn_team *team = inter ? NULL : dn_team_new(comm->peers, comm->size, comm->rank);
+    dn_team *team = inter ? NULL : team_of(comm);
     struct dn_coll_state *state = dn_allocate(sizeof *state);
     dn_stream_init(&state->stream, team, dn_hash(comm->context));
     state->placement = inter || team ? NULL : dn_placement_new(comm);

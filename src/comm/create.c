@@ -21,10 +21,10 @@ dn_comm *dn_comm_on_this_node(dn_comm *comm)
     const dn_placement *placement = dn_comm_placement(comm);
     if (!placement)
         return dn_comm_retain(comm);
-    dn_group *group = dn_group_new(placement->local.size, comm->session);
-    for (int i = 0; i < group->size; i++)
-        group->peers[i] = dn_comm_peer(comm, placement->local.ranks[i]);
-    return dn_comm_new(dn_group_seal(group), NULL, dn_comm_next_context(comm), comm);
+    dn_group_builder local = {.capacity = placement->local.size};
+    for (int i = 0; i < placement->local.size; i++)
+        dn_group_add(&local, dn_comm_peer_name(comm, placement->local.ranks[i]));
+    return dn_comm_new(dn_group_finish(&local, comm->session), NULL, dn_comm_next_context(comm), comm);
 }
 
 static int duplicate(dn_comm *comm, const dn_info *info, dn_comm **result)

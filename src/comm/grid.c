@@ -102,6 +102,46 @@ static int slice_origin(const dn_topology *topology, const int *keep, int rank)
     return origin;
 }
 
+/* A slice is made of runs of evenly spaced ranks: one for each place in the kept dimensions before `*outer`.
+ * A run spans the last kept dimension, and those before it up to the first gap. */
+static dn_rank_range slice_run(const dn_topology *topology, const int *keep, int *outer)
+{
+    dn_rank_range run = {.stride = 1, .count = 1};
+    for (*outer = topology->grid.dimensions; *outer > 0; --*outer) {
+        int size = topology->grid.sizes[*outer - 1];
+        if (keep[*outer - 1])
+            run.count *= size;
+        else if (run.count == 1)
+            run.stride *= size;
+        else if (size > 1)
+            break;
+    }
+    return run;
+}
+
+static dn_group *slice_members(const dn_comm *comm, const int *keep, int origin)
+{
+    const dn_topology *topology = comm->topology;
+    int outer, runs = 1;
+    dn_rank_range run = slice_run(topology, keep, &outer);
+    for (int i = 0; i < outer; i++)
+        runs *= keep[i] ? topology->grid.sizes[i] : 1;
+
+    dn_group_builder members = {.capacity = runs * run.count};
+    for (int number = 0; number < runs; number++) {
+        run.first = origin;
+        for (int i = outer - 1, rest = number, stride = run.stride * run.count; i >= 0; i--) {
+            if (keep[i]) {
+                run.first += rest % topology->grid.sizes[i] * stride;
+                rest /= topology->grid.sizes[i];
+            }
+            stride *= topology->grid.sizes[i];
+        }
+        dn_group_add_range(&members, comm->group, run);
+    }
+    return dn_group_finish(&members, comm->session);
+}
+
 int dn_grid_slice(dn_comm *comm, const int *keep, dn_comm **result)
 {
     dn_try(dn_topology_check(comm, MPI_CART));
@@ -110,17 +150,9 @@ int dn_grid_slice(dn_comm *comm, const int *keep, dn_comm **result)
         return dn_error(MPI_ERR_ARG, "remain_dims is a null pointer");
     dn_try(dn_barrier(comm, DN_BLOCKING));
 
-    int size = 1;
-    for (int i = 0; i < topology->grid.dimensions; i++)
-        size *= keep[i] ? topology->grid.sizes[i] : 1;
     int origin = slice_origin(topology, keep, comm->rank);
-    dn_group *group = dn_group_new(size, comm->session);
-    for (int rank = origin, found = 0; found < size; rank++)
-        if (slice_origin(topology, keep, rank) == origin)
-            group->peers[found++] = comm->peers[rank];
-
     dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)origin);
-    *result = dn_comm_new(dn_group_seal(group), NULL, context, comm);
+    *result = dn_comm_new(slice_members(comm, keep, origin), NULL, context, comm);
     attach_grid(*result, topology->grid.dimensions, topology->grid.sizes, topology->grid.periodic, keep);
     return MPI_SUCCESS;
 }

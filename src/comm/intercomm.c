@@ -114,7 +114,7 @@ int dn_intercomm_merge(dn_comm *comm, bool high, dn_comm **result)
     dn_buffer send = dn_bytes(&high, sizeof high), receive = dn_bytes(remote_high, sizeof high);
     int code = dn_allgather(&send, &receive, comm, DN_BLOCKING);
     if (code == MPI_SUCCESS && high == remote_high[0])
-        high = comm->group->peers[0]->name > comm->peers[0]->name;
+        high = dn_group_name(comm->group, 0) > dn_comm_peer_name(comm, 0);
     free(remote_high);
     dn_try(code);
 

@@ -144,11 +144,13 @@ static void take(offers *theirs)
 
 static dn_group *group_of(const party *members, dn_session *session)
 {
-    dn_group *group = dn_group_new(members->size, session);
-    for (int rank = 0; rank < members->size; rank++)
-        if (!(group->peers[rank] = dn_peer_find(members->names[rank])))
+    dn_group_builder group = {.capacity = members->size};
+    for (int rank = 0; rank < members->size; rank++) {
+        if (!dn_peer_find(members->names[rank]))
             dn_fatal("the other group has sent a garbled name for its rank %d", rank);
-    return dn_group_seal(group);
+        dn_group_add(&group, members->names[rank]);
+    }
+    return dn_group_finish(&group, session);
 }
 
 /* Handing over makes no progress, so it starts only when nobody can still be waiting for something else. */
@@ -269,7 +271,7 @@ int dn_introduce(dn_comm *local, int leader, const dn_leader_link *leader_link, 
 
     self.ours = (party){.size = local->size, .names = dn_new(dn_name, local->size)};
     for (int rank = 0; rank < local->size; rank++)
-        self.ours.names[rank] = local->group->peers[rank]->name;
+        self.ours.names[rank] = dn_group_name(local->group, rank);
     code = swap_names(&self, code);
     if (code == MPI_SUCCESS)
         code = find_remote_group(&self, &remote);

@@ -188,10 +188,8 @@ static int join_at(const dn_line *line, bool is_on_network, const char *name, dn
         return MPI_SUCCESS;
 
     bool accepting = strcmp(name, other) < 0;
-    dn_group *group = dn_group_new(1, NULL);
-    group->peers[0] = dn_this_peer;
-    dn_comm *alone =
-        dn_comm_new(dn_group_seal(group), NULL, dn_context_fresh(), dn_comms_are_in_use() ? dn_self : NULL);
+    dn_group *group = dn_group_of_consecutive(dn_this_peer->name, 1, NULL);
+    dn_comm *alone = dn_comm_new(group, NULL, dn_context_fresh(), dn_comms_are_in_use() ? dn_self : NULL);
     int code = reached && reached_us
                    ? dn_port_meet(accepting, accepting ? name : other, NULL, 0, alone, result)
                    : dn_introduce(alone, 0, leader_link, MPI_SUCCESS, result);

@@ -128,18 +128,16 @@ static bool is_of_parent_job(const dn_peer *peer)
 
 static void note_parent_jobs(const dn_group *group)
 {
-    for (int rank = 0; rank < group->size; rank++)
-        if (!is_of_parent_job(group->peers[rank])) {
-            parent_jobs = dn_reallocate(parent_jobs, (parent_job_count + 1) * sizeof *parent_jobs);
-            parent_jobs[parent_job_count++] = dn_name_job(group->peers[rank]->name);
-        }
+    parent_jobs = dn_new(uint64_t, group->other_job_count);
+    for (; parent_job_count < group->other_job_count; parent_job_count++)
+        parent_jobs[parent_job_count] = dn_name_job(group->other_jobs[parent_job_count]->name);
 }
 
 static void look_for_parents(const dn_group *group, void *subject)
 {
     bool *found = subject;
-    for (int rank = 0; rank < group->size && !*found; rank++)
-        *found = is_of_parent_job(group->peers[rank]);
+    for (int i = 0; i < group->other_job_count && !*found; i++)
+        *found = is_of_parent_job(group->other_jobs[i]);
 }
 
 void dn_parents_note_disconnection(void)

@@ -48,14 +48,14 @@ static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color,
     int count = 0;
     for (int rank = 0; rank < comm->peer_count; rank++)
         if (choices[rank].color == color && color != MPI_UNDEFINED &&
-            (reach == ANYWHERE || dn_peer_is_on_this_node(comm->peers[rank])))
+            (reach == ANYWHERE || dn_peer_is_on_this_node(dn_comm_peer(comm, rank))))
             choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
     sort_choices(choices, count);
 
-    dn_group *group = dn_group_new(count, comm->session);
+    dn_group_builder group = {.capacity = count};
     for (int i = 0; i < count; i++)
-        group->peers[i] = comm->peers[choices[i].rank];
-    return dn_group_seal(group);
+        dn_group_add(&group, dn_comm_peer_name(comm, choices[i].rank));
+    return dn_group_finish(&group, comm->session);
 }
 
 /* Those of the communicator's peers that chose this process's colour, in the order of their keys. */

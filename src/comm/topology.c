@@ -1,8 +1,6 @@
 /* What the three kinds of topology share. */
 #include "comm/topology.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -45,8 +43,5 @@ dn_comm *dn_topology_comm(dn_comm *comm, int size)
         return NULL;
     if (size == comm->size)
         return dn_comm_new(dn_group_retain(comm->group), NULL, context, comm);
-
-    dn_group *group = dn_group_new(size, comm->session);
-    memcpy(group->peers, comm->peers, (size_t)size * sizeof *group->peers);
-    return dn_comm_new(dn_group_seal(group), NULL, context, comm);
+    return dn_comm_new(dn_group_of_range(comm->group, (dn_rank_range){0, 1, size}), NULL, context, comm);
 }

@@ -16,7 +16,7 @@
 
 dn_comm dn_world_comm, dn_self_comm;
 
-static dn_list all_comms;
+static dn_map all_comms;
 static pthread_mutex_t all_comms_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 dn_context dn_context_derive(dn_context parent, uint64_t salt)
@@ -27,9 +27,7 @@ dn_context dn_context_derive(dn_context parent, uint64_t salt)
 
 dn_context dn_group_context(const dn_group *group, dn_context parent)
 {
-    for (int rank = 0; rank < group->size; rank++)
-        parent = dn_context_derive(parent, group->peers[rank]->name);
-    return parent;
+    return dn_context_derive(parent, group->digest);
 }
 
 dn_context dn_context_fresh(void)
@@ -41,7 +39,7 @@ dn_context dn_context_fresh(void)
 static bool all_have_vcis(const dn_group *group)
 {
     for (int rank = 0; group && rank < group->size; rank++)
-        if (!dn_peer_has_vcis(group->peers[rank]))
+        if (!dn_peer_has_vcis(dn_group_peer(group, rank)))
             return false;
     return true;
 }
@@ -56,12 +54,12 @@ static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, 
     comm->rank = group->rank;
     comm->size = group->size;
     comm->peer_count = addressed->size;
-    comm->peers = addressed->peers;
+    comm->peer_group = addressed;
     comm->group = group;
     comm->remote_group = remote_group;
     comm->session = group->session;
     pthread_mutex_lock(&all_comms_mutex);
-    dn_list_append(&all_comms, &comm->link);
+    dn_map_add(&all_comms, &comm->entry, context / DN_SUBCONTEXT_COUNT);
     pthread_mutex_unlock(&all_comms_mutex);
 }
 
@@ -69,28 +67,34 @@ dn_comm *dn_comm_find(dn_context context)
 {
     dn_comm *found = NULL;
     pthread_mutex_lock(&all_comms_mutex);
-    for (dn_list_link *link = all_comms.first; link && !found; link = link->next) {
-        dn_comm *comm = dn_container_of(link, dn_comm, link);
-        if (comm->context / DN_SUBCONTEXT_COUNT == context / DN_SUBCONTEXT_COUNT &&
-            (dn_scope_is_permanent(&comm->scope) || dn_object_retain_if_alive(&comm->scope.object)))
+    for (dn_map_entry *entry = dn_map_find(&all_comms, context / DN_SUBCONTEXT_COUNT); entry && !found;
+         entry = dn_map_find_next(entry)) {
+        dn_comm *comm = dn_container_of(entry, dn_comm, entry);
+        if (dn_scope_is_permanent(&comm->scope) || dn_object_retain_if_alive(&comm->scope.object))
             found = comm;
     }
     pthread_mutex_unlock(&all_comms_mutex);
     return found;
 }
 
+typedef struct {
+    void (*visit)(const dn_group *group, void *subject);
+    void *subject;
+} group_visitor;
+
+/* An intercommunicator's own group is also that of its `local`, so it is not left out. */
+static void show_peer_group(dn_map_entry *entry, void *subject)
+{
+    const group_visitor *visitor = subject;
+    const dn_group *group = dn_container_of(entry, dn_comm, entry)->peer_group;
+    if (group->other_job_count > 0)
+        visitor->visit(group, visitor->subject);
+}
+
 void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), void *subject)
 {
-    const dn_group *last = NULL; /* duplicates share their groups */
     pthread_mutex_lock(&all_comms_mutex);
-    dn_list_each (link, &all_comms) {
-        /* An intercommunicator's own group is also that of its `local`. */
-        const dn_comm *comm = dn_container_of(link, dn_comm, link);
-        const dn_group *group = comm->remote_group ? comm->remote_group : comm->group;
-        if (group != last)
-            visit(group, subject);
-        last = group;
-    }
+    dn_map_visit(&all_comms, show_peer_group, &(group_visitor){visit, subject});
     pthread_mutex_unlock(&all_comms_mutex);
 }
 
@@ -98,7 +102,7 @@ static void destroy(dn_scope *scope)
 {
     dn_comm *comm = (dn_comm *)scope;
     pthread_mutex_lock(&all_comms_mutex);
-    dn_list_remove(&all_comms, &comm->link);
+    dn_map_remove(&all_comms, &comm->entry);
     pthread_mutex_unlock(&all_comms_mutex);
     if (comm->coll.destroy)
         comm->coll.destroy(comm);

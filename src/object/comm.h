@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/map.h"
 #include "object/group.h"
 #include "object/info.h"
 #include "object/scope.h"
@@ -17,9 +18,9 @@ struct dn_comm {
     dn_scope scope;
     dn_context context;
     int rank, size;
-    /* Those that the ranks in sends address: the remote group of an intercommunicator. */
+    /* Those that the ranks in sends address: `group`, or the remote group of an intercommunicator. */
     int peer_count;
-    dn_peer **peers;
+    dn_group *peer_group;
     dn_group *group;
     dn_group *remote_group; /* NULL in an intracommunicator */
     dn_comm *local;         /* of an intercommunicator: a private intracommunicator of its local group */
@@ -27,7 +28,7 @@ struct dn_comm {
     dn_session *session;                /* NULL in the world model */
     struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
     uint64_t creations;                 /* how many contexts have been derived from this one */
-    dn_list_link link;                  /* among all that exist */
+    dn_map_entry entry;                 /* among all that exist, by context */
     atomic_uint assertions;             /* the hints that are set to true, one bit each */
     atomic_bool is_settled;             /* see comm/disconnect.h */
 
@@ -46,9 +47,15 @@ extern dn_comm dn_world_comm, dn_self_comm;
 #define dn_world (&dn_world_comm)
 #define dn_self (&dn_self_comm)
 
-static inline dn_peer *dn_comm_peer(const dn_comm *comm, int rank)
+/* It makes the peer. To learn only who or where a rank is, use dn_comm_peer_name. */
+DN_INLINE dn_peer *dn_comm_peer(const dn_comm *comm, int rank)
 {
-    return comm->peers[rank];
+    return dn_group_peer(comm->peer_group, rank);
+}
+
+static inline dn_name dn_comm_peer_name(const dn_comm *comm, int rank)
+{
+    return dn_group_name(comm->peer_group, rank);
 }
 
 static inline bool dn_comm_is_inter(const dn_comm *comm)
@@ -103,12 +110,11 @@ static inline bool dn_comms_are_in_use(void)
     return dn_handle_is_valid((uintptr_t)MPI_COMM_SELF, DN_KIND_COMM);
 }
 
-/* The communicator that a context belongs to, in any subcontext, with a reference; or NULL. It looks at them
- * all.
- */
+/* The communicator that a context belongs to, in any subcontext, with a reference; or NULL. */
 dn_comm *dn_comm_find(dn_context context);
 
-/* Shows `visit` the groups of all communicators. It must neither make nor release one. */
+/* Shows `visit` each group of a communicator that has members in other jobs, perhaps more than once. It must
+ * neither make nor release a communicator. */
 void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), void *subject);
 
 int dn_comm_compare(const dn_comm *first, const dn_comm *second);

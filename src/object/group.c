@@ -1,231 +1,226 @@
+/* object/group.c: how a group is stored, made and searched. */
 #include "object/group.h"
 
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 #include "base/handle.h"
-#include "base/hash.h"
+#include "base/map.h"
 #include "base/memory.h"
-#include "object/errhandler.h"
 #include "object/session.h"
 
-dn_group dn_group_empty = {.rank = MPI_UNDEFINED};
+dn_group dn_group_empty = {.rank = MPI_UNDEFINED, .names.stride = 1};
 
 DN_CONSTRUCTOR static void register_empty_group(void)
 {
     dn_handle_predefine(&dn_group_empty.object, DN_KIND_GROUP, (uintptr_t)MPI_GROUP_EMPTY);
 }
 
-dn_group *dn_group_new(int size, dn_session *session)
+/* ---- Searching ---- */
+
+struct dn_group_index {
+    dn_map map;
+    dn_map_entry entries[]; /* by rank */
+};
+
+static void free_index(struct dn_group_index *index)
 {
-    dn_group *group = dn_allocate(sizeof *group + (size_t)size * sizeof *group->peers);
+    if (index)
+        dn_map_clear(&index->map);
+    free(index);
+}
+
+/* Threads may race to make it, and the first to finish wins. */
+static DN_COLD struct dn_group_index *make_index(dn_group *group)
+{
+    struct dn_group_index *first = NULL;
+    struct dn_group_index *index = dn_allocate(sizeof *index + (size_t)group->size * sizeof *index->entries);
+    index->map = (dn_map){0};
+    for (int rank = 0; rank < group->size; rank++)
+        dn_map_add(&index->map, &index->entries[rank], group->names.table[rank]);
+    if (atomic_compare_exchange_strong(&group->index, &first, index))
+        return index;
+    free_index(index);
+    return first;
+}
+
+static int look_through_table(const dn_group *group, dn_name name)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->names.table[rank] == name)
+            return rank;
+    return MPI_UNDEFINED;
+}
+
+/* A table of up to this many names fills two cache lines, while its index would fill over twenty. */
+enum { SHORT_TABLE = 16 };
+
+int dn_group_rank_of(const dn_group *group, dn_name name)
+{
+    const dn_names *names = &group->names;
+    if (!names->table) {
+        int distance = dn_name_rank(name) - dn_name_rank(names->first), rank = distance / names->stride;
+        bool is_member = rank >= 0 && rank < group->size && dn_group_name(group, rank) == name;
+        return is_member ? rank : MPI_UNDEFINED;
+    }
+    if (group->size <= SHORT_TABLE)
+        return look_through_table(group, name);
+    struct dn_group_index *index = group->index;
+    if (!index)
+        index = make_index((dn_group *)group);
+    const dn_map_entry *entry = dn_map_find(&index->map, name);
+    return entry ? (int)(entry - index->entries) : MPI_UNDEFINED;
+}
+
+DN_NOINLINE dn_peer *dn_group_find_peer(const dn_group *group, int rank)
+{
+    dn_peer *peer = dn_peer_find(dn_group_name(group, rank));
+    atomic_store_explicit(&((dn_group *)group)->known_peers[rank], peer, memory_order_release);
+    return peer;
+}
+
+/* ---- Collecting members ---- */
+
+/* Whether the builder's names stay strided with one more. The second name sets the stride. */
+static bool continues_stride(dn_group_builder *builder, dn_name name)
+{
+    dn_names *names = &builder->names;
+    if (builder->size == 0)
+        *names = (dn_names){.first = name, .stride = 1};
+    if (dn_name_job(name) != dn_name_job(names->first))
+        return false;
+    int distance = dn_name_rank(name) - dn_name_rank(names->first);
+    if (builder->size == 1 && distance != 0)
+        names->stride = distance;
+    return distance == builder->size * names->stride;
+}
+
+void dn_group_add(dn_group_builder *builder, dn_name name)
+{
+    dn_names *names = &builder->names;
+    if (!names->table && !continues_stride(builder, name)) {
+        names->table = dn_allocate((size_t)builder->capacity * sizeof *names->table);
+        for (int rank = 0; rank < builder->size; rank++)
+            names->table[rank] = names->first + (dn_name)(rank * names->stride);
+    }
+    if (names->table)
+        names->table[builder->size] = name;
+    builder->size++;
+}
+
+void dn_group_add_range(dn_group_builder *builder, const dn_group *from, dn_rank_range range)
+{
+    for (int i = 0; i < range.count; i++) {
+        /* If two neighbours of an evenly spaced range keep to the stride, so does the rest. */
+        if (i == 2 && !from->names.table && !builder->names.table) {
+            builder->size += range.count - i;
+            return;
+        }
+        dn_group_add(builder, dn_group_name(from, range.first + i * range.stride));
+    }
+}
+
+/* ---- The record ---- */
+
+/* From this size a record gets pages of its own, which take no room until a peer is noted in them. malloc
+ * might hand out used memory, and clearing that would touch it all. */
+#define LARGE_RECORD (32 * DN_KiB)
+
+static size_t record_size(int members)
+{
+    return sizeof(dn_group) + (size_t)members * sizeof(dn_peer *);
+}
+
+static dn_group *allocate_record(int members)
+{
+    size_t bytes = record_size(members);
+    if (bytes < LARGE_RECORD)
+        return memset(dn_allocate(bytes), 0, bytes);
+    void *record = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (record == MAP_FAILED)
+        dn_fatal("there is no memory for a group of %d processes", members);
+    madvise(record, bytes, MADV_NOHUGEPAGE);
+    return record;
+}
+
+static void free_record(dn_group *group)
+{
+    if (record_size(group->size) < LARGE_RECORD)
+        free(group);
+    else
+        munmap(group, record_size(group->size));
+}
+
+static void hold_job_of(dn_group *group, dn_name name)
+{
+    if (dn_name_job(name) == dn_name_job(dn_this_peer->name))
+        return;
+    for (int i = group->other_job_count - 1; i >= 0; i--)
+        if (dn_name_job(group->other_jobs[i]->name) == dn_name_job(name))
+            return;
+    size_t count = (size_t)++group->other_job_count;
+    group->other_jobs = dn_reallocate(group->other_jobs, count * sizeof *group->other_jobs);
+    group->other_jobs[count - 1] = dn_peer_acquire(name);
+}
+
+dn_group *dn_group_finish(dn_group_builder *builder, dn_session *session)
+{
+    if (builder->size == 0)
+        return &dn_group_empty;
+    dn_group *group = allocate_record(builder->size);
     dn_object_init(&group->object);
-    group->size = size;
-    group->rank = MPI_UNDEFINED;
+    group->size = builder->size;
     group->session = session;
+    if (session)
+        dn_scope_retain(&session->scope);
+
+    dn_names *names = &group->names;
+    *names = builder->names;
+    group->digest = dn_hash_pair(names->first, (uint64_t)names->stride << 32 | (uint64_t)group->size);
+    if (!names->table) {
+        hold_job_of(group, names->first);
+        group->rank = dn_group_rank_of(group, dn_this_peer->name);
+        return group;
+    }
+    if (group->size < builder->capacity)
+        names->table = dn_reallocate(names->table, (size_t)group->size * sizeof *names->table);
+    for (int rank = 0; rank < group->size; rank++) {
+        hold_job_of(group, names->table[rank]);
+        group->digest = dn_hash(group->digest ^ names->table[rank]);
+    }
+    group->rank = look_through_table(group, dn_this_peer->name);
     return group;
 }
 
-dn_group *dn_group_seal(dn_group *group)
+dn_group *dn_group_of_range(const dn_group *from, dn_rank_range range)
 {
-    if (group->size == 0) {
-        free(group);
-        return &dn_group_empty;
-    }
-    if (group->session)
-        dn_scope_retain(&group->session->scope);
-    for (int rank = 0; rank < group->size; rank++) {
-        dn_peer_retain(group->peers[rank]);
-        if (group->peers[rank] == dn_this_peer)
-            group->rank = rank;
-    }
-    return group;
+    dn_group_builder builder = {.capacity = range.count};
+    dn_group_add_range(&builder, from, range);
+    return dn_group_finish(&builder, from->session);
+}
+
+dn_group *dn_group_of_consecutive(dn_name first, int size, dn_session *session)
+{
+    return dn_group_finish(&(dn_group_builder){size, size, {.first = first, .stride = 1}}, session);
 }
 
 void dn_group_release(dn_group *group)
 {
     if (group == &dn_group_empty || !dn_object_release(&group->object))
         return;
-    for (int rank = 0; rank < group->size; rank++)
-        dn_peer_release(group->peers[rank]);
+    for (int i = 0; i < group->other_job_count; i++)
+        dn_peer_release(group->other_jobs[i]);
     if (group->session)
         dn_scope_release(&group->session->scope);
-    free(group);
+    free(group->other_jobs);
+    free(group->names.table);
+    free_index(group->index);
+    free_record(group);
 }
 
 void dn_group_free(dn_group *group)
 {
     dn_handle_retire(&group->object);
     dn_group_release(group);
-}
-
-/* An error in a call on a group is raised on the session that it derives from. */
-static int blame(const dn_group *group, int code)
-{
-    if (code != MPI_SUCCESS && group->session)
-        dn_error_blame(&group->session->scope);
-    return code;
-}
-
-/* Finds members by their peer: an open-addressed table, at most half full, of ranks plus one. */
-typedef struct {
-    const dn_group *group;
-    size_t mask;
-    int *slots;
-} rank_index;
-
-static int *slot_of(const rank_index *index, const dn_peer *peer)
-{
-    for (size_t place = dn_hash((uintptr_t)peer);; place++) {
-        int *slot = &index->slots[place & index->mask];
-        if (*slot == 0 || index->group->peers[*slot - 1] == peer)
-            return slot;
-    }
-}
-
-static rank_index index_of(const dn_group *group)
-{
-    size_t size = 2;
-    while (size < 2 * (size_t)group->size)
-        size *= 2;
-    rank_index index = {group, size - 1, dn_new(int, size)};
-    for (int rank = 0; rank < group->size; rank++)
-        *slot_of(&index, group->peers[rank]) = rank + 1;
-    return index;
-}
-
-static int rank_in(const rank_index *index, const dn_peer *peer)
-{
-    int slot = *slot_of(index, peer);
-    return slot == 0 ? MPI_UNDEFINED : slot - 1;
-}
-
-int dn_group_overlap(const dn_group *first, const dn_group *second)
-{
-    rank_index index = index_of(second);
-    int shared = 0;
-    for (int rank = 0; rank < first->size; rank++)
-        shared += rank_in(&index, first->peers[rank]) != MPI_UNDEFINED;
-    free(index.slots);
-    return shared;
-}
-
-int dn_group_compare(const dn_group *first, const dn_group *second)
-{
-    if (first->size != second->size)
-        return MPI_UNEQUAL;
-    if (memcmp(first->peers, second->peers, (size_t)first->size * sizeof *first->peers) == 0)
-        return MPI_IDENT;
-    return dn_group_overlap(first, second) == first->size ? MPI_SIMILAR : MPI_UNEQUAL;
-}
-
-static int check_rank(const dn_group *group, int rank)
-{
-    if (rank < 0 || rank >= group->size)
-        return blame(group,
-                     dn_error(MPI_ERR_RANK, "there is no rank %d in a group of %d", rank, group->size));
-    return MPI_SUCCESS;
-}
-
-int dn_group_translate(const dn_group *from, int count, const int *ranks, const dn_group *to, int *results)
-{
-    for (int i = 0; i < count; i++)
-        if (ranks[i] != MPI_PROC_NULL)
-            dn_try(check_rank(from, ranks[i]));
-
-    rank_index index = index_of(to);
-    for (int i = 0; i < count; i++)
-        results[i] = ranks[i] == MPI_PROC_NULL ? MPI_PROC_NULL : rank_in(&index, from->peers[ranks[i]]);
-    free(index.slots);
-    return MPI_SUCCESS;
-}
-
-/* `prefix`, and then the members of `source` that are in `filter`, or those that are not. */
-static dn_group *sift(const dn_group *prefix, const dn_group *source, const dn_group *filter, bool wanted)
-{
-    dn_group *group =
-        dn_group_new(prefix->size + source->size, prefix->size ? prefix->session : source->session);
-    memcpy(group->peers, prefix->peers, (size_t)prefix->size * sizeof *group->peers);
-    group->size = prefix->size;
-
-    rank_index index = index_of(filter);
-    for (int rank = 0; rank < source->size; rank++)
-        if ((rank_in(&index, source->peers[rank]) != MPI_UNDEFINED) == wanted)
-            group->peers[group->size++] = source->peers[rank];
-    free(index.slots);
-    return dn_group_seal(group);
-}
-
-dn_group *dn_group_union(const dn_group *first, const dn_group *second)
-{
-    return sift(first, second, first, false);
-}
-
-dn_group *dn_group_intersection(const dn_group *first, const dn_group *second)
-{
-    return sift(&dn_group_empty, first, second, true);
-}
-
-dn_group *dn_group_difference(const dn_group *first, const dn_group *second)
-{
-    return sift(&dn_group_empty, first, second, false);
-}
-
-/* The ranks that the user has listed so far. No rank is listed twice, so they fit the group's size. */
-typedef struct {
-    const dn_group *group;
-    bool *listed;
-    int *order, count;
-} selection;
-
-static int select_rank(selection *chosen, int rank)
-{
-    dn_try(check_rank(chosen->group, rank));
-    if (chosen->listed[rank])
-        return blame(chosen->group, dn_error(MPI_ERR_RANK, "rank %d is listed twice", rank));
-    chosen->listed[rank] = true;
-    chosen->order[chosen->count++] = rank;
-    return MPI_SUCCESS;
-}
-
-static int select_range(selection *chosen, int first, int last, int stride)
-{
-    if (stride == 0 || (stride > 0 && first > last) || (stride < 0 && first < last))
-        return blame(chosen->group, dn_error(MPI_ERR_ARG, "a stride of %d does not lead from %d to %d",
-                                             stride, first, last));
-    for (int64_t rank = first; stride > 0 ? rank <= last : rank >= last; rank += stride)
-        dn_try(select_rank(chosen, (int)rank));
-    return MPI_SUCCESS;
-}
-
-static dn_group *selected_group(const selection *chosen, bool include)
-{
-    const dn_group *from = chosen->group;
-    dn_group *group = dn_group_new(include ? chosen->count : from->size - chosen->count, from->session);
-    if (include)
-        for (int i = 0; i < chosen->count; i++)
-            group->peers[i] = from->peers[chosen->order[i]];
-    else
-        for (int rank = 0, kept = 0; rank < from->size; rank++)
-            if (!chosen->listed[rank])
-                group->peers[kept++] = from->peers[rank];
-    return dn_group_seal(group);
-}
-
-int dn_group_select(const dn_group *group, int count, const int *ranks, int (*ranges)[3], dn_selection how,
-                    dn_group **result)
-{
-    selection chosen = {
-        .group = group, .listed = dn_new(bool, group->size), .order = dn_new(int, group->size)};
-    int code = MPI_SUCCESS;
-    for (int i = 0; i < count && code == MPI_SUCCESS; i++)
-        code = ranks ? select_rank(&chosen, ranks[i])
-                     : select_range(&chosen, ranges[i][0], ranges[i][1], ranges[i][2]);
-    if (code == MPI_SUCCESS)
-        *result = selected_group(&chosen, how == DN_INCLUDE);
-    free(chosen.listed);
-    free(chosen.order);
-    return code;
 }

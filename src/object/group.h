@@ -1,5 +1,8 @@
-/* Groups: ordered sets of processes. A group never changes once it is sealed, so threads share it freely.
- * Every operation takes time linear in the sizes of the groups. */
+/* Groups: ordered sets of processes. A group's members never change, so threads share it freely.
+ *
+ * A group holds names, and a member's peer is made only when somebody asks for it. If the members are evenly
+ * spaced ranks of one job, the group is *strided*: it stores the first name and the stride. Only other groups
+ * have a table. */
 #pragma once
 
 #include <mpi.h>
@@ -10,20 +13,83 @@
 
 typedef struct dn_session dn_session;
 
+/* A list of names. Equal lists have the same form. */
+typedef struct {
+    dn_name first;
+    int stride;
+    dn_name *table; /* NULL if it is strided */
+} dn_names;
+
 typedef struct dn_group {
     dn_object object;
     int size;
     int rank;            /* of this process, or MPI_UNDEFINED */
     dn_session *session; /* that it derives from; NULL in the world model */
-    dn_peer *peers[];
+    dn_names names;
+    uint64_t digest; /* a hash of the names and their order, on which all processes agree */
+
+    /* One member from each job but this process's own. Each has a reference, which keeps its job attached. */
+    int other_job_count;
+    dn_peer **other_jobs;
+
+    struct dn_group_index *_Atomic index; /* from a table's names to their ranks; made at first use */
+    dn_peer *_Atomic known_peers[];       /* by rank, those asked for so far; only their pages take room */
 } dn_group;
 
 extern dn_group dn_group_empty;
 
-/* A group is made in three steps: dn_group_new, filling `peers`, and dn_group_seal, which finds this
- * process's rank and takes a reference to each peer. Use the group that dn_group_seal returns. */
-dn_group *dn_group_new(int size, dn_session *session);
-dn_group *dn_group_seal(dn_group *group);
+/* ---- Members. Each of these takes constant time ---- */
+
+static inline dn_name dn_group_name(const dn_group *group, int rank)
+{
+    const dn_names *names = &group->names;
+    return names->table ? names->table[rank] : names->first + (dn_name)(rank * names->stride);
+}
+
+/* MPI_UNDEFINED if the process is not a member. */
+int dn_group_rank_of(const dn_group *group, dn_name name);
+
+/* NULL until dn_group_peer has been called for the rank. A fast path then gives up, and so makes no call. */
+DN_INLINE dn_peer *dn_group_known_peer(const dn_group *group, int rank)
+{
+    /* Acquire: another thread may have just made the peer. */
+    return atomic_load_explicit(&group->known_peers[rank], memory_order_acquire);
+}
+
+dn_peer *dn_group_find_peer(const dn_group *group, int rank);
+
+/* It makes the peer, so ask only for those that this process talks to. */
+DN_INLINE dn_peer *dn_group_peer(const dn_group *group, int rank)
+{
+    dn_peer *peer = dn_group_known_peer(group, rank);
+    return dn_likely(peer) ? peer : dn_group_find_peer(group, rank);
+}
+
+/* ---- Making groups ---- */
+
+/* Collects members in rank order, and allocates nothing while they are strided. Start with
+ * `dn_group_builder builder = {.capacity = ...}`. Their jobs must stay attached until dn_group_finish. */
+typedef struct {
+    int capacity; /* at least the final size */
+    int size;
+    dn_names names;
+} dn_group_builder;
+
+void dn_group_add(dn_group_builder *builder, dn_name name);
+
+/* Evenly spaced ranks of a group. */
+typedef struct {
+    int first, stride, count;
+} dn_rank_range;
+
+/* It takes constant time if the members are strided before and after. */
+void dn_group_add_range(dn_group_builder *builder, const dn_group *from, dn_rank_range range);
+
+dn_group *dn_group_finish(dn_group_builder *builder, dn_session *session);
+
+/* Shorthands: a range of another group, and `size` consecutive processes of a job. */
+dn_group *dn_group_of_range(const dn_group *from, dn_rank_range range);
+dn_group *dn_group_of_consecutive(dn_name first, int size, dn_session *session);
 
 static inline dn_group *dn_group_retain(dn_group *group)
 {
@@ -33,6 +99,8 @@ static inline dn_group *dn_group_retain(dn_group *group)
 
 void dn_group_release(dn_group *group);
 void dn_group_free(dn_group *group);
+
+/* ---- MPI's operations on groups (group_operations.c) ---- */
 
 /* How many members the two have in common. */
 int dn_group_overlap(const dn_group *first, const dn_group *second);

@@ -105,10 +105,8 @@ int dn_set_info(const char *name, dn_info **info)
 
 dn_group *dn_set_members(int set, dn_session *session)
 {
-    dn_group *group = dn_group_new(set_size(set), session);
-    for (int rank = 0; rank < group->size; rank++)
-        group->peers[rank] = set == DN_SET_WORLD ? dn_world_peer(rank) : dn_this_peer;
-    return dn_group_seal(group);
+    dn_name first = set == DN_SET_WORLD ? dn_name_of(dn_boot.job, 0) : dn_this_peer->name;
+    return dn_group_of_consecutive(first, set_size(set), session);
 }
 
 int dn_set_group(dn_session *session, const char *name, dn_group **group)

@@ -28,6 +28,13 @@ DN_INLINE dn_comm *find_plain(const void *buffer, dn_count count, const dn_type 
                : NULL;
 }
 
+/* NULL before the first send to the rank. */
+DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
+{
+    const dn_peer *peer = dn_group_known_peer(comm->peer_group, rank);
+    return dn_likely(peer) ? peer->endpoints[DN_MAIN_VCI] : NULL;
+}
+
 /* A solo (base/threaded.h) stands in for the main VCI's lock. */
 DN_INLINE bool begin_without_lock(void)
 {
@@ -41,7 +48,7 @@ DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datat
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
     if (dn_unlikely(!comm || !begin_without_lock()))
         return false;
-    dn_endpoint *endpoint = dn_comm_peer(comm, rank)->endpoints[DN_MAIN_VCI];
+    dn_endpoint *endpoint = find_endpoint(comm, rank);
     bool is_sent = dn_likely(endpoint) && dn_send_fast(buffer, (size_t)(count * type->size), endpoint,
                                                        dn_envelope_from(comm, comm->rank, tag));
     bool is_round_due = is_sent && endpoint->slots_taken % DN_CALLS_BETWEEN_ROUNDS == 0;
@@ -69,7 +76,7 @@ DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *com
 {
     dn_request *send = NULL;
     if (begin_without_lock()) {
-        dn_endpoint *endpoint = dn_comm_peer(comm, rank)->endpoints[DN_MAIN_VCI];
+        dn_endpoint *endpoint = find_endpoint(comm, rank);
         if (dn_likely(endpoint))
             send = dn_isend_fast(data.base, dn_buffer_size(&data), dn_main_vci, endpoint,
                                  dn_envelope_from(comm, comm->rank, tag));

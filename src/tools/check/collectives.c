@@ -288,8 +288,8 @@ static void pass_round(const exchange *self)
     const dn_group *group = self->call->comm->group;
     if (group->size == 1)
         return;
-    tell(self, group->peers[(group->rank + 1) % group->size], RING);
-    expect(self, group->peers[(group->rank + group->size - 1) % group->size], RING);
+    tell(self, dn_group_peer(group, (group->rank + 1) % group->size), RING);
+    expect(self, dn_group_peer(group, (group->rank + group->size - 1) % group->size), RING);
 }
 
 static void check_between_groups(exchange *self)

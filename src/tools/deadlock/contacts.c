@@ -76,8 +76,9 @@ static void add_strangers(const dn_group *group, void *subject)
 {
     search *self = subject;
     for (int rank = 0; rank < group->size; rank++)
-        if (is_stranger(group->peers[rank]->name) && !reaches_job_of(&self->found, group->peers[rank]))
-            add_if_alive(self, group->peers[rank]);
+        if (is_stranger(dn_group_name(group, rank)) &&
+            !reaches_job_of(&self->found, dn_group_peer(group, rank)))
+            add_if_alive(self, dn_group_peer(group, rank));
 }
 
 dn_contacts dn_contacts_find(bool came_from_other_job, dn_statements *ended)
@@ -100,8 +101,8 @@ static void look_for(const dn_group *group, void *subject)
 {
     inquiry *self = subject;
     for (int rank = 0; rank < group->size && !self->lives; rank++)
-        if (group->peers[rank]->name == self->name)
-            self->lives = dn_peer_fate(group->peers[rank]) == DN_LIVES;
+        if (dn_group_name(group, rank) == self->name)
+            self->lives = dn_peer_fate(dn_group_peer(group, rank)) == DN_LIVES;
 }
 
 bool dn_contact_may_answer(dn_name name)

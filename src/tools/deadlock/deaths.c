@@ -26,7 +26,7 @@ static void look_at(const dn_group *group, void *unused)
 {
     (void)unused;
     for (int rank = 0; rank < group->size; rank++) {
-        const dn_peer *peer = group->peers[rank];
+        const dn_peer *peer = dn_group_peer(group, rank);
         uint64_t job = dn_name_job(peer->name);
         if (job == dn_name_job(dn_this_peer->name) || is_mourned(job) || dn_peer_fate(peer) != DN_DIED)
             continue;
