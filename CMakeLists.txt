@@ -71,24 +71,13 @@ include(cmake/Abis.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
-file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/boot/*.c src/tools/source.c
-    src/tools/deadlock/report.c)
+file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/topology/*.c src/boot/*.c
+    src/tools/source.c src/tools/deadlock/report.c)
 add_library(plumbing STATIC ${plumbing_sources})
 target_link_libraries(plumbing PUBLIC internal)
 add_executable(mpiexec ${launcher_sources})
 target_link_libraries(mpiexec PRIVATE plumbing)
 install(TARGETS mpiexec DESTINATION bin)
-
-# mpiexec asks hwloc through a program of its own. Without hwloc's header, binding follows only cores.
-find_path(HWLOC_INCLUDE_DIR hwloc.h)
-if(HWLOC_INCLUDE_DIR)
-    add_executable(dunlin-topology launcher/probe/topology.c)
-    target_include_directories(dunlin-topology SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
-    target_link_libraries(dunlin-topology PRIVATE internal ${CMAKE_DL_LIBS})
-    set_target_properties(dunlin-topology PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-    add_dependencies(mpiexec dunlin-topology)
-    install(TARGETS dunlin-topology DESTINATION libexec)
-endif()
 
 # Loading the C library is a noticeable part of a short job's life. Not every system has a static one.
 include(CheckLinkerFlag)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 LAYERS = [
     "base",
+    "topology",
     "boot",
     "transport",
     "datatype",

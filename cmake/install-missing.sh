@@ -40,7 +40,6 @@ test)
     need c++ g++
     need pkg-config
     need nm binutils
-    [[ -e /usr/include/hwloc.h ]] || missing+=(libhwloc-dev)
     need fi_info libfabric-bin
     need gfortran
     compgen -G '/usr/lib/*/libmpichfort.so' >/dev/null || missing+=(libmpich-dev)

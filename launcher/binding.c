@@ -12,7 +12,7 @@ static int size_of(processors range)
  * none straddles two. Then each rank gets whole parts. There must be a processor for every rank. */
 static processors share_of(processors range, int rank, int ranks)
 {
-    level level = LEVEL_PACKAGE;
+    dn_part_kind level = DN_PART_SOCKET;
     int parts;
 
     for (; (parts = count_parts(range, level)) < ranks; level++) {
@@ -44,7 +44,7 @@ static seat map_to_part(const mapping *self, seat host)
         in_fuller = fuller_parts * (fewest + 1);
     int part, rank;
 
-    if (self->is_cyclic || (self->level >= LEVEL_CORE && !self->ranks)) {
+    if (self->is_cyclic || (self->level >= DN_PART_CORE && !self->ranks)) {
         part = host.rank % parts;
         rank = host.rank / parts;
     } else if (self->ranks) {
@@ -67,7 +67,7 @@ static void add_parts(const binding *self, processors range, int first, dn_cpus 
     int parts = count_parts(range, self->level);
 
     for (int i = 0; i < self->parts; i++)
-        cpus_add(cpus, take_parts(range, self->level, (first + i) % parts, 1));
+        add_processors(cpus, take_parts(range, self->level, (first + i) % parts, 1));
 }
 
 /* A part larger than a core takes several neighbouring ranks. A binding that is larger than the seat's
@@ -79,7 +79,7 @@ static void bind_to_level(const binding *self, seat place, processors all, dn_cp
     if (self->mapping.parts && (self->level < self->mapping.level || parts < self->parts))
         add_parts(self, all, count_parts((processors){all.first, place.range.first + 1}, self->level) - 1,
                   cpus);
-    else if (self->level < LEVEL_CORE && place.ranks * self->parts > parts)
+    else if (self->level < DN_PART_CORE && place.ranks * self->parts > parts)
         add_parts(self, place.range, place.rank * parts / place.ranks, cpus);
     else
         add_parts(self, place.range, place.rank * self->parts, cpus);
@@ -90,10 +90,10 @@ bool binding_choose(const binding *self, int rank, int ranks, dn_cpus *cpus)
 {
     if (self->kind == BIND_NONE || (self->kind == BIND_SHARE && ranks == 1 && !self->mapping.parts))
         return false;
-    processors all = topology();
+    processors all = usable_processors();
     seat place = {all, rank, ranks};
 
-    CPU_ZERO_S(sizeof *cpus, cpus->set);
+    *cpus = (dn_cpus){0};
     if (size_of(all) == 0 || (self->kind == BIND_SHARE && ranks > size_of(all)))
         return false;
     if (self->mapping.parts)
@@ -101,8 +101,8 @@ bool binding_choose(const binding *self, int rank, int ranks, dn_cpus *cpus)
     if (self->kind == BIND_TO_LEVEL)
         bind_to_level(self, place, all, cpus);
     else if (place.ranks > size_of(place.range))
-        cpus_add(cpus, place.range);
+        add_processors(cpus, place.range);
     else
-        cpus_add(cpus, share_of(place.range, place.rank, place.ranks));
+        add_processors(cpus, share_of(place.range, place.rank, place.ranks));
     return true;
 }

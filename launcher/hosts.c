@@ -2,9 +2,9 @@
 #include "hosts.h"
 
 #include "base/compiler.h"
-#include "boot/node.h"
 #include "lines.h"
 #include "plan.h"
+#include "topology/node.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -157,6 +157,7 @@ static void destroy(job *self)
     tdestroy(self->store, free);
     free(self->rounds);
     free(self->places);
+    free(self->localities);
     free(self->ranks);
     free(self);
 }
@@ -310,8 +311,8 @@ static bool open_round(const job *self, job_round *round)
     round->memory = memfd_create("dunlin", MFD_CLOEXEC);
     if (round->memory < 0)
         return false;
-    round->node_map =
-        dn_node_map_make(&facts, self->local_size < self->size ? self->places : NULL, local->number);
+    round->node_map = dn_node_map_make(&facts, self->local_size < self->size ? self->places : NULL,
+                                       local->number, self->localities);
     if (round->node_map < 0)
         close(round->memory);
     return round->node_map >= 0;

@@ -49,6 +49,7 @@ struct job {
     int size, count, local_size;
     int *places; /* as in the plan */
     dn_job_facts facts;
+    dn_locality *localities; /* of its ranks on this host; NULL if there is only one */
     int running, open_streams;
     int parts,
         parts_starting; /* other hosts that have some of it, and those yet to say that it has started */

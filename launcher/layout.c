@@ -51,15 +51,15 @@ void layout_free(layout_request *self)
     }
 }
 
-level level_named(const char *name)
+dn_part_kind part_named(const char *name)
 {
-    static const char *const names[LEVELS] = {[LEVEL_PACKAGE] = "socket package",
-                                              [LEVEL_NUMA] = "numa",
-                                              [LEVEL_L3] = "l3cache l3",
-                                              [LEVEL_CORE] = "core l1cache l2cache l1 l2",
-                                              [LEVEL_THREAD] = "hwthread"};
-    level named = 0;
-    while (named < LEVELS && !is_one_of(name, names[named]))
+    static const char *const names[DN_PART_KINDS] = {[DN_PART_SOCKET] = "socket package",
+                                                     [DN_PART_NUMA] = "numa",
+                                                     [DN_PART_L3] = "l3cache l3",
+                                                     [DN_PART_CORE] = "core l1cache l2cache l1 l2",
+                                                     [DN_PART_THREAD] = "hwthread"};
+    dn_part_kind named = 0;
+    while (named < DN_PART_KINDS && !(names[named] && is_one_of(name, names[named])))
         named++;
     return named;
 }
@@ -108,15 +108,15 @@ static bool read_per_part(reading *self, char **rest)
     const char *count = take_word(rest), *part = take_word(rest);
     int ranks;
 
-    if (!part || (level_named(part) == LEVELS && !is_one_of(part, "node")))
+    if (!part || (part_named(part) == DN_PART_KINDS && !is_one_of(part, "node")))
         return REFUSE(self, "needs a number and a part after ppr, such as %s", "ppr:2:node or ppr:1:socket");
     if (!read_count(self, count, MAX_RANKS, &ranks))
         return false;
     self->plan->per_host = ranks;
-    if (level_named(part) < LEVELS) {
-        self->plan->binding.mapping = (mapping){.level = level_named(part), .parts = 1, .ranks = ranks};
+    if (part_named(part) < DN_PART_KINDS) {
+        self->plan->binding.mapping = (mapping){.level = part_named(part), .parts = 1, .ranks = ranks};
         self->plan->per_host =
-            dn_min((long long)ranks * count_parts(topology(), level_named(part)), MAX_RANKS);
+            dn_min((long long)ranks * count_parts(usable_processors(), part_named(part)), MAX_RANKS);
     }
     return true;
 }
@@ -159,8 +159,8 @@ static bool read_mapping(reading *self, char *rest)
     } else if (is_one_of(word, "rankfile seq")) {
         self->listing_asker = self->current;
         self->is_sequential = is_one_of(word, "seq");
-    } else if (level_named(word) < LEVELS) {
-        self->plan->binding.mapping = (mapping){.level = level_named(word), .parts = 1};
+    } else if (part_named(word) < DN_PART_KINDS) {
+        self->plan->binding.mapping = (mapping){.level = part_named(word), .parts = 1};
     } else if (*word && !is_one_of(word, "slot machine board")) {
         return REFUSE(self,
                       "takes slot, node, socket, numa, l3cache, core, hwthread, ppr:N:PART, seq or "
@@ -204,25 +204,26 @@ static void rank_across_parts(plan *result)
     mapping *mapped = &result->binding.mapping;
 
     mapped->is_cyclic = true;
-    result->ranks_in_a_row =
-        mapped->parts ? dn_max(count_parts(topology(), mapped->level) / mapped->parts, 1) : MAX_RANKS;
+    result->ranks_in_a_row = mapped->parts
+                                 ? dn_max(count_parts(usable_processors(), mapped->level) / mapped->parts, 1)
+                                 : MAX_RANKS;
 }
 
 static bool read_ranking(reading *self, char *rest)
 {
     mapping *mapped = &self->plan->binding.mapping;
     const char *word = take_word(&rest);
-    level part = level_named(word);
+    dn_part_kind part = part_named(word);
 
     if (self->listing_asker)
         return give_way_to(self, self->listing_asker);
-    if (rest || (part == LEVELS && !is_one_of(word, "slot node fill span")))
+    if (rest || (part == DN_PART_KINDS && !is_one_of(word, "slot node fill span")))
         return REFUSE(self, "takes slot, node, fill, span or a part, not \"%s\"", rest ? rest : word);
-    if (part < LEVEL_CORE && !(mapped->parts && mapped->level == part))
+    if (part < DN_PART_CORE && !(mapped->parts && mapped->level == part))
         return REFUSE(self, "%s needs --map-by %s", word, word);
 
     self->plan->ranks_in_a_row = is_one_of(word, "node") ? 1 : MAX_RANKS;
-    mapped->is_cyclic = part < LEVEL_CORE || (is_one_of(word, "slot") && !mapped->ranks);
+    mapped->is_cyclic = part < DN_PART_CORE || (is_one_of(word, "slot") && !mapped->ranks);
     if (is_one_of(word, "span"))
         rank_across_parts(self->plan);
     return true;
@@ -232,29 +233,29 @@ static bool read_binding(reading *self, char *rest)
 {
     binding *result = &self->plan->binding;
     const char *unit = take_word(&rest);
-    level part = level_named(unit);
+    dn_part_kind part = part_named(unit);
     bool has_rank_file = self->listing_asker && !self->is_sequential;
     const layout_choice *rival = has_rank_file ? self->listing_asker : self->cpus_asker;
 
-    if (*unit && part == LEVELS && !is_one_of(unit, "share none machine"))
+    if (*unit && part == DN_PART_KINDS && !is_one_of(unit, "share none machine"))
         return REFUSE(self, "takes share, socket, numa, l3cache, core, hwthread or none, not \"%s\"", unit);
     result->parts = 1;
     for (const char *word; (word = take_word(&rest));)
         if (!is_one_of(word, "overload overload-allowed if-supported") &&
-            (part == LEVELS || !read_number(word, 1, DN_MAX_CPUS, &result->parts)))
+            (part == DN_PART_KINDS || !read_number(word, 1, DN_MAX_CPUS, &result->parts)))
             return REFUSE(self, "cannot obey \"%s\". A part may be followed by their number, as in core:2",
                           word);
     if (!*unit)
         return true;
     /* "core" and "hwthread" only name the unit that a rank file or PE=N counts in. */
-    if (rival && (part == LEVELS || part < LEVEL_CORE || result->parts > 1)) {
+    if (rival && (part == DN_PART_KINDS || part < DN_PART_CORE || result->parts > 1)) {
         if (has_rank_file || !rival->is_default)
             return give_way_to(self, rival);
         self->cpus_per_rank = 0;
     }
-    result->kind = part < LEVELS ? BIND_TO_LEVEL : is_one_of(unit, "share") ? BIND_SHARE : BIND_NONE;
+    result->kind = part < DN_PART_KINDS ? BIND_TO_LEVEL : is_one_of(unit, "share") ? BIND_SHARE : BIND_NONE;
     result->level = part;
-    result->counts_threads |= rival && part == LEVEL_THREAD;
+    result->counts_threads |= rival && part == DN_PART_THREAD;
     return true;
 }
 
@@ -262,11 +263,11 @@ static bool read_cpu_set(reading *self, char *text)
 {
     dn_cpus cpus;
 
-    if (!cpus_parse(text, &cpus))
+    if (!dn_cpus_parse(text, &cpus))
         return REFUSE(self, "needs a list of processors, such as 0,2-5, not \"%s\"", text);
     replace(&self->plan->cpus, text);
     /* For ppr, which counts this node's parts. Each host checks the list when it starts ranks. */
-    topology_restrict(&cpus);
+    restrict_processors(&cpus);
     return true;
 }
 
@@ -276,9 +277,9 @@ static bool read_cpu_set(reading *self, char *text)
 static void bind_to_runs(binding *self, int cpus)
 {
     self->kind = BIND_TO_LEVEL;
-    self->level = self->counts_threads ? LEVEL_THREAD : LEVEL_CORE;
+    self->level = self->counts_threads ? DN_PART_THREAD : DN_PART_CORE;
     self->parts = cpus;
-    if (self->mapping.level >= LEVEL_CORE && !self->mapping.ranks)
+    if (self->mapping.level >= DN_PART_CORE && !self->mapping.ranks)
         self->mapping = (mapping){0};
 }
 

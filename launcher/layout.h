@@ -42,5 +42,5 @@ bool layout_ask(layout_request *self, layout_topic topic, const char *text, layo
 bool layout_apply(layout_request *self, plan *result, start_failure *failure);
 void layout_free(layout_request *self);
 
-/* The level that a word such as "socket" names, or LEVELS. */
-level level_named(const char *name);
+/* The level that a word such as "socket" names, or DN_PART_KINDS. */
+dn_part_kind part_named(const char *name);

@@ -1,7 +1,7 @@
 /* lineage.c: follows processes to their parents, through /proc. */
 #include "lineage.h"
 
-#include "boot/node.h"
+#include "topology/node.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -181,12 +181,12 @@ static void take_programs(reader *order, plan *self)
 
 static void take_binding(reader *order, binding *self)
 {
-    self->mapping.level = take_between(order, 0, LEVELS - 1);
+    self->mapping.level = take_between(order, 0, DN_PART_KINDS - 1);
     self->mapping.parts = take_between(order, 0, DN_MAX_CPUS);
     self->mapping.ranks = take_between(order, 0, MAX_RANKS);
     self->mapping.is_cyclic = take_number(order);
     self->kind = take_number(order);
-    self->level = take_between(order, 0, LEVELS);
+    self->level = take_between(order, 0, DN_PART_KINDS);
     self->parts = take_number(order);
     self->counts_threads = take_number(order);
     self->reported = take_number(order);

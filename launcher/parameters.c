@@ -52,8 +52,8 @@ static int read_slots(parser *self, char *value)
 
     if (value[length - 1] == 's')
         value[length - 1] = '\0';
-    return level_named(value) < LEVELS ? count_parts(topology(), level_named(value))
-                                       : whole_number(self, value, 1, MAX_RANKS);
+    return part_named(value) < DN_PART_KINDS ? count_parts(usable_processors(), part_named(value))
+                                             : whole_number(self, value, 1, MAX_RANKS);
 }
 
 static void default_slots(parser *self, char *value)
@@ -172,7 +172,8 @@ static void choose_per_host(parser *self, char *value)
         apply_default(self, "ppn", value);
         return;
     }
-    char *count = format("%d", count_parts(topology(), is_one_of(value, "all") ? LEVEL_THREAD : LEVEL_CORE));
+    char *count = format(
+        "%d", count_parts(usable_processors(), is_one_of(value, "all") ? DN_PART_THREAD : DN_PART_CORE));
     apply_default(self, "ppn", count);
     free(count);
 }

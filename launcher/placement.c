@@ -90,9 +90,9 @@ static void renumber(int places[], int count, int in_a_row)
 /* If it is not listed with slots, this node has one for each core. */
 static bool check_slots(const plan *self, const host *place, start_failure *failure)
 {
-    level unit = self->binding.counts_threads ? LEVEL_THREAD : LEVEL_CORE;
+    dn_part_kind unit = self->binding.counts_threads ? DN_PART_THREAD : DN_PART_CORE;
     int slots = place->slots > 0       ? place->slots
-                : place == this_host() ? count_parts(topology(), unit)
+                : place == this_host() ? count_parts(usable_processors(), unit)
                                        : place->busy;
 
     return place->busy <= slots ||

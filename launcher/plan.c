@@ -59,7 +59,7 @@ const char *plan_variable(const plan *self, const char *name)
 {
     const char *own = find_value(&self->programs[0].variables.settings, name);
     const char *common = find_value(&self->variables.settings, name);
-    return own ? own : common ? common : getenv(name);
+    return own ? own : common ? common : find_value(&self->environment, name);
 }
 
 bool program_inherits(const program *self, const plan *plan)

@@ -4,7 +4,7 @@
 
 #include "boot/node_map.h"
 #include "hosts.h"
-#include "topology.h"
+#include "processors.h"
 
 #include <stdbool.h>
 
@@ -27,7 +27,7 @@ typedef struct {
 
 /* Deals a host's ranks out to its parts, such as sockets. A rank is then bound within its own. */
 typedef struct {
-    level level;
+    dn_part_kind level;
     int parts;      /* of that level that count as one; 0 for no mapping */
     int ranks;      /* that each gets before the next gets any; 0 to spread them evenly */
     bool is_cyclic; /* neighbouring ranks go to different parts */
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     mapping mapping;
     enum { BIND_NONE, BIND_SHARE, BIND_TO_LEVEL } kind;
-    level level;
+    dn_part_kind level;
     int parts;           /* of that level, for each rank */
     bool counts_threads; /* PE=N and rank files count hardware threads, not cores */
     bool reported;
@@ -105,7 +105,7 @@ void variables_export(variables *self, const char *entry);
 /* Whether a setting describes a place in some other job, in which this launcher is nested. */
 bool is_outer_identity(const char *setting);
 
-/* The value that the plan's first program gets, or else the launcher's own; or NULL. */
+/* The value that the plan's first program gets, or would get if it inherited; or NULL. */
 const char *plan_variable(const plan *self, const char *name);
 bool program_inherits(const program *self, const plan *plan);
 

@@ -25,15 +25,15 @@ static bool read_indices(const char *list, int count, dn_cpus *indices)
     char all[32];
 
     snprintf(all, sizeof all, "0-%d", count - 1);
-    if (!cpus_parse(strcmp(list, "*") == 0 ? all : list, indices))
+    if (!dn_cpus_parse(strcmp(list, "*") == 0 ? all : list, indices))
         return false;
     for (int index = count; index < DN_MAX_CPUS; index++)
-        if (cpus_have(indices, index))
+        if (dn_cpus_have(indices, index))
             return false;
     return true;
 }
 
-static bool add_units(processors range, const char *list, level unit, dn_cpus *cpus)
+static bool add_units(processors range, const char *list, dn_part_kind unit, dn_cpus *cpus)
 {
     int count = count_parts(range, unit);
     dn_cpus indices;
@@ -41,13 +41,13 @@ static bool add_units(processors range, const char *list, level unit, dn_cpus *c
     if (!read_indices(list, count, &indices))
         return false;
     for (int index = 0; index < count; index++)
-        if (cpus_have(&indices, index))
-            cpus_add(cpus, take_parts(range, unit, index, 1));
+        if (dn_cpus_have(&indices, index))
+            add_processors(cpus, take_parts(range, unit, index, 1));
     return true;
 }
 
 /* Without `cpus`, only the form is checked. */
-static bool add_group(char *units, level unit, dn_cpus *cpus)
+static bool add_group(char *units, dn_part_kind unit, dn_cpus *cpus)
 {
     const char *sockets = strchr(units, ':') ? strsep(&units, ":") : NULL;
     dn_cpus indices;
@@ -58,17 +58,17 @@ static bool add_group(char *units, level unit, dn_cpus *cpus)
         return (!sockets || read_indices(sockets, DN_MAX_CPUS, &indices)) &&
                read_indices(units, DN_MAX_CPUS, &indices);
     if (!sockets)
-        return add_units(topology(), units, unit, cpus);
+        return add_units(usable_processors(), units, unit, cpus);
 
-    int count = count_parts(topology(), LEVEL_PACKAGE);
+    int count = count_parts(usable_processors(), DN_PART_SOCKET);
     bool exists = read_indices(sockets, count, &indices);
     for (int index = 0; exists && index < count; index++)
-        if (cpus_have(&indices, index))
-            exists = add_units(take_parts(topology(), LEVEL_PACKAGE, index, 1), units, unit, cpus);
+        if (dn_cpus_have(&indices, index))
+            exists = add_units(take_parts(usable_processors(), DN_PART_SOCKET, index, 1), units, unit, cpus);
     return exists;
 }
 
-static bool add_groups(const char *slots, level unit, dn_cpus *cpus)
+static bool add_groups(const char *slots, dn_part_kind unit, dn_cpus *cpus)
 {
     char *copy = format("%s", slots), *rest = copy;
     bool is_sound = true;
@@ -79,9 +79,9 @@ static bool add_groups(const char *slots, level unit, dn_cpus *cpus)
     return is_sound;
 }
 
-bool rankfile_find_slots(const char *slots, level unit, dn_cpus *cpus)
+bool rankfile_find_slots(const char *slots, dn_part_kind unit, dn_cpus *cpus)
 {
-    CPU_ZERO_S(sizeof *cpus, cpus->set);
+    *cpus = (dn_cpus){0};
     return add_groups(slots, unit, cpus);
 }
 
@@ -104,7 +104,7 @@ static bool add_fields(rank_file *self, strings fields, start_failure *failure)
     line added;
 
     if (fields.count != 5 || strcasecmp(field[0], "rank") != 0 || !is_one_of(field[3], "slot slots") ||
-        !read_number(field[1], 0, MAX_RANKS - 1, &added.rank) || !add_groups(field[4], LEVEL_CORE, NULL))
+        !read_number(field[1], 0, MAX_RANKS - 1, &added.rank) || !add_groups(field[4], DN_PART_CORE, NULL))
         return refuse(
             failure, STATUS_USAGE,
             "a line is such as \"rank 0=HOST slot=0,2-3\", or with a socket \"rank 0=HOST slot=1:0-2\"");

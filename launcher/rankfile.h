@@ -12,4 +12,4 @@ bool rankfile_read(plan *self, const char *path, start_failure *failure);
 
 /* Finds slots on this host, counting hardware threads in place of cores if `unit` says so. False if one is
  * not there. */
-bool rankfile_find_slots(const char *slots, level unit, dn_cpus *cpus);
+bool rankfile_find_slots(const char *slots, dn_part_kind unit, dn_cpus *cpus);

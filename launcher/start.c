@@ -10,6 +10,8 @@
 #include "rankfile.h"
 #include "remote.h"
 #include "server.h"
+#include "topology/node.h"
+#include "topology/pretended.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -30,6 +32,7 @@ static struct {
     pid_t pid;
     int nothing; /* /dev/null, which also keeps the number of the ranks' connection free */
     struct rlimit descriptor_limit;
+    bool pretends; /* the processors are made up, so no binding is carried out */
 } launcher;
 
 /* All that a new process needs between vfork and exec. */
@@ -70,8 +73,8 @@ static bool settle_in(const birth *self)
         return false;
     if (owner->group == 0 && !dn_lifeline_arm(owner->lifeline[0], -getpid()))
         return false;
-    if (self->bound)
-        sched_setaffinity(0, sizeof self->cpus, self->cpus.set);
+    if (self->bound && !launcher.pretends)
+        dn_cpus_bind(&self->cpus);
     return dup2(self->input, STDIN_FILENO) >= 0 && dup2(self->pipes[0][1], STDOUT_FILENO) >= 0 &&
            dup2(self->pipes[1][1], STDERR_FILENO) >= 0 && dup2(self->connection[1], launcher.nothing) >= 0 &&
            fcntl(owner->rounds[0].memory, F_SETFD, 0) == 0 &&
@@ -158,16 +161,37 @@ static void close_pair(const int ends[2])
 static void report_binding(const rank *self, birth *born)
 {
     if (!born->bound)
-        dn_node_cpus(0, &born->cpus);
-    char *list = cpus_describe(&born->cpus);
+        dn_cpus_of_process(0, &born->cpus);
+    char *list = describe_cpus(&born->cpus);
     say("rank %d %s processors %s", self->number, born->bound ? "is bound to" : "may run on", list);
     free(list);
 }
 
 static bool find_slots(const plan *plan, const rank *self, dn_cpus *cpus)
 {
-    level unit = plan->binding.counts_threads ? LEVEL_THREAD : LEVEL_CORE;
+    dn_part_kind unit = plan->binding.counts_threads ? DN_PART_THREAD : DN_PART_CORE;
     return rankfile_find_slots(plan->slots.items[self->number], unit, cpus);
+}
+
+/* False if the rank is left to the kernel. */
+static bool find_binding(const plan *plan, const rank *self, int local_rank, dn_cpus *cpus)
+{
+    return plan->slots.count > 0 ? find_slots(plan, self, cpus)
+                                 : binding_choose(&plan->binding, local_rank, self->job->local_size, cpus);
+}
+
+/* They go into the node map before any rank starts, so no rank waits to learn another's. */
+static void find_localities(job *self, const plan *plan)
+{
+    dn_cpus cpus;
+    int local_rank = 0;
+
+    self->localities = allocate(self->local_size, sizeof *self->localities);
+    for (const rank *each = self->ranks; each < self->ranks + self->count; each++)
+        if (!rank_is_remote(each)) {
+            bool is_bound = find_binding(plan, each, local_rank, &cpus);
+            self->localities[local_rank++] = locality_of(is_bound ? &cpus : NULL);
+        }
 }
 
 static bool start_rank(rank *self, int local_rank, const plan *plan, const command *command,
@@ -178,9 +202,7 @@ static bool start_rank(rank *self, int local_rank, const plan *plan, const comma
     own_variables variables;
     pid_t child = -1;
 
-    born.bound = plan->slots.count > 0
-                     ? find_slots(plan, self, &born.cpus)
-                     : binding_choose(&plan->binding, local_rank, self->job->local_size, &born.cpus);
+    born.bound = find_binding(plan, self, local_rank, &born.cpus);
     born.input = self->number == plan->input_rank ? input_open() : launcher.nothing;
     if (born.input >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, born.connection) == 0 &&
         fcntl(born.connection[1], F_SETFL, DN_UNCLAIMED) == 0 && pipe2(born.pipes[0], O_CLOEXEC) == 0 &&
@@ -211,8 +233,12 @@ static bool start_rank(rank *self, int local_rank, const plan *plan, const comma
 static bool choose_processors(job *self, const plan *plan, start_failure *failure)
 {
     dn_cpus usable;
+    const char *pretended = plan_variable(plan, DN_PRETENDED_VARIABLE);
 
-    if (plan->cpus && (!cpus_parse(plan->cpus, &usable) || !topology_restrict(&usable)))
+    if (pretended)
+        setenv(DN_PRETENDED_VARIABLE, pretended, false);
+    launcher.pretends = dn_pretended_cpus(&usable);
+    if (plan->cpus && (!dn_cpus_parse(plan->cpus, &usable) || !restrict_processors(&usable)))
         return refuse(failure, STATUS_USAGE, "--cpu-set %s names none of this machine's processors",
                       plan->cpus);
     for (const rank *each = self->ranks; plan->slots.count > 0 && each < self->ranks + self->count; each++)
@@ -220,10 +246,13 @@ static bool choose_processors(job *self, const plan *plan, start_failure *failur
             return refuse(
                 failure, STATUS_USAGE,
                 "the rank file gives rank %d slot=%s, but the host has %d sockets and %d cores to use",
-                each->number, plan->slots.items[each->number], count_parts(topology(), LEVEL_PACKAGE),
-                count_parts(topology(), LEVEL_CORE));
-    dn_node_cpus(0, &usable);
+                each->number, plan->slots.items[each->number],
+                count_parts(usable_processors(), DN_PART_SOCKET),
+                count_parts(usable_processors(), DN_PART_CORE));
+    dn_cpus_of_process(0, &usable);
     self->facts.cores = dn_node_cores(&usable);
+    if (self->local_size > 1)
+        find_localities(self, plan);
     return true;
 }
 

@@ -141,6 +141,11 @@ foreach(target rma_bad_commands_are_refused network_programs_give_up)
     target_compile_options(${target} PRIVATE -fPIC)
 endforeach()
 
+# These find the engine's functions at run time.
+foreach(target launcher_programs_place launcher_programs_locality)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endforeach()
+
 file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
 foreach(script IN LISTS scripts)
     read_marker(${script} labels labels)

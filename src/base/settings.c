@@ -45,6 +45,8 @@ const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUN
 const char *const dn_reserved_variables[] = {
     /* From mpiexec to its ranks. */
     "DUNLIN_TICKET", "DUNLIN_PARENT", "DUNLIN_WARNED",
+    /* For tests. */
+    "DUNLIN_TEST_TOPOLOGY",
     /* What a site's module files commonly set for any package. */
     "DUNLIN_ROOT", "DUNLIN_HOME", "DUNLIN_DIR", "DUNLIN_VERSION", NULL};
 

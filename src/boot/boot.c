@@ -5,8 +5,8 @@
 #include "base/descriptors.h"
 #include "base/error.h"
 #include "boot/launchers.h"
-#include "boot/node.h"
 #include "boot/ticket.h"
+#include "topology/node.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ int dn_boot_variable(const char *name)
 int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map)
 {
     job->memory = memfd_create("dunlin", MFD_CLOEXEC);
-    *node_map = job->memory < 0 ? -1 : dn_node_map_make(facts, hosts, job->rank);
+    *node_map = job->memory < 0 ? -1 : dn_node_map_make(facts, hosts, job->rank, NULL);
     if (*node_map < 0)
         return dn_error(MPI_ERR_OTHER, "cannot make the job's shared memory: %s", strerror(errno));
     return MPI_SUCCESS;
@@ -78,7 +78,7 @@ static int start_alone(dn_boot_job *job)
     dn_cpus cpus;
     int node_map;
 
-    dn_node_cpus(0, &cpus);
+    dn_cpus_of_process(0, &cpus);
     facts.cores = dn_node_cores(&cpus);
     *job = (dn_boot_job){0};
     dn_try(dn_boot_found(job, &facts, NULL, &node_map));

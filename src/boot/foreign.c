@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "boot/handover.h"
 #include "boot/launchers.h"
-#include "boot/node.h"
+#include "topology/node.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -29,9 +29,10 @@ static bool finalized;
 static int count_cores(void)
 {
     dn_cpus mine, launchers;
-    dn_node_cpus(0, &mine);
-    dn_node_cpus(getppid(), &launchers);
-    CPU_OR_S(sizeof mine, mine.set, mine.set, launchers.set);
+    dn_cpus_of_process(0, &mine);
+    dn_cpus_of_process(getppid(), &launchers);
+    dn_cpus_each (cpu, &launchers)
+        dn_cpus_add(&mine, cpu);
     return dn_node_cores(&mine);
 }
 
@@ -111,7 +112,9 @@ int dn_foreign_join(const dn_store *chosen, dn_boot_job *job)
     dn_try(chosen->open(job, &leader));
     store = chosen;
     opener = getpid();
-    return job->rank == leader ? lead(job) : follow(leader, job);
+    dn_try(job->rank == leader ? lead(job) : follow(leader, job));
+    dn_boot_share_locality(job);
+    return MPI_SUCCESS;
 }
 
 bool dn_foreign_is_joined(void)

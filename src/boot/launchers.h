@@ -46,6 +46,10 @@ int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[]
 /* Maps a node map for good, and fills in `job` from it. Closes the descriptor. */
 int dn_boot_read_node_map(int descriptor, dn_boot_job *job);
 
+/* Another launcher does not tell how it has bound the ranks. So each writes its own locality into the node
+ * map, and waits until all ranks of the node have. */
+void dn_boot_share_locality(const dn_boot_job *job);
+
 /* Puts a network address into the node map, for all the ranks of this node. */
 void dn_boot_keep_net_address(int rank, const char *text);
 

@@ -1,64 +1,151 @@
-/* boot/node_map.c: making and mapping node maps. */
+/* boot/node_map.c: making node maps, and reading where ranks run. */
 #include "boot/node_map.h"
 
-#include "base/compiler.h"
-#include "boot/node.h"
+#include "base/memory.h"
+#include "topology/node.h"
 
-#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+typedef struct {
+    int *nodes, *indices; /* of each rank */
+    int *ranks;           /* sorted by node */
+    int *starts;          /* of each node in `ranks`, and then the end of the last */
+} place_tables;
+
+static place_tables tables_of(const dn_node_map *self)
+{
+    int *first = (int *)(self->localities + self->local_size);
+    size_t size = self->facts.size;
+    return (place_tables){first, first + size, first + 2 * size, first + 3 * size};
+}
+
+static size_t bytes_before_addresses(const dn_node_map *self)
+{
+    size_t entries = self->block ? 0 : (size_t)3 * self->facts.size + self->nodes + 1;
+    return offsetof(dn_node_map, localities) + self->local_size * sizeof(dn_locality) + entries * sizeof(int);
+}
+
+dn_node_map_net_address *dn_node_map_net_addresses(dn_node_map *self)
+{
+    return (dn_node_map_net_address *)((char *)self + bytes_before_addresses(self));
+}
+
+int dn_node_map_node_of(const dn_node_map *self, int rank)
+{
+    return self->block ? rank / self->block % self->nodes : tables_of(self).nodes[rank];
+}
+
+int dn_node_map_index_of(const dn_node_map *self, int rank)
+{
+    if (!self->block)
+        return tables_of(self).indices[rank];
+    return rank / self->block / self->nodes * self->block + rank % self->block;
+}
+
+int dn_node_map_size_of(const dn_node_map *self, int node)
+{
+    if (!self->block)
+        return tables_of(self).starts[node + 1] - tables_of(self).starts[node];
+    int turn = self->block * self->nodes, left_for_it = self->facts.size % turn - node * self->block;
+    return self->facts.size / turn * self->block + dn_min(dn_max(left_for_it, 0), self->block);
+}
+
+int dn_node_map_rank_at(const dn_node_map *self, int node, int index)
+{
+    if (!self->block)
+        return tables_of(self).ranks[tables_of(self).starts[node] + index];
+    return (index / self->block * self->nodes + node) * self->block + index % self->block;
+}
+
+/* Gives each rank's node. They are numbered in the order of their first ranks. */
+static int *number_nodes(dn_node_map *self, const int hosts[])
+{
+    int size = self->facts.size, highest = 0;
+
+    for (int rank = 0; rank < size; rank++)
+        highest = dn_max(highest, hosts[rank]);
+    int *nodes = dn_new(int, size), *ordinals = dn_new(int, highest + 1);
+    self->nodes = 0;
+    for (int rank = 0; rank < size; rank++) {
+        if (ordinals[hosts[rank]] == 0)
+            ordinals[hosts[rank]] = ++self->nodes;
+        nodes[rank] = ordinals[hosts[rank]] - 1;
+    }
+    free(ordinals);
+    return nodes;
+}
+
+static void find_pattern(dn_node_map *self, const int nodes[], int rank_here)
+{
+    self->node = nodes[rank_here];
+    self->local_size = self->block = 0;
+    while (self->block < self->facts.size && nodes[self->block] == 0)
+        self->block++;
+    for (int rank = 0; rank < self->facts.size; rank++) {
+        self->local_size += nodes[rank] == self->node;
+        self->has_consecutive_ranks &= rank == 0 || nodes[rank] >= nodes[rank - 1];
+        if (self->block && nodes[rank] != dn_node_map_node_of(self, rank))
+            self->block = 0;
+    }
+}
+
+static void fill_tables(dn_node_map *self, const int nodes[])
+{
+    place_tables tables = tables_of(self);
+
+    for (int rank = 0; rank < self->facts.size; rank++) {
+        tables.nodes[rank] = nodes[rank];
+        tables.indices[rank] = tables.starts[nodes[rank] + 1]++;
+    }
+    for (int node = 0; node < self->nodes; node++)
+        tables.starts[node + 1] += tables.starts[node];
+    for (int rank = 0; rank < self->facts.size; rank++)
+        tables.ranks[tables.starts[nodes[rank]] + tables.indices[rank]] = rank;
+}
+
+static int write_file(const dn_node_map *self)
+{
+    ssize_t filled = bytes_before_addresses(self);
+    int file = memfd_create("dunlin-node-map", MFD_CLOEXEC);
+
+    if (file < 0 || (ftruncate(file, filled + self->facts.size * sizeof(dn_node_map_net_address)) == 0 &&
+                     write(file, self, filled) == filled))
+        return file;
+    close(file);
+    return -1;
+}
+
+int dn_node_map_make(const dn_job_facts *facts, const int hosts[], int rank, const dn_locality localities[])
+{
+    dn_node_map head = {*facts, .nodes = 1, .local_size = facts->size, .block = facts->size,
+                        .has_consecutive_ranks = true};
+    int *nodes = hosts ? number_nodes(&head, hosts) : NULL;
+
+    if (nodes)
+        find_pattern(&head, nodes, rank);
+    dn_node_map *self = dn_allocate_zeroed(1, sizeof head + bytes_before_addresses(&head));
+    memcpy(self, &head, offsetof(dn_node_map, localities));
+    for (int i = 0; i < self->local_size; i++)
+        self->localities[i] = localities ? localities[i] : DN_NO_LOCALITY;
+    if (nodes && !self->block)
+        fill_tables(self, nodes);
+    int file = write_file(self);
+    free(self);
+    free(nodes);
+    return file;
+}
+
+dn_node_map *dn_node_map_map(int descriptor)
+{
+    void *self =
+        mmap(NULL, lseek(descriptor, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    return self == MAP_FAILED ? NULL : self;
+}
 
 dn_job_facts dn_job_facts_draw(int size)
 {
     return (dn_job_facts){
         .job = dn_node_random(DN_JOB_BITS), .secret = {dn_node_random(64), dn_node_random(64)}, .size = size};
-}
-
-dn_node_map *dn_node_map_map(int descriptor)
-{
-    void *node_map =
-        mmap(NULL, lseek(descriptor, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    return node_map == MAP_FAILED ? NULL : node_map;
-}
-
-/* Numbers the nodes in the order of their first ranks. */
-static bool write_places(int descriptor, dn_node_map *node_map, const int hosts[], int here)
-{
-    size_t size = node_map->facts.size;
-    int highest = 0;
-    for (size_t rank = 0; rank < size; rank++)
-        highest = dn_max(highest, hosts[rank]);
-    int *ordinals = calloc(highest + 1, sizeof *ordinals);
-    dn_place *places = calloc(size, sizeof *places);
-    ssize_t length = size * sizeof *places;
-    bool written = ordinals && places;
-
-    node_map->nodes = node_map->local_size = 0;
-    for (size_t rank = 0; written && rank < size; rank++) {
-        int *ordinal = &ordinals[hosts[rank]];
-        if (*ordinal == 0)
-            *ordinal = ++node_map->nodes;
-        places[rank] = (dn_place){*ordinal - 1, hosts[rank] == hosts[here] ? node_map->local_size++ : -1};
-    }
-    if (written)
-        node_map->node = places[here].node;
-    written = written && pwrite(descriptor, places, length, offsetof(dn_node_map, places)) == length;
-    free(ordinals);
-    free(places);
-    return written;
-}
-
-int dn_node_map_make(const dn_job_facts *facts, const int hosts[], int rank)
-{
-    dn_node_map node_map = {.facts = *facts, .nodes = 1, .local_size = facts->size};
-    off_t length = sizeof node_map + facts->size * (sizeof(dn_place) + sizeof(dn_node_map_net_address));
-    int descriptor = memfd_create("dunlin-roster", MFD_CLOEXEC);
-
-    if (descriptor < 0)
-        return -1;
-    if (ftruncate(descriptor, length) == 0 && (!hosts || write_places(descriptor, &node_map, hosts, rank)) &&
-        write(descriptor, &node_map, offsetof(dn_node_map, places)) > 0)
-        return descriptor;
-    close(descriptor);
-    return -1;
 }

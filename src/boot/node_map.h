@@ -1,8 +1,11 @@
 /* boot/node_map.h: what all of a job's ranks on one node know of the job.
  *
  * A node map is a sparse memfd that the launcher makes, or else the node's first rank. It holds the secret,
- * which so stays out of the environment, the place of every rank, and the network addresses that any rank
- * here has fetched. */
+ * which so stays out of the environment; where every rank runs; the locality of each rank of this node; and
+ * the network addresses that any of those has fetched.
+ *
+ * Most jobs deal their ranks to the nodes in turn, a block at a time. The size of the block then says where
+ * every rank runs. Other jobs have tables, of which a rank touches only the pages that it asks about. */
 #pragma once
 
 #include "boot/boot.h"
@@ -14,15 +17,14 @@ typedef struct {
     int size, cores;
 } dn_job_facts;
 
-typedef struct {
-    int node, local_rank;
-} dn_place;
-
-/* On one node the places are left blank. The network addresses follow them. */
+/* The localities are followed by the tables, unless there is a block, and then by the network addresses. */
 typedef struct {
     dn_job_facts facts;
     int nodes, node, local_size;
-    dn_place places[];
+    int block; /* or 0 */
+    bool has_consecutive_ranks;
+    atomic_int located; /* under another launcher, how many ranks have written their own locality */
+    dn_locality localities[];
 } dn_node_map;
 
 typedef struct {
@@ -34,16 +36,20 @@ typedef struct {
 dn_job_facts dn_job_facts_draw(int size);
 
 /* Makes the node map of the node that runs `rank`. Ranks share a node if they have the same number in
- * `hosts`, or if that is NULL. Gives a close-on-exec descriptor, or -1 with errno. */
-int dn_node_map_make(const dn_job_facts *facts, const int hosts[], int rank);
+ * `hosts`, or if that is NULL. Without `localities`, those of this node's ranks are DN_NO_LOCALITY. Gives a
+ * close-on-exec descriptor, or -1 with errno. */
+int dn_node_map_make(const dn_job_facts *facts, const int hosts[], int rank, const dn_locality localities[]);
 
 /* NULL with errno on failure. */
 dn_node_map *dn_node_map_map(int descriptor);
 
-static inline dn_node_map_net_address *dn_node_map_net_addresses(dn_node_map *node_map)
-{
-    return (dn_node_map_net_address *)(node_map->places + node_map->facts.size);
-}
+/* As the questions of boot.h. A rank's index counts the lower ranks on its node. */
+int dn_node_map_node_of(const dn_node_map *self, int rank);
+int dn_node_map_index_of(const dn_node_map *self, int rank);
+int dn_node_map_size_of(const dn_node_map *self, int node);
+int dn_node_map_rank_at(const dn_node_map *self, int node, int index);
+
+dn_node_map_net_address *dn_node_map_net_addresses(dn_node_map *self);
 
 /* PMI describes `hosts` as "(vector,(FIRST HOST,HOSTS,RANKS ON EACH),...)", repeated until the ranks run out.
  * Hydra also writes "HOST" for one rank, and "[LIST]xTIMES".

@@ -2,11 +2,14 @@
 #include "base/error.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
+#include "topology/pretended.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { BLANK, BEING_WRITTEN, WRITTEN };
@@ -18,7 +21,7 @@ int dn_boot_read_node_map(int descriptor, dn_boot_job *job)
     node_map = dn_node_map_map(descriptor);
     close(descriptor);
     if (!node_map)
-        return dn_error(MPI_ERR_OTHER, "cannot map the job's roster: %s", strerror(errno));
+        return dn_error(MPI_ERR_OTHER, "cannot map the job's node map: %s", strerror(errno));
     job->job = node_map->facts.job;
     memcpy(job->secret, node_map->facts.secret, sizeof job->secret);
     job->size = node_map->facts.size;
@@ -27,17 +30,59 @@ int dn_boot_read_node_map(int descriptor, dn_boot_job *job)
     job->node = node_map->node;
     job->local_size = node_map->local_size;
     job->local_rank = dn_boot_local_rank(job->rank);
+    job->has_consecutive_ranks = node_map->has_consecutive_ranks;
+    dn_cpus pretended;
+    job->is_oversubscribed =
+        job->local_size > (dn_pretended_cpus(&pretended) ? dn_cpus_count(&pretended) : job->cores);
     return MPI_SUCCESS;
 }
 
 int dn_boot_node_of(int rank)
 {
-    return node_map->places[rank].node;
+    return dn_node_map_node_of(node_map, rank);
+}
+
+int dn_boot_index_on_node(int rank)
+{
+    return dn_node_map_index_of(node_map, rank);
 }
 
 int dn_boot_local_rank(int rank)
 {
-    return node_map->nodes == 1 ? rank : node_map->places[rank].local_rank;
+    if (node_map->nodes == 1)
+        return rank;
+    return dn_boot_node_of(rank) == node_map->node ? dn_boot_index_on_node(rank) : -1;
+}
+
+int dn_boot_node_size(int node)
+{
+    return dn_node_map_size_of(node_map, node);
+}
+
+int dn_boot_rank_at(int node, int index)
+{
+    return dn_node_map_rank_at(node_map, node, index);
+}
+
+dn_locality dn_boot_locality(int local_rank)
+{
+    return node_map->localities[local_rank];
+}
+
+void dn_boot_share_locality(const dn_boot_job *job)
+{
+    dn_cpus cpus;
+
+    if (job->local_size == 1)
+        return;
+    dn_cpus_of_process(0, &cpus);
+    node_map->localities[job->local_rank] =
+        (dn_locality){dn_part_holding(DN_PART_SOCKET, &cpus), dn_part_holding(DN_PART_NUMA, &cpus),
+                      dn_part_holding(DN_PART_L3, &cpus)};
+    if (++node_map->located == job->local_size)
+        syscall(SYS_futex, &node_map->located, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+    for (int seen; (seen = node_map->located) < job->local_size;)
+        syscall(SYS_futex, &node_map->located, FUTEX_WAIT, seen, NULL, NULL, 0);
 }
 
 void dn_boot_keep_net_address(int rank, const char *text)
@@ -55,7 +100,8 @@ int dn_boot_publish(const void *net_address, size_t size)
     dn_boot_text text;
 
     if (size > DN_NET_ADDRESS_SIZE)
-        return dn_error(MPI_ERR_INTERN, "a card of %zu bytes is longer than %d", size, DN_NET_ADDRESS_SIZE);
+        return dn_error(MPI_ERR_INTERN, "a network address of %zu bytes is longer than %d", size,
+                        DN_NET_ADDRESS_SIZE);
     dn_pmi_encode(net_address, size, text);
     dn_boot_keep_net_address(dn_boot.rank, text);
     if (dn_boot.size == 1)

@@ -2,7 +2,7 @@
 #include "boot/socket.h"
 
 #include "base/descriptors.h"
-#include "boot/node.h"
+#include "topology/node.h"
 
 #include <errno.h>
 #include <inttypes.h>

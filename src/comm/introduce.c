@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/handover.h"
-#include "boot/node.h"
 #include "coll/coll.h"
 #include "p2p/network.h"
+#include "topology/node.h"
 
 /* One side of the meeting. */
 typedef struct {

@@ -11,13 +11,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/settings.h"
-#include "boot/node.h"
 #include "boot/socket.h"
 #include "coll/coll.h"
 #include "comm/create.h"
 #include "comm/line.h"
 #include "comm/spawn.h"
 #include "p2p/network.h"
+#include "topology/node.h"
 
 typedef struct {
     dn_list_link link;

@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "boot/node.h"
 #include "boot/spawn.h"
 #include "coll/coll.h"
 #include "comm/introduce.h"
 #include "comm/port.h"
+#include "topology/node.h"
 
 static dn_comm *_Atomic parents;
 

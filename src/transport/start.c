@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "boot/node.h"
+#include "topology/node.h"
 #include "transport/job.h"
 
 dn_peer *dn_this_peer;

@@ -1,19 +1,14 @@
 """What the tests of jobs on several hosts share. A stand-in for ssh makes those hosts of this one."""
 
 import os
-import unittest
 
-from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, LaunchTest
+from launching import LOCAL_SHELL, LOOPBACK, MPIEXEC, LaunchTest
 
 WHERE = ["sh", "-c", "echo $PMI_RANK $HOSTNAME"]
 SLEEPERS = ["sh", "-c", "echo $$ $PPID; exec sleep 999"]
-# Two packages, each a NUMA node with two L3 caches of two cores with two threads.
-MACHINE = "package:2 numa:1 l3:2 core:2 pu:2"
+# Two sockets, each a NUMA node with two L3 caches of two cores with two threads.
+MACHINE = "socket:2 l3:2 core:2 thread:2"
 os.environ.update(LOOPBACK, DUNLIN_REMOTE_SHELL=LOCAL_SHELL, HOSTNAME="here")
-
-needs_hwloc = unittest.skipUnless(
-    (BUILD / "libexec/dunlin-topology").exists(), "install libhwloc-dev, and build again"
-)
 
 
 class HostsTest(LaunchTest):
@@ -35,7 +30,7 @@ class HostsTest(LaunchTest):
 
     def bindings(self, words, machine=MACHINE, **variables):
         """The processors of each rank on a made-up machine, or "-" for one that is not bound."""
-        variables["HWLOC_SYNTHETIC"] = machine
+        variables["DUNLIN_TEST_TOPOLOGY"] = machine
         result = self.launch("--report-bindings", *words.split(), "true", variables=variables)
         return " ".join(
             line.split()[-1] if "is bound" in line else "-" for line in result.stderr.splitlines()

@@ -119,10 +119,19 @@ class Placement(HostsTest):
         )
         self.assertEqual(self.hosts_of("-n", "1", MPIEXEC, *WHERE, variables=variables), "here")
 
-    def test_ranks_know_their_machines_and_find_cards(self):
+    def test_ranks_know_their_machines_and_find_addresses(self):
         for late in ([], ["late"]):
             places = self.places(self.launch("--host", "a,b:2,a,localhost", PLACE, *late))
             self.assertEqual(places, "01102")
+
+    def test_regular_layouts_and_others_give_the_same_answers(self):
+        for words, expected in (
+            ("-H a:3,b:3,c:1", "0001112"),
+            ("-H a:2,b:2 -n 7", "0011001"),
+            ("-H a:2,b:2,c --map-by node", "01201"),
+            ("-H a:1,b:2,c:2", "01122"),
+        ):
+            self.assertEqual(self.places(self.launch(*words.split(), PLACE)), expected)
 
     def test_each_job_has_a_secret_that_no_variable_holds(self):
         outputs = [self.launch("-H", "a", "sh", "-c", f"{PLACE}; env >&2") for _ in range(2)]

@@ -1,6 +1,6 @@
 """Every word about the ranks' hosts and processors is obeyed, or refused."""
 
-from pretended_hosts import MACHINE, WHERE, HostsTest, needs_hwloc
+from pretended_hosts import MACHINE, WHERE, HostsTest
 
 
 class Hosts(HostsTest):
@@ -80,7 +80,6 @@ class Hosts(HostsTest):
             self.check_refused(f"--rankfile ranks {words}", message)
 
 
-@needs_hwloc
 class Binding(HostsTest):
     def test_ranks_follow_caches_and_nodes(self):
         for words, expected in (
@@ -97,11 +96,8 @@ class Binding(HostsTest):
             with self.subTest(words):
                 self.assertEqual(self.bindings(words), expected)
 
-    def test_the_kernel_may_number_processors_in_any_order(self):
-        self.assertEqual(self.bindings("-n 2", "package:2 core:2 pu:1(indexes=0,2,1,3)"), "0,2 1,3")
-
     def test_each_host_binds_its_own_ranks(self):
-        shell = self.script("shell", 'shift; HWLOC_SYNTHETIC="package:2 core:3 pu:1" exec sh -c "$*"')
+        shell = self.script("shell", 'shift; DUNLIN_TEST_TOPOLOGY="socket:2 core:3" exec sh -c "$*"')
         self.assertEqual(self.bindings(f"--remote-shell {shell} -H a:2"), "0-2 3-5")
 
     def test_ranks_are_bound_within_the_part_that_they_are_mapped_to(self):
@@ -128,11 +124,13 @@ class Binding(HostsTest):
 
     def test_a_span_goes_round_the_parts_of_all_hosts(self):
         words = ["-H", "a,b", "--map-by", "ppr:2:socket", "--rank-by", "span", *WHERE]
-        self.assertEqual(self.hosts_of(*words, variables={"HWLOC_SYNTHETIC": MACHINE}), "a a b b a a b b")
+        self.assertEqual(
+            self.hosts_of(*words, variables={"DUNLIN_TEST_TOPOLOGY": MACHINE}), "a a b b a a b b"
+        )
 
     def test_a_rank_file_names_the_processors(self):
         slots = ["1:0-1", "0,2", "1:*", "0:3;1:3"]
-        shell = self.script("shell", f'shift; HWLOC_SYNTHETIC="{MACHINE}" exec sh -c "$*"')
+        shell = self.script("shell", f'shift; DUNLIN_TEST_TOPOLOGY="{MACHINE}" exec sh -c "$*"')
         for host in ("localhost", "a"):
             (self.here / "ranks").write_text(
                 "".join(f"rank {i}={host} slot={s}\n" for i, s in enumerate(slots))

@@ -39,7 +39,7 @@ class Container(LaunchTest):
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two processors")
     def test_cores_are_counted_from_the_mask_and_the_quota(self):
         script = f"""
-            roster='$(find /proc/$$/fd -lname "*dunlin-roster*")'
+            roster='$(find /proc/$$/fd -lname "*dunlin-node-map*")'
             cores() {{ {MPIEXEC} "$@" sh -c "od -A n -j 28 -N 4 -t d4 $roster" | tr -d ' '; }}
             mount -t tmpfs tmpfs /sys/fs/cgroup; mkdir /sys/fs/cgroup/cpu; cd /sys/fs/cgroup
             echo "mask $(cores --cpu-set {min(os.sched_getaffinity(0))})"

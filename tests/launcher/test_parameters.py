@@ -1,7 +1,7 @@
 """The parameters and variables of other launchers are obeyed, or refused, or change nothing."""
 
 from launching import LOCAL_SHELL, MPIEXEC
-from pretended_hosts import WHERE, HostsTest, needs_hwloc
+from pretended_hosts import WHERE, HostsTest
 
 SHOW = ["sh", "-c", 'echo "${A-no} ${B-no} ${C-no}"']
 
@@ -38,7 +38,6 @@ class Parameters(HostsTest):
             with self.subTest(words, **variables):
                 self.assertEqual(self.hosts_of(*words.split(), *WHERE, variables=variables), expected)
 
-    @needs_hwloc
     def test_processors(self):
         for words, variables, expected in (
             ("--mca hwloc_base_binding_policy none", {}, "- -"),

@@ -10,7 +10,6 @@
 #include "base/hash.h"
 #include "base/lock.h"
 #include "base/settings.h"
-#include "boot/node.h"
 #include "p2p/control_message.h"
 #include "p2p/progress.h"
 #include "p2p/request.h"
@@ -18,6 +17,7 @@
 #include "tools/deadlock/deaths.h"
 #include "tools/deadlock/survey.h"
 #include "tools/deadlock/wave.h"
+#include "topology/node.h"
 
 /* A wait that is shorter takes no part in waves. */
 #define QUIET (250 * DN_MILLISECOND)

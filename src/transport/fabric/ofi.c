@@ -11,7 +11,7 @@
 
 #include "base/descriptors.h"
 #include "base/error.h"
-#include "boot/node.h"
+#include "topology/node.h"
 #include "transport/fabric/provider.h"
 
 _Static_assert(sizeof(dn_operation){0}.context >= sizeof(struct fi_context2), "room for the provider");

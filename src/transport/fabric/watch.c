@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/settings.h"
-#include "boot/node.h"
+#include "topology/node.h"
 #include "transport/fabric/connection.h"
 #include "transport/fabric/sockets.h"
 

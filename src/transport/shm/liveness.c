@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "boot/node.h"
+#include "topology/node.h"
 
 void dn_liveness_set_active(bool active)
 {

@@ -47,7 +47,7 @@ void harness_start(void)
     setenv("PMI_RANK", "3", true);
     snprintf(number, sizeof number, "%d", SIZE);
     setenv("PMI_SIZE", number, true);
-    int node_map = dn_node_map_make(&(dn_job_facts){.size = SIZE}, NULL, 0);
+    int node_map = dn_node_map_make(&(dn_job_facts){.size = SIZE}, NULL, 0, NULL);
     REQUIRE(dn_boot_read_node_map(node_map, &(dn_boot_job){0}) == MPI_SUCCESS);
 }
 

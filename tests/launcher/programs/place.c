@@ -2,7 +2,7 @@
  * Rank 0 is the last to publish. With "late", only it checks them, after the others have had time to exit. */
 #include "check.h"
 
-#include "../../../src/boot/boot.h"
+#include "boot/boot.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -20,6 +20,23 @@ static void check_address(int owner)
     for (bool found = false; !found; usleep(found ? 0 : 1000))
         CHECK_EQUAL(ENGINE(dn_boot_lookup)(owner, address, &found), MPI_SUCCESS);
     CHECK(memcmp(address, expected, DN_NET_ADDRESS_SIZE) == 0);
+}
+
+static void check_index(int rank)
+{
+    int node = ENGINE(dn_boot_node_of)(rank), lower = 0, all = 0;
+    bool has_gap = false;
+
+    for (int other = 0; other < ENGINE(dn_boot).size; other++) {
+        int others_node = ENGINE(dn_boot_node_of)(other);
+        all += others_node == node;
+        lower += others_node == node && other < rank;
+        has_gap |= other > 0 && others_node < ENGINE(dn_boot_node_of)(other - 1);
+    }
+    CHECK_EQUAL(ENGINE(dn_boot_index_on_node)(rank), lower);
+    CHECK_EQUAL(ENGINE(dn_boot_rank_at)(node, lower), rank);
+    CHECK_EQUAL(ENGINE(dn_boot_node_size)(node), all);
+    CHECK_EQUAL(ENGINE(dn_boot).has_consecutive_ranks, !has_gap);
 }
 
 int main(int argc, char **argv)
@@ -42,6 +59,7 @@ int main(int argc, char **argv)
     for (int rank = 0; rank < job->size; rank++) {
         printf("%d", ENGINE(dn_boot_node_of)(rank));
         CHECK_EQUAL(ENGINE(dn_boot_local_rank)(rank) >= 0, ENGINE(dn_boot_node_of)(rank) == job->node);
+        check_index(rank);
     }
     printf("; %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", job->job, job->secret[0], job->secret[1]);
 

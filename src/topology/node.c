@@ -1,5 +1,5 @@
-/* boot/node.c: usable cores, the node's name and random numbers. */
-#include "boot/node.h"
+/* topology/node.c: usable cores, the node's name and random numbers. */
+#include "topology/node.h"
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -23,12 +23,6 @@ bool dn_node_read(const char *path, char *text, size_t room)
     close(file);
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
-}
-
-void dn_node_cpus(pid_t process, dn_cpus *cpus)
-{
-    if (sched_getaffinity(process, sizeof *cpus, cpus->set) != 0)
-        CPU_ZERO_S(sizeof *cpus, cpus->set);
 }
 
 /* The number in the given column of a cgroup's file. It is not positive where there is no limit. */
@@ -61,7 +55,7 @@ static int within_quota(int cores, char *group, bool unified)
 
 int dn_node_cores(const dn_cpus *cpus)
 {
-    int cores = CPU_COUNT_S(sizeof *cpus, cpus->set);
+    int cores = dn_cpus_count(cpus);
     char text[4096], *rest = text;
 
     if (cores <= 1)

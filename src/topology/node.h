@@ -1,20 +1,10 @@
-/* boot/node.h: what the library and the launcher both ask of the kernel when a job starts. */
+/* topology/node.h: what the engine and the launcher ask the kernel about this node and this process. */
 #pragma once
 
-#include <sched.h>
-#include <stdbool.h>
+#include "topology/cpus.h"
+
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
-
-/* An affinity mask as wide as the widest kernel's. Use the CPU_*_S macros with sizeof(dn_cpus). */
-enum { DN_MAX_CPUS = 8192 };
-typedef struct {
-    cpu_set_t set[DN_MAX_CPUS / CPU_SETSIZE];
-} dn_cpus;
-
-/* The processors on which `process` may run (0 is this one); none if it cannot be asked. */
-void dn_node_cpus(pid_t process, dn_cpus *cpus);
 
 /* How many of `cpus` this process's cgroup quota can keep busy. At least 1. */
 int dn_node_cores(const dn_cpus *cpus);
