@@ -1,4 +1,4 @@
-/* transport/job.c: other jobs, which spawning and connecting bring, and finding a process by its name. */
+/* transport/job.c: jobs and their peers, and finding a process by its name. */
 #include "transport/job.h"
 
 #include <errno.h>
@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "boot/node.h"
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -16,36 +17,68 @@ static atomic_int remote_jobs;
 
 dn_job *dn_job_new(uint64_t id, int size)
 {
-    static dn_control_block blank;
-    dn_job *job = dn_allocate_zeroed(1, sizeof *job + (size_t)size * sizeof(dn_peer));
+    dn_job *job = dn_allocate_zeroed(1, sizeof *job + (size_t)size * sizeof *job->peers);
     job->id = id;
     job->size = size;
-    for (int rank = 0; rank < size; rank++)
-        job->peers[rank] = (dn_peer){.name = dn_name_of(id, rank), .job = job, .control_block = &blank};
     return job;
-}
-
-static void forget_remote_job(dn_job *job)
-{
-    for (int rank = 0; rank < job->size; rank++) {
-        free(job->net_addresses[rank]);
-        if (job->peers[rank].connection)
-            dn_connection_release(job->peers[rank].connection);
-    }
-    free(job->net_addresses);
-    remote_jobs--;
 }
 
 static bool is_own(const dn_job *job)
 {
-    return job == dn_this_peer->job;
+    return job == dn_this_job;
+}
+
+static bool is_remote(const dn_job *job)
+{
+    return job->places == 0;
+}
+
+static int place_in(const dn_job *job, int rank)
+{
+    return is_own(job) ? dn_own_job_place(rank) : is_remote(job) ? -1 : rank;
+}
+
+dn_peer *dn_job_make_peer(dn_job *job, int rank)
+{
+    static dn_control_block blank; /* for a remote peer, until it has a connection */
+    int place = place_in(job, rank);
+    dn_peer *peer = dn_new(dn_peer, 1), *rival = NULL;
+    peer->name = dn_name_of(job->id, rank);
+    peer->job = job;
+    peer->is_local = place >= 0;
+    atomic_init(&peer->control_block, peer->is_local ? &job->control_blocks[place] : &blank);
+    if (!atomic_compare_exchange_strong(&job->peers[rank], &rival, peer)) {
+        free(peer);
+        return rival;
+    }
+    for (peer->older = job->newest; !atomic_compare_exchange_weak(&job->newest, &peer->older, peer);)
+        continue;
+    return peer;
+}
+
+static void destroy(dn_job *job)
+{
+    for (dn_peer *peer = job->newest, *older; peer; peer = older) {
+        older = peer->older;
+        if (peer->connection)
+            dn_connection_release(peer->connection);
+        free(peer->endpoints[DN_MAIN_VCI]);
+        free(peer->net_address);
+        free(peer);
+    }
+    if (is_remote(job))
+        remote_jobs--;
+    else
+        dn_job_unmap(job);
+    dn_list_remove(&other_jobs, &job->link);
+    free(job);
 }
 
 /* With the mutex held. */
 static dn_job *find_job(uint64_t id)
 {
-    if (id == dn_this_peer->job->id)
-        return dn_this_peer->job;
+    if (id == dn_this_job->id)
+        return dn_this_job;
     dn_list_each (link, &other_jobs) {
         dn_job *job = dn_container_of(link, dn_job, link);
         if (job->id == id)
@@ -54,16 +87,33 @@ static dn_job *find_job(uint64_t id)
     return NULL;
 }
 
+int dn_name_place(dn_name name)
+{
+    if (dn_name_is_in_this_job(name))
+        return dn_own_job_place(dn_name_rank(name));
+    pthread_mutex_lock(&other_jobs_mutex);
+    int place = place_in(find_job(dn_name_job(name)), dn_name_rank(name));
+    pthread_mutex_unlock(&other_jobs_mutex);
+    return place;
+}
+
+uint64_t dn_name_node(dn_name name)
+{
+    if (dn_name_is_in_this_job(name))
+        return dn_own_job_node(dn_name_rank(name));
+    return dn_name_is_local(name) ? dn_node_identity() : dn_peer_find(name)->net_address->node;
+}
+
 static dn_peer *find_peer(dn_name name, int new_references)
 {
     int rank = dn_name_rank(name);
-    if (dn_name_job(name) == dn_this_peer->job->id)
-        return rank < dn_this_peer->job->size ? dn_world_peer(rank) : NULL;
+    if (dn_name_is_in_this_job(name))
+        return rank < dn_this_job->size ? dn_world_peer(rank) : NULL;
     pthread_mutex_lock(&other_jobs_mutex);
     dn_job *job = find_job(dn_name_job(name));
-    dn_peer *peer = job && rank < job->size && (!job->net_addresses || job->net_addresses[rank])
-                        ? &job->peers[rank]
-                        : NULL;
+    dn_peer *peer = NULL;
+    if (job && rank < job->size)
+        peer = is_remote(job) ? job->peers[rank] : dn_job_peer(job, rank);
     if (peer)
         job->references += new_references;
     pthread_mutex_unlock(&other_jobs_mutex);
@@ -92,16 +142,8 @@ void dn_peer_release(dn_peer *peer)
     if (is_own(job))
         return;
     pthread_mutex_lock(&other_jobs_mutex);
-    if (--job->references == 0) {
-        dn_list_remove(&other_jobs, &job->link);
-        for (int rank = 0; rank < job->size; rank++)
-            free(job->peers[rank].endpoints[DN_MAIN_VCI]);
-        if (job->net_addresses)
-            forget_remote_job(job);
-        else
-            dn_job_unmap(job);
-        free(job);
-    }
+    if (--job->references == 0)
+        destroy(job);
     pthread_mutex_unlock(&other_jobs_mutex);
 }
 
@@ -117,8 +159,6 @@ static int add_local_job(uint64_t id, int size, int memory, dn_job **result)
         free(job);
         return code;
     }
-    for (int rank = 0; rank < size; rank++)
-        dn_peer_seat(&job->peers[rank], rank);
     dn_list_append(&other_jobs, &job->link);
     *result = job;
     return MPI_SUCCESS;
@@ -131,7 +171,7 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first)
     int code = job ? MPI_SUCCESS : add_local_job(id, size, memory, &job);
     if (code == MPI_SUCCESS) {
         job->references += !is_own(job);
-        *first = job->peers;
+        *first = is_remote(job) ? job->newest : dn_job_peer(job, 0);
     }
     pthread_mutex_unlock(&other_jobs_mutex);
     return code;
@@ -140,7 +180,6 @@ int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first)
 static dn_job *add_remote_job(uint64_t id, int size)
 {
     dn_job *job = dn_job_new(id, size);
-    job->net_addresses = dn_new(dn_net_address *, size);
     dn_list_append(&other_jobs, &job->link);
     remote_jobs++;
     return job;
@@ -155,12 +194,12 @@ dn_peer *dn_peer_meet(const dn_net_address *net_address)
     if (!job)
         job = add_remote_job(dn_name_job(net_address->name), (int)net_address->job_size);
     if (job->size == (int)net_address->job_size) {
-        if (job->net_addresses && !job->net_addresses[rank])
-            job->net_addresses[rank] = dn_duplicate(net_address, sizeof *net_address);
-        else if (job->net_addresses && !job->net_addresses[rank]->node)
-            job->net_addresses[rank]->node = net_address->node; /* the first came from a port's name */
+        peer = dn_job_peer(job, rank);
+        if (is_remote(job) && !peer->net_address)
+            peer->net_address = dn_duplicate(net_address, sizeof *net_address);
+        else if (is_remote(job) && !peer->net_address->node)
+            peer->net_address->node = net_address->node; /* the first came from a port's name */
         job->references += !is_own(job);
-        peer = &job->peers[rank];
     }
     pthread_mutex_unlock(&other_jobs_mutex);
     return peer;
@@ -185,7 +224,7 @@ static void wake_job(dn_job *job, uint64_t places)
 
 void dn_jobs_wake(uint64_t places)
 {
-    wake_job(dn_this_peer->job, places);
+    wake_job(dn_this_job, places);
     pthread_mutex_lock(&other_jobs_mutex);
     dn_list_each (link, &other_jobs)
         wake_job(dn_container_of(link, dn_job, link), places);

@@ -9,6 +9,7 @@
 #include "topology/node.h"
 #include "transport/job.h"
 
+dn_job *dn_this_job;
 dn_peer *dn_this_peer;
 bool dn_multi_node;
 int dn_local_count;
@@ -18,7 +19,6 @@ atomic_uint dn_open_vcis;
 static dn_doorbell early_doorbell;
 dn_doorbell *dn_this_doorbell = &early_doorbell;
 
-static dn_peer **local_peers;
 static bool each_is_a_node, has_vcis;
 
 static int read_setting(void)
@@ -31,7 +31,7 @@ static int read_setting(void)
     return MPI_SUCCESS;
 }
 
-static int place_of(int rank)
+int dn_own_job_place(int rank)
 {
     if (each_is_a_node)
         return rank == dn_boot.rank ? 0 : -1;
@@ -44,9 +44,6 @@ static bool agree_on_vcis(dn_job *job, bool wants_vcis)
     return job->control_blocks->vcis > 1;
 }
 
-/* All other pointers lead into the middle of it, which valgrind would report as possibly lost. */
-__attribute__((used)) static dn_job *own_job;
-
 int dn_transport_start(bool wants_vcis)
 {
     if (dn_this_peer)
@@ -54,19 +51,14 @@ int dn_transport_start(bool wants_vcis)
     dn_try(read_setting());
     dn_multi_node = each_is_a_node || dn_boot.nodes > 1;
     dn_local_count = each_is_a_node ? 1 : dn_boot.local_size;
-    dn_job *job = own_job = dn_job_new(dn_boot.job, dn_boot.size);
+    dn_job *job = dn_job_new(dn_boot.job, dn_boot.size);
     int code = dn_job_map(job, dn_local_count, each_is_a_node ? -1 : dn_boot.memory);
     if (code != MPI_SUCCESS) {
         free(job);
         return code;
     }
-    local_peers = dn_new(dn_peer *, dn_local_count);
-    for (int rank = 0; rank < job->size; rank++) {
-        int place = place_of(rank);
-        if (place >= 0)
-            dn_peer_seat(local_peers[place] = &job->peers[rank], place);
-    }
-    dn_this_peer = &job->peers[dn_boot.rank];
+    dn_this_job = job;
+    dn_this_peer = dn_job_peer(job, dn_boot.rank);
     dn_this_doorbell = &dn_this_peer->control_block->doorbell;
     dn_waiting_start(dn_boot.local_size, dn_boot.cores);
     has_vcis = agree_on_vcis(job, wants_vcis);
@@ -81,27 +73,42 @@ static __attribute__((destructor)) void note_exit(void)
         dn_this_peer->control_block->has_exited = true;
 }
 
-bool dn_peer_has_vcis(const dn_peer *peer)
+bool dn_name_has_vcis(dn_name name)
 {
-    return has_vcis && peer->job == dn_this_peer->job && dn_peer_is_local(peer);
+    return has_vcis && dn_name_is_in_this_job(name) && dn_name_is_local(name);
 }
 
-dn_peer *dn_world_peer(int rank)
+/* The ranks of a node usually lie side by side, so the search goes outwards from this one. */
+static int *list_local_ranks(void)
 {
-    return &dn_this_peer->job->peers[rank];
+    int *ranks = dn_new(int, dn_local_count), own_place = dn_peer_place(dn_this_peer);
+    for (int place = own_place, rank = dn_boot.rank; place >= 0; rank--)
+        if (dn_own_job_place(rank) == place)
+            ranks[place--] = rank;
+    for (int place = own_place, rank = dn_boot.rank; place < dn_local_count; rank++)
+        if (dn_own_job_place(rank) == place)
+            ranks[place++] = rank;
+    return ranks;
 }
 
-dn_peer *dn_local_peer(int place)
+int dn_local_rank_at(int place)
 {
-    return local_peers[place];
+    static int *_Atomic local_ranks;
+    if (!dn_multi_node)
+        return place;
+    if (!local_ranks) {
+        int *ranks = list_local_ranks();
+        if (!atomic_compare_exchange_strong(&local_ranks, &(int *){NULL}, ranks))
+            free(ranks);
+    }
+    return local_ranks[place];
 }
 
 /* Without asking, a rank cannot know which real node a remote rank of its job is on. So the nodes of a
  * multi-node job are numbered within that job, and count as different from those of every other. */
-uint64_t dn_peer_node(const dn_peer *peer)
+uint64_t dn_own_job_node(int rank)
 {
-    int rank = dn_name_rank(peer->name);
-    if (dn_multi_node && peer->job == dn_this_peer->job)
-        return dn_hash_pair(dn_boot.job, (uint64_t)(each_is_a_node ? rank : dn_boot_node_of(rank)));
-    return dn_peer_is_local(peer) ? dn_node_identity() : peer->job->net_addresses[rank]->node;
+    if (!dn_multi_node)
+        return dn_node_identity();
+    return dn_hash_pair(dn_boot.job, (uint64_t)(each_is_a_node ? rank : dn_boot_node_of(rank)));
 }

@@ -94,7 +94,8 @@ typedef struct {
     _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first control block */
 } dn_control_block;
 
-/* A process as this one knows it. Other layers read `name`, and p2p/ owns `headless`. */
+/* A process that this one has had to do with. It is made at first use, and lasts as long as its job. Other
+ * layers read `name` and `job`, and p2p/ owns `headless`. */
 typedef struct dn_peer {
     struct dn_endpoint *endpoints[DN_VCIS]; /* each from its first use, and under its VCI's lock */
     dn_control_block
@@ -105,9 +106,27 @@ typedef struct dn_peer {
     struct dn_request *headless;   /* the receive for which its next packet is meant, or NULL */
     dn_name name;
     dn_job *job;
-    struct dn_connection *connection; /* to a remote peer, from its first use */
+    struct dn_peer *older;              /* the peer of the same job that was made before it */
+    struct dn_connection *connection;   /* to a remote peer, from its first use */
+    struct dn_net_address *net_address; /* of a remote peer of another job */
 } dn_peer;
 
+/* This process's own job, or one that spawning or connecting has brought. Other layers read `id`, `size` and
+ * `newest`. */
+struct dn_job {
+    uint64_t id;
+    int size;
+    int places;     /* how many of its ranks are local; of another job, all or none */
+    int references; /* of another job */
+    int memory;
+    dn_list_link link;
+    dn_control_block *control_blocks;
+    struct dn_area *areas;
+    dn_peer *_Atomic newest;  /* with `older`, a list of the peers that have been made */
+    dn_peer *_Atomic peers[]; /* by rank; only the pages in use take room */
+};
+
+extern dn_job *dn_this_job;
 extern dn_peer *dn_this_peer;
 extern dn_doorbell *dn_this_doorbell;
 
@@ -120,29 +139,77 @@ extern bool dn_multi_node;
  * than the main VCI, which pays only if they have threads. */
 int dn_transport_start(bool wants_vcis);
 
-/* Whether a VCI other than the main one may lead to the peer. The peer says the same of this process. */
-bool dn_peer_has_vcis(const dn_peer *peer);
+/* ---- Questions that make no peer. The process's job must be attached. ---- */
+
+/* All processes agree on this, without a message. Those with equal values can share memory. */
+uint64_t dn_name_node(dn_name name);
+
+/* The local ranks of a job have places from 0, in rank order. A remote one has -1. */
+int dn_name_place(dn_name name);
+
+static inline bool dn_name_is_local(dn_name name)
+{
+    return dn_name_place(name) >= 0;
+}
+
+static inline bool dn_name_is_in_this_job(dn_name name)
+{
+    return dn_name_job(name) == dn_this_job->id;
+}
+
+/* Whether a VCI other than the main one may lead to the process. It says the same of this one. */
+bool dn_name_has_vcis(dn_name name);
+
+/* How many ranks of this job are local, this one included, and which of them has a place. */
+extern int dn_local_count;
+int dn_local_rank_at(int place);
+
+/* ---- Peers ---- */
+
+dn_peer *dn_job_make_peer(dn_job *job, int rank);
+
+/* Makes the peer if this is its first use. In a remote job, the rank must have been met (net_address.h). */
+DN_INLINE dn_peer *dn_job_peer(dn_job *job, int rank)
+{
+    /* Acquire: another thread may have just made the peer. */
+    dn_peer *peer = atomic_load_explicit(&job->peers[rank], memory_order_acquire);
+    return dn_likely(peer) ? peer : dn_job_make_peer(job, rank);
+}
+
+static inline dn_peer *dn_world_peer(int rank)
+{
+    return dn_job_peer(dn_this_job, rank);
+}
+
+static inline dn_peer *dn_local_peer(int place)
+{
+    return dn_world_peer(dn_local_rank_at(place));
+}
 
 static inline bool dn_peer_is_local(const dn_peer *peer)
 {
     return peer->is_local;
 }
 
-/* All processes agree on this, without a message. Those with equal values can share memory. */
-uint64_t dn_peer_node(const dn_peer *peer);
+static inline int dn_peer_place(const dn_peer *local)
+{
+    return (int)(local->control_block - local->job->control_blocks);
+}
+
+static inline bool dn_peer_has_vcis(const dn_peer *peer)
+{
+    return dn_name_has_vcis(peer->name);
+}
+
+static inline uint64_t dn_peer_node(const dn_peer *peer)
+{
+    return dn_name_node(peer->name);
+}
 
 static inline bool dn_peer_is_on_this_node(const dn_peer *peer)
 {
     return dn_peer_node(peer) == dn_peer_node(dn_this_peer);
 }
-
-/* The local ranks of this job, this one too, have places from 0 in rank order. */
-extern int dn_local_count;
-int dn_peer_place(const dn_peer *local);
-dn_peer *dn_local_peer(int place);
-
-/* A process of this one's own job. */
-dn_peer *dn_world_peer(int rank);
 
 /* NULL when the process's job is not attached. Gives no reference. */
 dn_peer *dn_peer_find(dn_name name);
@@ -153,18 +220,23 @@ dn_peer *dn_peer_acquire(dn_name name);
 void dn_peer_retain(dn_peer *peer);
 void dn_peer_release(dn_peer *peer);
 
-/* Attaches another job of this node through a copy of its descriptor, or finds it attached. Gives its
- * rank 0, with a reference. Two processes must both have attached the other's job before either sends. */
+/* Attaches another job of this node through a copy of its descriptor, or finds it attached. Gives one
+ * of its peers, with a reference. Two processes must both have attached the other's job before either sends.
+ */
 int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
 
 /* What dn_job_attach needs of the peer's job. The descriptor stays the transport's. */
 int dn_peer_job_size(const dn_peer *peer);
 int dn_peer_job_memory(const dn_peer *peer);
 
-/* Each local process has a segment, for collectives: page-aligned shared memory that starts zeroed, and of
- * which only the pages in use take room. */
+/* Whether the local ranks of this job have segments. They all agree. Only a tight `ulimit -f` denies them. */
+extern bool dn_has_segments;
+
+/* A segment is a local process's shared memory for collectives. It is page-aligned, starts zeroed, and is
+ * mapped at the first call. Each page that is touched takes room, and so do 4 KiB of page tables for each
+ * 2 MiB in which this process touches any. */
 #define DN_SEGMENT_SIZE (8 * DN_MiB)
-void *dn_peer_segment(const dn_peer *peer);
+void *dn_peer_segment(dn_peer *peer);
 
 /* Call after changing shared memory that the peer may be waiting on. One load when it is awake. */
 static inline void dn_peer_wake(dn_peer *peer)

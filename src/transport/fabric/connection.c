@@ -5,36 +5,25 @@
 
 #include "base/counters.h"
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "transport/job.h"
-
-enum { BUCKETS = 4096 };
 
 dn_list dn_connections, dn_connections_with_work;
 size_t dn_operations_in_flight;
 
-static dn_connection *buckets[BUCKETS];
-
-static dn_connection **place_of(dn_name name)
-{
-    dn_connection **place = &buckets[dn_hash(name) % BUCKETS];
-    while (*place && (*place)->net_address.name != name)
-        place = &(*place)->next_in_bucket;
-    return place;
-}
+static dn_map connections_by_name;
 
 dn_connection *dn_connection_find(dn_name name)
 {
-    return *place_of(name);
+    dn_map_entry *entry = dn_map_find(&connections_by_name, name);
+    return entry ? dn_container_of(entry, dn_connection, entry) : NULL;
 }
 
 dn_connection *dn_connection_add(const dn_net_address *net_address)
 {
     dn_connection *connection = dn_allocate_apart(sizeof *connection);
     connection->net_address = *net_address;
-    *place_of(net_address->name) = connection;
+    dn_map_add(&connections_by_name, &connection->entry, net_address->name);
     dn_list_append(&dn_connections, &connection->link);
     dn_counter_add(DN_COUNT_CONNECTIONS, 1);
     return connection;
@@ -80,10 +69,9 @@ dn_connection *dn_connection_to(dn_peer *peer)
     if (dn_likely(peer->connection))
         return peer->connection;
     dn_connection *connection = dn_connection_find(peer->name);
-    if (!connection && peer->job->net_addresses)
-        connection = dn_connection_add(peer->job->net_addresses[dn_name_rank(peer->name)]);
-    else if (!connection)
-        connection = dn_connection_add(&(dn_net_address){.name = peer->name});
+    if (!connection)
+        connection =
+            dn_connection_add(peer->net_address ? peer->net_address : &(dn_net_address){.name = peer->name});
     if (dn_connection_has_net_address(connection))
         check_provider(&connection->net_address);
     connection->peers++;
@@ -171,7 +159,7 @@ static void destroy(dn_connection *connection)
             dn_ofi_forget(connection->addresses[rail]);
     dn_list_each (link, &connection->early)
         free(link);
-    *place_of(connection->net_address.name) = connection->next_in_bucket;
+    dn_map_remove(&connections_by_name, &connection->entry);
     dn_list_remove(&dn_connections, &connection->link);
     dn_counter_add(DN_COUNT_CONNECTIONS, -1);
     free(connection->failure);

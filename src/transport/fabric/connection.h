@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "transport/fabric/ofi.h"
 #include "transport/packet.h"
 
@@ -61,8 +62,8 @@ struct dn_connection {
     dn_control_block control_block;
     dn_net_address net_address; /* only the name, until the launcher or a greeting brings the rest */
     dn_list_link link;          /* among all connections */
-    dn_connection *next_in_bucket;
-    atomic_int peers; /* records that point here */
+    dn_map_entry entry;         /* by name */
+    atomic_int peers;           /* records that point here */
 
     bool is_open;
     dn_path path;

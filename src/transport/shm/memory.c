@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "transport/job.h"
 
+bool dn_has_segments = true;
+
 static size_t control_blocks_size(int places)
 {
     return dn_round_up((size_t)places * sizeof(dn_control_block), DN_AREA_ALIGNMENT);
@@ -47,18 +49,7 @@ void dn_job_unmap(dn_job *job)
     close(job->memory);
 }
 
-void dn_peer_seat(dn_peer *peer, int place)
-{
-    peer->control_block = &peer->job->control_blocks[place];
-    peer->is_local = true;
-}
-
-int dn_peer_place(const dn_peer *local)
-{
-    return (int)(local->control_block - local->job->control_blocks);
-}
-
-void *dn_peer_segment(const dn_peer *peer)
+void *dn_peer_segment(dn_peer *peer)
 {
     return dn_peer_area(peer)->segment;
 }
