@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "boot/node.h"
+#include "topology/node.h"
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;
