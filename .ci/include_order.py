@@ -11,6 +11,7 @@ LAYERS = [
     "topology",
     "boot",
     "transport",
+    "progress",
     "datatype",
     "op",
     "object",

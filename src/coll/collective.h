@@ -47,7 +47,7 @@ DN_INLINE int dn_collective_complete(dn_collective *collective, const dn_collect
         if (state == DN_HOOK_MOVED)
             waiter = (dn_waiter){0};
         else
-            dn_progress_or_pause_for(dn_collective_reason(collective, comm), &waiter);
+            (void)dn_wait_once(dn_collective_reason(collective, comm), &waiter);
     return collective->error;
 }
 

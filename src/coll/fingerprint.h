@@ -7,7 +7,7 @@
 
 #include "object/comm.h"
 #include "op/op.h"
-#include "p2p/wait_reason.h"
+#include "progress/wait_reason.h"
 
 typedef enum {
     DN_BARRIER = 1,

@@ -6,7 +6,7 @@
 
 #include "boot/socket.h"
 #include "comm/line.h"
-#include "p2p/progress.h"
+#include "progress/progress.h"
 
 enum {
     /* A socket rings no doorbell, so a wait for one looks at the messages this often. In milliseconds. */
@@ -24,8 +24,8 @@ static bool await_input(int descriptor, int64_t deadline)
             return false;
         }
         nap = dn_progress() ? 0 : dn_min(nap + 1, LONGEST_NAP);
-        if (nap > 0 && dn_on_idle_polls)
-            dn_on_idle_polls();
+        if (nap > 0 && dn_observer.polls_in_vain)
+            dn_observer.polls_in_vain();
     }
     return true;
 }

@@ -4,7 +4,7 @@
 #include "boot/boot.h"
 #include "coll/coll.h"
 #include "coll/fingerprint.h"
-#include "p2p/progress.h"
+#include "progress/progress.h"
 
 enum { OF_INIT, OF_FINALIZE };
 

@@ -7,7 +7,7 @@
 
 #include "io/file.h"
 #include "io/mirror.h"
-#include "p2p/control_message.h"
+#include "p2p/active_message.h"
 
 /* What a passage needs to know of one frame. */
 typedef struct {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "io/transfer.h"
-#include "p2p/progress.h"
+#include "progress/progress.h"
 
 enum {
     DN_FRAME_BYTES = 256 * DN_KiB,

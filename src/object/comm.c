@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/events.h"
 #include "base/handle.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -13,6 +12,7 @@
 #include "object/attribute.h"
 #include "object/errhandler.h"
 #include "object/error_code.h"
+#include "progress/observer.h"
 
 dn_comm dn_world_comm, dn_self_comm;
 

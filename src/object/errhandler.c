@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "base/events.h"
 #include "base/handle.h"
 #include "base/lock.h"
 #include "base/memory.h"
@@ -13,6 +12,7 @@
 #include "boot/ticket.h"
 #include "object/comm.h"
 #include "object/error_code.h"
+#include "progress/observer.h"
 
 dn_errhandler dn_errors_are_fatal, dn_errors_abort, dn_errors_return;
 dn_scope dn_file_defaults = {.kind = DN_KIND_FILE, .errhandler = &dn_errors_return};

@@ -41,8 +41,12 @@ int dn_send_cancel(dn_request *send)
     return MPI_SUCCESS;
 }
 
-bool dn_cancel_advance(dn_vci *vci)
+/* No doorbell announces an exit. With n such sends, one round in n looks at them all. */
+bool dn_cancel_advance(dn_vci *vci, dn_look look)
 {
+    if (look != DN_LOOK_AT_ALL && vci->rounds_until_cancel_check-- > 0)
+        return false;
+    vci->rounds_until_cancel_check = vci->pending_work;
     bool moved = false;
     dn_list_each (link, &vci->sends_asked_back) {
         dn_request *send = dn_container_of(link, dn_request, entry.link);
@@ -55,4 +59,88 @@ bool dn_cancel_advance(dn_vci *vci)
         moved = true;
     }
     return moved;
+}
+
+void dn_request_give_up(dn_request *request, int code)
+{
+    dn_vci *vci = dn_request_vci(request);
+    dn_vci_enter(vci);
+    if (!dn_request_is_complete(request)) {
+        if (request->stage == DN_POSTED)
+            dn_posted_remove(&vci->matcher, &request->entry);
+        else if (request->stage == DN_UNSENT || request->stage == DN_MATCHED)
+            dn_outgoing_withdraw(request);
+        else if (request->stage == DN_ASKED_BACK)
+            dn_cancel_forget(request);
+        if (request->stage != DN_POSTED && request->stage != DN_UNSENT)
+            dn_rendezvous_close(request);
+        dn_status_set(&request->status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+        request->error = code;
+        dn_request_complete(request);
+    }
+    dn_vci_leave_and_tell(vci);
+}
+
+/* ---- The receiver's side. From its first CANCEL on, it finds unexpected RTS packets by their request id.
+ * ---- */
+
+typedef struct {
+    dn_map_entry entry;
+    dn_message *message;
+} cancellable;
+
+static uint64_t key_of(const dn_rts *rts)
+{
+    return dn_hash(rts->sender) + rts->send;
+}
+
+static cancellable *find(const dn_vci *vci, const dn_rts *rts)
+{
+    for (dn_map_entry *entry = dn_map_find(&vci->cancellable, key_of(rts)); entry;
+         entry = dn_map_find_next(entry))
+        if (dn_container_of(entry, cancellable, entry)->message->rts.sender == rts->sender)
+            return dn_container_of(entry, cancellable, entry);
+    return NULL;
+}
+
+void dn_cancel_note_arrival(dn_vci *vci, dn_message *message)
+{
+    if (!vci->has_seen_cancel)
+        return;
+    cancellable *added = dn_new(cancellable, 1);
+    added->message = message;
+    dn_map_add(&vci->cancellable, &added->entry, key_of(&message->rts));
+}
+
+void dn_cancel_note_departure(dn_vci *vci, const dn_message *message)
+{
+    for (dn_map_entry *entry = dn_map_find(&vci->cancellable, key_of(&message->rts)); entry;
+         entry = dn_map_find_next(entry))
+        if (dn_container_of(entry, cancellable, entry)->message == message) {
+            dn_map_remove(&vci->cancellable, entry);
+            free(dn_container_of(entry, cancellable, entry));
+            return;
+        }
+}
+
+void dn_cancel_serve(dn_vci *vci, dn_rts rts)
+{
+    if (!vci->has_seen_cancel) {
+        vci->has_seen_cancel = true;
+        dn_list_each (link, &vci->matcher.arrivals)
+            if (dn_container_of(link, dn_message, filing.arrival)->is_rts)
+                dn_cancel_note_arrival(vci, dn_container_of(link, dn_message, filing.arrival));
+    }
+    cancellable *found = find(vci, &rts);
+    if (!found)
+        return;
+    dn_message *message = found->message;
+    dn_incoming_remove(vci, message);
+    dn_incoming_forget(vci, message);
+    dn_peer *sender = dn_peer_acquire(rts.sender);
+    if (sender) {
+        dn_outgoing_note(dn_endpoint_to(sender, vci->number), DN_CANCELLED, dn_address_to(rts.send, 0),
+                         (dn_note){0});
+        dn_peer_release(sender);
+    }
 }

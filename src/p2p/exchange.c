@@ -35,9 +35,9 @@ int dn_exchange(const dn_buffer *out, int target, int send_tag, const dn_buffer 
     exchange exchange;
     start_send(&exchange, out, out == in, target, send_tag, comm);
     int code = dn_receive(in, source, receive_tag, comm, status);
-    dn_wait_for(dn_send_reason(&exchange.send), dn_request_is_complete(&exchange.send));
+    int code_of_send = dn_send_await(&exchange.send, comm);
     free(exchange.copy);
-    return code;
+    return code_of_send != MPI_SUCCESS ? code_of_send : code;
 }
 
 static dn_hook_state advance(dn_progress_hook *hook)

@@ -56,24 +56,27 @@ DN_INLINE bool dn_vci_is_idle(const dn_vci *vci)
     return !(vci->matcher.waiting | vci->pending_work);
 }
 
-DN_INLINE bool dn_packet_is_message_for(const dn_packet *packet, dn_envelope wanted)
+/* One packet in so many from each queue is not received on the fastest path, so that an endless stream cannot
+ * starve the other queues and sources. `offset` is 0 for the next packet, and -1 for the last. */
+DN_INLINE bool dn_reader_is_due_for_round(const dn_reader *reader, int offset)
 {
-    return packet->kind == DN_EAGER && dn_envelope_accepts(wanted, packet->envelope);
+    return (reader->slots_read + (uint32_t)offset) % DN_CALLS_BETWEEN_ROUNDS == 0;
 }
 
-/* A message that fits one cache line, and comes next in the queue that had the last one. */
-DN_INLINE bool dn_receive_fast(void *bytes, size_t room, dn_vci *vci, dn_envelope envelope,
-                               MPI_Status *status)
+/* Receives the reader's packet, of an idle VCI, if that is the message and has at most `longest` bytes. */
+DN_INLINE bool dn_receive_fast(void *bytes, size_t room, size_t longest, dn_reader *reader,
+                               dn_envelope envelope, MPI_Status *status)
 {
-    dn_reader *reader = vci->receive_queues.latest;
-    if (!dn_vci_is_idle(vci) || !dn_reader_has_packet(reader))
-        return false;
     const dn_packet *packet = reader->next;
     size_t size = packet->size;
-    if (dn_unlikely(size > room || size > DN_INLINE_PAYLOAD || !dn_packet_is_message_for(packet, envelope)))
+    if (dn_unlikely(size > room || size > longest || packet->kind != DN_EAGER ||
+                    !dn_envelope_accepts(envelope, packet->envelope)))
         return false;
     dn_status_set(status, packet->envelope.source, packet->envelope.tag, (dn_count)size);
-    dn_copy_short(bytes, packet->short_payload, size);
+    if (size <= DN_INLINE_PAYLOAD)
+        dn_copy_short(bytes, packet->short_payload, size);
+    else
+        dn_copy(bytes, dn_reader_payload(reader), size);
     dn_reader_consume(reader);
     return true;
 }

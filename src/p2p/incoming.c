@@ -1,9 +1,9 @@
 /* p2p/incoming.c: acting on packets, and keeping the messages that no receive wants yet. */
-#include "base/events.h"
 #include "base/settings.h"
 #include "base/status.h"
 #include "datatype/elements.h"
 #include "p2p/protocol.h"
+#include "progress/observer.h"
 
 /* Records for short messages are kept for reuse, up to this many. The other VCIs share as many again. */
 enum { MOST_SPARE_MESSAGES = 8192 };
@@ -43,7 +43,9 @@ static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
     message->packet_size = packet->size;
     message->is_rts = packet->kind == DN_RTS;
     message->size = message->is_rts ? message->rts.size : packet->size;
-    if (!message->is_rts)
+    if (message->is_rts)
+        dn_cancel_note_arrival(vci, message);
+    else
         account(vci, (int64_t)footprint(message->size));
     dn_unexpected_add(&vci->matcher, &message->filing, packet->envelope);
     dn_vci_count(vci, DN_COUNT_UNEXPECTED_MESSAGES, 1);
@@ -51,7 +53,14 @@ static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
                    (int64_t)message->size);
 }
 
-static void forget(dn_vci *vci, dn_message *message)
+void dn_incoming_remove(dn_vci *vci, dn_message *message)
+{
+    dn_unexpected_remove(&vci->matcher, &message->filing);
+    if (message->is_rts)
+        dn_cancel_note_departure(vci, message);
+}
+
+void dn_incoming_forget(dn_vci *vci, dn_message *message)
 {
     if (!message->is_rts)
         account(vci, -(int64_t)footprint(message->size));
@@ -135,8 +144,8 @@ static void deliver_rts(dn_request *receive, dn_envelope envelope, const char *p
 {
     dn_rts rts = note_in(payload, size).rts;
     dn_rts_tail tail = dn_rts_tail_of(payload, size);
-    if (dn_checking && tail.signature)
-        dn_inspection.match(receive, envelope, tail.signature, tail.signature_size);
+    if (tail.signature && dn_observer.matched)
+        dn_observer.matched(receive, envelope, tail.signature, tail.signature_size);
     dn_rendezvous_match(receive, &rts, pair(receive, envelope, rts.size), tail.data, is_fresh);
 }
 
@@ -147,35 +156,18 @@ void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message)
         deliver_rts(receive, envelope, dn_message_payload(message), message->packet_size, false);
     else
         deliver(receive, envelope, dn_message_payload(message), message->size);
-    forget(vci, message);
+    dn_incoming_forget(vci, message);
 }
 
 bool dn_incoming_claim_first(dn_vci *vci, dn_request *receive)
 {
     dn_filing *filing = dn_unexpected_find(&vci->matcher, receive->entry.envelope);
     if (filing) {
-        dn_unexpected_remove(&vci->matcher, filing);
-        dn_incoming_claim(vci, receive, dn_container_of(filing, dn_message, filing));
+        dn_message *message = dn_container_of(filing, dn_message, filing);
+        dn_incoming_remove(vci, message);
+        dn_incoming_claim(vci, receive, message);
     }
     return filing;
-}
-
-static void take_back(dn_vci *vci, dn_rts rts)
-{
-    dn_list_each (link, &vci->matcher.arrivals) {
-        dn_message *message = dn_container_of(link, dn_message, filing.arrival);
-        if (!message->is_rts || message->rts.sender != rts.sender || message->rts.send != rts.send)
-            continue;
-        dn_unexpected_remove(&vci->matcher, &message->filing);
-        forget(vci, message);
-        dn_peer *sender = dn_peer_acquire(rts.sender);
-        if (sender) {
-            dn_outgoing_note(dn_endpoint_to(sender, vci->number), DN_CANCELLED, dn_address_to(rts.send, 0),
-                             (dn_note){0});
-            dn_peer_release(sender);
-        }
-        return;
-    }
 }
 
 static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const char *payload)
@@ -202,13 +194,14 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
                             dn_addressed_offset(packet->envelope), payload, packet->size);
         break;
     case DN_CANCEL:
-        take_back(vci, note_in(payload, packet->size).rts);
+        dn_cancel_serve(vci, note_in(payload, packet->size).rts);
         break;
     case DN_CANCELLED:
         dn_cancel_grant(dn_request_id_find(vci, packet->envelope.context));
         break;
+    case DN_ACTIVE:
     case DN_PACKET_CONTROL_MESSAGE:
-        dn_control_message_keep(payload, packet->size);
+        dn_am_deliver(packet->envelope, payload, packet->size);
         break;
     case DN_PACKET_SWITCH:
         dn_receive_queues_switch(&vci->receive_queues, packet);
@@ -228,7 +221,6 @@ DN_INLINE void take(dn_vci *vci, const dn_packet *packet, const char *payload)
 
 void dn_incoming_take(const dn_packet *packet, const char *payload)
 {
-    dn_tsan_acquire();
     take(dn_main_vci, packet, payload);
 }
 
@@ -238,7 +230,7 @@ static DN_COLD bool read_control_messages(dn_reader *reader)
     for (; dn_reader_has_packet(reader); dn_reader_consume(reader)) {
         if (reader->next->kind != DN_PACKET_CONTROL_MESSAGE)
             return true;
-        dn_control_message_keep(dn_reader_payload(reader), reader->next->size);
+        dn_am_deliver(reader->next->envelope, dn_reader_payload(reader), reader->next->size);
     }
     return false;
 }

@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "p2p/protocol.h"
 
-size_t dn_network_holders;
+static size_t holders; /* under the main VCI's lock */
 
 /* Sessions begin and end on any thread, without the lock. */
 static atomic_bool is_up, is_settled, is_exiting;
@@ -62,8 +62,11 @@ static bool is_sound(const dn_arrival *arrival)
         return is_sound_reply(arrival, &note.range);
     case DN_HEAD:
         return arrival->size == DN_LARGEST_PAYLOAD;
+    case DN_ACTIVE:
+    case DN_PACKET_CONTROL_MESSAGE:
+        return arrival->envelope.context == arrival->sender;
     default:
-        return arrival->kind == DN_PACKET_CONTROL_MESSAGE;
+        return false;
     }
 }
 
@@ -71,6 +74,9 @@ static bool take(const dn_arrival *arrival)
 {
     if (!is_sound(arrival))
         return false;
+    dn_tsan_acquire();
+    if (arrival->kind == DN_ACTIVE || arrival->kind == DN_PACKET_CONTROL_MESSAGE)
+        return dn_am_deliver(arrival->envelope, arrival->payload, arrival->size);
     dn_packet packet = {.kind = arrival->kind, .size = arrival->size, .envelope = arrival->envelope};
     if (arrival->kind == DN_HEAD)
         dn_rendezvous_take_head(arrival->sender, arrival->payload);
@@ -90,22 +96,53 @@ static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
         dn_yield();
 }
 
+static bool poll_network(dn_look look)
+{
+    if (!dn_lock_try(&dn_main_vci->lock)) {
+        if (look == DN_LOOK_BRIEFLY)
+            return false;
+        dn_lock_contend(&dn_main_vci->lock);
+    }
+    bool moved = holders && dn_fabric_advance();
+    /* The network may have made room for the backlog, and says nothing of that. */
+    if (!dn_list_is_empty(&dn_main_vci->endpoints_with_backlog))
+        moved |= dn_outgoing_advance(dn_main_vci);
+    if (moved)
+        dn_vci_leave_and_tell(dn_main_vci);
+    else
+        dn_lock_release(&dn_main_vci->lock);
+    return moved;
+}
+
 void dn_network_hold(void)
 {
+    static const dn_source source = {.poll = poll_network, .sleep = sleep_on_network};
     dn_lock_acquire(&dn_main_vci->lock);
-    dn_network_holders++;
-    dn_main_vci->pending_work++;
-    dn_sleep_elsewhere = sleep_on_network;
+    if (holders++ == 0)
+        dn_source_open(DN_SOURCE_NETWORK, &source);
     dn_vci_leave_and_tell(dn_main_vci);
 }
 
 void dn_network_release(void)
 {
     dn_lock_acquire(&dn_main_vci->lock);
-    dn_main_vci->pending_work--;
-    if (--dn_network_holders == 0)
-        dn_sleep_elsewhere = NULL;
+    if (--holders == 0)
+        dn_source_close(DN_SOURCE_NETWORK);
     dn_lock_release(&dn_main_vci->lock);
+}
+
+bool dn_network_is_held(void)
+{
+    return dn_open_sources & 1U << DN_SOURCE_NETWORK;
+}
+
+/* A backlog for a remote peer waits only for the network: for its connection to open, or to have room. */
+uint64_t dn_network_balance(void)
+{
+    dn_lock_acquire(&dn_main_vci->lock);
+    uint64_t balance = dn_fabric_balance() + dn_outgoing_awaits_network();
+    dn_lock_release(&dn_main_vci->lock);
+    return balance;
 }
 
 /* It must run before libfabric's own destructors, so it is no destructor itself. A handler of the user's that
@@ -166,7 +203,7 @@ void dn_network_settle(void)
 
 void dn_network_resume(void)
 {
-    if (is_exiting && !is_up && dn_network_holders)
+    if (is_exiting && !is_up && dn_network_is_held())
         dn_fatal("MPI cannot start again in an exit handler, because the network has been closed");
     is_settled = false;
 }

@@ -9,6 +9,11 @@ int dn_network_start(void);
 /* Progress looks at a started network only while somebody holds it, since a look may cost a system call. */
 void dn_network_hold(void);
 void dn_network_release(void);
+bool dn_network_is_held(void);
+
+/* Summed over all processes, this is 0 exactly when the network has nothing but control messages to deliver.
+ */
+uint64_t dn_network_balance(void);
 
 /* Starts the network and holds it for good. */
 int dn_network_join(void);

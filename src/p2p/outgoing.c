@@ -8,13 +8,15 @@
 #define DATA_PIECE (32 * DN_KiB)
 
 /* Something to send. It is in its endpoint's backlog only if it could not all go at once. */
-typedef struct {
+typedef struct dn_backlog_item {
     dn_list_link link;
     uint32_t kind; /* DN_RTS stands for any message that has not started */
     dn_request *send;
     dn_send_signature *signature; /* or NULL; the backlog has a copy of its own */
     dn_envelope envelope;
-    dn_note note; /* for DN_DATA, the range that is left */
+    dn_note note;  /* for DN_DATA, the range that is left */
+    char *payload; /* of a whole packet, in place of the note */
+    size_t size;
 } item;
 
 static void write_payload(dn_endpoint *endpoint, char *to, const dn_buffer *data, size_t offset, size_t size)
@@ -75,6 +77,16 @@ static bool put_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope,
     dn_draft draft = reserve_note(endpoint);
     if (draft.payload)
         write_note(endpoint, draft, kind, envelope, note);
+    return draft.payload;
+}
+
+static bool put_packet(dn_endpoint *endpoint, const item *whole)
+{
+    dn_draft draft = dn_packet_reserve(endpoint, whole->size);
+    if (draft.payload) {
+        dn_copy(draft.payload, whole->payload, whole->size);
+        dn_packet_publish(endpoint, draft, whole->kind, whole->envelope);
+    }
     return draft.payload;
 }
 
@@ -157,6 +169,8 @@ static dn_hook_state put(dn_endpoint *endpoint, item *item)
                 return DN_HOOK_DONE;
         }
         return DN_HOOK_MOVED;
+    case DN_ACTIVE:
+        return put_packet(endpoint, item) ? DN_HOOK_DONE : DN_HOOK_IDLE;
     default:
         return put_note(endpoint, item->kind, item->envelope, item->note) ? DN_HOOK_DONE : DN_HOOK_IDLE;
     }
@@ -169,19 +183,23 @@ static void submit(dn_endpoint *endpoint, item *item)
         /* Once a send is complete, another thread may free the communicator that keeps the peer. */
         dn_peer_retain(endpoint->peer);
         if (put(endpoint, item) == DN_HOOK_DONE) {
+            free(item->payload);
             dn_peer_release(endpoint->peer);
             return;
         }
         dn_list_append(&vci->endpoints_with_backlog, &endpoint->backlog_link);
         vci->pending_work++;
-        dn_doorbell_ring(
-            dn_this_doorbell); /* a thread that sleeps must carry on with it if this one leaves */
+        /* A thread that sleeps must carry on with it if this one leaves. */
+        dn_doorbell_ring(dn_this_doorbell);
     }
     dn_vci_count(vci, DN_COUNT_DELAYED_PACKETS, item->kind != DN_DATA);
     if (item->signature)
         item->signature =
             dn_duplicate(item->signature, offsetof(dn_send_signature, bytes) + item->signature->size);
-    dn_list_append(&endpoint->backlog, dn_duplicate(item, sizeof *item));
+    item = dn_duplicate(item, sizeof *item);
+    if (item->send)
+        item->send->waiting = item;
+    dn_list_append(&endpoint->backlog, &item->link);
 }
 
 static void discard(dn_endpoint *endpoint, item *item)
@@ -189,6 +207,7 @@ static void discard(dn_endpoint *endpoint, item *item)
     dn_vci *vci = &dn_vcis[endpoint->vci];
     dn_list_remove(&endpoint->backlog, &item->link);
     free(item->signature);
+    free(item->payload);
     free(item);
     if (dn_list_is_empty(&endpoint->backlog)) {
         dn_list_remove(&vci->endpoints_with_backlog, &endpoint->backlog_link);
@@ -229,7 +248,7 @@ static void advance_now_and_then(dn_endpoint *endpoint)
 
 static bool is_to_be_signed(dn_envelope envelope)
 {
-    return dn_unlikely(dn_checking) && dn_inspection.wants(envelope);
+    return dn_unlikely(dn_observer.wants_signature) && dn_observer.wants_signature(envelope);
 }
 
 bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope)
@@ -245,7 +264,7 @@ void dn_outgoing_message(dn_request *send)
     dn_send_signature signature;
     bool is_signed = is_to_be_signed(send->entry.envelope);
     if (is_signed)
-        dn_inspection.signature(send, &signature);
+        dn_observer.sign(send, &signature);
     dn_endpoint *endpoint = dn_request_endpoint(send);
     advance_now_and_then(endpoint);
     submit(endpoint, &(item){.kind = DN_RTS, .send = send, .signature = is_signed ? &signature : NULL});
@@ -253,11 +272,7 @@ void dn_outgoing_message(dn_request *send)
 
 void dn_outgoing_withdraw(dn_request *send)
 {
-    dn_endpoint *endpoint = dn_request_endpoint(send);
-    dn_list_link *link = endpoint->backlog.first;
-    while (dn_container_of(link, item, link)->send != send)
-        link = link->next;
-    discard(endpoint, dn_container_of(link, item, link));
+    discard(dn_request_endpoint(send), send->waiting);
 }
 
 void dn_outgoing_data(dn_request *send, dn_range range)
@@ -269,6 +284,12 @@ void dn_outgoing_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope
 {
     if (!dn_list_is_empty(&endpoint->backlog) || !put_note(endpoint, kind, envelope, note))
         submit(endpoint, &(item){.kind = kind, .envelope = envelope, .note = note});
+}
+
+void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, char *payload,
+                        size_t size)
+{
+    submit(endpoint, &(item){.kind = kind, .envelope = envelope, .payload = payload, .size = size});
 }
 
 bool dn_outgoing_advance(dn_vci *vci)

@@ -8,10 +8,13 @@
 #pragma once
 
 #include "object/comm.h"
-#include "p2p/progress.h"
 #include "p2p/request.h"
+#include "progress/progress.h"
 
 typedef enum { DN_STANDARD, DN_SYNCHRONOUS, DN_BUFFERED } dn_send_mode;
+
+/* Call once, when the transport is up. */
+void dn_p2p_start(void);
 
 /* Sends the whole message if that needs no waiting and no request; otherwise does nothing. */
 bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);

@@ -20,8 +20,7 @@ typedef struct {
 } piece;
 
 typedef struct {
-    dn_object
-        object; /* the request has a reference, and so has the progress hook that sees the greeting through */
+    dn_object object; /* the request has a reference, and so has `hello_hook` */
     dn_request *request;
     dn_buffer whole;
     int partitions;
@@ -37,11 +36,11 @@ typedef struct {
     piece *_Atomic pieces;   /* NULL until the receiver has been greeted */
     bool is_posted;          /* the receives of this round are */
     _Atomic size_t finished; /* this many of the first pieces are */
-    char
-        *staging; /* where pieces arrive when they end inside an item of the receiver's type, or do not fit */
-} vci;
+    /* where pieces arrive when they end inside an item of the receiver's type, or do not fit */
+    char *staging;
+} pairing;
 
-static void release(vci *link)
+static void release(pairing *link)
 {
     if (!dn_object_release(&link->object))
         return;
@@ -54,17 +53,17 @@ static void release(vci *link)
 }
 
 /* A remote peer is not trusted to name a VCI. */
-static dn_envelope envelope_of(const vci *link, size_t index)
+static dn_envelope envelope_of(const pairing *link, size_t index)
 {
     return (dn_envelope){dn_context_on_vci(link->greeting.context, DN_MAIN_VCI), 0, (int)index};
 }
 
-static size_t message_size(const vci *link)
+static size_t message_size(const pairing *link)
 {
     return link->greeting.pieces * link->greeting.piece_size;
 }
 
-static dn_buffer buffer_of(const vci *link, size_t index)
+static dn_buffer buffer_of(const pairing *link, size_t index)
 {
     size_t size = link->greeting.piece_size;
     if (link->staging)
@@ -73,7 +72,7 @@ static dn_buffer buffer_of(const vci *link, size_t index)
     return dn_buffer_slice(&link->whole, (dn_count)index * items, items);
 }
 
-static void prepare_to_receive(vci *link)
+static void prepare_to_receive(pairing *link)
 {
     size_t item = (size_t)link->whole.type->size;
     if (message_size(link) > dn_buffer_size(&link->whole) || (item && link->greeting.piece_size % item))
@@ -81,7 +80,7 @@ static void prepare_to_receive(vci *link)
     link->pieces = dn_new(piece, link->greeting.pieces);
 }
 
-static void post_pieces(vci *link)
+static void post_pieces(pairing *link)
 {
     if (!link->pieces)
         prepare_to_receive(link);
@@ -98,7 +97,7 @@ static bool has_moved(const piece *piece)
     return piece->started && dn_request_is_complete(&piece->transfer);
 }
 
-static void unstage(vci *link, size_t index)
+static void unstage(pairing *link, size_t index)
 {
     size_t offset = index * link->greeting.piece_size, room = dn_buffer_size(&link->whole);
     if (offset < room)
@@ -106,7 +105,7 @@ static void unstage(vci *link, size_t index)
                   dn_min(link->greeting.piece_size, room - offset));
 }
 
-static void end_round(vci *link)
+static void end_round(pairing *link)
 {
     size_t size = message_size(link), room = dn_buffer_size(&link->whole);
     if (size != room)
@@ -121,7 +120,7 @@ static void end_round(vci *link)
 
 static dn_hook_state advance_round(dn_progress_hook *hook)
 {
-    vci *link = dn_container_of(hook, vci, round_hook);
+    pairing *link = dn_container_of(hook, pairing, round_hook);
     dn_hook_state state = DN_HOOK_IDLE;
     if (!link->is_sender && !link->is_posted) {
         if (!dn_request_is_complete(&link->hello))
@@ -144,7 +143,7 @@ static dn_hook_state advance_round(dn_progress_hook *hook)
 
 static int start(dn_request *request)
 {
-    vci *link = request->state;
+    pairing *link = request->state;
     for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++)
         link->pieces[index].claimed = link->pieces[index].started = false;
     link->finished = 0;
@@ -172,7 +171,7 @@ static int abandon(dn_request *request)
 
 static dn_wait_reason reason(const dn_request *request)
 {
-    const vci *link = request->state;
+    const pairing *link = request->state;
     dn_wait_reason reason = dn_reason_action(
         link->peer, link->is_sender ? "start a partitioned receive, or this rank to call MPI_Pready"
                                     : "send its partitions");
@@ -186,14 +185,14 @@ static const dn_request_kind kind = {
 /* The request may be freed before the greeting is through, and the greeting must still take its partner. */
 static dn_hook_state advance_hello(dn_progress_hook *hook)
 {
-    vci *link = dn_container_of(hook, vci, hello_hook);
+    pairing *link = dn_container_of(hook, pairing, hello_hook);
     if (!dn_request_is_complete(&link->hello))
         return DN_HOOK_IDLE;
     release(link);
     return DN_HOOK_DONE;
 }
 
-static void greet(vci *link, const dn_comm *comm)
+static void greet(pairing *link, const dn_comm *comm)
 {
     dn_buffer data = dn_bytes(&link->greeting, sizeof link->greeting);
     dn_envelope envelope = {comm->context | DN_SUBCONTEXT_PARTITIONED,
@@ -209,8 +208,8 @@ static void greet(vci *link, const dn_comm *comm)
     dn_progress_hook_add(&link->hello_hook);
 }
 
-static int open_vci(bool is_sender, dn_buffer partition, int partitions, int rank, int tag, dn_comm *comm,
-                    dn_request **request)
+static int open_pairing(bool is_sender, dn_buffer partition, int partitions, int rank, int tag, dn_comm *comm,
+                        dn_request **request)
 {
     dn_count count, size;
     if (rank == MPI_ANY_SOURCE)
@@ -219,14 +218,14 @@ static int open_vci(bool is_sender, dn_buffer partition, int partitions, int ran
         __builtin_mul_overflow(count, partition.type->size, &size))
         return dn_error(MPI_ERR_COUNT, "%d partitions with a count of %lld are too large", partitions,
                         (long long)partition.count);
-    vci *link = dn_allocate(sizeof *link);
-    *link = (vci){.request = dn_request_new(&kind, &comm->scope),
-                  .whole = {partition.base, count, partition.type},
-                  .partitions = partitions,
-                  .rank = rank,
-                  .tag = tag,
-                  .is_sender = is_sender,
-                  .round_hook.advance = advance_round};
+    pairing *link = dn_allocate(sizeof *link);
+    *link = (pairing){.request = dn_request_new(&kind, &comm->scope),
+                      .whole = {partition.base, count, partition.type},
+                      .partitions = partitions,
+                      .rank = rank,
+                      .tag = tag,
+                      .is_sender = is_sender,
+                      .round_hook.advance = advance_round};
     dn_object_init(&link->object);
     dn_type_retain(partition.type);
     if (is_sender) {
@@ -243,18 +242,18 @@ static int open_vci(bool is_sender, dn_buffer partition, int partitions, int ran
 int dn_partitioned_send_init(const void *base, int partitions, dn_count count, dn_type *type, int rank,
                              int tag, dn_comm *comm, dn_request **request)
 {
-    return open_vci(true, (dn_buffer){(void *)base, count, type}, partitions, rank, tag, comm, request);
+    return open_pairing(true, (dn_buffer){(void *)base, count, type}, partitions, rank, tag, comm, request);
 }
 
 int dn_partitioned_receive_init(void *base, int partitions, dn_count count, dn_type *type, int rank, int tag,
                                 dn_comm *comm, dn_request **request)
 {
-    return open_vci(false, (dn_buffer){base, count, type}, partitions, rank, tag, comm, request);
+    return open_pairing(false, (dn_buffer){base, count, type}, partitions, rank, tag, comm, request);
 }
 
 static int check_side(const dn_request *request, bool is_sender)
 {
-    if (request->kind != &kind || ((vci *)request->state)->is_sender != is_sender)
+    if (request->kind != &kind || ((pairing *)request->state)->is_sender != is_sender)
         return dn_error(MPI_ERR_REQUEST, "the request is not a partitioned %s",
                         is_sender ? "send" : "receive");
     if (is_sender && !request->active)
@@ -262,14 +261,14 @@ static int check_side(const dn_request *request, bool is_sender)
     return MPI_SUCCESS;
 }
 
-static int check_partition(const vci *link, int partition)
+static int check_partition(const pairing *link, int partition)
 {
     if (partition < 0 || partition >= link->partitions)
         return dn_error(MPI_ERR_ARG, "partition is %d, but there are %d", partition, link->partitions);
     return MPI_SUCCESS;
 }
 
-static int send_piece(vci *link, int partition)
+static int send_piece(pairing *link, int partition)
 {
     dn_try(check_partition(link, partition));
     piece *ready = &link->pieces[partition];
@@ -303,7 +302,7 @@ int dn_partitions_ready(int first, int last, dn_request *request)
 }
 
 /* Whether the sender's pieces that cover a partition of the receiver's are all in place. */
-static bool has_arrived(vci *link, int partition)
+static bool has_arrived(pairing *link, int partition)
 {
     if (!link->pieces)
         return false;

@@ -21,7 +21,7 @@ static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
         dn_envelope actual = filing->entries[0].envelope;
         dn_status_set(status, actual.source, actual.tag, (dn_count)message->size);
         if (taken) {
-            dn_unexpected_remove(&vci->matcher, filing);
+            dn_incoming_remove(vci, message);
             *taken = message;
         }
     }
@@ -39,8 +39,7 @@ dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status)
 size_t dn_messages_list(size_t room, dn_envelope envelopes[])
 {
     size_t count = 0;
-    dn_vcis_each(vci, dn_open_vcis)
-    {
+    dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
         for (dn_list_link *link = vci->matcher.arrivals.first; link && count < room; link = link->next)
             envelopes[count++] = dn_container_of(link, dn_filing, arrival)->entries[0].envelope;
@@ -68,7 +67,7 @@ int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, 
     else if (flag)
         found = find_or_poll(envelope, message, status);
     else
-        dn_wait_for(dn_reason_sender(envelope), find(envelope, message, status));
+        dn_try(dn_wait_for(dn_reason_on(comm, dn_reason_sender(envelope)), find(envelope, message, status)));
 
     if (flag)
         *flag = found;

@@ -23,6 +23,7 @@
 #include "base/memory.h"
 #include "p2p/signature.h"
 #include "p2p/vci.h"
+#include "progress/source.h"
 
 enum {
     DN_EAGER = DN_FIRST_PACKET_KIND,
@@ -32,7 +33,8 @@ enum {
     DN_DATA,
     DN_CANCEL,
     DN_CANCELLED,
-    DN_HEAD
+    DN_HEAD,
+    DN_ACTIVE /* see active_message.h */
 };
 
 /* How far a request has come. */
@@ -81,9 +83,6 @@ static inline uint64_t dn_addressed_offset(dn_envelope envelope)
     return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
 
-/* How many users keep the network polled. Each is a piece of pending work of the main VCI. */
-extern size_t dn_network_holders;
-
 /* ---- Payloads ---- */
 
 DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
@@ -115,11 +114,15 @@ bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope
 
 /* Starts a send whose buffer, peer, envelope and mode are set. */
 void dn_outgoing_message(dn_request *send);
-/* Takes back a send that is still DN_UNSENT. */
+/* Takes a send, or the rest of its data, out of the backlog. */
 void dn_outgoing_withdraw(dn_request *send);
 void dn_outgoing_data(dn_request *send, dn_range range);
 
 void dn_outgoing_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, dn_note note);
+
+/* Adds a whole packet to the backlog, and takes over its payload. */
+void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, char *payload,
+                        size_t size);
 
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(dn_vci *vci);
@@ -170,7 +173,11 @@ DN_INLINE void dn_incoming_expect(dn_vci *vci, dn_request *receive)
         dn_incoming_post(vci, receive);
 }
 
-/* Gives a receive a message that is out of the tables, and frees the message. */
+/* Takes an unexpected message out of matching, and frees one that is out. */
+void dn_incoming_remove(dn_vci *vci, dn_message *message);
+void dn_incoming_forget(dn_vci *vci, dn_message *message);
+
+/* Gives a receive a message that is out of matching, and frees the message. */
 void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message);
 
 /* ---- signature.c ---- */
@@ -194,9 +201,10 @@ void dn_request_ids_trim(dn_request_ids *request_ids);
 /* NULL when no request holds it. */
 dn_request *dn_request_id_find(const dn_vci *vci, uint64_t request_id);
 
-/* ---- control_message.c ---- */
+/* ---- active_message.c ---- */
 
-void dn_control_message_keep(const char *payload, size_t size);
+/* Runs the handler, and gives its verdict. */
+bool dn_am_deliver(dn_envelope envelope, const char *bytes, size_t size);
 
 /* ---- rendezvous.c ---- */
 
@@ -221,11 +229,25 @@ int dn_send_cancel(dn_request *send);
 void dn_cancel_grant(dn_request *send);
 void dn_cancel_forget(dn_request *send);
 /* Cancels a send whose receiver has exited. True when something moved. */
-bool dn_cancel_advance(dn_vci *vci);
+bool dn_cancel_advance(dn_vci *vci, dn_look look);
+
+/* The receiver's side. It is told of each unexpected RTS that comes or goes, and then of a CANCEL. */
+void dn_cancel_note_arrival(dn_vci *vci, dn_message *message);
+void dn_cancel_note_departure(dn_vci *vci, const dn_message *message);
+void dn_cancel_serve(dn_vci *vci, dn_rts rts);
+
+/* Ends a pending send or receive whose wait has failed, with that error. Takes the lock. */
+void dn_request_give_up(dn_request *request, int code);
 
 /* ---- send.c and receive.c ---- */
 
 extern const dn_request_kind dn_single_send, dn_single_receive;
+
+/* Waits for one of the user's sends that lies in the caller's memory. Call it without the lock. */
+int dn_send_await(dn_request *send, dn_comm *comm);
+
+/* Adds to the reason of one of the user's sends or receives what its communicator tells. */
+dn_wait_reason dn_reason_on(dn_comm *comm, dn_wait_reason reason);
 
 /* ---- request.c ---- */
 

@@ -22,70 +22,60 @@ DN_COLD dn_wait_reason dn_receive_reason(const dn_request *receive)
     return dn_reason_sender(receive->entry.envelope);
 }
 
-static int finish(dn_request *request, MPI_Status *status)
-{
-    dn_wait_for(dn_receive_reason(request), dn_request_is_complete(request));
-    dn_status_set(status, request->status.MPI_SOURCE, request->status.MPI_TAG,
-                  dn_status_bytes(&request->status));
-    return dn_request_outcome(request);
-}
-
-static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
+static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope, dn_comm *comm,
+                                     MPI_Status *status)
 {
     dn_request receive;
     dn_receive_start(&receive, data, envelope);
-    return finish(&receive, status);
+    int code = dn_wait_for(dn_reason_on(comm, dn_reason_sender(envelope)), dn_request_is_complete(&receive));
+    if (dn_unlikely(code != MPI_SUCCESS))
+        dn_request_give_up(&receive, code);
+    dn_status_set(status, receive.status.MPI_SOURCE, receive.status.MPI_TAG,
+                  dn_status_bytes(&receive.status));
+    return code != MPI_SUCCESS ? code : dn_request_outcome(&receive);
 }
 
-typedef enum { RECEIVED, NOTHING_YET, MUST_POST } look;
-
-/* A short message may end inside an element of a scattered buffer, which a posted receive reports. */
-DN_INLINE bool surely_fits(const dn_buffer *data, size_t size)
+/* Watches the queues for a moment, without a request. False at anything but the message itself. */
+DN_INLINE bool receive_directly(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
 {
-    return size == dn_buffer_size(data) || (size < dn_buffer_size(data) && dn_buffer_is_contiguous(data));
-}
-
-/* While nothing else is going on, the next packet can go from its queue to the buffer without a request. */
-DN_INLINE look look_in_queues(dn_vci *vci, const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
-{
-    if (dn_unlikely(!dn_vci_is_idle(vci)))
-        return MUST_POST;
-    dn_reader *reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
-    if (!reader)
-        return NOTHING_YET;
-    const dn_packet *packet = reader->next;
-    if (dn_unlikely(!dn_packet_is_message_for(packet, envelope) || !surely_fits(data, packet->size)))
-        return MUST_POST;
-    dn_status_set(status, packet->envelope.source, packet->envelope.tag, packet->size);
-    dn_payload_read(data, 0, dn_reader_payload(reader), packet->size);
-    dn_reader_consume(reader);
-    return RECEIVED;
-}
-
-DN_INLINE int receive_from(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
-{
+    /* No other source is polled meanwhile, so this is about a microsecond. */
+    enum { LOOKS = 48, OVERSUBSCRIBED_LOOKS = 3 };
     dn_vci *vci = dn_vci_of(envelope.context);
-    for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter, dn_this_doorbell)) {
+    for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter)) {
         dn_lock_acquire(&vci->lock);
-        look result = look_in_queues(vci, data, envelope, status);
+        bool is_idle = dn_vci_is_idle(vci);
+        dn_reader *reader = is_idle ? dn_receive_queues_next_with_packet(&vci->receive_queues) : NULL;
+        bool is_received = reader && dn_receive_fast(dn_buffer_start(data), dn_buffer_size(data),
+                                                     DN_LARGEST_PAYLOAD, reader, envelope, status);
+        bool is_round_due = is_received && dn_reader_is_due_for_round(reader, -1);
         dn_lock_release(&vci->lock);
-        if (dn_likely(result == RECEIVED)) {
-            if (dn_open_vcis != 1U << vci->number)
-                dn_progress_now_and_then();
-            return MPI_SUCCESS;
-        }
-        /* A long wait is better made with a request, which can say what it needs. */
-        if (result == MUST_POST || waiter.nap || dn_progress_beside(vci, &waiter))
-            return post_and_wait(data, envelope, status);
+        if (dn_unlikely(is_round_due))
+            dn_progress_beside_queues();
+        if (is_received && dn_open_vcis != 1U << vci->number)
+            dn_progress_now_and_then();
+        if (reader || !is_idle || waiter.armed ||
+            waiter.rounds == (dn_oversubscribed ? OVERSUBSCRIBED_LOOKS : LOOKS))
+            return is_received;
     }
+}
+
+static bool may_come_by_network(const dn_comm *comm, int rank)
+{
+    return dn_open_sources & 1U << DN_SOURCE_NETWORK &&
+           (rank == MPI_ANY_SOURCE || !dn_peer_is_local(dn_comm_peer(comm, rank)));
 }
 
 int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Status *status)
 {
-    if (dn_likely(rank != MPI_PROC_NULL))
-        return receive_from(data, dn_envelope_from(comm, rank, tag), status);
-    dn_status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
-    return MPI_SUCCESS;
+    if (dn_unlikely(rank == MPI_PROC_NULL)) {
+        dn_status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+        return MPI_SUCCESS;
+    }
+    dn_envelope envelope = dn_envelope_from(comm, rank, tag);
+    if (dn_likely(dn_buffer_is_contiguous(data) && !may_come_by_network(comm, rank)) &&
+        receive_directly(data, envelope, status))
+        return MPI_SUCCESS;
+    return post_and_wait(data, envelope, comm, status);
 }
 
 bool dn_receive_cancel(dn_request *request)
@@ -129,9 +119,13 @@ static int start(dn_request *receive)
     return MPI_SUCCESS;
 }
 
-const dn_request_kind dn_single_receive = {.cancel = cancel, .reason = dn_receive_reason};
-static const dn_request_kind persistent_receive = {
-    .start = start, .cancel = cancel, .reason = dn_receive_reason};
+static dn_wait_reason reason(const dn_request *receive)
+{
+    return dn_reason_on(dn_container_of(receive->scope, dn_comm, scope), dn_receive_reason(receive));
+}
+
+const dn_request_kind dn_single_receive = {.cancel = cancel, .reason = reason};
+static const dn_request_kind persistent_receive = {.start = start, .cancel = cancel, .reason = reason};
 
 DN_INLINE void describe(dn_request *receive, const dn_buffer *data, int rank, int tag, const dn_comm *comm)
 {

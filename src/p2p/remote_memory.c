@@ -1,13 +1,14 @@
 /* p2p/remote_memory.c: the network's RMA, as requests. */
 #include "p2p/remote_memory.h"
 
+#include "p2p/network.h"
 #include "p2p/protocol.h"
 
 dn_memory_region *dn_memory_register(void *start, size_t bytes, dn_remote_place *place)
 {
     dn_lock_acquire(&dn_main_vci->lock);
     dn_memory_region *memory_region =
-        dn_network_holders ? dn_fabric_register(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
+        dn_network_is_held() ? dn_fabric_register(start, bytes, DN_RMA_READ | DN_RMA_WRITE, place) : NULL;
     dn_lock_release(&dn_main_vci->lock);
     return memory_region;
 }

@@ -151,6 +151,8 @@ int dn_request_outcome(const dn_request *request)
         return MPI_SUCCESS;
     if (request->detail)
         return dn_error(request->error, "%s", request->detail);
+    if (request->error == MPI_ERR_PROC_ABORTED)
+        return dn_error(MPI_ERR_PROC_ABORTED, "the peer, of a connected job, has ended without finalizing");
     if (request->error == MPI_ERR_TYPE)
         return dn_error(MPI_ERR_TYPE,
                         "rank %d sent %zu bytes, which end inside an element of the receive's type",
@@ -158,6 +160,20 @@ int dn_request_outcome(const dn_request *request)
     return dn_error(request->error, "rank %d sent %zu bytes with tag %d, but the receive has room for %zu",
                     request->status.MPI_SOURCE, request->message_size, request->status.MPI_TAG,
                     (size_t)dn_status_bytes(&request->status));
+}
+
+/* With a fatal handler, the deadlock report that follows says more than an error would. */
+DN_COLD dn_wait_reason dn_reason_on(dn_comm *comm, dn_wait_reason reason)
+{
+    if (reason.kind == DN_REASON_SENDER && reason.envelope.source >= 0)
+        reason.peer = dn_comm_peer(comm, reason.envelope.source);
+    if (reason.peer && reason.peer->job != dn_this_peer->job) {
+        dn_errhandler *handler = dn_scope_get_errhandler(&comm->scope);
+        if (handler != &dn_errors_are_fatal && handler != &dn_errors_abort)
+            reason.failure = DN_FAILS_IF_PEER_DIES;
+        dn_errhandler_release(handler);
+    }
+    return reason;
 }
 
 int dn_request_blame(const dn_request *request, int code)
@@ -208,8 +224,8 @@ int dn_request_cancel(dn_request *request)
 
 int dn_request_free(dn_request *request)
 {
-    if (dn_checking)
-        dn_inspection.collect(request, false);
+    if (dn_observer.collected)
+        dn_observer.collected(request, false);
     if (request->active && request->kind->abandon)
         return request->kind->abandon(request);
     if (!request->active || dn_request_is_complete(request))

@@ -12,7 +12,7 @@
 #include "datatype/buffer.h"
 #include "object/scope.h"
 #include "p2p/match.h"
-#include "p2p/wait_reason.h"
+#include "progress/wait_reason.h"
 
 typedef struct dn_request dn_request;
 
@@ -54,6 +54,7 @@ struct dn_request {
     dn_peer *peer;  /* of a receive, only during a rendezvous */
     uint32_t request_id, peers_request_id;  /* by which the two sides of a rendezvous name their requests */
     struct dn_memory_region *memory_region; /* of a rendezvous's buffer, to the network */
+    struct dn_backlog_item *waiting;        /* of a send, while it is in its endpoint's backlog */
     size_t remaining;                       /* bytes that a rendezvous has still to move */
     size_t message_size;                    /* of a received message, which may be more than fitted */
 };
@@ -98,6 +99,9 @@ static inline dn_wait_reason dn_request_reason(const dn_request *request)
 /* The needs of a pending send, and of a pending receive. */
 dn_wait_reason dn_send_reason(const dn_request *send);
 dn_wait_reason dn_receive_reason(const dn_request *receive);
+
+/* Any may be NULL. */
+int dn_requests_count_pending(int count, dn_request *const *requests);
 
 /* ---- The user's calls. They set to NULL each request that they free; a NULL request is MPI_REQUEST_NULL. */
 

@@ -5,7 +5,7 @@
 DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
     dn_endpoint *endpoint = dn_endpoint_to(peer, dn_context_vci(envelope.context));
-    return dn_likely(dn_buffer_is_contiguous(data) &&
+    return dn_likely(dn_buffer_is_contiguous(data) && !dn_observer.wants_signature &&
                      dn_send_fast(dn_buffer_start(data), dn_buffer_size(data), endpoint, envelope)) ||
            dn_outgoing_eager(data, endpoint, envelope);
 }
@@ -32,7 +32,7 @@ static void launch(dn_request *send)
 {
     dn_vci *vci = dn_request_vci(send);
     dn_vci_enter(vci);
-    if (send->mode == DN_STANDARD && !dn_checking &&
+    if (send->mode == DN_STANDARD && !dn_observer.wants_signature &&
         send_now(&send->buffer, send->peer, send->entry.envelope))
         dn_request_complete(send);
     else
@@ -53,15 +53,22 @@ DN_COLD dn_wait_reason dn_send_reason(const dn_request *send)
                             .bytes = dn_buffer_size(&send->buffer)};
 }
 
+int dn_send_await(dn_request *send, dn_comm *comm)
+{
+    int code = dn_wait_for(dn_reason_on(comm, dn_send_reason(send)), dn_request_is_complete(send));
+    if (dn_unlikely(code != MPI_SUCCESS))
+        dn_request_give_up(send, code);
+    return code;
+}
+
 static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
-                                     dn_envelope envelope)
+                                     dn_envelope envelope, dn_comm *comm)
 {
     dn_request send;
     dn_request_reset(&send);
     describe(&send, mode, data, peer, envelope);
     launch(&send);
-    dn_wait_for(dn_send_reason(&send), dn_request_is_complete(&send));
-    return dn_request_outcome(&send);
+    return dn_send_await(&send, comm);
 }
 
 int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
@@ -71,7 +78,7 @@ int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
     dn_peer *peer = dn_comm_peer(comm, rank);
     dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
     if (!dn_send_now(data, peer, envelope))
-        send_and_wait(DN_STANDARD, data, peer, envelope);
+        dn_try(send_and_wait(DN_STANDARD, data, peer, envelope, comm));
     dn_progress_now_and_then();
     return MPI_SUCCESS;
 }
@@ -83,7 +90,7 @@ int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag,
     dn_peer *peer = dn_comm_peer(comm, rank);
     dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
     return mode == DN_BUFFERED ? dn_send_buffered(data, peer, envelope, comm)
-                               : send_and_wait(mode, data, peer, envelope);
+                               : send_and_wait(mode, data, peer, envelope, comm);
 }
 
 static int start(dn_request *send)
@@ -99,9 +106,13 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
-const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .reason = dn_send_reason};
-const dn_request_kind dn_persistent_send = {
-    .start = start, .cancel = dn_send_cancel, .reason = dn_send_reason};
+static dn_wait_reason reason(const dn_request *send)
+{
+    return dn_reason_on(dn_container_of(send->scope, dn_comm, scope), dn_send_reason(send));
+}
+
+const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .reason = reason};
+const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_cancel, .reason = reason};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)
@@ -126,7 +137,7 @@ DN_INLINE dn_request *send_at_once(const dn_buffer *data, int rank, int tag, dn_
 
 int dn_isend(dn_send_mode mode, const dn_buffer *data, int rank, int tag, dn_comm *comm, dn_request **request)
 {
-    if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL && !dn_checking &&
+    if (dn_likely(mode == DN_STANDARD && rank != MPI_PROC_NULL && !dn_observer.wants_signature &&
                   (*request = send_at_once(data, rank, tag, comm))))
         return MPI_SUCCESS;
     dn_request *send = new_send(&dn_single_send, mode, data, rank, tag, comm);

@@ -4,8 +4,6 @@
 /* The length up to which real programs count on a send being quick. */
 enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
 
-dn_inspector dn_inspection;
-
 bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature)
 {
     dn_send_signature_size signature_size = signature->size;
@@ -39,8 +37,7 @@ dn_rts_tail dn_rts_tail_of(const char *payload, size_t size)
 
 void dn_send_signatures_visit(void (*visit)(dn_envelope envelope, const char *signature, size_t size))
 {
-    dn_vcis_each(vci, dn_open_vcis)
-    {
+    dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
         dn_list_each (link, &vci->matcher.arrivals) {
             const dn_message *message = dn_container_of(link, dn_message, filing.arrival);

@@ -12,13 +12,16 @@ void dn_trim_if_due(void)
         return;
     due = now + DN_SECOND;
     dn_requests_sweep();
-    dn_vcis_each(vci, dn_open_vcis)
-    {
+    dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
         dn_requests_trim(vci);
         dn_messages_trim(vci);
         dn_request_ids_trim(&vci->request_ids);
         dn_matcher_trim(&vci->matcher);
+        if (vci->cancellable.count == 0) {
+            dn_map_clear(&vci->cancellable);
+            vci->has_seen_cancel = false;
+        }
         if (vci == dn_main_vci)
             dn_fabric_trim();
         dn_lock_release(&vci->lock);

@@ -1,6 +1,6 @@
 /* p2p/vci.h: all that p2p/ keeps for one VCI, under that VCI's lock. Private to p2p/.
  *
- * No thread holds two of these locks. The main VCI's also guards the network and the list of progress hooks.
+ * No thread holds two of these locks. The main VCI's also guards the network.
  */
 #pragma once
 
@@ -19,14 +19,17 @@ typedef struct {
 typedef struct dn_vci {
     _Alignas(DN_APART) dn_lock lock;
     unsigned number;
-    /* Endpoints with a backlog, cancellations, progress hooks, and holders of the network. While there are
-     * none, only an arrival in a queue can need attention. */
+    /* Endpoints with a backlog, and cancellations. While there are none, only an arrival can need attention.
+     */
     size_t pending_work;
     dn_request *spare_requests;
     dn_matcher matcher;
     dn_receive_queues receive_queues;
     dn_list endpoints_with_backlog;
     dn_list sends_asked_back; /* linked through their entries */
+    size_t rounds_until_cancel_check;
+    dn_map cancellable; /* see cancel.c */
+    bool has_seen_cancel;
     dn_request_ids request_ids;
     dn_message *spare_messages;
     size_t spare_message_count;
@@ -84,7 +87,3 @@ static inline int64_t dn_vci_count(const dn_vci *vci, dn_counter counter, int64_
 {
     return dn_counter_add_in(vci->number, counter, amount);
 }
-
-/* For a waiter that watches one VCI's queues itself: a round of progress on the others. True when
- * something moved. */
-bool dn_progress_beside(const dn_vci *vci, const dn_waiter *waiter);

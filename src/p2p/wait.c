@@ -17,16 +17,28 @@ static inline bool is_pending(const dn_request *request)
     return true;
 }
 
-/* That of the first one that is pending. */
-static DN_COLD dn_wait_reason reason_of(int count, dn_request *const *requests)
+int dn_requests_count_pending(int count, dn_request *const *requests)
 {
-    dn_wait_reason reason = {0};
     int pending = 0;
     for (int index = 0; index < count; index++)
-        if (is_pending(requests[index]) && pending++ == 0)
-            reason = dn_request_reason(requests[index]);
-    reason.others = pending - 1;
-    return reason;
+        pending += is_pending(requests[index]);
+    return pending;
+}
+
+/* That of the first one that is pending, which `*awaited` becomes. */
+static DN_NOINLINE dn_wait_reason reason_of(int count, dn_request *const *requests, bool ends_with_any,
+                                            dn_request **awaited)
+{
+    for (int index = 0; index < count; index++) {
+        if (!is_pending(requests[index]))
+            continue;
+        dn_wait_reason reason = dn_request_reason(*awaited = requests[index]);
+        reason.ends_with_any = ends_with_any;
+        reason.request_count = count - index;
+        reason.requests = requests + index;
+        return reason;
+    }
+    return (dn_wait_reason){0};
 }
 
 static void set_empty(MPI_Status *status)
@@ -56,8 +68,8 @@ DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
         set_empty(status);
         return MPI_SUCCESS;
     }
-    if (dn_unlikely(dn_checking))
-        dn_inspection.collect(request, true);
+    if (dn_unlikely(dn_observer.collected))
+        dn_observer.collected(request, true);
     int code = report(request, status);
     if (mode == DN_LOOK)
         return code;
@@ -144,9 +156,26 @@ static int finish_some(dn_test_mode mode, int count, dn_request **requests, int 
     return verdict_of(&tally);
 }
 
+/* A wait that fails ends the request that it was for, which then has the error. */
 static DN_NOINLINE void await_first(int count, dn_request **requests)
 {
-    dn_wait_for(reason_of(count, requests), !is_pending(*requests));
+    dn_request *awaited = NULL;
+    int code = dn_wait_for(reason_of(count, requests, false, &awaited), !is_pending(*requests));
+    if (dn_unlikely(code != MPI_SUCCESS))
+        dn_request_give_up(awaited, code);
+}
+
+/* Gives what first_complete does. */
+static int await_any(int count, dn_request **requests)
+{
+    dn_request *awaited = NULL;
+    int first;
+    int code = dn_wait_for(reason_of(count, requests, true, &awaited),
+                           (first = first_complete(count, requests)) != count);
+    if (dn_likely(code == MPI_SUCCESS))
+        return first;
+    dn_request_give_up(awaited, code);
+    return first_complete(count, requests);
 }
 
 int dn_wait(dn_request **request, MPI_Status *status)
@@ -172,14 +201,14 @@ int dn_wait_all(int count, dn_request **requests, MPI_Status *statuses)
 int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status)
 {
     dn_progress_now_and_then();
-    dn_wait_for(reason_of(count, requests), (*index = first_complete(count, requests)) != count);
+    *index = await_any(count, requests);
     return finish_any(DN_COLLECT, requests, *index, status);
 }
 
 int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
 {
-    dn_progress_own(); /* or a request that is always complete could starve the rest */
-    dn_wait_for(reason_of(count, requests), first_complete(count, requests) != count);
+    dn_progress_briefly(); /* or a request that is always complete could starve the rest */
+    await_any(count, requests);
     return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "p2p/progress.h"
+#include "progress/progress.h"
 #include "rma/window.h"
 
 /* Active target: active.c. */

@@ -4,8 +4,8 @@
  * opens it before it looks at the count, so one of them sees the other. */
 #include "rma/lock.h"
 
-#include "p2p/control_message.h"
-#include "p2p/progress.h"
+#include "p2p/active_message.h"
+#include "progress/progress.h"
 
 /* The lock word has three counts, each given here by its unit, and two flags. A rank is counted once. */
 #define COUNT_LIMIT (UINT64_C(1) << 20)

@@ -17,7 +17,7 @@
 #include "p2p/buffered.h"
 #include "p2p/ending.h"
 #include "p2p/network.h"
-#include "p2p/progress.h"
+#include "p2p/p2p.h"
 #include "rma/unfreed.h"
 #include "runtime/session.h"
 #include "tools/check/check.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/counters.h"
-#include "base/events.h"
 #include "base/settings.h"
+#include "progress/observer.h"
 
 const dn_event_facts dn_event_table[DN_EVENT_TYPES] = {
     [DN_EVENT_UNEXPECTED_MESSAGE] = {"unexpected_message",

@@ -1,5 +1,5 @@
 /* The tool information interface, MPI_T: the settings as control variables, the counters as performance
- * variables, and the events of base/events.h.
+ * variables, and the events of progress/observer.h.
  *
  * It works before MPI_Init and after MPI_Finalize, from any thread. Functions return MPI_SUCCESS or a bare
  * MPI_T_ERR_ code, since no error handler runs. A query skips each result whose pointer is NULL.

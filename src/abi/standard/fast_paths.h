@@ -54,7 +54,7 @@ DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datat
     bool is_round_due = is_sent && endpoint->slots_taken % DN_CALLS_BETWEEN_ROUNDS == 0;
     dn_solo_end();
     if (dn_unlikely(is_round_due))
-        dn_progress_own();
+        dn_progress_briefly();
     return is_sent;
 }
 
@@ -65,7 +65,10 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
     if (dn_unlikely(!comm || !begin_without_lock()))
         return false;
-    bool is_received = dn_receive_fast(buffer, (size_t)(count * type->size), dn_main_vci,
+    dn_reader *reader = dn_main_vci->receive_queues.latest;
+    bool is_received = dn_vci_is_idle(dn_main_vci) && dn_reader_has_packet(reader) &&
+                       dn_likely(!dn_reader_is_due_for_round(reader, 0)) &&
+                       dn_receive_fast(buffer, (size_t)(count * type->size), DN_INLINE_PAYLOAD, reader,
                                        dn_envelope_from(comm, rank, tag), status);
     dn_solo_end();
     return is_received;

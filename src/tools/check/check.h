@@ -7,6 +7,7 @@
 
 #include "coll/coll.h"
 #include "coll/fingerprint.h"
+#include "tools/observing.h"
 
 void dn_check_start(void);
 

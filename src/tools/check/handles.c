@@ -91,7 +91,7 @@ void dn_requests_restart(int count, dn_request *const *requests, const dn_caller
 
 void dn_request_collected(const dn_request *request, bool is_complete)
 {
-    record *self = find(request);
+    record *self = dn_checking ? find(request) : NULL;
     if (!self)
         return;
     if (self->reading.caller)

@@ -19,6 +19,8 @@ void dn_messages_note(const dn_peer *peer)
 /* The library's own sends, which progress may start at any time, are on other contexts. */
 static bool wants(dn_envelope envelope)
 {
+    if (!dn_checking)
+        return false;
     const dn_checked_call *call = dn_checked_call_now();
     for (int i = 0; i < call->starting_count; i++)
         if (call->starting[i] && call->starting[i]->kind == &dn_persistent_send &&
@@ -41,7 +43,7 @@ static void match(const dn_request *receive, dn_envelope envelope, const char *b
 {
     const dn_buffer *room = &receive->buffer;
     dn_signature sent;
-    if (size < sizeof sent)
+    if (!dn_checking || size < sizeof sent)
         return;
     memcpy(&sent, bytes, sizeof sent);
     bool fits = (size_t)sent.bytes <= dn_buffer_size(room);
@@ -60,7 +62,10 @@ static void match(const dn_request *receive, dn_envelope envelope, const char *b
 void dn_messages_start(void)
 {
     was_sent_to = dn_new(_Atomic int, dn_boot.size);
-    dn_inspection = (dn_inspector){wants, signature, match, dn_request_collected};
+    dn_observer.wants_signature = wants;
+    dn_observer.sign = signature;
+    dn_observer.matched = match;
+    dn_observer.collected = dn_request_collected;
 }
 
 /* Packets between two ranks keep their order, so a last one shows that the others have come. */

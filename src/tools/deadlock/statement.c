@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "coll/fingerprint.h"
 #include "p2p/p2p.h"
@@ -93,8 +94,10 @@ static dn_fingerprint_words collective_of(const dn_statement *statement, dn_fing
 static void describe(dn_statement *statement, const dn_wait_reason *reason, const dn_comm *comm)
 {
     char others[48] = "";
-    if (reason->others > 0)
-        write_into(others, " (1 of %d pending requests)", 1 + reason->others);
+    int pending = dn_requests_count_pending(reason->request_count, reason->requests);
+    if (pending > 1)
+        write_into(others, " (1 of %d pending requests)", pending);
+    statement->awaits_only_one = !reason->ends_with_any || pending == 1;
     phrase tag = with_tag(reason->envelope.tag), place = on_comm(comm);
 
     statement->whom = reason->peer ? reason->peer->name : DN_ANOTHER_RANK;
@@ -131,6 +134,7 @@ dn_statement dn_statement_make(const dn_wait_reason *reason)
                               .site = dn_site_of_this_call(call),
                               .is_congested = dn_this_peer->control_block->congested};
     write_into(statement.function, "MPI%s%s", *call.function ? "_" : "", call.function);
+    statement.is_main_thread = gettid() == getpid();
     write_into(statement.failure, "%s", failure);
     if (reason) {
         dn_comm *comm = dn_comm_find(reason->envelope.context);

@@ -1,7 +1,7 @@
 /* tools/deadlock/statement.h: what one thread of one process is doing, and the report made of many. */
 #pragma once
 
-#include "p2p/wait_reason.h"
+#include "progress/wait_reason.h"
 #include "tools/source.h"
 
 typedef enum {
@@ -41,6 +41,7 @@ typedef struct {
     char near_miss[168];
 
     uint8_t is_congested; /* so that even short sends to it wait */
+    uint8_t is_main_thread, awaits_only_one;
 
     /* Such as "server 1 in Solver.Step: diverged", or "". */
     char failure[512];

@@ -8,13 +8,15 @@
 #include "boot/boot.h"
 #include "comm/world_barrier.h"
 #include "tools/deadlock/wave.h"
+#include "tools/observing.h"
 
 /* Long enough for a launcher to act first on a rank that has crashed. */
 #define SECOND_LOOK (300 * DN_MILLISECOND)
 
 enum { STATUS_DEADLOCK = 1 };
 
-static bool wave_is_out, wants_statements, has_voiced_suspicion;
+static bool wave_is_out, has_voiced_suspicion;
+static dn_question question = DN_ASKED_TALLY; /* of the next wave */
 static int64_t next_wave;
 
 /* What the waves have found since it last changed. */
@@ -32,7 +34,7 @@ int64_t dn_verdict_seek(void)
     int64_t time_left = next_wave - dn_now();
     if (!wave_is_out && time_left <= 0 && dn_is_leader()) {
         wave_is_out = true;
-        dn_wave_start(wants_statements);
+        dn_wave_start(question);
     }
     return wave_is_out || time_left <= 0 ? INT64_MAX : time_left;
 }
@@ -55,27 +57,20 @@ static bool is_worth_reporting(int64_t now)
            (!standing.is_doubtful || (!has_voiced_suspicion && is_suspicious(now)));
 }
 
-/* What a rank in MPI_Finalize has not done, it never will. */
-static bool awaits_finalizing_rank(const dn_statements *statements)
+/* With other threads about there is no proof. But a rank whose main thread waits for nothing but a rank in
+ * MPI_Finalize is as good as stuck, and so is a job whose main threads have all waited for long. */
+static bool seems_stuck(int64_t now, const dn_statements *statements)
 {
-    for (size_t i = 0; statements && i < statements->count; i++) {
+    int main_threads = 0;
+    for (size_t i = 0; i < statements->count; i++) {
         const dn_statement *each = &statements->items[i];
-        if (dn_world_barrier_holds(each->whom) && !dn_world_barrier_holds(each->who))
+        if (!each->is_main_thread)
+            continue;
+        if (each->awaits_only_one && dn_world_barrier_holds(each->whom) && !dn_world_barrier_holds(each->who))
             return true;
+        main_threads += dn_name_job(each->who) == dn_boot.job;
     }
-    return false;
-}
-
-/* The standstill is judged anew once those ranks have exited. */
-static void consider_dismissal(int64_t now, const dn_statements *statements)
-{
-    if (!standing.is_doubtful || is_suspicious(now) || awaits_finalizing_rank(statements)) {
-        dn_warn("some ranks are in MPI_Finalize and the rest are stuck, so MPI_Finalize waits no longer");
-        dn_world_barrier_dismiss();
-    } else if (!statements) {
-        wants_statements = true;
-        next_wave = now;
-    }
+    return main_threads == dn_boot.size && is_suspicious(now);
 }
 
 /* In one piece, so that the ranks' own output does not come between its lines. */
@@ -86,24 +81,36 @@ static void print_report(const char *headline, const dn_statements *statements)
     free(report);
 }
 
+static void ask_next(dn_question next, int64_t now)
+{
+    question = next;
+    next_wave = now;
+}
+
 void dn_verdict_consider(dn_wave_tally all, const dn_statements *statements)
 {
     int64_t now = dn_now();
-    wave_is_out = wants_statements = false;
+    wave_is_out = false;
+    question = DN_ASKED_TALLY;
     next_wave = now + DN_SECOND;
 
     if (!confirms(standing, all)) {
         standing = all;
         standing_since = now;
         next_wave = now + SECOND_LOOK;
-    } else if (dn_world_barrier_holds_any()) {
-        consider_dismissal(now, statements);
+    } else if (all.may_give_up && !all.is_doubtful) {
+        ask_next(DN_ASKED_TO_GIVE_UP, now);
+    } else if (dn_world_barrier_holds_any() && !statements) {
+        ask_next(DN_ASKED_STATEMENTS, now);
+    } else if (dn_world_barrier_holds_any() && (!all.is_doubtful || seems_stuck(now, statements))) {
+        /* The standstill is judged anew once those ranks have exited. */
+        dn_warn("some ranks are in MPI_Finalize and the rest are stuck, so MPI_Finalize waits no longer");
+        dn_world_barrier_dismiss();
     } else if (!is_worth_reporting(now)) {
         if (all.is_doubtful)
             dn_boot_report_standstill();
     } else if (!statements) {
-        wants_statements = true;
-        next_wave = now;
+        ask_next(DN_ASKED_STATEMENTS, now);
     } else if (all.is_doubtful) {
         has_voiced_suspicion = true;
         print_report("Dunlin: suspected deadlock: all ranks wait, but another thread may yet act, so the "

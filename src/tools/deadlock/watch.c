@@ -10,9 +10,9 @@
 #include "base/hash.h"
 #include "base/lock.h"
 #include "base/settings.h"
-#include "p2p/control_message.h"
-#include "p2p/progress.h"
+#include "p2p/network.h"
 #include "p2p/request.h"
+#include "progress/progress.h"
 #include "tools/deadlock/deadlock.h"
 #include "tools/deadlock/deaths.h"
 #include "tools/deadlock/survey.h"
@@ -35,8 +35,16 @@ static struct {
     uint32_t wave;
     int64_t since;
     int sleepers; /* that have looked again in vain */
+    bool may_give_up;
     dn_statements statements;
 } roll;
+
+/* This thread's wait, since anything last moved. */
+static _Thread_local struct {
+    int64_t since;
+    uint32_t wave; /* the latest that it has looked again for */
+    int waves;
+} spell;
 
 /* Threads that compute may yet send, and are no ground even for a suspicion. On an oversubscribed node they
  * get only a few hundredths of the time. */
@@ -65,7 +73,8 @@ static bool answer(void)
                                                               (uint64_t)threads),
                                     .balance = dn_network_balance(),
                                     .reporter = dn_is_leader() ? dn_reporter_key() : UINT64_MAX,
-                                    .is_doubtful = is_doubtful},
+                                    .is_doubtful = is_doubtful,
+                                    .may_give_up = roll.may_give_up},
                     &roll.statements);
     return true;
 }
@@ -77,13 +86,16 @@ static bool must_look_again(dn_waiter *waiter)
         roll.wave = dn_waves_seen;
         roll.since = dn_now();
         roll.sleepers = 0;
+        roll.may_give_up = false;
         roll.statements.count = 0;
         if (dn_is_threaded())
             dn_doorbell_ring(dn_this_doorbell);
     }
-    if (waiter->wave == roll.wave)
+    if (spell.wave == roll.wave)
         return false;
-    waiter->wave = roll.wave;
+    spell.wave = roll.wave;
+    spell.waves++;
+    roll.may_give_up |= waiter->reason->failure == DN_FAILS_IF_ALL_ARE_STUCK;
     if (dn_waves_question() == DN_ASKED_STATEMENTS) {
         dn_statement statement = dn_statement_make(waiter->reason);
         dn_statements_add(&roll.statements, 1, &statement);
@@ -91,13 +103,24 @@ static bool must_look_again(dn_waiter *waiter)
     return true;
 }
 
+/* Only if this very wait was in the two waves that proved the standstill. */
+static bool is_told_to_give_up(const dn_waiter *waiter)
+{
+    return waiter->reason->failure == DN_FAILS_IF_ALL_ARE_STUCK && spell.waves >= 2 &&
+           dn_wave_to_give_up > spell.wave;
+}
+
 /* With the mutex held, which it lets go of while it sleeps. */
-static void take_part(dn_waiter *waiter)
+static int take_part(dn_waiter *waiter)
 {
     dn_waves_listen();
     dn_verdict_seek();
+    if (is_told_to_give_up(waiter)) {
+        dn_waves_advance();
+        return MPI_ERR_PENDING;
+    }
     if (must_look_again(waiter))
-        return;
+        return MPI_SUCCESS;
 
     roll.sleepers++;
     bool has_answered = dn_waves_question() == DN_ASKED_NOTHING || answer();
@@ -105,32 +128,35 @@ static void take_part(dn_waiter *waiter)
     int64_t nap = dn_verdict_seek();
     if (roll.wave == dn_waves_seen) {
         pthread_mutex_unlock(&mutex);
-        dn_waiter_sleep(waiter, dn_this_doorbell, dn_min(nap, has_answered ? LONGEST_NAP : MOMENT));
+        dn_waiter_sleep(waiter, dn_min(nap, has_answered ? LONGEST_NAP : MOMENT));
         pthread_mutex_lock(&mutex);
     }
-    if (waiter->wave == roll.wave)
+    if (spell.wave == roll.wave)
         roll.sleepers--;
+    return MPI_SUCCESS;
 }
 
-static void sleep_watchfully(dn_waiter *waiter, dn_doorbell *doorbell)
+static int sleep_watchfully(dn_waiter *waiter, bool is_first)
 {
     dn_survey_answer(DN_STATE_WAITS, waiter->reason);
     dn_deaths_announce();
     int64_t now = dn_now();
-    if (!waiter->quiet_since) {
-        waiter->quiet_since = now;
+    if (is_first) {
+        spell.since = now;
+        spell.wave = spell.waves = 0;
         spells++;
     }
-    if (now - waiter->quiet_since < QUIET) {
-        dn_waiter_sleep(waiter, doorbell, waiter->quiet_since + QUIET - now);
-    } else if (!dn_setting_value(DN_SETTING_DETECT_DEADLOCK) ||
-               (waiter->reason && waiter->reason->kind == DN_REASON_DELAY)) {
-        dn_waiter_sleep(waiter, doorbell, LONGEST_NAP);
+    int code = MPI_SUCCESS;
+    if (now - spell.since < QUIET) {
+        dn_waiter_sleep(waiter, spell.since + QUIET - now);
+    } else if (!dn_setting_value(DN_SETTING_DETECT_DEADLOCK) || waiter->reason->kind == DN_REASON_DELAY) {
+        dn_waiter_sleep(waiter, LONGEST_NAP);
     } else {
         pthread_mutex_lock(&mutex);
-        take_part(waiter);
+        code = take_part(waiter);
         pthread_mutex_unlock(&mutex);
     }
+    return code;
 }
 
 static void poll_watchfully(void)
@@ -141,6 +167,6 @@ static void poll_watchfully(void)
 
 void dn_deadlock_start(void)
 {
-    dn_on_idle_polls = poll_watchfully;
-    dn_on_sleep = sleep_watchfully;
+    dn_observer.polls_in_vain = poll_watchfully;
+    dn_observer.sleep = sleep_watchfully;
 }

@@ -1,19 +1,22 @@
 /* tools/deadlock/wave.c: the echo, as one process takes part in it. */
 #include "tools/deadlock/wave.h"
 
+#include <string.h>
+
+#include "base/lock.h"
 #include "base/memory.h"
-#include "p2p/control_message.h"
+#include "p2p/active_message.h"
 #include "transport/liveness.h"
 
 enum {
-    STATEMENTS_IN_A_LETTER = 16,
+    STATEMENTS_IN_A_MESSAGE = 16,
     /* For this long, a wave that is over here is known again when a late probe of it comes. */
     MEMORY_SECONDS = 60,
 };
 
 /* Statements come before the answer that they belong to. */
 typedef struct {
-    enum { PROBE, PROBE_FOR_STATEMENTS, STATEMENTS, ANSWER } kind;
+    enum { PROBE, PROBE_FOR_STATEMENTS, STATEMENTS, ANSWER, PROBE_TO_GIVE_UP } kind;
     dn_name from, origin;
     uint64_t number;
     dn_wave_tally tally;
@@ -26,7 +29,7 @@ typedef struct {
     size_t size;
     heading heading;
     dn_statement statements[];
-} letter;
+} unsent_message;
 
 /* The latest wave of one origin. */
 typedef struct {
@@ -42,8 +45,19 @@ typedef struct {
 
 static const dn_wave_tally empty_tally = {.reporter = UINT64_MAX};
 
-uint32_t dn_waves_seen;
+/* A control message that has come. */
+typedef struct {
+    dn_list_link link;
+    size_t size;
+    heading heading;
+    dn_statement statements[];
+} arrival;
+
+uint32_t dn_waves_seen, dn_wave_to_give_up;
 static dn_list waves, outbox;
+
+static dn_lock arrivals_lock;
+static dn_list arrivals;
 
 static void add_tally(dn_wave_tally *sum, dn_wave_tally added)
 {
@@ -52,13 +66,14 @@ static void add_tally(dn_wave_tally *sum, dn_wave_tally added)
     sum->reporter = dn_min(sum->reporter, added.reporter);
     sum->is_doubtful |= added.is_doubtful;
     sum->is_spoiled |= added.is_spoiled;
+    sum->may_give_up |= added.may_give_up;
 }
 
 /* ---- Sending ---- */
 
 static void post(dn_name to, heading heading, size_t count, const dn_statement statements[])
 {
-    letter *new = dn_allocate_zeroed(1, sizeof *new + count * sizeof *statements);
+    unsent_message *new = dn_allocate_zeroed(1, sizeof *new + count * sizeof *statements);
     new->to = to;
     new->size = sizeof heading + count * sizeof *statements;
     new->heading = heading;
@@ -68,29 +83,31 @@ static void post(dn_name to, heading heading, size_t count, const dn_statement s
     dn_list_append(&outbox, &new->link);
 }
 
-static bool is_behind_another(const letter *self)
+static bool is_behind_another(const unsent_message *self)
 {
     for (dn_list_link *link = self->link.previous; link; link = link->previous)
-        if (dn_container_of(link, letter, link)->to == self->to)
+        if (dn_container_of(link, unsent_message, link)->to == self->to)
             return true;
     return false;
 }
 
 /* False if it must be tried again. */
-static bool dispatch(const letter *self)
+static bool dispatch(const unsent_message *self)
 {
     dn_peer *peer = dn_peer_acquire(self->to);
     if (!peer)
         return true;
-    bool done = dn_peer_fate(peer) != DN_LIVES || dn_control_message_send(peer, &self->heading, self->size);
+    bool done =
+        dn_peer_fate(peer) != DN_LIVES ||
+        dn_control_message_send(peer, &(dn_am){DN_AM_DEADLOCK, &self->heading, .header_size = self->size});
     dn_peer_release(peer);
     return done;
 }
 
-static void send_letters(void)
+static void send_messages(void)
 {
     dn_list_each (link, &outbox) {
-        letter *each = dn_container_of(link, letter, link);
+        unsent_message *each = dn_container_of(link, unsent_message, link);
         if (!is_behind_another(each) && dispatch(each)) {
             dn_list_remove(&outbox, link);
             free(each);
@@ -133,6 +150,11 @@ static void join(const heading *probe)
                    .tally = empty_tally};
     dn_list_append(&waves, &self->link);
     dn_waves_seen++;
+    if (probe->kind == PROBE_TO_GIVE_UP) {
+        dn_wave_to_give_up = dn_waves_seen;
+        self->has_own_answer = true;
+        self->tally.is_spoiled = true;
+    }
 
     self->unanswered = dn_contacts_find(dn_name_job(probe->from) != dn_name_job(dn_this_peer->name),
                                         self->wants_statements ? &self->statements : NULL);
@@ -140,11 +162,13 @@ static void join(const heading *probe)
         post(self->unanswered.names[i], *probe, 0, NULL);
 }
 
-void dn_wave_start(bool wants_statements)
+void dn_wave_start(dn_question question)
 {
     static uint64_t number;
-    dn_name name = dn_this_peer->name;
-    join(&(heading){wants_statements ? PROBE_FOR_STATEMENTS : PROBE, name, name, ++number, empty_tally});
+    heading probe = {PROBE, dn_this_peer->name, dn_this_peer->name, ++number, empty_tally};
+    if (question != DN_ASKED_TALLY)
+        probe.kind = question == DN_ASKED_STATEMENTS ? PROBE_FOR_STATEMENTS : PROBE_TO_GIVE_UP;
+    join(&probe);
 }
 
 static void strike_off(dn_contacts *contacts, size_t index)
@@ -152,10 +176,10 @@ static void strike_off(dn_contacts *contacts, size_t index)
     contacts->names[index] = contacts->names[--contacts->count];
 }
 
-static void hear(const dn_control_message *control_message)
+static void hear(const arrival *message)
 {
-    const heading *heard = (const void *)control_message->bytes;
-    if (heard->kind == PROBE || heard->kind == PROBE_FOR_STATEMENTS) {
+    const heading *heard = &message->heading;
+    if (heard->kind != STATEMENTS && heard->kind != ANSWER) {
         join(heard);
         return;
     }
@@ -163,8 +187,8 @@ static void hear(const dn_control_message *control_message)
     for (size_t i = 0; self && self->number == heard->number && i < self->unanswered.count; i++) {
         if (self->unanswered.names[i] != heard->from)
             continue;
-        const dn_statement *statements = (const void *)(heard + 1);
-        for (size_t next = 0; next < (control_message->size - sizeof *heard) / sizeof *statements; next++)
+        const dn_statement *statements = message->statements;
+        for (size_t next = 0; next < (message->size - sizeof *heard) / sizeof *statements; next++)
             if (dn_statement_is_sound(&statements[next]))
                 dn_statements_add(&self->statements, 1, &statements[next]);
         if (heard->kind == ANSWER) {
@@ -175,14 +199,35 @@ static void hear(const dn_control_message *control_message)
     }
 }
 
+static bool keep(dn_name sender, const char *bytes, size_t size)
+{
+    (void)sender;
+    if (size < sizeof(heading))
+        return false;
+    arrival *message = dn_allocate(offsetof(arrival, heading) + size);
+    message->size = size;
+    memcpy((char *)message + offsetof(arrival, heading), bytes, size);
+    dn_lock_acquire(&arrivals_lock);
+    dn_list_append(&arrivals, &message->link);
+    dn_lock_release(&arrivals_lock);
+    dn_doorbell_ring(dn_this_doorbell); /* this thread may be one that only polls */
+    return true;
+}
+
+static DN_CONSTRUCTOR void register_handler(void)
+{
+    dn_am_register(DN_AM_DEADLOCK, keep);
+}
+
 void dn_waves_listen(void)
 {
-    dn_list arrived = dn_control_messages_take();
-    dn_list_each (link, &arrived) {
-        dn_control_message *control_message = dn_container_of(link, dn_control_message, link);
-        if (control_message->size >= sizeof(heading))
-            hear(control_message);
-        free(control_message);
+    dn_lock_acquire(&arrivals_lock);
+    dn_list taken = arrivals;
+    arrivals = (dn_list){0};
+    dn_lock_release(&arrivals_lock);
+    dn_list_each (link, &taken) {
+        hear(dn_container_of(link, arrival, link));
+        free(link);
     }
 }
 
@@ -227,8 +272,8 @@ static void end(wave *self)
         return;
     }
     heading reply = {STATEMENTS, 0, self->origin, self->number, self->tally};
-    for (size_t sent = 0; sent < self->statements.count; sent += STATEMENTS_IN_A_LETTER)
-        post(self->parent, reply, dn_min(self->statements.count - sent, STATEMENTS_IN_A_LETTER),
+    for (size_t sent = 0; sent < self->statements.count; sent += STATEMENTS_IN_A_MESSAGE)
+        post(self->parent, reply, dn_min(self->statements.count - sent, STATEMENTS_IN_A_MESSAGE),
              self->statements.items + sent);
     reply.kind = ANSWER;
     post(self->parent, reply, 0, NULL);
@@ -244,5 +289,5 @@ void dn_waves_advance(void)
         else if (each->ended && dn_now() - each->ended > MEMORY_SECONDS * DN_SECOND)
             forget(each);
     }
-    send_letters();
+    send_messages();
 }

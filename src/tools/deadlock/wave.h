@@ -15,19 +15,24 @@ typedef struct {
     uint64_t reporter;   /* the lowest dn_reporter_key of those that start waves */
     uint8_t is_doubtful; /* something other than a message might end a wait */
     uint8_t is_spoiled;  /* a contact has gone without answering */
+    uint8_t may_give_up; /* a wait would rather fail than be part of a deadlock */
 } dn_wave_tally;
 
+/* What a wave asks of each process. The last needs no answer. */
+typedef enum { DN_ASKED_NOTHING, DN_ASKED_TALLY, DN_ASKED_STATEMENTS, DN_ASKED_TO_GIVE_UP } dn_question;
+
 /* Starts this process's next wave. Its end is reported to dn_verdict_consider. */
-void dn_wave_start(bool wants_statements);
+void dn_wave_start(dn_question question);
 
 /* Takes in probes and answers. */
 void dn_waves_listen(void);
 
 /* Goes up with each wave that reaches this process. An answer must rest on a look that began after that. */
 extern uint32_t dn_waves_seen;
+/* The value that it got from the latest wave that asked to give up. */
+extern uint32_t dn_wave_to_give_up;
 
 /* What the waves that still lack this process's own answer ask of it. */
-typedef enum { DN_ASKED_NOTHING, DN_ASKED_TALLY, DN_ASKED_STATEMENTS } dn_question;
 dn_question dn_waves_question(void);
 void dn_waves_answer(dn_wave_tally own, const dn_statements *statements);
 

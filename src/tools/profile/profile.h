@@ -8,6 +8,7 @@
 #include "base/wait.h"
 #include "coll/coll.h"
 #include "object/comm.h"
+#include "tools/observing.h"
 
 /* Reads DUNLIN_PROFILE and DUNLIN_TRACE. It fails at once if rank 0 could not write one of the files. */
 int dn_profile_start(void);

@@ -162,7 +162,7 @@ void dn_profile_parts(const dn_parts *parts, int count)
 
 static int rank_awaited(const dn_wait_reason *reason)
 {
-    if (reason->kind != DN_REASON_SENDER)
+    if (reason->peer || reason->kind != DN_REASON_SENDER)
         return rank_of(reason->peer);
     dn_comm *comm = dn_comm_find(reason->envelope.context);
     int rank = rank_in_job(comm, reason->envelope.source);
@@ -200,7 +200,7 @@ void dn_record_start(size_t spans)
     tally.peers = dn_new(dn_peer_tally, dn_peer_job_size(dn_this_peer));
     tally.spans = dn_new(dn_span, spans);
     gethostname(tally.summary.host, sizeof tally.summary.host - 1);
-    dn_on_pause = note_pause;
+    dn_observer.paused = note_pause;
     dn_profiling = dn_observing = true;
 }
 

@@ -142,7 +142,7 @@ static dn_draft reserve_in_fastbox(dn_endpoint *endpoint, size_t size)
         populate(endpoint->queue->bytes, DN_QUEUE_BYTES);
     endpoint->slots_taken = room.slot + 1;
     endpoint->bytes_taken = room.end;
-    endpoint->fast_path_ends = dn_checking ? endpoint->slots_taken : endpoint->slots_freed + DN_QUEUE_SLOTS;
+    endpoint->fast_path_ends = endpoint->slots_freed + DN_QUEUE_SLOTS;
     return draft_in(endpoint->queue, room, size);
 }
 

@@ -53,7 +53,8 @@ static void deliver(input bytes)
         const wave *current = find_wave(message->origin);
         message->number += current ? current->number : 0;
     }
-    REQUIRE(dn_control_message_send(dn_this_peer, message, bytes.size));
+    REQUIRE(
+        dn_control_message_send(dn_this_peer, &(dn_am){DN_AM_DEADLOCK, message, .header_size = bytes.size}));
     free(message);
 }
 
@@ -72,7 +73,7 @@ bool harness_run(input bytes)
         if (action % ACTIONS == MESSAGE)
             deliver(message);
         else if (action % ACTIONS == OWN_WAVE)
-            dn_wave_start(true);
+            dn_wave_start(DN_ASKED_STATEMENTS);
         else if (action % ACTIONS == CONTACTS_END)
             contacts_live = false;
         else if (dn_waves_question() != DN_ASKED_NOTHING)

@@ -5,7 +5,7 @@
 
 #include "base/counters.h"
 #include "base/status.h"
-#include "p2p/control_message.h"
+#include "p2p/active_message.h"
 #include "p2p/network.h"
 #include "p2p/protocol.h"
 #include "transport/fabric/connection.h"
@@ -30,8 +30,17 @@ static dn_type *scattered;
 static dn_request requests[MOST_REQUESTS];
 static int request_count;
 
+/* The real handlers have harnesses of their own. */
+static bool refuse(dn_name sender, const char *bytes, size_t size)
+{
+    (void)sender, (void)bytes, (void)size;
+    return false;
+}
+
 void harness_start(void)
 {
+    for (dn_am_kind kind = DN_AM_WAKE + 1; kind < DN_AM_KINDS; kind++)
+        dn_am_register(kind, refuse);
     MPI_Datatype type;
     MPI_Init(NULL, NULL);
     MPI_Type_create_resized(MPI_BYTE, 0, 2, &type);
@@ -145,9 +154,6 @@ static void drop_the_unexpected(void)
         dn_message_receive_start(&receive, &nowhere, dn_message_take(oldest, &(MPI_Status){0}));
         REQUIRE(dn_request_is_complete(&receive));
     }
-    dn_list control_messages = dn_control_messages_take();
-    dn_list_each (link, &control_messages)
-        free(link);
 }
 
 /* False if a connection has failed. */
@@ -221,7 +227,7 @@ static void seed_receives(void)
     seed_opening(RECEIVE, (operation){.size = 8, .envelope = {0, MPI_ANY_SOURCE, MPI_ANY_TAG}});
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER}, "first", 5);
-    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_CONTROL_MESSAGE}, "aside", 5);
+    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_CONTROL_MESSAGE, .envelope.tag = DN_AM_WAKE}, "", 0);
     seed_note(DN_RTS, (dn_note){.rts = {.send = 1, .size = 1}});
     seed_note(DN_CANCEL, (dn_note){.rts = {.send = 1}});
     seed_end("eager", true);

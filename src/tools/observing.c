@@ -1,3 +1,3 @@
-#include "base/observing.h"
+#include "tools/observing.h"
 
 bool dn_profiling, dn_checking, dn_observing;

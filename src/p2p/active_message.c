@@ -1,0 +1,94 @@
+#include "p2p/active_message.h"
+
+#include "p2p/protocol.h"
+
+static bool wake(dn_name sender, const char *bytes, size_t size)
+{
+    (void)sender, (void)bytes, (void)size;
+    dn_doorbell_ring(dn_this_doorbell);
+    return true;
+}
+
+static dn_am_handler *handlers[DN_AM_KINDS] = {[DN_AM_WAKE] = wake};
+
+void dn_am_register(dn_am_kind kind, dn_am_handler *handler)
+{
+    handlers[kind] = handler;
+}
+
+bool dn_am_deliver(dn_envelope envelope, const char *bytes, size_t size)
+{
+    return (unsigned)envelope.tag < DN_AM_KINDS && handlers[envelope.tag] &&
+           handlers[envelope.tag](envelope.context, bytes, size);
+}
+
+static dn_envelope envelope_of(const dn_am *message)
+{
+    return (dn_envelope){.context = dn_this_peer->name, .tag = (int)message->kind};
+}
+
+static size_t size_of(const dn_am *message)
+{
+    return message->header_size + message->data_size;
+}
+
+static void write_out(char *to, const dn_am *message)
+{
+    dn_copy(to, message->header, message->header_size);
+    if (message->data_size > 0)
+        dn_pack(message->data, message->offset, to + message->header_size, message->data_size);
+}
+
+static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *message)
+{
+    dn_draft draft = dn_packet_reserve(endpoint, size_of(message));
+    if (!draft.payload)
+        return false;
+    write_out(draft.payload, message);
+    dn_packet_publish(endpoint, draft, packet_kind, envelope_of(message));
+    return true;
+}
+
+void dn_am_send_locked(dn_peer *peer, const dn_am *message)
+{
+    dn_endpoint *endpoint = dn_endpoint_to(peer, DN_MAIN_VCI);
+    if (dn_likely(dn_list_is_empty(&endpoint->backlog) && put(endpoint, DN_ACTIVE, message)))
+        return;
+    char *copy = dn_allocate(size_of(message));
+    write_out(copy, message);
+    dn_outgoing_packet(endpoint, DN_ACTIVE, envelope_of(message), copy, size_of(message));
+}
+
+void dn_am_lock(void)
+{
+    dn_vci_enter(dn_main_vci);
+}
+
+void dn_am_unlock(void)
+{
+    dn_lock_release(&dn_main_vci->lock);
+}
+
+void dn_am_send(dn_peer *peer, const dn_am *message)
+{
+    dn_am_lock();
+    dn_am_send_locked(peer, message);
+    dn_am_unlock();
+}
+
+bool dn_control_message_send(dn_peer *peer, const dn_am *message)
+{
+    dn_lock_acquire(&dn_main_vci->lock);
+    bool is_sent = put(dn_endpoint_to(peer, DN_MAIN_VCI), DN_PACKET_CONTROL_MESSAGE, message);
+    dn_lock_release(&dn_main_vci->lock);
+    return is_sent;
+}
+
+/* With no room, the peer has packets to wake it anyway. */
+void dn_control_message_wake(dn_peer *peer)
+{
+    if (dn_peer_is_local(peer))
+        dn_peer_wake(peer);
+    else
+        dn_control_message_send(peer, &(dn_am){.kind = DN_AM_WAKE});
+}

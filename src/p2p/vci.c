@@ -1,0 +1,58 @@
+/* p2p/vci.c: polling the VCIs, which is the first source of every round of progress. */
+#include "p2p/protocol.h"
+#include "progress/source.h"
+
+dn_vci dn_vcis[DN_VCIS];
+_Thread_local dn_interests dn_thread_interests;
+
+static DN_NOINLINE bool do_pending_work(dn_vci *vci, dn_look look)
+{
+    bool moved = !dn_list_is_empty(&vci->endpoints_with_backlog) && dn_outgoing_advance(vci);
+    return (!dn_list_is_empty(&vci->sends_asked_back) && dn_cancel_advance(vci, look)) || moved;
+}
+
+static inline unsigned vcis_due(dn_look look)
+{
+    enum { ROUNDS_BETWEEN_SWEEPS = 64 };
+    static _Thread_local unsigned rounds;
+    unsigned open = dn_open_vcis;
+    if (!dn_is_threaded() || open == 1U << DN_MAIN_VCI || look != DN_LOOK_BRIEFLY ||
+        ++rounds % ROUNDS_BETWEEN_SWEEPS == 0)
+        return open;
+    return dn_thread_interests.all;
+}
+
+static bool poll_vcis(dn_look look)
+{
+    bool any_moved = false;
+    dn_vcis_each (vci, vcis_due(look)) {
+        if (dn_unlikely(!dn_lock_try(&vci->lock))) {
+            /* Another thread works here, so this one withdraws to where it last had business. */
+            dn_thread_interests.all = dn_thread_interests.latest;
+            dn_lock_contend(&vci->lock);
+        }
+        bool moved = dn_incoming_advance(vci);
+        if (vci->pending_work)
+            moved |= do_pending_work(vci, look);
+        if (!moved) {
+            dn_lock_release(&vci->lock);
+            continue;
+        }
+        dn_thread_interests.all |= 1U << vci->number; /* it may have no thread of its own */
+        dn_vci_leave_and_tell(vci);
+        any_moved = true;
+    }
+    return any_moved;
+}
+
+void dn_p2p_start(void)
+{
+    static const dn_source queues = {.poll = poll_vcis, .rest = dn_trim_if_due};
+    for (unsigned number = 0; number < DN_VCIS; number++) {
+        dn_vci *vci = &dn_vcis[number];
+        vci->number = number;
+        dn_receive_queues_open(&vci->receive_queues, number);
+    }
+    dn_vci_open(DN_MAIN_VCI);
+    dn_source_open(DN_SOURCE_QUEUES, &queues);
+}

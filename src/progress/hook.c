@@ -1,0 +1,90 @@
+#include "progress/hook.h"
+
+#include "base/lock.h"
+#include "progress/source.h"
+#include "transport/transport.h"
+
+/* A round stops after this many idle hooks from the oldest on, and then gives as many others a turn. */
+enum { IDLE_HOOKS_IN_A_ROUND = 4 };
+
+static dn_lock lock; /* for these three */
+static dn_list added;
+static bool is_running;
+static bool was_skipped; /* by a thread that may since have gone to sleep */
+
+/* Only the running thread touches these. */
+static dn_list hooks;
+static dn_list_link *next_in_turn;
+
+/* Advances hooks from `link` on, and gives the one at which it stopped. */
+static dn_list_link *advance_from(dn_list_link *link, size_t most_idle, bool *moved)
+{
+    for (size_t idle = 0; link && idle < most_idle;) {
+        dn_list_link neighbors = *link; /* a hook that is done may be freed, or added anew */
+        dn_progress_hook *hook = dn_container_of(link, dn_progress_hook, link);
+        dn_hook_state state = hook->advance(hook);
+        if (state == DN_HOOK_DONE) {
+            dn_list_remove(&hooks, &neighbors);
+            if (next_in_turn == link)
+                next_in_turn = neighbors.next;
+        }
+        idle += state == DN_HOOK_IDLE;
+        *moved |= state != DN_HOOK_IDLE;
+        link = neighbors.next;
+    }
+    return link;
+}
+
+static bool begin_running(void)
+{
+    dn_lock_acquire(&lock);
+    bool begins = !is_running;
+    is_running = true;
+    was_skipped |= !begins;
+    if (begins) {
+        dn_list_each (link, &added)
+            dn_list_append(&hooks, link);
+        added = (dn_list){0};
+    }
+    dn_lock_release(&lock);
+    return begins;
+}
+
+static void end_running(bool moved)
+{
+    dn_lock_acquire(&lock);
+    bool has_news = was_skipped || (moved && dn_is_threaded());
+    is_running = was_skipped = false;
+    if (dn_list_is_empty(&hooks) && dn_list_is_empty(&added))
+        dn_source_close(DN_SOURCE_HOOKS);
+    dn_lock_release(&lock);
+    if (has_news)
+        dn_doorbell_ring(dn_this_doorbell);
+}
+
+static bool run(dn_look look)
+{
+    if (!begin_running())
+        return false;
+    bool moved = false;
+    dn_list_link *rest =
+        advance_from(hooks.first, look == DN_LOOK_AT_ALL ? SIZE_MAX : IDLE_HOOKS_IN_A_ROUND, &moved);
+    if (rest)
+        next_in_turn = advance_from(next_in_turn ? next_in_turn : rest, IDLE_HOOKS_IN_A_ROUND, &moved);
+    end_running(moved);
+    return moved;
+}
+
+void dn_progress_hook_add(dn_progress_hook *hook)
+{
+    static const dn_source source = {.poll = run};
+    dn_lock_acquire(&lock);
+    if (!(dn_open_sources & 1U << DN_SOURCE_HOOKS))
+        dn_source_open(DN_SOURCE_HOOKS, &source);
+    dn_list_append(&added, &hook->link);
+    dn_lock_release(&lock);
+    dn_source_expect(DN_SOURCE_HOOKS);
+    if (dn_is_threaded())
+        dn_doorbell_ring(
+            dn_this_doorbell); /* a thread that sleeps must carry on with it if this one leaves */
+}

@@ -1,0 +1,21 @@
+/* progress/hook.h: work of a higher layer that outlives a call, and that progress advances until it is done.
+ *
+ * Hooks run on one thread at a time, with no lock held. One may start sends, receives and other hooks, and
+ * complete requests, but must not wait. It is not touched after it returns DN_HOOK_DONE, so it may free
+ * itself. One that returns DN_HOOK_IDLE lets the process sleep until its doorbell rings.
+ *
+ * A round advances the oldest hooks for as long as they move, and a few others in turn. So it costs the same
+ * however many are pending. All are advanced before a thread sleeps. */
+#pragma once
+
+#include "base/list.h"
+
+typedef enum { DN_HOOK_IDLE, DN_HOOK_MOVED, DN_HOOK_DONE } dn_hook_state;
+
+typedef struct dn_progress_hook {
+    dn_hook_state (*advance)(struct dn_progress_hook *hook);
+    dn_list_link link;
+} dn_progress_hook;
+
+/* From any thread, which may hold locks. */
+void dn_progress_hook_add(dn_progress_hook *hook);

@@ -1,0 +1,47 @@
+/* progress/source.h: the event sources that a round of progress polls.
+ *
+ * The queues in shared memory cost a load each, and are polled in every round. Any other source is polled in
+ * every round only while it is busy, or while a wait depends on it. Once idle, it is polled by the clock,
+ * ever more rarely. Each thread keeps that pace for itself. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* In the order of polling: each may give the later ones work. */
+typedef enum { DN_SOURCE_QUEUES, DN_SOURCE_NETWORK, DN_SOURCE_HOOKS, DN_SOURCE_COUNT } dn_source_id;
+
+enum { DN_ALL_SOURCES = (1 << DN_SOURCE_COUNT) - 1 };
+
+/* How much a poll must look at. */
+typedef enum {
+    DN_LOOK_BRIEFLY, /* it may leave other threads' work to them */
+    DN_LOOK_WIDELY,  /* it may not */
+    DN_LOOK_AT_ALL,  /* the thread is about to sleep, so nothing may be put off, whatever it costs */
+} dn_look;
+
+typedef struct {
+    /* Does what needs no waiting. True when something moved. Any thread calls it, with no lock held. */
+    bool (*poll)(dn_look look);
+    /* May be NULL. For a thread that has nothing to do: it may give back memory. */
+    void (*rest)(void);
+    /* Only the network has one. It replaces dn_doorbell_sleep, so that the source can wake the thread too. */
+    void (*sleep)(uint32_t armed, int64_t nanoseconds);
+} dn_source;
+
+/* A bit for each open source besides the queues. */
+extern atomic_uint dn_open_sources;
+
+/* Calls for one source must not overlap. */
+void dn_source_open(dn_source_id id, const dn_source *source);
+void dn_source_close(dn_source_id id);
+
+/* Says that this thread expects something of the source soon. */
+void dn_source_expect(dn_source_id id);
+
+/* ---- For wait.c ---- */
+
+extern const dn_source *_Atomic dn_sources[DN_SOURCE_COUNT];
+
+/* Polls the open sources besides the queues that are `needed`, busy or due. The clock is read only in some
+ * rounds, unless the caller may have been away for long. */
+bool dn_sources_poll(unsigned needed, dn_look look, bool was_away);
