@@ -10,6 +10,7 @@ LAYERS = [
     "base",
     "topology",
     "boot",
+    "memory",
     "transport",
     "progress",
     "datatype",

@@ -11,7 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Werror=implicit-function-declaration)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror=implicit-function-declaration)
 add_link_options(LINKER:--as-needed LINKER:--enable-new-dtags)
 
 # A call inside a library is direct, and a thread's variable is one load away.

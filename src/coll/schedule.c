@@ -1,8 +1,8 @@
 #include "coll/schedule.h"
 
-#include "base/copy.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "memory/copy.h"
 
 typedef enum { SEND, RECEIVE, WAIT, COPY, REDUCE, SEGMENT } action;
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "datatype/type.h"
+#include "memory/kind.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +14,7 @@ typedef struct dn_buffer {
     void *base;
     dn_count count;
     dn_type *type;
+    dn_memory_kind memory;
 } dn_buffer;
 
 /* base + displacement, also when base is MPI_BOTTOM, on which C allows no arithmetic. */
@@ -26,10 +28,17 @@ static inline size_t dn_buffer_size(const dn_buffer *buffer)
     return (size_t)buffer->count * (size_t)buffer->type->size;
 }
 
-/* Whether the packed form lies in memory as it is, at dn_buffer_start. */
+/* Whether the packed form lies in memory as it is, at dn_buffer_start. That does not say who may touch it. */
 static inline bool dn_buffer_is_contiguous(const dn_buffer *buffer)
 {
     return buffer->type->contiguous;
+}
+
+/* Whether the processor may use the packed form in place. Other buffers are reached through dn_pack,
+ * dn_unpack and dn_buffer_copy. */
+static inline bool dn_buffer_is_plain(const dn_buffer *buffer)
+{
+    return dn_buffer_is_contiguous(buffer) && buffer->memory == DN_HOST_MEMORY;
 }
 
 static inline char *dn_buffer_start(const dn_buffer *buffer)
@@ -39,13 +48,14 @@ static inline char *dn_buffer_start(const dn_buffer *buffer)
 
 static inline dn_buffer dn_bytes(const void *start, size_t size)
 {
-    return (dn_buffer){(void *)start, (dn_count)size, dn_byte_type()};
+    return (dn_buffer){(void *)start, (dn_count)size, dn_byte_type(), DN_HOST_MEMORY};
 }
 
 /* `count` items from the item `first` on. */
 static inline dn_buffer dn_buffer_slice(const dn_buffer *buffer, dn_count first, dn_count count)
 {
-    return (dn_buffer){dn_displace(buffer->base, first * buffer->type->extent), count, buffer->type};
+    return (dn_buffer){dn_displace(buffer->base, first * buffer->type->extent), count, buffer->type,
+                       buffer->memory};
 }
 
 void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes);

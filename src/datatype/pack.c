@@ -1,9 +1,9 @@
 /* datatype/pack.c: walks a layout to move bytes between memory and their packed form. */
-#include "base/publish.h"
 #include "datatype/buffer.h"
 #include "datatype/deep.h"
 #include "datatype/runs.h"
 #include "datatype/strided.h"
+#include "memory/publish.h"
 
 enum {
     /* An array of small structs moves a field at a time, by the strided kernels. That pays from this many
@@ -232,11 +232,11 @@ void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *f
         return;
     char *target = dn_displace(dn_buffer_start(to), (dn_count)to_offset);
     char *source = dn_displace(dn_buffer_start(from), (dn_count)from_offset);
-    if (dn_buffer_is_contiguous(to) && dn_buffer_is_contiguous(from))
+    if (dn_buffer_is_plain(to) && dn_buffer_is_plain(from))
         copy_contiguous(target, source, bytes);
-    else if (dn_buffer_is_contiguous(to))
+    else if (dn_buffer_is_plain(to))
         dn_pack(from, from_offset, target, bytes);
-    else if (dn_buffer_is_contiguous(from))
+    else if (dn_buffer_is_plain(from))
         dn_unpack(to, to_offset, source, bytes);
     else
         relay(to, to_offset, from, from_offset, bytes);

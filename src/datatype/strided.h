@@ -1,7 +1,7 @@
 /* datatype/strided.h: the innermost loops of packing. Only datatype/ uses it. */
 #pragma once
 
-#include "base/copy.h"
+#include "memory/copy.h"
 
 DN_INLINE void dn_copy_run(char *to, const char *from, size_t size)
 {

@@ -140,7 +140,7 @@ bool dn_network_is_held(void)
 uint64_t dn_network_balance(void)
 {
     dn_lock_acquire(&dn_main_vci->lock);
-    uint64_t balance = dn_fabric_balance() + dn_outgoing_awaits_network();
+    uint64_t balance = dn_fabric_balance();
     dn_lock_release(&dn_main_vci->lock);
     return balance;
 }

@@ -23,9 +23,7 @@ static void write_payload(dn_endpoint *endpoint, char *to, const dn_buffer *data
 {
     static _Alignas(DN_CACHE_LINE) char stagings[DN_VCIS][DN_LARGEST_PAYLOAD];
     char *staging = stagings[endpoint->vci];
-    if (!dn_endpoint_is_local(endpoint)) {
-        dn_pack(data, offset, to, size);
-    } else if (dn_buffer_is_contiguous(data)) {
+    if (dn_buffer_is_plain(data)) {
         dn_publish(&endpoint->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
     } else if (dn_gauge_allows_in_place(&endpoint->gauge, size)) {
         dn_pack(data, offset, to, size);
@@ -51,7 +49,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     dn_draft draft = dn_packet_reserve(endpoint, size);
     if (!draft.payload)
         return false;
-    if (size > EAGER_PIECE && !dn_oversubscribed && dn_endpoint_is_local(endpoint)) {
+    if (size > EAGER_PIECE && !dn_oversubscribed && endpoint->is_read_in_place) {
         write_growing(endpoint, draft, data, envelope);
     } else {
         write_payload(endpoint, draft.payload, data, 0, size);
@@ -62,7 +60,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
 
 static dn_draft reserve_note(dn_endpoint *endpoint)
 {
-    return dn_packet_reserve(endpoint, dn_endpoint_is_local(endpoint) ? DN_INLINE_PAYLOAD : sizeof(dn_note));
+    return dn_packet_reserve(endpoint, offsetof(dn_rts, place.key) + endpoint->transport->key_size);
 }
 
 static void write_note(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope,
@@ -103,7 +101,7 @@ static bool put_rts(dn_request *send)
     if (!draft.payload)
         return false;
     dn_rts rts = dn_rendezvous_open(send);
-    if (rts.reach == DN_ON_NETWORK && rts.size >= SIZE_WORTH_A_HEAD && dn_fabric_is_slow())
+    if (rts.reach != DN_OUT_OF_REACH && rts.size >= SIZE_WORTH_A_HEAD && endpoint->starts_reads_slowly)
         head = dn_packet_reserve(endpoint, DN_LARGEST_PAYLOAD);
     if (head.payload)
         rts.reach = DN_AFTER_HEAD;
@@ -135,7 +133,7 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
 /* With another rendezvous under way, both sides have work anyway. */
 static bool gains_by_overlap(const dn_endpoint *endpoint, size_t bytes_left)
 {
-    return dn_endpoint_is_local(endpoint) && bytes_left <= 16 * DATA_PIECE &&
+    return endpoint->is_read_in_place && bytes_left <= 16 * DATA_PIECE &&
            dn_vcis[endpoint->vci].request_ids.held == 1;
 }
 
@@ -298,14 +296,4 @@ bool dn_outgoing_advance(dn_vci *vci)
     dn_list_each (link, &vci->endpoints_with_backlog)
         moved |= advance_endpoint(dn_container_of(link, dn_endpoint, backlog_link));
     return moved;
-}
-
-bool dn_outgoing_awaits_network(void)
-{
-    dn_list_each (link, &dn_main_vci->endpoints_with_backlog) {
-        const dn_endpoint *endpoint = dn_container_of(link, dn_endpoint, backlog_link);
-        if (!dn_endpoint_is_local(endpoint) && !dn_peer_has_exited(endpoint->peer))
-            return true;
-    }
-    return false;
 }

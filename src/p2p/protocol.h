@@ -19,8 +19,8 @@
  * Unless it says otherwise, a function here needs the lock of its VCI held. */
 #pragma once
 
-#include "base/copy.h"
 #include "base/memory.h"
+#include "memory/copy.h"
 #include "p2p/signature.h"
 #include "p2p/vci.h"
 #include "progress/source.h"
@@ -43,19 +43,15 @@ enum { DN_UNSENT, DN_AWAITING_CTS, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECE
 /* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
 
+enum { DN_AFTER_HEAD = DN_FIRST_OTHER_REACH, DN_IN_PACKET };
+
 /* The payload of RTS and CANCEL. */
 typedef struct {
     dn_name sender;
-    uint32_t send; /* the sender's request id */
-    enum {
-        DN_OUT_OF_REACH,
-        DN_IN_MEMORY,
-        DN_ON_NETWORK,
-        DN_AFTER_HEAD,
-        DN_IN_PACKET
-    } reach; /* how `place` leads to the data */
+    uint32_t send;  /* the sender's request id */
+    uint32_t reach; /* how `place` leads to the data */
     uint64_t size;
-    dn_remote_place place; /* a local peer is sent no key, so that the RTS fits a slot */
+    dn_remote_place place; /* its key is left out where it is not needed, so that the RTS fits a slot */
 } dn_rts;
 
 /* The payload of CTS and CANCELLED. */
@@ -87,7 +83,7 @@ static inline uint64_t dn_addressed_offset(dn_envelope envelope)
 
 DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
 {
-    if (dn_unlikely(!dn_buffer_is_contiguous(data)))
+    if (dn_unlikely(!dn_buffer_is_plain(data)))
         dn_unpack(data, offset, from, size);
     else if (size <= DN_INLINE_PAYLOAD)
         dn_copy_short(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
@@ -126,7 +122,6 @@ void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelo
 
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(dn_vci *vci);
-bool dn_outgoing_awaits_network(void);
 
 /* ---- incoming.c: packets that have come in ---- */
 

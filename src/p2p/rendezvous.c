@@ -2,20 +2,16 @@
 #include "base/status.h"
 #include "p2p/protocol.h"
 
-/* Registering memory with the network pays only for a message that is too long for one packet. */
 dn_rts dn_rendezvous_open(dn_request *send)
 {
     const dn_buffer *data = &send->buffer;
     dn_request_id_issue(send);
     dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id, .size = dn_buffer_size(data)};
     send->memory_region = NULL;
-    if (dn_buffer_is_contiguous(data) && dn_peer_is_local(send->peer)) {
-        rts.place.address = (uintptr_t)dn_buffer_start(data);
-        rts.reach = DN_IN_MEMORY;
-    } else if (dn_buffer_is_contiguous(data) && rts.size > DN_EAGER_LIMIT) {
-        send->memory_region = dn_fabric_register(dn_buffer_start(data), rts.size, DN_RMA_READ, &rts.place);
-        rts.reach = send->memory_region ? DN_ON_NETWORK : DN_OUT_OF_REACH;
-    }
+    const dn_transport *transport = dn_request_endpoint(send)->transport;
+    if (dn_buffer_is_plain(data) &&
+        transport->offer(dn_buffer_start(data), rts.size, &rts.place, &send->memory_region))
+        rts.reach = transport->reach;
     return rts;
 }
 
@@ -38,22 +34,11 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
     const dn_buffer *data = &receive->buffer;
-    if (dn_buffer_is_contiguous(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
+    if (dn_buffer_is_plain(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
         dn_payload_read(data, offset, piece, size);
     dn_rendezvous_credit(receive, size);
-}
-
-/* Between two processes only on request, since two copies through the queue beat the kernel's one even when
- * ranks share cores. But they need the sender to be in MPI. */
-static bool read_directly(dn_request *receive, dn_peer *sender, const dn_rts *rts, size_t size)
-{
-    if (rts->reach != DN_IN_MEMORY || !dn_buffer_is_contiguous(&receive->buffer) ||
-        !dn_peer_read(sender, dn_buffer_start(&receive->buffer), rts->place.address, size))
-        return false;
-    dn_vci_count(dn_request_vci(receive), DN_COUNT_DIRECT_BYTES, (int64_t)size);
-    return true;
 }
 
 /* Asks for `size` bytes as packets, or for none. */
@@ -76,8 +61,9 @@ static void finish_part(void *argument)
 
 static bool start_reading(dn_request *receive, const dn_rts *rts, size_t from, size_t size)
 {
-    if ((rts->reach != DN_ON_NETWORK && rts->reach != DN_AFTER_HEAD) || dn_peer_is_local(receive->peer) ||
-        !dn_buffer_is_contiguous(&receive->buffer))
+    dn_endpoint *endpoint = dn_request_endpoint(receive);
+    uint32_t reach = rts->reach == DN_AFTER_HEAD ? DN_ON_NETWORK : rts->reach;
+    if (reach != endpoint->transport->reach || !dn_buffer_is_plain(&receive->buffer))
         return false;
     dn_rma_transfer read = {.direction = DN_RMA_READ,
                             .here = dn_buffer_start(&receive->buffer) + from,
@@ -86,7 +72,7 @@ static bool start_reading(dn_request *receive, const dn_rts *rts, size_t from, s
                             .finish = finish_part,
                             .argument = receive};
     receive->remaining = from ? 2 : 1;
-    return dn_fabric_transfer(receive->peer, &read);
+    return endpoint->transport->read(endpoint, &read);
 }
 
 void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, const char *data, bool is_fresh)
@@ -107,9 +93,7 @@ void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, co
     dn_request_id_issue(receive);
     size_t head =
         is_fresh && rts->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
-    if (size == 0 || read_directly(receive, receive->peer, rts, size))
-        answer(receive, 0);
-    else if (!start_reading(receive, rts, head, size))
+    if (size == 0 || !start_reading(receive, rts, head, size))
         answer(receive, size);
     else if (head)
         receive->peer->headless = receive;

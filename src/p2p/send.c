@@ -5,7 +5,7 @@
 DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
 {
     dn_endpoint *endpoint = dn_endpoint_to(peer, dn_context_vci(envelope.context));
-    return dn_likely(dn_buffer_is_contiguous(data) && !dn_observer.wants_signature &&
+    return dn_likely(dn_buffer_is_plain(data) && !dn_observer.wants_signature &&
                      dn_send_fast(dn_buffer_start(data), dn_buffer_size(data), endpoint, envelope)) ||
            dn_outgoing_eager(data, endpoint, envelope);
 }

@@ -7,6 +7,8 @@
 #include "base/counters.h"
 #include "base/lock.h"
 #include "p2p/p2p.h"
+#include "transport/fabric/fabric.h"
+#include "transport/shm/queue.h"
 
 _Static_assert((int)DN_COUNTER_ROWS == (int)DN_VCIS, "each channel counts in a row of its own");
 

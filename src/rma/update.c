@@ -1,8 +1,8 @@
 /* rma/update.c: accumulates and swaps, by atomic instructions in the zone and under a lock elsewhere. */
 #include "rma/update.h"
 
-#include "base/copy.h"
 #include "datatype/runs.h"
+#include "memory/copy.h"
 
 /* A word of any size, in the first bytes. */
 typedef union {

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "topology/node.h"
+#include "transport/fabric/fabric.h"
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;

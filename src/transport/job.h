@@ -4,8 +4,9 @@
  * valid state of every part, so nobody prepares it, and a rank may send to one that has not started yet. */
 #pragma once
 
+#include "base/hash.h"
 #include "transport/net_address.h"
-#include "transport/packet.h"
+#include "transport/shm/queue.h"
 
 /* A multiple of every page size in use. */
 #define DN_AREA_ALIGNMENT (64 * DN_KiB)
@@ -38,4 +39,8 @@ static inline dn_area *dn_peer_area(const dn_peer *peer)
     return &peer->job->areas[dn_peer_place(peer)];
 }
 
-void dn_direct_start(void);
+/* For the process's mark. */
+static inline uint64_t dn_proof_of(dn_name name)
+{
+    return dn_hash(name);
+}

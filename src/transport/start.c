@@ -62,14 +62,16 @@ int dn_transport_start(bool wants_vcis)
     dn_this_doorbell = &dn_this_peer->control_block->doorbell;
     dn_waiting_start(dn_boot.local_size, dn_boot.cores);
     has_vcis = agree_on_vcis(job, wants_vcis);
-    dn_direct_start();
+    if (dn_local_count > 1)
+        dn_single_copy_allow();
+    dn_process_mark_set(&dn_this_peer->control_block->mark, dn_proof_of(dn_this_peer->name));
     return MPI_SUCCESS;
 }
 
 /* A forked child runs this too, and must not speak for its parent. */
 static __attribute__((destructor)) void note_exit(void)
 {
-    if (dn_this_peer && dn_this_peer->control_block->pid == getpid())
+    if (dn_this_peer && dn_this_peer->control_block->mark.pid == getpid())
         dn_this_peer->control_block->has_exited = true;
 }
 

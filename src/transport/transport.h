@@ -1,4 +1,4 @@
-/* transport/transport.h: processes, and where they are. Packets are in transport/packet.h.
+/* transport/transport.h: processes, and where they are. The way to one is in transport/endpoint.h.
  *
  * A peer is local if it is reached through shared memory, and remote if through the network
  * (fabric/fabric.h).
@@ -7,8 +7,9 @@
 #pragma once
 
 #include "base/list.h"
-#include "base/publish.h"
 #include "base/wait.h"
+#include "memory/publish.h"
+#include "memory/single_copy.h"
 
 /* Keeps the traffic of one communicator apart. The low bits choose one of its subcontexts, and the high bits
  * its VCI. */
@@ -85,11 +86,10 @@ typedef struct {
     atomic_bool has_exited;
     atomic_bool is_active;    /* it has not finalized */
     atomic_bool was_given_up; /* a remote one has ended without a word, while nothing depended on it */
-    atomic_int pid;
-    _Atomic unsigned char vcis;     /* in a job's first control block: how many its local ranks use */
-    _Atomic uint64_t pid_space;     /* the namespace of `pid`, or 0 if that is not known */
-    _Atomic uint64_t proof_address; /* of a word in its own memory, which shows that `pid` is it */
-    _Atomic unsigned char closing;  /* a dn_closing; a remote peer always seems open */
+    dn_process_mark mark;
+    _Atomic unsigned char vcis;    /* in a job's first control block: how many its local ranks use */
+    _Atomic uint64_t pid_space;    /* the namespace of its pid, or 0 if that is not known */
+    _Atomic unsigned char closing; /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
     _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first control block */
 } dn_control_block;
@@ -101,9 +101,9 @@ typedef struct dn_peer {
     dn_control_block
         *_Atomic control_block; /* a remote peer's changes, under the main VCI's lock, at its first use */
     bool is_local;
-    _Atomic signed char reachable; /* by direct copies: 1, -1, or 0 before the first try */
-    atomic_bool is_on_trial;       /* a remote peer at a port: nothing depends on it yet, so it may vanish */
-    struct dn_request *headless;   /* the receive for which its next packet is meant, or NULL */
+    _Atomic signed char is_readable; /* by the single copy: 1, -1, or 0 before the first try */
+    atomic_bool is_on_trial;     /* a remote peer at a port: nothing depends on it yet, so it may vanish */
+    struct dn_request *headless; /* the receive for which its next packet is meant, or NULL */
     dn_name name;
     dn_job *job;
     struct dn_peer *older;              /* the peer of the same job that was made before it */
@@ -251,8 +251,3 @@ static inline bool dn_peer_has_exited(const dn_peer *peer)
 {
     return peer->control_block->has_exited;
 }
-
-/* Copies from the private memory of a peer that has started, without its help. False when the user has not
- * asked for that, or it is refused, which can happen at any time and after part of the copy: the caller needs
- * another way. */
-bool dn_peer_read(dn_peer *peer, void *to, uint64_t from, size_t bytes);

@@ -88,7 +88,8 @@ DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *com
     if (dn_likely(send))
         return send;
     dn_request *started;
-    dn_isend(DN_STANDARD, &(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
+    dn_isend(DN_STANDARD, &(dn_buffer){data.base, data.count, data.type, data.memory}, rank, tag, comm,
+             &started);
     return started;
 }
 
@@ -102,7 +103,7 @@ DN_INLINE dn_request *start_receive(dn_buffer data, int rank, int tag, dn_comm *
     if (dn_likely(receive))
         return receive;
     dn_request *started;
-    dn_ireceive(&(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
+    dn_ireceive(&(dn_buffer){data.base, data.count, data.type, data.memory}, rank, tag, comm, &started);
     return started;
 }
 

@@ -10,9 +10,9 @@
  * of its own, because ranks may start those in different orders. */
 #pragma once
 
-#include "base/copy.h"
 #include "coll/collective.h"
 #include "coll/state.h"
+#include "memory/copy.h"
 #include "op/op.h"
 
 typedef struct dn_segment_call dn_segment_call;

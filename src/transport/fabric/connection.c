@@ -82,6 +82,17 @@ dn_connection *dn_connection_to(dn_peer *peer)
     return connection;
 }
 
+bool dn_connection_has_backlog(const dn_connection *connection)
+{
+    dn_peer *peer = dn_peer_acquire(connection->net_address.name);
+    if (!peer)
+        return false;
+    const dn_endpoint *endpoint = peer->endpoints[DN_MAIN_VCI];
+    bool has_backlog = endpoint && !dn_list_is_empty(&endpoint->backlog);
+    dn_peer_release(peer);
+    return has_backlog;
+}
+
 void dn_connection_release(dn_connection *connection)
 {
     connection->peers--;

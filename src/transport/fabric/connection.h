@@ -11,8 +11,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "transport/fabric/fabric.h"
 #include "transport/fabric/ofi.h"
-#include "transport/packet.h"
 
 /* The kinds of packet that the network needs for itself. */
 enum {
@@ -133,6 +133,9 @@ dn_connection *dn_connection_find(dn_name name);
 dn_connection *dn_connection_add(const dn_net_address *net_address);
 dn_connection *dn_connection_to(dn_peer *peer);
 
+/* Whether the layer above has packets for it that have found no room. */
+bool dn_connection_has_backlog(const dn_connection *connection);
+
 /* For a connection without a network address. The second takes the launcher's, if that has come. */
 void dn_connection_learn_net_address(dn_connection *connection, const dn_net_address *net_address);
 void dn_connection_seek_net_address(dn_connection *connection);
@@ -168,6 +171,11 @@ void dn_handshake_take(int rail, const dn_header *header, const char *payload);
 /* ---- send.c ---- */
 
 dn_frame *dn_frame_new(void);
+
+/* The endpoint's operations. There is no room while the connection is being opened or is full. Several
+ * packets may be reserved at once. */
+dn_draft dn_frame_reserve(dn_endpoint *endpoint, size_t size);
+void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope);
 
 /* Sends a packet without payload, on an open connection. */
 void dn_connection_tell(dn_connection *connection, uint32_t kind);

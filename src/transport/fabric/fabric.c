@@ -8,7 +8,7 @@
 #include "boot/boot.h"
 #include "transport/fabric/connection.h"
 
-_Static_assert(sizeof(dn_net_address) <= DN_NET_ADDRESS_SIZE, "the launcher carries a card");
+_Static_assert(sizeof(dn_net_address) <= DN_NET_ADDRESS_SIZE, "the launcher can carry a network address");
 
 /* Rails that no connection uses, and the watch, are looked at once in this many rounds, and after each sleep.
  */
@@ -58,11 +58,6 @@ bool dn_fabric_advance(void)
     return news;
 }
 
-bool dn_fabric_is_slow(void)
-{
-    return dn_ofi_is_tcp;
-}
-
 uint64_t dn_fabric_balance(void)
 {
     uint64_t balance = dn_transfers_unfinished;
@@ -70,6 +65,7 @@ uint64_t dn_fabric_balance(void)
         const dn_connection *connection = dn_container_of(link, dn_connection, link);
         if (!dn_connection_has_ended(connection))
             balance +=
+                dn_connection_has_backlog(connection) +
                 connection->put * dn_hash_pair(dn_this_net_address.name, connection->net_address.name) -
                 connection->taken * dn_hash_pair(connection->net_address.name, dn_this_net_address.name);
     }

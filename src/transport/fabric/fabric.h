@@ -6,6 +6,7 @@
  * Unless it says otherwise, one thread at a time may call a function here: p2p/ holds its lock. */
 #pragma once
 
+#include "transport/endpoint.h"
 #include "transport/net_address.h"
 
 typedef struct dn_connection dn_connection;
@@ -32,48 +33,21 @@ extern dn_net_address dn_this_net_address;
 /* Acts on what has arrived or finished. True when the layer above has something new to look at. */
 bool dn_fabric_advance(void);
 
-/* ---- Packets: see transport/packet.h ---- */
-
-/* Room for the largest payload, or NULL while the connection is being opened or is full. Several may be
- * reserved at once. */
-char *dn_fabric_reserve(dn_peer *peer);
-void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope);
-
 /* Frees the room that is kept for reuse. */
 void dn_fabric_trim(void);
 
 /* Summed over all processes, this is 0 exactly when no packet (control messages aside) or transfer is under
- * way. */
+ * way, or waits for room. */
 uint64_t dn_fabric_balance(void);
 
 /* For a peer that is being forgotten. Any thread may call it, without the lock. */
 void dn_connection_release(dn_connection *connection);
 
-/* Whether asking for a read takes as long as sending the largest packet. */
-bool dn_fabric_is_slow(void);
-
 /* ---- RMA ---- */
-
-/* What a peer needs to reach registered memory. To reach a later byte, add its offset to `address`. */
-typedef struct {
-    uint64_t address, key;
-} dn_remote_place;
-
-typedef struct dn_memory_region dn_memory_region;
-typedef enum { DN_RMA_READ = 1, DN_RMA_WRITE = 2 } dn_rma_direction;
 
 /* `allowed` is one direction, or both. NULL when the provider refuses. */
 dn_memory_region *dn_fabric_register(void *start, size_t bytes, unsigned allowed, dn_remote_place *place);
 void dn_fabric_deregister(dn_memory_region *memory_region);
-
-typedef struct {
-    dn_rma_direction direction;
-    void *here;
-    dn_remote_place there;
-    size_t size;
-    void (*finish)(void *argument); /* called by dn_fabric_advance once the bytes are in place */
-    void *argument;
-} dn_rma_transfer;
 
 /* False, with nothing started, when the provider refuses the local memory. */
 bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/tsan.h"
 #include "transport/fabric/connection.h"
 
 /* A MiB of the largest packets, which keeps a link of 100 Gbit/s busy for 80 microseconds. */
@@ -121,22 +122,25 @@ void dn_frames_advance(dn_connection *connection)
     }
 }
 
-char *dn_fabric_reserve(dn_peer *peer)
+dn_draft dn_frame_reserve(dn_endpoint *endpoint, size_t size)
 {
-    dn_connection *connection = dn_connection_to(peer);
+    dn_connection *connection = dn_connection_to(endpoint->peer);
     if (dn_unlikely(connection->control_block.was_given_up))
         dn_connection_revive(connection);
     bool has_room = connection->is_open && connection->sent - connection->confirmed < DN_WINDOW &&
                     connection->sends_in_flight < MOST_SENDS_IN_FLIGHT &&
                     dn_list_is_empty(&connection->frames);
-    return has_room || dn_connection_has_ended(connection) ? take_frame(connection)->payload : NULL;
+    if (!has_room && !dn_connection_has_ended(connection))
+        return (dn_draft){0};
+    return (dn_draft){.payload = take_frame(connection)->payload, .size = (uint32_t)size};
 }
 
-void dn_fabric_publish(dn_peer *peer, char *payload, uint32_t size, uint32_t kind, dn_envelope envelope)
+void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope)
 {
-    dn_frame *frame = dn_container_of(payload, dn_frame, payload);
+    const dn_peer *peer = endpoint->peer;
+    dn_frame *frame = dn_container_of(draft->payload, dn_frame, payload);
     dn_tsan_release();
-    address(frame, kind, size, envelope);
+    address(frame, kind, draft->size, envelope);
     if (kind != DN_PACKET_CONTROL_MESSAGE) {
         if (peer->connection->control_block.was_given_up)
             dn_watch_refuse(peer->connection);

@@ -108,11 +108,11 @@ static bool would_be_missed(const dn_connection *connection, health state)
     dn_peer *peer = dn_peer_acquire(connection->net_address.name);
     if (!peer)
         return false;
-    const dn_endpoint *endpoint = peer->endpoints[DN_MAIN_VCI];
-    bool has_backlog = endpoint && !dn_list_is_empty(&endpoint->backlog), is_on_trial = peer->is_on_trial;
+    bool is_on_trial = peer->is_on_trial;
     dn_peer_release(peer);
     return !connection->is_resting && !is_on_trial &&
-           (has_backlog || connection->put || connection->taken || state == STALLED);
+           (dn_connection_has_backlog(connection) || connection->put || connection->taken ||
+            state == STALLED);
 }
 
 static void judge(dn_connection *connection, health state, int64_t elapsed)

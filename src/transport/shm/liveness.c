@@ -35,7 +35,7 @@ dn_fate dn_peer_fate(const dn_peer *peer)
     const dn_control_block *theirs = peer->control_block;
     /* In another namespace, the peer's number means nothing here. */
     bool can_be_asked = theirs->pid_space && theirs->pid_space == dn_this_peer->control_block->pid_space;
-    if (!dn_peer_has_exited(peer) && !(can_be_asked && has_ended(theirs->pid)))
+    if (!dn_peer_has_exited(peer) && !(can_be_asked && has_ended(theirs->mark.pid)))
         return DN_LIVES;
     return theirs->was_given_up ? DN_LOST : theirs->is_active ? DN_DIED : DN_FINISHED;
 }

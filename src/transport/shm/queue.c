@@ -12,17 +12,6 @@ enum { PACKETS_BEFORE_FASTBOX = 64 };
  * back to its very start when they find it empty. That spares them most page faults. */
 enum { OVERSUBSCRIBED_LAP = 4 * DN_LARGEST_PAYLOAD, EMPTY_LAP = 8 << 10 };
 
-dn_endpoint *dn_endpoint_open(dn_peer *peer, unsigned vci)
-{
-    dn_endpoint *endpoint = dn_allocate_apart(sizeof *endpoint);
-    *endpoint =
-        (dn_endpoint){.queue = dn_peer_is_local(peer) ? &dn_peer_area(peer)->shared_queues[vci] : NULL,
-                      .control_block = peer->control_block,
-                      .vci = (unsigned char)vci,
-                      .peer = peer};
-    return peer->endpoints[vci] = endpoint;
-}
-
 static void add_reader(dn_receive_queues *receive_queues, dn_queue *queue)
 {
     *receive_queues->end++ = (dn_reader){.queue = queue, .next = queue->slots};

@@ -1,5 +1,5 @@
-/* base/publish.c: stores that go past the cache, and the trial that says which stores to use. */
-#include "base/publish.h"
+/* memory/publish.c: stores that go past the cache, and the trial that says which stores to use. */
+#include "memory/publish.h"
 
 #include <unistd.h>
 
@@ -115,9 +115,9 @@ static void hold_trial(dn_gauge *gauge, char *to, const char *from, size_t bytes
 }
 
 /* Oversubscribed ranks share cores, and so their caches. */
-static bool is_gauged(size_t bytes)
+static bool is_gauged(const dn_gauge *gauge, size_t bytes)
 {
-    return can_stream && bytes >= DN_GAUGED_FROM && !dn_oversubscribed;
+    return can_stream && bytes >= DN_GAUGED_FROM && !dn_oversubscribed && !gauge->is_off;
 }
 
 static bool trial_is_due(const dn_gauge *gauge)
@@ -127,7 +127,7 @@ static bool trial_is_due(const dn_gauge *gauge)
 
 bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
 {
-    if (!is_gauged(bytes))
+    if (!is_gauged(gauge, bytes))
         return true;
     if (trial_is_due(gauge) || gauge->in_force.stages)
         return false;
@@ -137,7 +137,7 @@ bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
 
 void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
 {
-    if (!is_gauged(bytes)) {
+    if (!is_gauged(gauge, bytes)) {
         dn_copy(to, from, bytes);
     } else if (trial_is_due(gauge)) {
         hold_trial(gauge, to, from, bytes);

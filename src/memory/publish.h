@@ -1,13 +1,13 @@
-/* base/publish.h: writing bytes that another core will read next.
+/* memory/publish.h: writing bytes that another core will read next.
  *
  * An ordinary store must first wrest its line from the last reader, which is slow between chiplets or
  * sockets. Stores that go straight to memory need not, nor need some processors' string instruction, and
- * there they take a half or a third of the time. A virtual node cannot tell how far its cores are apart,
+ * there they take a half or a third of the time. A virtual machine cannot tell how far its cores are apart,
  * and its host moves it about, so a gauge times all three ways on one write in many. The same bytes arrive by
  * each. */
 #pragma once
 
-#include "base/copy.h"
+#include "memory/copy.h"
 
 typedef struct {
     unsigned char way;
@@ -17,6 +17,7 @@ typedef struct {
 /* For one destination, and one thread at a time. Starts zeroed. */
 typedef struct {
     uint16_t writes; /* since the latest trial */
+    bool is_off;     /* no other core reads the destination */
     bool trials_agree;
     dn_gauge_verdict in_force, latest;
 } dn_gauge;

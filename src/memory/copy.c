@@ -1,5 +1,5 @@
-/* base/copy.c: the ways to copy, of which the best for the processor is chosen when the library loads. */
-#include "base/copy.h"
+/* memory/copy.c: the ways to copy, of which the best for the processor is chosen when the library loads. */
+#include "memory/copy.h"
 
 /* The processor prefetches within a page, so two pages at once arrive sooner: by 10% between chiplets. */
 #define TWO_STREAMS_FROM (16 * DN_KiB)

@@ -1,4 +1,4 @@
-/* base/copy.h: copying bytes into and out of memory that another core reads or has written. */
+/* memory/copy.h: copying bytes into and out of memory that another core reads or has written. */
 #pragma once
 
 #include <string.h>

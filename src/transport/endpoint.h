@@ -1,0 +1,110 @@
+/* transport/endpoint.h: the way to one peer on one VCI, and the operations that each transport gives it.
+ *
+ * To send a packet: reserve room, fill in the payload, and publish it. A large message need not go in
+ * packets: its sender offers the memory, and its receiver reads that.
+ *
+ * One thread at a time may use the endpoints of a VCI: p2p/ holds its lock. */
+#pragma once
+
+#include "memory/publish.h"
+#include "transport/packet.h"
+
+typedef struct dn_endpoint dn_endpoint;
+
+/* Room for a packet that has not been published yet. */
+typedef struct {
+    dn_packet *packet; /* its slot, if it is in a queue */
+    char *payload;     /* NULL when there is no room; this process wakes when there is */
+    uint32_t sequence, size, position;
+} dn_draft;
+
+/* What a peer needs to reach offered or registered memory. For a later byte, add its offset to `address`. */
+typedef struct {
+    uint64_t address, key;
+} dn_remote_place;
+
+typedef struct dn_memory_region dn_memory_region;
+typedef enum { DN_RMA_READ = 1, DN_RMA_WRITE = 2 } dn_rma_direction;
+
+typedef struct {
+    dn_rma_direction direction;
+    void *here;
+    dn_remote_place there;
+    size_t size;
+    void (*finish)(void *argument); /* called once the bytes are in place, at once or in a later round */
+    void *argument;
+} dn_rma_transfer;
+
+/* How a place leads to its memory. Each transport understands only its own. */
+enum { DN_OUT_OF_REACH, DN_IN_MEMORY, DN_ON_NETWORK, DN_FIRST_OTHER_REACH };
+
+typedef struct {
+    /* Sets the new endpoint's properties, and the transport's own part of it. */
+    void (*open)(dn_endpoint *endpoint);
+
+    dn_draft (*reserve)(dn_endpoint *endpoint, size_t size);
+    void (*publish)(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope);
+
+    /* Lets the peer read host memory. False if it cannot, or if packets would be faster. `region` starts as
+     * NULL; if it is set, pass it to dn_fabric_deregister once the peer has read. */
+    bool (*offer)(void *start, size_t size, dn_remote_place *place, dn_memory_region **region);
+    /* Starts to read what the peer has offered. False if that is refused: the bytes must come in packets. */
+    bool (*read)(dn_endpoint *endpoint, const dn_rma_transfer *transfer);
+
+    uint32_t reach;  /* of the places that it offers and reads */
+    size_t key_size; /* how much of a place's key matters */
+} dn_transport;
+
+extern const dn_transport dn_shm_transport, dn_fabric_transport;
+
+struct dn_endpoint {
+    /* shm/ owns these. They come first, so that the fast path finds all it needs in one cache line. */
+    struct dn_queue *queue;
+    dn_control_block *control_block;
+    uint32_t slots_taken, bytes_taken; /* from a fastbox */
+    uint32_t slots_freed, bytes_freed; /* as last read from the queue */
+    uint32_t fast_path_ends;           /* dn_slot_reserve_fast may count `slots_taken` up to here */
+    uint32_t shared_queue_packets;
+    uint32_t fastbox_number; /* its place, from 1, among those that asked the peer for a fastbox */
+    bool has_fastbox;
+
+    /* p2p/ owns these. */
+    dn_list backlog;
+    dn_list_link backlog_link;
+    dn_gauge gauge; /* for writing payloads; the transport may turn it off */
+
+    /* These never change. */
+    const dn_transport *transport;
+    dn_peer *peer;
+    unsigned char vci;
+    /* The peer reads a packet where it was written, so two copies overlap if the data goes in pieces. Only
+     * then may dn_packet_extend be used. */
+    bool is_read_in_place;
+    bool starts_reads_slowly; /* asking for a read takes as long as sending the largest packet */
+};
+
+dn_endpoint *dn_endpoint_open(dn_peer *peer, unsigned vci);
+
+/* Makes the endpoint at the first contact. */
+DN_INLINE dn_endpoint *dn_endpoint_to(dn_peer *peer, unsigned vci)
+{
+    return dn_likely(peer->endpoints[vci]) ? peer->endpoints[vci] : dn_endpoint_open(peer, vci);
+}
+
+DN_INLINE dn_draft dn_packet_reserve(dn_endpoint *endpoint, size_t size)
+{
+    return endpoint->transport->reserve(endpoint, size);
+}
+
+DN_INLINE void dn_packet_publish(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope)
+{
+    endpoint->transport->publish(endpoint, &draft, kind, envelope);
+}
+
+/* A long packet may be published before it is whole, so that its reader copies while its writer does. Its
+ * kind must tell the reader so. Call this before publishing it, and again after each further piece. */
+static inline void dn_packet_extend(dn_draft draft, size_t written)
+{
+    /* Release: pairs with dn_packet_await. */
+    atomic_store_explicit(&draft.packet->written, (uint32_t)written, memory_order_release);
+}

@@ -1,0 +1,55 @@
+/* transport/shm/endpoint.c: the operations of an endpoint that leads to a local peer. */
+#include "base/counters.h"
+#include "base/settings.h"
+#include "transport/job.h"
+
+static void open_endpoint(dn_endpoint *endpoint)
+{
+    endpoint->queue = &dn_peer_area(endpoint->peer)->shared_queues[endpoint->vci];
+    endpoint->is_read_in_place = true;
+}
+
+static void publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope)
+{
+    dn_slot_publish(endpoint, *draft, kind, envelope);
+}
+
+static bool offer(void *start, size_t size, dn_remote_place *place, dn_memory_region **region)
+{
+    (void)size, (void)region;
+    place->address = (uintptr_t)start;
+    return true;
+}
+
+/* Between two processes only on request, since two copies through the queue beat the kernel's one even when
+ * ranks share cores. But those need the sender to be in MPI. */
+static bool copy_from(dn_peer *peer, void *to, uint64_t from, size_t bytes)
+{
+    if (peer == dn_this_peer) {
+        memmove(to, (void *)(uintptr_t)from, bytes);
+        return true;
+    }
+    if (peer->is_readable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
+        return false;
+    const dn_process_mark *mark = &peer->control_block->mark;
+    bool copied = (peer->is_readable || dn_process_mark_holds(mark, dn_proof_of(peer->name))) &&
+                  dn_single_copy(mark, to, from, bytes);
+    atomic_store_explicit(&peer->is_readable, copied ? 1 : -1, memory_order_relaxed);
+    return copied;
+}
+
+static bool read_offered(dn_endpoint *endpoint, const dn_rma_transfer *transfer)
+{
+    if (!copy_from(endpoint->peer, transfer->here, transfer->there.address, transfer->size))
+        return false;
+    dn_counter_add_in(endpoint->vci, DN_COUNT_DIRECT_BYTES, (int64_t)transfer->size);
+    transfer->finish(transfer->argument);
+    return true;
+}
+
+const dn_transport dn_shm_transport = {.open = open_endpoint,
+                                       .reserve = dn_slot_reserve,
+                                       .publish = publish,
+                                       .offer = offer,
+                                       .read = read_offered,
+                                       .reach = DN_IN_MEMORY};
