@@ -4,11 +4,6 @@
 #include "p2p/buffered.h"
 #include "p2p/protocol.h"
 
-static bool is_in_own_job(const dn_peer *peer)
-{
-    return peer->job == dn_this_peer->job;
-}
-
 static bool has_reached(const dn_peer *peer, dn_closing stage)
 {
     return peer->control_block->closing >= stage || dn_peer_has_exited(peer);
@@ -16,26 +11,33 @@ static bool has_reached(const dn_peer *peer, dn_closing stage)
 
 /* ---- Packets ---- */
 
-/* A peer that something is still to be sent to, or NULL. With a `peer`, only that one counts. */
-static dn_peer *find_backlog(const dn_peer *peer)
+static bool is_addressed_in(const dn_comm *comm, const dn_peer *peer)
+{
+    return dn_group_rank_of(comm->peer_group, peer->name) != MPI_UNDEFINED;
+}
+
+/* A peer that something is still to be sent to, or NULL. With a communicator, only its peers count. */
+static dn_peer *find_backlog(const dn_comm *comm)
 {
     dn_peer *found = NULL;
-    dn_vcis_each(vci, dn_open_vcis)
-    {
+    dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
-        dn_list_each (link, &vci->endpoints_with_backlog) {
-            dn_peer *addressee = dn_container_of(link, dn_endpoint, backlog_link)->peer;
-            if (peer ? addressee == peer : !has_reached(addressee, DN_RECEIVES_NO_MORE))
-                found = addressee;
+        for (dn_list_link *link = vci->endpoints_with_backlog.first; link && !found; link = link->next) {
+            dn_peer *peer = dn_container_of(link, dn_endpoint, backlog_link)->peer;
+            if (comm ? is_addressed_in(comm, peer) && !dn_peer_has_exited(peer)
+                     : !has_reached(peer, DN_RECEIVES_NO_MORE))
+                found = peer;
         }
         dn_lock_release(&vci->lock);
     }
     return found;
 }
 
-static void await_backlog(dn_peer *peer)
+static void await_backlog(const dn_comm *comm)
 {
-    dn_wait_for(dn_reason_action(peer, "receive a message that this rank has sent"), !find_backlog(peer));
+    dn_peer *peer;
+    dn_wait_for(dn_reason_action(peer, "receive a message that this rank has sent"),
+                !(peer = find_backlog(comm)));
 }
 
 void dn_p2p_drain(void)
@@ -53,7 +55,8 @@ static bool is_exhausted(dn_vci *vci)
 
 void dn_p2p_absorb(void)
 {
-    dn_vcis_each(vci, dn_open_vcis) dn_wait_until(is_exhausted(vci));
+    dn_vcis_each (vci, dn_open_vcis)
+        dn_wait_for((dn_wait_reason){0}, is_exhausted(vci));
     dn_progress(); /* for the progress hooks that those packets have let finish */
 }
 
@@ -65,62 +68,85 @@ static bool has_ack(const dn_peer *peer)
     return has_come;
 }
 
-/* A local peer has a packet as soon as it is sent. On the network, a barrier's packets may overtake it. */
-static void await_acks(const dn_comm *comm)
+static void ask_for_ack(dn_peer *peer)
 {
     dn_lock_acquire(&dn_main_vci->lock);
-    for (int rank = 0; rank < comm->peer_count; rank++)
-        dn_fabric_ask_ack(dn_comm_peer(comm, rank));
+    dn_fabric_ask_ack(peer);
     dn_lock_release(&dn_main_vci->lock);
-    for (int rank = 0; rank < comm->peer_count; rank++)
-        dn_wait_for((dn_wait_reason){.kind = DN_REASON_DELAY}, has_ack(dn_comm_peer(comm, rank)));
+}
+
+static void await_ack(dn_peer *peer)
+{
+    dn_wait_for((dn_wait_reason){.kind = DN_REASON_DELAY}, has_ack(peer));
+}
+
+/* Those of the communicator's remote peers that this process has had to do with. */
+static void visit_remote_peers(const dn_comm *comm, void (*visit)(dn_peer *peer))
+{
+    const dn_group *group = comm->peer_group;
+    for (int other = -1; other < group->other_job_count; other++) {
+        const dn_job *job = other < 0 ? dn_this_job : group->other_jobs[other]->job;
+        for (dn_peer *peer = job->newest; peer; peer = peer->older)
+            if (!dn_peer_is_local(peer) && is_addressed_in(comm, peer))
+                visit(peer);
+    }
 }
 
 /* ---- Rendezvous ---- */
 
-static bool travels_on(const dn_request *request, const dn_comm *comm)
-{
-    if (comm == dn_world)
-        return is_in_own_job(request->peer);
-    return request->entry.envelope.context / DN_SUBCONTEXT_COUNT == comm->context / DN_SUBCONTEXT_COUNT;
-}
-
-/* A walk over the request ids of one VCI. */
+/* A walk over the rendezvous of one communicator, or with NULL of all. */
 typedef struct {
+    const dn_comm *comm;
     uint32_t request_id;
+    dn_peer *peer; /* of the one that it has come to */
     bool has_passed_unmatched;
 } walk;
 
-/* Goes on to the next matched message of the communicator. False at the end. */
-static bool find_transfer(dn_vci *vci, const dn_comm *comm, walk *walk)
+static bool concerns(const walk *self, const dn_request *request)
+{
+    dn_context context = request->entry.envelope.context;
+    if (self->comm == dn_world)
+        return request->peer->job == dn_this_job;
+    return !self->comm || context / DN_SUBCONTEXT_COUNT == self->comm->context / DN_SUBCONTEXT_COUNT;
+}
+
+/* Goes on to the next that is matched, and whose peer is still there. False at the end. */
+static bool find_transfer(dn_vci *vci, walk *self)
 {
     dn_lock_acquire(&vci->lock);
-    for (; walk->request_id < vci->request_ids.count; walk->request_id++) {
-        const dn_request *request = dn_request_id_find(vci, walk->request_id);
-        if (!request || !travels_on(request, comm))
+    for (self->peer = NULL; self->request_id < vci->request_ids.count; self->request_id++) {
+        const dn_request *request = dn_request_id_find(vci, self->request_id);
+        if (!request || !concerns(self, request) || dn_peer_has_exited(request->peer))
             continue;
-        if (request->stage != DN_AWAITING_CTS && request->stage != DN_ASKED_BACK)
+        if (request->stage != DN_AWAITING_CTS && request->stage != DN_ASKED_BACK) {
+            self->peer = request->peer;
             break;
-        walk->has_passed_unmatched = true;
+        }
+        self->has_passed_unmatched = true;
     }
-    bool is_found = walk->request_id < vci->request_ids.count;
     dn_lock_release(&vci->lock);
-    return is_found;
+    return self->peer;
+}
+
+/* Waits for the matched ones. True if there are others. */
+static bool await_transfers(const dn_comm *comm)
+{
+    walk self = {.comm = comm};
+    dn_vcis_each (vci, dn_open_vcis) {
+        self.request_id = 0;
+        dn_wait_for(dn_reason_action(self.peer, "go on with a long message"), !find_transfer(vci, &self));
+    }
+    return self.has_passed_unmatched;
 }
 
 bool dn_p2p_flush(const dn_comm *comm)
 {
-    for (int rank = 0; rank < comm->peer_count && find_backlog(NULL); rank++)
-        await_backlog(dn_comm_peer(comm, rank));
-    bool has_unmatched = false;
-    dn_vcis_each(vci, dn_open_vcis)
-    {
-        walk walk = {0};
-        dn_wait_until(!find_transfer(vci, comm, &walk));
-        has_unmatched |= walk.has_passed_unmatched;
-    }
-    if (dn_has_remote_peers())
-        await_acks(comm);
+    await_backlog(comm);
+    bool has_unmatched = await_transfers(comm);
+    /* A local peer has a packet as soon as it is sent. On the network, a barrier's packets may overtake it.
+     */
+    visit_remote_peers(comm, ask_for_ack);
+    visit_remote_peers(comm, await_ack);
     return has_unmatched;
 }
 
@@ -138,62 +164,64 @@ void dn_p2p_release_finished(void)
 
 /* ---- Ending alone ---- */
 
-static bool is_settled(const dn_comm *comm, const dn_peer *peer)
+/* Whether a rank has yet to reach that stage of closing, as far as this process can tell. */
+static bool is_before(const dn_comm *comm, const dn_peer *peer, dn_closing stage)
 {
-    return comm->is_settled || (!comm->session && dn_world->is_settled && is_in_own_job(peer));
+    bool is_settled =
+        comm->is_settled || (!comm->session && dn_world->is_settled && peer->job == dn_this_job);
+    return !is_settled && peer != dn_this_peer && !has_reached(peer, stage);
 }
 
-static bool may_yet_send(const dn_comm *comm, const dn_peer *peer)
-{
-    return peer != dn_this_peer && !is_settled(comm, peer) && !has_reached(peer, DN_SENDS_NO_MORE);
-}
-
-/* In this order: a last message is first on its way, then in a queue, and then in a rendezvous. */
 static bool may_yet_arrive(const dn_comm *comm, int source)
 {
-    if (source != MPI_ANY_SOURCE && may_yet_send(comm, dn_comm_peer(comm, source)))
-        return true;
-    for (int rank = 0; source == MPI_ANY_SOURCE && rank < comm->peer_count; rank++)
-        if (may_yet_send(comm, dn_comm_peer(comm, rank)))
+    if (source != MPI_ANY_SOURCE)
+        return is_before(comm, dn_comm_peer(comm, source), DN_SENDS_NO_MORE);
+    bool is_all_settled =
+        comm->is_settled || (!comm->session && dn_world->is_settled && !comm->peer_group->other_job_count);
+    for (int rank = 0; rank < comm->peer_count && !is_all_settled; rank++)
+        if (is_before(comm, dn_comm_peer(comm, rank), DN_SENDS_NO_MORE))
             return true;
-    dn_vci *vci = dn_vci_of(comm->context);
-    return !is_exhausted(vci) || find_transfer(vci, comm, &(walk){0});
-}
-
-static bool may_yet_receive(const dn_comm *comm, const dn_peer *peer)
-{
-    if (peer == dn_this_peer)
-        return !is_exhausted(dn_vci_of(comm->context)) ||
-               find_transfer(dn_vci_of(comm->context), comm, &(walk){0});
-    return !is_settled(comm, peer) && !has_reached(peer, DN_RECEIVES_NO_MORE);
+    return false;
 }
 
 typedef struct {
     dn_search search;
     const dn_session *session;
-    bool includes_sends;
+    bool wants_receives;   /* and else all other operations */
+    bool has_passed_any;   /* whose partner will start nothing more */
     dn_wait_reason reason; /* of what was found */
-} search;
+} leftover_search;
 
 static bool is_awaited(dn_search *base, dn_wait_reason reason, const dn_scope *scope)
 {
-    search *self = dn_container_of(base, search, search);
+    leftover_search *self = dn_container_of(base, leftover_search, search);
     self->reason = reason;
+    self->reason.failure = DN_FAILS_IF_ALL_ARE_STUCK;
     if (!scope ||
         scope->kind != DN_KIND_COMM) /* only a flush has none, and a file or window needs no match */
-        return scope && self->includes_sends;
+        return scope && !self->wants_receives;
     const dn_comm *comm = (const dn_comm *)scope;
-    if (comm->session != self->session)
+    if (comm->session != self->session || self->wants_receives != (reason.kind == DN_REASON_SENDER))
         return false;
-    if (reason.kind == DN_REASON_SENDER)
-        return may_yet_arrive(comm, reason.envelope.source);
-    return self->includes_sends && (reason.kind != DN_REASON_RECEIVER || may_yet_receive(comm, reason.peer));
+    bool may_yet_match = reason.kind == DN_REASON_SENDER ? may_yet_arrive(comm, reason.envelope.source)
+                         : reason.kind == DN_REASON_RECEIVER
+                             ? is_before(comm, reason.peer, DN_RECEIVES_NO_MORE)
+                             : true;
+    self->has_passed_any |= !may_yet_match;
+    return may_yet_match;
 }
 
-static void await_leftovers(const dn_session *session, bool includes_sends)
+static void await_leftovers(const dn_session *session, bool wants_receives)
 {
-    search self = {.search.is_wanted = is_awaited, .session = session, .includes_sends = includes_sends};
+    leftover_search self = {
+        .search.is_wanted = is_awaited, .session = session, .wants_receives = wants_receives};
+    /* If all ranks are stuck, nobody will ever match them. */
     dn_wait_for(self.reason, !dn_freed_requests_search(&self.search) && !dn_buffered_search(&self.search));
+    if (!self.has_passed_any)
+        return;
+    /* A partner's last message may still be in a queue, and after that in a rendezvous. */
+    dn_p2p_absorb();
+    await_transfers(NULL);
 }
 
 /* Unless another thread has opened a session meanwhile. */
@@ -210,9 +238,9 @@ static void go_on_closing(dn_closing from, dn_closing to)
 void dn_p2p_finish(const dn_session *session)
 {
     go_on_closing(DN_CLOSING, DN_SENDS_NO_MORE);
-    await_leftovers(session, false);
-    go_on_closing(DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE);
     await_leftovers(session, true);
+    go_on_closing(DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE);
+    await_leftovers(session, false);
 }
 
 void dn_p2p_announce(dn_closing stage)

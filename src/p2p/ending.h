@@ -3,7 +3,8 @@
  * Nobody waits for a buffered send or a freed request, so the ending must. But a program may also leave one
  * that is never matched, and gets away with that on other MPIs. There are two ways to tell which is which.
  * The members of a communicator that end it together settle it (comm/disconnect.h): what is unmatched after
- * that never will be. A rank that ends alone waits until the partner has closed MPI too. */
+ * that never will be. A rank that ends alone waits until the partner has closed MPI too, or until all ranks
+ * are stuck. */
 #pragma once
 
 #include "object/comm.h"

@@ -7,8 +7,7 @@
 
 enum { SMALLEST_BATCH = 32 };
 
-/* Freed by the user, perhaps on a garbage collector's thread, which must not touch the pool. Those that are
- * still active stay here until a sweep finds them complete. */
+/* Freed by the user, perhaps on a garbage collector's thread, which must not touch the pool. */
 static _Atomic(dn_request *) abandoned;
 
 static void abandon(dn_request *request)
@@ -18,38 +17,43 @@ static void abandon(dn_request *request)
         continue;
 }
 
-/* A sweep takes the whole list away for a moment, and a search must not mistake that for an empty one. */
+/* Those that a sweep has found still in flight. */
+static dn_request *in_flight;
 static pthread_mutex_t sweeping = PTHREAD_MUTEX_INITIALIZER;
 
-typedef struct {
-    size_t in_flight;
-    bool has_found;
-} findings;
-
-/* `search` may be NULL. */
-static findings sweep(dn_search *search)
+/* Destroys the requests that are complete, up to the first that `search` wants, which is then the first of
+ * `in_flight`. Gives how many it has passed, or SIZE_MAX if it found one. `search` may be NULL. */
+static size_t sweep(dn_search *search)
 {
-    findings seen = {0};
     for (dn_request *request = atomic_exchange(&abandoned, NULL), *next; request; request = next) {
         next = request->next;
-        if (request->active && !dn_request_is_complete(request)) {
-            if (search && !seen.has_found)
-                seen.has_found = search->is_wanted(search, dn_request_reason(request), request->scope);
-            seen.in_flight++;
-            abandon(request);
-            continue;
-        }
-        if (request->active)
-            dn_request_strip(request);
-        dn_request_send_home(request);
+        request->next = in_flight;
+        in_flight = request;
     }
-    return seen;
+    size_t passed = 0;
+    for (dn_request **place = &in_flight, *request; (request = *place);) {
+        if (!request->active || dn_request_is_complete(request)) {
+            *place = request->next;
+            if (request->active)
+                dn_request_strip(request);
+            dn_request_send_home(request);
+        } else if (search && search->is_wanted(search, dn_request_reason(request), request->scope)) {
+            *place = request->next;
+            request->next = in_flight;
+            in_flight = request;
+            return SIZE_MAX;
+        } else {
+            place = &request->next;
+            passed++;
+        }
+    }
+    return passed;
 }
 
 bool dn_freed_requests_search(dn_search *search)
 {
     pthread_mutex_lock(&sweeping);
-    bool has_found = sweep(search).has_found;
+    bool has_found = sweep(search) == SIZE_MAX;
     pthread_mutex_unlock(&sweeping);
     return has_found;
 }
@@ -59,9 +63,9 @@ static size_t try_to_sweep(void)
 {
     if (pthread_mutex_trylock(&sweeping) != 0)
         return 0;
-    size_t in_flight = sweep(NULL).in_flight;
+    size_t count = sweep(NULL);
     pthread_mutex_unlock(&sweeping);
-    return in_flight;
+    return count;
 }
 
 void dn_requests_sweep(void)
@@ -72,16 +76,16 @@ void dn_requests_sweep(void)
 void dn_requests_replenish(dn_vci *vci)
 {
     dn_lock_release(&vci->lock);
-    size_t in_flight = try_to_sweep();
+    size_t pending = try_to_sweep();
     dn_lock_acquire(&vci->lock);
 
     /* With as many spare as are in flight, sweeps cost a constant for each request. */
     size_t spare = 0;
     for (dn_request *request = vci->spare_requests; request; request = request->next)
         spare++;
-    if (spare > in_flight)
+    if (spare > pending)
         return;
-    for (size_t count = dn_max(in_flight, SMALLEST_BATCH); count > 0; count--) {
+    for (size_t count = dn_max(pending, SMALLEST_BATCH); count > 0; count--) {
         dn_request *request = dn_new(dn_request, 1);
         dn_handle_reserve(&request->object);
         request->home = vci;

@@ -86,7 +86,7 @@ class Deadlocks(JobTest):
             [
                 ("first_ranks_leave", 20, "ranks 0-1 have finalized and exited\n", "ranks 2-19 wait"),
                 ("one_skips_its_exit_handlers", 2, "rank 1 has finalized and exited\n"),
-                ("unreceived_at_finalize", 2, "rank 0 waits in MPI_Finalize"),
+                ("unreceived_at_finalize", 2, "rank 0 has finalized and exited", "with tag 8\n"),
                 ("parents_and_children", 2, "rank 1: for rank 0 of job # to send", "ranks 0-1 of job # wait"),
             ]
         )
@@ -132,6 +132,11 @@ class Deadlocks(JobTest):
         self.finish(client, -signal.SIGKILL)
         reports = [self.finish(job, 1) for job in both]
         self.assertEqual(sorted("of job # waits" in report for report in reports), [False, True], reports)
+
+    def test_a_server_that_handles_errors_outlives_its_client(self):
+        server, client = self.begin_pair(STUCK, "server_outlives_client")
+        self.finish(client, -signal.SIGKILL)
+        self.finish(server, 0)
 
     def test_without_line_numbers(self):
         for name, option in (("symbols", "--strip-debug"), ("bare", "--strip-all")):

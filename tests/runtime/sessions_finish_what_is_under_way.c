@@ -1,7 +1,6 @@
 /* ranks: 1 2 5 */
 /* machines: 2+2 */
 #include "leftovers.h"
-#include "machines.h"
 
 typedef enum { NO_BUFFER, PROCESS_BUFFER, SESSION_BUFFER, COMM_BUFFER, BUFFER_KINDS } buffer_kind;
 
@@ -30,7 +29,7 @@ static void check_session(buffer_kind buffer, bool leaves_unmatched)
         MPI_Session_attach_buffer(session, MPI_BUFFER_AUTOMATIC, 0);
     else if (buffer == COMM_BUFFER)
         MPI_Comm_attach_buffer(comm, MPI_BUFFER_AUTOMATIC, 0);
-    if (leaves_unmatched && share_a_machine(0, size - 1))
+    if (leaves_unmatched)
         leave_unmatched(comm);
     leftovers *all = leave_all(comm, buffer != NO_BUFFER);
     if (buffer != COMM_BUFFER)
@@ -46,6 +45,7 @@ int main(void)
     start();
     for (buffer_kind buffer = 0; buffer < BUFFER_KINDS; buffer++)
         check_session(buffer, false);
+    check_session(NO_BUFFER, true); /* though no partner closes its last session */
     MPI_Finalize();
     check_session(PROCESS_BUFFER, true);
     return 0;

@@ -6,7 +6,7 @@
 #include "p2p/p2p.h"
 #include "tools/check/parts.h"
 
-_Static_assert(sizeof(dn_deed) <= DN_LONGEST_SEND_SIGNATURE, "a stamp is a deed");
+_Static_assert(sizeof(dn_deed) <= DN_LONGEST_SEND_SIGNATURE, "a send is signed with its description");
 
 static _Atomic int *was_sent_to; /* 1 or 0 for each rank of the job */
 
@@ -86,7 +86,7 @@ void dn_messages_flush(dn_comm *world)
     while (senders-- > 0)
         dn_receive(&nothing, MPI_ANY_SOURCE, DN_TAG_LAST, world, NULL);
     for (size_t i = 0; i < count; i++)
-        dn_wait_until(dn_request_is_complete(&sends[i]));
+        dn_wait_for(dn_send_reason(&sends[i]), dn_request_is_complete(&sends[i]));
     free(sends);
 }
 

@@ -64,21 +64,30 @@ static bool is_stranger(dn_name name)
     return dn_name_job(name) != dn_name_job(dn_this_peer->name);
 }
 
-static bool reaches_job_of(const dn_contacts *contacts, const dn_peer *peer)
+static bool reaches_job_of(const dn_contacts *contacts, dn_name name)
 {
     for (size_t i = contacts->count; i-- > 0;)
-        if (dn_name_job(contacts->names[i]) == dn_name_job(peer->name))
+        if (dn_name_job(contacts->names[i]) == dn_name_job(name))
             return true;
     return false;
+}
+
+static bool reaches_all_jobs_of(const dn_contacts *contacts, const dn_group *group)
+{
+    for (int i = 0; i < group->other_job_count; i++)
+        if (!reaches_job_of(contacts, group->other_jobs[i]->name))
+            return false;
+    return true;
 }
 
 static void add_strangers(const dn_group *group, void *subject)
 {
     search *self = subject;
-    for (int rank = 0; rank < group->size; rank++)
-        if (is_stranger(dn_group_name(group, rank)) &&
-            !reaches_job_of(&self->found, dn_group_peer(group, rank)))
+    for (int rank = 0; rank < group->size && !reaches_all_jobs_of(&self->found, group); rank++) {
+        dn_name name = dn_group_name(group, rank);
+        if (is_stranger(name) && !reaches_job_of(&self->found, name))
             add_if_alive(self, dn_group_peer(group, rank));
+    }
 }
 
 dn_contacts dn_contacts_find(bool came_from_other_job, dn_statements *ended)
@@ -100,9 +109,9 @@ typedef struct {
 static void look_for(const dn_group *group, void *subject)
 {
     inquiry *self = subject;
-    for (int rank = 0; rank < group->size && !self->lives; rank++)
-        if (dn_group_name(group, rank) == self->name)
-            self->lives = dn_peer_fate(dn_group_peer(group, rank)) == DN_LIVES;
+    int rank = dn_group_rank_of(group, self->name);
+    if (rank != MPI_UNDEFINED && !self->lives)
+        self->lives = dn_peer_fate(dn_group_peer(group, rank)) == DN_LIVES;
 }
 
 bool dn_contact_may_answer(dn_name name)

@@ -206,6 +206,28 @@ static void client_dies(void)
     receive(0, 9, lose_client());
 }
 
+static void server_outlives_client(void)
+{
+    MPI_Comm others = lose_client();
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    MPI_Comm_set_errhandler(others, MPI_ERRORS_RETURN);
+    CHECK_ERROR(MPI_Recv(data, 1, MPI_INT, 0, 9, others, MPI_STATUS_IGNORE), MPI_ERR_PROC_ABORTED);
+    CHECK_ERROR(MPI_Probe(0, 9, others, MPI_STATUS_IGNORE), MPI_ERR_PROC_ABORTED);
+    CHECK_ERROR(MPI_Send(data, 1 << 18, MPI_INT, 0, 9, others), MPI_ERR_PROC_ABORTED);
+    MPI_Irecv(data, 1, MPI_INT, 0, 9, others, &requests[0]);
+    MPI_Issend(data + 1, 1, MPI_INT, 0, 9, others, &requests[1]);
+    CHECK_ERROR(MPI_Waitall(2, requests, statuses), MPI_ERR_IN_STATUS);
+    for (int i = 0; i < 2; i++)
+        CHECK_ERROR(statuses[i].MPI_ERROR, MPI_ERR_PROC_ABORTED);
+    /* These fill its queue, and the next one never leaves. */
+    int code = MPI_SUCCESS;
+    while (code == MPI_SUCCESS)
+        code = MPI_Send(data, 1, MPI_INT, 0, 9, others);
+    CHECK_ERROR(code, MPI_ERR_PROC_ABORTED);
+    MPI_Comm_free(&others);
+}
+
 static void client_dies_while_server_polls(void)
 {
     MPI_Comm others = lose_client();
@@ -277,6 +299,7 @@ int main(int count, char **arguments)
         CASE(parents_and_children, SINGLE),
         CASE(connected_jobs, SINGLE),
         CASE(client_dies, SINGLE),
+        CASE(server_outlives_client, SINGLE),
         CASE(client_dies_while_server_polls, SINGLE),
         CASE(all_threads_wait, MULTIPLE),
         CASE(idle_thread, MULTIPLE),
