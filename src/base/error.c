@@ -9,7 +9,8 @@
 int dn_error_rank = -1;
 void (*dn_error_end_job)(int status) = _exit;
 
-/* Global-dynamic: a library that is opened late has little room for any other kind of thread storage. */
+/* This is large, and a library that is loaded with dlopen has room for only a little thread storage of any
+ * other model. */
 static _Thread_local __attribute__((tls_model("global-dynamic"))) struct {
     int error_class;
     char detail[MPI_MAX_ERROR_STRING];

@@ -18,7 +18,9 @@ int64_t dn_now(void)
 
 void dn_waiting_start(int ranks, int cores)
 {
-    /* Where all sleep, each rank that comes to a collective wakes the others, at 2.5 microseconds a pair. */
+    /* With many ranks on a core, a yield takes long even when all of them are ours. Sleeping instead would
+     * cost 2.5 microseconds for each pair of ranks in a collective, so a yield is costly only at ten times
+     * that. */
     enum { TEN_TIMES_A_PAIR = 25 * 1000 };
     dn_oversubscribed = ranks > cores;
     if (dn_oversubscribed)

@@ -16,9 +16,9 @@ struct dn_send_buffer {
     dn_lock lock; /* guards the rest */
     size_t used;
     uint64_t sent;
-    dn_list parcels; /* the oldest first */
-    size_t parcel_count;
-    size_t copied; /* since the last look at all parcels */
+    dn_list copies; /* the oldest first */
+    size_t copy_count;
+    size_t copied; /* since the last look at all copies */
 };
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     dn_comm *comm; /* keeps the receiver attached, and within the reach of the search for deadlocks */
     dn_request send;
     char bytes[];
-} parcel;
+} message_copy;
 
 typedef struct {
     dn_progress_hook hook;
@@ -38,37 +38,37 @@ typedef struct {
 
 dn_send_buffer *dn_process_send_buffer;
 
-/* A buffer stays here after its owner has ended, for as long as it has parcels. */
+/* A buffer stays here after its owner has ended, for as long as it has copies. */
 static dn_list all_buffers;
 static pthread_mutex_t all_buffers_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* Frees the parcel if it has left. */
-static bool clear(dn_send_buffer *buffer, parcel *gone)
+/* Frees the copy if it has left. */
+static bool clear(dn_send_buffer *buffer, message_copy *gone)
 {
     if (!dn_request_is_complete(&gone->send))
         return false;
     buffer->used -= (size_t)gone->send.buffer.count;
-    buffer->parcel_count--;
-    dn_list_remove(&buffer->parcels, &gone->link);
+    buffer->copy_count--;
+    dn_list_remove(&buffer->copies, &gone->link);
     dn_comm_release(gone->comm);
     free(gone);
     return true;
 }
 
-/* Frees the parcels that have left: all of them, or only those before the first that has not. */
+/* Frees the copies that have left: all of them, or only those before the first that has not. */
 static void clear_out(dn_send_buffer *buffer, bool all)
 {
-    dn_list_each (link, &buffer->parcels)
-        if (!clear(buffer, dn_container_of(link, parcel, link)) && !all)
+    dn_list_each (link, &buffer->copies)
+        if (!clear(buffer, dn_container_of(link, message_copy, link)) && !all)
             return;
     buffer->copied = 0;
 }
 
-/* Parcels that have left may lie behind one that waits. Looking at a parcel costs less than writing its
+/* Parcels that have left may lie behind one that waits. Looking at a copy costs less than writing its
  * header, so this keeps both the memory and the time in proportion to the messages. */
 static bool is_worth_clearing(const dn_send_buffer *buffer)
 {
-    return buffer->copied >= buffer->parcel_count * sizeof(parcel) / 2;
+    return buffer->copied >= buffer->copy_count * sizeof(message_copy) / 2;
 }
 
 static bool has_room(const dn_send_buffer *buffer, size_t size)
@@ -84,15 +84,15 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
     clear_out(buffer, !has_room(buffer, size) || is_worth_clearing(buffer));
     bool fits = has_room(buffer, size);
     if (fits && !dn_send_now(data, peer, envelope)) {
-        parcel *new = dn_allocate(sizeof *new + size);
+        message_copy *new = dn_allocate(sizeof *new + size);
         new->number = buffer->sent++;
         new->comm = dn_comm_retain(comm);
         dn_pack(data, 0, new->bytes, size);
         dn_buffer copy = dn_bytes(new->bytes, size);
         dn_send_start(&new->send, &copy, peer, envelope);
-        dn_list_append(&buffer->parcels, &new->link);
+        dn_list_append(&buffer->copies, &new->link);
         buffer->used += size;
-        buffer->parcel_count++;
+        buffer->copy_count++;
         buffer->copied += sizeof *new + size;
     }
     dn_lock_release(&buffer->lock);
@@ -142,21 +142,21 @@ int dn_send_buffer_attach(dn_send_buffer **place, void *memory, dn_count size)
     return MPI_SUCCESS;
 }
 
-/* Whether the first `sent` parcels have all left. */
+/* Whether the first `sent` copies have all left. */
 static bool has_flushed(dn_send_buffer *buffer, uint64_t sent)
 {
     dn_lock_acquire(&buffer->lock);
     clear_out(buffer, false);
-    dn_list_link *first = buffer->parcels.first;
-    bool flushed = !first || dn_container_of(first, parcel, link)->number >= sent;
+    dn_list_link *first = buffer->copies.first;
+    bool flushed = !first || dn_container_of(first, message_copy, link)->number >= sent;
     dn_lock_release(&buffer->lock);
     return flushed;
 }
 
-/* With the list's mutex held. Without references, nobody else can reach the parcels. */
+/* With the list's mutex held. Without references, nobody else can reach the copies. */
 static void free_if_unused(dn_send_buffer *buffer)
 {
-    if (buffer->object.references > 0 || !dn_list_is_empty(&buffer->parcels))
+    if (buffer->object.references > 0 || !dn_list_is_empty(&buffer->copies))
         return;
     dn_list_remove(&all_buffers, &buffer->link);
     free(buffer);
@@ -173,8 +173,8 @@ static void release(dn_send_buffer *buffer)
 
 static bool search_buffer(dn_send_buffer *buffer, dn_search *search)
 {
-    dn_list_each (link, &buffer->parcels) {
-        parcel *each = dn_container_of(link, parcel, link);
+    dn_list_each (link, &buffer->copies) {
+        message_copy *each = dn_container_of(link, message_copy, link);
         if (!clear(buffer, each) &&
             search->is_wanted(search, dn_send_reason(&each->send), &each->comm->scope))
             return true;

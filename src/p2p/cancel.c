@@ -8,14 +8,14 @@
 void dn_cancel_forget(dn_request *send)
 {
     dn_vci *vci = dn_request_vci(send);
-    dn_list_remove(&vci->sends_asked_back, &send->entry.link);
+    dn_list_remove(&vci->sends_cancelling, &send->entry.link);
     vci->pending_work--;
     send->stage = DN_MATCHED;
 }
 
 void dn_cancel_grant(dn_request *send)
 {
-    if (send->stage == DN_ASKED_BACK) {
+    if (send->stage == DN_CANCELLING) {
         dn_cancel_forget(send);
         dn_rendezvous_close(send);
     }
@@ -32,9 +32,10 @@ int dn_send_cancel(dn_request *send)
         dn_cancel_grant(send);
     } else if (!dn_request_is_complete(send) && send->stage == DN_AWAITING_CTS) {
         dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id};
-        dn_outgoing_note(dn_request_endpoint(send), DN_CANCEL, send->entry.envelope, (dn_note){rts});
-        send->stage = DN_ASKED_BACK;
-        dn_list_append(&vci->sends_asked_back, &send->entry.link);
+        dn_outgoing_rendezvous_info(dn_request_endpoint(send), DN_CANCEL, send->entry.envelope,
+                                    (dn_rendezvous_info){rts});
+        send->stage = DN_CANCELLING;
+        dn_list_append(&vci->sends_cancelling, &send->entry.link);
         vci->pending_work++;
     }
     dn_vci_leave_and_tell(vci);
@@ -48,7 +49,7 @@ bool dn_cancel_advance(dn_vci *vci, dn_look look)
         return false;
     vci->rounds_until_cancel_check = vci->pending_work;
     bool moved = false;
-    dn_list_each (link, &vci->sends_asked_back) {
+    dn_list_each (link, &vci->sends_cancelling) {
         dn_request *send = dn_container_of(link, dn_request, entry.link);
         if (!dn_peer_has_exited(send->peer))
             continue;
@@ -70,7 +71,7 @@ void dn_request_give_up(dn_request *request, int code)
             dn_posted_remove(&vci->matcher, &request->entry);
         else if (request->stage == DN_UNSENT || request->stage == DN_MATCHED)
             dn_outgoing_withdraw(request);
-        else if (request->stage == DN_ASKED_BACK)
+        else if (request->stage == DN_CANCELLING)
             dn_cancel_forget(request);
         if (request->stage != DN_POSTED && request->stage != DN_UNSENT)
             dn_rendezvous_close(request);
@@ -139,8 +140,8 @@ void dn_cancel_serve(dn_vci *vci, dn_rts rts)
     dn_incoming_forget(vci, message);
     dn_peer *sender = dn_peer_acquire(rts.sender);
     if (sender) {
-        dn_outgoing_note(dn_endpoint_to(sender, vci->number), DN_CANCELLED, dn_address_to(rts.send, 0),
-                         (dn_note){0});
+        dn_outgoing_rendezvous_info(dn_endpoint_to(sender, vci->number), DN_CANCELLED,
+                                    dn_envelope_for_request(rts.send, 0), (dn_rendezvous_info){0});
         dn_peer_release(sender);
     }
 }

@@ -118,7 +118,7 @@ static bool find_transfer(dn_vci *vci, walk *self)
         const dn_request *request = dn_request_id_find(vci, self->request_id);
         if (!request || !concerns(self, request) || dn_peer_has_exited(request->peer))
             continue;
-        if (request->stage != DN_AWAITING_CTS && request->stage != DN_ASKED_BACK) {
+        if (request->stage != DN_AWAITING_CTS && request->stage != DN_CANCELLING) {
             self->peer = request->peer;
             break;
         }
@@ -233,8 +233,9 @@ static void go_on_closing(dn_closing from, dn_closing to)
     atomic_compare_exchange_strong(&dn_this_peer->control_block->closing, &(unsigned char){from}, to);
 }
 
-/* A receive waits for the earlier stage of its sender's closing, and a send for the later one of its
- * receiver's. So two ranks whose leftovers will never match do not wait for each other. */
+/* An unmatched receive is given up when its sender announces that it sends no more, and only after that does
+ * a rank announce that it receives no more, which lets unmatched sends go. In this order, two ranks with
+ * unmatched requests never wait for each other. */
 void dn_p2p_finish(const dn_session *session)
 {
     go_on_closing(DN_CLOSING, DN_SENDS_NO_MORE);

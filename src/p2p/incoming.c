@@ -129,20 +129,20 @@ static void deliver_growing(dn_vci *vci, const dn_packet *packet, const char *pa
 }
 
 /* A local peer sends only what fits a slot. */
-DN_INLINE dn_note note_in(const char *payload, size_t size)
+DN_INLINE dn_rendezvous_info rendezvous_info_in(const char *payload, size_t size)
 {
-    dn_note note = {0};
-    if (size >= sizeof note)
-        memcpy(&note, payload, sizeof note);
+    dn_rendezvous_info info = {0};
+    if (size >= sizeof info)
+        memcpy(&info, payload, sizeof info);
     else
-        memcpy(&note, payload, DN_INLINE_PAYLOAD);
-    return note;
+        memcpy(&info, payload, DN_INLINE_PAYLOAD);
+    return info;
 }
 
 static void deliver_rts(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
                         bool is_fresh)
 {
-    dn_rts rts = note_in(payload, size).rts;
+    dn_rts rts = rendezvous_info_in(payload, size).rts;
     dn_rts_tail tail = dn_rts_tail_of(payload, size);
     if (tail.signature && dn_observer.matched)
         dn_observer.matched(receive, envelope, tail.signature, tail.signature_size);
@@ -187,14 +187,14 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
     }
     case DN_CTS:
         dn_rendezvous_serve(dn_request_id_find(vci, packet->envelope.context),
-                            note_in(payload, packet->size).range);
+                            rendezvous_info_in(payload, packet->size).range);
         break;
     case DN_DATA:
         dn_rendezvous_store(dn_request_id_find(vci, packet->envelope.context),
-                            dn_addressed_offset(packet->envelope), payload, packet->size);
+                            dn_envelope_offset(packet->envelope), payload, packet->size);
         break;
     case DN_CANCEL:
-        dn_cancel_serve(vci, note_in(payload, packet->size).rts);
+        dn_cancel_serve(vci, rendezvous_info_in(payload, packet->size).rts);
         break;
     case DN_CANCELLED:
         dn_cancel_grant(dn_request_id_find(vci, packet->envelope.context));
@@ -224,7 +224,8 @@ void dn_incoming_take(const dn_packet *packet, const char *payload)
     take(dn_main_vci, packet, payload);
 }
 
-/* True if another kind of packet comes after them. */
+/* Control messages do not count as progress, so they are read apart. True if another kind of packet follows
+ * them. */
 static DN_COLD bool read_control_messages(dn_reader *reader)
 {
     for (; dn_reader_has_packet(reader); dn_reader_consume(reader)) {

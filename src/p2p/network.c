@@ -34,32 +34,32 @@ static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
     if (arrival->kind == DN_DATA) {
         uint64_t size = (uint64_t)dn_status_bytes(&request->status);
         return request->stage == DN_RECEIVING && arrival->size <= request->remaining &&
-               dn_addressed_offset(arrival->envelope) == size - request->remaining;
+               dn_envelope_offset(arrival->envelope) == size - request->remaining;
     }
-    if (arrival->size != sizeof(dn_note))
+    if (arrival->size != sizeof(dn_rendezvous_info))
         return false;
     if (arrival->kind == DN_CANCELLED)
-        return request->stage == DN_ASKED_BACK;
-    return (request->stage == DN_AWAITING_CTS || request->stage == DN_ASKED_BACK) && range->offset == 0 &&
+        return request->stage == DN_CANCELLING;
+    return (request->stage == DN_AWAITING_CTS || request->stage == DN_CANCELLING) && range->offset == 0 &&
            range->size <= dn_buffer_size(&request->buffer);
 }
 
 static bool is_sound(const dn_arrival *arrival)
 {
-    dn_note note = {0};
+    dn_rendezvous_info info = {0};
     if (arrival->kind != DN_EAGER)
-        memcpy(&note, arrival->payload, dn_min(arrival->size, sizeof note));
+        memcpy(&info, arrival->payload, dn_min(arrival->size, sizeof info));
     switch (arrival->kind) {
     case DN_EAGER:
         return is_sound_envelope(arrival->envelope);
     case DN_RTS:
-        return is_sound_envelope(arrival->envelope) && is_sound_rts(arrival, &note.rts);
+        return is_sound_envelope(arrival->envelope) && is_sound_rts(arrival, &info.rts);
     case DN_CANCEL:
-        return arrival->size == sizeof note && is_sound_rts(arrival, &note.rts);
+        return arrival->size == sizeof info && is_sound_rts(arrival, &info.rts);
     case DN_CTS:
     case DN_DATA:
     case DN_CANCELLED:
-        return is_sound_reply(arrival, &note.range);
+        return is_sound_reply(arrival, &info.range);
     case DN_HEAD:
         return arrival->size == DN_LARGEST_PAYLOAD;
     case DN_ACTIVE:

@@ -14,8 +14,8 @@ typedef struct dn_backlog_item {
     dn_request *send;
     dn_send_signature *signature; /* or NULL; the backlog has a copy of its own */
     dn_envelope envelope;
-    dn_note note;  /* for DN_DATA, the range that is left */
-    char *payload; /* of a whole packet, in place of the note */
+    dn_rendezvous_info info; /* for DN_DATA, the range that is left */
+    char *payload;           /* of a whole packet, in place of `info` */
     size_t size;
 } item;
 
@@ -58,23 +58,24 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     return true;
 }
 
-static dn_draft reserve_note(dn_endpoint *endpoint)
+static dn_draft reserve_rendezvous_info(dn_endpoint *endpoint)
 {
     return dn_packet_reserve(endpoint, offsetof(dn_rts, place.key) + endpoint->transport->key_size);
 }
 
-static void write_note(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope,
-                       dn_note note)
+static void write_rendezvous_info(dn_endpoint *endpoint, dn_draft draft, uint32_t kind, dn_envelope envelope,
+                                  dn_rendezvous_info info)
 {
-    memcpy(draft.payload, &note, draft.size);
+    memcpy(draft.payload, &info, draft.size);
     dn_packet_publish(endpoint, draft, kind, envelope);
 }
 
-static bool put_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, dn_note note)
+static bool put_rendezvous_info(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope,
+                                dn_rendezvous_info info)
 {
-    dn_draft draft = reserve_note(endpoint);
+    dn_draft draft = reserve_rendezvous_info(endpoint);
     if (draft.payload)
-        write_note(endpoint, draft, kind, envelope, note);
+        write_rendezvous_info(endpoint, draft, kind, envelope, info);
     return draft.payload;
 }
 
@@ -97,7 +98,7 @@ static bool put_rts(dn_request *send)
 {
     enum { SIZE_WORTH_A_HEAD = 8 * DN_LARGEST_PAYLOAD }; /* since it may be sent in vain */
     dn_endpoint *endpoint = dn_request_endpoint(send);
-    dn_draft draft = reserve_note(endpoint), head = {0};
+    dn_draft draft = reserve_rendezvous_info(endpoint), head = {0};
     if (!draft.payload)
         return false;
     dn_rts rts = dn_rendezvous_open(send);
@@ -105,7 +106,7 @@ static bool put_rts(dn_request *send)
         head = dn_packet_reserve(endpoint, DN_LARGEST_PAYLOAD);
     if (head.payload)
         rts.reach = DN_AFTER_HEAD;
-    write_note(endpoint, draft, DN_RTS, send->entry.envelope, (dn_note){rts});
+    write_rendezvous_info(endpoint, draft, DN_RTS, send->entry.envelope, (dn_rendezvous_info){rts});
     if (head.payload) {
         write_payload(endpoint, head.payload, &send->buffer, 0, head.size);
         dn_packet_publish(endpoint, head, DN_HEAD, (dn_envelope){0});
@@ -130,7 +131,8 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
     return true;
 }
 
-/* With another rendezvous under way, both sides have work anyway. */
+/* Small pieces let the receiver copy while the sender does. With another rendezvous under way, both sides
+ * have work anyway. */
 static bool gains_by_overlap(const dn_endpoint *endpoint, size_t bytes_left)
 {
     return endpoint->is_read_in_place && bytes_left <= 16 * DATA_PIECE &&
@@ -145,7 +147,7 @@ static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
     if (!draft.payload)
         return false;
     write_payload(endpoint, draft.payload, &send->buffer, range->offset, size);
-    dn_packet_publish(endpoint, draft, DN_DATA, dn_address_to(range->receive, range->offset));
+    dn_packet_publish(endpoint, draft, DN_DATA, dn_envelope_for_request(range->receive, range->offset));
     range->offset += size;
     range->size -= size;
     dn_rendezvous_credit(send, size);
@@ -161,16 +163,17 @@ static dn_hook_state put(dn_endpoint *endpoint, item *item)
         return put_message(item->send, item->signature) ? DN_HOOK_DONE : DN_HOOK_IDLE;
     case DN_DATA:
         for (int piece = 0; piece < PIECES_IN_A_ROW; piece++) {
-            if (!put_piece(endpoint, item->send, &item->note.range))
+            if (!put_piece(endpoint, item->send, &item->info.range))
                 return piece ? DN_HOOK_MOVED : DN_HOOK_IDLE;
-            if (item->note.range.size == 0)
+            if (item->info.range.size == 0)
                 return DN_HOOK_DONE;
         }
         return DN_HOOK_MOVED;
     case DN_ACTIVE:
         return put_packet(endpoint, item) ? DN_HOOK_DONE : DN_HOOK_IDLE;
     default:
-        return put_note(endpoint, item->kind, item->envelope, item->note) ? DN_HOOK_DONE : DN_HOOK_IDLE;
+        return put_rendezvous_info(endpoint, item->kind, item->envelope, item->info) ? DN_HOOK_DONE
+                                                                                     : DN_HOOK_IDLE;
     }
 }
 
@@ -221,7 +224,7 @@ static bool advance_endpoint(dn_endpoint *endpoint)
         item *first = dn_container_of(link, item, link);
         dn_hook_state state = put(endpoint, first);
         if (state == DN_HOOK_IDLE && !first->send && dn_peer_has_exited(endpoint->peer))
-            state = DN_HOOK_DONE; /* a note that nobody will read */
+            state = DN_HOOK_DONE; /* a packet that nobody will read */
         moved |= state != DN_HOOK_IDLE;
         if (state != DN_HOOK_DONE)
             break;
@@ -275,13 +278,14 @@ void dn_outgoing_withdraw(dn_request *send)
 
 void dn_outgoing_data(dn_request *send, dn_range range)
 {
-    submit(dn_request_endpoint(send), &(item){.kind = DN_DATA, .send = send, .note.range = range});
+    submit(dn_request_endpoint(send), &(item){.kind = DN_DATA, .send = send, .info.range = range});
 }
 
-void dn_outgoing_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, dn_note note)
+void dn_outgoing_rendezvous_info(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope,
+                                 dn_rendezvous_info info)
 {
-    if (!dn_list_is_empty(&endpoint->backlog) || !put_note(endpoint, kind, envelope, note))
-        submit(endpoint, &(item){.kind = kind, .envelope = envelope, .note = note});
+    if (!dn_list_is_empty(&endpoint->backlog) || !put_rendezvous_info(endpoint, kind, envelope, info))
+        submit(endpoint, &(item){.kind = kind, .envelope = envelope, .info = info});
 }
 
 void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, char *payload,

@@ -4,8 +4,8 @@
  * Any other message is a rendezvous:
  *
  *     sender                         receiver
- *     RTS (size, address)    ->
- *                              <-    CTS (size)     once a receive has matched
+ *     RTS (size, address)      ->
+ *                              <-    CTS (size)        once a receive has matched
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
  * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
@@ -38,9 +38,9 @@ enum {
 };
 
 /* How far a request has come. */
-enum { DN_UNSENT, DN_AWAITING_CTS, DN_ASKED_BACK, DN_POSTED, DN_MATCHED, DN_RECEIVING };
+enum { DN_UNSENT, DN_AWAITING_CTS, DN_CANCELLING, DN_POSTED, DN_MATCHED, DN_RECEIVING };
 
-/* Above this, a handshake adds less than a tenth, and spares the copy that an unexpected message needs. */
+/* Above this, a rendezvous adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
 
 enum { DN_AFTER_HEAD = DN_FIRST_OTHER_REACH, DN_IN_PACKET };
@@ -60,21 +60,23 @@ typedef struct {
     uint64_t offset, size;
 } dn_range;
 
+/* The payload of any packet that steers a rendezvous. */
 typedef union {
     dn_rts rts;
     dn_range range;
-} dn_note;
+} dn_rendezvous_info;
 
 /* A signed RTS is followed by this, by the signature, and perhaps by the data. */
 typedef uint64_t dn_send_signature_size;
 
-/* A packet that is not matched has the addressee's request id, and an offset, in place of an envelope. */
-static inline dn_envelope dn_address_to(uint64_t request_id, uint64_t offset)
+/* CTS, DATA and CANCELLED are not matched. Their envelope holds the id of the request that they are for, and
+ * an offset. */
+static inline dn_envelope dn_envelope_for_request(uint64_t request_id, uint64_t offset)
 {
     return (dn_envelope){request_id, (int)(offset >> 32), (int)offset};
 }
 
-static inline uint64_t dn_addressed_offset(dn_envelope envelope)
+static inline uint64_t dn_envelope_offset(dn_envelope envelope)
 {
     return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
@@ -114,7 +116,8 @@ void dn_outgoing_message(dn_request *send);
 void dn_outgoing_withdraw(dn_request *send);
 void dn_outgoing_data(dn_request *send, dn_range range);
 
-void dn_outgoing_note(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, dn_note note);
+void dn_outgoing_rendezvous_info(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope,
+                                 dn_rendezvous_info info);
 
 /* Adds a whole packet to the backlog, and takes over its payload. */
 void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope, char *payload,
@@ -220,7 +223,7 @@ void dn_rendezvous_credit(dn_request *request, size_t size);
 
 /* Takes the lock. */
 int dn_send_cancel(dn_request *send);
-/* The two ends of a send that is DN_ASKED_BACK: it is cancelled, or it turns out to have been matched. */
+/* The two ends of a send that is DN_CANCELLING: it is cancelled, or it turns out to have been matched. */
 void dn_cancel_grant(dn_request *send);
 void dn_cancel_forget(dn_request *send);
 /* Cancels a send whose receiver has exited. True when something moved. */

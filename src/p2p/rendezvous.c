@@ -46,8 +46,9 @@ static void answer(dn_request *receive, size_t size)
 {
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
-    dn_outgoing_note(dn_request_endpoint(receive), DN_CTS, dn_address_to(receive->peers_request_id, 0),
-                     (dn_note){.range = {.receive = receive->request_id, .size = size}});
+    dn_outgoing_rendezvous_info(
+        dn_request_endpoint(receive), DN_CTS, dn_envelope_for_request(receive->peers_request_id, 0),
+        (dn_rendezvous_info){.range = {.receive = receive->request_id, .size = size}});
     dn_rendezvous_credit(receive, 0);
 }
 
@@ -82,8 +83,9 @@ void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, co
         dn_fatal("a message comes from a job that this process has disconnected from");
     if (rts->reach == DN_IN_PACKET) {
         /* The answer travels while the data is copied. */
-        dn_outgoing_note(dn_request_endpoint(receive), DN_CTS, dn_address_to(rts->send, 0),
-                         (dn_note){.range = {0}});
+        dn_outgoing_rendezvous_info(dn_request_endpoint(receive), DN_CTS,
+                                    dn_envelope_for_request(rts->send, 0),
+                                    (dn_rendezvous_info){.range = {0}});
         dn_payload_read(&receive->buffer, 0, data, size);
         dn_request_complete(receive);
         return;
@@ -115,7 +117,7 @@ void dn_rendezvous_take_head(dn_name sender, const char *head)
 
 void dn_rendezvous_serve(dn_request *send, dn_range range)
 {
-    if (send->stage == DN_ASKED_BACK)
+    if (send->stage == DN_CANCELLING)
         dn_cancel_forget(send);
     send->stage = DN_MATCHED;
     send->remaining = range.size;

@@ -1,7 +1,7 @@
 /* p2p/signature.c: RTS packets that carry a signature. */
 #include "p2p/protocol.h"
 
-/* The length up to which real programs count on a send being quick. */
+/* Up to this length the data travels in the RTS, since programs count on such sends being quick. */
 enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
 
 bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature)

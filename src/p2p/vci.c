@@ -8,7 +8,7 @@ _Thread_local dn_interests dn_thread_interests;
 static DN_NOINLINE bool do_pending_work(dn_vci *vci, dn_look look)
 {
     bool moved = !dn_list_is_empty(&vci->endpoints_with_backlog) && dn_outgoing_advance(vci);
-    return (!dn_list_is_empty(&vci->sends_asked_back) && dn_cancel_advance(vci, look)) || moved;
+    return (!dn_list_is_empty(&vci->sends_cancelling) && dn_cancel_advance(vci, look)) || moved;
 }
 
 static inline unsigned vcis_due(dn_look look)
@@ -27,7 +27,8 @@ static bool poll_vcis(dn_look look)
     bool any_moved = false;
     dn_vcis_each (vci, vcis_due(look)) {
         if (dn_unlikely(!dn_lock_try(&vci->lock))) {
-            /* Another thread works here, so this one withdraws to where it last had business. */
+            /* Another thread is polling this VCI. To keep out of its way, this one narrows its own polls to
+             * the VCI that it used last. */
             dn_thread_interests.all = dn_thread_interests.latest;
             dn_lock_contend(&vci->lock);
         }

@@ -28,7 +28,7 @@ typedef struct dn_vci {
     dn_matcher matcher;
     dn_receive_queues receive_queues;
     dn_list endpoints_with_backlog;
-    dn_list sends_asked_back; /* linked through their entries */
+    dn_list sends_cancelling; /* linked through their entries */
     size_t rounds_until_cancel_check;
     dn_map cancellable; /* see cancel.c */
     bool has_seen_cancel;

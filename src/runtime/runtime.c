@@ -123,8 +123,8 @@ int dn_runtime_acquire(int thread_level)
     return code;
 }
 
-/* These are collective over the job, and take a while. Meanwhile another thread may open and close a session,
- * and so be the last user too. It is given false, and leaves the rest of the ending to the first. */
+/* The tools end collectively, once. While one thread waits in that, another may open and close a session, and
+ * find itself the last user too. That one gets false, and must leave the shutdown to the first. */
 static bool finish_observing(void)
 {
     static atomic_bool has_begun, has_ended;

@@ -5,29 +5,32 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/lock.h"
+#include "base/map.h"
 #include "base/memory.h"
 
 typedef struct {
+    dn_map_entry entry;
     const char *function;
-    const void *address;
     const dn_caller *caller; /* NULL for an address in a library of ours */
-} entry;
-
-enum { ROOM = 4 * DN_MOST_CALLERS };
+} known_call;
 
 static dn_lock lock;
-static entry entries[ROOM];
-static int entry_count, caller_count;
+static dn_map known_calls;
+static int caller_count;
 
-static inline entry *place_of(const char *function, const void *address)
+static uint64_t key_of(const char *function, const void *address)
 {
-    size_t index = dn_hash_fast((uintptr_t)function ^ (uintptr_t)address, 32) % ROOM;
-    while (entries[index].function &&
-           (entries[index].function != function || entries[index].address != address))
-        index = (index + 1) % ROOM;
-    return &entries[index];
+    return (uintptr_t)function ^ (uintptr_t)address;
+}
+
+static inline const known_call *find(const char *function, const void *address)
+{
+    for (dn_map_entry *entry = dn_map_find(&known_calls, key_of(function, address)); entry;
+         entry = dn_map_find_next(entry))
+        if (dn_container_of(entry, known_call, entry)->function == function)
+            return dn_container_of(entry, known_call, entry);
+    return NULL;
 }
 
 static const dn_caller *new_caller(const char *function, const void *address)
@@ -42,18 +45,20 @@ static const dn_caller *new_caller(const char *function, const void *address)
 
 static const dn_caller *look_up(const char *function, const void *address)
 {
-    entry *place = place_of(function, address);
-    if (!place->function && entry_count >= DN_MOST_CALLERS)
-        place = place_of(function, address = NULL);
-    if (!place->function) {
-        *place =
-            (entry){function, address, dn_address_is_ours(address) ? NULL : new_caller(function, address)};
-        entry_count++;
-    }
-    return place->caller;
+    const known_call *known = find(function, address);
+    if (!known && known_calls.count >= DN_MOST_CALLERS)
+        known = find(function, address = NULL);
+    if (known)
+        return known->caller;
+    known_call *added = dn_new(known_call, 1);
+    added->function = function;
+    added->caller = dn_address_is_ours(address) ? NULL : new_caller(function, address);
+    dn_map_add(&known_calls, &added->entry, key_of(function, address));
+    return added->caller;
 }
 
-/* A call from Fortran, Java or another ABI comes through a library of ours, and only the stack tells whence.
+/* A call from Fortran, Java or another ABI comes through a library of ours, so its return address is ours,
+ * and the user's lies further up the stack.
  */
 static DN_NOINLINE const dn_caller *look_up_stack(const char *function, const void *return_address)
 {
@@ -80,10 +85,10 @@ static DN_NOINLINE const dn_caller *find_slowly(const char *function, const void
 
 const dn_caller *dn_caller_at(const char *function, const void *return_address)
 {
-    const dn_caller *known = NULL;
+    const known_call *known = NULL;
     if (dn_solo_begin()) {
-        known = place_of(function, return_address)->caller;
+        known = find(function, return_address);
         dn_solo_end();
     }
-    return known ? known : find_slowly(function, return_address);
+    return known && known->caller ? known->caller : find_slowly(function, return_address);
 }

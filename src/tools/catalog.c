@@ -19,7 +19,7 @@ const dn_event_facts dn_event_table[DN_EVENT_TYPES] = {
     [DN_EVENT_ERROR_RAISED] = {"error_raised", "An error is about to reach its handler", 1, {"code"}},
 };
 
-/* Each list has the category with its own number, and the last category holds the others. */
+/* Category n holds the items of list n, and the last category holds the other categories. */
 static const struct {
     const char *name, *description;
     int count;

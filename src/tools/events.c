@@ -111,7 +111,7 @@ int dn_event_source(MPI_T_event_instance event, int *source)
     return event ? MPI_SUCCESS : MPI_T_ERR_INVALID_HANDLE;
 }
 
-/* The callback that promises the least among those at `level` or above. */
+/* Of the callbacks that are safe at `level`, the one that was registered for the lowest level. */
 static closure choose_callback(const registration *of, int level)
 {
     while (level < LEVELS - 1 && !of->callbacks[level].callback.function)

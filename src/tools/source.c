@@ -198,7 +198,7 @@ static void accept_guesses_within(run *sites, uint64_t start, uint64_t size)
     }
 }
 
-/* Without a line, addr2line names the last symbol before an address, however long before it that ends.
+/* Without a line, addr2line names the last symbol before an address, even one that ends far before it.
  * readelf lists each symbol as "number: start size ...". */
 static void verify_guesses(run *sites)
 {

@@ -12,14 +12,15 @@ struct dn_claim {
     dn_buffer data;
     const dn_caller *caller;
 
-    /* A claim holds its bounds, until another wants some of them. From then on it holds only its runs, since
-     * two columns of a matrix lie within each other's bounds, and share no byte. */
+    /* A buffer is first claimed as one range, from its lowest byte to its highest, which is cheap. If another
+     * claim overlaps that range, it is split into its contiguous runs: two columns of a matrix overlap as
+     * ranges, but share no byte. */
     dn_list_link link;
     dn_byte_span bounds, *runs;
     size_t run_count;
 };
 
-/* A collector's thread may free a request at any thread level. */
+/* A garbage collector's thread may free a request at any thread level. */
 static dn_lock lock;
 static dn_list writers, spares;
 static dn_spans held;
@@ -67,7 +68,7 @@ static void hold_runs(dn_claim *claim)
         for (dn_byte_span *other; (other = dn_spans_add(&held, run)) && other->claim != claim;) {
             if (other->claim->runs)
                 report_overlap(other->claim, claim);
-            hold_runs(other->claim); /* they lie within its bounds, so they meet nobody's */
+            hold_runs(other->claim); /* they lie within its old range, so they overlap no other claim */
         }
     }
 }

@@ -21,8 +21,8 @@ enum { RING, LEADERS, PAIR }; /* a grid's neighbours count on from PAIR */
 
 typedef struct {
     int32_t name, form, root, op;
-    uint64_t lengths; /* a hash of a list of blocks, which `deed` has as one */
-    dn_deed deed;
+    uint64_t lengths; /* a hash of a list of blocks, which `use` has as one */
+    dn_use use;
 } note;
 
 /* A note on its way out, or one that is expected. */
@@ -44,8 +44,8 @@ static bool hook_is_running;
 
 static void add_to_finding(const note *self, size_t size, const char *verb)
 {
-    dn_deed deed = dn_deed_from(&self->deed, size - offsetof(note, deed));
-    dn_finding_add(&deed, verb);
+    dn_use use = dn_use_from(&self->use, size - offsetof(note, use));
+    dn_finding_add(&use, verb);
 }
 
 /* Such as "rank 2 has root 0, MPI_SUM, 4 MPI_INT in MPI_Reduce at ...". */
@@ -58,7 +58,7 @@ static void add_with_terms(const note *self, size_t size)
     if (self->op >= 0 && self->op <= DN_OP_USER)
         length += sprintf(words + length, "%s %s,", length ? "" : "has",
                           self->op == DN_OP_USER ? "its own operation" : dn_predefined_ops[self->op].name);
-    bool has_data = self->deed.data.power;
+    bool has_data = self->use.data.power;
     if (length && !has_data)
         words[length - 1] = '\0';
     add_to_finding(self, size, length ? words : has_data ? "has" : "is");
@@ -72,9 +72,9 @@ static const char *difference(const note *a, const note *b)
         return "a collective's root";
     if (a->op != b->op && a->op != NO_OP && b->op != NO_OP)
         return "a collective's operation";
-    if (a->deed.data.bytes != b->deed.data.bytes || a->lengths != b->lengths)
+    if (a->use.data.bytes != b->use.data.bytes || a->lengths != b->lengths)
         return "the size of a collective's data";
-    return dn_signatures_match(a->deed.data, b->deed.data) ? NULL : "the types of a collective's data";
+    return dn_signatures_match(a->use.data, b->use.data) ? NULL : "the types of a collective's data";
 }
 
 static void compare(const note *theirs, size_t their_size, const note *mine, size_t my_size, bool is_pair)
@@ -102,7 +102,7 @@ static void conclude(pending_note *self)
     dn_spare_give(&spare, self);
 }
 
-/* One that is slow to come holds up the rest, until the end at worst. */
+/* Notes are compared in order, so a late one delays those behind it, at worst until MPI_Finalize. */
 static dn_hook_state review(dn_progress_hook *hook)
 {
     (void)hook;
@@ -137,7 +137,7 @@ typedef struct {
 
 static void describe(exchange *self, dn_signature data)
 {
-    self->size = offsetof(note, deed) + dn_deed_fill(&self->note.deed, dn_checked_call_now()->caller, data);
+    self->size = offsetof(note, use) + dn_use_fill(&self->note.use, dn_checked_call_now()->caller, data);
 }
 
 static dn_envelope envelope_of(const exchange *self, const dn_peer *sender, int strand)

@@ -12,20 +12,20 @@
 /* It is written in one piece, so that the findings of several ranks do not mix. */
 static _Thread_local char *text;
 
-size_t dn_deed_fill(dn_deed *deed, const dn_caller *caller, dn_signature data)
+size_t dn_use_fill(dn_use *use, const dn_caller *caller, dn_signature data)
 {
-    deed->data = data;
-    deed->rank = dn_boot.rank;
-    memcpy(&deed->origin, &caller->origin, caller->used);
-    return offsetof(dn_deed, origin) + caller->used;
+    use->data = data;
+    use->rank = dn_boot.rank;
+    memcpy(&use->origin, &caller->origin, caller->used);
+    return offsetof(dn_use, origin) + caller->used;
 }
 
-dn_deed dn_deed_from(const void *bytes, size_t size)
+dn_use dn_use_from(const void *bytes, size_t size)
 {
-    dn_deed deed = {0};
-    memcpy(&deed, bytes, dn_min(size, sizeof deed - 1));
-    deed.origin.function[sizeof deed.origin.function - 1] = '\0';
-    return deed;
+    dn_use use = {0};
+    memcpy(&use, bytes, dn_min(size, sizeof use - 1));
+    use.origin.function[sizeof use.origin.function - 1] = '\0';
+    return use;
 }
 
 static void append_list(const char *format, va_list arguments)
@@ -67,22 +67,22 @@ static void append_data(dn_signature data)
         append(" nothing");
 }
 
-void dn_finding_add(const dn_deed *deed, const char *verb)
+void dn_finding_add(const dn_use *use, const char *verb)
 {
     dn_location location;
-    dn_sites_locate(1, &deed->origin.site, &location);
-    append("  rank %" PRId64 " %s", deed->rank, verb);
-    append_data(deed->data);
-    append(" in %s at %s\n", deed->origin.function, location.text);
+    dn_sites_locate(1, &use->origin.site, &location);
+    append("  rank %" PRId64 " %s", use->rank, verb);
+    append_data(use->data);
+    append(" in %s at %s\n", use->origin.function, location.text);
 }
 
 void dn_finding_add_own(const dn_caller *caller, const dn_buffer *data, const char *verb)
 {
     static const dn_caller unknown = {.used = offsetof(dn_origin, site), .origin.function = "a call"};
-    dn_deed deed = {0};
-    dn_deed_fill(&deed, caller ? caller : &unknown,
-                 data ? dn_signature_of(data->type, (dn_count)dn_buffer_size(data)) : (dn_signature){0});
-    dn_finding_add(&deed, verb);
+    dn_use use = {0};
+    dn_use_fill(&use, caller ? caller : &unknown,
+                data ? dn_signature_of(data->type, (dn_count)dn_buffer_size(data)) : (dn_signature){0});
+    dn_finding_add(&use, verb);
 }
 
 void dn_finding_print(void)

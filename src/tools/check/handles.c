@@ -107,7 +107,7 @@ enum { MOST_LEAKS = 16 }; /* places that one report lists */
 
 typedef struct {
     int64_t handles, ranks, kind;
-    dn_deed first;
+    dn_use first;
 } leak;
 
 typedef struct {
@@ -140,7 +140,7 @@ static void find_leaks(leaks *found)
             (kind == DN_KIND_TYPE && ((const dn_type *)dn_handles[place].object)->predefined))
             continue;
         leak one = {.handles = 1, .ranks = 1, .kind = kind};
-        dn_deed_fill(&one.first, self->maker, (dn_signature){0});
+        dn_use_fill(&one.first, self->maker, (dn_signature){0});
         add_leak(found, &one, false);
     }
 }

@@ -6,7 +6,7 @@
 #include "p2p/p2p.h"
 #include "tools/check/parts.h"
 
-_Static_assert(sizeof(dn_deed) <= DN_LONGEST_SEND_SIGNATURE, "a send is signed with its description");
+_Static_assert(sizeof(dn_use) <= DN_LONGEST_SEND_SIGNATURE, "a send is signed with its description");
 
 static _Atomic int *was_sent_to; /* 1 or 0 for each rank of the job */
 
@@ -34,8 +34,8 @@ static void signature(const dn_request *send, dn_send_signature *made)
 {
     const dn_checked_call *call = dn_checked_call_now();
     const dn_buffer *data = call->sent ? call->sent : &send->buffer;
-    made->size = dn_deed_fill((dn_deed *)(void *)made->bytes, call->caller,
-                              dn_signature_of(data->type, (dn_count)dn_buffer_size(data)));
+    made->size = dn_use_fill((dn_use *)(void *)made->bytes, call->caller,
+                             dn_signature_of(data->type, (dn_count)dn_buffer_size(data)));
     dn_messages_note(send->peer);
 }
 
@@ -51,7 +51,7 @@ static void match(const dn_request *receive, dn_envelope envelope, const char *b
         return;
     if (fits && dn_signatures_match(sent, dn_signature_of(room->type, sent.bytes)))
         return;
-    dn_deed sender = dn_deed_from(bytes, size);
+    dn_use sender = dn_use_from(bytes, size);
     dn_finding_start("error", "a message with tag %d %s", envelope.tag,
                      fits ? "is received as other types than it was sent" : "is longer than its receive");
     dn_finding_add(&sender, "sends");
@@ -96,7 +96,7 @@ static void report(dn_envelope envelope, const char *bytes, size_t size)
 {
     if (unreceived++ >= DN_MOST_FINDINGS)
         return;
-    dn_deed sender = dn_deed_from(bytes, size);
+    dn_use sender = dn_use_from(bytes, size);
     dn_finding_start("error", "rank %d never received a message with tag %d", dn_boot.rank, envelope.tag);
     dn_finding_add(&sender, "sends");
     dn_finding_print();

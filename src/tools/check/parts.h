@@ -28,15 +28,15 @@ typedef struct {
     dn_signature data;
     int64_t rank;
     dn_origin origin;
-} dn_deed;
+} dn_use;
 
 /* Gives its size. The rest of it is left as it was. */
-size_t dn_deed_fill(dn_deed *deed, const dn_caller *caller, dn_signature data);
-dn_deed dn_deed_from(const void *bytes, size_t size);
+size_t dn_use_fill(dn_use *use, const dn_caller *caller, dn_signature data);
+dn_use dn_use_from(const void *bytes, size_t size);
 
-/* A finding has a headline, and a line for each deed. */
+/* A finding has a headline, and a line for each use. */
 void dn_finding_start(const char *severity, const char *format, ...) DN_PRINTF(2, 3);
-void dn_finding_add(const dn_deed *deed, const char *verb);
+void dn_finding_add(const dn_use *use, const char *verb);
 void dn_finding_add_own(const dn_caller *caller, const dn_buffer *data, const char *verb);
 void dn_finding_print(void);
 _Noreturn void dn_finding_end_job(void);

@@ -10,7 +10,7 @@ static dn_byte_span **branch_towards(dn_byte_span *node, const dn_byte_span *spa
     return span->low < node->low ? &node->before : &node->after;
 }
 
-/* Of a member that the span overlaps, or an empty one. */
+/* The place in the tree of a member that the span overlaps, or else the empty place where it belongs. */
 static dn_byte_span **place_of(dn_spans *set, const dn_byte_span *span)
 {
     dn_byte_span **place = &set->root;

@@ -59,7 +59,8 @@ static bool same_wait(const dn_statement *one, const dn_statement *other)
     return same_deed(one, other) && one->whom == other->whom;
 }
 
-/* How far round its job the awaited rank lies, the shorter way. */
+/* The awaited rank minus the waiting one, modulo the job's size and nearest to 0: 1 for all ranks of a ring.
+ */
 static int distance(const dn_statement *one)
 {
     int size = one->job_size, ahead = (dn_name_rank(one->whom) - dn_name_rank(one->who) + size) % size;

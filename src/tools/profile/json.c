@@ -147,7 +147,7 @@ void dn_trace_write_rank(FILE *file, int rank, const dn_tally *tally, const int 
     int length = snprintf(name, sizeof name, "rank %d on %s", rank, summary->host);
     if (summary->shortest_span)
         snprintf(name + length, sizeof name - length, " (calls from %" PRId64 " ns)", summary->shortest_span);
-    /* Process 0 is the kernel's to a viewer. */
+    /* Trace viewers take process 0 for the kernel. */
     fprintf(file, "%s\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":", comma(rank),
             rank + 1);
     write_text(file, name);

@@ -127,7 +127,7 @@ static void act(int action, input bytes)
 static void say(dn_request *request, uint32_t kind, size_t offset, size_t size)
 {
     static const char zeroes[DN_LARGEST_PAYLOAD];
-    dn_envelope envelope = dn_address_to(request->request_id, offset);
+    dn_envelope envelope = dn_envelope_for_request(request->request_id, offset);
     REQUIRE(dn_fabric_pass_up(&(dn_arrival){request->peer->name, kind, size, envelope, zeroes}));
     settle();
 }
@@ -139,7 +139,7 @@ static void finish(dn_request *request)
         say(request, DN_HEAD, 0, DN_LARGEST_PAYLOAD);
     }
     if (!dn_request_is_complete(request) && request->stage == DN_AWAITING_CTS)
-        say(request, DN_CTS, 0, sizeof(dn_note));
+        say(request, DN_CTS, 0, sizeof(dn_rendezvous_info));
     while (!dn_request_is_complete(request))
         say(request, DN_DATA, dn_status_bytes(&request->status) - request->remaining,
             dn_min(request->remaining, DN_LARGEST_PAYLOAD));
@@ -210,9 +210,9 @@ static void seed_packet(int action, dn_header header, const void *payload, size_
     seed_step(action, &it, sizeof header + size);
 }
 
-static void seed_note(uint32_t kind, dn_note note)
+static void seed_rendezvous_info(uint32_t kind, dn_rendezvous_info info)
 {
-    seed_packet(PACKET, (dn_header){.kind = kind}, &note, sizeof note);
+    seed_packet(PACKET, (dn_header){.kind = kind}, &info, sizeof info);
 }
 
 /* Starts a seed with an open connection, and with one operation. */
@@ -228,23 +228,23 @@ static void seed_receives(void)
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
     seed_packet(PACKET, (dn_header){.kind = DN_EAGER}, "first", 5);
     seed_packet(PACKET, (dn_header){.kind = DN_PACKET_CONTROL_MESSAGE, .envelope.tag = DN_AM_WAKE}, "", 0);
-    seed_note(DN_RTS, (dn_note){.rts = {.send = 1, .size = 1}});
-    seed_note(DN_CANCEL, (dn_note){.rts = {.send = 1}});
+    seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.send = 1, .size = 1}});
+    seed_rendezvous_info(DN_CANCEL, (dn_rendezvous_info){.rts = {.send = 1}});
     seed_end("eager", true);
 
     seed_opening(RECEIVE, (operation){.size = 8, .is_scattered = true});
-    seed_note(DN_RTS, (dn_note){.rts = {.size = 6}});
+    seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 6}});
     seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "abc", 3);
-    seed_packet(PACKET, (dn_header){.kind = DN_DATA, .envelope = dn_address_to(0, 3)}, "def", 3);
+    seed_packet(PACKET, (dn_header){.kind = DN_DATA, .envelope = dn_envelope_for_request(0, 3)}, "def", 3);
     seed_end("pieces", true);
 
     seed_opening(RECEIVE, (operation){.size = 8});
-    seed_note(DN_RTS, (dn_note){.rts = {.size = 6}});
+    seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 6}});
     seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "too long", 8);
     seed_end("piece past the end", false);
 
     seed_opening(RECEIVE, (operation){.size = 64, .is_in_units = true});
-    seed_note(DN_RTS, (dn_note){.rts = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
+    seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
     seed_packet(FULL_PACKET, (dn_header){.kind = DN_HEAD}, "", 0);
     seed_end("head and read", true);
 
@@ -262,16 +262,16 @@ static void seed_sends(void)
 {
     const operation long_send = {.size = 255, .is_in_units = true};
     seed_opening(SEND, long_send);
-    seed_note(DN_CTS, (dn_note){.range.size = 2 * (size_t)DN_LARGEST_PAYLOAD});
+    seed_rendezvous_info(DN_CTS, (dn_rendezvous_info){.range.size = 2 * (size_t)DN_LARGEST_PAYLOAD});
     seed_end("accepted", true);
 
     seed_opening(SEND, long_send);
-    seed_note(DN_CTS, (dn_note){.range.size = 1 << 20});
+    seed_rendezvous_info(DN_CTS, (dn_rendezvous_info){.range.size = 1 << 20});
     seed_end("more accepted than offered", false);
 
     seed_opening(SEND, long_send);
     SEED_STEP(CANCEL, "");
-    seed_note(DN_CANCELLED, (dn_note){0});
+    seed_rendezvous_info(DN_CANCELLED, (dn_rendezvous_info){0});
     seed_end("cancelled", true);
 }
 
