@@ -1,13 +1,10 @@
 /* Making intercommunicators, and merging them. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/error.h"
-#include "base/memory.h"
 #include "coll/coll.h"
 #include "comm/create.h"
 #include "comm/introduce.h"
 #include "comm/meeting.h"
+#include "op/op.h"
 
 static int check_leader(const char *argument, int leader, int size)
 {
@@ -110,13 +107,11 @@ int dn_intercomm_create_from_groups(dn_group *local, int local_leader, dn_group 
 
 int dn_intercomm_merge(dn_comm *comm, bool high, dn_comm **result)
 {
-    bool *remote_high = dn_allocate((size_t)comm->peer_count * sizeof high);
-    dn_buffer send = dn_bytes(&high, sizeof high), receive = dn_bytes(remote_high, sizeof high);
-    int code = dn_allgather(&send, &receive, comm, DN_BLOCKING);
-    if (code == MPI_SUCCESS && high == remote_high[0])
+    bool remote_high = false;
+    dn_buffer theirs = {&remote_high, 1, dn_type_predefined(MPI_C_BOOL)};
+    dn_try(dn_allreduce(&high, &theirs, &dn_predefined_ops[DN_OP_LOR], comm, DN_BLOCKING));
+    if (high == remote_high)
         high = dn_group_name(comm->group, 0) > dn_comm_peer_name(comm, 0);
-    free(remote_high);
-    dn_try(code);
 
     const dn_group *first = high ? comm->remote_group : comm->group;
     const dn_group *second = high ? comm->group : comm->remote_group;

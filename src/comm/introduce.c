@@ -142,11 +142,16 @@ static void take(offers *theirs)
     }
 }
 
+static bool is_known(dn_name name)
+{
+    return dn_name_is_in_this_job(name) ? dn_name_rank(name) < dn_this_job->size : dn_peer_find(name) != NULL;
+}
+
 static dn_group *group_of(const party *members, dn_session *session)
 {
     dn_group_builder group = {.capacity = members->size};
     for (int rank = 0; rank < members->size; rank++) {
-        if (!dn_peer_find(members->names[rank]))
+        if (!is_known(members->names[rank]))
             dn_fatal("the other group has sent a garbled name for its rank %d", rank);
         dn_group_add(&group, members->names[rank]);
     }

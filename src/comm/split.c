@@ -26,6 +26,14 @@ static int compare_choices(const void *first, const void *second)
     return a->rank - b->rank;
 }
 
+static bool is_sorted(const choice *choices, int count)
+{
+    for (int i = 1; i < count; i++)
+        if (choices[i - 1].key > choices[i].key)
+            return false;
+    return true;
+}
+
 static void sort_choices(choice *choices, int count)
 {
     if (count > FEW) {
@@ -48,10 +56,16 @@ static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color,
     int count = 0;
     for (int rank = 0; rank < comm->peer_count; rank++)
         if (choices[rank].color == color && color != MPI_UNDEFINED &&
-            (reach == ANYWHERE || dn_peer_is_on_this_node(dn_comm_peer(comm, rank))))
+            (reach == ANYWHERE ||
+             dn_name_node(dn_comm_peer_name(comm, rank)) == dn_name_node(dn_this_peer->name)))
             choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
-    sort_choices(choices, count);
+    bool keeps_order = is_sorted(choices, count);
+    if (!keeps_order)
+        sort_choices(choices, count);
 
+    /* Sharing the group also shares what collectives have worked out about it. */
+    if (count == comm->peer_count && keeps_order)
+        return dn_group_retain(comm->peer_group);
     dn_group_builder group = {.capacity = count};
     for (int i = 0; i < count; i++)
         dn_group_add(&group, dn_comm_peer_name(comm, choices[i].rank));
@@ -78,7 +92,7 @@ static int split(dn_comm *comm, int color, int key, reach reach, dn_comm **resul
 
     dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)color);
     if (reach == ON_THIS_NODE)
-        context = dn_context_derive(context, dn_peer_node(dn_this_peer));
+        context = dn_context_derive(context, dn_name_node(dn_this_peer->name));
     choice mine = {.color = color, .key = key};
     dn_group *group = NULL, *remote = NULL;
     int code = gather_group(comm->local ? comm->local : comm, mine, reach, &group);

@@ -38,8 +38,11 @@ dn_context dn_context_fresh(void)
 
 static bool all_have_vcis(const dn_group *group)
 {
-    for (int rank = 0; group && rank < group->size; rank++)
-        if (!dn_peer_has_vcis(dn_group_peer(group, rank)))
+    if (group->other_job_count > 0 || group->size > dn_local_count)
+        return false;
+    /* On one node, what holds for one rank of the job holds for all. */
+    for (int rank = dn_multi_node ? group->size - 1 : 0; rank >= 0; rank--)
+        if (!dn_name_has_vcis(dn_group_name(group, rank)))
             return false;
     return true;
 }
@@ -47,13 +50,14 @@ static bool all_have_vcis(const dn_group *group)
 static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, dn_context context)
 {
     dn_group *addressed = remote_group ? remote_group : group;
-    if (!all_have_vcis(group) || !all_have_vcis(remote_group))
+    if (!all_have_vcis(group) || (remote_group && !all_have_vcis(remote_group)))
         context = dn_context_on_vci(context, DN_MAIN_VCI);
     dn_vci_open(dn_context_vci(context));
     comm->context = context;
     comm->rank = group->rank;
     comm->size = group->size;
     comm->peer_count = addressed->size;
+    comm->peers = addressed->peers;
     comm->peer_group = addressed;
     comm->group = group;
     comm->remote_group = remote_group;

@@ -20,6 +20,7 @@ struct dn_comm {
     int rank, size;
     /* Those that the ranks in sends address: `group`, or the remote group of an intercommunicator. */
     int peer_count;
+    dn_peer_slots peers; /* a copy of the group's, which saves each send a load */
     dn_group *peer_group;
     dn_group *group;
     dn_group *remote_group; /* NULL in an intracommunicator */
@@ -50,7 +51,8 @@ extern dn_comm dn_world_comm, dn_self_comm;
 /* It makes the peer. To learn only who or where a rank is, use dn_comm_peer_name. */
 DN_INLINE dn_peer *dn_comm_peer(const dn_comm *comm, int rank)
 {
-    return dn_group_peer(comm->peer_group, rank);
+    dn_peer *peer = dn_peer_in_slot(comm->peers, rank);
+    return dn_likely(peer) ? peer : dn_group_fill_slot(comm->peer_group, rank);
 }
 
 static inline dn_name dn_comm_peer_name(const dn_comm *comm, int rank)

@@ -1,10 +1,6 @@
 /* object/group.c: how a group is stored, made and searched. */
 #include "object/group.h"
 
-#include <string.h>
-#include <sys/mman.h>
-
-#include "base/error.h"
 #include "base/handle.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -73,10 +69,11 @@ int dn_group_rank_of(const dn_group *group, dn_name name)
     return entry ? (int)(entry - index->entries) : MPI_UNDEFINED;
 }
 
-DN_NOINLINE dn_peer *dn_group_find_peer(const dn_group *group, int rank)
+DN_NOINLINE dn_peer *dn_group_fill_slot(const dn_group *group, int rank)
 {
     dn_peer *peer = dn_peer_find(dn_group_name(group, rank));
-    atomic_store_explicit(&((dn_group *)group)->known_peers[rank], peer, memory_order_release);
+    if (group->names.table) /* a job fills its own slots */
+        atomic_store_explicit(&group->peers.first[rank], peer, memory_order_release);
     return peer;
 }
 
@@ -123,38 +120,9 @@ void dn_group_add_range(dn_group_builder *builder, const dn_group *from, dn_rank
 
 /* ---- The record ---- */
 
-/* From this size a record gets pages of its own, which take no room until a peer is noted in them. malloc
- * might hand out used memory, and clearing that would touch it all. */
-#define LARGE_RECORD (32 * DN_KiB)
-
-static size_t record_size(int members)
-{
-    return sizeof(dn_group) + (size_t)members * sizeof(dn_peer *);
-}
-
-static dn_group *allocate_record(int members)
-{
-    size_t bytes = record_size(members);
-    if (bytes < LARGE_RECORD)
-        return memset(dn_allocate(bytes), 0, bytes);
-    void *record = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (record == MAP_FAILED)
-        dn_fatal("there is no memory for a group of %d processes", members);
-    madvise(record, bytes, MADV_NOHUGEPAGE);
-    return record;
-}
-
-static void free_record(dn_group *group)
-{
-    if (record_size(group->size) < LARGE_RECORD)
-        free(group);
-    else
-        munmap(group, record_size(group->size));
-}
-
 static void hold_job_of(dn_group *group, dn_name name)
 {
-    if (dn_name_job(name) == dn_name_job(dn_this_peer->name))
+    if (dn_name_is_in_this_job(name))
         return;
     for (int i = group->other_job_count - 1; i >= 0; i--)
         if (dn_name_job(group->other_jobs[i]->name) == dn_name_job(name))
@@ -164,32 +132,41 @@ static void hold_job_of(dn_group *group, dn_name name)
     group->other_jobs[count - 1] = dn_peer_acquire(name);
 }
 
+static void finish_strided(dn_group *group)
+{
+    const dn_names *names = &group->names;
+    hold_job_of(group, names->first);
+    dn_job *job = group->other_jobs ? group->other_jobs[0]->job : dn_this_job;
+    group->peers = (dn_peer_slots){&job->peers[dn_name_rank(names->first)], names->stride};
+    group->digest = dn_hash_pair(names->first, (uint64_t)names->stride << 32 | (uint64_t)group->size);
+    group->rank = dn_group_rank_of(group, dn_this_peer->name);
+}
+
+static void finish_table(dn_group *group)
+{
+    dn_name *table = dn_reallocate(group->names.table, (size_t)group->size * sizeof *table);
+    group->names.table = table;
+    for (int rank = 0; rank < group->size; rank++) {
+        hold_job_of(group, table[rank]);
+        group->digest = dn_hash(group->digest ^ table[rank]);
+    }
+    group->peers = (dn_peer_slots){dn_new(dn_peer * _Atomic, group->size), 1};
+    group->rank = look_through_table(group, dn_this_peer->name);
+}
+
 dn_group *dn_group_finish(dn_group_builder *builder, dn_session *session)
 {
     if (builder->size == 0)
         return &dn_group_empty;
-    dn_group *group = allocate_record(builder->size);
+    dn_group *group = dn_allocate(sizeof *group);
+    *group = (dn_group){.size = builder->size, .session = session, .names = builder->names};
     dn_object_init(&group->object);
-    group->size = builder->size;
-    group->session = session;
     if (session)
         dn_scope_retain(&session->scope);
-
-    dn_names *names = &group->names;
-    *names = builder->names;
-    group->digest = dn_hash_pair(names->first, (uint64_t)names->stride << 32 | (uint64_t)group->size);
-    if (!names->table) {
-        hold_job_of(group, names->first);
-        group->rank = dn_group_rank_of(group, dn_this_peer->name);
-        return group;
-    }
-    if (group->size < builder->capacity)
-        names->table = dn_reallocate(names->table, (size_t)group->size * sizeof *names->table);
-    for (int rank = 0; rank < group->size; rank++) {
-        hold_job_of(group, names->table[rank]);
-        group->digest = dn_hash(group->digest ^ names->table[rank]);
-    }
-    group->rank = look_through_table(group, dn_this_peer->name);
+    if (group->names.table)
+        finish_table(group);
+    else
+        finish_strided(group);
     return group;
 }
 
@@ -214,9 +191,12 @@ void dn_group_release(dn_group *group)
     if (group->session)
         dn_scope_release(&group->session->scope);
     free(group->other_jobs);
-    free(group->names.table);
-    free_index(group->index);
-    free_record(group);
+    if (group->names.table) {
+        free(group->names.table);
+        free(group->peers.first);
+        free_index(group->index);
+    }
+    free(group);
 }
 
 void dn_group_free(dn_group *group)

@@ -1,8 +1,8 @@
 /* Groups: ordered sets of processes. A group's members never change, so threads share it freely.
  *
  * A group holds names, and a member's peer is made only when somebody asks for it. If the members are evenly
- * spaced ranks of one job, the group is *strided*: it stores the first name and the stride. Only other groups
- * have a table. */
+ * spaced ranks of one job, the group is *strided*: it stores the first name and the stride, and so is small
+ * at any size. Only other groups have tables. */
 #pragma once
 
 #include <mpi.h>
@@ -20,12 +20,27 @@ typedef struct {
     dn_name *table; /* NULL if it is strided */
 } dn_names;
 
+/* Where the peers of a group are noted once they exist: a strided group looks straight into its job's table
+ * of peers, and any other has one of its own. */
+typedef struct {
+    dn_peer *_Atomic *first;
+    ptrdiff_t stride;
+} dn_peer_slots;
+
+/* NULL before the peer's first use. */
+DN_INLINE dn_peer *dn_peer_in_slot(dn_peer_slots slots, int rank)
+{
+    /* Acquire: another thread may have just made the peer. */
+    return atomic_load_explicit(&slots.first[rank * slots.stride], memory_order_acquire);
+}
+
 typedef struct dn_group {
     dn_object object;
     int size;
     int rank;            /* of this process, or MPI_UNDEFINED */
     dn_session *session; /* that it derives from; NULL in the world model */
     dn_names names;
+    dn_peer_slots peers;
     uint64_t digest; /* a hash of the names and their order, on which all processes agree */
 
     /* One member from each job but this process's own. Each has a reference, which keeps its job attached. */
@@ -33,7 +48,6 @@ typedef struct dn_group {
     dn_peer **other_jobs;
 
     struct dn_group_index *_Atomic index; /* from a table's names to their ranks; made at first use */
-    dn_peer *_Atomic known_peers[];       /* by rank, those asked for so far; only their pages take room */
 } dn_group;
 
 extern dn_group dn_group_empty;
@@ -49,20 +63,13 @@ static inline dn_name dn_group_name(const dn_group *group, int rank)
 /* MPI_UNDEFINED if the process is not a member. */
 int dn_group_rank_of(const dn_group *group, dn_name name);
 
-/* NULL until dn_group_peer has been called for the rank. A fast path then gives up, and so makes no call. */
-DN_INLINE dn_peer *dn_group_known_peer(const dn_group *group, int rank)
-{
-    /* Acquire: another thread may have just made the peer. */
-    return atomic_load_explicit(&group->known_peers[rank], memory_order_acquire);
-}
-
-dn_peer *dn_group_find_peer(const dn_group *group, int rank);
+dn_peer *dn_group_fill_slot(const dn_group *group, int rank);
 
 /* It makes the peer, so ask only for those that this process talks to. */
 DN_INLINE dn_peer *dn_group_peer(const dn_group *group, int rank)
 {
-    dn_peer *peer = dn_group_known_peer(group, rank);
-    return dn_likely(peer) ? peer : dn_group_find_peer(group, rank);
+    dn_peer *peer = dn_peer_in_slot(group->peers, rank);
+    return dn_likely(peer) ? peer : dn_group_fill_slot(group, rank);
 }
 
 /* ---- Making groups ---- */

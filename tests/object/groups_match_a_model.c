@@ -1,4 +1,4 @@
-/* ranks: 1 7 */
+/* ranks: 1 7 24 */
 /* fabric: none */
 /* Random groups and set operations, against plain lists of world ranks. */
 #include "check.h"
@@ -37,9 +37,18 @@ static void check_and_free(MPI_Group group, const model *expected)
     CHECK(group == MPI_GROUP_NULL);
 }
 
+/* Evenly spaced ranks are stored in a form of their own, so half of the lists start with such. */
 static model random_model(void)
 {
     model list = {0};
+    if (random_between(&generator, 0, 1)) {
+        int stride = random_between(&generator, 1, 3) * (random_between(&generator, 0, 1) ? 1 : -1);
+        int next = random_between(&generator, 0, size - 1), count = random_between(&generator, 1, size);
+        for (; next >= 0 && next < size && list.size < count; next += stride)
+            list.ranks[list.size++] = next;
+        if (random_between(&generator, 0, 3))
+            return list;
+    }
     for (int tries = random_between(&generator, 0, 2 * size); tries > 0; tries--) {
         int candidate = random_between(&generator, 0, size - 1);
         if (position(&list, candidate) == MPI_UNDEFINED)
@@ -100,6 +109,27 @@ static void ranges(const model *everyone)
     check_and_free(result, &expected);
 }
 
+/* Two ranges of a random group: its odd ranks downwards, and then its even ones. */
+static void ranges_of_a_subgroup(void)
+{
+    model list = random_model(), expected = {0};
+    if (list.size < 2)
+        return;
+    int last_odd = list.size - 1 - list.size % 2;
+    for (int i = last_odd; i > 0; i -= 2)
+        expected.ranks[expected.size++] = list.ranks[i];
+    MPI_Group group, result;
+    MPI_Group_incl(world, list.size, list.ranks, &group);
+    MPI_Group_range_incl(group, 1, (int[][3]){{last_odd, 0, -2}}, &result);
+    check_and_free(result, &expected);
+
+    for (int i = 0; i < list.size; i += 2)
+        expected.ranks[expected.size++] = list.ranks[i];
+    MPI_Group_range_incl(group, 2, (int[][3]){{last_odd, 0, -2}, {0, list.size - 1, 2}}, &result);
+    check_and_free(result, &expected);
+    check_and_free(group, &list);
+}
+
 static void bad_arguments(void)
 {
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
@@ -109,6 +139,8 @@ static void bad_arguments(void)
     CHECK_ERROR(MPI_Group_excl(world, 2, (int[]){0, 0}, &result), MPI_ERR_RANK);
     CHECK_ERROR(MPI_Group_range_incl(world, 1, (int[][3]){{0, 0, 0}}, &result), MPI_ERR_ARG);
     CHECK_ERROR(MPI_Group_range_incl(world, 1, (int[][3]){{0, INT32_MAX, 1}}, &result), MPI_ERR_RANK);
+    CHECK_ERROR(MPI_Group_range_incl(world, 2, (int[][3]){{0, size - 1, 1}, {0, 0, 1}}, &result),
+                MPI_ERR_RANK);
     CHECK_ERROR(MPI_Group_translate_ranks(world, 1, &size, world, &translated), MPI_ERR_RANK);
     MPI_Group_translate_ranks(world, 1, (int[]){MPI_PROC_NULL}, world, &translated);
     CHECK_EQUAL(translated, MPI_PROC_NULL);
@@ -132,6 +164,7 @@ int main(void)
     for (int round = 0; round < 300; round++) {
         set_operations(&everyone);
         ranges(&everyone);
+        ranges_of_a_subgroup();
     }
     bad_arguments();
     check_and_free(world, &everyone);

@@ -31,7 +31,7 @@ DN_INLINE dn_comm *find_plain(const void *buffer, dn_count count, const dn_type 
 /* NULL before the first send to the rank. */
 DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
 {
-    const dn_peer *peer = dn_group_known_peer(comm->peer_group, rank);
+    const dn_peer *peer = dn_peer_in_slot(comm->peers, rank);
     return dn_likely(peer) ? peer->endpoints[DN_MAIN_VCI] : NULL;
 }
 
