@@ -5,8 +5,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/status.h"
 #include "coll/coll.h"
+#include "comm/create.h"
 #include "comm/topology.h"
+#include "p2p/ending.h"
+#include "p2p/p2p.h"
 
 static bool is_array(const int *weights)
 {
@@ -72,86 +76,124 @@ int dn_dist_graph_create_adjacent(dn_comm *comm, dn_edge_list sources, dn_edge_l
     return MPI_SUCCESS;
 }
 
-/* What one end of an edge is told about it. */
+/* ---- Edges that any rank may name. Each is sent to both of its ends, and no other ranks talk. ---- */
+
+/* What the rank at one end of an edge, its owner, is told about it. */
 typedef struct {
-    int neighbor, weight, incoming;
+    int owner, neighbor, weight, is_incoming;
+    uint64_t order; /* by the rank that named it and then by its place there, so that every run is alike */
 } edge_end;
 
-/* Edge ends, grouped by the rank that they go to or come from. Sizes and starts are in bytes. */
 typedef struct {
-    dn_count *sizes, *starts;
-    edge_end *ends;
-    dn_count count;
-} mailbag;
+    edge_end *items;
+    size_t count;
+} edge_ends;
 
-static mailbag mailbag_new(int ranks)
+static int compare_ends(const void *first, const void *second)
 {
-    dn_count *numbers = dn_new(dn_count, 2 * ranks);
-    return (mailbag){.sizes = numbers, .starts = numbers + ranks};
+    const edge_end *a = first, *b = second;
+    return a->owner != b->owner ? a->owner - b->owner : (a->order > b->order) - (a->order < b->order);
 }
 
-/* Makes room for the sizes that have been counted. */
-static dn_parts mailbag_open(mailbag *bag, int ranks)
+static void sort_ends(edge_ends *ends)
 {
-    dn_count bytes = 0;
-    for (int rank = 0; rank < ranks; rank++) {
-        bag->starts[rank] = bytes;
-        bytes += bag->sizes[rank];
-    }
-    bag->ends = dn_allocate((size_t)bytes);
-    bag->count = bytes / (dn_count)sizeof(edge_end);
-    return (dn_parts){.base = bag->ends,
-                      .counts = dn_integers_of(bag->sizes),
-                      .displacements = dn_integers_of(bag->starts),
-                      .type = dn_byte_type()};
+    if (ends->count > 0)
+        qsort(ends->items, ends->count, sizeof *ends->items, compare_ends);
 }
 
-/* Only counts, until the bag is open. */
-static void mailbag_add(mailbag *bag, int rank, edge_end end)
+static edge_ends list_ends(const dn_comm *comm, dn_edge_list sources, const int *degrees,
+                           dn_edge_list targets)
 {
-    if (rank == MPI_PROC_NULL)
-        return;
-    if (bag->ends)
-        bag->ends[(size_t)(bag->starts[rank] + bag->sizes[rank]) / sizeof end] = end;
-    bag->sizes[rank] += (dn_count)sizeof end;
-}
-
-static void mail_edges(mailbag *bag, int ranks, dn_edge_list sources, const int *degrees,
-                       dn_edge_list targets)
-{
-    for (int rank = 0; rank < ranks; rank++)
-        bag->sizes[rank] = 0;
+    edge_ends ends = {dn_new(edge_end, 2 * (size_t)targets.count), 0};
     for (int i = 0, edge = 0; i < sources.count; i++)
-        for (int end = edge + degrees[i]; edge < end; edge++) {
-            mailbag_add(bag, sources.ranks[i],
-                        (edge_end){targets.ranks[edge], weight_of(targets, edge), false});
-            mailbag_add(bag, targets.ranks[edge],
-                        (edge_end){sources.ranks[i], weight_of(targets, edge), true});
+        for (int stop = edge + degrees[i]; edge < stop; edge++) {
+            int from = sources.ranks[i], to = targets.ranks[edge], weight = weight_of(targets, edge);
+            uint64_t order = (uint64_t)comm->rank << 32 | (uint64_t)edge;
+            if (from != MPI_PROC_NULL)
+                ends.items[ends.count++] = (edge_end){from, to, weight, false, order};
+            if (to != MPI_PROC_NULL)
+                ends.items[ends.count++] = (edge_end){to, from, weight, true, order};
         }
+    sort_ends(&ends);
+    return ends;
 }
 
-static int exchange_edges(dn_comm *comm, dn_edge_list sources, const int *degrees, dn_edge_list targets,
-                          mailbag *out, mailbag *in)
+/* The message to one owner. */
+typedef struct {
+    dn_list_link link;
+    dn_request request;
+} edge_send;
+
+static dn_list send_ends(const dn_comm *comm, edge_ends ends)
 {
-    mail_edges(out, comm->size, sources, degrees, targets);
-    dn_parts send = mailbag_open(out, comm->size);
-    mail_edges(out, comm->size, sources, degrees, targets);
-
-    dn_buffer sent = dn_bytes(out->sizes, sizeof(dn_count)), received = dn_bytes(in->sizes, sizeof(dn_count));
-    dn_try(dn_alltoall(&sent, &received, comm, DN_BLOCKING));
-    dn_parts receive = mailbag_open(in, comm->size);
-    return dn_alltoallv(&send, &receive, comm, DN_BLOCKING);
+    dn_list sends = {0};
+    for (size_t first = 0, next = 0; first < ends.count; first = next) {
+        int owner = ends.items[first].owner;
+        while (next < ends.count && ends.items[next].owner == owner)
+            next++;
+        edge_send *send = dn_new(edge_send, 1);
+        dn_buffer data = dn_bytes(&ends.items[first], (next - first) * sizeof *ends.items);
+        dn_send_start(&send->request, &data, dn_comm_peer(comm, owner),
+                      (dn_envelope){comm->context, comm->rank, 0});
+        dn_list_append(&sends, &send->link);
+    }
+    return sends;
 }
 
-static dn_comm *graph_of_ends(dn_comm *comm, const mailbag *bag, bool weighted, const dn_info *info)
+static int await(const dn_request *request, dn_wait_reason (*reason)(const dn_request *))
+{
+    dn_try(dn_wait_for(reason(request), dn_request_is_complete(request)));
+    return dn_request_outcome(request);
+}
+
+static int receive_ends(const dn_comm *comm, edge_ends *ends)
+{
+    MPI_Status status;
+    for (dn_message *message;
+         (message = dn_message_take((dn_envelope){comm->context, MPI_ANY_SOURCE, 0}, &status));) {
+        size_t count = (size_t)dn_status_bytes(&status) / sizeof *ends->items;
+        ends->items = dn_reallocate(ends->items, (ends->count + count) * sizeof *ends->items);
+        dn_buffer data = dn_bytes(&ends->items[ends->count], count * sizeof *ends->items);
+        dn_request receive;
+        dn_message_receive_start(&receive, &data, message);
+        dn_try(await(&receive, dn_receive_reason));
+        ends->count += count;
+    }
+    sort_ends(ends);
+    return MPI_SUCCESS;
+}
+
+/* No rank knows who will write to it. But after the barrier, every message is there to be taken. */
+static int exchange_ends(dn_comm *comm, edge_ends out, edge_ends *in)
+{
+    dn_comm *own = dn_comm_private(comm);
+    dn_list sends = send_ends(own, out);
+    dn_p2p_flush(own);
+    int code = dn_barrier(comm, DN_BLOCKING);
+    dn_p2p_absorb();
+    int receiving = receive_ends(own, in);
+    code = code ? code : receiving;
+    dn_list_each (link, &sends) {
+        edge_send *send = dn_container_of(link, edge_send, link);
+        int sending = await(&send->request, dn_send_reason);
+        code = code ? code : sending;
+        free(send);
+    }
+    dn_comm_release(own);
+    return code;
+}
+
+static dn_comm *graph_of_ends(dn_comm *comm, edge_ends ends, bool weighted, const dn_info *info)
 {
     int incoming = 0;
-    for (dn_count i = 0; i < bag->count; i++)
-        incoming += bag->ends[i].incoming;
-    dn_comm *graph = new_graph(comm, incoming, (int)(bag->count - incoming), weighted, info);
-    for (const edge_end *end = bag->ends; end < bag->ends + bag->count; end++)
-        add_neighbor(end->incoming ? &graph->topology->sources : &graph->topology->destinations,
+    for (size_t i = 0; i < ends.count; i++)
+        incoming += ends.items[i].is_incoming;
+    dn_comm *graph = new_graph(comm, incoming, (int)ends.count - incoming, weighted, info);
+    for (size_t i = 0; i < ends.count; i++) {
+        const edge_end *end = &ends.items[i];
+        add_neighbor(end->is_incoming ? &graph->topology->sources : &graph->topology->destinations,
                      end->neighbor, end->weight);
+    }
     return graph;
 }
 
@@ -167,14 +209,12 @@ int dn_dist_graph_create(dn_comm *comm, int count, const int *sources, const int
     dn_try(check_edges(comm, origins, "sources"));
     dn_try(check_edges(comm, targets, "destinations"));
 
-    mailbag out = mailbag_new(comm->size), in = mailbag_new(comm->size);
-    int code = exchange_edges(comm, origins, degrees, targets, &out, &in);
+    edge_ends out = list_ends(comm, origins, degrees, targets), in = {0};
+    int code = exchange_ends(comm, out, &in);
     if (code == MPI_SUCCESS)
-        *result = graph_of_ends(comm, &in, weights != MPI_UNWEIGHTED, info);
-    free(out.sizes);
-    free(out.ends);
-    free(in.sizes);
-    free(in.ends);
+        *result = graph_of_ends(comm, in, weights != MPI_UNWEIGHTED, info);
+    free(out.items);
+    free(in.items);
     return code;
 }
 

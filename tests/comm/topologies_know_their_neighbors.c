@@ -1,4 +1,5 @@
 /* ranks: 7 */
+/* machines: 4+3 */
 #include "members.h"
 
 static int rank, size;
@@ -124,6 +125,30 @@ static void distributed_graphs(void)
     MPI_Comm_free(&graph);
 }
 
+/* Each rank names so many edges into its successor that they make a long message. Weights number them. */
+static void many_edges(void)
+{
+    enum { EDGES = 5000 };
+    static int ranks[EDGES], weights[EDGES];
+    for (int i = 0; i < EDGES; i++) {
+        ranks[i] = (rank + 1) % size;
+        weights[i] = i;
+    }
+    MPI_Comm graph;
+    int sources, destinations, weighted;
+    MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, (int[]){EDGES}, ranks, weights, MPI_INFO_NULL, 0, &graph);
+    MPI_Dist_graph_neighbors_count(graph, &sources, &destinations, &weighted);
+    CHECK_EQUAL(sources, EDGES);
+    CHECK_EQUAL(destinations, EDGES);
+    memset(weights, 0, sizeof weights);
+    MPI_Dist_graph_neighbors(graph, EDGES, ranks, weights, 0, NULL, MPI_WEIGHTS_EMPTY);
+    for (int i = 0; i < EDGES; i++) {
+        CHECK_EQUAL(ranks[i], (rank + size - 1) % size);
+        CHECK_EQUAL(weights[i], i);
+    }
+    MPI_Comm_free(&graph);
+}
+
 /* A chain, whose ends have nobody on one side. */
 static void check_chain(MPI_Comm graph, int left, int right)
 {
@@ -160,6 +185,7 @@ int main(void)
     grids();
     graphs();
     distributed_graphs();
+    many_edges();
     null_neighbors();
     MPI_Finalize();
 }
