@@ -62,8 +62,9 @@ int dn_boot_publish(const void *net_address, size_t size);
  * own publishing until the process exits, even for a rank that has exited. */
 int dn_boot_lookup(int rank, void *net_address, bool *found);
 
-/* A barrier through the launcher, for a job whose ranks have published network addresses. There is only one.
- * The second gives false if it has not opened within that time. */
+/* A barrier through the launcher, which a job can use once. Only our mpiexec has one that lets a rank do
+ * other work while it waits. Awaiting gives false if it has not opened within that time. */
+bool dn_boot_has_barrier(void);
 int dn_boot_enter_barrier(void);
 bool dn_boot_await_barrier(int milliseconds);
 

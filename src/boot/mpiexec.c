@@ -204,10 +204,14 @@ int dn_mpiexec_seek_net_address(int rank)
     return code;
 }
 
+bool dn_boot_has_barrier(void)
+{
+    return !dn_foreign_is_joined() && dn_boot.size > 1;
+}
+
 int dn_boot_enter_barrier(void)
 {
-    have_all_come = dn_foreign_is_joined() || dn_boot.size == 1; /* publishing was a fence */
-    if (!have_all_come && !dn_pmi_send(launcher, NULL, "cmd=barrier_in"))
+    if (!dn_pmi_send(launcher, NULL, "cmd=barrier_in"))
         return dn_error(MPI_ERR_OTHER, "cannot wait for the other ranks at mpiexec: %s", strerror(errno));
     return MPI_SUCCESS;
 }

@@ -28,7 +28,7 @@ static dn_envelope envelope_of(dn_context context, int tag)
 
 static int await(dn_request *request)
 {
-    dn_wait_for(PATIENCE, dn_request_is_complete(request));
+    dn_try(dn_wait_for(PATIENCE, dn_request_is_complete(request)));
     return dn_request_outcome(request);
 }
 
@@ -37,9 +37,9 @@ static bool tell(dn_peer *peer, dn_envelope envelope, const void *bytes, size_t 
 {
     dn_buffer data = dn_bytes(bytes, size);
     bool sent = false;
-    dn_wait_for(PATIENCE, dn_peer_has_exited(peer) || (sent = dn_send_now(&data, peer, envelope)) ||
-                              dn_now() > deadline);
-    return sent;
+    int code = dn_wait_for(PATIENCE, dn_peer_has_exited(peer) ||
+                                         (sent = dn_send_now(&data, peer, envelope)) || dn_now() > deadline);
+    return code == MPI_SUCCESS && sent;
 }
 
 static bool take(dn_envelope envelope, void *bytes, size_t size)
@@ -57,9 +57,9 @@ static bool take(dn_envelope envelope, void *bytes, size_t size)
 static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t deadline)
 {
     bool heard = false;
-    dn_wait_for(PATIENCE, (heard = take(envelope_of(line->context, tag), bytes, size)) ||
-                              dn_peer_has_exited(line->peer) || dn_now() > deadline);
-    return heard || take(envelope_of(line->context, tag), bytes, size);
+    int code = dn_wait_for(PATIENCE, (heard = take(envelope_of(line->context, tag), bytes, size)) ||
+                                         dn_peer_has_exited(line->peer) || dn_now() > deadline);
+    return code == MPI_SUCCESS && (heard || take(envelope_of(line->context, tag), bytes, size));
 }
 
 static int swap(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,

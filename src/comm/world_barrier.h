@@ -1,7 +1,8 @@
 /* The barriers over the whole job, in MPI_Init and MPI_Finalize.
  *
- * On one node each is a counter in shared memory, and the last rank to come wakes the others. That costs a
- * short job less than a first collective does, and lets a rank be dismissed. */
+ * On one node each is a tree of counters in the ranks' control blocks. That costs a short job less than a
+ * first collective does, and lets a rank be dismissed. Across nodes it is the launcher's barrier or an
+ * allreduce. Either way, a rank's work grows like the logarithm of the job's size. */
 #pragma once
 
 #include "transport/transport.h"

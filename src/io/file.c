@@ -39,9 +39,8 @@ int dn_file_settle(dn_file *file)
 {
     if (file->split)
         return dn_error(MPI_ERR_IO, "a split collective call on \"%s\" has not been ended", file->path);
-    dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) ==
-                  file->transfers_begun);
-    return MPI_SUCCESS;
+    return dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) ==
+                         file->transfers_begun);
 }
 
 int dn_file_any_rank(const dn_file *file, bool *truth)

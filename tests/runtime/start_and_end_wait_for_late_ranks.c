@@ -1,4 +1,4 @@
-/* ranks: 2 5 */
+/* ranks: 2 5 20 */
 /* machines: 2+1 */
 #include <fcntl.h>
 
