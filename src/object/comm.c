@@ -1,12 +1,12 @@
 #include "object/comm.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/handle.h"
 #include "base/hash.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "object/attribute.h"
@@ -16,8 +16,9 @@
 
 dn_comm dn_world_comm, dn_self_comm;
 
+/* The last reference to a communicator may go on any thread, at any thread level. */
 static dn_map all_comms;
-static pthread_mutex_t all_comms_mutex = PTHREAD_MUTEX_INITIALIZER;
+static dn_lock all_comms_lock;
 
 dn_context dn_context_derive(dn_context parent, uint64_t salt)
 {
@@ -27,7 +28,11 @@ dn_context dn_context_derive(dn_context parent, uint64_t salt)
 
 dn_context dn_group_context(const dn_group *group, dn_context parent)
 {
-    return dn_context_derive(parent, group->digest);
+    const dn_names *names = &group->names;
+    uint64_t digest = dn_hash_pair(names->first, (uint64_t)names->stride << 32 | (uint64_t)group->size);
+    for (int rank = 0; names->table && rank < group->size; rank++)
+        digest = dn_hash(digest ^ names->table[rank]);
+    return dn_context_derive(parent, digest);
 }
 
 dn_context dn_context_fresh(void)
@@ -36,13 +41,13 @@ dn_context dn_context_fresh(void)
     return dn_context_on_vci(dn_context_derive(dn_this_peer->name, ++count), DN_MAIN_VCI);
 }
 
-static bool all_have_vcis(const dn_group *group)
+/* Whether all members are ranks of this job on this node. */
+static bool are_all_local(const dn_group *group)
 {
     if (group->other_job_count > 0 || group->size > dn_local_count)
         return false;
-    /* On one node, what holds for one rank of the job holds for all. */
-    for (int rank = dn_multi_node ? group->size - 1 : 0; rank >= 0; rank--)
-        if (!dn_name_has_vcis(dn_group_name(group, rank)))
+    for (int rank = 0; dn_multi_node && rank < group->size; rank++)
+        if (!dn_name_is_local(dn_group_name(group, rank)))
             return false;
     return true;
 }
@@ -50,7 +55,8 @@ static bool all_have_vcis(const dn_group *group)
 static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, dn_context context)
 {
     dn_group *addressed = remote_group ? remote_group : group;
-    if (!all_have_vcis(group) || (remote_group && !all_have_vcis(remote_group)))
+    if (!dn_name_has_vcis(dn_this_peer->name) || !are_all_local(group) ||
+        (remote_group && !are_all_local(remote_group)))
         context = dn_context_on_vci(context, DN_MAIN_VCI);
     dn_vci_open(dn_context_vci(context));
     comm->context = context;
@@ -62,22 +68,22 @@ static void set_members(dn_comm *comm, dn_group *group, dn_group *remote_group, 
     comm->group = group;
     comm->remote_group = remote_group;
     comm->session = group->session;
-    pthread_mutex_lock(&all_comms_mutex);
+    dn_lock_insist(&all_comms_lock);
     dn_map_add(&all_comms, &comm->entry, context / DN_SUBCONTEXT_COUNT);
-    pthread_mutex_unlock(&all_comms_mutex);
+    dn_lock_release(&all_comms_lock);
 }
 
 dn_comm *dn_comm_find(dn_context context)
 {
     dn_comm *found = NULL;
-    pthread_mutex_lock(&all_comms_mutex);
+    dn_lock_insist(&all_comms_lock);
     for (dn_map_entry *entry = dn_map_find(&all_comms, context / DN_SUBCONTEXT_COUNT); entry && !found;
          entry = dn_map_find_next(entry)) {
         dn_comm *comm = dn_container_of(entry, dn_comm, entry);
         if (dn_scope_is_permanent(&comm->scope) || dn_object_retain_if_alive(&comm->scope.object))
             found = comm;
     }
-    pthread_mutex_unlock(&all_comms_mutex);
+    dn_lock_release(&all_comms_lock);
     return found;
 }
 
@@ -97,17 +103,17 @@ static void show_peer_group(dn_map_entry *entry, void *subject)
 
 void dn_comms_visit_groups(void (*visit)(const dn_group *group, void *subject), void *subject)
 {
-    pthread_mutex_lock(&all_comms_mutex);
+    dn_lock_insist(&all_comms_lock);
     dn_map_visit(&all_comms, show_peer_group, &(group_visitor){visit, subject});
-    pthread_mutex_unlock(&all_comms_mutex);
+    dn_lock_release(&all_comms_lock);
 }
 
 static void destroy(dn_scope *scope)
 {
     dn_comm *comm = (dn_comm *)scope;
-    pthread_mutex_lock(&all_comms_mutex);
+    dn_lock_insist(&all_comms_lock);
     dn_map_remove(&all_comms, &comm->entry);
-    pthread_mutex_unlock(&all_comms_mutex);
+    dn_lock_release(&all_comms_lock);
     if (comm->coll.destroy)
         comm->coll.destroy(comm);
     if (comm->topology && --comm->topology->references == 0)

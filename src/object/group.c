@@ -93,17 +93,23 @@ static bool continues_stride(dn_group_builder *builder, dn_name name)
     return distance == builder->size * names->stride;
 }
 
-void dn_group_add(dn_group_builder *builder, dn_name name)
+static DN_NOINLINE void add_to_table(dn_group_builder *builder, dn_name name)
 {
     dn_names *names = &builder->names;
-    if (!names->table && !continues_stride(builder, name)) {
+    if (!names->table) {
         names->table = dn_allocate((size_t)builder->capacity * sizeof *names->table);
         for (int rank = 0; rank < builder->size; rank++)
             names->table[rank] = names->first + (dn_name)(rank * names->stride);
     }
-    if (names->table)
-        names->table[builder->size] = name;
-    builder->size++;
+    names->table[builder->size++] = name;
+}
+
+void dn_group_add(dn_group_builder *builder, dn_name name)
+{
+    if (!builder->names.table && continues_stride(builder, name))
+        builder->size++;
+    else
+        add_to_table(builder, name);
 }
 
 void dn_group_add_range(dn_group_builder *builder, const dn_group *from, dn_rank_range range)
@@ -120,10 +126,8 @@ void dn_group_add_range(dn_group_builder *builder, const dn_group *from, dn_rank
 
 /* ---- The record ---- */
 
-static void hold_job_of(dn_group *group, dn_name name)
+static DN_NOINLINE void hold_other_job(dn_group *group, dn_name name)
 {
-    if (dn_name_is_in_this_job(name))
-        return;
     for (int i = group->other_job_count - 1; i >= 0; i--)
         if (dn_name_job(group->other_jobs[i]->name) == dn_name_job(name))
             return;
@@ -132,24 +136,27 @@ static void hold_job_of(dn_group *group, dn_name name)
     group->other_jobs[count - 1] = dn_peer_acquire(name);
 }
 
+static void hold_job_of(dn_group *group, dn_name name)
+{
+    if (!dn_name_is_in_this_job(name))
+        hold_other_job(group, name);
+}
+
 static void finish_strided(dn_group *group)
 {
     const dn_names *names = &group->names;
     hold_job_of(group, names->first);
     dn_job *job = group->other_jobs ? group->other_jobs[0]->job : dn_this_job;
     group->peers = (dn_peer_slots){&job->peers[dn_name_rank(names->first)], names->stride};
-    group->digest = dn_hash_pair(names->first, (uint64_t)names->stride << 32 | (uint64_t)group->size);
     group->rank = dn_group_rank_of(group, dn_this_peer->name);
 }
 
-static void finish_table(dn_group *group)
+static DN_NOINLINE void finish_table(dn_group *group)
 {
     dn_name *table = dn_reallocate(group->names.table, (size_t)group->size * sizeof *table);
     group->names.table = table;
-    for (int rank = 0; rank < group->size; rank++) {
+    for (int rank = 0; rank < group->size; rank++)
         hold_job_of(group, table[rank]);
-        group->digest = dn_hash(group->digest ^ table[rank]);
-    }
     group->peers = (dn_peer_slots){dn_new(dn_peer * _Atomic, group->size), 1};
     group->rank = look_through_table(group, dn_this_peer->name);
 }
@@ -186,11 +193,13 @@ void dn_group_release(dn_group *group)
 {
     if (group == &dn_group_empty || !dn_object_release(&group->object))
         return;
-    for (int i = 0; i < group->other_job_count; i++)
-        dn_peer_release(group->other_jobs[i]);
+    if (group->other_jobs) {
+        for (int i = 0; i < group->other_job_count; i++)
+            dn_peer_release(group->other_jobs[i]);
+        free(group->other_jobs);
+    }
     if (group->session)
         dn_scope_release(&group->session->scope);
-    free(group->other_jobs);
     if (group->names.table) {
         free(group->names.table);
         free(group->peers.first);

@@ -41,7 +41,6 @@ typedef struct dn_group {
     dn_session *session; /* that it derives from; NULL in the world model */
     dn_names names;
     dn_peer_slots peers;
-    uint64_t digest; /* a hash of the names and their order, on which all processes agree */
 
     /* One member from each job but this process's own. Each has a reference, which keeps its job attached. */
     int other_job_count;
