@@ -8,8 +8,8 @@
 #include "p2p/buffered.h"
 #include "p2p/ending.h"
 
-/* After the barrier, all that any member has sent is with its receiver. `*has_unmatched` says whether some of
- * that may be only an RTS. */
+/* Afterwards, every message that a member has sent has reached its receiver. `*has_unmatched` says whether,
+ * of some, only the request to send (RTS) may have. Only the world's barrier can tell that none is left. */
 static int deliver(dn_comm *comm, bool *has_unmatched)
 {
     *has_unmatched = dn_p2p_flush(comm) || comm != dn_world;

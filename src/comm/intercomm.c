@@ -25,12 +25,12 @@ typedef struct {
     dn_leader_link leader_link;
     dn_comm *meeting;
     int partner;
-} crossing;
+} bridge_link;
 
 static int swap_over_bridge(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
                             size_t their_size)
 {
-    const crossing *self = (const crossing *)leader_link;
+    const bridge_link *self = (const bridge_link *)leader_link;
     return dn_meeting_swap(self->meeting, self->partner, mine, my_size, theirs, their_size);
 }
 
@@ -38,17 +38,17 @@ int dn_intercomm_create(dn_comm *local, int local_leader, dn_comm *bridge, int r
                         dn_comm **result)
 {
     dn_try(check_leader("local_leader", local_leader, local->size));
-    crossing line = {{swap_over_bridge}, NULL, remote_leader};
+    bridge_link link = {{swap_over_bridge}, NULL, remote_leader};
     int code = MPI_SUCCESS;
     if (local->rank == local_leader) {
         code = check_leader("remote_leader", remote_leader, bridge->peer_count);
-        line.meeting = dn_comm_alias(bridge, dn_meeting_place(bridge, tag));
+        link.meeting = dn_comm_alias(bridge, dn_meeting_place(bridge, tag));
     }
 
     dn_comm *made;
-    code = dn_introduce(local, local_leader, &line.leader_link, code, &made);
-    if (line.meeting)
-        dn_comm_release(line.meeting);
+    code = dn_introduce(local, local_leader, &link.leader_link, code, &made);
+    if (link.meeting)
+        dn_comm_release(link.meeting);
     dn_try(code);
 
     code = check_disjoint(made->group, made->remote_group);

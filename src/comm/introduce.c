@@ -11,7 +11,7 @@
 #include "p2p/network.h"
 #include "topology/node.h"
 
-/* One side of the meeting. */
+/* One of the two groups. */
 typedef struct {
     dn_context context;
     int size;
@@ -23,7 +23,7 @@ typedef struct {
     int leader;
     const dn_leader_link *leader_link; /* NULL but at the leader */
     party ours, theirs;
-} meeting;
+} introduction;
 
 /* A job that only one party has processes of, and where that party's leader hands out its memory. */
 typedef struct {
@@ -31,21 +31,21 @@ typedef struct {
     int size;
     dn_handover handover;
     dn_peer *peer; /* in the process that holds this record: a process of the job */
-} offer;
+} job_offer;
 
 typedef struct {
-    offer *items;
+    job_offer *items;
     int count;
-} offers;
+} job_offers;
 
-static void tell(const meeting *self, void *bytes, size_t size)
+static void tell(const introduction *self, void *bytes, size_t size)
 {
     dn_buffer buffer = dn_bytes(bytes, size);
     dn_bcast(&buffer, self->leader, self->local, DN_BLOCKING);
 }
 
 /* Gives every member the leader's outcome, with its words. */
-static int tell_outcome(const meeting *self, int code)
+static int tell_outcome(const introduction *self, int code)
 {
     char words[MPI_MAX_ERROR_STRING] = "";
 
@@ -59,7 +59,7 @@ static int tell_outcome(const meeting *self, int code)
 }
 
 /* The leaders swap bytes, and each tells its group what it got. */
-static int swap(const meeting *self, int code, const void *mine, size_t my_size, void *theirs,
+static int swap(const introduction *self, int code, const void *mine, size_t my_size, void *theirs,
                 size_t their_size)
 {
     if (self->leader_link && code == MPI_SUCCESS)
@@ -70,13 +70,13 @@ static int swap(const meeting *self, int code, const void *mine, size_t my_size,
 }
 
 /* Returns when all members of both parties have called it. */
-static int await_everybody(const meeting *self)
+static int await_everybody(const introduction *self)
 {
     dn_try(dn_barrier(self->local, DN_BLOCKING));
     return swap(self, MPI_SUCCESS, "", 1, &(char){0}, 1);
 }
 
-static int swap_names(meeting *self, int code)
+static int swap_names(introduction *self, int code)
 {
     uint64_t mine[] = {dn_context_fresh(), self->ours.size}, theirs[2];
 
@@ -98,10 +98,10 @@ static bool has_job(const party *members, int count, uint64_t job)
     return false;
 }
 
-/* Whoever holds a group has attached all of its jobs, so only these can be new to anybody in `others`. */
-static offers jobs_only_of(const party *members, const party *others)
+/* The jobs that have processes in `members` and none in `others`. Only these may be unknown to `others`. */
+static job_offers jobs_only_of(const party *members, const party *others)
 {
-    offers found = {dn_new(offer, members->size), 0};
+    job_offers found = {dn_new(job_offer, members->size), 0};
     for (int i = 0; i < members->size; i++) {
         uint64_t job = dn_name_job(members->names[i]);
         if (!has_job(members, i, job) && !has_job(others, others->size, job))
@@ -110,31 +110,32 @@ static offers jobs_only_of(const party *members, const party *others)
     return found;
 }
 
-/* Giver and takers wait for each other, so one that left half way would hang the rest. */
+/* The leader and the other group wait for each other during a handover, so one that returned an error would
+ * hang the rest. */
 static void insist(int code)
 {
     if (code != MPI_SUCCESS)
         dn_fatal("cannot attach another job: %s", dn_error_detail());
 }
 
-static void open_offers(offers *ours)
+static void open_offers(job_offers *ours)
 {
-    for (offer *each = ours->items; each < ours->items + ours->count; each++) {
+    for (job_offer *each = ours->items; each < ours->items + ours->count; each++) {
         each->peer = dn_peer_find(dn_name_of(each->job, 0));
         each->size = dn_peer_job_size(each->peer);
         insist(dn_handover_open(&each->handover));
     }
 }
 
-static void give(offers *ours, int takers)
+static void give(job_offers *ours, int takers)
 {
-    for (offer *each = ours->items; each < ours->items + ours->count; each++)
+    for (job_offer *each = ours->items; each < ours->items + ours->count; each++)
         insist(dn_handover_give(&each->handover, dn_peer_job_memory(each->peer), takers));
 }
 
-static void take(offers *theirs)
+static void take(job_offers *theirs)
 {
-    for (offer *each = theirs->items; each < theirs->items + theirs->count; each++) {
+    for (job_offer *each = theirs->items; each < theirs->items + theirs->count; each++) {
         int memory;
         insist(dn_handover_take(each->handover.address, &memory));
         insist(dn_job_attach(each->job, each->size, memory, &each->peer));
@@ -158,14 +159,14 @@ static dn_group *group_of(const party *members, dn_session *session)
     return dn_group_finish(&group, session);
 }
 
-/* Handing over makes no progress, so it starts only when nobody can still be waiting for something else. */
-static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_group **remote)
+/* A handover blocks without making progress, so it starts only once all members of both groups are here. */
+static int trade_jobs(const introduction *self, job_offers *ours, job_offers *theirs, dn_group **remote)
 {
     dn_try(await_everybody(self));
     if (self->leader_link)
         open_offers(ours);
-    int code = swap(self, MPI_SUCCESS, ours->items, ours->count * sizeof(offer), theirs->items,
-                    theirs->count * sizeof(offer));
+    int code = swap(self, MPI_SUCCESS, ours->items, ours->count * sizeof(job_offer), theirs->items,
+                    theirs->count * sizeof(job_offer));
 
     bool give_first = self->ours.context < self->theirs.context;
     if (self->leader_link && (give_first || code != MPI_SUCCESS))
@@ -182,7 +183,7 @@ static int trade_jobs(const meeting *self, offers *ours, offers *theirs, dn_grou
 }
 
 /* A member whose network does not start has a blank network address, and all then fail alike. */
-static int meet_by_net_addresses(const meeting *self, const dn_net_address *ours,
+static int meet_by_net_addresses(const introduction *self, const dn_net_address *ours,
                                  const dn_net_address *theirs, dn_group **remote)
 {
     for (int rank = 0; rank < self->ours.size + self->theirs.size; rank++)
@@ -192,7 +193,7 @@ static int meet_by_net_addresses(const meeting *self, const dn_net_address *ours
     dn_peer **met = dn_new(dn_peer *, self->theirs.size);
     for (int rank = 0; rank < self->theirs.size; rank++)
         if (theirs[rank].name != self->theirs.names[rank] || !(met[rank] = dn_peer_meet(&theirs[rank])))
-            dn_fatal("the other group has sent a garbled card for its rank %d", rank);
+            dn_fatal("the other group has sent a garbled address for its rank %d", rank);
     *remote = group_of(&self->theirs, self->local->session);
     for (int rank = 0; rank < self->theirs.size; rank++)
         dn_peer_release(met[rank]);
@@ -200,7 +201,7 @@ static int meet_by_net_addresses(const meeting *self, const dn_net_address *ours
     return MPI_SUCCESS;
 }
 
-static int trade_net_addresses(const meeting *self, dn_group **remote)
+static int trade_net_addresses(const introduction *self, dn_group **remote)
 {
     dn_net_address mine = {0}, *ours = dn_new(dn_net_address, self->ours.size),
                    *theirs = dn_new(dn_net_address, self->theirs.size);
@@ -219,7 +220,7 @@ static int trade_net_addresses(const meeting *self, dn_group **remote)
 }
 
 /* Jobs share memory only when everybody is on one node and has no remote peers. */
-static int are_all_local(const meeting *self, bool *are_local)
+static int are_all_local(const introduction *self, bool *are_local)
 {
     uint64_t mine = dn_has_remote_peers() ? 0 : dn_node_identity(), theirs = 0;
     uint64_t *ours = dn_new(uint64_t, self->ours.size);
@@ -233,9 +234,10 @@ static int are_all_local(const meeting *self, bool *are_local)
     return MPI_SUCCESS;
 }
 
-static int trade_memory(const meeting *self, dn_group **remote)
+static int trade_memory(const introduction *self, dn_group **remote)
 {
-    offers ours = jobs_only_of(&self->ours, &self->theirs), theirs = jobs_only_of(&self->theirs, &self->ours);
+    job_offers ours = jobs_only_of(&self->ours, &self->theirs),
+               theirs = jobs_only_of(&self->theirs, &self->ours);
     int code = trade_jobs(self, &ours, &theirs, remote);
     free(ours.items);
     free(theirs.items);
@@ -250,7 +252,7 @@ static bool is_all_of_job(const party *members, uint64_t job)
     return true;
 }
 
-static int find_remote_group(const meeting *self, dn_group **remote)
+static int find_remote_group(const introduction *self, dn_group **remote)
 {
     uint64_t job = dn_name_job(dn_this_peer->name);
     if (is_all_of_job(&self->ours, job) && is_all_of_job(&self->theirs, job)) {
@@ -260,8 +262,7 @@ static int find_remote_group(const meeting *self, dn_group **remote)
         dn_try(are_all_local(self, &are_local));
         dn_try((are_local ? trade_memory : trade_net_addresses)(self, remote));
     }
-    /* Like every constructor. Also, nobody may send to a process that has not yet attached the sender's job.
-     */
+    /* Nobody may send to a process that has not yet attached the sender's job. */
     int code = await_everybody(self);
     if (code != MPI_SUCCESS)
         dn_group_release(*remote);
@@ -270,7 +271,7 @@ static int find_remote_group(const meeting *self, dn_group **remote)
 
 int dn_introduce(dn_comm *local, int leader, const dn_leader_link *leader_link, int code, dn_comm **result)
 {
-    meeting self = {
+    introduction self = {
         .local = local, .leader = leader, .leader_link = local->rank == leader ? leader_link : NULL};
     dn_group *remote;
 

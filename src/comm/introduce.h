@@ -7,7 +7,7 @@
 
 #include "object/comm.h"
 
-/* The line between the two leaders. */
+/* The link between the two leaders. */
 typedef struct dn_leader_link {
     /* Swaps bytes with the other leader, which makes the same call. Either size may be 0. */
     int (*swap)(const struct dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,

@@ -8,7 +8,7 @@
 
 dn_context dn_meeting_place(const dn_comm *comm, int tag)
 {
-    /* Counts of creations, the parent's other salts, never get this large. */
+    /* The parent derives its other contexts from small numbers, so the inverted tag collides with none. */
     return dn_context_derive(comm->context, ~(uint64_t)tag);
 }
 

@@ -24,19 +24,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef enum { ON_THIS_NODE, AT_HOME } reach;
+typedef enum { ON_THIS_NODE, AT_HOME } name_directory;
 
 typedef struct {
     const char *service;
     char file[40];
-    reach where;
+    name_directory where;
     int directory;
-} entry;
+} service_file;
 
 typedef struct publication {
     struct publication *next;
     int descriptor; /* holds the lock */
-    reach where;
+    name_directory where;
     char file[40];
     char port[MPI_MAX_PORT_NAME];
 } publication;
@@ -46,7 +46,7 @@ static pthread_mutex_t publications_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* A service's name may be of any length and hold any character, so its file is named by a 128-bit FNV-1a
  * hash. */
-static void name_file(entry *self)
+static void name_file(service_file *self)
 {
     unsigned __int128 hash = (unsigned __int128)0x6c62272e07bb0142U << 64 | 0x62b821756295c58dU;
     for (const char *letter = self->service; *letter; letter++)
@@ -66,7 +66,7 @@ static bool may_use_home(void)
     return !chosen_directory() && getenv("HOME");
 }
 
-static int open_directory(reach where, bool may_make, int *directory)
+static int open_directory(name_directory where, bool may_make, int *directory)
 {
     char usual[PATH_MAX];
     struct stat status;
@@ -90,7 +90,7 @@ static int open_directory(reach where, bool may_make, int *directory)
                     path);
 }
 
-static int enter(entry *self, const char *service, reach where, bool publishing)
+static int enter(service_file *self, const char *service, name_directory where, bool publishing)
 {
     self->service = service;
     self->where = where;
@@ -101,7 +101,7 @@ static int enter(entry *self, const char *service, reach where, bool publishing)
     return MPI_SUCCESS;
 }
 
-static int leave(const entry *self, int code)
+static int leave(const service_file *self, int code)
 {
     flock(self->directory, LOCK_UN);
     close(self->directory);
@@ -109,7 +109,7 @@ static int leave(const entry *self, int code)
     return code;
 }
 
-static bool read_port(const entry *self, char *port)
+static bool read_port(const service_file *self, char *port)
 {
     int file = openat(self->directory, self->file, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -123,7 +123,7 @@ static bool read_port(const entry *self, char *port)
     return length >= 0;
 }
 
-static int publish(const entry *self, const char *port)
+static int publish(const service_file *self, const char *port)
 {
     char earlier[MPI_MAX_PORT_NAME];
     ssize_t length = strlen(port);
@@ -150,7 +150,7 @@ static int publish(const entry *self, const char *port)
     return MPI_SUCCESS;
 }
 
-static int unpublish(const entry *self, const char *port)
+static int unpublish(const service_file *self, const char *port)
 {
     for (publication **place = &publications, *each; (each = *place); place = &each->next)
         if (each->where == self->where && strcmp(each->file, self->file) == 0 &&
@@ -164,10 +164,10 @@ static int unpublish(const entry *self, const char *port)
     return dn_error(MPI_ERR_SERVICE, "this process has not published \"%s\" with this port", self->service);
 }
 
-static int change(int (*action)(const entry *, const char *), const char *service, const char *port,
-                  reach where)
+static int change(int (*action)(const service_file *, const char *), const char *service, const char *port,
+                  name_directory where)
 {
-    entry self;
+    service_file self;
     dn_try(enter(&self, service, where, action == publish));
     return leave(&self, action(&self, port));
 }
@@ -193,9 +193,9 @@ int dn_service_unpublish(const char *service, const char *port)
     return change(unpublish, service, port, ON_THIS_NODE);
 }
 
-static int find(const char *service, char *port, reach where)
+static int find(const char *service, char *port, name_directory where)
 {
-    entry self;
+    service_file self;
     dn_try(enter(&self, service, where, false));
     return leave(&self, read_port(&self, port) ? MPI_SUCCESS : MPI_ERR_NAME);
 }

@@ -14,7 +14,7 @@
 #include "boot/socket.h"
 #include "coll/coll.h"
 #include "comm/create.h"
-#include "comm/line.h"
+#include "comm/port_link.h"
 #include "comm/spawn.h"
 #include "p2p/network.h"
 #include "topology/node.h"
@@ -103,18 +103,18 @@ int dn_port_close(const char *name)
     return MPI_SUCCESS;
 }
 
-static int answer(const char *name, int64_t deadline, dn_line *line)
+static int answer(const char *name, int64_t deadline, dn_port_link *link)
 {
     enum { TURN_MILLISECONDS = 16 }; /* of the socket, before the network has one */
     port open;
     int code = MPI_SUCCESS;
 
     dn_try(find_port(name, false, &open));
-    while (!line->leader_link.swap && code == MPI_SUCCESS) {
-        code = dn_line_answer_socket(open.listener, &open.key, TURN_MILLISECONDS, line);
-        if (!line->leader_link.swap && open.is_on_network)
-            dn_line_answer_network(&open.key, line);
-        if (!line->leader_link.swap && code == MPI_SUCCESS && dn_now() > deadline)
+    while (!link->leader_link.swap && code == MPI_SUCCESS) {
+        code = dn_port_link_answer_socket(open.listener, &open.key, TURN_MILLISECONDS, link);
+        if (!link->leader_link.swap && open.is_on_network)
+            dn_port_link_answer_network(&open.key, link);
+        if (!link->leader_link.swap && code == MPI_SUCCESS && dn_now() > deadline)
             code = dn_error(MPI_ERR_PORT, "nobody has connected to the port in time");
     }
     close(open.listener);
@@ -127,7 +127,7 @@ static bool is_listening(const dn_port_key *key)
     return trial >= 0 && close(trial) == 0;
 }
 
-static int call(const char *name, int64_t deadline, dn_line *line)
+static int call(const char *name, int64_t deadline, dn_port_link *link)
 {
     dn_port_facts port;
 
@@ -135,8 +135,8 @@ static int call(const char *name, int64_t deadline, dn_line *line)
     /* Only the socket can tell at once that a port is closed. */
     bool is_here = !port.net_address.rails || port.net_address.node == dn_node_identity();
     if (is_here && !(dn_multi_node && port.net_address.rails && is_listening(&port.key)))
-        return dn_line_call_socket(&port.key, deadline, line);
-    return dn_line_call_network(&port, deadline, line);
+        return dn_port_link_call_socket(&port.key, deadline, link);
+    return dn_port_link_call_network(&port, deadline, link);
 }
 
 static int read_deadline(bool accepting, const dn_info *info, int64_t *deadline)
@@ -158,25 +158,25 @@ static int read_deadline(bool accepting, const dn_info *info, int64_t *deadline)
 int dn_port_meet(bool accepting, const char *name, const dn_info *info, int root, dn_comm *comm,
                  dn_comm **result)
 {
-    dn_line line = {.connection = -1};
+    dn_port_link link = {.connection = -1};
     int64_t deadline;
     int code = MPI_SUCCESS;
 
     if (comm->rank == root && (code = read_deadline(accepting, info, &deadline)) == MPI_SUCCESS)
-        code = (accepting ? answer : call)(name, deadline, &line);
-    code = dn_introduce(comm, root, &line.leader_link, code, result);
-    if (line.connection >= 0)
-        close(line.connection);
-    if (line.peer)
-        dn_peer_release(line.peer);
+        code = (accepting ? answer : call)(name, deadline, &link);
+    code = dn_introduce(comm, root, &link.leader_link, code, result);
+    if (link.connection >= 0)
+        close(link.connection);
+    if (link.peer)
+        dn_peer_release(link.peer);
     return code;
 }
 
 /* Each side offers a port and tries the other's. If both get through, the lower name is the server's. If not,
- * the user's socket is line enough, provided that it shows a network between the two. */
-static int join_at(const dn_line *line, bool is_on_network, const char *name, dn_comm **result)
+ * the user's socket serves as the link, provided that it is a network socket. */
+static int join_at(const dn_port_link *link, bool is_on_network, const char *name, dn_comm **result)
 {
-    const dn_leader_link *leader_link = &line->leader_link;
+    const dn_leader_link *leader_link = &link->leader_link;
     char other[MPI_MAX_PORT_NAME + 1] = "", reached_us;
     dn_port_facts port;
 
@@ -201,13 +201,13 @@ int dn_comm_join(int socket, dn_comm **result)
 {
     char name[MPI_MAX_PORT_NAME] = "";
     struct sockaddr other = {0};
-    dn_line line = dn_line_over(socket, true);
+    dn_port_link link = dn_port_link_over(socket, true);
 
     if (getpeername(socket, &other, &(socklen_t){sizeof other}) != 0)
         return dn_error(MPI_ERR_ARG, "fd is %d, which is not a connected socket: %s", socket,
                         strerror(errno));
     dn_try(open_port(false, name));
-    int code = join_at(&line, other.sa_family != AF_UNIX, name, result);
+    int code = join_at(&link, other.sa_family != AF_UNIX, name, result);
     dn_port_close(name);
     return code;
 }

@@ -1,7 +1,7 @@
-/* The name of a port: "dunlin-ADDRESS:SECRET", and for one on the network also "@NETWORK ADDRESS@HOST".
+/* The name of a port: "dunlin-ADDRESS:SECRET", and for one on the network also "@ENDPOINT@HOST".
  *
  * ADDRESS is that of an abstract Unix socket, which any process of the node can see. A caller must show
- * SECRET. NETWORK ADDRESS is what a caller on another node needs of the owner's network address. */
+ * SECRET. ENDPOINT is what a caller on another node needs of the owner's network address. */
 #pragma once
 
 #include "transport/net_address.h"
@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
     dn_port_key key;
-    dn_net_address
-        net_address; /* has no rails unless the port is on the network; `node` is dn_node_identity() */
+    /* It has no rails unless the port is on the network. Its `node` is dn_node_identity(). */
+    dn_net_address net_address;
 } dn_port_facts;
 
 /* A name is shorter than the room for it in every ABI. Rails and letters of the host are left out to fit. */

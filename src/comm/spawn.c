@@ -13,7 +13,7 @@
 
 static dn_comm *_Atomic parents;
 
-/* The jobs that the parents are of. */
+/* The jobs to which the parents belong. */
 static uint64_t *parent_jobs;
 static int parent_job_count;
 
@@ -45,7 +45,7 @@ static int describe(const dn_programs *programs, int index, dn_boot_program *pro
     return MPI_SUCCESS;
 }
 
-/* `*total` stays 0 if the counts are not fit to say how long the user's array of codes is. */
+/* `*total` is the length of the user's array of codes. It stays 0 if a count is invalid. */
 static int launch(const dn_programs *programs, const char *port, int64_t *total)
 {
     if (programs->count <= 0 || !programs->commands)

@@ -13,20 +13,20 @@ typedef struct {
         int color, rank;
     };
     int key;
-} choice;
+} split_choice;
 
 /* Up to this many choices stay on the stack, and are sorted by insertion. */
 enum { FEW = 16 };
 
 static int compare_choices(const void *first, const void *second)
 {
-    const choice *a = first, *b = second;
+    const split_choice *a = first, *b = second;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
     return a->rank - b->rank;
 }
 
-static bool is_sorted(const choice *choices, int count)
+static bool is_sorted(const split_choice *choices, int count)
 {
     for (int i = 1; i < count; i++)
         if (choices[i - 1].key > choices[i].key)
@@ -34,14 +34,14 @@ static bool is_sorted(const choice *choices, int count)
     return true;
 }
 
-static void sort_choices(choice *choices, int count)
+static void sort_choices(split_choice *choices, int count)
 {
     if (count > FEW) {
         qsort(choices, (size_t)count, sizeof *choices, compare_choices);
         return;
     }
     for (int i = 1; i < count; i++) {
-        choice moving = choices[i];
+        split_choice moving = choices[i];
         int place = i;
         for (; place > 0 && choices[place - 1].key > moving.key; place--)
             choices[place] = choices[place - 1];
@@ -49,16 +49,16 @@ static void sort_choices(choice *choices, int count)
     }
 }
 
-typedef enum { ANYWHERE, ON_THIS_NODE } reach;
+typedef enum { ANYWHERE, ON_THIS_NODE } split_reach;
 
-static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color, reach reach)
+static dn_group *group_of_color(const dn_comm *comm, split_choice *choices, int color, split_reach reach)
 {
     int count = 0;
     for (int rank = 0; rank < comm->peer_count; rank++)
         if (choices[rank].color == color && color != MPI_UNDEFINED &&
             (reach == ANYWHERE ||
              dn_name_node(dn_comm_peer_name(comm, rank)) == dn_name_node(dn_this_peer->name)))
-            choices[count++] = (choice){.rank = rank, .key = choices[rank].key};
+            choices[count++] = (split_choice){.rank = rank, .key = choices[rank].key};
     bool keeps_order = is_sorted(choices, count);
     if (!keeps_order)
         sort_choices(choices, count);
@@ -73,10 +73,10 @@ static dn_group *group_of_color(const dn_comm *comm, choice *choices, int color,
 }
 
 /* Those of the communicator's peers that chose this process's colour, in the order of their keys. */
-static int gather_group(dn_comm *comm, choice mine, reach reach, dn_group **group)
+static int gather_group(dn_comm *comm, split_choice mine, split_reach reach, dn_group **group)
 {
-    choice few[FEW];
-    choice *all = comm->peer_count <= FEW ? few : dn_allocate((size_t)comm->peer_count * sizeof *all);
+    split_choice few[FEW];
+    split_choice *all = comm->peer_count <= FEW ? few : dn_allocate((size_t)comm->peer_count * sizeof *all);
     dn_buffer send = dn_bytes(&mine, sizeof mine), receive = dn_bytes(all, sizeof mine);
     int code = dn_allgather(&send, &receive, comm, DN_BLOCKING);
     *group = code == MPI_SUCCESS ? group_of_color(comm, all, mine.color, reach) : &dn_group_empty;
@@ -85,7 +85,7 @@ static int gather_group(dn_comm *comm, choice mine, reach reach, dn_group **grou
     return code;
 }
 
-static int split(dn_comm *comm, int color, int key, reach reach, dn_comm **result)
+static int split(dn_comm *comm, int color, int key, split_reach reach, dn_comm **result)
 {
     if (color < 0 && color != MPI_UNDEFINED)
         return dn_error(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
@@ -93,7 +93,7 @@ static int split(dn_comm *comm, int color, int key, reach reach, dn_comm **resul
     dn_context context = dn_context_derive(dn_comm_next_context(comm), (uint64_t)color);
     if (reach == ON_THIS_NODE)
         context = dn_context_derive(context, dn_name_node(dn_this_peer->name));
-    choice mine = {.color = color, .key = key};
+    split_choice mine = {.color = color, .key = key};
     dn_group *group = NULL, *remote = NULL;
     int code = gather_group(comm->local ? comm->local : comm, mine, reach, &group);
     if (code == MPI_SUCCESS && comm->local)

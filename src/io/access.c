@@ -55,7 +55,7 @@ static int carry_on(dn_request *request)
     return MPI_SUCCESS;
 }
 
-/* A request has a state once the user has been told its outcome. */
+/* A request's `state` is set once the user has been told its outcome. */
 static int tell(dn_request *request, MPI_Status *status)
 {
     request->state = request;
@@ -78,7 +78,7 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
     dn_try(check_access(file, access));
     if (access.direction == DN_WRITE)
         atomic_store_explicit(&file->is_unsynced, true, memory_order_relaxed);
-    /* Atomic mode takes one phase anyway, and a progress hook cannot wait for that lock. */
+    /* A progress hook cannot wait for the central lock, and atomic mode never uses two phases. */
     bool locks_centrally = file->lock_window && file->atomic;
     access.collective &= !locks_centrally;
 

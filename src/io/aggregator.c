@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-typedef enum { OPENING, TAKING, RECEIVING, ANSWERING, CONFIRMING } stage;
+typedef enum { OPENING, TAKING, RECEIVING, ANSWERING, CONFIRMING } aggregator_stage;
 
 struct dn_aggregator {
     dn_file *file;
@@ -15,8 +15,8 @@ struct dn_aggregator {
     const dn_footprint *footprints;
     dn_footprint all;
     dn_count position, step; /* of the stripe, and to the next */
-    stage stage;
-    int guest; /* the rank whose turn it is */
+    aggregator_stage stage;
+    int client; /* the rank whose turn it is */
     dn_stop stop;
     dn_request request;
     void *message;
@@ -40,10 +40,10 @@ dn_aggregator *dn_aggregator_start(const dn_transfer *transfer, const dn_footpri
 }
 
 /* Finds the first rank from `rank` on whose footprint meets the stripe. */
-static bool find_guest(dn_aggregator *self, int rank)
+static bool find_client(dn_aggregator *self, int rank)
 {
-    for (self->guest = rank; self->guest < self->file->comm->size; self->guest++) {
-        const dn_footprint *its = &self->footprints[self->guest];
+    for (self->client = rank; self->client < self->file->comm->size; self->client++) {
+        const dn_footprint *its = &self->footprints[self->client];
         if (its->runs > 0 && its->high > self->position && its->low - self->position < DN_STRIPE_BYTES)
             return true;
     }
@@ -71,7 +71,7 @@ static const dn_order_run *runs_of(const dn_aggregator *self, const dn_order *or
     }
     if (!sound || bytes != order->bytes)
         dn_fatal("rank %d has sent a part of a collective call on \"%s\" that does not fit this rank's",
-                 self->guest, self->file->path);
+                 self->client, self->file->path);
     return runs;
 }
 
@@ -82,7 +82,7 @@ static void answer(dn_aggregator *self, dn_stop *message, size_t bytes)
     *message = self->stop;
     self->message = message;
     dn_buffer buffer = dn_bytes(message, sizeof *message + bytes);
-    dn_send_start(&self->request, &buffer, dn_comm_peer(comm, self->guest),
+    dn_send_start(&self->request, &buffer, dn_comm_peer(comm, self->client),
                   dn_two_phase_envelope(self->file, comm->rank, DN_TAG_ANSWER));
 }
 
@@ -109,24 +109,24 @@ static dn_mirror mirror_of(dn_aggregator *self)
     return (dn_mirror){self->file, self->bytes, self->position, DN_STRIPE_BYTES};
 }
 
-static stage next_stripe(dn_aggregator *self)
+static aggregator_stage next_stripe(dn_aggregator *self)
 {
     self->position += dn_min(self->step, self->all.high - self->position);
     return OPENING;
 }
 
-/* A write is confirmed to its guests once all their bytes are in the file. */
-static stage confirm_from(dn_aggregator *self, int rank)
+/* A write is confirmed to its clients once all their bytes are in the file. */
+static aggregator_stage confirm_from(dn_aggregator *self, int rank)
 {
-    if (!find_guest(self, rank))
+    if (!find_client(self, rank))
         return next_stripe(self);
     answer(self, dn_new(dn_stop, 1), 0);
     return CONFIRMING;
 }
 
-static stage take_from(dn_aggregator *self, int rank)
+static aggregator_stage take_from(dn_aggregator *self, int rank)
 {
-    if (find_guest(self, rank))
+    if (find_client(self, rank))
         return TAKING;
     if (self->direction == DN_READ)
         return next_stripe(self);
@@ -139,7 +139,7 @@ static bool take_order(dn_aggregator *self)
 {
     MPI_Status status;
     dn_message *message =
-        dn_message_take(dn_two_phase_envelope(self->file, self->guest, DN_TAG_ORDER), &status);
+        dn_message_take(dn_two_phase_envelope(self->file, self->client, DN_TAG_ORDER), &status);
     if (!message)
         return false;
     size_t size = (size_t)dn_status_bytes(&status);
@@ -151,7 +151,7 @@ static bool take_order(dn_aggregator *self)
 }
 
 /* After the message that the stage waited for. */
-static stage go_on(dn_aggregator *self)
+static aggregator_stage go_on(dn_aggregator *self)
 {
     void *message = self->message;
     if (self->stage == RECEIVING)
@@ -159,7 +159,8 @@ static stage go_on(dn_aggregator *self)
     free(message);
     if (self->stage == RECEIVING && self->direction == DN_READ)
         return ANSWERING;
-    return self->stage == CONFIRMING ? confirm_from(self, self->guest + 1) : take_from(self, self->guest + 1);
+    return self->stage == CONFIRMING ? confirm_from(self, self->client + 1)
+                                     : take_from(self, self->client + 1);
 }
 
 dn_hook_state dn_aggregator_advance(dn_aggregator *self)

@@ -19,7 +19,7 @@ typedef struct {
     dn_passage passage;      /* on one node */
     dn_two_phase *two_phase; /* on several */
     dn_footprint footprints[];
-} collective;
+} collective_transfer;
 
 static dn_footprint footprint_of(const dn_transfer *transfer)
 {
@@ -53,7 +53,7 @@ static bool is_worth_gathering(const dn_footprint *footprints, int ranks, dn_foo
     return interleaved && all->runs > ranks && span / all->runs <= GATHER_SPACING;
 }
 
-static dn_hook_state finish(collective *self)
+static dn_hook_state finish(collective_transfer *self)
 {
     dn_request *request = self->request;
     dn_request_fail(request, dn_transfer_finish(&self->transfer, &request->status));
@@ -67,7 +67,7 @@ static dn_hook_state finish(collective *self)
 
 static dn_hook_state advance(dn_progress_hook *hook)
 {
-    collective *self = dn_container_of(hook, collective, hook);
+    collective_transfer *self = dn_container_of(hook, collective_transfer, hook);
     if (!self->survey) {
         dn_hook_state state =
             self->two_phase ? dn_two_phase_advance(self->two_phase) : dn_passage_advance(&self->passage);
@@ -96,8 +96,8 @@ static dn_hook_state advance(dn_progress_hook *hook)
 void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
 {
     dn_file *file = transfer->file;
-    collective *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(dn_footprint));
-    *self = (collective){.hook.advance = advance, .transfer = *transfer, .request = request};
+    collective_transfer *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(dn_footprint));
+    *self = (collective_transfer){.hook.advance = advance, .transfer = *transfer, .request = request};
     self->footprints[file->comm->rank] = footprint_of(transfer);
     dn_type_retain(transfer->data.type);
     self->turn = file->transfers_begun++;

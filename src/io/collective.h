@@ -7,7 +7,7 @@
 /* One rank's bytes lie at the positions [low, high). */
 typedef struct {
     dn_count low, high, runs;
-    dn_count refuses; /* to take two phases */
+    dn_count refuses; /* this rank cannot take part in a two-phase transfer */
 } dn_footprint;
 
 /* Takes over a placed transfer and never waits. Progress finishes it, and completes the request. */

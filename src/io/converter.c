@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* It stays in a core's cache. */
+/* A buffer of this size stays in a core's cache. */
 enum { STAGE_BYTES = 256 * DN_KiB };
 
 struct dn_converter {

@@ -68,7 +68,7 @@ int dn_file_refresh(dn_file *file)
     return exclusion.reason;
 }
 
-/* The byte lies beyond any view. A lock that cannot be taken or tested counts as one that is not shared. */
+/* It locks a byte beyond any view. If that lock cannot be taken or tested, locks count as not shared. */
 int dn_file_shares_locks(dn_file *file, bool *shares)
 {
     struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};

@@ -39,8 +39,9 @@ int dn_file_settle(dn_file *file)
 {
     if (file->split)
         return dn_error(MPI_ERR_IO, "a split collective call on \"%s\" has not been ended", file->path);
-    return dn_wait_until(atomic_load_explicit(&file->transfers_ended, memory_order_acquire) ==
-                         file->transfers_begun);
+    return dn_wait_for((dn_wait_reason){.kind = DN_REASON_UNKNOWN},
+                       atomic_load_explicit(&file->transfers_ended, memory_order_acquire) ==
+                           file->transfers_begun);
 }
 
 int dn_file_any_rank(const dn_file *file, bool *truth)
@@ -53,7 +54,7 @@ int dn_file_open_window(dn_file *file, void *base, MPI_Aint bytes, dn_window **w
 {
     dn_try(dn_window_new(&(dn_window_part){MPI_WIN_FLAVOR_CREATE, base, bytes, 1}, NULL, file->comm, NULL,
                          window));
-    /* The copy of the handle that freeing takes back. */
+    /* dn_window_free retires a handle, so the window needs one. */
     dn_handle_publish(&(*window)->scope.object, DN_KIND_WINDOW);
     return MPI_SUCCESS;
 }

@@ -37,8 +37,7 @@ typedef struct dn_file {
     atomic_bool atomic;
     atomic_bool gathers;        /* the hint collective_buffering */
     atomic_bool syncs_on_close; /* the hint sync_on_close */
-    atomic_bool
-        is_unsynced; /* this rank has changed it, or may have done so for others, since its last sync */
+    atomic_bool is_unsynced;    /* this rank may have written, for itself or others, since its last sync */
     dn_shared memory;
     dn_file_commons *commons; /* in `memory`; NULL across nodes */
 
@@ -88,7 +87,7 @@ void dn_file_get_view(const dn_file *file, MPI_Offset *displacement, dn_type **e
                       char *representation);
 int dn_file_get_type_extent(const dn_file *file, dn_type *type, dn_count *extent);
 
-/* ---- For the rest of io/. ---- */
+/* ---- For the rest of io/ ---- */
 
 void dn_open_files_add(dn_file *file);
 

@@ -16,28 +16,28 @@ typedef struct {
     dn_frame_state *state;
     char *bytes;
     _Atomic uint64_t *marks;
-} frame;
+} ring_frame;
 
 static dn_ring *ring_of(const dn_passage *passage)
 {
     return &passage->transfer->file->commons->ring;
 }
 
-static frame frame_of(const dn_passage *passage, uint64_t number)
+static ring_frame frame_of(const dn_passage *passage, uint64_t number)
 {
     dn_ring *ring = ring_of(passage);
     dn_count index = passage->low / DN_FRAME_BYTES + (dn_count)(number - passage->first);
     size_t place = number % DN_RING_FRAMES;
-    return (frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place],
-                   ring->marks[place]};
+    return (ring_frame){number, index * DN_FRAME_BYTES, &ring->states[place], ring->bytes[place],
+                        ring->marks[place]};
 }
 
-static dn_mirror mirror_of(const dn_passage *passage, const frame *frame)
+static dn_mirror mirror_of(const dn_passage *passage, const ring_frame *frame)
 {
     return (dn_mirror){passage->transfer->file, frame->bytes, frame->position, DN_FRAME_BYTES};
 }
 
-static bool has_its_place(const frame *frame)
+static bool has_its_place(const ring_frame *frame)
 {
     return atomic_load_explicit(&frame->state->laps, memory_order_acquire) == frame->number / DN_RING_FRAMES;
 }
@@ -49,14 +49,14 @@ static void wake_all(const dn_passage *passage)
         dn_control_message_wake(dn_comm_peer(comm, rank));
 }
 
-static void vacate(const dn_passage *passage, const frame *frame)
+static void vacate(const dn_passage *passage, const ring_frame *frame)
 {
     atomic_store_explicit(&frame->state->visitors, 0, memory_order_relaxed);
     atomic_fetch_add_explicit(&frame->state->laps, 1, memory_order_release);
     wake_all(passage);
 }
 
-static void note_stop(dn_passage *passage, const frame *frame)
+static void note_stop(dn_passage *passage, const ring_frame *frame)
 {
     dn_stop stop = frame->state->stops[passage->transfer->direction];
     if (stop.position < passage->stop.position)
@@ -64,7 +64,7 @@ static void note_stop(dn_passage *passage, const frame *frame)
 }
 
 /* Copies this rank's bytes that lie before `limit`, and gives them. */
-static dn_stretch copy_pieces(dn_passage *passage, const frame *frame, dn_count limit)
+static dn_stretch copy_pieces(dn_passage *passage, const ring_frame *frame, dn_count limit)
 {
     const dn_transfer *transfer = passage->transfer;
     dn_stretch part = {passage->offset, dn_min(passage->offset + DN_FRAME_BYTES, transfer->stretch.end)};
@@ -73,7 +73,7 @@ static dn_stretch copy_pieces(dn_passage *passage, const frame *frame, dn_count 
 }
 
 /* True for the last of the ranks. */
-static bool end_visit(dn_passage *passage, const frame *frame)
+static bool end_visit(dn_passage *passage, const ring_frame *frame)
 {
     passage->visited++;
     int visitors = atomic_fetch_add_explicit(&frame->state->visitors, 1, memory_order_acq_rel) + 1;
@@ -98,7 +98,7 @@ static void move_on(pending_marks *pending, _Atomic uint64_t *word)
     *pending = (pending_marks){word, 0};
 }
 
-static void mark_run(const frame *frame, pending_marks *pending, size_t at, size_t end)
+static void mark_run(const ring_frame *frame, pending_marks *pending, size_t at, size_t end)
 {
     while (at < end) {
         size_t count = dn_min(end - at, 64 - at % 64);
@@ -113,7 +113,7 @@ static void mark_run(const frame *frame, pending_marks *pending, size_t at, size
     }
 }
 
-static void mark(const frame *frame, const dn_view *view, dn_stretch part)
+static void mark(const ring_frame *frame, const dn_view *view, dn_stretch part)
 {
     pending_marks pending = {0};
     dn_runs runs;
@@ -141,7 +141,7 @@ static dn_count find(const void *marks, dn_count at, bool marked)
 
 static bool confirm(dn_passage *passage)
 {
-    frame frame = frame_of(passage, passage->confirmed);
+    ring_frame frame = frame_of(passage, passage->confirmed);
     if (passage->confirmed == passage->visited || has_its_place(&frame))
         return false;
     note_stop(passage, &frame);
@@ -151,7 +151,7 @@ static bool confirm(dn_passage *passage)
 
 static bool fill(dn_passage *passage)
 {
-    frame frame = frame_of(passage, passage->visited);
+    ring_frame frame = frame_of(passage, passage->visited);
     if (frame.number == passage->end || frame.number == passage->confirmed + DN_RING_FRAMES ||
         !has_its_place(&frame))
         return false;
@@ -162,7 +162,7 @@ static bool fill(dn_passage *passage)
     return true;
 }
 
-static void store(const dn_passage *passage, const frame *frame)
+static void store(const dn_passage *passage, const ring_frame *frame)
 {
     frame->state->stops[DN_WRITE] = dn_mirror_store(mirror_of(passage, frame), frame->marks, find);
     for (int i = 0; i < DN_FRAME_MARK_WORDS; i++)
@@ -174,7 +174,7 @@ static void store(const dn_passage *passage, const frame *frame)
 
 static bool drain(dn_passage *passage)
 {
-    frame frame = frame_of(passage, passage->visited);
+    ring_frame frame = frame_of(passage, passage->visited);
     if (atomic_load_explicit(&frame.state->loaded, memory_order_acquire) != frame.number + 1)
         return false;
     note_stop(passage, &frame);
@@ -184,7 +184,7 @@ static bool drain(dn_passage *passage)
     return true;
 }
 
-static void load(const dn_passage *passage, const frame *frame)
+static void load(const dn_passage *passage, const ring_frame *frame)
 {
     frame->state->stops[DN_READ] = dn_mirror_load(mirror_of(passage, frame), passage->low, passage->high);
     atomic_store_explicit(&frame->state->loaded, frame->number + 1, memory_order_release);
@@ -198,7 +198,7 @@ static bool serve(const dn_passage *passage)
 {
     _Atomic uint64_t *claimed = &ring_of(passage)->claimed;
     uint64_t number = atomic_load_explicit(claimed, memory_order_relaxed);
-    frame frame = frame_of(passage, number);
+    ring_frame frame = frame_of(passage, number);
     bool writing = passage->transfer->direction == DN_WRITE;
     if (number >= passage->end || !has_its_place(&frame))
         return false;

@@ -9,7 +9,7 @@ typedef struct {
     dn_order *order;
     dn_stop *answer;
     dn_request sending, receiving;
-} errand;
+} stripe_request;
 
 struct dn_two_phase {
     dn_transfer *transfer;
@@ -20,7 +20,7 @@ struct dn_two_phase {
     dn_count offset;                 /* in the view, of the next byte to order */
     dn_stop stop;                    /* the first so far */
     int room;
-    errand errands[];
+    stripe_request requests[];
 };
 
 static int aggregator_of(const dn_two_phase *two_phase, dn_count stripe)
@@ -38,7 +38,7 @@ dn_two_phase *dn_two_phase_start(dn_transfer *transfer, const dn_footprint *foot
     dn_footprint own = footprints[comm->rank];
     dn_count first = own.low / DN_STRIPE_BYTES;
 
-    dn_two_phase *two_phase = dn_allocate(sizeof *two_phase + (size_t)room * sizeof(errand));
+    dn_two_phase *two_phase = dn_allocate(sizeof *two_phase + (size_t)room * sizeof(stripe_request));
     *two_phase = (dn_two_phase){.transfer = transfer,
                                 .leaders = leaders,
                                 .aggregators = aggregators,
@@ -84,7 +84,7 @@ static bool send_order(dn_two_phase *two_phase)
         return false;
     const dn_transfer *transfer = two_phase->transfer;
     const dn_file *file = transfer->file;
-    errand *it = &two_phase->errands[two_phase->ordered % two_phase->room];
+    stripe_request *it = &two_phase->requests[two_phase->ordered % two_phase->room];
     int aggregator = aggregator_of(two_phase, two_phase->ordered);
     dn_count position = two_phase->ordered++ * DN_STRIPE_BYTES;
 
@@ -104,7 +104,7 @@ static bool send_order(dn_two_phase *two_phase)
 
 static bool take_answer(dn_two_phase *two_phase)
 {
-    errand *it = &two_phase->errands[two_phase->answered % two_phase->room];
+    stripe_request *it = &two_phase->requests[two_phase->answered % two_phase->room];
     if (two_phase->answered == two_phase->ordered || !dn_request_is_complete(&it->sending) ||
         !dn_request_is_complete(&it->receiving))
         return false;

@@ -15,12 +15,12 @@ typedef struct {
     atomic_bool freed;
     dn_callback copy, erase;
     void *extra_state;
-} key;
+} attribute_key;
 
 /* A list holds the newest attribute first. */
 struct dn_attribute {
     dn_attribute *next;
-    key *key;
+    attribute_key *key;
     void *value;
 };
 
@@ -29,8 +29,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra_state)
 {
-    key *created = dn_allocate(sizeof *created);
-    *created = (key){.kind = kind, .copy = copy, .erase = erase, .extra_state = extra_state};
+    attribute_key *created = dn_allocate(sizeof *created);
+    *created = (attribute_key){.kind = kind, .copy = copy, .erase = erase, .extra_state = extra_state};
     dn_object_init(&created->object);
     dn_box_retain(extra_state);
     return (int)dn_handle_publish(&created->object, DN_KIND_KEYVAL);
@@ -38,13 +38,13 @@ int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra
 
 dn_kind dn_keyval_set_abi(int keyval, const dn_abi *abi)
 {
-    key *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
+    attribute_key *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
     found->copy.abi = found->erase.abi = abi;
     return found->kind;
 }
 
 /* Finds a key and keeps it alive until release_key. */
-static int hold_key(dn_kind kind, int keyval, key **found)
+static int hold_key(dn_kind kind, int keyval, attribute_key **found)
 {
     *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
     if (!*found || (*found)->kind != kind)
@@ -54,7 +54,7 @@ static int hold_key(dn_kind kind, int keyval, key **found)
     return MPI_SUCCESS;
 }
 
-static void release_key(key *held)
+static void release_key(attribute_key *held)
 {
     if (!dn_object_release(&held->object))
         return;
@@ -65,7 +65,7 @@ static void release_key(key *held)
 
 int dn_keyval_free(dn_kind kind, int *keyval)
 {
-    key *held = NULL;
+    attribute_key *held = NULL;
     dn_try(hold_key(kind, *keyval, &held));
     if (!atomic_exchange(&held->freed, true))
         dn_object_release(&held->object);
@@ -74,14 +74,14 @@ int dn_keyval_free(dn_kind kind, int *keyval)
     return MPI_SUCCESS;
 }
 
-static int call_erase(dn_attributes set, const key *held, void *value)
+static int call_erase(dn_attributes set, const attribute_key *held, void *value)
 {
     int code = held->erase.abi->delete_attribute(held->erase.function, set.kind, set.owner->handle,
                                                  (int)held->object.handle, value, held->extra_state);
     return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's delete callback returned %d", code);
 }
 
-static int call_copy(dn_attributes set, const key *held, void **value, int *wanted)
+static int call_copy(dn_attributes set, const attribute_key *held, void **value, int *wanted)
 {
     *wanted = held->copy.function == DN_DUPLICATE_FUNCTION;
     if (!held->copy.function || *wanted)
@@ -93,7 +93,7 @@ static int call_copy(dn_attributes set, const key *held, void **value, int *want
 }
 
 /* The link to the attribute with this key, or the list's last link. The mutex is held. */
-static dn_attribute **link_to(dn_attribute **list, const key *wanted)
+static dn_attribute **link_to(dn_attribute **list, const attribute_key *wanted)
 {
     while (*list && (*list)->key != wanted)
         list = &(*list)->next;
@@ -101,7 +101,7 @@ static dn_attribute **link_to(dn_attribute **list, const key *wanted)
 }
 
 /* The mutex is held. */
-static void push(dn_attribute **list, key *held, void *value)
+static void push(dn_attribute **list, attribute_key *held, void *value)
 {
     dn_attribute *attribute = dn_allocate(sizeof *attribute);
     *attribute = (dn_attribute){*list, held, value};
@@ -119,7 +119,7 @@ static void unlink_attribute(dn_attribute **link)
     free(attribute);
 }
 
-static bool look_up(dn_attribute **list, const key *held, void **value)
+static bool look_up(dn_attribute **list, const attribute_key *held, void **value)
 {
     pthread_mutex_lock(&mutex);
     const dn_attribute *attribute = *link_to(list, held);
@@ -130,7 +130,7 @@ static bool look_up(dn_attribute **list, const key *held, void **value)
 }
 
 /* The attribute stays in the list while its callback runs, and for good if that fails. */
-static int erase(dn_attributes set, key *held)
+static int erase(dn_attributes set, attribute_key *held)
 {
     void *value = NULL;
     if (!look_up(set.list, held, &value))
@@ -148,7 +148,7 @@ static int erase(dn_attributes set, key *held)
 
 int dn_attribute_set(dn_attributes set, int keyval, void *value)
 {
-    key *held = NULL;
+    attribute_key *held = NULL;
     dn_try(hold_key(set.kind, keyval, &held));
     int code = erase(set, held);
     pthread_mutex_lock(&mutex);
@@ -164,7 +164,7 @@ int dn_attribute_set(dn_attributes set, int keyval, void *value)
 
 int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
 {
-    key *held = NULL;
+    attribute_key *held = NULL;
     dn_try(hold_key(set.kind, keyval, &held));
     *found = look_up(set.list, held, value);
     release_key(held);
@@ -173,7 +173,7 @@ int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
 
 int dn_attribute_delete(dn_attributes set, int keyval)
 {
-    key *held = NULL;
+    attribute_key *held = NULL;
     dn_try(hold_key(set.kind, keyval, &held));
     int code = erase(set, held);
     release_key(held);
@@ -203,10 +203,10 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
     return code;
 }
 
-static key *hold_newest(dn_attribute *const *list)
+static attribute_key *hold_newest(dn_attribute *const *list)
 {
     pthread_mutex_lock(&mutex);
-    key *newest = *list ? (*list)->key : NULL;
+    attribute_key *newest = *list ? (*list)->key : NULL;
     if (newest)
         dn_object_retain(&newest->object);
     pthread_mutex_unlock(&mutex);
@@ -216,7 +216,7 @@ static key *hold_newest(dn_attribute *const *list)
 int dn_attributes_delete(dn_attributes set)
 {
     int code = MPI_SUCCESS;
-    for (key *held; code == MPI_SUCCESS && (held = hold_newest(set.list)); release_key(held))
+    for (attribute_key *held; code == MPI_SUCCESS && (held = hold_newest(set.list)); release_key(held))
         code = erase(set, held);
     return code;
 }

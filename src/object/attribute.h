@@ -30,7 +30,7 @@ static inline dn_attributes dn_type_attributes(dn_type *type)
 /* `kind` is that of the objects that the key is for. */
 int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra_state);
 
-/* Lets another ABI call the functions of a valid key, and gives the key's kind. */
+/* Has a valid key's callbacks called through another ABI, and gives the key's kind. */
 dn_kind dn_keyval_set_abi(int keyval, const dn_abi *abi);
 
 /* Sets `*keyval` to MPI_KEYVAL_INVALID. The key lives on while attributes use it. */

@@ -11,12 +11,12 @@
 
 typedef struct {
     char *key, *value;
-} entry;
+} info_entry;
 
 struct dn_info {
     dn_object object;
     int count;
-    entry *entries;
+    info_entry *entries;
 };
 
 /* Most of MPI_INFO_ENV is filled when it is first read, so that start-up does not pay for it. */
@@ -51,7 +51,7 @@ static const dn_info *lock_for_reading(const dn_info *info)
     return info ? info : &empty;
 }
 
-static entry *find(const dn_info *info, const char *key)
+static info_entry *find(const dn_info *info, const char *key)
 {
     for (int i = 0; i < info->count; i++)
         if (strcmp(info->entries[i].key, key) == 0)
@@ -59,10 +59,10 @@ static entry *find(const dn_info *info, const char *key)
     return NULL;
 }
 
-static entry *append(dn_info *info, const char *key)
+static info_entry *append(dn_info *info, const char *key)
 {
-    info->entries = dn_reallocate(info->entries, ((size_t)info->count + 1) * sizeof(entry));
-    info->entries[info->count] = (entry){.key = dn_duplicate_text(key)};
+    info->entries = dn_reallocate(info->entries, ((size_t)info->count + 1) * sizeof(info_entry));
+    info->entries[info->count] = (info_entry){.key = dn_duplicate_text(key)};
     return &info->entries[info->count++];
 }
 
@@ -97,7 +97,7 @@ void dn_info_release(dn_info *info)
 
 const char *dn_info_find(const dn_info *info, const char *key)
 {
-    const entry *found = find(lock_for_reading(info), key);
+    const info_entry *found = find(lock_for_reading(info), key);
     const char *value = found ? found->value : NULL;
     pthread_mutex_unlock(&mutex);
     return value;
@@ -125,7 +125,7 @@ void dn_info_put(dn_info *info, const char *key, const char *value)
     if (strlen(copy) > MPI_MAX_INFO_VAL)
         copy[MPI_MAX_INFO_VAL] = '\0';
     pthread_mutex_lock(&mutex);
-    entry *place = find(info, key);
+    info_entry *place = find(info, key);
     if (!place)
         place = append(info, key);
     free(place->value);
@@ -187,7 +187,7 @@ int dn_info_delete(dn_info *info, const char *key)
     dn_try(check_writable(info));
     dn_try(check_key(key));
     pthread_mutex_lock(&mutex);
-    entry *found = find(info, key);
+    info_entry *found = find(info, key);
     if (found) {
         free(found->key);
         free(found->value);
@@ -211,7 +211,7 @@ int dn_string_return(const char *text, int *capacity, char *buffer)
 int dn_info_get_string(const dn_info *info, const char *key, int *capacity, char *value, bool *found)
 {
     dn_try(check_key(key));
-    const entry *match = find(lock_for_reading(info), key);
+    const info_entry *match = find(lock_for_reading(info), key);
     int code = match ? dn_string_return(match->value, capacity, value) : MPI_SUCCESS;
     pthread_mutex_unlock(&mutex);
     *found = match != NULL;

@@ -1,22 +1,22 @@
-/* Meeting at a port through the network. The port's secret gives the context of the callers' knocks. */
+/* Meeting at a port through the network. The port's secret gives the context of the callers' requests. */
 #include <string.h>
 
 #include "base/status.h"
-#include "comm/line.h"
+#include "comm/port_link.h"
 #include "p2p/network.h"
 #include "p2p/p2p.h"
 
 typedef struct {
     dn_net_address net_address;
     dn_context context; /* for all that follows */
-} knock;
+} connect_request;
 
-enum { KNOCK, WELCOME, VERDICT, SWAP };
+enum { REQUEST, WELCOME, VERDICT, SWAP };
 
-/* The other side is of a job that deadlock reports know nothing of yet. */
-static const dn_wait_reason PATIENCE = {.kind = DN_REASON_DELAY};
+/* The other side's job is not connected yet, so these waits must not count towards a deadlock. */
+static const dn_wait_reason OUTSIDE_WAIT = {.kind = DN_REASON_DELAY};
 
-static dn_context door_of(const dn_port_key *key)
+static dn_context context_of(const dn_port_key *key)
 {
     return dn_context_on_vci(dn_context_derive(key->secret[0], key->secret[1]), DN_MAIN_VCI);
 }
@@ -28,17 +28,19 @@ static dn_envelope envelope_of(dn_context context, int tag)
 
 static int await(dn_request *request)
 {
-    dn_try(dn_wait_for(PATIENCE, dn_request_is_complete(request)));
+    dn_try(dn_wait_for(OUTSIDE_WAIT, dn_request_is_complete(request)));
     return dn_request_outcome(request);
 }
 
-/* A message that waited in the backlog would make a peer that cannot be reached end this job. */
+/* It waits for room and does not queue the message: an unreachable peer with queued messages ends this job.
+ */
 static bool tell(dn_peer *peer, dn_envelope envelope, const void *bytes, size_t size, int64_t deadline)
 {
     dn_buffer data = dn_bytes(bytes, size);
     bool sent = false;
-    int code = dn_wait_for(PATIENCE, dn_peer_has_exited(peer) ||
-                                         (sent = dn_send_now(&data, peer, envelope)) || dn_now() > deadline);
+    int code =
+        dn_wait_for(OUTSIDE_WAIT, dn_peer_has_exited(peer) || (sent = dn_send_now(&data, peer, envelope)) ||
+                                      dn_now() > deadline);
     return code == MPI_SUCCESS && sent;
 }
 
@@ -54,23 +56,23 @@ static bool take(dn_envelope envelope, void *bytes, size_t size)
     return await(&receive) == MPI_SUCCESS && (size_t)dn_status_bytes(&status) == size;
 }
 
-static bool hear(const dn_line *line, int tag, void *bytes, size_t size, int64_t deadline)
+static bool hear(const dn_port_link *link, int tag, void *bytes, size_t size, int64_t deadline)
 {
     bool heard = false;
-    int code = dn_wait_for(PATIENCE, (heard = take(envelope_of(line->context, tag), bytes, size)) ||
-                                         dn_peer_has_exited(line->peer) || dn_now() > deadline);
-    return code == MPI_SUCCESS && (heard || take(envelope_of(line->context, tag), bytes, size));
+    int code = dn_wait_for(OUTSIDE_WAIT, (heard = take(envelope_of(link->context, tag), bytes, size)) ||
+                                             dn_peer_has_exited(link->peer) || dn_now() > deadline);
+    return code == MPI_SUCCESS && (heard || take(envelope_of(link->context, tag), bytes, size));
 }
 
 static int swap(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
                 size_t their_size)
 {
-    const dn_line *line = (const dn_line *)leader_link;
-    line->peer->is_on_trial = false;
+    const dn_port_link *link = (const dn_port_link *)leader_link;
+    link->peer->is_on_trial = false;
     dn_request send;
     dn_buffer data = dn_bytes(mine, my_size);
-    dn_send_start(&send, &data, line->peer, envelope_of(line->context, SWAP));
-    bool heard = hear(line, SWAP, theirs, their_size, DN_NEVER);
+    dn_send_start(&send, &data, link->peer, envelope_of(link->context, SWAP));
+    bool heard = hear(link, SWAP, theirs, their_size, DN_NEVER);
     dn_try(await(&send));
     return heard ? MPI_SUCCESS : dn_error(MPI_ERR_PORT, "the other side has hung up");
 }
@@ -84,19 +86,19 @@ static dn_peer *meet_on_trial(const dn_net_address *net_address)
     return peer;
 }
 
-static dn_line line_to(dn_peer *peer, dn_context context)
+static dn_port_link link_to(dn_peer *peer, dn_context context)
 {
     context = dn_context_on_vci(context, DN_MAIN_VCI);
-    return (dn_line){.leader_link = {swap}, .connection = -1, .peer = peer, .context = context};
+    return (dn_port_link){.leader_link = {swap}, .connection = -1, .peer = peer, .context = context};
 }
 
-void dn_line_answer_network(const dn_port_key *key, dn_line *line)
+void dn_port_link_answer_network(const dn_port_key *key, dn_port_link *link)
 {
-    knock caller = {0};
-    if (!take(envelope_of(door_of(key), KNOCK), &caller, sizeof caller) ||
+    connect_request caller = {0};
+    if (!take(envelope_of(context_of(key), REQUEST), &caller, sizeof caller) ||
         !dn_net_address_is_sound(&caller.net_address))
         return;
-    dn_line trial = line_to(meet_on_trial(&caller.net_address), caller.context);
+    dn_port_link trial = link_to(meet_on_trial(&caller.net_address), caller.context);
     if (!trial.peer)
         return;
     /* A caller that has given up has said so already, and may be gone. */
@@ -105,28 +107,28 @@ void dn_line_answer_network(const dn_port_key *key, dn_line *line)
         tell(trial.peer, envelope_of(trial.context, WELCOME), NULL, 0, DN_NEVER))
         hear(&trial, VERDICT, &stays, sizeof stays, DN_NEVER);
     if (stays)
-        *line = trial;
+        *link = trial;
     else
         dn_peer_release(trial.peer);
 }
 
-static int knock_at(const dn_port_facts *port, const dn_line *line, int64_t deadline)
+static int request_connection(const dn_port_facts *port, const dn_port_link *link, int64_t deadline)
 {
-    knock ours = {dn_this_net_address, line->context};
+    connect_request ours = {dn_this_net_address, link->context};
     bool stays = false;
-    if (tell(line->peer, envelope_of(door_of(&port->key), KNOCK), &ours, sizeof ours, deadline)) {
-        stays = hear(line, WELCOME, NULL, 0, deadline);
-        tell(line->peer, envelope_of(line->context, VERDICT), &stays, sizeof stays, DN_NEVER);
+    if (tell(link->peer, envelope_of(context_of(&port->key), REQUEST), &ours, sizeof ours, deadline)) {
+        stays = hear(link, WELCOME, NULL, 0, deadline);
+        tell(link->peer, envelope_of(link->context, VERDICT), &stays, sizeof stays, DN_NEVER);
     }
     if (stays)
         return MPI_SUCCESS;
-    if (dn_peer_has_exited(line->peer))
+    if (dn_peer_has_exited(link->peer))
         return dn_error(MPI_ERR_PORT, "the port's owner on host %s has ended, or cannot be reached",
                         port->net_address.host);
     return dn_error_not_accepted();
 }
 
-int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *line)
+int dn_port_link_call_network(const dn_port_facts *port, int64_t deadline, dn_port_link *link)
 {
     dn_try(dn_network_join());
     dn_net_address owner = port->net_address;
@@ -136,6 +138,6 @@ int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *l
     if (!peer)
         return dn_error(MPI_ERR_PORT, "the port is on another kind of network than %s",
                         dn_this_net_address.provider);
-    *line = line_to(peer, dn_context_fresh());
-    return knock_at(port, line, deadline);
+    *link = link_to(peer, dn_context_fresh());
+    return request_connection(port, link, deadline);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "boot/socket.h"
-#include "comm/line.h"
+#include "comm/port_link.h"
 #include "progress/progress.h"
 
 enum {
@@ -45,7 +45,7 @@ static bool receive(int connection, void *bytes, size_t size, int64_t deadline)
 static int swap_over_socket(const dn_leader_link *leader_link, const void *mine, size_t my_size, void *theirs,
                             size_t their_size)
 {
-    const dn_line *self = (const dn_line *)leader_link;
+    const dn_port_link *self = (const dn_port_link *)leader_link;
 
     if ((self->speaks_first && !dn_socket_send(self->connection, mine, my_size, NULL)) ||
         !receive(self->connection, theirs, their_size, DN_NEVER) ||
@@ -54,9 +54,9 @@ static int swap_over_socket(const dn_leader_link *leader_link, const void *mine,
     return MPI_SUCCESS;
 }
 
-dn_line dn_line_over(int connection, bool speaks_first)
+dn_port_link dn_port_link_over(int connection, bool speaks_first)
 {
-    return (dn_line){
+    return (dn_port_link){
         .leader_link = {swap_over_socket}, .connection = connection, .speaks_first = speaks_first};
 }
 
@@ -70,7 +70,7 @@ static bool admit(int caller, const dn_port_key *key)
     return dn_socket_send(caller, &welcome, 1, NULL) && welcome && receive(caller, &welcome, 1, DN_NEVER);
 }
 
-int dn_line_answer_socket(int listener, const dn_port_key *key, int milliseconds, dn_line *line)
+int dn_port_link_answer_socket(int listener, const dn_port_key *key, int milliseconds, dn_port_link *link)
 {
     if (!await_input(listener, dn_now() + milliseconds * DN_MILLISECOND))
         return MPI_SUCCESS;
@@ -78,13 +78,13 @@ int dn_line_answer_socket(int listener, const dn_port_key *key, int milliseconds
     if (caller < 0 && errno != EAGAIN && errno != EACCES)
         return dn_error(MPI_ERR_PORT, "cannot accept a caller: %s", strerror(errno));
     if (caller >= 0 && admit(caller, key))
-        *line = dn_line_over(caller, true);
+        *link = dn_port_link_over(caller, true);
     else if (caller >= 0)
         close(caller);
     return MPI_SUCCESS;
 }
 
-int dn_line_call_socket(const dn_port_key *key, int64_t deadline, dn_line *line)
+int dn_port_link_call_socket(const dn_port_key *key, int64_t deadline, dn_port_link *link)
 {
     for (;;) {
         int server = dn_socket_connect(key->address);
@@ -98,7 +98,7 @@ int dn_line_call_socket(const dn_port_key *key, int64_t deadline, dn_line *line)
         bool heard = dn_socket_send(server, key->secret, sizeof key->secret, NULL) &&
                      receive(server, &welcome, 1, deadline);
         if (welcome && dn_socket_send(server, &welcome, 1, NULL)) {
-            *line = dn_line_over(server, false);
+            *link = dn_port_link_over(server, false);
             return MPI_SUCCESS;
         }
         close(server);

@@ -1,4 +1,4 @@
-/* The line between the two roots that meet at a port: a Unix socket, or messages through the network.
+/* The link between the two roots that meet at a port: a Unix socket, or messages through the network.
  *
  * On both, the caller shows the secret, is welcomed, and confirms that it has not given up meanwhile. A
  * deadline is on dn_now's clock. Every wait here makes progress. */
@@ -18,21 +18,21 @@ typedef struct {
 
     dn_peer *peer; /* with a reference, or NULL */
     dn_context context;
-} dn_line;
+} dn_port_link;
 
-/* ---- line_socket.c ---- */
+/* ---- port_socket.c ---- */
 
-dn_line dn_line_over(int connection, bool speaks_first);
+dn_port_link dn_port_link_over(int connection, bool speaks_first);
 
-/* Waits up to `milliseconds` for a caller. It is no error if none comes, and `line` is then left alone. */
-int dn_line_answer_socket(int listener, const dn_port_key *key, int milliseconds, dn_line *line);
-int dn_line_call_socket(const dn_port_key *key, int64_t deadline, dn_line *line);
+/* Waits up to `milliseconds` for a caller. It is no error if none comes, and `link` is then left alone. */
+int dn_port_link_answer_socket(int listener, const dn_port_key *key, int milliseconds, dn_port_link *link);
+int dn_port_link_call_socket(const dn_port_key *key, int64_t deadline, dn_port_link *link);
 
-/* ---- line_network.c ---- */
+/* ---- port_network.c ---- */
 
 /* Takes a caller that is waiting, if there is one. */
-void dn_line_answer_network(const dn_port_key *key, dn_line *line);
-int dn_line_call_network(const dn_port_facts *port, int64_t deadline, dn_line *line);
+void dn_port_link_answer_network(const dn_port_key *key, dn_port_link *link);
+int dn_port_link_call_network(const dn_port_facts *port, int64_t deadline, dn_port_link *link);
 
 static inline int dn_error_not_accepted(void)
 {
