@@ -1,9 +1,10 @@
-/* base/descriptors.c: placeholders for closed standard descriptors. */
 #include "base/descriptors.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdint.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
@@ -20,4 +21,10 @@ void dn_descriptors_reserve_standard(void)
         if (placeholder > STDERR_FILENO) /* another thread has filled the number */
             close(placeholder);
     }
+}
+
+size_t dn_largest_file(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }

@@ -1,4 +1,4 @@
-/* base/doorbell.c: sleeping and waking, by futex and by doorbell. */
+/* base/doorbell.c: sleeping and waking, by futex and by wake socket. */
 #include "base/doorbell.h"
 
 #include <errno.h>
@@ -44,8 +44,8 @@ int dn_wake_socket_open(void)
     return MPI_SUCCESS;
 }
 
-/* A doorbell that is full has been rung already. */
-static void press(uint32_t number)
+/* A socket that is full wakes its reader anyway. */
+static void send_datagram(uint32_t number)
 {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "%05x", number % IS_A_NUMBER);
@@ -64,7 +64,7 @@ void dn_doorbell_wake(dn_doorbell *doorbell)
     /* The sleeper sets this and then reads the word, so at least one of the two sees the other. */
     uint32_t wake_socket = atomic_load(&doorbell->wake_socket);
     if (wake_socket)
-        press(wake_socket);
+        send_datagram(wake_socket);
     syscall(SYS_futex, &doorbell->word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 

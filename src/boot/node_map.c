@@ -1,9 +1,11 @@
 /* boot/node_map.c: making node maps, and reading where ranks run. */
 #include "boot/node_map.h"
 
+#include "base/descriptors.h"
 #include "base/memory.h"
 #include "topology/node.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -108,10 +110,14 @@ static void fill_tables(dn_node_map *self, const int nodes[])
 static int write_file(const dn_node_map *self)
 {
     ssize_t filled = bytes_before_addresses(self);
+    size_t size = filled + self->facts.size * sizeof(dn_node_map_net_address);
+    if (size > dn_largest_file()) {
+        errno = EFBIG;
+        return -1;
+    }
     int file = memfd_create("dunlin-node-map", MFD_CLOEXEC);
 
-    if (file < 0 || (ftruncate(file, filled + self->facts.size * sizeof(dn_node_map_net_address)) == 0 &&
-                     write(file, self, filled) == filled))
+    if (file < 0 || (ftruncate(file, (off_t)size) == 0 && write(file, self, filled) == filled))
         return file;
     close(file);
     return -1;

@@ -27,6 +27,9 @@ static int create(size_t bytes, int *descriptor)
     if (bytes > most)
         return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: this machine has %zu", bytes,
                         most);
+    if (bytes > dn_largest_file())
+        return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: `ulimit -f` allows %zu", bytes,
+                        dn_largest_file());
 
     dn_descriptors_reserve_standard();
     *descriptor = memfd_create("dunlin-shared", MFD_CLOEXEC);

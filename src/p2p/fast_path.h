@@ -60,7 +60,7 @@ DN_INLINE bool dn_vci_is_idle(const dn_vci *vci)
  * starve the other queues and sources. `offset` is 0 for the next packet, and -1 for the last. */
 DN_INLINE bool dn_reader_is_due_for_round(const dn_reader *reader, int offset)
 {
-    return (reader->slots_read + (uint32_t)offset) % DN_CALLS_BETWEEN_ROUNDS == 0;
+    return (reader->slots_read + (uint64_t)offset) % DN_CALLS_BETWEEN_ROUNDS == 0;
 }
 
 /* Receives the reader's packet, of an idle VCI, if that is the message and has at most `longest` bytes. */

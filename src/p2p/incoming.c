@@ -251,6 +251,7 @@ static DN_NOINLINE void read_queue(dn_vci *vci, dn_reader *reader)
 bool dn_incoming_advance(dn_vci *vci)
 {
     bool moved = false;
+    dn_receive_queues_count_look(&vci->receive_queues);
     for (dn_reader *reader = vci->receive_queues.readers; reader < vci->receive_queues.end; reader++) {
         if (dn_reader_has_packet(reader) &&
             (dn_likely(reader->next->kind != DN_PACKET_CONTROL_MESSAGE) || read_control_messages(reader))) {

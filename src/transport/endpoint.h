@@ -15,7 +15,8 @@ typedef struct dn_endpoint dn_endpoint;
 typedef struct {
     dn_packet *packet; /* its slot, if it is in a queue */
     char *payload;     /* NULL when there is no room; this process wakes when there is */
-    uint32_t sequence, size, position;
+    uint64_t sequence;
+    uint32_t size, position;
 } dn_draft;
 
 /* What a peer needs to reach offered or registered memory. For a later byte, add its offset to `address`. */
@@ -41,6 +42,8 @@ enum { DN_OUT_OF_REACH, DN_IN_MEMORY, DN_ON_NETWORK, DN_FIRST_OTHER_REACH };
 typedef struct {
     /* Sets the new endpoint's properties, and the transport's own part of it. */
     void (*open)(dn_endpoint *endpoint);
+    /* For a peer that is being forgotten. Any thread may call it, without the lock. */
+    void (*close)(dn_endpoint *endpoint);
 
     dn_draft (*reserve)(dn_endpoint *endpoint, size_t size);
     void (*publish)(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope);
@@ -58,29 +61,34 @@ typedef struct {
 extern const dn_transport dn_shm_transport, dn_fabric_transport;
 
 struct dn_endpoint {
-    /* shm/ owns these. They come first, so that the fast path finds all it needs in one cache line. */
-    struct dn_queue *queue;
-    dn_control_block *control_block;
-    uint32_t slots_taken, bytes_taken; /* from a fastbox */
-    uint32_t slots_freed, bytes_freed; /* as last read from the queue */
-    uint32_t fast_path_ends;           /* dn_slot_reserve_fast may count `slots_taken` up to here */
-    uint32_t shared_queue_packets;
-    uint32_t fastbox_number; /* its place, from 1, among those that asked the peer for a fastbox */
-    bool has_fastbox;
+    /* What the fast path needs comes first, so that it lies in one cache line. */
+    struct dn_queue *queue; /* the shared queue or a fastbox; for a remote peer, one that is never open */
+    dn_control_block *control_block; /* up to date only for a local peer */
+    uint64_t slots_taken;            /* in a fastbox */
 
     /* p2p/ owns these. */
     dn_list backlog;
     dn_list_link backlog_link;
     dn_gauge gauge; /* for writing payloads; the transport may turn it off */
 
+    /* shm/ owns these. */
+    struct dn_queue *shared_queue;
+    uint64_t slots_freed; /* as last read from the queue */
+    uint32_t bytes_freed; /* likewise */
+    uint32_t bytes_taken; /* in a fastbox */
+    struct dn_fastbox *latest_fastbox;
+    uint64_t latest_search; /* for a fastbox */
+    uint16_t packets_since_search;
+    unsigned char doublings; /* of the number of packets between searches */
+
     /* These never change. */
-    const dn_transport *transport;
-    dn_peer *peer;
     unsigned char vci;
     /* The peer reads a packet where it was written, so two copies overlap if the data goes in pieces. Only
      * then may dn_packet_extend be used. */
     bool is_read_in_place;
     bool starts_reads_slowly; /* asking for a read takes as long as sending the largest packet */
+    const dn_transport *transport;
+    dn_peer *peer;
 };
 
 dn_endpoint *dn_endpoint_open(dn_peer *peer, unsigned vci);

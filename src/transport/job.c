@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "topology/node.h"
-#include "transport/fabric/fabric.h"
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -59,18 +58,21 @@ dn_peer *dn_job_make_peer(dn_job *job, int rank)
 
 static void destroy(dn_job *job)
 {
-    for (dn_peer *peer = job->newest, *older; peer; peer = older) {
-        older = peer->older;
-        if (peer->connection)
-            dn_connection_release(peer->connection);
-        free(peer->endpoints[DN_MAIN_VCI]);
-        free(peer->net_address);
-        free(peer);
+    for (dn_peer *peer = job->newest; peer; peer = peer->older) {
+        dn_endpoint *endpoint = peer->endpoints[DN_MAIN_VCI];
+        if (endpoint)
+            endpoint->transport->close(endpoint);
+        free(endpoint);
     }
     if (is_remote(job))
         remote_jobs--;
     else
-        dn_job_unmap(job);
+        dn_shm_detach(job);
+    for (dn_peer *peer = job->newest, *older; peer; peer = older) {
+        older = peer->older;
+        free(peer->net_address);
+        free(peer);
+    }
     dn_list_remove(&other_jobs, &job->link);
     free(job);
 }
@@ -154,7 +156,8 @@ static int add_local_job(uint64_t id, int size, int memory, dn_job **result)
     if (copy < 0)
         return dn_error(MPI_ERR_OTHER, "cannot keep a descriptor for another job: %s", strerror(errno));
     dn_job *job = dn_job_new(id, size);
-    int code = dn_job_map(job, size, copy);
+    job->places = size;
+    int code = dn_shm_attach(job, copy);
     if (code != MPI_SUCCESS) {
         close(copy);
         free(job);
@@ -209,6 +212,11 @@ dn_peer *dn_peer_meet(const dn_net_address *net_address)
 bool dn_has_remote_peers(void)
 {
     return dn_multi_node || remote_jobs > 0;
+}
+
+int dn_peer_job_memory(const dn_peer *peer)
+{
+    return peer->job->memory;
 }
 
 int dn_peer_job_size(const dn_peer *peer)

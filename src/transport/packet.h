@@ -13,13 +13,15 @@ enum { DN_INLINE_PAYLOAD = 32, DN_LARGEST_PAYLOAD = 64 << 10 };
 enum { DN_PACKET_SWITCH, DN_PACKET_CONTROL_MESSAGE, DN_FIRST_PACKET_KIND };
 
 typedef struct {
-    _Alignas(DN_CACHE_LINE) _Atomic uint32_t sequence; /* its number in the queue, from 1, once it is whole */
+    _Alignas(DN_CACHE_LINE) _Atomic uint64_t sequence; /* its number in the queue, from 1, once it is whole */
     uint32_t kind;
-    uint32_t size;     /* of the payload */
-    uint32_t position; /* of a longer payload in the ring of bytes, counted from the queue's start */
+    uint32_t size; /* of the payload */
     dn_envelope envelope;
     union {
         char short_payload[DN_INLINE_PAYLOAD];
-        _Atomic uint32_t written; /* how much is there, of a long payload that was published early */
+        struct {
+            uint32_t position;        /* of a longer payload, in the queue's ring of bytes */
+            _Atomic uint32_t written; /* how much of it is there, if it was published early */
+        };
     };
 } dn_packet;

@@ -11,7 +11,7 @@
 
 dn_job *dn_this_job;
 dn_peer *dn_this_peer;
-bool dn_multi_node;
+bool dn_multi_node, dn_has_segments;
 int dn_local_count;
 atomic_uint dn_open_vcis;
 
@@ -19,7 +19,7 @@ atomic_uint dn_open_vcis;
 static dn_doorbell early_doorbell;
 dn_doorbell *dn_this_doorbell = &early_doorbell;
 
-static bool each_is_a_node, has_vcis;
+static bool each_is_a_node;
 
 static int read_setting(void)
 {
@@ -38,10 +38,14 @@ int dn_own_job_place(int rank)
     return dn_boot_local_rank(rank);
 }
 
-static bool agree_on_vcis(dn_job *job, bool wants_vcis)
+/* Whether this rank is bound within one NUMA domain, and some local rank is not in it. */
+static bool has_numa_domain_to_keep(void)
 {
-    atomic_compare_exchange_strong(&job->control_blocks->vcis, &(unsigned char){0}, wants_vcis ? DN_VCIS : 1);
-    return job->control_blocks->vcis > 1;
+    int own = dn_boot_locality(dn_boot.local_rank).numa;
+    for (int place = 0; place < dn_boot.local_size && own >= 0; place++)
+        if (dn_boot_locality(place).numa != own)
+            return true;
+    return false;
 }
 
 int dn_transport_start(bool wants_vcis)
@@ -52,7 +56,9 @@ int dn_transport_start(bool wants_vcis)
     dn_multi_node = each_is_a_node || dn_boot.nodes > 1;
     dn_local_count = each_is_a_node ? 1 : dn_boot.local_size;
     dn_job *job = dn_job_new(dn_boot.job, dn_boot.size);
-    int code = dn_job_map(job, dn_local_count, each_is_a_node ? -1 : dn_boot.memory);
+    job->places = dn_local_count;
+    dn_waiting_start(dn_boot.local_size, dn_boot.cores);
+    int code = dn_shm_create(job, each_is_a_node ? -1 : dn_boot.memory, wants_vcis);
     if (code != MPI_SUCCESS) {
         free(job);
         return code;
@@ -60,8 +66,9 @@ int dn_transport_start(bool wants_vcis)
     dn_this_job = job;
     dn_this_peer = dn_job_peer(job, dn_boot.rank);
     dn_this_doorbell = &dn_this_peer->control_block->doorbell;
-    dn_waiting_start(dn_boot.local_size, dn_boot.cores);
-    has_vcis = agree_on_vcis(job, wants_vcis);
+    dn_has_segments = job->layout->has_segment;
+    if (has_numa_domain_to_keep())
+        dn_shm_keep_area_near();
     if (dn_local_count > 1)
         dn_single_copy_allow();
     dn_process_mark_set(&dn_this_peer->control_block->mark, dn_proof_of(dn_this_peer->name));
@@ -77,7 +84,7 @@ static __attribute__((destructor)) void note_exit(void)
 
 bool dn_name_has_vcis(dn_name name)
 {
-    return has_vcis && dn_name_is_in_this_job(name) && dn_name_is_local(name);
+    return dn_this_job->layout->vcis > 1 && dn_name_is_in_this_job(name) && dn_name_is_local(name);
 }
 
 /* The ranks of a node usually lie side by side, so the search goes outwards from this one. */

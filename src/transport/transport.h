@@ -87,7 +87,7 @@ typedef struct {
     atomic_bool is_active;    /* it has not finalized */
     atomic_bool was_given_up; /* a remote one has ended without a word, while nothing depended on it */
     dn_process_mark mark;
-    _Atomic unsigned char vcis;    /* in a job's first control block: how many its local ranks use */
+    _Atomic unsigned char layout;  /* in a job's first control block: that of its shared memory, from 1 */
     _Atomic uint64_t pid_space;    /* the namespace of its pid, or 0 if that is not known */
     _Atomic unsigned char closing; /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
@@ -106,6 +106,7 @@ typedef struct dn_peer {
     struct dn_request *headless; /* the receive for which its next packet is meant, or NULL */
     dn_name name;
     dn_job *job;
+    void *_Atomic segment;              /* once it is mapped */
     struct dn_peer *older;              /* the peer of the same job that was made before it */
     struct dn_connection *connection;   /* to a remote peer, from its first use */
     struct dn_net_address *net_address; /* of a remote peer of another job */
@@ -118,10 +119,11 @@ struct dn_job {
     int size;
     int places;     /* how many of its ranks are local; of another job, all or none */
     int references; /* of another job */
-    int memory;
+    int memory;     /* the descriptor of its shared memory */
+    uint64_t inode; /* of that */
     dn_list_link link;
     dn_control_block *control_blocks;
-    struct dn_area *areas;
+    const struct dn_shm_layout *layout;
     dn_peer *_Atomic newest;  /* with `older`, a list of the peers that have been made */
     dn_peer *_Atomic peers[]; /* by rank; only the pages in use take room */
 };
@@ -236,7 +238,14 @@ extern bool dn_has_segments;
  * mapped at the first call. Each page that is touched takes room, and so do 4 KiB of page tables for each
  * 2 MiB in which this process touches any. */
 #define DN_SEGMENT_SIZE (8 * DN_MiB)
-void *dn_peer_segment(dn_peer *peer);
+void *dn_peer_map_segment(dn_peer *peer);
+
+DN_INLINE void *dn_peer_segment(dn_peer *peer)
+{
+    /* Acquire: another thread may have just mapped it. */
+    void *segment = atomic_load_explicit(&peer->segment, memory_order_acquire);
+    return dn_likely(segment) ? segment : dn_peer_map_segment(peer);
+}
 
 /* Call after changing shared memory that the peer may be waiting on. One load when it is awake. */
 static inline void dn_peer_wake(dn_peer *peer)

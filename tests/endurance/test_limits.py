@@ -1,4 +1,4 @@
-"""Running out of descriptors or of address space ends the job with a message that says so."""
+"""Running out of descriptors, address space or file size ends the job with a message that says so."""
 
 import itertools
 import os
@@ -62,6 +62,27 @@ class Limits(LaunchTest):
     def test_a_rank_runs_out_of_memory(self):
         for work in ("init", "unexpected", "window", "file", "spawn"):
             self.sweep_rank("memory", (0, 1_000, 20_000, 50_000, 500_000), 0, work, NO_MEMORY)
+
+    def test_a_small_file_limit_only_makes_the_queues_fewer(self):
+        for mebibytes in (60, 30, 4, 1):
+            with self.subTest(mebibytes=mebibytes):
+                work = ("init", "small", "large", "collectives", "finalize")
+                self.command("prlimit", f"--fsize={mebibytes << 20}", MPIEXEC, "-n", "3", WORKER, *work)
+
+    def test_a_file_limit_that_is_too_small_is_named(self):
+        for limit, cause in ((100, "File too large"), (1 << 19, "`ulimit -f`"), (4 << 20, "`ulimit -f`")):
+            with self.subTest(limit=limit):
+                result = self.attempt(["prlimit", f"--fsize={limit}", MPIEXEC, "-n", "3", WORKER, "init", "window"])
+                self.assertIn(result.returncode, range(1, 128))
+                self.assertIn(cause, result.stderr)
+
+    def test_a_rank_maps_only_the_peers_that_it_talks_to(self):
+        work = ("memory=20000", "init", "small", "finalize")
+        self.command(MPIEXEC, "-n", "96", WORKER, *work)
+
+    def test_a_file_that_has_taken_the_descriptor_of_shared_memory_is_not_written_to(self):
+        result = self.command(MPIEXEC, "-n", "3", WORKER, "init", "close", "small", status=1)
+        self.assertIn("which held MPI's shared memory", result.stderr)
 
     def test_a_rank_runs_short_on_the_network(self):
         def start(way, shortage, rank):

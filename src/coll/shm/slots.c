@@ -57,7 +57,7 @@ static void find_segments(void)
 
 dn_team *dn_team_new(dn_peer *const *peers, int size, int own_rank)
 {
-    if (size == 1 || dn_local_count > DN_SEGMENT_RANKS)
+    if (size == 1 || !dn_has_segments || dn_local_count > DN_SEGMENT_RANKS)
         return NULL;
     for (int rank = 0; rank < size; rank++)
         if (peers[rank]->job != dn_this_peer->job || !dn_peer_is_local(peers[rank]))

@@ -74,6 +74,7 @@ dn_connection *dn_connection_to(dn_peer *peer)
             dn_connection_add(peer->net_address ? peer->net_address : &(dn_net_address){.name = peer->name});
     if (dn_connection_has_net_address(connection))
         check_provider(&connection->net_address);
+    dn_endpoint_to(peer, DN_MAIN_VCI); /* whose closing lets go of the connection */
     connection->peers++;
     peer->connection = connection;
     peer->control_block = &connection->control_block;
@@ -91,11 +92,6 @@ bool dn_connection_has_backlog(const dn_connection *connection)
     bool has_backlog = endpoint && !dn_list_is_empty(&endpoint->backlog);
     dn_peer_release(peer);
     return has_backlog;
-}
-
-void dn_connection_release(dn_connection *connection)
-{
-    connection->peers--;
 }
 
 void dn_connection_attend(dn_connection *connection)

@@ -7,6 +7,13 @@ static void open_endpoint(dn_endpoint *endpoint)
     endpoint->starts_reads_slowly = dn_ofi_is_tcp;
 }
 
+/* The connection outlives the endpoint, until both sides have finished with it. */
+static void close_endpoint(dn_endpoint *endpoint)
+{
+    if (endpoint->peer->connection)
+        endpoint->peer->connection->peers--;
+}
+
 /* Registering memory pays only for a message that is too long for one packet. */
 static bool offer(void *start, size_t size, dn_remote_place *place, dn_memory_region **region)
 {
@@ -21,6 +28,7 @@ static bool read_offered(dn_endpoint *endpoint, const dn_rma_transfer *transfer)
 }
 
 const dn_transport dn_fabric_transport = {.open = open_endpoint,
+                                          .close = close_endpoint,
                                           .reserve = dn_frame_reserve,
                                           .publish = dn_frame_publish,
                                           .offer = offer,

@@ -40,9 +40,6 @@ void dn_fabric_trim(void);
  * way, or waits for room. */
 uint64_t dn_fabric_balance(void);
 
-/* For a peer that is being forgotten. Any thread may call it, without the lock. */
-void dn_connection_release(dn_connection *connection);
-
 /* ---- RMA ---- */
 
 /* `allowed` is one direction, or both. NULL when the provider refuses. */

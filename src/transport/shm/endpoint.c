@@ -5,8 +5,14 @@
 
 static void open_endpoint(dn_endpoint *endpoint)
 {
-    endpoint->queue = &dn_peer_area(endpoint->peer)->shared_queues[endpoint->vci];
+    endpoint->queue = endpoint->shared_queue = dn_shared_queue_map(endpoint->peer, endpoint->vci);
     endpoint->is_read_in_place = true;
+}
+
+/* Only peers of other jobs are forgotten, and those have no fastbox. */
+static void close_endpoint(dn_endpoint *endpoint)
+{
+    dn_queue_unmap(endpoint->shared_queue, dn_shared_queue_ring_size(endpoint->peer->job));
 }
 
 static void publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope)
@@ -48,6 +54,7 @@ static bool read_offered(dn_endpoint *endpoint, const dn_rma_transfer *transfer)
 }
 
 const dn_transport dn_shm_transport = {.open = open_endpoint,
+                                       .close = close_endpoint,
                                        .reserve = dn_slot_reserve,
                                        .publish = publish,
                                        .offer = offer,

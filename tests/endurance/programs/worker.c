@@ -124,6 +124,17 @@ static void forbid_direct_copies(void)
     forbid(SYS_process_vm_writev);
 }
 
+/* As a program does that closes what it has not opened, and then opens files of its own. */
+static void replace_shared_memory(void)
+{
+    char path[32], target[64];
+    for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++) {
+        snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+        if (readlink(path, target, sizeof target) > 14 && memcmp(target, "/memfd:dunlin ", 14) == 0)
+            dup2(fileno(tmpfile()), descriptor);
+    }
+}
+
 static void wait_for_a_signal(void)
 {
     pause();
@@ -175,6 +186,7 @@ static const struct {
     {"file", .work = file},
     {"spawn", .work = spawn},
     {"seccomp", .work = forbid_direct_copies},
+    {"close", .work = replace_shared_memory},
     {"pause", .work = wait_for_a_signal},
     {"kill", .hardship = be_killed_in},
     {"descriptors", .hardship = leave_descriptors},

@@ -1,5 +1,5 @@
 /* ranks: 3 24 */
-/* More busy senders than a rank has private queues, each overfilling its queue while the receiver is away. */
+/* More busy senders than a rank polls fastboxes, each overfilling its queue while the receiver is away. */
 #include "pattern.h"
 
 enum { MESSAGES = 700, LONGEST = 3000 };
