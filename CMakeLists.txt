@@ -70,12 +70,14 @@ target_compile_options(mpi_abi PRIVATE ${ABI_COMPILE_FLAGS})
 include(cmake/Abis.cmake)
 
 # The launcher does not load the engine. It takes the files that it needs from an archive.
-file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.c)
+file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/main.c launcher/*/*.c)
+list(FILTER launcher_sources EXCLUDE REGEX "/launcher/audit/")
 file(GLOB plumbing_sources CONFIGURE_DEPENDS src/base/*.c src/topology/*.c src/boot/*.c
     src/tools/source.c src/tools/deadlock/report.c)
 add_library(plumbing STATIC ${plumbing_sources})
 target_link_libraries(plumbing PUBLIC internal)
 add_executable(mpiexec ${launcher_sources})
+target_include_directories(mpiexec PRIVATE launcher)
 target_link_libraries(mpiexec PRIVATE plumbing)
 install(TARGETS mpiexec DESTINATION bin)
 

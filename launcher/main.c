@@ -1,12 +1,23 @@
 /* main.c: mpiexec. docs/mpiexec.md is its manual. */
-#include "agent.h"
 #include "boot/ticket.h"
-#include "ending.h"
-#include "job.h"
-#include "shell.h"
-#include "start.h"
+#include "handlers/from_agents.h"
+#include "handlers/from_mpiexec.h"
+#include "handlers/from_ranks.h"
+#include "handlers/signals.h"
+#include "jobs/failure.h"
+#include "jobs/pmi_socket.h"
+#include "options/command_line.h"
+#include "output/sink.h"
+#include "ranks/child.h"
+#include "ranks/start.h"
+#include "support/events.h"
+#include "support/quit.h"
+#include "support/state.h"
+#include "tunnels/shell.h"
+#include "tunnels/upstream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,17 +30,40 @@ static void fill_standard_descriptors(void)
             quit(STATUS_FAILED, "cannot open /dev/null: %s", strerror(errno));
 }
 
+static void fail_to_write(int reason)
+{
+    fail(STATUS_FAILED, "cannot write the job's output: %s", strerror(reason));
+}
+
+/* The folders that write output and read tunnels and sockets lie below those that act on what happens there.
+ */
+static void prepare(void)
+{
+    sinks_prepare(fail_to_write);
+    shells_prepare((shell_listener){serve_agent_frame, serve_lost_agent});
+    pmi_sockets_prepare((pmi_listener){serve_socket_line, serve_socket_end, serve_socket_failure});
+    signals_prepare();
+    children_prepare();
+}
+
+static _Noreturn void run_agent(void)
+{
+    prepare();
+    upstream_connect((tunnel_listener){.received = serve_mpiexec_frame, .lost = serve_lost_mpiexec});
+    for (;;)
+        events_step();
+}
+
 static void run_command_line(char **words)
 {
-    plan plan;
+    job_spec spec;
 
-    plan_from_command_line(&plan, words);
-    plan_check_spelling(&plan);
-    output_prepare();
-    ending_prepare();
-    start_prepare();
-    start_job(&plan, NULL);
-    plan_free(&plan);
+    spec_from_command_line(&spec, words);
+    spec_check_spelling(&spec);
+    sinks_reopen_terminal();
+    prepare();
+    start_job(&spec, NULL);
+    spec_free(&spec);
 }
 
 /* The program that needs a launcher should find no new child, and none of its files held open. The terminal's
@@ -42,8 +76,7 @@ static void serve_spawns(void)
     setsid();
     options_from_environment();
     syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
-    ending_prepare();
-    start_prepare();
+    prepare();
     job_adopt(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
@@ -51,13 +84,13 @@ int main(int count, char **words)
 {
     fill_standard_descriptors();
     if (count == 2 && strcmp(words[1], AGENT_OPTION) == 0)
-        agent_run();
+        run_agent();
     if (count == 2 && strcmp(words[1], DN_SERVE_OPTION) == 0)
         serve_spawns();
     else
         run_command_line(words + 1);
-    while (jobs_newest())
+    while (!dn_list_is_empty(&jobs))
         events_step();
     shells_close();
-    return exit_status();
+    return dn_max(launcher.status, 0);
 }

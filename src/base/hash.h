@@ -25,3 +25,11 @@ static inline uint64_t dn_hash_pair(uint64_t first, uint64_t second)
 {
     return dn_hash(dn_hash(first) ^ second);
 }
+
+static inline uint64_t dn_hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = dn_hash(hash ^ (unsigned char)*text);
+    return hash;
+}

@@ -30,6 +30,14 @@ static inline void dn_list_prepend(dn_list *list, dn_list_link *link)
     list->first = link;
 }
 
+/* After NULL is at the front. */
+static inline void dn_list_insert_after(dn_list *list, dn_list_link *earlier, dn_list_link *link)
+{
+    *link = (dn_list_link){.next = earlier ? earlier->next : list->first, .previous = earlier};
+    *(earlier ? &earlier->next : &list->first) = link;
+    *(link->next ? &link->next->previous : &list->last) = link;
+}
+
 static inline void dn_list_remove(dn_list *list, dn_list_link *link)
 {
     *(link->previous ? &link->previous->next : &list->first) = link->next;

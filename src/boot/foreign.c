@@ -18,7 +18,7 @@
 
 #define JOB_KEY "dunlin-job"
 #define MEMORY_KEY "dunlin-memory"
-#define NET_ADDRESS_KEY "dunlin-card"
+#define NET_ADDRESS_KEY "dunlin-address"
 
 static const dn_store *store;
 static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;

@@ -42,7 +42,7 @@ static bool read_ticket(uint64_t ticket[DN_TICKET_FIELDS])
         if (*text++ != ',')
             return false;
     }
-    return *text == '\0';
+    return *text == '\0' && ticket[DN_TICKET_VERSION] == DN_PROTOCOL_VERSION;
 }
 
 /* The ticket's descriptor, now close-on-exec; or -1 if it is no longer what the launcher handed down. */
@@ -67,51 +67,51 @@ static void hold_lifeline(int lifeline)
     dn_lifeline_arm(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), getpid());
 }
 
-/* Of two programs that a rank starts at once, only one may find the connection unclaimed, and mpiexec must
+/* Of two programs that a rank starts at once, only one may find the socket unclaimed, and mpiexec must
  * hear from that one before the other calls. */
-static bool claim_connection(int connection)
+static bool claim_socket(int socket)
 {
-    TEMP_FAILURE_RETRY(fcntl(connection, F_SETLKW, &(struct flock){.l_type = F_WRLCK}));
-    bool claimed = (fcntl(connection, F_GETFL) & DN_UNCLAIMED) && fcntl(connection, F_SETFL, 0) == 0 &&
-                   dn_pmi_send(connection, NULL, "cmd=dunlin_join pid=%d", getpid());
-    fcntl(connection, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+    TEMP_FAILURE_RETRY(fcntl(socket, F_SETLKW, &(struct flock){.l_type = F_WRLCK}));
+    bool claimed = (fcntl(socket, F_GETFL) & DN_UNCLAIMED) && fcntl(socket, F_SETFL, 0) == 0 &&
+                   dn_pmi_send(socket, NULL, "cmd=dunlin_join pid=%d", getpid());
+    fcntl(socket, F_SETLK, &(struct flock){.l_type = F_UNLCK});
     return claimed;
 }
 
 static bool join_as_first(const uint64_t ticket[], dn_boot_job *job, int *node_map)
 {
-    int connection = inherit(ticket, DN_TICKET_CONNECTION);
+    int socket = inherit(ticket, DN_TICKET_SOCKET);
     int lifeline = inherit(ticket, DN_TICKET_LIFELINE);
 
     job->memory = inherit(ticket, DN_TICKET_MEMORY);
     *node_map = inherit(ticket, DN_TICKET_NODE_MAP);
-    if (connection < 0 || lifeline < 0 || job->memory < 0 || *node_map < 0 || !claim_connection(connection))
+    if (socket < 0 || lifeline < 0 || job->memory < 0 || *node_map < 0 || !claim_socket(socket))
         return false;
     hold_lifeline(lifeline);
-    launcher = connection;
+    launcher = socket;
     return true;
 }
 
 static int claim_rank(uint64_t address, dn_boot_job *job)
 {
     dn_pmi_line answer = {.text = ""};
-    int connection = dn_socket_connect(address);
+    int socket = dn_socket_connect(address);
 
-    if (connection < 0)
+    if (socket < 0)
         return dn_error(MPI_ERR_OTHER,
                         "cannot reach the mpiexec that started this rank (%s); to run alone, unset "
                         "PMI_FD and " DN_TICKET_VARIABLE,
                         strerror(errno));
-    dn_pmi_send(connection, NULL, "cmd=dunlin_claim job=%" PRIu64 " rank=%d pid=%d", job->job, job->rank,
+    dn_pmi_send(socket, NULL, "cmd=dunlin_claim job=%" PRIu64 " rank=%d pid=%d", job->job, job->rank,
                 getpid());
-    bool answered = dn_pmi_receive(connection, &answer);
+    bool answered = dn_pmi_receive(socket, &answer);
     if (answered && answer.parcel.count == 3) {
         job->memory = answer.parcel.descriptors[0];
         hold_lifeline(answer.parcel.descriptors[2]);
-        launcher = connection;
+        launcher = socket;
         return dn_boot_read_node_map(answer.parcel.descriptors[1], job);
     }
-    close(connection);
+    close(socket);
     if (!answered || !dn_pmi_number(answer.text, "held"))
         return dn_error(MPI_ERR_OTHER, "mpiexec did not let rank %d join: %s", job->rank,
                         dn_pmi_find(answer.text, "msg"));
@@ -125,7 +125,7 @@ int dn_mpiexec_join(dn_boot_job *job)
     if (!read_ticket(ticket))
         return dn_error(MPI_ERR_OTHER, DN_TICKET_VARIABLE " is garbled: is mpiexec of another version?");
     /* Another launcher, nested in one of our ranks, has set PMI_FD anew. */
-    if (getenv("PMI_FD") && dn_boot_variable("PMI_FD") != (int)ticket[DN_TICKET_CONNECTION])
+    if (getenv("PMI_FD") && dn_boot_variable("PMI_FD") != (int)ticket[DN_TICKET_SOCKET])
         return dn_foreign_join(&dn_pmi_store, job);
 
     *job = (dn_boot_job){.job = ticket[DN_TICKET_JOB],
@@ -142,7 +142,7 @@ int dn_mpiexec_join(dn_boot_job *job)
 
 int dn_mpiexec_publish(const char *net_address)
 {
-    if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_publish card=%s", net_address))
+    if (!dn_pmi_send(launcher, NULL, "cmd=dunlin_publish address=%s", net_address))
         return dn_error(MPI_ERR_OTHER, "cannot give mpiexec this rank's address: %s", strerror(errno));
     return MPI_SUCCESS;
 }
@@ -163,7 +163,7 @@ static void take_net_address(const char *line)
     if (place == awaited_count)
         return;
     awaited[place] = awaited[--awaited_count];
-    dn_boot_keep_net_address(rank, dn_pmi_find(line, "card"));
+    dn_boot_keep_net_address(rank, dn_pmi_find(line, "address"));
 }
 
 /* Takes the lines that may come at any time, up to the first that is an answer. False if there is none such.
@@ -318,42 +318,42 @@ static int start_launcher(void)
 }
 
 /* `first` and `rest` may each be NULL. */
-static void write_list(FILE *order, const char *first, char *const rest[])
+static void write_list(FILE *spec, const char *first, char *const rest[])
 {
     int count = 0;
     while (rest && rest[count])
         count++;
-    fprintf(order, "%d%c", (first != NULL) + count, 0);
+    fprintf(spec, "%d%c", (first != NULL) + count, 0);
     if (first)
-        fprintf(order, "%s%c", first, 0);
+        fprintf(spec, "%s%c", first, 0);
     for (int i = 0; i < count; i++)
-        fprintf(order, "%s%c", rest[i], 0);
+        fprintf(spec, "%s%c", rest[i], 0);
 }
 
-static bool write_order(FILE *order, const dn_boot_program *programs, int count, const char *port)
+static bool write_spawn_spec(FILE *spec, const dn_boot_program *programs, int count, const char *port)
 {
     char directory[PATH_MAX];
 
     if (!getcwd(directory, sizeof directory))
         return false;
-    fprintf(order, "%s%c%s%c", port, 0, directory, 0);
-    write_list(order, NULL, environ);
-    fprintf(order, "%d%c", count, 0);
+    fprintf(spec, "%s%c%s%c", port, 0, directory, 0);
+    write_list(spec, NULL, environ);
+    fprintf(spec, "%d%c", count, 0);
     for (const dn_boot_program *program = programs; program < programs + count; program++) {
-        fprintf(order, "%d%c", program->processes, 0);
-        write_list(order, program->command, program->arguments);
-        write_list(order, NULL, program->info);
+        fprintf(spec, "%d%c", program->processes, 0);
+        write_list(spec, program->command, program->arguments);
+        write_list(spec, NULL, program->info);
     }
-    return fflush(order) == 0 && !ferror(order);
+    return fflush(spec) == 0 && !ferror(spec);
 }
 
-static int place_order(int order)
+static int send_spawn_spec(int spec)
 {
     dn_pmi_line answer;
 
     if (launcher < 0)
         dn_try(start_launcher());
-    dn_pmi_send(launcher, &(dn_parcel){1, {order}}, "cmd=dunlin_spawn");
+    dn_pmi_send(launcher, &(dn_parcel){1, {spec}}, "cmd=dunlin_spawn");
     if (!receive_answer(&answer, 0))
         return dn_error(MPI_ERR_SPAWN, "the launcher does not answer");
     if (dn_pmi_number(answer.text, "rc") != 0)
@@ -364,18 +364,18 @@ static int place_order(int order)
 int dn_boot_spawn(const dn_boot_program *programs, int count, const char *port)
 {
     dn_descriptors_reserve_standard();
-    int file = memfd_create("dunlin-order", MFD_CLOEXEC);
-    FILE *order = file < 0 ? NULL : fdopen(file, "w");
+    int file = memfd_create("dunlin-spawn-spec", MFD_CLOEXEC);
+    FILE *spec = file < 0 ? NULL : fdopen(file, "w");
     int code;
 
-    if (order && write_order(order, programs, count, port)) {
+    if (spec && write_spawn_spec(spec, programs, count, port)) {
         pthread_mutex_lock(&one_listener);
-        code = place_order(fileno(order));
+        code = send_spawn_spec(fileno(spec));
         pthread_mutex_unlock(&one_listener);
     } else {
         code = dn_error(MPI_ERR_SPAWN, "cannot write down what to spawn: %s", strerror(errno));
     }
-    if (order)
-        fclose(order);
+    if (spec)
+        fclose(spec);
     return code;
 }

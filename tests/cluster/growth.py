@@ -14,7 +14,7 @@ from launching import BUILD, MPIEXEC
 
 FOOTPRINT = BUILD / "tests/cluster/programs/footprint"
 RANKS_ON_HOST = 2
-ENVELOPE = struct.Struct("5i")
+FRAME_HEADER = struct.Struct("5i")
 
 
 class Costs(NamedTuple):
@@ -26,15 +26,15 @@ class Costs(NamedTuple):
 
 
 def payloads(path):
-    """Those of the frames in a recording of a channel, but for heartbeats."""
+    """Those of the frames in a recording of a tunnel, but for heartbeats."""
     rest = Path(path).read_bytes()
     if rest.startswith(b"\ndunlin-agent"):
         rest = rest.split(b"\n", 2)[2]
-    while len(rest) >= ENVELOPE.size:
-        kind, *_, size = ENVELOPE.unpack_from(rest)
+    while len(rest) >= FRAME_HEADER.size:
+        kind, *_, size = FRAME_HEADER.unpack_from(rest)
         if kind != 0:
-            yield rest[ENVELOPE.size : ENVELOPE.size + size]
-        rest = rest[ENVELOPE.size + size + 1 :]
+            yield rest[FRAME_HEADER.size : FRAME_HEADER.size + size]
+        rest = rest[FRAME_HEADER.size + size + 1 :]
 
 
 def measure(cluster, hosts, pattern):

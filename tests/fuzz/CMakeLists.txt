@@ -28,13 +28,13 @@ endfunction()
 
 # harnesses/launcher.c stands in for the parts that are left out.
 set(fuzzed_sources ${launcher_sources})
-list(FILTER fuzzed_sources EXCLUDE REGEX "/(main|start|shell|ending|hosts)\\.c$")
+list(FILTER fuzzed_sources EXCLUDE REGEX "/(main|start|shell|signals|failure|hosts|host_list)\\.c$")
 add_library(fuzz_launcher STATIC harnesses/launcher.c ${fuzzed_sources})
 target_include_directories(fuzz_launcher PUBLIC ${PROJECT_SOURCE_DIR}/launcher)
 target_link_libraries(fuzz_launcher PRIVATE internal)
 add_dependencies(fuzz_launcher dunlin)
 
-add_harness(agent_channel fuzz_launcher)
+add_harness(agent_tunnel fuzz_launcher)
 add_harness(hostfiles fuzz_launcher)
 add_harness(pmi_server fuzz_launcher)
 add_harness(pmi_client)

@@ -1,7 +1,9 @@
 /* Lists of hosts. The input is read as a hostfile, as the value of --host, and as Slurm's two variables. */
 #include "launcher.h"
 
-#include "placement.h"
+#include "placement/host_choice.h"
+#include "placement/placement.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,19 +19,19 @@ void harness_start(void)
     path = format("/proc/self/fd/%d", file);
 }
 
-static void read_hostfile(plan *self, const char *text)
+static void read_hostfile(job_spec *self, const char *text)
 {
     REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, text, strlen(text), 0) >= 0);
     has_failed = !host_list_read(&self->hosts, path, &(start_failure){0});
 }
 
-static void read_option(plan *self, const char *text)
+static void read_option(job_spec *self, const char *text)
 {
     has_failed = !host_list_add(&self->hosts, text, &(start_failure){0});
 }
 
 /* The first line has the nodes, and the rest has the tasks. Unlike setenv, this keeps no copies. */
-static void read_allocation(plan *self, const char *text)
+static void read_allocation(job_spec *self, const char *text)
 {
     const char *end = strchrnul(text, '\n');
     char *variables[] = {"SLURM_JOB_ID=1", format("SLURM_JOB_NODELIST=%.*s", (int)(end - text), text),
@@ -43,10 +45,10 @@ static void read_allocation(plan *self, const char *text)
 }
 
 /* Whatever is accepted can be placed, and is safe on a remote shell's command line. */
-static bool is_accepted_by(void (*read)(plan *, const char *), const char *text)
+static bool is_accepted_by(void (*read)(job_spec *, const char *), const char *text)
 {
-    plan made = {.by_node = strlen(text) % 2, .local_only = true};
-    plan_add_program(&made)->processes = 7;
+    job_spec made = {.by_node = strlen(text) % 2, .local_only = true};
+    spec_add_program(&made)->processes = 7;
     read(&made, text);
     for (int i = 0; i < made.hosts.count; i++) {
         const struct host_entry *entry = &made.hosts.entries[i];
@@ -56,9 +58,9 @@ static bool is_accepted_by(void (*read)(plan *, const char *), const char *text)
     }
     start_failure failure;
     bool is_sound = !has_failed && made.hosts.count > 0 &&
-                    placement_settle(&made, &(layout_request){0}, &failure) &&
+                    host_choice_settle(&made, &(placement_policy){0}, &failure) &&
                     placement_choose(&made, this_host(), &failure);
-    plan_free(&made);
+    spec_free(&made);
     launcher_reset();
     return is_sound;
 }

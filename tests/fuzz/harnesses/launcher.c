@@ -1,57 +1,38 @@
 #include "launcher.h"
 
-#include "ending.h"
-#include "placement.h"
-#include "remote.h"
-#include "server.h"
-#include "shell.h"
-#include "start.h"
+#include "handlers/from_ranks.h"
+#include "jobs/failure.h"
+#include "jobs/subjob.h"
+#include "output/sink.h"
+#include "placement/placement.h"
+#include "ranks/start.h"
+#include "ranks/verdict.h"
+#include "support/state.h"
+#include "tunnels/shell.h"
+
+#include "hosts/hosts.c" /* NOLINT(bugprone-suspicious-include): mpiexec itself never empties the table */
 
 /* Ranges that reach the real limit on a list's length would take most of a fuzzer's time. */
 #define MAX_RANKS 512
-#include "hosts.c" /* NOLINT(bugprone-suspicious-include): mpiexec itself never empties the table */
+#include "hosts/host_list.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <poll.h>
 #include <sys/ioctl.h>
 
 bool has_failed;
 
-/* ---- In place of ending.c ---- */
-
-void ending_prepare(void)
-{
-}
+/* ---- In place of failure.c ---- */
 
 void fail(int status, const char *pattern, ...)
 {
     (void)status, (void)pattern;
-    has_failed = true;
-}
-
-void note_status(int status)
-{
-    (void)status;
-}
-
-bool is_ending(void)
-{
-    return has_failed;
+    has_failed = launcher.is_ending = true;
 }
 
 bool may_have_killed_by(int signal)
 {
     (void)signal;
     return false;
-}
-
-bool is_interrupted(void)
-{
-    return false;
-}
-
-int stop_signals(void)
-{
-    return -1;
 }
 
 /* ---- In place of shell.c ---- */
@@ -61,65 +42,64 @@ void shell_open(host *target)
     (void)target;
 }
 
+/* A rank that is refused, as for a spawn, has sent something unsound. */
 void shell_send(host *target, frame head, const void *payload, size_t size)
 {
-    (void)target, (void)head, (void)payload, (void)size;
+    (void)target, (void)size;
+    has_failed |= head.kind == FRAME_LINE && starts_with(payload, "rc=1");
+}
+
+void shells_send(frame head)
+{
+    (void)head;
 }
 
 void shells_stop_starting(void)
 {
 }
 
-bool shells_child_ended(pid_t child)
-{
-    (void)child;
-    return false;
-}
-
 /* ---- In place of start.c ---- */
 
-void start_prepare(void)
+void start_subjob(const job_spec *spec, int key, int rank_here)
 {
-}
-
-void start_part_of_job(const plan *plan, int key, int rank_here)
-{
-    (void)plan, (void)key, (void)rank_here;
-}
-
-void report_start(rank *spawner, const start_failure *failure)
-{
-    (void)spawner;
-    has_failed |= failure != NULL;
+    (void)spec, (void)key, (void)rank_here;
 }
 
 /* It only places the processes. */
-void start_job(plan *plan, rank *spawner)
+void start_job(job_spec *spec, rank *spawner)
 {
     enum { QUICKLY_PLACED = 256 };
     start_failure failure;
-    if (plan_size(plan) <= QUICKLY_PLACED && !placement_choose(plan, spawner->host, &failure))
+    if (spec_size(spec) <= QUICKLY_PLACED && !placement_choose(spec, spawner->host, &failure))
         report_start(spawner, &failure);
 }
 
 /* ---- For the harnesses ---- */
 
+static void fail_to_serve(int reason)
+{
+    fail(STATUS_FAILED, "%s", strerror(reason));
+}
+
 job *launcher_make_job(const char *list)
 {
     enum { ANY_PID = 1 << 30 };
     start_failure failure;
-    plan made = {.facts.job = 1};
+    job_spec made = {.facts.job = 1};
+
+    sinks_prepare(fail_to_serve);
+    pmi_sockets_prepare((pmi_listener){serve_socket_line, serve_socket_end, fail_to_serve});
     REQUIRE(host_list_add(&made.hosts, list, &failure));
-    made.facts.size = plan_add_program(&made)->processes = made.hosts.count;
+    made.facts.size = spec_add_program(&made)->processes = made.hosts.count;
     REQUIRE(placement_choose(&made, this_host(), &failure));
 
     job *self = job_create(&made, 1, 0);
     for (int i = 0; i < self->count; i++)
         if (!rank_is_remote(&self->ranks[i]))
-            rank_started(&self->ranks[i], ANY_PID);
-    remote_start(self, &made);
-    job_part_started(self, NULL);
-    plan_free(&made);
+            rank_mark_started(&self->ranks[i], ANY_PID);
+    subjobs_start(self, &made);
+    job_host_started(self, NULL);
+    spec_free(&made);
     return self;
 }
 
@@ -146,9 +126,8 @@ void launcher_hang_up(int pipe)
         events_step();
 }
 
-static void forget_host(void *subject)
+static void forget_host(host *self)
 {
-    host *self = subject;
     REQUIRE(self->busy == 0);
     free(self->name);
     free(self);
@@ -156,18 +135,16 @@ static void forget_host(void *subject)
 
 void launcher_reset(void)
 {
-    for (int number = 0; jobs_newest(); number++) {
-        rank *each = job_rank(jobs_newest(), number);
+    for (int number = 0; jobs.first; number++) {
+        rank *each = job_rank(job_at(jobs.first), number);
         REQUIRE(each);
         if (!rank_is_remote(each)) {
             REQUIRE(each->pid > 0);
             rank_ended(each, 0);
         }
     }
-    tdestroy(by_name, forget_host);
-    if (count > 0)
-        forget_host(hosts[0]);
-    by_name = NULL;
-    count = 0;
-    has_failed = false;
+    while (count > 0)
+        forget_host(hosts[--count]);
+    dn_map_clear(&by_name);
+    has_failed = launcher.is_ending = false;
 }

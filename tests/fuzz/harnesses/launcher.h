@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness.h"
-#include "job.h"
+#include "jobs/job.h"
 
 /* Whether the launcher has given up the job since launcher_reset. */
 extern bool has_failed;

@@ -66,8 +66,8 @@ bool harness_run(input bytes)
     REQUIRE(leader <= job.rank && hosts[leader] == hosts[job.rank]);
     for (int rank = 0; rank < SIZE; rank++)
         REQUIRE(hosts[rank] >= 0);
-    if (store->put("card", "00") != MPI_SUCCESS || store->fence() != MPI_SUCCESS ||
-        store->get(0, "card", text) != MPI_SUCCESS)
+    if (store->put("address", "00") != MPI_SUCCESS || store->fence() != MPI_SUCCESS ||
+        store->get(0, "address", text) != MPI_SUCCESS)
         return false;
     dn_pmi_decode(text, net_address, sizeof net_address);
     return dn_mpiexec_seek_net_address(0) == MPI_SUCCESS && answers.size == 0;
@@ -81,7 +81,7 @@ bool harness_run(input bytes)
     "cmd=my_kvsname rc=0 kvsname=kvs_1\n"
 #define EXCHANGE                                                                                    \
     "cmd=put_result rc=0 msg=success\ncmd=barrier_out\ncmd=get_result rc=0 value=0a1b2c\n\nrank=0 " \
-    "card=0a1b\n"
+    "address=0a1b\n"
 
 void harness_seeds(void)
 {

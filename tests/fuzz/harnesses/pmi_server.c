@@ -2,7 +2,7 @@
  */
 #include "launcher.h"
 
-#include "server.h"
+#include "jobs/pmi_socket.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -27,7 +27,7 @@ bool harness_run(input bytes)
     int pipes[CONNECTIONS][2];
     for (int i = 0; i < CONNECTIONS; i++) {
         REQUIRE(pipe2(pipes[i], O_NONBLOCK) == 0);
-        connection_open(pipes[i][0], job_rank(owner, i));
+        pmi_socket_open(pipes[i][0], job_rank(owner, i));
     }
 
     uint8_t action;
@@ -50,7 +50,7 @@ void harness_seeds(void)
     seed_end("another MPI", true);
 
     SEED_STEP(FIRST_RANK, "cmd=dunlin_join pid=7\ncmd=dunlin_lookup rank=1\ncmd=dunlin_stand");
-    SEED_STEP(SECOND_RANK, "cmd=dunlin_join pid=8\ncmd=dunlin_publish card=0a1b\ncmd=dunlin_spawn\n");
+    SEED_STEP(SECOND_RANK, "cmd=dunlin_join pid=8\ncmd=dunlin_publish address=0a1b\ncmd=dunlin_spawn\n");
     SEED_STEP(FIRST_RANK, "still\ncmd=dunlin_statement bytes=01\ncmd=dunlin_process state=R\n");
     SEED_STEP(SECOND_RANK, "cmd=dunlin_state active=0\n");
     SEED_STEP(CALLER, "cmd=dunlin_claim job=1 rank=1\ncmd=dunlin_lookup rank=0\n");

@@ -1,0 +1,28 @@
+/* hosts/hosts.h: the hosts that jobs may use. A host is a node, under the name by which mpiexec reaches it.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "support/quit.h"
+
+enum { MAX_HOSTS = 1 << 16, MAX_RANKS = 1 << 20, MAX_RANKS_ON_HOST = 1 << 16 };
+
+/* There is one record for each name, and one for all names of this node. It lasts as long as mpiexec. */
+typedef struct {
+    char *name;          /* as the remote shell takes it, perhaps with a user */
+    int number;          /* this node's is 0 */
+    bool allocated;      /* Slurm has given it to us */
+    int slots;           /* on the command line, for ranks and for the processes that they spawn */
+    int most;            /* a hostfile's max_slots, or 0 */
+    int busy;            /* ranks that run there now */
+    struct shell *shell; /* see tunnels/shell.h */
+    dn_list subjobs;     /* see jobs/subjob.h */
+    dn_map_entry by_name;
+} host;
+
+host *this_host(void);
+host *host_numbered(int number);
+int host_count(void);
+
+/* Makes the record if need be. Refuses what cannot be a host's name. */
+bool host_find(const char *name, host **found, start_failure *failure);

@@ -1,0 +1,8 @@
+/* ranks/redirect.h: makes a program that was linked with another MPI load Dunlin instead, through the module
+ * in audit/. */
+#pragma once
+
+#include "ranks/command.h"
+
+/* Call it once the command has its file and the rest of its environment. */
+void redirect_command(command *self);
