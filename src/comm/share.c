@@ -10,12 +10,21 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+static rlim_t limit_of(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
 static int shortage(size_t bytes)
 {
-    return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: %s", bytes, strerror(errno));
+    bool is_limited = errno == ENOMEM && limit_of(RLIMIT_AS) != RLIM_INFINITY;
+    return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: %s", bytes,
+                    is_limited ? "`ulimit -v` leaves too little address space" : strerror(errno));
 }
 
 static int create(size_t bytes, int *descriptor)
@@ -30,6 +39,10 @@ static int create(size_t bytes, int *descriptor)
     if (bytes > dn_largest_file())
         return dn_error(MPI_ERR_NO_MEM, "cannot share %zu bytes of memory: `ulimit -f` allows %zu", bytes,
                         dn_largest_file());
+
+    if (bytes > limit_of(RLIMIT_FSIZE)) /* going past it would raise a signal */
+        return dn_error(MPI_ERR_NO_MEM,
+                        "cannot share %zu bytes of memory: `ulimit -f` forbids so large a file", bytes);
 
     dn_descriptors_reserve_standard();
     *descriptor = memfd_create("dunlin-shared", MFD_CLOEXEC);
@@ -67,23 +80,34 @@ static int obtain(dn_comm *comm, size_t bytes, int *descriptor)
     return code;
 }
 
-static int map(int descriptor, size_t bytes, size_t alignment, dn_shared *memory)
+int dn_comm_share_file(dn_comm *comm, size_t bytes, int *descriptor)
 {
-    char *reservation = mmap(NULL, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *descriptor = -1;
+    return comm->size > 1 ? obtain(comm, bytes, descriptor) : create(bytes, descriptor);
+}
+
+int dn_shared_map(int descriptor, size_t offset, size_t bytes, size_t alignment, dn_shared *memory)
+{
+    size_t before = offset % (size_t)getpagesize(), mapped = before + bytes;
+    char *reservation = mmap(NULL, mapped + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (reservation == MAP_FAILED)
         return shortage(bytes);
-    *memory = (dn_shared){reservation + -(uintptr_t)reservation % alignment, reservation, bytes + alignment};
-    void *start = mmap(memory->start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0);
-    return start == MAP_FAILED ? shortage(bytes) : MPI_SUCCESS;
+    char *page = reservation + -(uintptr_t)reservation % alignment;
+    *memory = (dn_shared){page + before, reservation, mapped + alignment};
+    if (mmap(page, mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
+             (off_t)(offset - before)) != MAP_FAILED)
+        return MPI_SUCCESS;
+    int code = shortage(bytes);
+    dn_shared_unmap(memory);
+    return code;
 }
 
 int dn_comm_share(dn_comm *comm, size_t bytes, size_t alignment, dn_shared *memory)
 {
     *memory = (dn_shared){0};
-    int descriptor = -1;
-    int code = comm->size > 1 ? obtain(comm, bytes, &descriptor) : create(bytes, &descriptor);
+    int descriptor, code = dn_comm_share_file(comm, bytes, &descriptor);
     if (!code)
-        code = map(descriptor, bytes, alignment, memory);
+        code = dn_shared_map(descriptor, 0, bytes, alignment, memory);
     drop(&descriptor);
 
     code = dn_agree(comm, code);

@@ -13,5 +13,12 @@ typedef struct {
  * multiple of `alignment`, a power of two. It starts zeroed, and only the pages in use take room. */
 int dn_comm_share(dn_comm *comm, size_t bytes, size_t alignment, dn_shared *memory);
 
+/* The two halves of that, for a caller that maps only a part. The first is collective, but may fail on some
+ * ranks only. The caller closes a descriptor that is not -1, even then. `offset` is a multiple of
+ * `alignment`.
+ */
+int dn_comm_share_file(dn_comm *comm, size_t bytes, int *descriptor);
+int dn_shared_map(int descriptor, size_t offset, size_t bytes, size_t alignment, dn_shared *memory);
+
 /* Each rank may do this when it likes. It accepts a zeroed dn_shared, and leaves one. */
 void dn_shared_unmap(dn_shared *memory);
