@@ -1,8 +1,9 @@
-/* rma/access.c: checks an access, then does it on the spot or hands it to rma/remote.h. */
+/* rma/access.c: checks an access, then does it on the spot or hands it to rma/origin.h. */
 #include "rma/access.h"
 
 #include "rma/epoch.h"
-#include "rma/remote.h"
+#include "rma/in_flight.h"
+#include "rma/origin.h"
 #include "rma/update.h"
 
 #include <inttypes.h>
@@ -10,35 +11,27 @@
 /* An accumulate holds its target's lock for this much at a time, and packs it on the stack. */
 enum { BATCH_BYTES = 8192 };
 
-static dn_buffer memory_of(const dn_window *window, const dn_rma_access *access)
+/* For an access that is not known to lie inside its target. What only the target can tell is left to it. */
+static DN_NOINLINE int check_range(dn_window *window, const dn_rma_access *access)
 {
-    return (dn_buffer){dn_displace(window->targets[access->rank].base, access->offset), access->count,
-                       access->type};
-}
-
-static int check_range(dn_window *window, const dn_target_place *place, dn_rma_access *access)
-{
-    const dn_target *target = &window->targets[place->rank];
-    dn_count low, high;
-    if (__builtin_mul_overflow(place->displacement, target->unit, &access->offset) ||
-        !dn_access_span(access->offset, place->count, place->type, &low, &high))
+    const dn_target *target = access->target;
+    bool is_blind = access->reach == DN_REACH_BLIND, is_dynamic = window->flavor == MPI_WIN_FLAVOR_DYNAMIC;
+    dn_count offset, low, high;
+    if (__builtin_mul_overflow(access->displacement, is_blind ? 1 : target->unit, &offset) ||
+        !dn_span_at(offset, access->count, access->type, &low, &high))
         return dn_error(MPI_ERR_RMA_RANGE, "the target's addresses do not fit 64 bits");
-
-    if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
-        /* Only the target knows what it has attached, so another one checks when the active message arrives.
-         */
-        dn_buffer memory = memory_of(window, access);
-        if (target->lock_words && !dn_regions_hold(&window->regions, &memory, 0, access->bytes))
-            return dn_error_not_attached(place->rank);
-    } else if (place->displacement < 0) {
-        return dn_error(MPI_ERR_DISP, "target_disp is %" PRIdPTR ", which is negative", place->displacement);
-    } else if (low < 0 || high > target->size) {
+    if (!is_dynamic && access->displacement < 0)
+        return dn_error(MPI_ERR_DISP, "target_disp is %" PRId64 ", which is negative", access->displacement);
+    if (is_blind)
+        return MPI_SUCCESS;
+    if (!is_dynamic)
         return dn_error(MPI_ERR_RMA_RANGE,
                         "the access is to bytes %" PRId64 " to %" PRId64
                         ", but the window of rank %d has %" PRId64,
-                        low, high - 1, place->rank, target->size);
-    }
-    return MPI_SUCCESS;
+                        low, high - 1, target->rank, target->size);
+    dn_buffer memory = dn_access_memory(access);
+    return dn_regions_hold(&window->regions, &memory, 0, access->bytes) ? MPI_SUCCESS
+                                                                        : dn_error_out_of_range(target);
 }
 
 static int check_fit(size_t bytes, const char *source, size_t room, const char *destination)
@@ -49,10 +42,18 @@ static int check_fit(size_t bytes, const char *source, size_t room, const char *
     return MPI_SUCCESS;
 }
 
-int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_access *access)
+/* For a function that is not inlined. Given only a copy, it leaves the access itself in registers. */
+#define COPY_OF(access) ((const dn_rma_access[]){*(access)})
+
+DN_INLINE int check(dn_window *window, const dn_target_place *place, dn_rma_access *access)
 {
-    dn_try(dn_epoch_admit(window, place->rank));
-    access->rank = place->rank;
+    dn_target *target = access->target = dn_window_target(window, place->rank);
+    if (dn_unlikely(!dn_target_is_open(window, target)))
+        dn_try(dn_epoch_admit(window, target));
+    if (dn_unlikely(target->reach == DN_REACH_UNTRIED))
+        dn_try(dn_origin_contact(target));
+    access->reach = target->reach;
+    access->displacement = place->displacement;
     access->count = place->count;
     access->type = place->type;
     size_t size;
@@ -66,32 +67,39 @@ int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_acce
         access->bytes = dn_buffer_size(access->origin);
         dn_try(check_fit(access->bytes, "origin", size, "target"));
     }
-    return access->bytes > 0 ? check_range(window, place, access) : MPI_SUCCESS;
+    if (dn_likely(access->reach > DN_REACH_BLIND &&
+                  dn_target_holds(target, place->displacement, place->count, place->type)))
+        return MPI_SUCCESS;
+    return access->bytes > 0 ? check_range(window, COPY_OF(access)) : MPI_SUCCESS;
 }
 
-static void accumulate_here(const dn_target *target, const dn_buffer *memory, const dn_rma_access *access)
+int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_access *access)
+{
+    return check(window, place, access);
+}
+
+static DN_NOINLINE void accumulate_here(const dn_buffer *memory, const dn_rma_access *access)
 {
     const dn_buffer *origin = access->origin, *result = access->result;
     char operand[BATCH_BYTES], before[BATCH_BYTES];
     for (size_t first = 0, bytes; first < access->bytes; first += bytes) {
         bytes = dn_access_piece(access, first, BATCH_BYTES);
         const char *packed = operand;
-        if (origin && dn_buffer_is_contiguous(origin))
+        if (origin && dn_buffer_is_plain(origin))
             packed = dn_buffer_start(origin) + first;
         else if (origin)
             dn_pack(origin, first, operand, bytes);
-        dn_update(target, memory, first, bytes, access->op, packed, result ? before : NULL);
+        dn_update(access->target, memory, first, bytes, access->op, packed, result ? before : NULL);
         if (result)
             dn_unpack(result, first, before, bytes);
     }
 }
 
-static void perform_here(dn_window *window, const dn_rma_access *access)
+DN_INLINE void perform_here(dn_window *window, const dn_rma_access *access)
 {
-    const dn_target *target = &window->targets[access->rank];
-    dn_buffer memory = memory_of(window, access);
+    dn_buffer memory = dn_access_memory(access);
     if (access->op)
-        accumulate_here(target, &memory, access);
+        accumulate_here(&memory, COPY_OF(access));
     else if (access->origin)
         dn_buffer_copy(&memory, access->origin, access->bytes);
     else
@@ -99,17 +107,21 @@ static void perform_here(dn_window *window, const dn_rma_access *access)
     dn_window_note_stores(window);
 }
 
-static int perform(dn_rma_access *access, const dn_target_place *place, dn_window *window,
-                   dn_request **request)
+/* The route of every access. Inlined, so that each call keeps only the branches of its own kind. */
+DN_INLINE int perform(dn_rma_access *access, const dn_target_place *place, dn_window *window,
+                      dn_request **request)
 {
     static const dn_request_kind kind = {0};
-    if (place->rank != MPI_PROC_NULL)
-        dn_try(dn_access_check(window, place, access));
+    if (dn_likely(place->rank != MPI_PROC_NULL))
+        dn_try(check(window, place, access));
     if (request)
         access->request = *request = dn_request_new(&kind, &window->scope);
-    if (access->bytes > 0 && !window->targets[place->rank].lock_words) {
-        dn_remote_access(window, access);
-        return MPI_SUCCESS;
+
+    if (access->bytes > 0 && access->reach != DN_REACH_MAPPED) {
+        int error = dn_origin_access(COPY_OF(access));
+        if (error && request)
+            dn_request_destroy(*request);
+        return error;
     }
     if (access->bytes > 0)
         perform_here(window, access);

@@ -27,26 +27,25 @@ int dn_accumulate(const dn_buffer *origin, const dn_buffer *result, const dn_tar
 typedef struct {
     const dn_buffer *origin, *result;
     const dn_op *op;
-    int rank;
-    dn_count offset, count; /* in bytes from the target's base; of `type` */
+    dn_target *target;
+    dn_reach reach; /* the target's, when the range was checked */
+    dn_count displacement, count;
     dn_type *type;
     size_t bytes;        /* that move */
     dn_request *request; /* to complete when the buffers are free, or NULL */
 } dn_rma_access;
+
+/* For a mapped target. */
+DN_INLINE dn_buffer dn_access_memory(const dn_rma_access *access)
+{
+    return dn_target_memory(access->target, access->displacement, access->count, access->type);
+}
 
 /* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
 static inline size_t dn_access_piece(const dn_rma_access *access, size_t first, size_t most)
 {
     size_t left = access->bytes - first;
     return left <= most ? left : most - most % (size_t)access->type->basic->size;
-}
-
-/* The bytes [*low, *high) of a window that items at `offset` touch. False if that overflows. */
-static inline bool dn_access_span(dn_count offset, dn_count count, const dn_type *type, dn_count *low,
-                                  dn_count *high)
-{
-    return dn_type_span(type, count, low, high) && !__builtin_add_overflow(*low, offset, low) &&
-           !__builtin_add_overflow(*high, offset, high);
 }
 
 /* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */

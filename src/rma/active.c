@@ -6,7 +6,6 @@
 #include "coll/coll.h"
 #include "p2p/p2p.h"
 #include "rma/epoch.h"
-#include "rma/remote.h"
 
 /* The other side of an epoch. Each member sends one message and is sent one. */
 typedef struct dn_partners {
@@ -15,50 +14,44 @@ typedef struct dn_partners {
         int rank;
         dn_request told, heard;
     } members[];
-} partners;
+} dn_partners;
 
 int dn_window_fence(dn_window *window, int assertions)
 {
     dn_try(dn_epoch_check_assertions(assertions));
     if (window->epoch != DN_EPOCH_FENCE)
         dn_try(dn_epoch_check_none(window));
-    int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
+    int error = dn_epoch_finish_accesses(window, NULL, false);
     dn_try(dn_barrier(window->comm, DN_BLOCKING));
     window->epoch = assertions & MPI_MODE_NOSUCCEED ? DN_EPOCH_NONE : DN_EPOCH_AFTER_FENCE;
     return error;
 }
 
-static int translate(const dn_window *window, const dn_group *group, int *own_ranks, int *ranks)
+static int rank_in_window(const dn_window *window, const dn_group *group, int rank)
 {
-    for (int i = 0; i < group->size; i++)
-        own_ranks[i] = i;
-    dn_try(dn_group_translate(group, group->size, own_ranks, window->comm->group, ranks));
-    for (int i = 0; i < group->size; i++)
-        if (ranks[i] == MPI_UNDEFINED)
-            return dn_error(MPI_ERR_GROUP, "rank %d of the group is not in the window", i);
-    return MPI_SUCCESS;
+    return dn_group_rank_of(window->comm->group, dn_group_name(group, rank));
 }
 
 /* Starts listening for each member's message with that tag. */
-static int find_partners(const dn_window *window, const dn_group *group, dn_window_tag tag, partners **result)
+static int find_partners(const dn_window *window, const dn_group *group, dn_window_tag tag,
+                         dn_partners **result)
 {
-    int *ranks = dn_new(int, 2 * group->size + 1);
-    int error = translate(window, group, ranks + group->size, ranks);
-    if (!error) {
-        partners *all = dn_allocate_zeroed(1, sizeof *all + (size_t)group->size * sizeof *all->members);
-        dn_buffer nothing = dn_bytes(NULL, 0);
-        all->count = group->size;
-        for (int i = 0; i < all->count; i++) {
-            all->members[i].rank = ranks[i];
-            dn_receive_start(&all->members[i].heard, &nothing, dn_window_envelope(window, ranks[i], tag));
-        }
-        *result = all;
+    for (int i = 0; i < group->size; i++)
+        if (rank_in_window(window, group, i) == MPI_UNDEFINED)
+            return dn_error(MPI_ERR_GROUP, "rank %d of the group is not in the window", i);
+
+    dn_partners *all = dn_allocate_zeroed(1, sizeof *all + (size_t)group->size * sizeof *all->members);
+    dn_buffer nothing = dn_bytes(NULL, 0);
+    all->count = group->size;
+    for (int i = 0; i < all->count; i++) {
+        int rank = all->members[i].rank = rank_in_window(window, group, i);
+        dn_receive_start(&all->members[i].heard, &nothing, dn_window_envelope(window, rank, tag));
     }
-    free(ranks);
-    return error;
+    *result = all;
+    return MPI_SUCCESS;
 }
 
-static void tell(const dn_window *window, partners *all, dn_window_tag tag)
+static void tell(const dn_window *window, dn_partners *all, dn_window_tag tag)
 {
     dn_buffer nothing = dn_bytes(NULL, 0);
     for (struct partner *member = all->members; member < all->members + all->count; member++)
@@ -66,7 +59,7 @@ static void tell(const dn_window *window, partners *all, dn_window_tag tag)
                       dn_window_envelope(window, window->comm->rank, tag));
 }
 
-static bool are_finished(partners *all)
+static bool are_finished(dn_partners *all)
 {
     while (all->finished < all->count && dn_request_is_complete(&all->members[all->finished].told) &&
            dn_request_is_complete(&all->members[all->finished].heard))
@@ -74,10 +67,10 @@ static bool are_finished(partners *all)
     return all->finished == all->count;
 }
 
-static void await_partners(const dn_window *window, partners *all, const char *deed)
+static int await_partners(const dn_window *window, dn_partners *all, const char *action)
 {
-    dn_wait_for(dn_reason_action(dn_comm_peer(window->comm, all->members[all->finished].rank), deed),
-                are_finished(all));
+    return dn_wait_for(dn_reason_action(dn_comm_peer(window->comm, all->members[all->finished].rank), action),
+                       are_finished(all));
 }
 
 int dn_window_post(dn_window *window, const dn_group *origins, int assertions)
@@ -101,7 +94,7 @@ int dn_window_wait(dn_window *window, int *flag)
         if (!*flag)
             return MPI_SUCCESS;
     }
-    await_partners(window, window->posted, "call MPI_Win_complete");
+    dn_try(await_partners(window, window->posted, "call MPI_Win_complete"));
     free(window->posted);
     window->posted = NULL;
     return MPI_SUCCESS;
@@ -114,8 +107,9 @@ int dn_window_start(dn_window *window, const dn_group *targets, int assertions)
     dn_try(find_partners(window, targets, DN_TAG_POSTED, &window->started));
     for (int i = 0; i < targets->size; i++) {
         struct partner *member = &window->started->members[i];
-        window->targets[member->rank].posting = &member->heard;
-        window->targets[member->rank].state = DN_TARGET_AWAITING_POST;
+        dn_target *target = dn_window_target(window, member->rank);
+        target->posting = &member->heard;
+        target->state = DN_TARGET_AWAITING_POST;
     }
     window->epoch = DN_EPOCH_START;
     return MPI_SUCCESS;
@@ -123,14 +117,14 @@ int dn_window_start(dn_window *window, const dn_group *targets, int assertions)
 
 int dn_window_complete(dn_window *window)
 {
-    partners *all = window->started;
+    dn_partners *all = window->started;
     if (!all)
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_start is open");
-    int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
+    int error = dn_epoch_finish_accesses(window, NULL, false);
     tell(window, all, DN_TAG_COMPLETED);
-    await_partners(window, all, "call MPI_Win_post");
+    dn_try(await_partners(window, all, "call MPI_Win_post"));
     for (int i = 0; i < all->count; i++)
-        window->targets[all->members[i].rank].state = DN_TARGET_CLOSED;
+        dn_window_target(window, all->members[i].rank)->state = DN_TARGET_CLOSED;
     free(all);
     window->started = NULL;
     window->epoch = DN_EPOCH_NONE;

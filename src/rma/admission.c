@@ -1,89 +1,98 @@
 #include "rma/admission.h"
 
-#include "rma/access.h"
+#include <string.h>
 
-static int malformed(const char *fault)
+static bool has_sound_members(const dn_command *command)
 {
-    return dn_error(MPI_ERR_INTERN, "a one-sided command has arrived %s", fault);
-}
-
-static bool has_sound_sizes(const dn_am *am)
-{
-    switch (am->kind) {
-    case DN_AM_PUT:
-        return am->payload == am->bytes && am->first == 0 && !am->wants_reply;
-    case DN_AM_GET:
-        return am->payload == 0 && am->first == 0 && am->wants_reply;
-    case DN_AM_ACCUMULATE:
-        return am->op < DN_OP_USER && am->bytes <= DN_PIECE_BYTES &&
-               am->payload == (am->op == DN_OP_NO_OP ? 0 : am->bytes);
-    case DN_AM_SWAP:
-        return am->bytes <= sizeof(__int128) && am->payload == 2 * am->bytes && am->first == 0 &&
-               am->wants_reply;
-    case DN_AM_DESCRIBE:
-        return am->payload > 0 && !am->wants_reply;
-    case DN_AM_LOCK:
-        return am->payload == 0 && am->wants_reply && am->exclusive <= 1 && am->timeout >= 0 &&
-               am->timeout <= (am->exclusive ? 0 : INT64_MAX / 2);
-    case DN_AM_UNLOCK:
-        return am->payload == 0 && !am->wants_reply && am->exclusive <= 1;
-    case DN_AM_CONFIRM:
-        return am->payload == 0 && am->bytes == 1;
+    switch (command->kind) {
+    case DN_COMMAND_PUT:
+        return command->first == 0;
+    case DN_COMMAND_ACCUMULATE:
+        return command->op < DN_OP_NO_OP && command->bytes <= DN_COMMAND_DATA;
+    case DN_COMMAND_FETCH:
+        return command->op <= DN_OP_NO_OP && command->bytes <= DN_COMMAND_DATA;
+    case DN_COMMAND_SWAP:
+        return command->first == 0 && command->bytes <= sizeof(__int128);
+    case DN_COMMAND_DESCRIBE:
+        return command->type < DN_TYPE_CACHE_SLOTS && command->bytes > 0;
+    case DN_COMMAND_LOCK:
+        return command->exclusive <= 1 && command->timeout >= 0 &&
+               command->timeout <= (command->exclusive ? 0 : INT64_MAX / 2);
+    case DN_COMMAND_UNLOCK:
+        return command->exclusive <= 1;
     default:
-        return false;
+        return command->kind <= DN_COMMAND_ANSWER;
     }
 }
 
-int dn_am_find_window(const dn_am *am, size_t size, dn_window **window)
+int dn_command_read(const void *message, size_t size, dn_command *command)
 {
-    if (size < sizeof *am || !has_sound_sizes(am) ||
-        size - sizeof *am != (dn_am_holds_payload(am) ? am->payload : 0))
-        return malformed("whose sizes do not fit its kind");
-    if (am->slot >= DN_TYPE_CACHE_SLOTS)
-        return malformed("with an unknown datatype");
-    *window = dn_handle_find(am->window, DN_KIND_WINDOW);
-    if (!*window || !(*window)->remote)
-        return malformed("for a window that does not exist");
-    if (am->origin < 0 || am->origin >= (*window)->comm->size)
-        return malformed("from a rank that is not in its window");
+    /* Copies of constant sizes need no call. */
+    enum { ANSWER = offsetof(dn_command, displacement), WITHOUT_DATA = offsetof(dn_command, first) };
+    *command = (dn_command){0};
+    if (size >= ANSWER)
+        memcpy(command, message, ANSWER);
+    size_t header = dn_command_size(command->kind);
+    if (size < header)
+        return dn_command_malformed("that is cut short");
+    if (header == WITHOUT_DATA)
+        memcpy(command, message, WITHOUT_DATA);
+    else if (header == sizeof *command)
+        memcpy(command, message, sizeof *command);
+
+    if (!has_sound_members(command) ||
+        (command->kind != DN_COMMAND_ANSWER && size - header != dn_command_data_size(command)))
+        return dn_command_malformed("whose sizes do not fit its kind");
     return MPI_SUCCESS;
 }
 
-static bool has_whole_elements(const dn_am *am, const dn_type *type)
+static dn_type *find_type(const dn_command *command, const dn_target *origin)
 {
-    if (am->kind == DN_AM_SWAP)
-        return type->predefined && type->contiguous && am->bytes == (size_t)type->size;
-    if (am->kind != DN_AM_ACCUMULATE)
+    if (command->type < DN_TYPE_CACHE_SLOTS)
+        return dn_type_cache_at(&origin->service.types, command->type);
+    return command->type < DN_HANDLE_PREDEFINED_LIMIT ? dn_handle_find(command->type, DN_KIND_TYPE) : NULL;
+}
+
+/* `size` is that of the whole buffer at the target. */
+static bool fits_type(const dn_command *command, const dn_type *type, size_t size)
+{
+    if (command->kind == DN_COMMAND_GET)
+        return size > 0;
+    if (command->bytes == 0 || command->bytes > size || command->first > size - command->bytes)
+        return false;
+    if (command->kind == DN_COMMAND_PUT)
         return true;
-    return dn_op_check_accumulate(&dn_predefined_ops[am->op], type) == MPI_SUCCESS &&
-           am->first % (size_t)type->basic->size == 0 && am->bytes % (size_t)type->basic->size == 0;
+    if (command->kind == DN_COMMAND_SWAP)
+        return type->predefined && type->contiguous && command->bytes == (size_t)type->size;
+    return dn_op_check_accumulate(&dn_predefined_ops[command->op], type) == MPI_SUCCESS &&
+           command->first % (size_t)type->basic->size == 0 && command->bytes % (size_t)type->basic->size == 0;
 }
 
-int dn_am_find_memory(const dn_am *am, dn_window *window, dn_type *described, dn_buffer *memory)
+static bool is_in_range(const dn_command *command, dn_window *window, dn_type *type, size_t size)
 {
-    dn_type *type = described;
-    if (am->type)
-        type = am->type < DN_HANDLE_PREDEFINED_LIMIT ? dn_handle_find(am->type, DN_KIND_TYPE) : NULL;
+    if (window->flavor != MPI_WIN_FLAVOR_DYNAMIC)
+        return dn_target_holds(window->own, command->displacement, command->count, type);
+    /* Data that comes as a message may fill the whole buffer. */
+    bool is_whole = command->kind == DN_COMMAND_GET || command->bytes > DN_COMMAND_DATA;
+    dn_buffer memory = dn_target_memory(window->own, command->displacement, command->count, type);
+    return dn_regions_hold(&window->regions, &memory, command->first, is_whole ? size : command->bytes);
+}
+
+int dn_command_admit(const dn_command *command, const dn_target *origin, dn_admitted *access)
+{
+    dn_type *type = find_type(command, origin);
     if (!type)
-        return malformed("with an unknown datatype");
-
+        return dn_command_malformed("with an unknown datatype");
     dn_count size;
-    if (am->count < 0 || __builtin_mul_overflow(am->count, type->size, &size) || am->bytes == 0 ||
-        am->bytes > (size_t)size || am->first > (size_t)size - am->bytes ||
-        (am->kind == DN_AM_GET && am->bytes != (size_t)size) || !has_whole_elements(am, type))
-        return malformed("whose sizes do not fit its datatype");
-    *memory = (dn_buffer){dn_displace(dn_window_own_target(window)->base, am->offset), am->count, type};
-    return MPI_SUCCESS;
-}
+    if (command->count < 0 || __builtin_mul_overflow(command->count, type->size, &size) ||
+        !fits_type(command, type, (size_t)size))
+        return dn_command_malformed("whose sizes do not fit its datatype");
 
-bool dn_am_is_in_range(const dn_am *am, dn_window *window, const dn_buffer *memory)
-{
-    /* A large put is received as a message, which may fill the whole buffer. */
-    bool may_fill = am->kind == DN_AM_PUT && !dn_am_holds_payload(am);
-    if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        return dn_regions_hold(&window->regions, memory, am->first,
-                               may_fill ? dn_buffer_size(memory) : am->bytes);
-    dn_count low, high;
-    return dn_access_span(am->offset, memory->count, memory->type, &low, &high) && low >= 0 &&
-           high <= window->size;
+    dn_window *window = origin->window;
+    access->bytes = command->kind == DN_COMMAND_GET ? (size_t)size : command->bytes;
+    access->is_refused = !is_in_range(command, window, type, (size_t)size);
+    access->memory = access->is_refused
+                         ? dn_bytes(NULL, 0)
+                         : dn_target_memory(window->own, command->displacement, command->count, type);
+    return MPI_SUCCESS;
 }

@@ -1,16 +1,16 @@
-/* rma/admission.h: a server's checks of an active message, which comes from another process and is not
- * trusted. */
+/* rma/admission.h: the checks of a command, which comes from another process and is not trusted. */
 #pragma once
 
-#include "rma/active_message.h"
+#include "rma/command.h"
 
-/* The window that a message of `size` bytes is an active message for. Fails if it is not one that an origin
- * sends. */
-int dn_am_find_window(const dn_am *am, size_t size, dn_window **window);
+/* Reads the command at the start of a message. Fails unless its sizes fit its kind and the message. */
+int dn_command_read(const void *message, size_t size, dn_command *command);
 
-/* For an access whose turn has come. `described` is its target queue's datatype, or NULL. Fails if the access
- * makes no sense; one that does may still lie outside the window. */
-int dn_am_find_memory(const dn_am *am, dn_window *window, dn_type *described, dn_buffer *memory);
+typedef struct {
+    bool is_refused;  /* it lies outside the window */
+    dn_buffer memory; /* empty if it is refused */
+    size_t bytes;     /* that the origin means to move */
+} dn_admitted;
 
-/* Whether all the bytes that an access concerns are in this rank's part of the window. */
-bool dn_am_is_in_range(const dn_am *am, dn_window *window, const dn_buffer *memory);
+/* For an access whose turn has come. Fails if it makes no sense. */
+int dn_command_admit(const dn_command *command, const dn_target *origin, dn_admitted *access);

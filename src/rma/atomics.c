@@ -1,14 +1,14 @@
 /* rma/atomics.c: the atomic calls, on a word of the zone or else as any other access. */
 #include "rma/atomics.h"
 
-#include "rma/remote.h"
+#include "rma/origin.h"
 
-/* After an atomic call has passed its checks, so that the next one on that word finds it. */
+/* So that the next atomic call on that word needs no lock. The call must have passed its checks. */
 static void take_into_zone(dn_window *window, const dn_target_place *place)
 {
-    if (window->remote || place->rank == MPI_PROC_NULL)
+    if (!window->mapped_ranks || place->rank == MPI_PROC_NULL)
         return;
-    const dn_target *target = &window->targets[place->rank];
+    const dn_target *target = dn_window_target(window, place->rank);
     dn_count offset = place->displacement * target->unit;
     if (dn_is_word(target->base + offset, place->type->size))
         dn_zone_extend(target->lock_words, offset, place->type->size);
@@ -58,13 +58,10 @@ int dn_compare_and_swap(const void *origin, const void *expected, void *result, 
     char values[2 * sizeof(__int128)];
     memcpy(values, origin, size);
     memcpy(values + size, expected, size);
-    const dn_target *target = &window->targets[place->rank];
-    if (target->lock_words) {
-        dn_update_swap(target, dn_displace(target->base, access.offset), size, values, result);
-        dn_window_note_stores(window);
-        take_into_zone(window, place);
-    } else {
-        dn_remote_swap(window, &access, values);
-    }
+    if (access.reach != DN_REACH_MAPPED)
+        return dn_origin_swap(&access, values);
+    dn_update_swap(access.target, dn_access_memory(&access).base, size, values, result);
+    dn_window_note_stores(window);
+    take_into_zone(window, place);
     return MPI_SUCCESS;
 }

@@ -14,12 +14,12 @@ int dn_fetch_and_op(const void *origin, void *result, const dn_target_place *pla
                     dn_window *window);
 
 /* Whether an element is a word of the zone, and its epoch is open. The zone lies inside the window, so this
- * checks the range too. Any rank may be asked about. */
+ * checks the range too. Any rank may be asked about; one that is not among the recent targets gives false. */
 DN_INLINE bool dn_find_word(dn_window *window, int rank, MPI_Aint displacement, dn_count size, void **word)
 {
-    if (dn_unlikely((unsigned)rank >= window->mapped_targets))
+    const dn_target *target = dn_window_recent_target(window, rank);
+    if (dn_unlikely(!target || target->reach != DN_REACH_MAPPED))
         return false;
-    const dn_target *target = &window->targets[rank];
     const dn_lock_words *lock_words = target->lock_words;
     dn_count offset;
     if (dn_unlikely(__builtin_mul_overflow(displacement, target->unit, &offset)))

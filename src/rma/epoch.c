@@ -1,7 +1,7 @@
 /* rma/epoch.c: what active and passive epochs have in common. */
 #include "rma/epoch.h"
 
-#include "rma/remote.h"
+#include "rma/in_flight.h"
 
 int dn_epoch_check_assertions(int assertions)
 {
@@ -22,14 +22,13 @@ int dn_epoch_check_none(const dn_window *window)
     return opener ? dn_error(MPI_ERR_RMA_SYNC, "the epoch of %s is still open", opener) : MPI_SUCCESS;
 }
 
-int dn_epoch_admit(dn_window *window, int rank)
+int dn_epoch_admit(dn_window *window, dn_target *target)
 {
-    dn_target *target = &window->targets[rank];
     if (dn_target_is_open(window, target))
         return MPI_SUCCESS;
     if (target->state == DN_TARGET_AWAITING_POST) {
-        dn_wait_for(dn_reason_action(dn_comm_peer(window->comm, rank), "call MPI_Win_post"),
-                    dn_request_is_complete(target->posting));
+        dn_try(dn_wait_for(dn_reason_action(dn_target_peer(target), "call MPI_Win_post"),
+                           dn_request_is_complete(target->posting)));
         target->state = DN_TARGET_STARTED;
     }
 
@@ -39,17 +38,16 @@ int dn_epoch_admit(dn_window *window, int rank)
     dn_lock_release(&window->lock);
     if (!dn_target_is_open(window, target))
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch is open on rank %d: use a fence, a start or a lock",
-                        rank);
+                        target->rank);
     return MPI_SUCCESS;
 }
 
-int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally)
+int dn_epoch_finish_accesses(dn_window *window, dn_target *target, bool locally)
 {
-    /* One thread's fence does nothing for another's stores. */
-    if (!dn_is_threaded())
-        atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
-    atomic_thread_fence(memory_order_seq_cst);
-    return window->remote ? dn_remote_flush(window, rank, locally) : MPI_SUCCESS;
+    dn_window_fence_stores(window);
+    if (target)
+        return target->lock_words ? MPI_SUCCESS : dn_in_flight_flush(target, locally);
+    return window->mapped_ranks ? MPI_SUCCESS : dn_in_flight_flush_all(window, locally);
 }
 
 void dn_window_poll(dn_window *window)

@@ -31,40 +31,53 @@ int dn_epoch_check_assertions(int assertions);
 /* Fails inside an access epoch. */
 int dn_epoch_check_none(const dn_window *window);
 
-/* Fails outside an access epoch on that rank. Inside, does what was put off until the first access. */
-int dn_epoch_admit(dn_window *window, int rank);
+/* Fails outside an access epoch on the target. Inside, does what was put off until the first access. */
+int dn_epoch_admit(dn_window *window, dn_target *target);
 
 /* Whether dn_epoch_admit would succeed with nothing to do. */
 DN_INLINE bool dn_target_is_open(const dn_window *window, const dn_target *target)
 {
-    return dn_likely(target->state >= DN_TARGET_STARTED) || window->epoch == DN_EPOCH_FENCE;
+    return dn_likely(window->epoch >= DN_EPOCH_FENCE) || target->state >= DN_TARGET_STARTED;
 }
 
-DN_INLINE bool dn_target_is_locked(const dn_target *target)
+/* Whether a passive epoch is open on the target, which may be NULL if that is not known. */
+DN_INLINE bool dn_target_is_locked(const dn_window *window, const dn_target *target)
 {
-    return target->state >= DN_TARGET_UNCHECKED;
+    return dn_likely(window->epoch == DN_EPOCH_LOCK_ALL) || (target && target->state >= DN_TARGET_UNCHECKED);
 }
 
-/* Takes the lock of any target. False if the timeout, which is as in dn_claim, has run out. */
-bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t timeout);
+/* These take and give up the lock of any target. The timeout is as in dn_claim. Accesses need not have
+ * finished before the second, but a flush must follow it. */
+int dn_epoch_take_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_granted);
+int dn_epoch_release_lock(dn_target *target, bool exclusive);
 
-/* Gives up the lock that the target's state says this rank has, if any. Accesses need not have finished:
- * those on the spot have, and rma/remote.h keeps the others before the unlock. */
-void dn_epoch_release_lock(dn_window *window, int rank);
+/* Finishes the accesses to a target, or with NULL to all: see dn_in_flight_flush. */
+int dn_epoch_finish_accesses(dn_window *window, dn_target *target, bool locally);
 
-/* Ends the access epoch: finishes every access, and gives up every lock. */
-int dn_epoch_release_all(dn_window *window);
+/* Ends whatever access epoch is open: finishes every access, and gives up every lock. */
+int dn_epoch_end(dn_window *window);
 
-/* Finishes the accesses to a rank, or to DN_ALL_TARGETS: see dn_remote_flush. */
-int dn_epoch_finish_accesses(dn_window *window, int rank, bool locally);
+/* For steps that must all be taken, though one fails. */
+static inline int dn_first_error(int earlier, int later)
+{
+    return earlier ? earlier : later;
+}
 
 static inline void dn_window_note_stores(dn_window *window)
 {
     atomic_store_explicit(&window->needs_flush, true, memory_order_relaxed);
 }
 
-/* Counts a call that programs repeat while they watch window memory, and that has nothing to wait for. False,
- * without counting, once in so many: that call must use dn_window_poll. */
+DN_INLINE void dn_window_fence_stores(dn_window *window)
+{
+    /* One thread's fence does nothing for another's stores. */
+    if (!dn_is_threaded())
+        atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* A program that watches window memory repeats some call that has nothing to wait for. Every so many of those
+ * must make progress, with dn_window_poll. This is true, and counts the call, if its turn has not come. */
 DN_INLINE bool dn_window_skip_poll(dn_window *window)
 {
     unsigned left = atomic_load_explicit(&window->calls_until_poll, memory_order_relaxed);
@@ -74,23 +87,28 @@ DN_INLINE bool dn_window_skip_poll(dn_window *window)
     return true;
 }
 
-/* Counts such a call, and when it is time makes progress and gives an oversubscribed core away. */
+/* Counts such a call. If its turn has come, it makes progress, and gives an oversubscribed core away. */
 void dn_window_poll(dn_window *window);
 
 /* A process that only watches its own memory must still serve those who would change it. */
 static inline void dn_window_keep_moving(dn_window *window)
 {
-    if (window->remote)
+    if (!window->mapped_ranks)
         dn_progress();
     dn_window_poll(window);
 }
 
-/* Whether a flush has nothing to do. Atomic instructions are finished when they return, so after those alone
- * it needs no fence. Any rank may be asked about. */
-DN_INLINE bool dn_window_skip_flush(dn_window *window, int rank)
+/* The whole flush of a mapped target, unless it is wrong or its turn to poll has come: then it does nothing
+ * and gives false. Any rank may be asked about. */
+DN_INLINE bool dn_window_try_flush(dn_window *window, int rank)
 {
-    return dn_likely((unsigned)rank < window->mapped_targets) &&
-           dn_likely(window->targets[rank].state >= DN_TARGET_UNCHECKED) &&
-           dn_likely(!atomic_load_explicit(&window->needs_flush, memory_order_relaxed)) &&
-           dn_window_skip_poll(window);
+    if (dn_unlikely((unsigned)rank >= window->mapped_ranks) ||
+        dn_unlikely(window->epoch != DN_EPOCH_LOCK_ALL &&
+                    !dn_target_is_locked(window, dn_window_recent_target(window, rank))) ||
+        !dn_window_skip_poll(window))
+        return false;
+    /* Atomic instructions are finished when they return, so those alone need no fence. */
+    if (dn_unlikely(atomic_load_explicit(&window->needs_flush, memory_order_relaxed)))
+        dn_window_fence_stores(window);
+    return true;
 }

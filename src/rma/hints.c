@@ -1,4 +1,5 @@
-/* rma/hints.c: a window's hints. They only allow shortcuts, and none is taken, so they are just reported. */
+/* rma/hints.c: a window's hints. They only permit optimisations that are not made, so they are just reported.
+ */
 #include "rma/window.h"
 
 #include <regex.h>

@@ -4,8 +4,7 @@
  * opens it before it looks at the count, so one of them sees the other. */
 #include "rma/lock.h"
 
-#include "p2p/active_message.h"
-#include "progress/progress.h"
+#include "rma/command.h"
 
 /* The lock word has three counts, each given here by its unit, and two flags. A rank is counted once. */
 #define COUNT_LIMIT (UINT64_C(1) << 20)
@@ -14,6 +13,9 @@
 #define WAITING_WRITER (WAITING_READER * COUNT_LIMIT)
 #define WRITER (WAITING_WRITER * COUNT_LIMIT)
 #define PHASE (WRITER * 2) /* changes when a writer hands the lock to the waiting readers */
+
+/* In a domain's `sharers`, above their count. It stays set. */
+#define HAS_HAD_WRITER (1U << 31)
 
 /* The low bits of the gate's time count how often it has been closed for the first waiting writer. */
 enum { CLOSINGS = 63 };
@@ -27,6 +29,26 @@ static uint64_t count_of(uint64_t word, uint64_t unit)
     return word / unit % COUNT_LIMIT;
 }
 
+static bool has_sharers(const dn_window *window)
+{
+    return window->domain.words->sharers & ~HAS_HAD_WRITER;
+}
+
+static bool has_readers(const dn_claim *claim, uint64_t word)
+{
+    return count_of(word, READER) > 0 || has_sharers(claim->target->window);
+}
+
+/* A writer's first step. True if the domain has no sharers, in which case it never will. */
+static bool shut_out_sharers(const dn_window *window)
+{
+    atomic_uint *sharers = &window->domain.words->sharers;
+    if (dn_likely(*sharers == HAS_HAD_WRITER))
+        return true;
+    *sharers |= HAS_HAD_WRITER;
+    return !has_sharers(window);
+}
+
 static bool take_unless_contended(dn_lock_words *lock_words, bool exclusive)
 {
     uint64_t obstacles = exclusive ? ~PHASE : WRITER | (COUNT_LIMIT - 1) * WAITING_WRITER;
@@ -34,6 +56,12 @@ static bool take_unless_contended(dn_lock_words *lock_words, bool exclusive)
         if (atomic_compare_exchange_weak(&lock_words->lock, &word, word + (exclusive ? WRITER : READER)))
             return true;
     return false;
+}
+
+static bool try_to_take(const dn_target *target, bool exclusive)
+{
+    return (!exclusive || shut_out_sharers(target->window)) &&
+           take_unless_contended(target->lock_words, exclusive);
 }
 
 /* Closes the gate if it has been open for long enough. Gives the time at which it opens, or has opened. */
@@ -49,18 +77,28 @@ static int64_t come_to_gate(dn_lock_words *lock_words)
     return closed_again;
 }
 
+/* Else the leader would lend its share to new readers for as long as their epochs overlap. */
+static void warn_leader(dn_window *window)
+{
+    const dn_domain *domain = &window->domain;
+    if (domain->words->is_lent && atomic_exchange(&domain->words->is_lent, false))
+        dn_command_send(window, dn_domain_leader(window, domain->number),
+                        &(dn_command){.kind = DN_COMMAND_WRITER_WAITS}, NULL, 0, 0);
+}
+
 static void join_queue(dn_lock_words *lock_words, dn_claim *claim)
 {
     claim->is_queued = true;
     if (claim->exclusive) {
         claim->ticket = atomic_fetch_add(&lock_words->next_ticket, 1);
         atomic_fetch_add(&lock_words->lock, WAITING_WRITER);
+        warn_leader(claim->target->window);
         return;
     }
     uint64_t word = atomic_fetch_add(&lock_words->lock, WAITING_READER);
     claim->phase = word & PHASE;
     claim->gate_opens = dn_now();
-    if (count_of(word, READER) > 0 && count_of(word, WAITING_WRITER) > 0) {
+    if (has_readers(claim, word) && count_of(word, WAITING_WRITER) > 0) {
         int64_t opens = come_to_gate(lock_words);
         claim->gate_opens = dn_max(claim->gate_opens, opens);
     }
@@ -70,7 +108,7 @@ static dn_claim_stage press_as_writer(dn_lock_words *lock_words, const dn_claim 
 {
     if (lock_words->now_serving != claim->ticket)
         return DN_CLAIM_WAITING;
-    for (uint64_t word = lock_words->lock; !(word & WRITER) && count_of(word, READER) == 0;)
+    for (uint64_t word = lock_words->lock; !(word & WRITER) && !has_readers(claim, word);)
         if (atomic_compare_exchange_weak(&lock_words->lock, &word, word - WAITING_WRITER + WRITER)) {
             lock_words->gate = 0;
             lock_words->now_serving = claim->ticket + 1;
@@ -85,7 +123,7 @@ static bool may_read(uint64_t word, const dn_claim *claim)
     if (word & WRITER)
         return false;
     return count_of(word, WAITING_WRITER) == 0 ||
-           (count_of(word, READER) > 0 && dn_deadline_has_passed(claim->gate_opens));
+           (has_readers(claim, word) && dn_deadline_has_passed(claim->gate_opens));
 }
 
 static dn_claim_stage press_as_reader(dn_lock_words *lock_words, const dn_claim *claim)
@@ -104,7 +142,7 @@ static dn_claim_stage press_as_reader(dn_lock_words *lock_words, const dn_claim 
 static dn_claim_stage press(dn_lock_words *lock_words, dn_claim *claim)
 {
     if (!claim->is_queued) {
-        if (take_unless_contended(lock_words, claim->exclusive))
+        if (try_to_take(claim->target, claim->exclusive))
             return DN_CLAIM_GRANTED;
         if (!dn_deadline_has_passed(claim->queues_at))
             return DN_CLAIM_WAITING;
@@ -113,38 +151,66 @@ static dn_claim_stage press(dn_lock_words *lock_words, dn_claim *claim)
     return claim->exclusive ? press_as_writer(lock_words, claim) : press_as_reader(lock_words, claim);
 }
 
-dn_claim_stage dn_claim_press(dn_window *window, dn_claim *claim)
+/* Relaxed: it only tells a waiter whom to name. */
+static void note_holder(dn_lock_words *lock_words, int rank)
 {
-    dn_lock_words *lock_words = window->targets[claim->rank].lock_words,
-                  *own = dn_window_own_target(window)->lock_words;
-    if (claim->stage == DN_CLAIM_NEW) {
-        if (take_unless_contended(lock_words, claim->exclusive))
-            return claim->stage = DN_CLAIM_GRANTED;
-        claim->queues_at =
-            dn_now() + (dn_oversubscribed ? OVERSUBSCRIBED_COMPETING_NANOSECONDS : COMPETING_NANOSECONDS);
-        own->awaited++;
-        lock_words->waiters++;
+    atomic_store_explicit(&lock_words->holder, rank + 1, memory_order_relaxed);
+}
+
+static void count_waiter(const dn_target *target, int change)
+{
+    target->window->own->lock_words->awaited += change;
+    target->lock_words->waiters += change;
+}
+
+dn_claim_stage dn_claim_press(dn_claim *claim)
+{
+    const dn_target *target = claim->target;
+    if (claim->stage == DN_CLAIM_NEW && try_to_take(target, claim->exclusive)) {
+        claim->stage = DN_CLAIM_GRANTED;
+    } else {
+        if (claim->stage == DN_CLAIM_NEW) {
+            claim->queues_at =
+                dn_now() + (dn_oversubscribed ? OVERSUBSCRIBED_COMPETING_NANOSECONDS : COMPETING_NANOSECONDS);
+            count_waiter(target, 1);
+        }
+        claim->stage = press(target->lock_words, claim);
+        if (claim->stage != DN_CLAIM_WAITING)
+            count_waiter(target, -1);
     }
-    claim->stage = press(lock_words, claim);
-    if (claim->stage != DN_CLAIM_WAITING) {
-        lock_words->waiters--;
-        own->awaited--;
-    }
+    if (claim->stage == DN_CLAIM_GRANTED)
+        note_holder(target->lock_words, claim->claimant);
     return claim->stage;
 }
 
-static DN_NOINLINE bool wait_for_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+/* Of several readers, only the last to come is known. */
+static dn_wait_reason lock_reason(const dn_target *target)
 {
-    dn_claim claim = {.rank = rank, .exclusive = exclusive, .timeout = timeout};
-    dn_wait_for(dn_reason_action(NULL, "unlock the window"),
-                dn_claim_press(window, &claim) != DN_CLAIM_WAITING);
-    return claim.stage == DN_CLAIM_GRANTED;
+    int holder = atomic_load_explicit(&target->lock_words->holder, memory_order_relaxed) - 1;
+    return dn_reason_action(holder < 0 ? NULL : dn_comm_peer(target->window->comm, holder),
+                            "unlock the window");
 }
 
-bool dn_target_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+static bool is_decided(dn_claim *claim)
 {
-    return dn_likely(take_unless_contended(window->targets[rank].lock_words, exclusive)) ||
-           wait_for_lock(window, rank, exclusive, timeout);
+    dn_am_lock();
+    dn_claim_stage stage = dn_claim_press(claim);
+    dn_am_unlock();
+    return stage != DN_CLAIM_WAITING;
+}
+
+int dn_target_lock(const dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
+{
+    int rank = target->window->comm->rank;
+    *is_granted = try_to_take(target, exclusive);
+    if (dn_likely(*is_granted)) {
+        note_holder(target->lock_words, rank);
+        return MPI_SUCCESS;
+    }
+    dn_claim claim = {.target = target, .claimant = rank, .exclusive = exclusive, .timeout = timeout};
+    int error = dn_wait_for(lock_reason(target), is_decided(&claim));
+    *is_granted = claim.stage == DN_CLAIM_GRANTED;
+    return error;
 }
 
 static void leave_as_writer(dn_lock_words *lock_words)
@@ -158,20 +224,75 @@ static void leave_as_writer(dn_lock_words *lock_words)
     } while (!atomic_compare_exchange_weak(&lock_words->lock, &word, next));
 }
 
-static DN_NOINLINE void wake_waiters(dn_window *window)
+/* True if there are waiters to wake. */
+static bool leave(dn_lock_words *lock_words, int holder, bool exclusive)
 {
-    for (int rank = 0; rank < window->comm->size; rank++)
-        if (window->targets[rank].lock_words && window->targets[rank].lock_words->awaited > 0)
-            dn_control_message_wake(dn_comm_peer(window->comm, rank));
-}
-
-void dn_target_unlock(dn_window *window, int rank, bool exclusive)
-{
-    dn_lock_words *lock_words = window->targets[rank].lock_words;
+    if (atomic_load_explicit(&lock_words->holder, memory_order_relaxed) == holder + 1)
+        note_holder(lock_words, -1);
     if (exclusive)
         leave_as_writer(lock_words);
     else if (count_of(atomic_fetch_sub(&lock_words->lock, READER), READER) > 1)
+        return false;
+    return dn_unlikely(lock_words->waiters > 0);
+}
+
+/* With dn_am_lock held. A member of another job may be a remote peer, though it is on this node. */
+static DN_NOINLINE void wake_waiters(const dn_window *window)
+{
+    const dn_domain *domain = &window->domain;
+    for (int member = 0; member < domain->members->size; member++) {
+        if (domain->words->members[member].awaited == 0)
+            continue;
+        dn_peer *peer = dn_group_peer(domain->members, member);
+        if (dn_peer_is_local(peer))
+            dn_peer_wake(peer);
+        else
+            dn_am_send_locked(peer, &(dn_am){.kind = DN_AM_WAKE});
+    }
+}
+
+void dn_target_unlock_locked(const dn_target *target, int holder, bool exclusive)
+{
+    if (leave(target->lock_words, holder, exclusive))
+        wake_waiters(target->window);
+}
+
+void dn_target_unlock(const dn_target *target, bool exclusive)
+{
+    if (!leave(target->lock_words, target->window->comm->rank, exclusive))
         return;
-    if (dn_unlikely(lock_words->waiters > 0))
+    dn_am_lock();
+    wake_waiters(target->window);
+    dn_am_unlock();
+}
+
+static void unshare_first(const dn_window *window, int count)
+{
+    bool has_waiters = false;
+    for (int member = 0; member < count; member++)
+        has_waiters |= leave(&window->domain.words->members[member], window->comm->rank, false);
+    if (has_waiters)
+        wake_waiters(window);
+}
+
+dn_domain_share dn_domain_try_share(const dn_window *window)
+{
+    dn_domain_words *words = window->domain.words;
+    for (unsigned sharers = words->sharers; !(sharers & HAS_HAD_WRITER);)
+        if (atomic_compare_exchange_weak(&words->sharers, &sharers, sharers + 1))
+            return DN_SHARE_BY_WORD;
+    for (int member = 0; member < window->domain.members->size; member++)
+        if (!take_unless_contended(&words->members[member], false)) {
+            unshare_first(window, member);
+            return DN_SHARE_NONE;
+        }
+    return DN_SHARE_OF_EACH_LOCK;
+}
+
+void dn_domain_unshare(const dn_window *window, dn_domain_share share)
+{
+    if (share == DN_SHARE_OF_EACH_LOCK)
+        unshare_first(window, window->domain.members->size);
+    else if (share == DN_SHARE_BY_WORD && --window->domain.words->sharers == HAS_HAD_WRITER)
         wake_waiters(window);
 }

@@ -1,77 +1,63 @@
 /* rma/lock_all.c: the epoch of MPI_Win_lock_all, which shares the lock of every target.
  *
- * A rank that has one lock alone may need a second before it lets go of the first. So while this rank holds
- * some locks, it waits for another only so long. Then it gives them all back, and tries again later. For the
- * same reason no lock is put off until the first access, after which none could be given back. */
+ * It gets them all at once from rma/lock_tree.h, unless a writer is in the way. Then it queues for each in
+ * turn.
+ *
+ * A writer may need a second lock before it lets go of its first. So while this rank holds some locks, it
+ * waits for another only so long. Then it gives them all back, and tries again later. For the same reason no
+ * lock is put off until the first access, after which none could be given back. */
 #include "rma/epoch.h"
 #include "rma/lock.h"
-#include "rma/remote.h"
+#include "rma/lock_tree.h"
 
-enum { NO_RANK = -1 };
+/* The locks that one try has got: the first `count`, from the lowest or from the highest rank. */
+typedef struct {
+    bool downwards;
+    int count;
+} lock_run;
 
-static void set_state(dn_window *window, int rank, dn_target_state state)
+static dn_target *target_at(dn_window *window, lock_run run, int index)
 {
-    atomic_store_explicit(&window->targets[rank].state, state, memory_order_release);
+    return dn_window_target(window, run.downwards ? window->comm->size - 1 - index : index);
 }
 
-static void give_back(dn_window *window, int rank)
+static int give_back(dn_window *window, lock_run run)
 {
-    dn_epoch_release_lock(window, rank);
-    set_state(window, rank, DN_TARGET_CLOSED);
+    int error = MPI_SUCCESS;
+    for (int i = 0; i < run.count; i++)
+        error = dn_first_error(error, dn_epoch_release_lock(target_at(window, run, i), false));
+    return dn_first_error(error, dn_epoch_finish_accesses(window, NULL, false));
 }
 
-/* The two ways to try give a rank whose lock they have not got, or NO_RANK. This one takes one round trip. */
-static int try_all_at_once(dn_window *window)
+/* Gets them all among writers that keep the same order, once the timeout outlasts their epochs. */
+static int try_in_order(dn_window *window, lock_run *run, int64_t timeout)
 {
-    int size = window->comm->size, missing = NO_RANK;
-    for (int rank = 0; window->remote && rank < size; rank++)
-        if (!window->targets[rank].lock_words)
-            dn_remote_request_lock(window, rank, false, DN_FIRST_LOCK_TIMEOUT);
-    for (int rank = 0; rank < size; rank++) {
-        if (window->targets[rank].lock_words
-                ? missing == NO_RANK && dn_target_lock(window, rank, false, DN_FIRST_LOCK_TIMEOUT)
-                : dn_remote_await_lock(window, rank))
-            set_state(window, rank, DN_TARGET_SHARED);
-        else if (missing == NO_RANK)
-            missing = rank;
-    }
-    return missing;
-}
-
-/* Cannot fail among writers that keep the same order, once the timeout outlasts their epochs. */
-static int try_in_order(dn_window *window, bool downwards, int64_t timeout)
-{
-    int size = window->comm->size;
-    for (int i = 0; i < size; i++) {
-        int rank = downwards ? size - 1 - i : i;
-        if (!dn_epoch_take_lock(window, rank, false, timeout))
-            return rank;
-        set_state(window, rank, DN_TARGET_SHARED);
-    }
-    return NO_RANK;
+    for (bool is_granted = true; is_granted && run->count < window->comm->size; run->count += is_granted)
+        dn_try(dn_epoch_take_lock(target_at(window, *run, run->count), false, timeout, &is_granted));
+    return MPI_SUCCESS;
 }
 
 /* Leaves the writers alone for as long as the failed try may have held them up. Then waits for the missing
- * lock with no timeout, which is where a true deadlock comes to rest and is reported. */
-static void back_off(dn_window *window, int missing, int64_t timeout)
+ * lock with no timeout, so that a true deadlock ends in a wait that can be reported. */
+static int back_off(dn_target *missing, int64_t timeout)
 {
-    for (int rank = 0; rank < window->comm->size; rank++)
-        give_back(window, rank);
     int64_t end = dn_now() + timeout;
-    dn_wait_until(dn_deadline_has_passed(end));
-    dn_epoch_take_lock(window, missing, false, 0);
-    set_state(window, missing, DN_TARGET_SHARED);
-    give_back(window, missing);
+    dn_try(dn_wait_for((dn_wait_reason){.kind = DN_REASON_DELAY}, dn_deadline_has_passed(end)));
+    bool is_granted;
+    dn_try(dn_epoch_take_lock(missing, false, 0, &is_granted));
+    return dn_epoch_release_lock(missing, false);
 }
 
-static void share_all_locks(dn_window *window)
+static int lock_one_by_one(dn_window *window)
 {
-    int64_t timeout = DN_FIRST_LOCK_TIMEOUT;
     bool downwards = false;
-    for (int missing = try_all_at_once(window); missing != NO_RANK; downwards = !downwards) {
-        back_off(window, missing, timeout);
-        timeout *= 2;
-        missing = try_in_order(window, downwards, timeout);
+    for (int64_t timeout = DN_FIRST_LOCK_TIMEOUT;; timeout *= 2, downwards = !downwards) {
+        lock_run run = {.downwards = downwards};
+        int error = try_in_order(window, &run, timeout);
+        if (run.count == window->comm->size)
+            return MPI_SUCCESS;
+        dn_try(dn_first_error(error, give_back(window, run)));
+        dn_try(back_off(target_at(window, run, run.count), timeout));
     }
 }
 
@@ -79,33 +65,28 @@ int dn_window_lock_all(dn_window *window, int assertions)
 {
     dn_try(dn_epoch_check_assertions(assertions));
     dn_try(dn_epoch_check_none(window));
-    if (assertions & MPI_MODE_NOCHECK)
-        for (int rank = 0; rank < window->comm->size; rank++)
-            set_state(window, rank, DN_TARGET_UNCHECKED);
-    else
-        share_all_locks(window);
+    window->lock_all_way = DN_ALL_UNCHECKED;
+    if (!(assertions & MPI_MODE_NOCHECK)) {
+        bool is_granted;
+        dn_try(dn_lock_tree_borrow(window, &is_granted));
+        if (!is_granted)
+            dn_try(lock_one_by_one(window));
+        window->lock_all_way = is_granted ? DN_ALL_BY_TREE : DN_ALL_ONE_BY_ONE;
+    }
     window->epoch = DN_EPOCH_LOCK_ALL;
     return MPI_SUCCESS;
-}
-
-int dn_epoch_release_all(dn_window *window)
-{
-    for (int rank = 0; window->remote && rank < window->comm->size; rank++)
-        if (!window->targets[rank].lock_words)
-            give_back(window, rank);
-    int error = dn_epoch_finish_accesses(window, DN_ALL_TARGETS, false);
-    /* The locks in this process go last: they also protect those accesses' buffers that lie in the window. */
-    for (int rank = 0; rank < window->comm->size; rank++)
-        give_back(window, rank);
-    window->epoch = DN_EPOCH_NONE;
-    return error;
 }
 
 int dn_window_unlock_all(dn_window *window)
 {
     if (window->epoch != DN_EPOCH_LOCK_ALL)
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_lock_all is open");
-    int error = dn_epoch_release_all(window);
+    int error = dn_epoch_finish_accesses(window, NULL, false);
+    if (window->lock_all_way == DN_ALL_BY_TREE)
+        error = dn_first_error(error, dn_lock_tree_return(window));
+    else if (window->lock_all_way == DN_ALL_ONE_BY_ONE)
+        error = dn_first_error(error, give_back(window, (lock_run){.count = window->comm->size}));
+    window->epoch = DN_EPOCH_NONE;
     dn_window_keep_moving(window);
     return error;
 }

@@ -1,34 +1,48 @@
 /* rma/passive.c: epochs in which the target takes no part: the lock of one target, and flushes. */
 #include "rma/epoch.h"
 #include "rma/lock.h"
-#include "rma/remote.h"
+#include "rma/origin.h"
 
-static int check_locked(const dn_window *window, int rank)
+static int check_locked(const dn_window *window, const dn_target *target)
 {
-    if (!dn_target_is_locked(&window->targets[rank]))
-        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is not locked", rank);
+    if (!dn_target_is_locked(window, target))
+        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is not locked", target->rank);
     return MPI_SUCCESS;
 }
 
-/* Threads may lock different targets at once, so the epoch is entered under the window's lock. */
-static int enter_lock_epoch(dn_window *window, int rank, dn_target_state state)
+/* Threads may lock different targets at once, so these two need the window's lock. */
+static int enter_lock_epoch(dn_window *window, dn_target *target, dn_target_state state)
 {
     if (window->epoch != DN_EPOCH_LOCK)
         dn_try(dn_epoch_check_none(window));
-    if (window->targets[rank].state != DN_TARGET_CLOSED)
-        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is already locked", rank);
-    atomic_store_explicit(&window->targets[rank].state, state, memory_order_release);
+    if (target->state != DN_TARGET_CLOSED)
+        return dn_error(MPI_ERR_RMA_SYNC, "rank %d is already locked", target->rank);
+    atomic_store_explicit(&target->state, state, memory_order_release);
     atomic_store_explicit(&window->epoch, DN_EPOCH_LOCK, memory_order_release);
-    window->locked_targets++;
+    dn_list_append(&window->locked, &target->locked);
     return MPI_SUCCESS;
 }
 
-bool dn_epoch_take_lock(dn_window *window, int rank, bool exclusive, int64_t timeout)
+static void leave_lock_epoch(dn_window *window, dn_target *target)
 {
-    if (window->targets[rank].lock_words)
-        return dn_target_lock(window, rank, exclusive, timeout);
-    dn_remote_request_lock(window, rank, exclusive, timeout);
-    return dn_remote_await_lock(window, rank);
+    atomic_store_explicit(&target->state, DN_TARGET_CLOSED, memory_order_release);
+    dn_list_remove(&window->locked, &target->locked);
+    if (dn_list_is_empty(&window->locked))
+        atomic_store_explicit(&window->epoch, DN_EPOCH_NONE, memory_order_release);
+}
+
+int dn_epoch_take_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
+{
+    return target->lock_words ? dn_target_lock(target, exclusive, timeout, is_granted)
+                              : dn_origin_lock(target, exclusive, timeout, is_granted);
+}
+
+int dn_epoch_release_lock(dn_target *target, bool exclusive)
+{
+    if (!target->lock_words)
+        return dn_origin_unlock(target, exclusive);
+    dn_target_unlock(target, exclusive);
+    return MPI_SUCCESS;
 }
 
 int dn_window_lock(dn_window *window, int rank, int type, int assertions)
@@ -41,42 +55,52 @@ int dn_window_lock(dn_window *window, int rank, int type, int assertions)
     bool exclusive = type == MPI_LOCK_EXCLUSIVE, unchecked = assertions & MPI_MODE_NOCHECK;
     dn_target_state state = exclusive ? DN_TARGET_EXCLUSIVE : DN_TARGET_SHARED;
 
+    dn_target *target = dn_window_target(window, rank);
     dn_lock_acquire(&window->lock);
-    int error = enter_lock_epoch(window, rank, unchecked ? DN_TARGET_UNCHECKED : state);
+    int error = enter_lock_epoch(window, target, unchecked ? DN_TARGET_UNCHECKED : state);
     dn_lock_release(&window->lock);
-    if (!error && !unchecked)
-        dn_epoch_take_lock(window, rank, exclusive, 0);
-    return error;
-}
+    if (error || unchecked)
+        return error;
 
-void dn_epoch_release_lock(dn_window *window, int rank)
-{
-    dn_target *target = &window->targets[rank];
-    dn_target_state state = target->state;
-    if (state != DN_TARGET_SHARED && state != DN_TARGET_EXCLUSIVE)
-        return;
-    if (target->lock_words)
-        dn_target_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
-    else
-        dn_remote_unlock(window, rank, state == DN_TARGET_EXCLUSIVE);
+    bool is_granted;
+    error = dn_epoch_take_lock(target, exclusive, 0, &is_granted);
+    if (error) {
+        dn_lock_acquire(&window->lock);
+        leave_lock_epoch(window, target);
+        dn_lock_release(&window->lock);
+    }
+    return error;
 }
 
 int dn_window_unlock(dn_window *window, int rank)
 {
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    dn_try(check_locked(window, rank));
+    dn_target *target = dn_window_target(window, rank);
+    dn_try(check_locked(window, target));
     if (window->epoch != DN_EPOCH_LOCK)
         return dn_error(MPI_ERR_RMA_SYNC, "rank %d was locked by MPI_Win_lock_all", rank);
-    dn_epoch_release_lock(window, rank);
-    int error = dn_epoch_finish_accesses(window, rank, false);
+    int error = MPI_SUCCESS;
+    if (target->state != DN_TARGET_UNCHECKED)
+        error = dn_epoch_release_lock(target, target->state == DN_TARGET_EXCLUSIVE);
+    error = dn_first_error(error, dn_epoch_finish_accesses(window, target, false));
 
     dn_lock_acquire(&window->lock);
-    atomic_store_explicit(&window->targets[rank].state, DN_TARGET_CLOSED, memory_order_release);
-    if (--window->locked_targets == 0)
-        atomic_store_explicit(&window->epoch, DN_EPOCH_NONE, memory_order_release);
+    leave_lock_epoch(window, target);
     dn_lock_release(&window->lock);
     dn_window_keep_moving(window);
+    return error;
+}
+
+int dn_epoch_end(dn_window *window)
+{
+    if (window->epoch == DN_EPOCH_LOCK_ALL)
+        return dn_window_unlock_all(window);
+    int error = dn_epoch_finish_accesses(window, NULL, false);
+    dn_list_each (link, &window->locked)
+        error =
+            dn_first_error(error, dn_window_unlock(window, dn_container_of(link, dn_target, locked)->rank));
+    window->epoch = DN_EPOCH_NONE;
     return error;
 }
 
@@ -84,9 +108,11 @@ int dn_window_flush(dn_window *window, int rank, bool locally)
 {
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    dn_try(check_locked(window, rank));
+    dn_target *target = dn_window_target(window, rank);
+    dn_try(check_locked(window, target));
+    dn_try(dn_epoch_finish_accesses(window, target, locally));
     dn_window_keep_moving(window);
-    return dn_epoch_finish_accesses(window, rank, locally);
+    return MPI_SUCCESS;
 }
 
 int dn_window_flush_all(dn_window *window, bool locally)
@@ -94,8 +120,9 @@ int dn_window_flush_all(dn_window *window, bool locally)
     dn_epoch epoch = window->epoch;
     if (epoch != DN_EPOCH_LOCK && epoch != DN_EPOCH_LOCK_ALL)
         return dn_error(MPI_ERR_RMA_SYNC, "no rank is locked");
+    dn_try(dn_epoch_finish_accesses(window, NULL, locally));
     dn_window_keep_moving(window);
-    return dn_epoch_finish_accesses(window, DN_ALL_TARGETS, locally);
+    return MPI_SUCCESS;
 }
 
 void dn_window_sync(dn_window *window)

@@ -1,4 +1,4 @@
-/* rma/regions.c: a sorted array of attached regions, which do not overlap. */
+/* rma/regions.c: attached regions, which do not overlap, in the C library's balanced tree. */
 #include "rma/regions.h"
 
 #include "base/error.h"
@@ -6,78 +6,91 @@
 #include "datatype/runs.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <search.h>
 
-typedef struct dn_region {
+typedef struct {
     uintptr_t start, end;
-} region;
+    size_t attachments; /* more than 1 only if it is empty */
+} attached_region;
 
-/* How many regions start at or before the address. */
-static size_t count_up_to(const dn_regions *regions, uintptr_t address)
+/* Ranges that overlap are equal. An empty one comes before any other that starts at its address. */
+static int compare(const void *left, const void *right)
 {
-    size_t low = 0, high = regions->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (regions->sorted[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const attached_region *first = left, *second = right;
+    return (second->end <= first->start) - (first->end <= second->start);
 }
 
-static int insert(dn_regions *regions, region added)
+static attached_region *find(const dn_regions *regions, uintptr_t start, uintptr_t end)
 {
-    size_t place = count_up_to(regions, added.start);
-    for (size_t i = place > 0 ? place - 1 : 0; i <= place && i < regions->count; i++) {
-        region other = regions->sorted[i];
-        if (other.start < added.end && added.start < other.end)
-            return dn_error(MPI_ERR_RMA_ATTACH,
-                            "the memory overlaps the %" PRIuPTR " bytes attached at %#" PRIxPTR,
-                            other.end - other.start, other.start);
+    attached_region **found = tfind(&(attached_region){.start = start, .end = end}, &regions->tree, compare);
+    return found ? *found : NULL;
+}
+
+static attached_region *find_around(const dn_regions *regions, uintptr_t address)
+{
+    return address < UINTPTR_MAX ? find(regions, address, address + 1) : NULL;
+}
+
+static int insert(dn_regions *regions, uintptr_t start, uintptr_t end)
+{
+    attached_region *region = find(regions, start, end);
+    if (region && (start < end || region->start < region->end))
+        return dn_error(MPI_ERR_RMA_ATTACH,
+                        "the memory overlaps the %" PRIuPTR " bytes attached at %#" PRIxPTR,
+                        region->end - region->start, region->start);
+    if (!region) {
+        region = dn_duplicate(&(attached_region){.start = start, .end = end}, sizeof *region);
+        if (!tsearch(region, &regions->tree, compare)) {
+            free(region);
+            return dn_error(MPI_ERR_RMA_ATTACH, "no memory is left to record the region");
+        }
     }
-    /* An empty region goes before any other of its address, so that it hides none from a search. */
-    while (added.start == added.end && place > 0 && regions->sorted[place - 1].start == added.start)
-        place--;
-    regions->sorted = dn_reallocate(regions->sorted, (regions->count + 1) * sizeof(region));
-    memmove(regions->sorted + place + 1, regions->sorted + place,
-            (regions->count++ - place) * sizeof(region));
-    regions->sorted[place] = added;
+    region->attachments++;
     return MPI_SUCCESS;
 }
 
 int dn_regions_add(dn_regions *regions, const void *base, dn_count size)
 {
+    uintptr_t start = (uintptr_t)base, end;
+    if (__builtin_add_overflow(start, size, &end))
+        return dn_error(MPI_ERR_RMA_ATTACH, "the memory at %p goes past the last address", base);
     dn_lock_acquire(&regions->lock);
-    int error = insert(regions, (region){(uintptr_t)base, (uintptr_t)base + (uintptr_t)size});
+    int error = insert(regions, start, end);
     dn_lock_release(&regions->lock);
     return error;
 }
 
 int dn_regions_remove(dn_regions *regions, const void *base)
 {
+    uintptr_t start = (uintptr_t)base;
     dn_lock_acquire(&regions->lock);
-    size_t next = count_up_to(regions, (uintptr_t)base);
-    bool found = next > 0 && regions->sorted[next - 1].start == (uintptr_t)base;
-    if (found)
-        memmove(regions->sorted + next - 1, regions->sorted + next,
-                (regions->count-- - next) * sizeof(region));
+    attached_region *region = find_around(regions, start);
+    if (!region)
+        region = find(regions, start, start);
+    bool is_found = region && region->start == start;
+    if (is_found && --region->attachments == 0) {
+        tdelete(region, &regions->tree, compare);
+        free(region);
+    }
     dn_lock_release(&regions->lock);
-    return found ? MPI_SUCCESS : dn_error(MPI_ERR_RMA_ATTACH, "no memory is attached at %p", base);
+    return is_found ? MPI_SUCCESS : dn_error(MPI_ERR_RMA_ATTACH, "no memory is attached at %p", base);
 }
 
-/* A run may go on through regions that touch. */
-static bool holds_run(const dn_regions *regions, const void *base, dn_run run)
+void dn_regions_clear(dn_regions *regions)
+{
+    tdestroy(regions->tree, free);
+    regions->tree = NULL;
+}
+
+/* It may go on through regions that touch, if `may_cross`. */
+static bool holds_run(const dn_regions *regions, const void *base, dn_run run, bool may_cross)
 {
     uintptr_t at = (uintptr_t)dn_displace(base, run.displacement), end;
     if (__builtin_add_overflow(at, run.length, &end))
         return false;
-    while (at < end) {
-        size_t next = count_up_to(regions, at);
-        if (next == 0 || regions->sorted[next - 1].end <= at)
+    for (const attached_region *region; at < end; at = region->end)
+        if (!(region = find_around(regions, at)) || (!may_cross && region->end < end))
             return false;
-        at = regions->sorted[next - 1].end;
-    }
     return true;
 }
 
@@ -86,7 +99,7 @@ static bool holds_each_run(const dn_regions *regions, const dn_buffer *buffer, s
     dn_runs runs;
     dn_runs_start(&runs, buffer->type, (dn_count)first, (dn_count)bytes);
     for (dn_run run; dn_runs_next(&runs, &run);)
-        if (!holds_run(regions, buffer->base, run))
+        if (!holds_run(regions, buffer->base, run, true))
             return false;
     return true;
 }
@@ -97,7 +110,8 @@ bool dn_regions_hold(dn_regions *regions, const dn_buffer *buffer, size_t first,
     if (!dn_type_span(buffer->type, buffer->count, &low, &high) || __builtin_sub_overflow(high, low, &span))
         return false;
     dn_lock_acquire(&regions->lock);
-    bool held = holds_run(regions, buffer->base, (dn_run){low, span}) ||
+    /* Crossing the regions of the whole span, for each piece of an access, would be quadratic. */
+    bool held = holds_run(regions, buffer->base, (dn_run){low, span}, false) ||
                 holds_each_run(regions, buffer, first, bytes);
     dn_lock_release(&regions->lock);
     return held;

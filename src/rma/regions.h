@@ -4,13 +4,15 @@
 #include "base/lock.h"
 #include "datatype/buffer.h"
 
-/* Zeroed, it is empty. Give `sorted` to free() at the end. */
+/* Zeroed, it is empty. */
 typedef struct {
     dn_lock lock;
-    size_t count;
-    struct dn_region *sorted;
+    void *tree;
 } dn_regions;
 
+void dn_regions_clear(dn_regions *regions);
+
+/* Each takes time that grows with the logarithm of the number of regions. */
 int dn_regions_add(dn_regions *regions, const void *base, dn_count size);
 int dn_regions_remove(dn_regions *regions, const void *base);
 

@@ -1,250 +1,267 @@
-/* rma/server.c: one progress hook that serves the active messages for all of this process's windows.
- *
- * Each active message becomes a job at the end of its target queue. Only a target queue's first job is worked
- * on, so one that waits for a lock or a payload holds up its own origin and no other. */
+#include "rma/server.h"
+
 #include "base/memory.h"
-#include "base/status.h"
 #include "datatype/rebuild.h"
+#include "p2p/p2p.h"
 #include "rma/admission.h"
+#include "rma/lock.h"
 #include "rma/update.h"
 
-#include <pthread.h>
+#include <string.h>
 
-/* How many active messages one round of progress takes, so that a flood cannot keep its caller for ever. */
-enum { AMS_PER_ROUND = 64 };
-
-/* A job holds a reference to its window. */
 typedef struct {
     dn_list_link link;
-    dn_window *window;
-    dn_am am;
-    enum { JOB_NEW, JOB_WAITING, JOB_REPLYING } stage;
-    bool refused;
-    dn_buffer memory;
-    dn_claim claim;
-    dn_request message; /* the payload, then the reply */
-    char *bytes;        /* a packed payload, then a packed reply */
-} job;
+    dn_command command;
+    char data[];
+} kept_command;
 
-typedef struct {
+typedef struct dn_stall {
     dn_progress_hook hook;
-    dn_list busy_target_queues;
-    dn_request receive;
-    union {
-        dn_am am;
-        char bytes[DN_AM_LIMIT];
-    } shared_queue;
-} server;
+    dn_list_link link; /* among the window's */
+    dn_target *origin;
+    dn_list kept;
 
-/* A plain mutex, since a window's last reference may be dropped on any thread at any level. */
-static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int windows;
-static bool running;
+    /* What `command` waits for. A handler may not start a message, so it leaves that to the hook. */
+    enum { FOR_NOTHING, FOR_LOCK, FOR_START, FOR_MESSAGE } waits;
+    dn_command command;
+    dn_claim claim;
+    dn_buffer data; /* of the message */
+    dn_request message;
+} dn_stall;
 
-static bool is_access(const dn_am *am)
+static dn_hook_state advance_stall(dn_progress_hook *hook);
+
+static dn_stall *stall_on(dn_target *origin, const dn_command *command)
 {
-    return am->kind <= DN_AM_SWAP;
+    dn_stall *stall = origin->service.stall;
+    if (!stall) {
+        stall = origin->service.stall = dn_new(dn_stall, 1);
+        stall->hook.advance = advance_stall;
+        stall->origin = origin;
+        dn_list_append(&origin->window->stalls, &stall->link);
+        dn_progress_hook_add(&stall->hook);
+    }
+    stall->waits = command->kind == DN_COMMAND_LOCK ? FOR_LOCK : FOR_START;
+    stall->command = *command;
+    return stall;
 }
 
-/* Only a fault of the library, or a process that is not what it claims to be, gets here with an error. */
+static void answer(dn_target *origin, dn_buffer data, bool is_refused)
+{
+    dn_command command = {.kind = DN_COMMAND_ANSWER,
+                          .refusals = (is_refused ? DN_REFUSED_THIS : 0) |
+                                      (origin->service.has_refused ? DN_REFUSED_EARLIER : 0)};
+    origin->service.has_refused = false;
+    dn_command_send(origin->window, origin->rank, &command, &data, 0, is_refused ? 0 : dn_buffer_size(&data));
+}
+
+static void serve_get(dn_target *origin, const dn_command *command, const dn_admitted *access)
+{
+    if (access->bytes > DN_COMMAND_DATA)
+        stall_on(origin, command)->data = access->memory;
+    else
+        answer(origin, access->memory, access->is_refused);
+}
+
+static void serve_fetch(dn_target *origin, const dn_command *command, const dn_admitted *access,
+                        const char *data)
+{
+    static char before[DN_COMMAND_DATA]; /* under dn_am_lock */
+    const dn_target *own = origin->window->own;
+    if (!access->is_refused && command->kind == DN_COMMAND_SWAP)
+        dn_update_swap(own, access->memory.base, access->bytes, data, before);
+    else if (!access->is_refused)
+        dn_update(own, &access->memory, command->first, access->bytes, &dn_predefined_ops[command->op], data,
+                  before);
+    answer(origin, dn_bytes(before, access->bytes), access->is_refused);
+}
+
+static void serve_store(dn_target *origin, const dn_command *command, const dn_admitted *access,
+                        const char *data)
+{
+    origin->service.has_refused |= access->is_refused;
+    if (access->bytes > DN_COMMAND_DATA)
+        stall_on(origin, command)->data = access->memory;
+    else if (!access->is_refused && command->kind == DN_COMMAND_PUT)
+        dn_unpack(&access->memory, 0, data, access->bytes);
+    else if (!access->is_refused)
+        dn_update(origin->window->own, &access->memory, command->first, access->bytes,
+                  &dn_predefined_ops[command->op], data, NULL);
+}
+
+static int serve_access(dn_target *origin, const dn_command *command, const char *data)
+{
+    dn_admitted access;
+    dn_try(dn_command_admit(command, origin, &access));
+    if (command->kind == DN_COMMAND_PUT || command->kind == DN_COMMAND_ACCUMULATE)
+        serve_store(origin, command, &access, data);
+    else if (command->kind == DN_COMMAND_GET)
+        serve_get(origin, command, &access);
+    else
+        serve_fetch(origin, command, &access, data);
+    return MPI_SUCCESS;
+}
+
+static int learn_type(dn_target *origin, const dn_command *command, const void *description)
+{
+    dn_type *type;
+    dn_type_cache_store(&origin->service.types, command->type, NULL); /* so that both need not fit at once */
+    dn_try(dn_type_deserialize(description, command->bytes, &type));
+    dn_type_cache_store(&origin->service.types, command->type, type);
+    return MPI_SUCCESS;
+}
+
+static int serve_description(dn_target *origin, const dn_command *command, const char *data)
+{
+    if (command->bytes <= DN_COMMAND_DATA)
+        return learn_type(origin, command, data);
+    stall_on(origin, command)->data = dn_bytes(dn_allocate(command->bytes), command->bytes);
+    return MPI_SUCCESS;
+}
+
+/* False while the claim waits. */
+static bool press_claim(dn_target *origin, dn_claim *claim)
+{
+    if (dn_claim_press(claim) == DN_CLAIM_WAITING)
+        return false;
+    bool is_granted = claim->stage == DN_CLAIM_GRANTED;
+    origin->service.locks[claim->exclusive] += is_granted;
+    answer(origin, dn_bytes(&is_granted, sizeof is_granted), false);
+    return true;
+}
+
+static void serve_lock(dn_target *origin, const dn_command *command)
+{
+    dn_claim claim = {.target = origin->window->own,
+                      .claimant = origin->rank,
+                      .exclusive = command->exclusive,
+                      .timeout = command->timeout};
+    if (!press_claim(origin, &claim))
+        stall_on(origin, command)->claim = claim;
+}
+
+static int serve(dn_target *origin, const dn_command *command, const char *data)
+{
+    const dn_window *window = origin->window;
+    const dn_target *own = window->own;
+    switch (command->kind) {
+    case DN_COMMAND_DESCRIBE:
+        return serve_description(origin, command, data);
+    case DN_COMMAND_LOCK:
+        serve_lock(origin, command);
+        return MPI_SUCCESS;
+    case DN_COMMAND_UNLOCK:
+        if (origin->service.locks[command->exclusive] == 0)
+            return dn_command_malformed("that releases a lock which its sender does not hold");
+        origin->service.locks[command->exclusive]--;
+        dn_target_unlock_locked(own, origin->rank, command->exclusive);
+        /* fallthrough */
+    case DN_COMMAND_CONFIRM:
+        answer(origin, dn_bytes(NULL, 0), false);
+        return MPI_SUCCESS;
+    case DN_COMMAND_MEASURE: {
+        dn_part_shape shape = {own->size, own->unit, window->memory_region != NULL, own->place};
+        answer(origin, dn_bytes(&shape, sizeof shape), false);
+        return MPI_SUCCESS;
+    }
+    default:
+        return serve_access(origin, command, data);
+    }
+}
+
+int dn_server_take(dn_target *origin, const dn_command *command, const char *data)
+{
+    if (dn_likely(!origin->service.stall))
+        return serve(origin, command, data);
+    size_t bytes = dn_command_data_size(command);
+    kept_command *kept = dn_allocate(sizeof *kept + bytes);
+    kept->command = *command;
+    memcpy(kept->data, data, bytes);
+    dn_list_append(&origin->service.stall->kept, &kept->link);
+    return MPI_SUCCESS;
+}
+
+/* A progress hook has no caller to give an error to. */
 static void require(int code)
 {
     if (code != MPI_SUCCESS)
         dn_fatal("%s", dn_error_detail());
 }
 
-/* A large put goes straight into the window. Other payloads get their memory only now, one job at a time. */
-static void start(job *it, const dn_target_queue *target_queue)
+static void start_message(dn_stall *stall)
 {
-    const dn_am *am = &it->am;
-    if (is_access(am)) {
-        dn_type *described = dn_type_cache_at(&target_queue->types, am->slot);
-        require(dn_am_find_memory(am, it->window, described, &it->memory));
-        it->refused = !dn_am_is_in_range(am, it->window, &it->memory);
-    }
-    bool packs_reply = am->wants_reply && is_access(am) && am->kind != DN_AM_GET;
-    bool whole = dn_am_holds_payload(am);
-    if (packs_reply || (!whole && am->kind != DN_AM_PUT))
-        it->bytes = dn_reallocate(it->bytes, am->payload + (packs_reply ? am->bytes : 0));
-
-    if (whole) {
-        dn_request_complete(&it->message);
-        return;
-    }
-    dn_buffer destination = am->kind == DN_AM_PUT ? it->memory : dn_bytes(it->bytes, am->payload);
-    if (it->refused)
-        destination.count = 0;
-    dn_receive_start(&it->message, &destination, dn_window_envelope(it->window, am->origin, DN_TAG_PAYLOAD));
+    const dn_target *origin = stall->origin;
+    const dn_window *window = origin->window;
+    stall->waits = FOR_MESSAGE;
+    dn_am_unlock();
+    if (stall->command.kind == DN_COMMAND_GET)
+        dn_send_start(&stall->message, &stall->data, dn_target_peer(origin),
+                      dn_window_envelope(window, window->comm->rank, DN_TAG_REPLY));
+    else
+        dn_receive_start(&stall->message, &stall->data,
+                         dn_window_envelope(window, origin->rank, DN_TAG_PAYLOAD));
+    dn_am_lock();
 }
 
-static void take_description(const job *it, dn_type_cache *type_cache)
+/* Takes the command that waits a step further, if it can. */
+static bool advance_command(dn_stall *stall)
 {
-    dn_type *type;
-    dn_type_cache_store(type_cache, it->am.slot, NULL); /* so that two large types need not fit at once */
-    require(dn_type_deserialize(it->bytes, it->am.payload, &type));
-    dn_type_cache_store(type_cache, it->am.slot, type);
+    if (stall->waits == FOR_START) {
+        start_message(stall);
+        return true;
+    }
+    if (stall->waits == FOR_LOCK ? !press_claim(stall->origin, &stall->claim)
+                                 : !dn_request_is_complete(&stall->message))
+        return false;
+    stall->waits = FOR_NOTHING;
+    if (stall->command.kind == DN_COMMAND_DESCRIBE) {
+        require(learn_type(stall->origin, &stall->command, stall->data.base));
+        free(stall->data.base);
+    }
+    return true;
 }
 
-/* Gives the reply, which is significant if one is wanted. */
-static dn_buffer perform(job *it, dn_target_queue *target_queue)
+static void serve_kept(dn_stall *stall)
 {
-    const dn_am *am = &it->am;
-    dn_window *window = it->window;
-    char *reply = am->wants_reply && it->bytes ? it->bytes + am->payload : NULL;
-    if (it->refused) {
-        target_queue->has_refused |= !am->wants_reply;
-        return dn_bytes(NULL, 0);
+    while (stall->waits == FOR_NOTHING && !dn_list_is_empty(&stall->kept)) {
+        kept_command *kept = dn_container_of(stall->kept.first, kept_command, link);
+        dn_list_remove(&stall->kept, &kept->link);
+        require(serve(stall->origin, &kept->command, kept->data));
+        free(kept);
     }
-    switch (am->kind) {
-    case DN_AM_PUT:
-        if (dn_am_holds_payload(am))
-            dn_unpack(&it->memory, 0, it->bytes, am->bytes);
-        break;
-    case DN_AM_GET:
-        return it->memory;
-    case DN_AM_ACCUMULATE:
-        dn_update(dn_window_own_target(window), &it->memory, am->first, am->bytes, &dn_predefined_ops[am->op],
-                  it->bytes, reply);
-        break;
-    case DN_AM_SWAP:
-        dn_update_swap(dn_window_own_target(window), it->memory.base, am->bytes, it->bytes, reply);
-        break;
-    case DN_AM_DESCRIBE:
-        take_description(it, &target_queue->types);
-        break;
-    case DN_AM_LOCK: {
-        bool granted = it->claim.stage == DN_CLAIM_GRANTED;
-        target_queue->locks[am->exclusive] += granted;
-        return dn_bytes(granted ? "\1" : "\0", 1);
-    }
-    case DN_AM_UNLOCK:
-        if (target_queue->locks[am->exclusive]-- == 0)
-            dn_fatal("rank %d of a window has released a lock that it does not hold", am->origin);
-        dn_target_unlock(window, window->comm->rank, am->exclusive);
-        break;
-    case DN_AM_CONFIRM: {
-        dn_buffer verdict = dn_bytes("", target_queue->has_refused ? 0 : 1);
-        target_queue->has_refused = false;
-        return verdict;
-    }
-    }
-    return dn_bytes(reply, am->bytes);
 }
 
-/* Whether the job has what it waits for: its lock, or its payload. */
-static bool is_ready(job *it)
+static dn_hook_state advance_stall(dn_progress_hook *hook)
 {
-    if (it->am.kind == DN_AM_LOCK)
-        return dn_claim_press(it->window, &it->claim) != DN_CLAIM_WAITING;
-    return dn_request_is_complete(&it->message);
-}
-
-static dn_hook_state advance_job(job *it, dn_target_queue *target_queue)
-{
-    dn_comm *comm = it->window->comm;
-    dn_hook_state unfinished = DN_HOOK_IDLE;
-    if (it->stage == JOB_NEW) {
-        start(it, target_queue);
-        it->stage = JOB_WAITING;
-        unfinished = DN_HOOK_MOVED;
+    dn_stall *stall = dn_container_of(hook, dn_stall, hook);
+    dn_hook_state state = DN_HOOK_IDLE;
+    dn_am_lock();
+    while (stall->waits != FOR_NOTHING && advance_command(stall)) {
+        serve_kept(stall);
+        state = DN_HOOK_MOVED;
     }
-    if (it->stage == JOB_WAITING && is_ready(it)) {
-        dn_buffer reply = perform(it, target_queue);
-        if (it->am.wants_reply)
-            dn_send_start(&it->message, &reply, dn_comm_peer(comm, it->am.origin),
-                          dn_window_envelope(it->window, comm->rank, DN_TAG_REPLY));
-        it->stage = JOB_REPLYING;
-        unfinished = DN_HOOK_MOVED;
+    if (stall->waits == FOR_NOTHING) {
+        stall->origin->service.stall = NULL;
+        dn_list_remove(&stall->origin->window->stalls, &stall->link);
+        free(stall);
+        state = DN_HOOK_DONE;
     }
-    return it->stage == JOB_REPLYING && dn_request_is_complete(&it->message) ? DN_HOOK_DONE : unfinished;
+    dn_am_unlock();
+    return state;
 }
 
-static bool advance_target_queue(server *self, dn_target_queue *target_queue)
+static const dn_target *first_stalled(const dn_window *window)
 {
-    bool moved = false;
-    dn_list_each (link, &target_queue->jobs) {
-        job *it = dn_container_of(link, job, link);
-        dn_hook_state state = advance_job(it, target_queue);
-        moved |= state != DN_HOOK_IDLE;
-        if (state != DN_HOOK_DONE)
-            break;
-        dn_list_remove(&target_queue->jobs, link);
-        if (dn_list_is_empty(&target_queue->jobs))
-            dn_list_remove(&self->busy_target_queues, &target_queue->busy);
-        dn_scope_release(&it->window->scope);
-        free(it->bytes);
-        free(it);
-    }
-    return moved;
+    dn_am_lock();
+    dn_list_link *first = window->stalls.first;
+    const dn_target *origin = first ? dn_container_of(first, dn_stall, link)->origin : NULL;
+    dn_am_unlock();
+    return origin;
 }
 
-static void await_am(server *self)
+int dn_server_await_idle(dn_window *window)
 {
-    dn_buffer shared_queue = dn_bytes(&self->shared_queue, sizeof self->shared_queue);
-    dn_receive_start(&self->receive, &shared_queue, dn_am_envelope());
-}
-
-static void take_am(server *self)
-{
-    const dn_am *am = &self->shared_queue.am;
-    job *it = dn_allocate(sizeof *it);
-    *it = (job){.am = *am};
-    require(dn_am_find_window(am, (size_t)dn_status_bytes(&self->receive.status), &it->window));
-    dn_scope_retain(&it->window->scope);
-    if (am->payload > 0 && dn_am_holds_payload(am))
-        it->bytes = dn_duplicate(self->shared_queue.bytes + sizeof *am, am->payload);
-    if (am->kind == DN_AM_LOCK)
-        it->claim =
-            (dn_claim){.rank = it->window->comm->rank, .exclusive = am->exclusive, .timeout = am->timeout};
-
-    dn_target_queue *target_queue = &it->window->remote->target_queues[am->origin];
-    if (dn_list_is_empty(&target_queue->jobs))
-        dn_list_append(&self->busy_target_queues, &target_queue->busy);
-    dn_list_append(&target_queue->jobs, &it->link);
-}
-
-static bool stops(server *self)
-{
-    pthread_mutex_lock(&starting);
-    bool stopped = windows == 0 && dn_receive_cancel(&self->receive);
-    running = !stopped;
-    pthread_mutex_unlock(&starting);
-    return stopped;
-}
-
-static dn_hook_state serve(dn_progress_hook *hook)
-{
-    server *self = dn_container_of(hook, server, hook);
-    bool moved = false;
-    for (int i = 0; i < AMS_PER_ROUND && dn_request_is_complete(&self->receive); i++) {
-        take_am(self);
-        await_am(self);
-        moved = true;
-    }
-    dn_list_each (link, &self->busy_target_queues)
-        moved |= advance_target_queue(self, dn_container_of(link, dn_target_queue, busy));
-    if (windows == 0 && stops(self)) {
-        free(self);
-        return DN_HOOK_DONE;
-    }
-    return moved ? DN_HOOK_MOVED : DN_HOOK_IDLE;
-}
-
-void dn_server_retain(void)
-{
-    pthread_mutex_lock(&starting);
-    windows++;
-    if (!running) {
-        running = true;
-        server *self = dn_new(server, 1);
-        self->hook.advance = serve;
-        await_am(self);
-        dn_progress_hook_add(&self->hook);
-    }
-    pthread_mutex_unlock(&starting);
-}
-
-void dn_server_release(void)
-{
-    windows--;
+    const dn_target *origin;
+    return dn_wait_for(dn_reason_action(dn_target_peer(origin), "finish an access"),
+                       !(origin = first_stalled(window)));
 }

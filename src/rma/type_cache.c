@@ -6,12 +6,12 @@
 typedef struct dn_type_cache_contents {
     dn_type *types[DN_TYPE_CACHE_SLOTS];
     unsigned turn;
-} contents;
+} cache_contents;
 
-static contents *contents_of(dn_type_cache *type_cache)
+static cache_contents *contents_of(dn_type_cache *type_cache)
 {
     if (!type_cache->contents)
-        type_cache->contents = dn_new(contents, 1);
+        type_cache->contents = dn_new(cache_contents, 1);
     return type_cache->contents;
 }
 

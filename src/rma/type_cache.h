@@ -1,8 +1,8 @@
 /* rma/type_cache.h: the derived datatypes that an origin has described to a target.
  *
  * Describing a finely divided type costs several times what moving its data does, so both sides keep the last
- * few in the same slots, and an active message names its type by the slot. The origin chooses the slots. A
- * datatype cache starts zeroed, and takes memory only once it is used. */
+ * few in the same slots, and a command names its type by the slot. The origin chooses the slots. A
+ * cache starts zeroed, and takes memory only once it is used. */
 #pragma once
 
 #include "datatype/type.h"

@@ -109,9 +109,9 @@ typedef struct {
     dn_kernel *kernel;
     const char *operand;
     char *before;
-} cursor;
+} update_cursor;
 
-static void advance(cursor *at, dn_count bytes)
+static void advance(update_cursor *at, dn_count bytes)
 {
     if (at->kernel)
         at->operand += bytes;
@@ -119,7 +119,7 @@ static void advance(cursor *at, dn_count bytes)
         at->before += bytes;
 }
 
-static void update_plainly(cursor *at, char *memory, dn_count bytes)
+static void update_plainly(update_cursor *at, char *memory, dn_count bytes)
 {
     if (at->before)
         memcpy(at->before, memory, (size_t)bytes);
@@ -129,7 +129,8 @@ static void update_plainly(cursor *at, char *memory, dn_count bytes)
 }
 
 /* Splits a run of elements into the parts before, in and after the zone. */
-static void update_run(cursor *at, const dn_target *target, char *memory, dn_count bytes, dn_count size)
+static void update_run(update_cursor *at, const dn_target *target, char *memory, dn_count bytes,
+                       dn_count size)
 {
     dn_count offset = memory - target->base, start = 0, end = 0;
     if (dn_is_word(memory, size)) {
@@ -160,7 +161,7 @@ void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, s
 {
     start_updating(target->lock_words);
     if (meets_zone(target, memory)) {
-        cursor at = {kernel_of(op, memory->type), operand, before};
+        update_cursor at = {kernel_of(op, memory->type), operand, before};
         dn_runs runs;
         dn_runs_start(&runs, memory->type, (dn_count)first, (dn_count)bytes);
         for (dn_run run; dn_runs_next(&runs, &run);)

@@ -4,26 +4,28 @@
 #include "base/memory.h"
 #include "coll/coll.h"
 #include "coll/state.h"
+#include "comm/agree.h"
 #include "comm/create.h"
 #include "object/attribute.h"
 #include "object/errhandler.h"
 #include "rma/epoch.h"
-#include "rma/mapping.h"
-#include "rma/remote.h"
-#include "rma/unfreed.h"
+#include "rma/origin.h"
+#include "rma/registry.h"
+#include "rma/server.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
-/* What each rank tells the others while a window is made. */
+/* More than any machine has, and so little that the parts of a node add up without overflow. */
+#define LARGEST_ALLOCATION (INT64_C(1) << 46)
+
+/* All that the ranks learn of each other while they make a window: the maximum of each member. A minimum is
+ * the negative of a maximum. */
 typedef struct {
-    int error;
-    bool contiguous;
-    dn_count size, unit;
-    size_t alignment;
-    dn_entrance entrance;
-} offer;
+    dn_count has_failed, is_contiguous, alignment;
+    dn_count size, minus_size, unit, minus_unit, minus_first_filled;
+} window_survey;
 
 static int check_memory(const void *base, dn_count size, bool is_users)
 {
@@ -34,78 +36,115 @@ static int check_memory(const void *base, dn_count size, bool is_users)
     return MPI_SUCCESS;
 }
 
-static int check_part(const dn_window_part *part)
-{
-    if (part->unit <= 0)
-        return dn_error(MPI_ERR_DISP, "disp_unit is %" PRId64 ", which is not positive", part->unit);
-    return check_memory(part->base, part->size, part->flavor == MPI_WIN_FLAVOR_CREATE);
-}
-
-/* Gives every rank every offer, and fails on all when one has failed. */
-static int exchange(dn_comm *comm, const offer *mine, offer *all)
-{
-    dn_buffer sent = dn_bytes(mine, sizeof *mine), received = dn_bytes(all, sizeof *all);
-    dn_try(dn_allgather(&sent, &received, comm, DN_BLOCKING));
-    dn_try(mine->error);
-    for (int rank = 0; rank < comm->size; rank++)
-        if (all[rank].error)
-            return dn_error(all[rank].error, "rank %d could not make its part of the window", rank);
-    return MPI_SUCCESS;
-}
-
 static bool is_allocated(const dn_window_part *part)
 {
     return part->flavor == MPI_WIN_FLAVOR_ALLOCATE || part->flavor == MPI_WIN_FLAVOR_SHARED;
 }
 
-static int set_up(dn_window *window, const dn_window_part *part, const dn_info *info, offer *offers)
+static int check_part(const dn_window_part *part, const dn_info *info, size_t *alignment)
+{
+    if (part->unit <= 0)
+        return dn_error(MPI_ERR_DISP, "disp_unit is %" PRId64 ", which is not positive", part->unit);
+    dn_try(check_memory(part->base, part->size, part->flavor == MPI_WIN_FLAVOR_CREATE));
+    dn_try(dn_info_alignment(info, alignment));
+    size_t bytes = dn_max((size_t)part->size, *alignment);
+    if (is_allocated(part) && bytes > LARGEST_ALLOCATION)
+        return dn_error(MPI_ERR_NO_MEM, "cannot allocate %zu bytes", bytes);
+    return MPI_SUCCESS;
+}
+
+static window_survey answer_survey(const dn_comm *comm, const dn_window_part *part, const dn_info *info,
+                                   size_t alignment)
+{
+    return (window_survey){.is_contiguous = part->flavor == MPI_WIN_FLAVOR_SHARED &&
+                                            !dn_info_is_true(info, "alloc_shared_noncontig"),
+                           .alignment = (dn_count)dn_max(alignment, DN_APART),
+                           .size = part->size,
+                           .minus_size = -part->size,
+                           .unit = part->unit,
+                           .minus_unit = -part->unit,
+                           .minus_first_filled = -(part->size > 0 ? comm->rank : comm->size)};
+}
+
+/* Fails on all ranks if one has come with an error. */
+static int take_survey(dn_window *window, window_survey *all, int error)
 {
     dn_comm *comm = window->comm;
-    offer mine = {.error = check_part(part),
-                  .contiguous = part->flavor == MPI_WIN_FLAVOR_SHARED &&
-                                !dn_info_is_true(info, "alloc_shared_noncontig"),
-                  .size = part->size,
-                  .unit = part->unit};
-    if (!mine.error)
-        mine.error = dn_info_alignment(info, &mine.alignment);
-    dn_try(exchange(comm, &mine, offers));
-
-    size_t alignment = DN_APART;
-    bool contiguous = false;
-    for (int rank = 0; rank < comm->size; rank++) {
-        const offer *its = &offers[rank];
-        window->targets[rank] = (dn_target){.size = its->size, .unit = its->unit};
-        alignment = dn_max(alignment, its->alignment);
-        contiguous |= its->contiguous;
-    }
-    if (part->flavor == MPI_WIN_FLAVOR_SHARED)
-        dn_info_put(window->hints, "alloc_shared_noncontig", contiguous ? "false" : "true");
-    if (is_allocated(part) && mine.alignment > 1)
-        dn_info_put_number(window->hints, "mpi_minimum_memory_alignment", (long long)mine.alignment);
-
-    dn_target *own = dn_window_own_target(window);
-    own->base = part->base;
-    if (is_allocated(part))
-        mine.error = dn_window_map(window, alignment, contiguous);
-    if (!mine.error && !window->mapped_targets)
-        dn_remote_open(window);
-    mine.entrance = own->entrance;
-    /* Also keeps active messages away until every rank is ready for them. */
-    dn_try(exchange(comm, &mine, offers));
-    for (int rank = 0; rank < comm->size; rank++)
-        window->targets[rank].entrance = offers[rank].entrance;
+    dn_buffer words = {all, sizeof *all / sizeof(dn_count), dn_type_predefined(MPI_INT64_T)};
+    dn_try(dn_allreduce(MPI_IN_PLACE, &words, &dn_predefined_ops[DN_OP_MAX], comm, DN_BLOCKING));
+    if (all->has_failed)
+        return dn_agree(comm, error);
+    window->common_size = all->size == -all->minus_size ? all->size : -1;
+    window->common_unit = all->unit == -all->minus_unit ? all->unit : -1;
+    window->first_filled = (int)-all->minus_first_filled % comm->size;
     return MPI_SUCCESS;
+}
+
+/* A rank that leaves the constructor may send a command at once. So this comes before the last collective. */
+static void start_serving(dn_window *window)
+{
+    dn_target *own = window->own;
+    if (own->size > 0 && dn_comm_placement(window->comm))
+        window->memory_region = dn_memory_register(own->base, (size_t)own->size, &own->place);
+    dn_registry_add(window);
+}
+
+static void adopt_memory(dn_window *window, const dn_window_part *part)
+{
+    dn_domain_open_alone(window);
+    dn_target *own = window->own = dn_window_target(window, window->comm->rank);
+    own->base = part->base;
+    own->size = part->size;
+    own->unit = part->unit;
+    own->reach = DN_REACH_MAPPED;
+    start_serving(window);
+}
+
+static int allocate_memory(dn_window *window, const dn_window_part *part, const window_survey *all)
+{
+    dn_try(dn_domain_open_shared(window, part->unit, (size_t)all->alignment, all->is_contiguous));
+    if (window->domain.count == 1)
+        window->mapped_ranks = (unsigned)window->comm->size;
+    window->own = dn_window_target(window, window->comm->rank);
+    dn_try(dn_origin_contact(window->own));
+    start_serving(window);
+    return MPI_SUCCESS;
+}
+
+static int set_up(dn_window *window, const dn_window_part *part, const dn_info *info)
+{
+    size_t alignment = 1;
+    int error = check_part(part, info, &alignment);
+    if (!error && !is_allocated(part))
+        adopt_memory(window, part);
+    window_survey all =
+        error ? (window_survey){.has_failed = true} : answer_survey(window->comm, part, info, alignment);
+    dn_try(take_survey(window, &all, error));
+    if (!is_allocated(part))
+        return MPI_SUCCESS;
+
+    if (part->flavor == MPI_WIN_FLAVOR_SHARED)
+        dn_info_put(window->hints, "alloc_shared_noncontig", all.is_contiguous ? "false" : "true");
+    if (alignment > 1)
+        dn_info_put_number(window->hints, "mpi_minimum_memory_alignment", (long long)alignment);
+    return dn_agree(window->comm, allocate_memory(window, part, &all));
+}
+
+static void stop_serving(dn_window *window)
+{
+    dn_registry_remove(window);
+    dn_memory_deregister(window->memory_region);
 }
 
 static void destroy(dn_scope *scope)
 {
     dn_window *window = dn_container_of(scope, dn_window, scope);
-    if (window->remote)
-        dn_remote_close(window);
-    dn_shared_unmap(&window->memory);
+    dn_targets_free(window);
+    dn_domain_close(&window->domain);
+    dn_regions_clear(&window->regions);
     dn_comm_release(window->comm);
     dn_info_release(window->hints);
-    free(window->regions.sorted);
+    free(window->tree);
     free(window);
 }
 
@@ -119,11 +158,10 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
                         "use a communicator from MPI_Comm_split_type with MPI_COMM_TYPE_SHARED",
                         placement->leaders.size);
 
-    dn_window *window = dn_allocate_zeroed(1, sizeof(dn_window) + (size_t)comm->size * sizeof(dn_target));
+    dn_window *window = dn_new(dn_window, 1);
     dn_scope_init(&window->scope, DN_KIND_WINDOW, &dn_errors_are_fatal, destroy);
     window->comm = dn_comm_private(comm);
-    if (is_allocated(part) && !placement)
-        window->mapped_targets = (unsigned)comm->size;
+    window->domain.file = -1;
     window->flavor = part->flavor;
     window->model = MPI_WIN_UNIFIED;
     window->unit = part->unit <= INT_MAX ? (int)part->unit : MPI_UNDEFINED;
@@ -131,16 +169,14 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
     window->hints = dn_info_new();
     dn_window_set_info(window, info);
 
-    offer *offers = dn_new(offer, comm->size);
-    int error = set_up(window, part, info, offers);
-    free(offers);
+    int error = set_up(window, part, info);
     if (error) {
+        stop_serving(window);
         dn_scope_release(&window->scope);
         return error;
     }
     if (base)
-        memcpy(base, &dn_window_own_target(window)->base, sizeof(void *));
-    dn_unfreed_windows_add(window);
+        memcpy(base, &window->own->base, sizeof(void *));
     *result = window;
     return MPI_SUCCESS;
 }
@@ -152,10 +188,15 @@ int dn_window_free(dn_window *window)
         return dn_error(MPI_ERR_RMA_SYNC, "the epoch of MPI_Win_post is still open");
     /* Others may be in a passive epoch on this rank's memory until they get here. */
     dn_try(dn_barrier(window->comm, DN_BLOCKING));
-    dn_unfreed_windows_remove(window);
-    /* Lets the last progress hooks that hold the window end now, and not at some later call. */
-    dn_progress();
-    return dn_scope_free(&window->scope);
+    dn_try(dn_server_await_idle(window));
+
+    /* If a callback refuses to delete an attribute, the window stays usable. */
+    dn_scope_retain(&window->scope);
+    int error = dn_scope_free(&window->scope);
+    if (!error)
+        stop_serving(window);
+    dn_scope_release(&window->scope);
+    return error;
 }
 
 static int check_dynamic(const dn_window *window)
@@ -178,21 +219,15 @@ int dn_window_detach(dn_window *window, const void *base)
     return dn_regions_remove(&window->regions, base);
 }
 
-static const dn_target *first_filled_target(const dn_window *window)
-{
-    for (int rank = 0; rank < window->comm->size; rank++)
-        if (window->targets[rank].size > 0)
-            return &window->targets[rank];
-    return &window->targets[0];
-}
-
 int dn_window_shared_query(dn_window *window, int rank, MPI_Aint *size, dn_count *unit, void *base)
 {
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return dn_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to share");
-    const dn_target *target = rank == MPI_PROC_NULL ? first_filled_target(window) : &window->targets[rank];
+    dn_target *target = dn_window_target(window, rank == MPI_PROC_NULL ? window->first_filled : rank);
+    if (target->lock_words)
+        dn_try(dn_origin_contact(target));
     *size = target->lock_words ? target->size : 0;
-    *unit = target->unit;
+    *unit = target->lock_words ? target->unit : dn_max(window->common_unit, 1);
     memcpy(base, &target->base, sizeof(void *));
     return MPI_SUCCESS;
 }
@@ -201,7 +236,7 @@ int dn_window_get_attribute(dn_window *window, int keyval, void **value, bool *f
 {
     switch (keyval) {
     case MPI_WIN_BASE:
-        *value = dn_window_own_target(window)->base;
+        *value = window->own->base;
         break;
     case MPI_WIN_SIZE:
         *value = &window->size;

@@ -1,87 +1,91 @@
 /* rma/window.h: windows, which expose memory to one-sided calls.
  *
- * A target is reached in one of two ways. When its memory is in this process (the ranks on this node of an
- * allocated or shared window, and the caller's own rank in any window), an access is done on the spot.
- * Otherwise it travels as an active message (rma/remote.h), which the target serves whenever it makes
- * progress.
+ * An access to a rank of this process's domain (rma/domain.h) is done on the spot. Any other travels as a
+ * command (rma/command.h), which the target serves whenever it makes progress. A window has a record only
+ * for the ranks that this one has been in contact with (rma/target.h).
  *
  * Accesses are in rma/access.h, and the calls that open and close their epochs in rma/epoch.h. */
 #pragma once
 
-#include "comm/share.h"
 #include "object/comm.h"
-#include "p2p/remote_memory.h"
-#include "rma/lock_words.h"
+#include "rma/domain.h"
 #include "rma/regions.h"
-#include "transport/packet.h"
+#include "rma/target.h"
 
-/* What this process may do to one target. The order matters: see dn_target_is_open. */
-typedef enum {
-    DN_TARGET_CLOSED,
-    DN_TARGET_AWAITING_POST, /* in the group of MPI_Win_start, but not yet known to have posted */
-    DN_TARGET_STARTED,
-    DN_TARGET_UNCHECKED, /* locked with MPI_MODE_NOCHECK, which takes no lock */
-    DN_TARGET_SHARED,
-    DN_TARGET_EXCLUSIVE,
-} dn_target_state;
-
-/* How others reach a rank's memory without mapping it. */
-typedef struct {
-    dn_handle handle; /* of the window in its own process, which active messages name */
-    bool is_registered;
-    dn_remote_place place;
-} dn_entrance;
-
-/* One rank's part of a window. */
-typedef struct {
-    _Atomic dn_target_state state;
-    dn_lock_words *lock_words; /* NULL when its memory is not in this process */
-    char *base;                /* significant only with lock words; NULL in a dynamic window */
-    dn_count size, unit;
-    dn_entrance entrance;
-    struct dn_request *posting; /* receives the news of its MPI_Win_post */
-} dn_target;
-
-/* The access epoch that this process is in. A fence opens one only if an access follows it. */
+/* The access epoch that this process is in. */
 typedef enum {
     DN_EPOCH_NONE,
-    DN_EPOCH_AFTER_FENCE,
-    DN_EPOCH_FENCE,
+    DN_EPOCH_AFTER_FENCE, /* a fence opens an epoch only if an access follows it */
     DN_EPOCH_START,
     DN_EPOCH_LOCK,
+    DN_EPOCH_FENCE, /* this and the next are open on every target */
     DN_EPOCH_LOCK_ALL,
 } dn_epoch;
 
+/* How MPI_Win_lock_all has got its locks. */
+typedef enum { DN_ALL_UNCHECKED, DN_ALL_BY_TREE, DN_ALL_ONE_BY_ONE } dn_lock_all_way;
+
+/* So many that the ranks of one node seldom share a place. */
+enum { DN_RECENT_TARGETS = 256 };
+
 typedef struct dn_window {
     dn_scope scope;
-    dn_comm *comm;           /* private */
-    unsigned mapped_targets; /* all of them in an allocated or shared window on one node, and else 0 */
+    dn_comm *comm;         /* private; its context names the window in commands */
+    unsigned mapped_ranks; /* all of them in an allocated or shared window on one node, and else 0 */
 
     _Atomic dn_epoch epoch;
     atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
     atomic_uint calls_until_poll;
-    int locked_targets;                   /* by MPI_Win_lock */
+    dn_lock_all_way lock_all_way;
     struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */
+
+    dn_lock lock; /* for changes of epoch, and these three */
+    dn_map targets;
+    dn_list locked; /* the targets of MPI_Win_lock */
     dn_info *hints;
-    dn_lock lock; /* for changes of epoch, and the hints */
 
-    dn_list_link unfreed; /* see rma/unfreed.h */
-    bool is_listed;
-
-    dn_shared memory;
+    dn_target *own;
+    dn_domain domain;
     dn_regions regions;
-    struct dn_remote *remote; /* NULL if all targets are mapped */
+    dn_memory_region *memory_region;   /* of its own part, or NULL if the network does not know that */
+    dn_count common_size, common_unit; /* of all parts, or -1 where they differ */
+    int first_filled;                  /* the lowest rank whose part is not empty, or else 0 */
+
+    dn_lock issuing;   /* keeps commands and their messages in one order; dn_am_lock may be taken inside it */
+    dn_list unflushed; /* under it: see rma/in_flight.h */
+
+    /* Under dn_am_lock, inside which `lock` may be taken. */
+    dn_map_entry entry;        /* see rma/registry.h */
+    dn_list_link unfreed;      /* likewise */
+    bool is_finalized;         /* and so not among the unfreed any more */
+    dn_list stalls;            /* see rma/server.h */
+    struct dn_lock_tree *tree; /* from its first use */
 
     /* The predefined attributes, at which the user is given pointers. */
     int flavor, model, unit;
     MPI_Aint size;
 
-    dn_target targets[];
+    dn_target *_Atomic recent[DN_RECENT_TARGETS]; /* a cache of `targets` that needs no lock */
 } dn_window;
 
-static inline dn_target *dn_window_own_target(dn_window *window)
+/* NULL unless the target is in the cache. Any number may be asked about. */
+DN_INLINE dn_target *dn_window_recent_target(const dn_window *window, int rank)
 {
-    return &window->targets[window->comm->rank];
+    dn_target *target =
+        atomic_load_explicit(&window->recent[(unsigned)rank % DN_RECENT_TARGETS], memory_order_acquire);
+    return dn_likely(target) && dn_likely(target->rank == rank) ? target : NULL;
+}
+
+/* Makes it at first use. Call it without the window's lock. */
+DN_INLINE dn_target *dn_window_target(dn_window *window, int rank)
+{
+    dn_target *target = dn_window_recent_target(window, rank);
+    return dn_likely(target) ? target : dn_target_find(window, rank);
+}
+
+static inline dn_peer *dn_target_peer(const dn_target *target)
+{
+    return dn_comm_peer(target->window->comm, target->rank);
 }
 
 /* What one rank brings to a new window. `base` is for MPI_WIN_FLAVOR_CREATE. */

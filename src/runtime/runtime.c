@@ -18,7 +18,7 @@
 #include "p2p/ending.h"
 #include "p2p/network.h"
 #include "p2p/p2p.h"
-#include "rma/unfreed.h"
+#include "rma/registry.h"
 #include "runtime/session.h"
 #include "tools/check/check.h"
 #include "tools/deadlock/deadlock.h"

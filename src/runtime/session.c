@@ -10,7 +10,7 @@
 #include "io/file.h"
 #include "object/errhandler.h"
 #include "p2p/buffered.h"
-#include "rma/unfreed.h"
+#include "rma/registry.h"
 #include "runtime/runtime.h"
 
 static const char *const set_names[DN_SET_COUNT] = {

@@ -89,3 +89,15 @@ class Models(unittest.TestCase):
         self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_AWAITED_TOO_LATE")
         self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_GATE_NEVER_OPENS", "DEPENDENT")
         self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_LOCK_ALL_KEEPS_ITS_LOCKS", "LOCK_ALL")
+        self.fails("window_lock", "reading[", "FAULT_WRITERS_IGNORE_SHARERS", "LOCK_ALL")
+        self.fails("window_lock", "writing[", "FAULT_SHARERS_IGNORE_WRITERS", "LOCK_ALL")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_LAST_SHARER_IS_SILENT", "LOCK_ALL")
+        self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_GATE_IGNORES_SHARERS", "DEPENDENT")
+
+    def test_borrowed_locks_are_held_and_all_come_back(self) -> None:
+        self.holds("lock_tree")
+
+    def test_faults_of_the_lock_tree_are_found(self) -> None:
+        self.fails("lock_tree", "share[", "FAULT_LENDS_TOO_EARLY")
+        self.fails("lock_tree", "share[", "FAULT_CONFIRMS_TOO_EARLY")
+        self.fails("lock_tree", "quiet", "FAULT_HOLDERS_NOT_WARNED")

@@ -6,7 +6,9 @@
  *     none                two writers and two readers take one lock again and again
  *     GATE_STAYS_CLOSED   the same, once a closing outlasts the readers' epochs
  *     DEPENDENT           one reader keeps the lock until the other has had it
- *     LOCK_ALL            a writer takes two locks in either order, and a reader all, as in lock_all.c */
+ *     LOCK_ALL            a writer takes two locks in either order, and a reader all, as in lock_all.c
+ *
+ * A reader may also share the whole domain through its one word. */
 
 #if defined LOCK_ALL
 #define WRITERS 1
@@ -17,13 +19,16 @@
 #endif
 #define NOT_WAITING 255
 
-typedef lock_words {
+typedef words_of_a_rank {
     byte readers, waiting_readers, waiting_writers; /* with the two flags, these are the lock word */
     bool writer, phase;
     byte next_ticket, now_serving
 }
-lock_words lock_words[2];
+words_of_a_rank lock_words[2];
 #define it lock_words[target]
+
+byte sharers;
+bool has_had_writer; /* with `sharers`, one word */
 
 bool awaited[ACTORS], rung[ACTORS];
 byte reading[2], writing[2];       /* who believes to have each lock */
@@ -55,7 +60,7 @@ inline count_passing(by_writer) {
     other = 0
 }
 
-/* The doorbell is taken to work: doordoorbell.pml shows that. */
+/* The doorbell is taken to work: doorbell.pml shows that. */
 inline wake_waiters() {
     d_step {
         for (other : 0 .. ACTORS - 1) { rung[other] = rung[other] || awaited[other] };
@@ -65,7 +70,12 @@ inline wake_waiters() {
 #define sleep() d_step { rung[me] -> rung[me] = false }
 #define stop_waiting() awaited[me] = false; rung[me] = false; passed[me] = NOT_WAITING
 
-#define is_free (!it.writer && it.readers == 0)
+#ifdef FAULT_WRITERS_IGNORE_SHARERS
+#define has_readers (it.readers > 0)
+#else
+#define has_readers (it.readers > 0 || sharers > 0)
+#endif
+#define is_free (!it.writer && !has_readers)
 #ifdef FAULT_WRITERS_RACE
 #define is_my_turn true
 #else
@@ -73,6 +83,7 @@ inline wake_waiters() {
 #endif
 
 inline lock_alone() {
+    has_had_writer = true;
     if
     :: d_step { is_free && it.waiting_writers + it.waiting_readers == 0 -> it.writer = true }
     :: else ->
@@ -115,7 +126,11 @@ inline unlock_alone() {
 #if defined GATE_STAYS_CLOSED || defined FAULT_GATE_NEVER_OPENS
 #define gate_may_open false
 #else
+#ifdef FAULT_GATE_IGNORES_SHARERS
 #define gate_may_open (!it.writer && it.readers > 0)
+#else
+#define gate_may_open (!it.writer && has_readers)
+#endif
 #endif
 #define may_read (it.phase == phase && (is_open || gate_may_open))
 
@@ -144,6 +159,21 @@ inline unlock_shared() {
     if :: wakes -> wakes = false; wake_waiters() :: else fi
 }
 
+#ifdef FAULT_SHARERS_IGNORE_WRITERS
+#define may_share_domain true
+#else
+#define may_share_domain (!has_had_writer)
+#endif
+#define share_domain() d_step { may_share_domain -> assert(writing[0] + writing[1] == 0); sharers++; reading[0]++; reading[1]++ }
+
+inline unshare_domain() {
+    d_step { reading[0]--; reading[1]--; sharers--; wakes = sharers == 0 && has_had_writer };
+#ifdef FAULT_LAST_SHARER_IS_SILENT
+    wakes = false;
+#endif
+    if :: wakes -> wakes = false; wake_waiters() :: else fi
+}
+
 proctype writes(byte me) {
     byte target, ticket, other;
     bool wakes;
@@ -167,6 +197,8 @@ proctype writes(byte me) {
 #define SECOND_HAS_TIMEOUT true
 #endif
 
+#define wait_for_second_reader() second_reader_was_in = second_reader_was_in || me > WRITERS; second_reader_was_in
+
 proctype reads(byte me) {
     byte target, other;
     bool phase, granted, wakes;
@@ -184,14 +216,16 @@ proctype reads(byte me) {
        :: else
        fi
     :: lock_shared(false); unlock_shared() /* back_off */
+    :: share_domain(); unshare_domain()
     :: break
     od
 #elif defined DEPENDENT
-    lock_shared(false);
-    second_reader_was_in = second_reader_was_in || me > WRITERS;
-    second_reader_was_in;
-    unlock_shared()
+    if
+    :: lock_shared(false); wait_for_second_reader(); unlock_shared()
+    :: share_domain(); wait_for_second_reader(); unshare_domain()
+    fi
 #else
+    if :: me > WRITERS -> if :: share_domain(); unshare_domain() :: skip fi :: else fi;
     do
     :: skip; lock_shared(false); unlock_shared()
     :: break

@@ -1,62 +1,86 @@
 /* ranks: 1 */
-/* No MPI call sends a bad active message, so this gives them to the server's checks itself. */
+/* No MPI call sends a bad command, so this hands them to the library as if they had arrived. */
 #include "check.h"
 
 #include "datatype/rebuild.h"
-#include "op/op.h"
-#include "rma/admission.h"
+#include "rma/command.h"
 
-enum { WORDS = 16, REFUSED = -1 };
+enum { CELLS = 16, REFUSED = -1 };
 
-static dn_am sound_put;
+static int cells[CELLS];
+static dn_window *window;
+static dn_command sound_put;
 
-/* MPI_SUCCESS if the server would carry it out. */
-static int verdict(dn_am am)
+/* All bytes of its data are 1. Only a command that is carried out may change the window. */
+static int verdict(dn_name sender, dn_command command, size_t size)
 {
-    dn_window *window;
-    dn_buffer memory;
-    size_t size = sizeof am + (dn_am_holds_payload(&am) ? am.payload : 0);
-    dn_try(dn_am_find_window(&am, size, &window));
-    dn_try(dn_am_find_memory(&am, window, NULL, &memory));
-    return dn_am_is_in_range(&am, window, &memory) ? MPI_SUCCESS : REFUSED;
+    static char message[sizeof command + 2 * DN_COMMAND_DATA];
+    memset(message, 1, sizeof message);
+    memcpy(message, &command, dn_command_size(command.kind));
+    memset(cells, 0, sizeof cells);
+    window->own->service.has_refused = false;
+
+    dn_am_lock();
+    int code = dn_command_take(sender, message, size);
+    dn_am_unlock();
+    code = window->own->service.has_refused ? REFUSED : code;
+    CHECK_EQUAL(memchr(cells, 1, sizeof cells) != NULL, code == MPI_SUCCESS);
+    return code;
 }
 
-#define CHECK_VERDICT(expected, ...)        \
-    do {                                    \
-        dn_am it = sound_put;               \
-        __VA_ARGS__;                        \
-        CHECK_EQUAL(verdict(it), expected); \
+#define CHECK_VERDICT(expected, ...)                                        \
+    do {                                                                    \
+        dn_command it = sound_put;                                          \
+        __VA_ARGS__;                                                        \
+        size_t size = dn_command_size(it.kind) + dn_command_data_size(&it); \
+        CHECK_EQUAL(verdict(dn_this_peer->name, it, size), expected);       \
     } while (0)
 
-static void ams_are_checked(void)
+static void accesses_are_checked(void)
 {
-    CHECK_VERDICT(MPI_SUCCESS, it.offset = (WORDS - 2) * sizeof(int));
-    CHECK_VERDICT(REFUSED, it.offset = (WORDS - 2) * sizeof(int) + 1);
-    CHECK_VERDICT(REFUSED, it.offset = -1);
-    CHECK_VERDICT(REFUSED, it.offset = INT64_MAX);
-    CHECK_VERDICT(REFUSED, it.count = WORDS + 1);
+    CHECK_VERDICT(MPI_SUCCESS, it.displacement = CELLS - 2);
+    CHECK_VERDICT(REFUSED, it.displacement = CELLS - 1);
+    CHECK_VERDICT(REFUSED, it.displacement = -1);
+    CHECK_VERDICT(REFUSED, it.displacement = INT64_MAX);
+    CHECK_VERDICT(REFUSED, it.displacement = INT64_C(1) << 62); /* times the unit, it wraps round to 0 */
+    CHECK_VERDICT(REFUSED, it.count = CELLS + 1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.count = -1);
     CHECK_VERDICT(MPI_ERR_INTERN, it.count = INT64_MAX);
     CHECK_VERDICT(MPI_ERR_INTERN, it.count = 1);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.payload = 4);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.window++);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.origin = 1);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.origin = -1);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = 200);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_UNLOCK, it.payload = 0, it.exclusive = 2);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.first = 4, it.bytes = 4);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = 0);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.slot = DN_TYPE_CACHE_SLOTS);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.type = it.window);
-    CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_AM_ACCUMULATE);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.op = DN_OP_USER);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.op = DN_OP_MINLOC);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.first = SIZE_MAX - 3);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_ACCUMULATE, it.bytes = it.payload = 7);
-    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_AM_SWAP, it.wants_reply = true, it.payload = 16);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.type = DN_TYPE_CACHE_SLOTS);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.type = window->scope.object.handle);
+    CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_COMMAND_ACCUMULATE);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_USER);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_NO_OP);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_MINLOC);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.first = SIZE_MAX - 3);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.bytes = 7);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_FETCH, it.count = DN_COMMAND_DATA,
+                  it.bytes = 2 * DN_COMMAND_DATA);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_SWAP);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_GET, it.count = 0);
+}
 
-    dn_window *window;
-    CHECK_EQUAL(dn_am_find_window(&sound_put, sizeof sound_put + 7, &window), MPI_ERR_INTERN);
-    CHECK_EQUAL(dn_am_find_window(&sound_put, 0, &window), MPI_ERR_INTERN);
+static void other_commands_are_checked(void)
+{
+    CHECK_VERDICT(MPI_ERR_INTERN, it.window++);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = 200);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_DESCRIBE, it.type = DN_TYPE_CACHE_SLOTS);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_LOCK, it.exclusive = 2);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_LOCK, it.exclusive = 1, it.timeout = 1);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_UNLOCK, it.exclusive = 2);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_UNLOCK);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ANSWER);
+    for (int kind = DN_COMMAND_BORROW; kind <= DN_COMMAND_RETURNED; kind++)
+        CHECK_VERDICT(MPI_ERR_INTERN, it.kind = (uint8_t)kind);
+
+    size_t whole = sizeof sound_put + sound_put.bytes;
+    for (size_t size = 0; size <= whole + 1; size++)
+        CHECK_EQUAL(verdict(dn_this_peer->name, sound_put, size),
+                    size == whole ? MPI_SUCCESS : MPI_ERR_INTERN);
+    CHECK_EQUAL(verdict(dn_this_peer->name + 1, sound_put, whole), MPI_ERR_INTERN);
 }
 
 static int rebuild(const void *description, size_t bytes)
@@ -96,16 +120,16 @@ static void descriptions_are_checked(void)
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    int words[WORDS];
     MPI_Win win;
-    MPI_Win_create(words, sizeof words, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    sound_put = (dn_am){.window = (dn_handle)(uintptr_t)win,
-                        .type = (dn_handle)(uintptr_t)MPI_INT,
-                        .kind = DN_AM_PUT,
-                        .count = 2,
-                        .bytes = 8,
-                        .payload = 8};
-    ams_are_checked();
+    MPI_Win_create(cells, sizeof cells, sizeof *cells, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    window = dn_handle_find((uintptr_t)win, DN_KIND_WINDOW);
+    sound_put = (dn_command){.window = window->comm->context,
+                             .type = (dn_handle)(uintptr_t)MPI_INT,
+                             .kind = DN_COMMAND_PUT,
+                             .count = 2,
+                             .bytes = 8};
+    accesses_are_checked();
+    other_commands_are_checked();
     descriptions_are_checked();
     MPI_Win_free(&win);
     MPI_Finalize();

@@ -16,6 +16,15 @@ int main(void)
     CHECK_ERROR(MPI_Win_attach(w.win, &cells[7], -1), MPI_ERR_SIZE);
     CHECK_ERROR(MPI_Win_detach(w.win, &cells[5]), MPI_ERR_RMA_ATTACH);
 
+    /* Empty regions may share an address with others, and are detached after the one that is not empty. */
+    CHECK_ERROR(MPI_Win_attach(w.win, &cells[4], 0), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Win_attach(w.win, &cells[4], 0), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Win_attach(w.win, &cells[5], 0), MPI_ERR_RMA_ATTACH);
+    for (int i = 0; i < 4; i++)
+        CHECK_ERROR(MPI_Win_detach(w.win, &cells[4]), i < 3 ? MPI_SUCCESS : MPI_ERR_RMA_ATTACH);
+    CHECK_ERROR(MPI_Win_attach(w.win, &cells[4], 0), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Win_attach(w.win, &cells[4], 2 * sizeof(int)), MPI_SUCCESS);
+
     MPI_Aint start;
     MPI_Get_address(cells, &start);
     MPI_Allgather(&start, 1, MPI_AINT, w.starts, 1, MPI_AINT, MPI_COMM_WORLD);

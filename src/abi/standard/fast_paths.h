@@ -132,9 +132,8 @@ DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype dat
            dn_add_to_counter(window, rank, displacement, type->size, origin, result);
 }
 
-DN_INLINE bool skip_flush(int rank, MPI_Win win)
+DN_INLINE bool flush_mapped(int rank, MPI_Win win)
 {
     dn_window *window = find(win, DN_KIND_WINDOW);
-    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS) &&
-           dn_window_skip_flush(window, rank);
+    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS) && dn_window_try_flush(window, rank);
 }

@@ -1,21 +1,30 @@
-/* One-sided active messages and the datatypes that they describe. Each step is an active message and its
- * payload.
+/* One-sided commands and the datatypes that they describe. Each step is a whole dn_command and its data.
  *
- * The server ends the job at an active message that makes no sense. So the harness applies the server's
- * checks first, and lets it carry out those that pass, on a window whose ends a sanitizer lock words. */
+ * The harness plays the origin, and serves one command at a time on a window whose ends a sanitizer guards.
+ */
 #include "harness.h"
 
 #include "base/memory.h"
 #include "base/status.h"
 #include "datatype/rebuild.h"
-#include "op/op.h"
+#include "p2p/p2p.h"
 #include "rma/admission.h"
 
-enum { WINDOW_SIZE = 2 * DN_AM_LIMIT, LONGEST_PAYLOAD = 2 * WINDOW_SIZE };
+enum { WINDOW_SIZE = DN_COMMAND_DATA + 1024, LONGEST_DATA = 2 * WINDOW_SIZE };
 enum { PLAIN_WINDOW, DYNAMIC_WINDOW, WINDOWS };
 
 static char *memory;
 static dn_window *windows[WINDOWS];
+static bool was_refused;
+
+static bool take_answer(dn_name sender, const char *bytes, size_t size)
+{
+    dn_command answer;
+    REQUIRE(sender == dn_this_peer->name && dn_command_read(bytes, size, &answer) == MPI_SUCCESS);
+    REQUIRE(answer.kind == DN_COMMAND_ANSWER);
+    was_refused |= answer.refusals != 0;
+    return true;
+}
 
 void harness_start(void)
 {
@@ -27,93 +36,86 @@ void harness_start(void)
     MPI_Win_attach(made[DYNAMIC_WINDOW], memory, WINDOW_SIZE);
     for (int i = 0; i < WINDOWS; i++)
         windows[i] = dn_handle_find((uintptr_t)made[i], DN_KIND_WINDOW);
+    dn_am_register(DN_AM_WINDOW, take_answer);
 }
 
-static size_t size_of(const dn_am *am)
+/* A lock that could never be granted would stall for ever, and a long description that is bad ends the job.
+ */
+static bool can_be_finished(const dn_command *command, const char *data, const dn_target *origin)
 {
-    return sizeof *am + (dn_am_holds_payload(am) ? am->payload : 0);
-}
-
-/* A lock that could never be granted is left out as well. */
-static bool is_admitted(const dn_am *am, const char *payload)
-{
-    dn_window *window;
+    const int *locks = origin->service.locks;
+    if (command->kind == DN_COMMAND_LOCK)
+        return !locks[true] && !(command->exclusive && locks[false]);
+    if (command->kind != DN_COMMAND_DESCRIBE || command->bytes <= DN_COMMAND_DATA)
+        return true;
     dn_type *type;
-    if (dn_am_find_window(am, size_of(am), &window) != MPI_SUCCESS)
+    if (dn_type_deserialize(data, command->bytes, &type) != MPI_SUCCESS)
         return false;
-    const dn_target_queue *target_queue = window->remote->target_queues;
-    switch (am->kind) {
-    case DN_AM_DESCRIBE:
-        if (dn_type_deserialize(payload, am->payload, &type) != MPI_SUCCESS)
-            return false;
-        dn_type_release(type);
-        return true;
-    case DN_AM_LOCK:
-        return !target_queue->locks[true] && !(am->exclusive && target_queue->locks[false]);
-    case DN_AM_UNLOCK:
-        return target_queue->locks[am->exclusive] > 0;
-    case DN_AM_CONFIRM:
-        return true;
-    default:
-        type = dn_type_cache_at(&target_queue->types, am->slot);
-        return dn_am_find_memory(am, window, type, &(dn_buffer){0}) == MPI_SUCCESS;
-    }
+    dn_type_release(type);
+    return true;
 }
 
-static void start_sending(dn_request *request, const void *bytes, size_t size, dn_envelope envelope)
+/* Sends or receives the long data for which a command has stalled. */
+static void move_long_data(const dn_command *command, const char *data, const dn_window *window)
 {
-    dn_buffer data = dn_bytes((void *)bytes, size);
-    dn_send_start(request, &data, dn_this_peer, envelope);
-}
-
-/* The payload follows the active message in memory. False if the reply is a refusal. */
-static bool serve(const dn_am *am, const dn_window *window)
-{
-    static char reply[LONGEST_PAYLOAD];
-    dn_request requests[3];
-    int count = 0;
-    if (am->wants_reply) {
-        dn_buffer room = dn_bytes(reply, sizeof reply);
-        dn_receive_start(&requests[count++], &room, dn_window_envelope(window, 0, DN_TAG_REPLY));
-    }
-    start_sending(&requests[count++], am, size_of(am), dn_am_envelope());
-    if (!dn_am_holds_payload(am))
-        start_sending(&requests[count++], am + 1, am->payload, dn_window_envelope(window, 0, DN_TAG_PAYLOAD));
+    static char reply[LONGEST_DATA];
+    dn_request message;
+    bool is_get = command->kind == DN_COMMAND_GET;
+    dn_buffer buffer = is_get ? dn_bytes(reply, sizeof reply) : dn_bytes(data, command->bytes);
+    if (is_get)
+        dn_receive_start(&message, &buffer, dn_window_envelope(window, 0, DN_TAG_REPLY));
+    else
+        dn_send_start(&message, &buffer, dn_this_peer, dn_window_envelope(window, 0, DN_TAG_PAYLOAD));
     while (dn_progress())
         continue;
-    for (int i = 0; i < count; i++)
-        REQUIRE(dn_request_is_complete(&requests[i]));
-    REQUIRE(dn_list_is_empty(&window->remote->target_queues->jobs));
-    return !am->wants_reply || dn_status_bytes(&requests[0].status) > 0;
+    REQUIRE(dn_request_is_complete(&message));
+    was_refused |= is_get && dn_status_bytes(&message.status) == 0;
 }
 
-static bool take_am(dn_window *window, input bytes)
+/* False if the command is malformed, or brings a refusal. */
+static bool serve(dn_window *window, dn_command command, const char *data)
 {
-    static struct {
-        dn_am am;
-        char payload[LONGEST_PAYLOAD];
-    } message;
-    dn_am *am = &message.am;
-    TAKE(&bytes, *am);
-    if (am->payload > sizeof message.payload)
+    command.window = window->comm->context;
+    size_t header = dn_command_size(command.kind), bytes = dn_command_data_size(&command);
+    char *message = dn_allocate(header + bytes);
+    memcpy(message, &command, header);
+    memcpy(message + header, data, bytes);
+    was_refused = false;
+    dn_am_lock();
+    int code = dn_command_take(dn_this_peer->name, message, header + bytes);
+    dn_am_unlock();
+    free(message);
+
+    if (window->own->service.stall)
+        move_long_data(&command, data, window);
+    while (dn_progress())
+        continue;
+    REQUIRE(!window->own->service.stall);
+    return code == MPI_SUCCESS && !was_refused;
+}
+
+static bool take_command(dn_window *window, input bytes)
+{
+    static char data[LONGEST_DATA];
+    dn_command command;
+    TAKE(&bytes, command);
+    if (command.bytes > sizeof data)
         return false;
-    take_bytes(&bytes, message.payload, am->payload);
-    am->window = window->scope.object.handle;
-    if (window == windows[DYNAMIC_WINDOW])
-        am->offset = (dn_count)((uintptr_t)memory + (uintptr_t)am->offset);
-    return is_admitted(am, message.payload) && serve(am, window);
+    take_bytes(&bytes, data, dn_max(command.bytes, dn_command_data_size(&command)));
+    if (window == windows[DYNAMIC_WINDOW] && command.kind <= DN_COMMAND_GET)
+        command.displacement = (dn_count)((uintptr_t)memory + (uintptr_t)command.displacement);
+    return can_be_finished(&command, data, window->own) && serve(window, command, data);
 }
 
 static void reset(dn_window *window)
 {
-    dn_target_queue *target_queue = window->remote->target_queues;
-    dn_am unlock = {.window = window->scope.object.handle, .kind = DN_AM_UNLOCK};
-    for (; unlock.exclusive <= 1; unlock.exclusive++)
-        while (target_queue->locks[unlock.exclusive] > 0)
-            serve(&unlock, window);
+    dn_service *service = &window->own->service;
+    for (dn_command unlock = {.kind = DN_COMMAND_UNLOCK}; unlock.exclusive <= 1; unlock.exclusive++)
+        while (service->locks[unlock.exclusive] > 0)
+            serve(window, unlock, "");
     for (int slot = 0; slot < DN_TYPE_CACHE_SLOTS; slot++)
-        dn_type_cache_store(&target_queue->types, slot, NULL);
-    target_queue->has_refused = false;
+        dn_type_cache_store(&service->types, slot, NULL);
+    service->has_refused = false;
 }
 
 bool harness_run(input bytes)
@@ -121,46 +123,44 @@ bool harness_run(input bytes)
     bool is_sound = true;
     uint8_t action;
     for (input message; take_step(&bytes, &action, &message);)
-        is_sound &= take_am(windows[action % WINDOWS], message);
+        is_sound &= take_command(windows[action % WINDOWS], message);
     for (int i = 0; i < WINDOWS; i++)
         reset(windows[i]);
     memset(memory, 0, WINDOW_SIZE);
     return is_sound;
 }
 
-/* ---- Seeds. A payload that a step lacks is zeroes. ---- */
+/* ---- Seeds. Data that a step lacks is zeroes. ---- */
 
-static void seed_am(int window, dn_am am)
+static void seed_command(int window, dn_command command)
 {
-    seed_step(window, &am, sizeof am);
+    seed_step(window, &command, sizeof command);
 }
 
 static void seed_accesses(int window, dn_handle type, dn_count count, size_t bytes)
 {
-    dn_am get = {.type = type, .kind = DN_AM_GET, .wants_reply = 1, .count = count, .bytes = bytes};
-    dn_am put = {.type = type, .kind = DN_AM_PUT, .count = count, .bytes = bytes, .payload = bytes};
-    dn_am sum = put;
-    sum.kind = DN_AM_ACCUMULATE;
-    sum.op = DN_OP_SUM;
-    sum.wants_reply = 1;
-    seed_am(window, put);
-    seed_am(window, get);
-    seed_am(window, sum);
+    static const uint8_t kinds[] = {DN_COMMAND_PUT, DN_COMMAND_GET, DN_COMMAND_ACCUMULATE, DN_COMMAND_FETCH};
+    for (size_t i = 0; i < dn_length_of(kinds); i++) {
+        size_t piece = kinds[i] == DN_COMMAND_PUT ? bytes : dn_min(bytes, DN_COMMAND_DATA);
+        seed_command(
+            window,
+            (dn_command){.type = type, .kind = kinds[i], .op = DN_OP_SUM, .count = count, .bytes = piece});
+    }
 }
 
 static void seed_type(const char *name, bool fits, MPI_Datatype handle)
 {
     struct {
-        dn_am am;
+        dn_command command;
         char description[512];
-    } message = {.am.kind = DN_AM_DESCRIBE};
+    } message = {.command.kind = DN_COMMAND_DESCRIBE};
     const dn_type *type = dn_handle_find((uintptr_t)handle, DN_KIND_TYPE);
     void *description;
-    REQUIRE(dn_type_serialize(type, &description, &message.am.payload) == MPI_SUCCESS);
-    memcpy(message.description, description, message.am.payload);
+    REQUIRE(dn_type_serialize(type, &description, &message.command.bytes) == MPI_SUCCESS);
+    memcpy(message.description, description, message.command.bytes);
     free(description);
     for (int window = 0; window < WINDOWS; window++) {
-        seed_step(window, &message, size_of(&message.am));
+        seed_step(window, &message, sizeof message.command + message.command.bytes);
         seed_accesses(window, 0, 2, 2 * (size_t)type->size);
     }
     seed_end(name, fits);
@@ -197,27 +197,30 @@ static void seed_types(void)
 void harness_seeds(void)
 {
     const dn_handle word = (dn_handle)(uintptr_t)MPI_INT;
-    const dn_am confirm = {.kind = DN_AM_CONFIRM, .wants_reply = 1, .bytes = 1};
-    seed_am(PLAIN_WINDOW, (dn_am){.kind = DN_AM_LOCK, .exclusive = 1, .wants_reply = 1});
+    const dn_command confirm = {.kind = DN_COMMAND_CONFIRM};
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_MEASURE});
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_LOCK, .exclusive = 1});
     seed_accesses(PLAIN_WINDOW, word, 2, 8);
     seed_accesses(DYNAMIC_WINDOW, word, WINDOW_SIZE / 4, WINDOW_SIZE);
-    seed_am(
-        PLAIN_WINDOW,
-        (dn_am){.type = word, .kind = DN_AM_SWAP, .wants_reply = 1, .count = 1, .bytes = 4, .payload = 8});
-    seed_am(PLAIN_WINDOW, (dn_am){.kind = DN_AM_UNLOCK, .exclusive = 1});
-    seed_am(PLAIN_WINDOW, confirm);
+    seed_command(PLAIN_WINDOW, (dn_command){.type = word, .kind = DN_COMMAND_SWAP, .count = 1, .bytes = 4});
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_UNLOCK, .exclusive = 1});
+    seed_command(PLAIN_WINDOW, confirm);
     seed_end("named type", true);
 
     seed_accesses(PLAIN_WINDOW, word, WINDOW_SIZE / 4 + 1, WINDOW_SIZE + 4);
-    seed_am(PLAIN_WINDOW, confirm);
+    seed_command(PLAIN_WINDOW, confirm);
     seed_end("past the end", false);
+
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_BORROW});
+    seed_command(PLAIN_WINDOW, (dn_command){.kind = DN_COMMAND_ANSWER});
+    seed_end("out of turn", false);
 
     seed_types();
 
     const struct {
-        dn_am am;
+        dn_command command;
         dn_count named[4], header[3], numbers[12], index;
-    } vast = {{.kind = DN_AM_DESCRIBE, .payload = sizeof vast - sizeof vast.am},
+    } vast = {{.kind = DN_COMMAND_DESCRIBE, .bytes = sizeof vast - sizeof vast.command},
               {MPI_COMBINER_NAMED, 1, 0, word},
               {MPI_COMBINER_DARRAY, 12, 1},
               {4, 0, 2, [9] = 2, INT64_MAX, MPI_ORDER_C},

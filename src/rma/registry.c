@@ -1,46 +1,54 @@
-#include "rma/unfreed.h"
+#include "rma/registry.h"
 
 #include "base/memory.h"
 #include "coll/coll.h"
+#include "rma/command.h"
 #include "rma/epoch.h"
+#include "rma/server.h"
 
-#include <pthread.h>
+static dn_map windows;  /* by context */
+static dn_list unfreed; /* those that no finalizing has dealt with, oldest first */
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static dn_list unfreed;
-
-void dn_unfreed_windows_add(dn_window *window)
+void dn_registry_add(dn_window *window)
 {
-    pthread_mutex_lock(&mutex);
+    dn_am_lock();
+    dn_map_add(&windows, &window->entry, window->comm->context);
     dn_list_append(&unfreed, &window->unfreed);
-    window->is_listed = true;
-    pthread_mutex_unlock(&mutex);
+    dn_am_unlock();
 }
 
-void dn_unfreed_windows_remove(dn_window *window)
+void dn_registry_remove(dn_window *window)
 {
-    pthread_mutex_lock(&mutex);
-    if (window->is_listed)
-        dn_list_remove(&unfreed, &window->unfreed);
-    window->is_listed = false;
-    pthread_mutex_unlock(&mutex);
+    dn_am_lock();
+    if (dn_registry_find(window->comm->context)) {
+        dn_map_remove(&windows, &window->entry);
+        if (!window->is_finalized)
+            dn_list_remove(&unfreed, &window->unfreed);
+    }
+    dn_am_unlock();
+}
+
+dn_window *dn_registry_find(dn_context context)
+{
+    dn_map_entry *entry = dn_map_find(&windows, context);
+    return entry ? dn_container_of(entry, dn_window, entry) : NULL;
 }
 
 /* Gives how many it has moved. */
 static int take_windows(const dn_session *session, dn_list *taken)
 {
     int count = 0;
-    pthread_mutex_lock(&mutex);
+    dn_am_lock();
     dn_list_each (link, &unfreed) {
         dn_window *window = dn_container_of(link, dn_window, unfreed);
         if (window->comm->session != session)
             continue;
         dn_list_remove(&unfreed, link);
-        window->is_listed = false;
+        window->is_finalized = true;
         dn_list_append(taken, link);
         count++;
     }
-    pthread_mutex_unlock(&mutex);
+    dn_am_unlock();
     return count;
 }
 
@@ -54,25 +62,22 @@ static int start_barrier(dn_window *window, dn_request **request)
     return error;
 }
 
-static int first_error(int earlier, int later)
-{
-    return earlier ? earlier : later;
-}
-
 /* The barriers run side by side, since threads may have made the windows in another order on each rank. */
 int dn_unfreed_windows_finish(const dn_session *session)
 {
-    dn_list windows = {0};
-    int count = take_windows(session, &windows), error = MPI_SUCCESS;
+    dn_list taken = {0};
+    int count = take_windows(session, &taken), error = MPI_SUCCESS;
     if (count == 0)
         return MPI_SUCCESS;
     dn_request **barriers = dn_new(dn_request *, count), **next = barriers;
-    dn_list_each (link, &windows) {
+    dn_list_each (link, &taken) {
         dn_window *window = dn_container_of(link, dn_window, unfreed);
-        error = first_error(error, dn_epoch_release_all(window));
-        error = first_error(error, start_barrier(window, next++));
+        error = dn_first_error(error, dn_epoch_end(window));
+        error = dn_first_error(error, start_barrier(window, next++));
     }
-    error = first_error(error, dn_wait_all(count, barriers, MPI_STATUSES_IGNORE));
+    error = dn_first_error(error, dn_wait_all(count, barriers, MPI_STATUSES_IGNORE));
+    dn_list_each (link, &taken)
+        error = dn_first_error(error, dn_server_await_idle(dn_container_of(link, dn_window, unfreed)));
     free(barriers);
     return error;
 }

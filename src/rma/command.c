@@ -1,0 +1,54 @@
+#include "rma/command.h"
+
+#include "rma/admission.h"
+#include "rma/in_flight.h"
+#include "rma/lock_tree.h"
+#include "rma/registry.h"
+#include "rma/server.h"
+
+void dn_command_send(dn_window *window, int rank, dn_command *command, const dn_buffer *data, size_t first,
+                     size_t bytes)
+{
+    command->window = window->comm->context;
+    dn_am_send_locked(dn_comm_peer(window->comm, rank),
+                      &(dn_am){DN_AM_WINDOW, command, dn_command_size(command->kind), data, first, bytes});
+}
+
+int dn_command_take(dn_name sender, const char *message, size_t size)
+{
+    dn_command command;
+    dn_try(dn_command_read(message, size, &command));
+    dn_window *window = dn_registry_find(command.window);
+    /* Nobody waits for this one kind to arrive, so it may come after the window is freed. */
+    if (!window && command.kind == DN_COMMAND_WRITER_WAITS)
+        return MPI_SUCCESS;
+    if (!window)
+        return dn_command_malformed("for a window that does not exist");
+    int rank = dn_group_rank_of(window->comm->group, sender);
+    if (rank == MPI_UNDEFINED)
+        return dn_command_malformed("from a rank that is not in its window");
+
+    dn_target *other = dn_window_target(window, rank);
+    size_t header = dn_command_size(command.kind);
+    if (command.kind == DN_COMMAND_ANSWER)
+        return dn_in_flight_take_answer(other, command.refusals, message + header, size - header);
+    if (command.kind >= DN_COMMAND_BORROW)
+        return dn_lock_tree_take(other, &command);
+    return dn_server_take(other, &command, message + header);
+}
+
+/* The network decides what becomes of a remote sender of nonsense, which may be a stranger. */
+static bool handle(dn_name sender, const char *message, size_t size)
+{
+    if (dn_likely(dn_command_take(sender, message, size) == MPI_SUCCESS))
+        return true;
+    const dn_peer *peer = dn_peer_find(sender);
+    if (peer && dn_peer_is_local(peer))
+        dn_fatal("%s", dn_error_detail());
+    return false;
+}
+
+static DN_CONSTRUCTOR void register_handler(void)
+{
+    dn_am_register(DN_AM_WINDOW, handle);
+}
