@@ -1,6 +1,7 @@
 /* jobs/key_values.c: keeps the values that ranks put, and tells them where they run. */
 #include "jobs/key_values.h"
 
+#include "boot/mapping.h"
 #include "jobs/pmi_socket.h"
 #include "support/allocate.h"
 

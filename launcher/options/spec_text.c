@@ -1,6 +1,7 @@
 /* options/spec_text.c: reads and writes specs as text. */
 #include "options/spec_text.h"
 
+#include "boot/mapping.h"
 #include "options/options.h"
 #include "options/spawn_keys.h"
 #include "placement/host_choice.h"

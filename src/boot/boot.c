@@ -24,7 +24,7 @@ int dn_boot_variable(const char *name)
     return text && *text ? atoi(text) : -1;
 }
 
-int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map)
+int dn_boot_make_node_files(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map)
 {
     job->memory = memfd_create("dunlin", MFD_CLOEXEC);
     *node_map = job->memory < 0 ? -1 : dn_node_map_make(facts, hosts, job->rank, NULL);
@@ -81,7 +81,7 @@ static int start_alone(dn_boot_job *job)
     dn_cpus_of_process(0, &cpus);
     facts.cores = dn_node_cores(&cpus);
     *job = (dn_boot_job){0};
-    dn_try(dn_boot_found(job, &facts, NULL, &node_map));
+    dn_try(dn_boot_make_node_files(job, &facts, NULL, &node_map));
     return dn_boot_read_node_map(node_map, job);
 }
 

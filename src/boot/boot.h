@@ -25,11 +25,10 @@ typedef struct {
     int universe_size;          /* how many processes are worth running, spawned ones included */
     int cores;  /* usable on this node: the affinity mask before binding, and the cgroup quota */
     int memory; /* a memfd of this node's ranks, close-on-exec, empty until the transport sizes it */
-    bool has_consecutive_ranks; /* every node has: it holds the ranks from its first on, with no gap */
-    bool is_oversubscribed; /* this node has more ranks than cores. A pretended topology's count here, but not
-                               in `cores` */
-    bool has_other_hosts;   /* its launcher may place spawned processes on other nodes */
-    const char *parent;     /* in a spawned job, the port at which its parents wait; otherwise NULL */
+    bool has_consecutive_ranks; /* each node holds the ranks from its first on, with no gap */
+    bool is_oversubscribed;     /* this node has more ranks than `cores`, or than a pretended topology has */
+    bool has_other_hosts;       /* its launcher may place spawned processes on other nodes */
+    const char *parent;         /* in a spawned job, the port at which its parents wait; otherwise NULL */
 } dn_boot_job;
 
 /* Constant once dn_boot_start has succeeded. Before that, size is 0. */
@@ -72,8 +71,8 @@ bool dn_boot_await_barrier(int milliseconds);
  * If a rank exits while active, the launcher ends the job and names it. */
 void dn_boot_set_active(bool active);
 
-/* Says that all ranks wait, though that may not be for ever. Our mpiexec ends a job that has failed already.
- */
+/* Says that all ranks are waiting, though no deadlock is proved. Our mpiexec then ends the job if one of its
+ * ranks has already failed. */
 void dn_boot_report_standstill(void);
 
 /* Says that this spawned job no longer has a communicator with its parents, so its failure need not end them.

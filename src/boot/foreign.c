@@ -58,7 +58,7 @@ static int get_numbers(int rank, const char *key, uint64_t numbers[], int count)
     return MPI_SUCCESS;
 }
 
-static int found_node(dn_boot_job *job, int *node_map)
+static int set_up_node(dn_boot_job *job, int *node_map)
 {
     uint64_t drawn[3];
     dn_try(get_numbers(0, JOB_KEY, drawn, 3));
@@ -67,7 +67,7 @@ static int found_node(dn_boot_job *job, int *node_map)
     int *hosts = dn_new(int, job->size);
     int code = store->locate(job->size, hosts);
     if (code == MPI_SUCCESS)
-        code = dn_boot_found(job, &facts, hosts, node_map);
+        code = dn_boot_make_node_files(job, &facts, hosts, node_map);
     free(hosts);
     return code;
 }
@@ -85,7 +85,7 @@ static int lead(dn_boot_job *job)
     dn_try(dn_handover_open(&of_node_map));
     dn_try(put_numbers(MEMORY_KEY, (uint64_t[]){of_memory.address, of_node_map.address}, 2));
     dn_try(store->fence());
-    dn_try(found_node(job, &node_map));
+    dn_try(set_up_node(job, &node_map));
     dn_try(dn_boot_read_node_map(dup(node_map), job));
     dn_try(dn_handover_give(&of_memory, job->memory, job->local_size - 1));
     dn_try(dn_handover_give(&of_node_map, node_map, job->local_size - 1));
@@ -162,8 +162,9 @@ __attribute__((destructor)) static void leave(void)
         close_store();
 }
 
-/* Hydra drops what is still in the pipe when it hears of an abort, and that says why the job ends. */
-static void let_last_words_be_read(void)
+/* When Hydra hears of an abort, it drops what it has not yet read of standard error. That would be the
+ * message which says why the job ends. */
+static void let_errors_be_read(void)
 {
     enum { MOST_MILLISECONDS = 1000 };
     struct stat errors;
@@ -180,6 +181,6 @@ void dn_foreign_abort(int status)
 {
     if (opener == 0)
         return;
-    let_last_words_be_read();
+    let_errors_be_read();
     store->abort(status);
 }

@@ -41,7 +41,7 @@ void dn_foreign_report(bool active);
 void dn_foreign_abort(int status);
 
 /* Makes the memory and the node map of the node that runs `job->rank`. */
-int dn_boot_found(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map);
+int dn_boot_make_node_files(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map);
 
 /* Maps a node map for good, and fills in `job` from it. Closes the descriptor. */
 int dn_boot_read_node_map(int descriptor, dn_boot_job *job);

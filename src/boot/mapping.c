@@ -1,5 +1,5 @@
 /* boot/mapping.c: PMI's notation for where ranks run. */
-#include "boot/node_map.h"
+#include "boot/mapping.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -8,7 +8,10 @@
 
 typedef struct {
     char *rest;
-    int size, placed, *hosts;
+    int size, placed; /* it stops placing ranks at `size` */
+    int *hosts;       /* of each rank; or NULL */
+    int last_host;
+    int wanted_host, first_there; /* `first_there` is -1 until a rank is placed on that host */
 } mapping_reader;
 
 enum { MOST_HOSTS = 1 << 24, MOST_BRACKETS = 16 };
@@ -21,6 +24,16 @@ static bool skip(mapping_reader *self, char sign)
 static long read_after(mapping_reader *self, char sign)
 {
     return skip(self, sign) ? strtol(self->rest, &self->rest, 10) : -1;
+}
+
+static void place(mapping_reader *self, int host)
+{
+    if (self->hosts)
+        self->hosts[self->placed] = host;
+    if (host == self->wanted_host && self->first_there < 0)
+        self->first_there = self->placed;
+    self->last_host = host;
+    self->placed++;
 }
 
 static bool read_block(mapping_reader *self)
@@ -39,41 +52,65 @@ static bool read_block(mapping_reader *self)
     if (first < 0 || count < 1 || each < 1 || count > MOST_HOSTS - first)
         return false;
     for (long i = 0; i / each < count && self->placed < self->size; i++)
-        self->hosts[self->placed++] = first + i / each;
+        place(self, (int)(first + i / each));
     return true;
 }
 
-/* Makes the places from `start` on appear `times` times in all. */
-static void repeat(mapping_reader *self, int start, long times)
+static bool read_list(mapping_reader *self, int depth);
+
+static bool read_item(mapping_reader *self, int depth)
 {
-    int period = self->placed - start;
-    for (; self->placed < self->size && (self->placed - start) / period < times; self->placed++)
-        self->hosts[self->placed] = self->hosts[self->placed - period];
+    if (!skip(self, '['))
+        return read_block(self);
+    return depth < MOST_BRACKETS && read_list(self, depth + 1) && skip(self, ']');
 }
 
+/* What is repeated is read again, so that the ranks placed so far need not be kept. */
 static bool read_list(mapping_reader *self, int depth)
 {
     do {
-        int start = self->placed;
-        if (skip(self, '[') ? depth == MOST_BRACKETS || !read_list(self, depth + 1) || !skip(self, ']')
-                            : !read_block(self))
+        char *item = self->rest;
+        if (!read_item(self, depth))
             return false;
-        repeat(self, start, read_after(self, 'x'));
+        long times = read_after(self, 'x');
+        char *end = self->rest;
+        for (; times > 1 && self->placed < self->size; times--) {
+            self->rest = item;
+            read_item(self, depth);
+        }
+        self->rest = end;
     } while (skip(self, ','));
     return true;
 }
 
-bool dn_mapping_read(const char *mapping, int size, int hosts[])
+static bool read_mapping(mapping_reader *self, const char *mapping)
 {
     static const char opening[] = "(vector,";
 
     if (strncmp(mapping, opening, strlen(opening)) != 0)
         return false;
-    mapping_reader reader = {.rest = (char *)mapping + strlen(opening), .size = size, .hosts = hosts};
-    if (!read_list(&reader, 0) || !skip(&reader, ')'))
-        return false;
-    repeat(&reader, 0, size);
+    do {
+        self->rest = (char *)mapping + strlen(opening);
+        if (!read_list(self, 0) || !skip(self, ')'))
+            return false;
+    } while (self->placed < self->size);
     return true;
+}
+
+bool dn_mapping_read(const char *mapping, int size, int hosts[])
+{
+    return read_mapping(&(mapping_reader){.size = size, .hosts = hosts}, mapping);
+}
+
+int dn_mapping_find_leader(const char *mapping, int rank)
+{
+    mapping_reader own = {.size = rank + 1};
+
+    if (!read_mapping(&own, mapping))
+        return -1;
+    mapping_reader lowest = {.size = rank + 1, .wanted_host = own.last_host, .first_there = -1};
+    read_mapping(&lowest, mapping);
+    return lowest.first_there;
 }
 
 static int run_length(int size, const int hosts[], int first)

@@ -26,8 +26,8 @@
 static atomic_int launcher = -1;
 static atomic_bool is_asked, only_spawns, have_all_come;
 
-/* The socket has room for this many network addresses, so mpiexec need not wait for a rank that has left MPI.
- */
+/* How many addresses may be asked for at once. The answers all fit in the socket's buffer, so mpiexec never
+ * blocks on a rank that is not reading. */
 enum { MOST_AWAITED = 64 };
 
 /* Guards reading from the launcher, and the ranks whose network addresses have been asked for. */
@@ -67,8 +67,8 @@ static void hold_lifeline(int lifeline)
     dn_lifeline_arm(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), getpid());
 }
 
-/* Of two programs that a rank starts at once, only one may find the socket unclaimed, and mpiexec must
- * hear from that one before the other calls. */
+/* A rank may start two programs at once. The lock lets only one find the socket unclaimed, and makes its join
+ * reach mpiexec before the other's claim does. */
 static bool claim_socket(int socket)
 {
     TEMP_FAILURE_RETRY(fcntl(socket, F_SETLKW, &(struct flock){.l_type = F_WRLCK}));
@@ -147,7 +147,7 @@ int dn_mpiexec_publish(const char *net_address)
     return MPI_SUCCESS;
 }
 
-/* awaited_count if it is not among them. */
+/* The rank's index in `awaited`, or awaited_count if it is not there. */
 static int place_among_awaited(int rank)
 {
     int place = 0;
@@ -166,8 +166,8 @@ static void take_net_address(const char *line)
     dn_boot_keep_net_address(rank, dn_pmi_find(line, "address"));
 }
 
-/* Takes the lines that may come at any time, up to the first that is an answer. False if there is none such.
- */
+/* Reads up to the answer to a request, and handles the lines that mpiexec may send at any time. False if no
+ * answer has come. */
 static bool receive_answer(dn_pmi_line *line, int flags)
 {
     for (;;) {

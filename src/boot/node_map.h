@@ -50,9 +50,3 @@ int dn_node_map_size_of(const dn_node_map *self, int node);
 int dn_node_map_rank_at(const dn_node_map *self, int node, int index);
 
 dn_node_map_net_address *dn_node_map_net_addresses(dn_node_map *self);
-
-/* PMI describes `hosts` as "(vector,(FIRST HOST,HOSTS,RANKS ON EACH),...)", repeated until the ranks run out.
- * Hydra also writes "HOST" for one rank, and "[LIST]xTIMES".
- * The caller frees a description; NULL means no memory. */
-bool dn_mapping_read(const char *mapping, int size, int hosts[]);
-char *dn_mapping_describe(int size, const int hosts[]);

@@ -1,7 +1,7 @@
 /* boot/pmi_store.c: the store of a launcher that serves version 1 of the PMI wire protocol. */
 #include "base/error.h"
-#include "base/memory.h"
 #include "boot/launchers.h"
+#include "boot/mapping.h"
 #include "boot/pmi.h"
 
 #include <errno.h>
@@ -59,28 +59,29 @@ static int fence(void)
     return ask("cmd=barrier_in", &answer);
 }
 
-/* Hydra has no mapping when a placement is too irregular for one value. Each rank then counts as a node.
- */
+/* Hydra has no mapping when a placement is too irregular for one value. Unless it says that all ranks are
+ * here, each then counts as a node. */
+static bool are_all_here(int size)
+{
+    int neighbours = dn_boot_variable("MPI_LOCALNRANKS");
+    return neighbours < 0 || neighbours == size;
+}
+
 static int locate(int size, int hosts[])
 {
     if (dn_mapping_read(mapping, size, hosts))
         return MPI_SUCCESS;
-    int neighbours = dn_boot_variable("MPI_LOCALNRANKS");
+    bool is_one_node = are_all_here(size);
     for (int rank = 0; rank < size; rank++)
-        hosts[rank] = neighbours < 0 || neighbours == size ? 0 : rank;
+        hosts[rank] = is_one_node ? 0 : rank;
     return MPI_SUCCESS;
 }
 
 static int find_leader(int size)
 {
-    int leader = 0;
-    int *hosts = dn_new(int, size);
     fetch("PMI_process_mapping", mapping, sizeof mapping);
-    locate(size, hosts);
-    while (hosts[leader] != hosts[own_rank])
-        leader++;
-    free(hosts);
-    return leader;
+    int leader = dn_mapping_find_leader(mapping, own_rank);
+    return leader >= 0 ? leader : are_all_here(size) ? 0 : own_rank;
 }
 
 static int open_store(dn_boot_job *job, int *leader)

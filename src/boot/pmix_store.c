@@ -2,11 +2,11 @@
  *
  * The few types and numbers below are those of the PMIx standard's ABI, so building needs no header. */
 #include "base/error.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "boot/launchers.h"
 
 #include <dlfcn.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,39 +137,43 @@ static int fence(void)
 }
 
 typedef struct {
+    dn_map_entry entry;
     int first_rank;
-    char name[sizeof(dn_boot_text)];
+    char name[];
 } named_host;
 
-static int compare_names(const void *one, const void *other)
+/* The first rank that was seen on the host of this name, which may be `rank` itself. */
+static int first_rank_on(dn_map *known, const char *name, int rank)
 {
-    return strcmp(((const named_host *)one)->name, ((const named_host *)other)->name);
+    uint64_t key = dn_hash_text(name);
+
+    for (dn_map_entry *each = dn_map_find(known, key); each; each = dn_map_find_next(each))
+        if (strcmp(dn_container_of(each, named_host, entry)->name, name) == 0)
+            return dn_container_of(each, named_host, entry)->first_rank;
+    named_host *added = dn_allocate(sizeof *added + strlen(name) + 1);
+    added->first_rank = rank;
+    strcpy(added->name, name);
+    dn_map_add(known, &added->entry, key);
+    return rank;
 }
 
-static int locate_rank(int rank, void **known, int *host)
+static void forget_host(dn_map_entry *entry, void *unused)
 {
-    named_host *fresh = dn_new(named_host, 1), **found = NULL;
-    int code = get(rank, "pmix.hname", fresh->name);
-
-    fresh->first_rank = rank;
-    if (code == MPI_SUCCESS && !(found = tsearch(fresh, known, compare_names)))
-        code = dn_error(MPI_ERR_NO_MEM, "no memory for the names of the hosts");
-    if (found)
-        *host = (*found)->first_rank;
-    if (!found || *found != fresh)
-        free(fresh);
-    return code;
+    (void)unused;
+    free(dn_container_of(entry, named_host, entry));
 }
 
 /* The names come with the job's description. Node numbers do not, when libpmix is older than the server. */
 static int locate(int size, int hosts[])
 {
-    void *known = NULL;
+    dn_map known = {0};
+    dn_boot_text name;
     int code = MPI_SUCCESS;
 
-    for (int rank = 0; code == MPI_SUCCESS && rank < size; rank++)
-        code = locate_rank(rank, &known, &hosts[rank]);
-    tdestroy(known, free);
+    for (int rank = 0; rank < size && (code = get(rank, "pmix.hname", name)) == MPI_SUCCESS; rank++)
+        hosts[rank] = first_rank_on(&known, name, rank);
+    dn_map_visit(&known, forget_host, NULL);
+    dn_map_clear(&known);
     return code;
 }
 

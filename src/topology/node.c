@@ -35,8 +35,8 @@ static long read_number(const char *hierarchy, const char *group, const char *fi
     return strtol(column == 0 ? text : strchrnul(text, ' '), NULL, 10);
 }
 
-/* Every ancestor's quota binds too. A container sees its own group as the root, which the walk reaches last.
- */
+/* The quotas of all enclosing cgroups apply too, so this walks up to the root. In a container the group's
+ * path may not exist, and the root is the container's own group. */
 static int within_quota(int cores, char *group, bool unified)
 {
     for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
@@ -76,7 +76,7 @@ int dn_node_cores(const dn_cpus *cpus)
     return cores;
 }
 
-/* A directory is linked from its parent, from itself, and from each directory in it. */
+/* The folder has a subfolder for each thread, and its link count is 2 more than its subfolders. */
 int dn_node_threads(void)
 {
     struct stat tasks;
@@ -112,11 +112,8 @@ uint64_t dn_node_identity(void)
     if (!dn_node_read("/proc/sys/kernel/random/boot_id", boot, sizeof boot) && errno == EMFILE)
         dn_fatal("cannot tell which machine this is: %s", strerror(EMFILE));
     stat("/proc/self/ns/net", &network);
-    uint64_t identity = dn_hash_pair(network.st_ino, geteuid());
-    for (const char *letter = boot; *letter; letter++)
-        identity = dn_hash_pair(identity, (uint64_t)*letter);
-    known = identity;
-    return identity;
+    known = dn_hash_pair(dn_hash_pair(network.st_ino, geteuid()), dn_hash_text(boot));
+    return known;
 }
 
 uint64_t dn_node_random(int bits)

@@ -65,7 +65,7 @@ bool harness_run(input bytes)
     store->locate(SIZE, hosts);
     REQUIRE(leader <= job.rank && hosts[leader] == hosts[job.rank]);
     for (int rank = 0; rank < SIZE; rank++)
-        REQUIRE(hosts[rank] >= 0);
+        REQUIRE(hosts[rank] >= 0 && (rank >= leader || hosts[rank] != hosts[leader]));
     if (store->put("address", "00") != MPI_SUCCESS || store->fence() != MPI_SUCCESS ||
         store->get(0, "address", text) != MPI_SUCCESS)
         return false;
