@@ -35,8 +35,7 @@ static void fail_to_write(int reason)
     fail(STATUS_FAILED, "cannot write the job's output: %s", strerror(reason));
 }
 
-/* The folders that write output and read tunnels and sockets lie below those that act on what happens there.
- */
+/* Sinks, shells and sockets lie below the code that acts on their events, and reach it through these. */
 static void prepare(void)
 {
     sinks_prepare(fail_to_write);

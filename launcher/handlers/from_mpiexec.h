@@ -3,7 +3,7 @@
 
 #include "tunnels/tunnel.h"
 
-/* Two parts of a tunnel_listener. Losing mpiexec is also an agent's usual end: it kills its ranks, and exits.
- */
+/* These make a tunnel_listener. An agent that loses mpiexec kills its ranks and exits; that is also its usual
+ * end. */
 void serve_mpiexec_frame(void *unused, frame head, const char *payload, size_t size);
 _Noreturn void serve_lost_mpiexec(void *unused, const char *reason);

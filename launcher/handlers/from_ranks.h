@@ -1,10 +1,9 @@
-/* handlers/from_ranks.h: answers the ranks, in the PMI wire protocol and with the commands of boot/ticket.h.
- */
+/* handlers/from_ranks.h: answers the ranks, in PMI and in the commands of boot/ticket.h. */
 #pragma once
 
 #include "jobs/pmi_socket.h"
 
-/* The three parts of a pmi_listener. */
+/* These make a pmi_listener. */
 void serve_socket_line(pmi_socket *self, const char *line);
 void serve_socket_end(rank *owner);
 void serve_socket_failure(int reason);

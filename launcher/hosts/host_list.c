@@ -113,7 +113,7 @@ static const char **find_detail(host_details *self, const char *key, size_t leng
     return is_among(key, length, "ifhn") ? &self->ignored : NULL;
 }
 
-/* Each is "key=value", perhaps with spaces world the sign, or a bare number of slots. */
+/* Each is "key=value", perhaps with spaces round the sign, or a bare number of slots. */
 static bool read_details(host_details *self, char **words, start_failure *failure)
 {
     for (; *words && **words; words++) {

@@ -1,5 +1,4 @@
-/* hosts/hosts.h: the hosts that jobs may use. A host is a node, under the name by which mpiexec reaches it.
- */
+/* hosts/hosts.h: the hosts that jobs may use. A host is a node, as mpiexec names and reaches it. */
 #pragma once
 
 #include "base/map.h"

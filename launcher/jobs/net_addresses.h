@@ -1,6 +1,4 @@
-/* jobs/net_addresses.h: the addresses that a world's ranks publish. Each is sent only to a rank that asks for
- * it.
- */
+/* jobs/net_addresses.h: the addresses that a world's ranks publish. Each goes only to those that ask. */
 #pragma once
 
 #include "jobs/job.h"

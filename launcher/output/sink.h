@@ -1,7 +1,6 @@
 /* output/sink.h: the launcher's own standard output and standard error, which are named by their descriptors.
  *
- * A write waits for the reader, but heartbeats go on meanwhile, and a signal or the time limit ends the wait.
- */
+ * A write waits for the reader, but heartbeats go on meanwhile, and a signal or the time limit ends it. */
 #pragma once
 
 #include <stdbool.h>

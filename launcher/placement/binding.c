@@ -10,8 +10,7 @@ static int size_of(processors range)
 }
 
 /* Goes from sockets down to threads. While ranks outnumber the parts, each part gets ranks in proportion to
- * its size, so none straddles two. Then each rank gets whole parts. There must be a processor for every rank.
- */
+ * its size, so none straddles two. Then each rank gets whole parts. Every rank must have a processor. */
 static processors share_of(processors range, int rank, int ranks)
 {
     dn_part_kind unit = DN_PART_SOCKET;
@@ -63,7 +62,7 @@ static shared_range map_to_part(const part_mapping *self, shared_range host)
                           self->ranks && !self->is_cyclic ? self->ranks : fewest + (part < fuller_parts)};
 }
 
-/* They wrap world when they run out. */
+/* Adds the binding's number of parts from `first` on, and wraps round at the end of the range. */
 static void add_parts(const binding *self, processors range, int first, dn_cpus *cpus)
 {
     int parts = count_parts(range, self->unit);

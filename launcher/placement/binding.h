@@ -6,7 +6,7 @@
 /* Deals a host's ranks out to its parts, such as sockets. A rank is then bound within its own. */
 typedef struct {
     dn_part_kind unit;
-    int parts;      /* of that kind that count as one; 0 for no part_mapping */
+    int parts;      /* of that kind that count as one; 0 for no mapping */
     int ranks;      /* that each gets before the next gets any; 0 to spread them evenly */
     bool is_cyclic; /* neighbouring ranks go to different parts */
 } part_mapping;

@@ -1,5 +1,4 @@
-/* placement/host_choice.c: settles which hosts a spec has, with how many slots, before its ranks are dealt
- * out. */
+/* placement/host_choice.c: settles a spec's hosts and their slots, before its ranks are dealt out. */
 #include "placement/host_choice.h"
 
 #include "support/allocate.h"

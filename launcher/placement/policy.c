@@ -81,8 +81,7 @@ static bool read_count(policy_reader *self, const char *text, int most, int *cou
            REFUSE(self, "needs a number from 1 to %d, not \"%s\"", most, text);
 }
 
-/* The choice being read contradicts `other`. If it is only a default, it is dropped; otherwise it is refused.
- */
+/* The choice being read contradicts `other`. A default is dropped, and anything else refused. */
 static bool give_way_to(policy_reader *self, const policy_choice *other)
 {
     return self->current->is_default || REFUSE(self, "does not agree with %s", other->name);

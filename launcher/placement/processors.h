@@ -1,5 +1,4 @@
-/* placement/processors.h: the processors that the launcher may use, in the order in which it deals them out.
- */
+/* placement/processors.h: the processors that the launcher may use, in the order of binding. */
 #pragma once
 
 #include "topology/parts.h"

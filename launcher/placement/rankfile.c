@@ -118,7 +118,7 @@ static bool add_fields(rank_file *self, strings fields, start_failure *failure)
     return true;
 }
 
-/* Signs may have spaces world them. */
+/* Signs may have spaces round them. */
 static bool add_line(void *subject, char **words, start_failure *failure)
 {
     strings fields = {0};

@@ -21,7 +21,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Where every rank finds its socket: clear of the descriptors that scripts use, and of those that a
+/* Where every rank finds its PMI socket: clear of the descriptors that scripts use, and of those that a
  * nested launcher of another kind would choose. */
 enum { LOWEST_SOCKET = 50 };
 

@@ -61,9 +61,9 @@ typedef struct {
     const char *name;
     char *found;
     int reason;
-} search;
+} file_search;
 
-static void look_in(search *self, const char *directory)
+static void look_in(file_search *self, const char *directory)
 {
     if (self->found)
         return;
@@ -79,7 +79,7 @@ static void look_in(search *self, const char *directory)
     free(candidate);
 }
 
-static void look_along(search *self, const char *path, const char *base)
+static void look_along(file_search *self, const char *path, const char *base)
 {
     char *copy = format("%s", path ? path : "");
     for (char *rest = copy, *entry; !self->found && (entry = strsep(&rest, ":"));) {
@@ -94,7 +94,7 @@ static void look_along(search *self, const char *path, const char *base)
 static bool find_file(command *self, const program *program, const char *here, const char *base,
                       start_failure *failure)
 {
-    search search = {.name = self->words[0], .reason = ENOENT};
+    file_search search = {.name = self->words[0], .reason = ENOENT};
     const char *path = *entry_for(self, "PATH=");
 
     if (!strchr(search.name, '/')) {

@@ -1,5 +1,6 @@
-/* ranks/verdict.h: what it means for a job when its ranks start, join, abort or end. Each may end every job.
- */
+/* ranks/verdict.h: what it means for a job when its ranks start, join, abort or end.
+ *
+ * Each of these may end every job. */
 #pragma once
 
 #include "jobs/job.h"

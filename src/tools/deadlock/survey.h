@@ -1,4 +1,4 @@
-/* tools/deadlock/survey.h: the library's half of launcher/survey.h. */
+/* tools/deadlock/survey.h: the library's half of launcher/ranks/survey.h. */
 #pragma once
 
 #include "tools/deadlock/statement.h"
