@@ -1,4 +1,4 @@
-/* Two threads of one process wait, as in src/p2p/progress.c, for a message each: neither sleeps through it.
+/* Two threads of one process wait, as in src/progress/progress.c, for a message each: neither sleeps through it.
  *
  * Either thread may take in the other's message. With NETWORK one of the messages makes a descriptor ready
  * and rings no doorbell, and the threads sleep in dn_doorbell_sleep_polling. */
@@ -30,8 +30,8 @@ byte sleepers;
 inline sleep_polling(doorbell) {
     sleepers++;
     if
-    :: doorbell[doorbell] -> sleep_on_futex(doorbell); sleepers--
-    :: d_step { !doorbell[doorbell] -> doorbell[doorbell] = true };
+    :: wake_socket[doorbell] -> sleep_on_futex(doorbell); sleepers--
+    :: d_step { !wake_socket[doorbell] -> wake_socket[doorbell] = true };
        if
 #ifndef FAULT_POLLS_WITHOUT_LOOKING
        :: word[doorbell] != armed
@@ -44,7 +44,7 @@ inline sleep_polling(doorbell) {
           :: !datagrams[doorbell] && (in_socket || time_is_up)
           fi
        fi;
-       doorbell[doorbell] = false;
+       wake_socket[doorbell] = false;
        if
        :: d_step { sleepers == 1 -> sleepers-- }
        :: d_step { sleepers > 1 -> sleepers-- }

@@ -1,11 +1,12 @@
-/* The queues of src/transport/packet.h and shm/queue.c: every packet arrives once, whole and in its turn.
+/* The queues of src/transport/shm/queue.[ch]: every packet arrives once, whole and in its turn.
  *
- * Two writers share a shared queue and race for one fastbox. Each packet has any size. Counts have 8 bits and
- * start just short of wrapping round. If OVERSUBSCRIBED, writers go back to the start of a ring that is empty.
+ * Two writers use one shared queue, and the first moves to its fastbox. Each packet has any size. Counts have 8
+ * bits and start just short of wrapping round. If OVERSUBSCRIBED, writers go back to the start of an empty ring.
  *
  * Each atomic access is a step, and is seen at once, since the code orders these by release and acquire. The
  * plain accesses between them join a step, which is sound because the model asserts that nobody else has that
- * memory. Loads that follow a store with no fence are left to doordoorbell.pml and room.pml. */
+ * memory. Loads that follow a store with no fence are left to doorbell.pml and room.pml, and leaving a
+ * fastbox to fastbox.pml. */
 
 #define WRITERS 2
 #ifndef PACKETS
@@ -18,15 +19,16 @@
 #define LARGEST 2 /* in cache lines; a payload of 0 lies in its slot */
 #ifdef OVERSUBSCRIBED
 #define LINES 8
-#define EMPTY_LAP 2
+#define REWIND_FROM 2
 #else
 #define LINES 4
-#define EMPTY_LAP 255
+#define REWIND_FROM 255
 #endif
 #define LAP 4
-#define PRIVATE_QUEUES 1
+#define FASTBOXES 1
 #define PACKETS_BEFORE_FASTBOX 1
 #define SHARED_QUEUE 0
+#define FASTBOX 1
 #define START 254
 #define STALE 255 /* what an earlier packet has left */
 #define FIRST_LINE (256 - LINES + 1)
@@ -45,10 +47,10 @@ typedef packet {
     byte written /* or the short payload, which shares its place */
 }
 
-packet slots[(1 + PRIVATE_QUEUES) * SLOTS];
-byte lines[(1 + PRIVATE_QUEUES) * LINES];
-byte taken_slots = START, taken_lines = FIRST_LINE, tickets;
-byte freed_slots[1 + PRIVATE_QUEUES] = START, freed_lines[1 + PRIVATE_QUEUES] = FIRST_LINE;
+packet slots[(1 + FASTBOXES) * SLOTS];
+byte lines[(1 + FASTBOXES) * LINES];
+byte taken_slots = START, taken_lines = FIRST_LINE;
+byte freed_slots[1 + FASTBOXES] = START, freed_lines[1 + FASTBOXES] = FIRST_LINE;
 
 /* ---- Writing ---- */
 
@@ -72,12 +74,12 @@ byte freed_slots[1 + PRIVATE_QUEUES] = START, freed_lines[1 + PRIVATE_QUEUES] = 
 #ifdef FAULT_REWINDS_WHILE_IN_USE
 #define is_empty true
 #else
-#define is_empty (freed_slots[queue] == own_slots && freed_lines[queue] == own_lines)
+#define is_empty (freed_slots[queue] == own_slots)
 #endif
 
-inline claim_after(length) {
+inline claim_at(length) {
     slot = own_slots;
-    rewinds = length > 0 && own_lines % LINES + length > EMPTY_LAP && is_empty;
+    rewinds = length > 0 && own_lines % LINES + length > REWIND_FROM && is_empty;
     position = (fits(own_lines, length) && !rewinds -> own_lines : wrap((own_lines + LINES - 1) / LINES * LINES))
 }
 
@@ -113,7 +115,8 @@ inline fill(its_kind, length, its_tag) {
 inline put_in_shared_queue(its_kind, length, its_tag) {
     d_step { own_slots = taken_slots; own_lines = taken_lines };
     do
-    :: d_step { claim_after(length); read_freed(); has_room = rewinds || is_known_free(length) };
+    :: read_freed();
+       d_step { claim_at(length); has_room = rewinds || is_known_free(length) };
        if /* a compare and exchange if there is room, or else a second load */
        :: d_step {
               taken_is_unchanged && has_room ->
@@ -129,13 +132,13 @@ inline put_in_shared_queue(its_kind, length, its_tag) {
     od
 }
 
-inline put_privately(its_kind, length, its_tag) {
+inline put_in_fastbox(its_kind, length, its_tag) {
+    d_step { claim_at(length) };
+    if
+    :: rewinds || !is_known_free(length) -> read_freed()
+    :: else
+    fi;
     d_step {
-        claim_after(length);
-        if
-        :: !is_known_free(length) -> read_freed()
-        :: else
-        fi;
         has_room = rewinds || is_known_free(length);
         if
         :: has_room ->
@@ -151,24 +154,16 @@ inline publish() {
 }
 
 inline try_to_switch() {
+    put_in_shared_queue(SWITCH, 0, FASTBOX);
     if
-    :: d_step { ticket == 0 -> tickets++; ticket = tickets }
-    :: ticket > 0
-    fi;
-    if
-    :: ticket <= PRIVATE_QUEUES ->
-       put_in_shared_queue(SWITCH, 0, ticket);
-       if
-       :: d_step {
-              has_room ->
-              publish();
-              queue = ticket;
-              own_slots = START; known_slots = START;
-              own_lines = FIRST_LINE; known_lines = FIRST_LINE
-          }
-       :: !has_room
-       fi
-    :: else
+    :: d_step {
+           has_room ->
+           publish();
+           queue = FASTBOX;
+           own_slots = START; known_slots = START;
+           own_lines = FIRST_LINE; known_lines = FIRST_LINE
+       }
+    :: !has_room
     fi
 }
 
@@ -181,7 +176,7 @@ inline finish_packet() {
 #define kind_of(size) (size == LARGEST -> GROWING : EAGER)
 
 proctype writer(byte me, packets) {
-    byte number, size, queue = SHARED_QUEUE, ticket;
+    byte number, size, queue = SHARED_QUEUE;
     byte own_slots, own_lines, known_slots, known_lines, slot, position;
     bool has_room, rewinds;
 
@@ -190,12 +185,12 @@ proctype writer(byte me, packets) {
     :: atomic { number < packets -> if :: size = 0 :: size = 1 :: size = LARGEST fi };
 reserve:
        if
-       :: queue == SHARED_QUEUE && number >= PACKETS_BEFORE_FASTBOX -> try_to_switch()
+       :: me == 0 && queue == SHARED_QUEUE && number >= PACKETS_BEFORE_FASTBOX -> try_to_switch()
        :: else
        fi;
        if
        :: queue == SHARED_QUEUE -> put_in_shared_queue(kind_of(size), size, number)
-       :: else -> put_privately(kind_of(size), size, number)
+       :: else -> put_in_fastbox(kind_of(size), size, number)
        fi;
 #ifdef OVERSUBSCRIBED
        atomic { freed_lines[queue] = (rewinds -> position : freed_lines[queue]); rewinds = false };
@@ -239,14 +234,18 @@ inline check_payload() {
     index = 0
 }
 
-inline consume() {
+inline free_lines() {
     for (index : 0 .. next.size - 1) {
         line_of(queue, next.position + index) = 0
     };
     freed_lines[queue] = (next.size > 0 -> wrap(next.position + next.size) : freed_lines[queue]);
+    index = 0
+}
+
+inline free_slot() {
     next.kind = 0; next.size = 0; next.position = 0; next.source = 0; next.tag = 0; next.written = STALE;
     freed_slots[queue] = wrap(freed_slots[queue] + 1);
-    index = 0; queue = SHARED_QUEUE
+    queue = SHARED_QUEUE
 }
 
 proctype reader() {
@@ -256,9 +255,10 @@ proctype reader() {
     :: timeout -> break
     :: if
        :: d_step { has_packet(SHARED_QUEUE) -> queue = SHARED_QUEUE; check_header(); check_payload() }
-       :: d_step { has_switched && has_packet(1) -> queue = 1; check_header(); check_payload() }
+       :: d_step { has_switched && has_packet(FASTBOX) -> queue = FASTBOX; check_header(); check_payload() }
        fi;
-       d_step { next.kind != GROWING || next.written >= next.size -> check_payload(); consume() }
+       d_step { next.kind != GROWING || next.written >= next.size -> check_payload(); free_lines() };
+       d_step { free_slot() }
     od;
     assert(received[0] == PACKETS && received[1] == OTHERS)
 }
@@ -266,7 +266,7 @@ proctype reader() {
 init {
     byte queue, count;
     atomic {
-        for (queue : 0 .. PRIVATE_QUEUES) {
+        for (queue : 0 .. FASTBOXES) {
             for (count : START - SLOTS .. START - 1) {
                 slot_of(queue, count).sequence = count + 1;
                 slot_of(queue, count).written = STALE

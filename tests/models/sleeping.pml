@@ -1,8 +1,9 @@
-/* src/base/doorbell.[ch] and wait.c, for the models that include this: store buffers, doorbells and waiters.
+/* src/base/doorbell.[ch] and progress/progress.c, for the models that include this: store buffers, doorbells and waiters.
  *
  * A store waits in its actor's buffer for any time, while the actor goes on to load. An atomic instruction
  * empties the actor's own buffer. The one assumption is in linger(), and SLOW_STORES drops it. A sleep has no
- * limit unless TIMED_SLEEPS is set, so a lost wake-up shows as an invalid end state.
+ * limit unless TIMED_SLEEPS is set, so a lost wake-up shows as an invalid end state. FENCED gives the ringer
+ * the fence that it has on processors other than x86.
  *
  * The including model defines ACTORS, DOORBELLS, is_buffered(actor) and drain(actor). */
 
@@ -14,7 +15,7 @@
 
 byte word[DOORBELLS];
 byte asleep[DOORBELLS]; /* the kernel's list: a bit for each actor */
-bool doorbell[DOORBELLS];
+bool wake_socket[DOORBELLS];
 byte datagrams[DOORBELLS];
 hidden byte each;
 
@@ -50,7 +51,7 @@ inline wake(doorbell) {
     if
     :: atomic { value & 1 && word[doorbell] == value -> drain(me); word[doorbell] = rung(value); value = 0 };
        if
-       :: doorbell[doorbell] -> datagrams[doorbell]++
+       :: wake_socket[doorbell] -> datagrams[doorbell]++
        :: else
        fi;
        asleep[doorbell] = 0
@@ -58,8 +59,11 @@ inline wake(doorbell) {
     fi
 }
 
-/* No fence: the caller's store may still be in its buffer. */
+/* Without the fence, the caller's store may still be in its buffer. */
 inline ring(doorbell) {
+#ifdef FENCED
+    d_step { drain(me) };
+#endif
     if
     :: word[doorbell] & 1 -> wake(doorbell)
     :: else

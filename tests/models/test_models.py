@@ -53,6 +53,14 @@ class Models(unittest.TestCase):
         self.fails("queue", "assertion violated", "OVERSUBSCRIBED", "FAULT_REWINDS_WHILE_IN_USE")
         self.fails("queue", ".tag==received", "FAULT_SWITCH_NOT_AWAITED")
 
+    def test_a_fastbox_changes_its_reader_without_that_reader(self) -> None:
+        self.holds("fastbox")
+
+    def test_faults_of_a_fastbox_are_found(self) -> None:
+        self.fails("fastbox", "assertion violated", "FAULT_NO_NUMBER_SKIPPED")
+        self.fails("fastbox", "assertion violated", "FAULT_LEAVES_WITH_PACKETS_INSIDE")
+        self.fails("fastbox", "received[0]==sent[0]", "FAULT_IDLE_FASTBOX_FORGOTTEN")
+
     def test_no_thread_sleeps_through_its_message(self) -> None:
         self.holds("doorbell")
         self.holds("doorbell", "NETWORK")
@@ -60,6 +68,9 @@ class Models(unittest.TestCase):
     def test_only_the_time_limit_covers_a_store_that_outlasts_the_pause(self) -> None:
         self.fails("doorbell", ASLEEP_FOR_EVER, "SLOW_STORES")
         self.holds("doorbell", "NETWORK", "SLOW_STORES", "TIMED_SLEEPS")
+
+    def test_a_fence_needs_neither_the_pause_nor_the_time_limit(self) -> None:
+        self.holds("doorbell", "SLOW_STORES", "FENCED")
 
     def test_faults_of_the_doorbell_are_found(self) -> None:
         self.fails("doorbell", ASLEEP_FOR_EVER, "FAULT_NO_SECOND_LOOK")
