@@ -177,7 +177,7 @@ void dn_transfer_alone(dn_transfer *transfer)
         transfer->outcome.reason = exclusion.reason;
     else if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
         sieve(transfer, total);
-    else if (!transfer->converter && dn_buffer_is_contiguous(&transfer->data))
+    else if (!transfer->converter && dn_buffer_is_plain(&transfer->data))
         move_runs(transfer, dn_buffer_start(&transfer->data), total);
     else
         move_scattered(transfer, total);

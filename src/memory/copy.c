@@ -61,7 +61,7 @@ static __attribute__((target("avx2"))) void copy_avx2(void *restrict to, const v
     copy_blocks(to, from, bytes);
 }
 
-/* A string is up to half as fast again when its target is aligned. */
+/* The string instruction is up to half as fast again when its target is aligned. */
 static __attribute__((target("avx2"))) void copy_by_size(void *restrict to, const void *restrict from,
                                                          size_t bytes)
 {
@@ -74,8 +74,9 @@ static __attribute__((target("avx2"))) void copy_by_size(void *restrict to, cons
     dn_copy_by_string((char *)to + head, (const char *)from + head, bytes - head);
 }
 
-/* No feature says so. Zen 3 has those that claim it, and is several times slower with another core's lines
- * than the loop is. Zen 5 is faster, and these two mark it and the servers of its age. */
+/* No processor feature says whether strings are fast on lines that another core has. Zen 3 claims fast
+ * strings, and is several times slower there than the loop. Zen 5 is faster, and these two features single
+ * out it and the servers of its age. */
 static bool has_fast_strings(void)
 {
     unsigned features, unused;

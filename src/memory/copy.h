@@ -8,7 +8,7 @@
 /* As memcpy. With 0 bytes, the pointers may be null. */
 typedef void dn_copier(void *restrict to, const void *restrict from, size_t bytes);
 
-/* The way to use. libc's choice does not reckon with lines that belong to another core. */
+/* The one to call. libc's memcpy is not tuned for lines that belong to another core. */
 extern dn_copier *dn_copy;
 
 /* The two that it chooses from: a loop of vector moves, and x86's instruction for strings. */

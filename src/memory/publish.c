@@ -89,7 +89,8 @@ static int64_t time_after_stores(void)
 static dn_gauge_verdict judge(int64_t times[WAYS], size_t share)
 {
     times[PAST_CACHE] += (int64_t)(share * READER_NANOSECONDS_PER_KIB / DN_KiB);
-    /* Waiting for a short share flatters the loop. Fast strings are up to a quarter ahead of it in use. */
+    /* A trial favours the loop, as its shares are short. In real use fast strings are up to a quarter ahead.
+     */
     int best = dn_strings_are_fast ? BY_STRING : BY_LOOP;
     for (int way = best; way < WAYS; way++)
         best = times[way] < times[best] ? way : best;

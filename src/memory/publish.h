@@ -1,6 +1,6 @@
 /* memory/publish.h: writing bytes that another core will read next.
  *
- * An ordinary store must first wrest its line from the last reader, which is slow between chiplets or
+ * An ordinary store must first take its line from the last reader, which is slow between chiplets or
  * sockets. Stores that go straight to memory need not, nor need some processors' string instruction, and
  * there they take a half or a third of the time. A virtual machine cannot tell how far its cores are apart,
  * and its host moves it about, so a gauge times all three ways on one write in many. The same bytes arrive by

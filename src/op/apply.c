@@ -22,7 +22,7 @@ void dn_op_apply_packed(const dn_op *op, const void *in, const dn_buffer *inout,
     }
 
     dn_kernel *kernel = dn_op_kernel(op, inout->type);
-    if (dn_buffer_is_contiguous(inout)) {
+    if (dn_buffer_is_plain(inout)) {
         char *target = dn_buffer_start(inout) + offset;
         kernel(target, in, target, bytes);
         return;

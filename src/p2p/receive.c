@@ -72,7 +72,7 @@ int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Stat
         return MPI_SUCCESS;
     }
     dn_envelope envelope = dn_envelope_from(comm, rank, tag);
-    if (dn_likely(dn_buffer_is_contiguous(data) && !may_come_by_network(comm, rank)) &&
+    if (dn_likely(dn_buffer_is_plain(data) && !may_come_by_network(comm, rank)) &&
         receive_directly(data, envelope, status))
         return MPI_SUCCESS;
     return post_and_wait(data, envelope, comm, status);

@@ -38,22 +38,28 @@ static int place_in(const dn_job *job, int rank)
     return is_own(job) ? dn_own_job_place(rank) : is_remote(job) ? -1 : rank;
 }
 
-dn_peer *dn_job_make_peer(dn_job *job, int rank)
+static dn_peer *new_peer(dn_job *job, int rank)
 {
     static dn_control_block blank; /* for a remote peer, until it has a connection */
     int place = place_in(job, rank);
-    dn_peer *peer = dn_new(dn_peer, 1), *rival = NULL;
+    dn_peer *peer = dn_new(dn_peer, 1);
     peer->name = dn_name_of(job->id, rank);
     peer->job = job;
+    peer->older = job->newest;
     peer->is_local = place >= 0;
     atomic_init(&peer->control_block, peer->is_local ? &job->control_blocks[place] : &blank);
-    if (!atomic_compare_exchange_strong(&job->peers[rank], &rival, peer)) {
-        free(peer);
-        return rival;
-    }
-    for (peer->older = job->newest; !atomic_compare_exchange_weak(&job->newest, &peer->older, peer);)
-        continue;
     return peer;
+}
+
+/* The peer is in the list before any thread can use it. */
+dn_peer *dn_job_make_peer(dn_job *job, int rank)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    if (!job->peers[rank])
+        job->peers[rank] = job->newest = new_peer(job, rank);
+    pthread_mutex_unlock(&mutex);
+    return job->peers[rank];
 }
 
 static void destroy(dn_job *job)

@@ -35,9 +35,9 @@ static inline const void *dn_net_address_on_rail(const dn_net_address *net_addre
     return net_address->addresses + (size_t)rail * net_address->address_size;
 }
 
-/* Gives the network address's owner, with a reference, or NULL if the network address contradicts what is
- * known of its job. Unless the job is attached already, it becomes a remote one, whose other processes need
- * network addresses of their own. */
+/* Gives the owner of the address, with a reference, or NULL if the address contradicts what is known of its
+ * job. Unless that job is attached already, it becomes a remote one, each of whose processes must be met
+ * before it can be found. */
 dn_peer *dn_peer_meet(const dn_net_address *net_address);
 
 /* Whether this process is in a multi-node job or has met a remote one. */

@@ -82,12 +82,12 @@ enum { DN_WORLD_BARRIERS = 3 };
  * remote peer's is a copy that its packets keep up to date. */
 typedef struct {
     _Alignas(DN_APART) dn_doorbell doorbell;
-    atomic_bool congested; /* it holds all the unexpected payload that it will */
+    atomic_bool congested; /* it has no room for more unexpected payload */
     atomic_bool has_exited;
     atomic_bool is_active;    /* it has not finalized */
-    atomic_bool was_given_up; /* a remote one has ended without a word, while nothing depended on it */
+    atomic_bool was_given_up; /* a remote one has fallen silent while nothing depended on it */
     dn_process_mark mark;
-    _Atomic unsigned char layout;  /* in a job's first control block: that of its shared memory, from 1 */
+    _Atomic unsigned char layout;  /* in a job's first control block: which its shared memory has, from 1 */
     _Atomic uint64_t pid_space;    /* the namespace of its pid, or 0 if that is not known */
     _Atomic unsigned char closing; /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
@@ -98,12 +98,12 @@ typedef struct {
  * layers read `name` and `job`, and p2p/ owns `headless`. */
 typedef struct dn_peer {
     struct dn_endpoint *endpoints[DN_VCIS]; /* each from its first use, and under its VCI's lock */
-    dn_control_block
-        *_Atomic control_block; /* a remote peer's changes, under the main VCI's lock, at its first use */
+    /* A remote peer's is blank until it has a connection, and changes under the main VCI's lock. */
+    dn_control_block *_Atomic control_block;
     bool is_local;
     _Atomic signed char is_readable; /* by the single copy: 1, -1, or 0 before the first try */
     atomic_bool is_on_trial;     /* a remote peer at a port: nothing depends on it yet, so it may vanish */
-    struct dn_request *headless; /* the receive for which its next packet is meant, or NULL */
+    struct dn_request *headless; /* the receive that awaits a HEAD packet from it, or NULL */
     dn_name name;
     dn_job *job;
     void *_Atomic segment;              /* once it is mapped */
@@ -120,7 +120,7 @@ struct dn_job {
     int places;     /* how many of its ranks are local; of another job, all or none */
     int references; /* of another job */
     int memory;     /* the descriptor of its shared memory */
-    uint64_t inode; /* of that */
+    uint64_t inode; /* of the file behind that descriptor */
     dn_list_link link;
     dn_control_block *control_blocks;
     const struct dn_shm_layout *layout;

@@ -72,7 +72,9 @@ class Limits(LaunchTest):
     def test_a_file_limit_that_is_too_small_is_named(self):
         for limit, cause in ((100, "File too large"), (1 << 19, "`ulimit -f`"), (4 << 20, "`ulimit -f`")):
             with self.subTest(limit=limit):
-                result = self.attempt(["prlimit", f"--fsize={limit}", MPIEXEC, "-n", "3", WORKER, "init", "window"])
+                result = self.attempt(
+                    ["prlimit", f"--fsize={limit}", MPIEXEC, "-n", "3", WORKER, "init", "window"]
+                )
                 self.assertIn(result.returncode, range(1, 128))
                 self.assertIn(cause, result.stderr)
 

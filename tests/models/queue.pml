@@ -1,7 +1,7 @@
 /* The queues of src/transport/shm/queue.[ch]: every packet arrives once, whole and in its turn.
  *
  * Two writers use one shared queue, and the first moves to its fastbox. Each packet has any size. Counts have 8
- * bits and start just short of wrapping round. If OVERSUBSCRIBED, writers go back to the start of an empty ring.
+ * bits and start just short of wrapping round. If OVERSUBSCRIBED, writers rewind a ring that is empty.
  *
  * Each atomic access is a step, and is seen at once, since the code orders these by release and acquire. The
  * plain accesses between them join a step, which is sound because the model asserts that nobody else has that

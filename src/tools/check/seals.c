@@ -49,7 +49,7 @@ static uint64_t sum_of(const char *bytes, size_t size, uint64_t before)
 static uint64_t checksum_of(const dn_buffer *data)
 {
     size_t size = dn_buffer_size(data);
-    if (dn_buffer_is_contiguous(data))
+    if (dn_buffer_is_plain(data))
         return sum_of(dn_buffer_start(data), size, 0);
     char packed[4 * DN_KiB];
     uint64_t sum = 0;

@@ -24,7 +24,7 @@ enum {
     /* Those from here on take no place in the sequence. */
     DN_HELLO,
     DN_WELCOME,
-    DN_ACK /* also sent into a silence, so that a broken link has something to fail on */
+    DN_ACK /* also sent on a silent connection, since a broken link shows only when a send fails */
 };
 
 /* Nodes of one job have one byte order. */
@@ -38,7 +38,7 @@ typedef struct {
 } dn_header;
 
 /* A provider keeps without limit what finds no receive posted, so a sender stays within a window of what has
- * been receipted: 512 short packets, or 4 MiB. */
+ * been acknowledged: 512 short packets, or 4 MiB. */
 enum { DN_WINDOW = 512 };
 
 static inline uint32_t dn_weight_of(const dn_header *header)
@@ -50,7 +50,7 @@ static inline uint32_t dn_weight_of(const dn_header *header)
 typedef struct {
     dn_operation operation;
     dn_list_link link;
-    dn_list_link receiver; /* among all that receive */
+    dn_list_link receiver; /* among all frames that receive */
     dn_memory_region memory_region;
     dn_connection *connection; /* of one that is sent */
     int rail;                  /* of one that receives */
@@ -63,7 +63,7 @@ struct dn_connection {
     dn_net_address net_address; /* only the name, until the launcher or a greeting brings the rest */
     dn_list_link link;          /* among all connections */
     dn_map_entry entry;         /* by name */
-    atomic_int peers;           /* records that point here */
+    atomic_int peers;           /* how many dn_peer records point here */
 
     bool is_open;
     dn_path path;
@@ -72,7 +72,7 @@ struct dn_connection {
     int64_t first_greeting, next_greeting;
 
     uint64_t put, taken;     /* packets of the layer above, without its control messages */
-    uint32_t sent, received; /* all of the sequence */
+    uint32_t sent, received; /* the weight of all packets that have a place in the sequence */
     uint32_t needed;         /* it must get this much of the sequence before this process may leave */
     uint32_t asked;          /* how much of it an acknowledgement has been asked for */
     uint32_t confirmed;      /* the latest acknowledgement */
@@ -87,7 +87,7 @@ struct dn_connection {
     dn_list_link work_link;
 
     bool was_told_of_congestion;
-    bool is_resting; /* it has settled, so its end is no fault */
+    bool is_resting; /* it has finalized for now, so its end is no fault */
 
     /* For watch.c. */
     bool is_lively; /* a packet has come since the last look */
@@ -136,7 +136,7 @@ dn_connection *dn_connection_to(dn_peer *peer);
 /* Whether the layer above has packets for it that have found no room. */
 bool dn_connection_has_backlog(const dn_connection *connection);
 
-/* For a connection without a network address. The second takes the launcher's, if that has come. */
+/* For a connection without a network address. The second asks the launcher, and does not wait. */
 void dn_connection_learn_net_address(dn_connection *connection, const dn_net_address *net_address);
 void dn_connection_seek_net_address(dn_connection *connection);
 

@@ -85,7 +85,7 @@ static int64_t time_to_next_work(void)
 
 int64_t dn_fabric_longest_nap(int64_t wish)
 {
-    int64_t nap = dn_min(wish, dn_watch_period()), chore = time_to_next_work();
+    int64_t nap = dn_min(wish, dn_watch_period()), next_work = time_to_next_work();
     rounds = 0;
     for (int rail = 0; rail < dn_this_net_address.rails; rail++) {
         if (dn_ofi_descriptor(rail) < 0)
@@ -93,7 +93,7 @@ int64_t dn_fabric_longest_nap(int64_t wish)
         else if (!dn_ofi_may_sleep(rail))
             return 0;
     }
-    return dn_min(nap, chore);
+    return dn_min(nap, next_work);
 }
 
 void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds)

@@ -39,7 +39,7 @@ static int check(long result, const char *step)
 {
     if (result == 0)
         return MPI_SUCCESS;
-    /* Providers report that shortage as many things. */
+    /* Each provider has its own error for a lack of descriptors. */
     const char *reason = dn_node_lacks_descriptors() ? strerror(EMFILE) : dn_provider_explain(result);
     return dn_error(MPI_ERR_OTHER, "libfabric's provider %s cannot %s: %s", facts->fabric_attr->prov_name,
                     step, reason);

@@ -28,7 +28,7 @@ struct dn_memory_region {
     void *descriptor;
 };
 
-/* Fills in the network address's provider and addresses. */
+/* Fills in the provider, and an address for each rail. */
 DN_IF_BUILT int dn_ofi_open(dn_net_address *net_address);
 DN_IF_BUILT void dn_ofi_close(void);
 

@@ -16,10 +16,10 @@ bool dn_address_is_loopback(const void *address);
 /* How many leading bits the two hosts' addresses share. */
 int dn_address_likeness(const void *a, const void *b);
 
-/* Whether one of the network address's addresses is on that host, whatever the port. */
+/* Whether one of the rails is on that host, whatever the port. */
 bool dn_net_address_has_host(const dn_net_address *net_address, const void *address);
 
-/* Writes the network address's addresses, such as "10.0.0.2:4711, 172.17.0.1:4712". */
+/* Writes the address of each rail, such as "10.0.0.2:4711, 172.17.0.1:4712". */
 void dn_net_address_list_rails(const dn_net_address *net_address, char *text, size_t room);
 
 typedef struct {
@@ -38,5 +38,5 @@ typedef struct {
 
 dn_tcp_sockets dn_connections_survey(const dn_net_address *own);
 
-/* Whether the connection was made to one of the network address's addresses, port and all. */
+/* Whether the connection was made to the address of one of the rails, port and all. */
 bool dn_connection_is_to(const dn_tcp_socket *connection, const dn_net_address *net_address);

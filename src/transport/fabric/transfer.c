@@ -5,22 +5,22 @@
 
 enum { MOST_TRANSFERS_IN_FLIGHT = 64 };
 
-typedef struct record record;
+typedef struct rma_progress rma_progress;
 
 typedef struct {
     dn_operation operation;
     dn_list_link link;
-    record *whole;
+    rma_progress *whole;
     size_t offset, size;
-} piece;
+} rma_piece;
 
 /* While one piece travels, the next is being asked for. */
-struct record {
+struct rma_progress {
     dn_rma_transfer transfer;
     dn_memory_region memory_region;
     dn_connection *connection;
     size_t started, finished; /* bytes */
-    piece pieces[2];
+    rma_piece pieces[2];
 };
 
 size_t dn_transfers_unfinished;
@@ -39,9 +39,9 @@ void dn_fabric_deregister(dn_memory_region *memory_region)
     free(memory_region);
 }
 
-static bool post(piece *self)
+static bool post(rma_piece *self)
 {
-    record *whole = self->whole;
+    rma_progress *whole = self->whole;
     dn_connection *connection = whole->connection;
     if (!connection->is_open || connection->transfers_in_flight >= MOST_TRANSFERS_IN_FLIGHT)
         return false;
@@ -54,9 +54,9 @@ static bool post(piece *self)
     return posted;
 }
 
-static void start_next(piece *self)
+static void start_next(rma_piece *self)
 {
-    record *whole = self->whole;
+    rma_progress *whole = self->whole;
     self->offset = whole->started;
     self->size = dn_min(whole->transfer.size - whole->started, dn_ofi_longest_copy);
     whole->started += self->size;
@@ -70,8 +70,8 @@ static void start_next(piece *self)
 static void finish(dn_operation *operation, size_t bytes, const char *failure)
 {
     (void)bytes;
-    piece *self = dn_container_of(operation, piece, operation);
-    record *whole = self->whole;
+    rma_piece *self = dn_container_of(operation, rma_piece, operation);
+    rma_progress *whole = self->whole;
     dn_connection *connection = whole->connection;
     dn_operations_in_flight--;
     if (failure) {
@@ -100,10 +100,10 @@ bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer)
     if (!dn_ofi_register(transfer->here, transfer->size, 0, &memory_region, NULL))
         return false;
     dn_transfers_unfinished++;
-    record *whole =
-        dn_duplicate(&(record){*transfer, memory_region, .connection = connection}, sizeof *whole);
+    rma_progress *whole =
+        dn_duplicate(&(rma_progress){*transfer, memory_region, .connection = connection}, sizeof *whole);
     for (size_t i = 0; i < dn_length_of(whole->pieces) && (i == 0 || whole->started < transfer->size); i++) {
-        whole->pieces[i] = (piece){.operation.finish = finish, .whole = whole};
+        whole->pieces[i] = (rma_piece){.operation.finish = finish, .whole = whole};
         start_next(&whole->pieces[i]);
     }
     return true;
@@ -112,7 +112,7 @@ bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer)
 void dn_transfers_advance(dn_connection *connection)
 {
     dn_list_each (link, &connection->transfers) {
-        if (!post(dn_container_of(link, piece, link)))
+        if (!post(dn_container_of(link, rma_piece, link)))
             return;
         dn_list_remove(&connection->transfers, link);
     }

@@ -1,7 +1,7 @@
 /* transport/fabric/watch.c: ending the job when a remote peer is dead or cut off, and only then.
  *
- * Of DUNLIN_LINK_SECONDS, a sixth may pass before a silence is tested, and two thirds in trouble. Only time
- * that this process spends inside MPI counts. */
+ * A connection that has been silent for a sixth of DUNLIN_LINK_SECONDS is tested, and one that has been in
+ * trouble for two thirds of it is given up. Only time that this process spends inside MPI counts. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,7 +58,8 @@ static health health_of(const dn_connection *connection, dn_tcp_sockets *connect
     /* A rank that has no network address yet has not initialized, and its launcher watches it. */
     if (!dn_ofi_is_tcp || !dn_connection_has_net_address(connection))
         return WELL;
-    /* Under a layer, a long packet may be overtaken, and then wait for its sender to come back into MPI. */
+    /* With a provider under another, as in "tcp;ofi_rxm", a long packet may be overtaken, and then wait for
+     * its sender to come back into MPI. */
     if (dn_is_before(connection->received, connection->announced) &&
         connection->received == connection->received_at_last_look &&
         !strchr(dn_this_net_address.provider, ';'))
@@ -98,9 +99,8 @@ static bool has_transfers(const dn_connection *connection)
     return connection->transfers_in_flight || !dn_list_is_empty(&connection->transfers);
 }
 
-/* A peer with which only control messages have passed may have finalized and left before its side of the
- * connection opened.
- */
+/* Control messages alone do not count: such a peer may have finalized and left before its side of the
+ * connection opened. */
 static bool would_be_missed(const dn_connection *connection, health state)
 {
     if (has_transfers(connection))
