@@ -12,71 +12,44 @@ dn_buffer dn_part(const dn_parts *parts, int index)
     return (dn_buffer){dn_displace(parts->base, displacement), count, type};
 }
 
-dn_count dn_total_size(const dn_buffer *blocks, int count)
+dn_row dn_row_of_parts(dn_schedule *schedule, const dn_parts *parts, int count)
 {
-    dn_count total = 0;
-    for (int i = 0; i < count; i++)
-        total += dn_size_of(blocks[i]);
-    return total;
+    dn_buffer *blocks = dn_schedule_array(schedule, dn_buffer, count);
+    for (int i = 0; i < count; i++) {
+        blocks[i] = dn_part(parts, i);
+        dn_schedule_hold(schedule, blocks[i].type);
+    }
+    return dn_row_listing(blocks);
 }
 
-dn_buffer dn_largest_block(const dn_buffer *blocks, int count)
+dn_count dn_largest_block(const dn_row *row, int count)
 {
-    dn_buffer largest = blocks[0];
-    for (int i = 1; i < count; i++)
-        if (dn_size_of(blocks[i]) > dn_size_of(largest))
-            largest = blocks[i];
+    dn_count largest = dn_size_of(row->first);
+    for (int i = 0; row->blocks && i < count; i++)
+        largest = dn_max(largest, dn_size_of(row->blocks[i]));
     return largest;
 }
 
-const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count)
+dn_count dn_slice_start(const dn_slices *slices, int index)
 {
-    dn_count first = 0;
-    for (int i = 0; i < count; i++) {
-        blocks[i] = dn_slice(whole, first, blocks[i].count);
-        first += blocks[i].count;
-    }
-    return blocks;
+    if (slices->starts)
+        return slices->starts[index];
+    return slices->whole.count / slices->count * index + dn_min(slices->whole.count % slices->count, index);
 }
 
-dn_buffer dn_join(const dn_buffer *blocks, int count)
+dn_buffer dn_span(const dn_slices *slices, int first, int count)
 {
-    dn_buffer whole = blocks[0];
-    for (int i = 1; i < count; i++)
-        whole.count += blocks[i].count;
-    return whole;
+    dn_count start = dn_slice_start(slices, first);
+    return dn_slice(slices->whole, start, dn_slice_start(slices, first + count) - start);
 }
 
-static dn_buffer *new_blocks(dn_schedule *schedule, int count)
+dn_row dn_row_of_slices(dn_schedule *schedule, const dn_slices *slices)
 {
-    return dn_schedule_allocate(schedule, (size_t)count * sizeof(dn_buffer));
-}
-
-dn_buffer *dn_schedule_repeat(dn_schedule *schedule, dn_buffer block, int count)
-{
-    dn_buffer *blocks = new_blocks(schedule, count);
-    for (int i = 0; i < count; i++)
-        blocks[i] = block;
-    return blocks;
-}
-
-const dn_buffer *dn_schedule_row(dn_schedule *schedule, const dn_buffer *first, int count)
-{
-    return dn_cut(*first, dn_schedule_repeat(schedule, *first, count), count);
-}
-
-const dn_buffer *dn_schedule_parts(dn_schedule *schedule, const dn_parts *parts, int count)
-{
-    dn_buffer *blocks = new_blocks(schedule, count);
-    for (int i = 0; i < count; i++)
-        blocks[i] = dn_part(parts, i);
-    return blocks;
-}
-
-const dn_buffer *dn_schedule_cut_evenly(dn_schedule *schedule, dn_buffer whole, int count)
-{
-    dn_buffer *blocks = new_blocks(schedule, count);
-    for (int i = 0; i < count; i++)
-        blocks[i].count = whole.count / count + (i < whole.count % count);
-    return dn_cut(whole, blocks, count);
+    if (!slices->starts)
+        return dn_row_from(dn_span(slices, 0, 1));
+    dn_schedule_hold(schedule, slices->whole.type);
+    dn_buffer *blocks = dn_schedule_array(schedule, dn_buffer, slices->count);
+    for (int i = 0; i < slices->count; i++)
+        blocks[i] = dn_span(slices, i, 1);
+    return dn_row_listing(blocks);
 }

@@ -1,5 +1,5 @@
-/* Buffers as collectives handle them: by value, and in arrays of one block for each rank. The arrays live
- * as long as their schedule. */
+/* Buffers as collectives handle them: one by value, or one for each rank. Blocks of one size need no array.
+ * Those that do have it in the memory of their schedule. */
 #pragma once
 
 #include "coll/coll.h"
@@ -21,34 +21,75 @@ static inline dn_buffer dn_slice(dn_buffer data, dn_count first, dn_count count)
     return dn_buffer_slice(&data, first, count);
 }
 
-/* Block `index` of a row of blocks like `first`. */
-static inline dn_buffer dn_block_in_row(const dn_buffer *first, int index)
-{
-    return dn_buffer_slice(first, index * first->count, first->count);
-}
-
 /* Whether two buffers are the very same, and so nothing need be copied between them. */
 static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
 {
     return one->base == other->base && one->type == other->type;
 }
 
-/* What the root of a gather takes every block's size to be. With room to spare, it goes by its own. */
-static inline dn_count dn_gathered_size(dn_buffer mine, dn_buffer room)
+dn_buffer dn_part(const dn_parts *parts, int index);
+
+/* ---- A row has a block for each rank, anywhere in memory. ---- */
+
+typedef struct {
+    dn_buffer first;
+    dn_count stride;         /* in bytes, from a block to the next one like it */
+    const dn_buffer *blocks; /* instead of those two, if the blocks may differ */
+} dn_row;
+
+static inline dn_buffer dn_row_block(const dn_row *row, int index)
 {
-    return dn_size_of(mine) > 0 ? dn_min(dn_size_of(mine), dn_size_of(room)) : dn_size_of(room);
+    if (row->blocks)
+        return row->blocks[index];
+    dn_buffer block = row->first;
+    block.base = dn_displace(block.base, index * row->stride);
+    return block;
 }
 
-dn_buffer dn_part(const dn_parts *parts, int index);
-dn_count dn_total_size(const dn_buffer *blocks, int count);
-dn_buffer dn_largest_block(const dn_buffer *blocks, int count);
+/* Blocks like `first`, end to end. */
+static inline dn_row dn_row_from(dn_buffer first)
+{
+    return (dn_row){first, first.count * first.type->extent, NULL};
+}
 
-/* Lays `blocks`, whose counts are set, end to end over `whole`, and returns them. */
-const dn_buffer *dn_cut(dn_buffer whole, dn_buffer *blocks, int count);
-/* The opposite: the whole that blocks lie end to end over. */
-dn_buffer dn_join(const dn_buffer *blocks, int count);
+/* The same block for every rank. */
+static inline dn_row dn_row_repeating(dn_buffer block)
+{
+    return (dn_row){block, 0, NULL};
+}
 
-dn_buffer *dn_schedule_repeat(dn_schedule *schedule, dn_buffer block, int count);
-const dn_buffer *dn_schedule_row(dn_schedule *schedule, const dn_buffer *first, int count);
-const dn_buffer *dn_schedule_parts(dn_schedule *schedule, const dn_parts *parts, int count);
-const dn_buffer *dn_schedule_cut_evenly(dn_schedule *schedule, dn_buffer whole, int count);
+static inline dn_row dn_row_listing(const dn_buffer *blocks)
+{
+    return (dn_row){dn_no_data(), 0, blocks};
+}
+
+dn_row dn_row_of_parts(dn_schedule *schedule, const dn_parts *parts, int count);
+
+/* In bytes. */
+dn_count dn_largest_block(const dn_row *row, int count);
+
+/* ---- Slices lie end to end over one buffer, so a run of them is a buffer too. ---- */
+
+typedef struct {
+    dn_buffer whole;
+    int count;
+    const dn_count *starts; /* in items, and one more for the end; NULL if they are as even as can be */
+} dn_slices;
+
+static inline dn_slices dn_cut_evenly(dn_buffer whole, int count)
+{
+    return (dn_slices){whole, count, NULL};
+}
+
+/* The same cuts in another buffer. */
+static inline dn_slices dn_cut_like(dn_slices like, dn_buffer whole)
+{
+    return (dn_slices){whole, like.count, like.starts};
+}
+
+dn_count dn_slice_start(const dn_slices *slices, int index);
+/* `count` slices from `first` on, as one buffer. */
+dn_buffer dn_span(const dn_slices *slices, int first, int count);
+
+/* The slices must be equal unless they have `starts`. */
+dn_row dn_row_of_slices(dn_schedule *schedule, const dn_slices *slices);

@@ -5,8 +5,8 @@
 #include "coll/blocks.h"
 #include "object/comm.h"
 
-/* MPI_IN_PLACE needs an intracommunicator, and in a rooted collective the root. Others pass their own rank
- * as `root`. */
+/* MPI_IN_PLACE needs an intracommunicator, and in a rooted collective the root. A collective without a root
+ * passes this rank as `root`. */
 static inline int dn_check_in_place(const void *base, int root, const dn_comm *comm)
 {
     if (base != MPI_IN_PLACE)

@@ -42,9 +42,9 @@ static inline dn_form dn_persistent(dn_request **request)
     return (dn_form){.request = request, .persistent = true};
 }
 
-/* The communicator on which the user's nonblocking collectives run. The standard wants them in one order with
- * the blocking ones, but other MPIs keep the two apart, and there are programs that rely on it. Their
- * requests belong to `comm`. */
+/* A hidden duplicate of `comm`, on which the user's nonblocking collectives run; their requests still belong
+ * to `comm`. The standard wants blocking and nonblocking collectives called in one order on all ranks. Other
+ * MPIs order the two kinds separately, and some programs rely on that. */
 dn_comm *dn_nonblocking_twin(dn_comm *comm);
 
 /* A buffer cut into one block for each rank (or neighbour), as the v and w collectives take it.

@@ -54,8 +54,9 @@ DN_INLINE dn_fingerprint dn_fingerprint_with_size(dn_fingerprint print, dn_count
     return print % (1 << DN_SIZE_SHIFT) | ((uint64_t)(bytes + 1) << DN_SIZE_SHIFT & INT64_MAX);
 }
 
-/* `op` may be NULL. `bytes` is the size of one rank's block. The two groups of an intercommunicator name the
- * root differently, so there it is left out. So is the size, unless blocks only go one way. */
+/* Every rank calls this once for each collective, which also numbers them. `op` may be NULL. `bytes` is the
+ * size of one rank's block. The two groups of an intercommunicator name the root differently, so there it is
+ * left out. So is the size, unless blocks only go one way. */
 DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int root, const dn_op *op,
                                      dn_count bytes)
 {
@@ -65,6 +66,7 @@ DN_INLINE void dn_collective_declare(dn_comm *comm, dn_collective_name name, int
     if (dn_likely(!dn_comm_is_inter(comm)) || (root != DN_NO_ROOT && !op))
         print = dn_fingerprint_with_size(print, bytes);
     comm->coll.fingerprint = print;
+    comm->coll.sequence++;
 }
 
 static inline dn_wait_reason dn_reason_collective(dn_peer *peer, dn_fingerprint print, const dn_comm *comm)
@@ -82,8 +84,8 @@ static inline bool dn_fingerprints_keep_step(dn_fingerprint mine, dn_fingerprint
     return (mine ^ theirs) % (1 << DN_OP_SHIFT) == 0;
 }
 
-/* Whether `bytes` that came with their fingerprint are the sender's whole block in this same call, and
- * neither a slice of it nor several blocks. */
+/* Whether `bytes` that came with their fingerprint are the sender's whole block in this same call, and not a
+ * slice of it. */
 static inline bool dn_is_whole_block(dn_fingerprint mine, dn_fingerprint theirs, size_t bytes)
 {
     return dn_fingerprints_keep_step(mine, theirs) && dn_fingerprint_size(theirs) == (dn_count)bytes;

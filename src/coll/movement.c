@@ -3,13 +3,19 @@
 #include "coll/choose.h"
 #include "coll/shm/fast_path.h"
 
-/* Checks the buffer that has the one block of a gather or scatter against the rank's block among all. */
+/* A gather or scatter has a buffer with `one` block, and at the root also a `row` of blocks or `parts`. */
+
+static bool is_root(int root, const dn_comm *comm)
+{
+    return root == (dn_comm_is_inter(comm) ? MPI_ROOT : comm->rank);
+}
+
 static int check_against_row(const dn_buffer *one, const dn_buffer *row, int root, const dn_comm *comm)
 {
     dn_try(dn_check_in_place(one->base, root, comm));
     if (dn_comm_is_inter(comm) || root != comm->rank)
         return MPI_SUCCESS;
-    return dn_check_apart(*one, dn_block_in_row(row, root));
+    return dn_check_apart(*one, dn_slice(*row, root * row->count, row->count));
 }
 
 static int check_against_parts(const dn_buffer *one, const dn_parts *parts, int root, const dn_comm *comm)
@@ -20,127 +26,108 @@ static int check_against_parts(const dn_buffer *one, const dn_parts *parts, int 
     return dn_check_apart(*one, dn_part(parts, root));
 }
 
-static dn_buffer own_block(const dn_buffer *given, const dn_buffer *blocks, const dn_comm *comm)
+static dn_buffer own_block(const dn_buffer *given, const dn_row *blocks, const dn_comm *comm)
 {
-    return given->base == MPI_IN_PLACE ? blocks[comm->rank] : *given;
+    return given->base == MPI_IN_PLACE ? dn_row_block(blocks, comm->rank) : *given;
 }
 
-/* Of a gather or scatter, as this rank sees it. */
-static dn_count block_size(const dn_buffer *one, const dn_buffer *row, int root, const dn_comm *comm)
+/* Either `row` or `parts` is NULL. */
+static int gather_or_scatter(dn_collective_name name, const dn_buffer *one, const dn_buffer *row,
+                             const dn_parts *parts, int root, dn_comm *comm, dn_form form)
 {
+    dn_try(row ? check_against_row(one, row, root, comm) : check_against_parts(one, parts, root, comm));
+    bool has_size = row && root != MPI_PROC_NULL;
+    dn_collective_declare(comm, name, root, NULL,
+                          has_size ? dn_size_of(is_root(root, comm) ? *row : *one) : DN_NO_SIZE);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
     if (root == MPI_PROC_NULL)
-        return DN_NO_SIZE;
-    return dn_size_of(root == (dn_comm_is_inter(comm) ? MPI_ROOT : comm->rank) ? *row : *one);
+        return dn_schedule_run(schedule);
+
+    schedule->takes_short_blocks = true;
+    dn_row all;
+    if (is_root(root, comm))
+        all = row ? dn_row_from(*row) : dn_row_of_parts(schedule, parts, schedule->size);
+    const dn_row *blocks = is_root(root, comm) ? &all : NULL;
+    dn_buffer mine = blocks ? own_block(one, blocks, comm) : *one;
+    if (name == DN_GATHER || name == DN_GATHERV)
+        dn_choose_gather(schedule, mine, blocks, root);
+    else
+        dn_choose_scatter(schedule, blocks, mine, root);
+    return dn_schedule_run(schedule);
 }
 
-static dn_schedule *new_forgiving_schedule(dn_comm *comm)
+int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
 {
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    schedule->takes_short_blocks = true;
-    return schedule;
+    return gather_or_scatter(DN_GATHER, send, receive, NULL, root, comm, form);
+}
+
+int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm *comm, dn_form form)
+{
+    return gather_or_scatter(DN_GATHERV, send, NULL, receive, root, comm, form);
+}
+
+int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
+{
+    return gather_or_scatter(DN_SCATTER, receive, send, NULL, root, comm, form);
+}
+
+int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
+{
+    return gather_or_scatter(DN_SCATTERV, receive, NULL, send, root, comm, form);
 }
 
 int dn_barrier(dn_comm *comm, dn_form form)
 {
     dn_collective_declare(comm, DN_BARRIER, DN_NO_ROOT, NULL, DN_NO_SIZE);
-    dn_segment_method method = dn_choose_segment_barrier(dn_comm_team(comm));
-    if (method.algorithm && !form.request && dn_barrier_fast(comm))
+    dn_stream *flat = dn_coll_state_of(comm)->flat;
+    if (flat && !form.request && dn_barrier_fast(comm, flat))
         return MPI_SUCCESS;
-    if (method.algorithm)
-        return dn_segment_run(&(dn_segment_job){.method = method}, comm, form);
 
-    /* Parts of a barrier may be reductions of no bytes. */
-    dn_schedule *schedule = dn_schedule_new(comm, &dn_predefined_ops[DN_OP_BOR]);
+    /* On an intercommunicator, a barrier is a reduction of no bytes. */
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, &dn_predefined_ops[DN_OP_BOR], form);
     dn_choose_barrier(schedule);
-    return dn_schedule_run(schedule, form);
+    return dn_schedule_run(schedule);
 }
 
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 {
     dn_collective_declare(comm, DN_BCAST, root, NULL, root == MPI_PROC_NULL ? DN_NO_SIZE : dn_size_of(*data));
-    dn_segment_method method = dn_choose_segment_bcast(dn_comm_team(comm));
-    if (method.algorithm && !form.request && dn_bcast_fast(comm, data, root))
+    dn_stream *flat = dn_coll_state_of(comm)->flat;
+    if (flat && !form.request && dn_bcast_fast(comm, flat, data, root))
         return MPI_SUCCESS;
-    if (method.algorithm)
-        return dn_segment_run(&(dn_segment_job){method, *data, *data, .root = root}, comm, form);
 
-    dn_schedule *schedule = new_forgiving_schedule(comm);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
+    schedule->takes_short_blocks = true;
     if (root != MPI_PROC_NULL)
         dn_choose_bcast(schedule, *data, root);
-    return dn_schedule_run(schedule, form);
-}
-
-int dn_gather(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
-{
-    dn_try(check_against_row(send, receive, root, comm));
-    bool sends_to_itself = !dn_comm_is_inter(comm) && root == comm->rank && send->base != MPI_IN_PLACE;
-    dn_collective_declare(comm, DN_GATHER, root, NULL,
-                          sends_to_itself ? dn_gathered_size(*send, *receive)
-                                          : block_size(send, receive, root, comm));
-    dn_schedule *schedule = new_forgiving_schedule(comm);
-    const dn_buffer *blocks =
-        dn_schedule_is_root(schedule, root) ? dn_schedule_row(schedule, receive, schedule->size) : NULL;
-    dn_choose_gather(schedule, own_block(send, blocks, comm), blocks, root, true);
-    return dn_schedule_run(schedule, form);
-}
-
-int dn_gatherv(const dn_buffer *send, const dn_parts *receive, int root, dn_comm *comm, dn_form form)
-{
-    dn_try(check_against_parts(send, receive, root, comm));
-    dn_collective_declare(comm, DN_GATHERV, root, NULL, DN_NO_SIZE);
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    const dn_buffer *blocks =
-        dn_schedule_is_root(schedule, root) ? dn_schedule_parts(schedule, receive, schedule->size) : NULL;
-    dn_choose_gather(schedule, own_block(send, blocks, comm), blocks, root, false);
-    return dn_schedule_run(schedule, form);
-}
-
-int dn_scatter(const dn_buffer *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
-{
-    dn_try(check_against_row(receive, send, root, comm));
-    dn_collective_declare(comm, DN_SCATTER, root, NULL, block_size(receive, send, root, comm));
-    dn_schedule *schedule = new_forgiving_schedule(comm);
-    const dn_buffer *blocks =
-        dn_schedule_is_root(schedule, root) ? dn_schedule_row(schedule, send, schedule->size) : NULL;
-    dn_choose_scatter(schedule, blocks, own_block(receive, blocks, comm), root, true);
-    return dn_schedule_run(schedule, form);
-}
-
-int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_comm *comm, dn_form form)
-{
-    dn_try(check_against_parts(receive, send, root, comm));
-    dn_collective_declare(comm, DN_SCATTERV, root, NULL, DN_NO_SIZE);
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    const dn_buffer *blocks =
-        dn_schedule_is_root(schedule, root) ? dn_schedule_parts(schedule, send, schedule->size) : NULL;
-    dn_choose_scatter(schedule, blocks, own_block(receive, blocks, comm), root, false);
-    return dn_schedule_run(schedule, form);
+    return dn_schedule_run(schedule);
 }
 
 int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_row(send, receive, comm->rank, comm));
-    bool in_place = send->base == MPI_IN_PLACE;
-    dn_buffer mine = in_place ? dn_block_in_row(receive, comm->rank) : *send;
-
+    dn_row blocks = dn_row_from(*receive);
+    dn_buffer mine = own_block(send, &blocks, comm);
     dn_collective_declare(comm, DN_ALLGATHER, DN_NO_ROOT, NULL, dn_size_of(mine));
-    dn_segment_method method = dn_choose_segment_allgather(dn_comm_team(comm), dn_buffer_size(receive));
-    if (method.algorithm)
-        return dn_segment_run(&(dn_segment_job){method, mine, *receive, .in_place = in_place}, comm, form);
-
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    dn_choose_allgather(schedule, mine, dn_schedule_row(schedule, receive, schedule->size), true);
-    return dn_schedule_run(schedule, form);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
+    dn_choose_allgather(schedule, &mine, &blocks);
+    return dn_schedule_run(schedule);
 }
 
 int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm, dn_form form)
 {
     dn_try(check_against_parts(send, receive, comm->rank, comm));
     dn_collective_declare(comm, DN_ALLGATHERV, DN_NO_ROOT, NULL, DN_NO_SIZE);
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    const dn_buffer *blocks = dn_schedule_parts(schedule, receive, schedule->size);
-    dn_choose_allgather(schedule, own_block(send, blocks, comm), blocks, false);
-    return dn_schedule_run(schedule, form);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
+    dn_row blocks = dn_row_of_parts(schedule, receive, schedule->size);
+    dn_buffer mine = own_block(send, &blocks, comm);
+    dn_choose_allgather(schedule, &mine, &blocks);
+    return dn_schedule_run(schedule);
 }
 
 int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
@@ -148,18 +135,12 @@ int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, 
     dn_try(dn_check_in_place(send->base, comm->rank, comm));
     dn_try(dn_check_apart(*send, *receive));
     bool in_place = send->base == MPI_IN_PLACE;
-    const dn_buffer *mine = in_place ? receive : send;
-
-    dn_collective_declare(comm, DN_ALLTOALL, DN_NO_ROOT, NULL, dn_size_of(*mine));
-    dn_segment_method method = dn_choose_segment_alltoall(dn_comm_team(comm), dn_buffer_size(mine));
-    if (method.algorithm)
-        return dn_segment_run(&(dn_segment_job){method, *mine, *receive, .in_place = in_place}, comm, form);
-
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    const dn_buffer *blocks = dn_schedule_row(schedule, receive, schedule->size);
-    dn_choose_alltoall(schedule, in_place ? blocks : dn_schedule_row(schedule, send, schedule->size), blocks,
-                       true);
-    return dn_schedule_run(schedule, form);
+    dn_row outgoing = dn_row_from(in_place ? *receive : *send), incoming = dn_row_from(*receive);
+    dn_collective_declare(comm, DN_ALLTOALL, DN_NO_ROOT, NULL, dn_size_of(outgoing.first));
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
+    dn_choose_alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
+    return dn_schedule_run(schedule);
 }
 
 int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, dn_form form)
@@ -170,9 +151,10 @@ int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, d
         dn_try(dn_check_apart(dn_part(send, rank), dn_part(receive, rank)));
 
     dn_collective_declare(comm, DN_ALLTOALLV, DN_NO_ROOT, NULL, DN_NO_SIZE);
-    dn_schedule *schedule = dn_schedule_new(comm, NULL);
-    const dn_buffer *blocks = dn_schedule_parts(schedule, receive, schedule->size);
-    dn_choose_alltoall(schedule, in_place ? blocks : dn_schedule_parts(schedule, send, schedule->size),
-                       blocks, false);
-    return dn_schedule_run(schedule, form);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
+    dn_row incoming = dn_row_of_parts(schedule, receive, schedule->size);
+    dn_row outgoing = in_place ? incoming : dn_row_of_parts(schedule, send, schedule->size);
+    dn_choose_alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
+    return dn_schedule_run(schedule);
 }

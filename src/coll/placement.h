@@ -1,27 +1,49 @@
-/* Where the ranks of an intracommunicator are, when they are on several nodes. Every rank works this out
- * alone, and comes to the same result. */
+/* Which ranks of a group are on which node. Every process works this out alone, and comes to the same result.
+ *
+ * Nodes are numbered in the order of their first ranks, which are their *leaders*. A node's ranks have
+ * *indices* from 0, in rank order. *Node order* lists all ranks by node and then by index. */
 #pragma once
 
-#include "coll/shm/slots.h"
+#include "object/group.h"
 
-/* Some of a communicator's ranks, numbered from 0 among themselves. */
 typedef struct {
-    int size, rank; /* `rank` is significant only in a member */
-    const int *ranks;
-} dn_circle;
+    int size, nodes;
+    int own_node, own_index; /* if this process is in the group */
+    bool keeps_order;        /* node order is rank order */
 
-/* Nodes are numbered in the order of their first ranks, which are their leaders. */
-typedef struct {
-    dn_circle local;   /* the ranks on this node */
-    dn_circle leaders; /* its `rank` is this node's number, in all of its ranks */
-    bool keeps_order;  /* each node's ranks are consecutive */
-    const int *node_of;
-    const int *by_node; /* all the ranks; node m has those from starts[m] up to starts[m + 1] */
-    const int *starts;
-    dn_stream stream; /* of the local ranks. It has no team if they share no segments */
-    int tables[];
+    /* The rest is placement.c's. A regular layout deals runs of ranks to the nodes in turn, and has no table.
+     */
+    int run;                /* or 0 */
+    int *starts;            /* by node */
+    int *positions, *ranks; /* from rank order to node order, and back; NULL if they are the same */
 } dn_placement;
 
-/* NULL if all ranks are on one node. */
-dn_placement *dn_placement_new(const dn_comm *comm);
-void dn_placement_free(dn_placement *placement);
+/* With `parts_jobs`, the ranks of each job on a node count as a node of their own. */
+void dn_placement_init(dn_placement *placement, const dn_group *group, bool parts_jobs);
+void dn_placement_destroy(dn_placement *placement);
+
+int dn_placement_node(const dn_placement *placement, int rank);
+int dn_placement_index(const dn_placement *placement, int rank);
+int dn_placement_rank(const dn_placement *placement, int node, int index);
+
+/* Where a node's ranks start in node order. `node` may be the number of nodes. */
+int dn_placement_start(const dn_placement *placement, int node);
+
+static inline int dn_placement_size(const dn_placement *placement, int node)
+{
+    return dn_placement_start(placement, node + 1) - dn_placement_start(placement, node);
+}
+
+/* A walk over all ranks in node order, from the start of some node and round to it:
+ *
+ *     for (dn_node_walk walk = dn_walk_from(placement, 0); dn_walk_on(&walk);)
+ *         use(walk.rank);
+ */
+typedef struct {
+    int rank, visited; /* `visited` counts those before this one */
+    const dn_placement *placement;
+    int node, index, node_size;
+} dn_node_walk;
+
+dn_node_walk dn_walk_from(const dn_placement *placement, int node);
+bool dn_walk_on(dn_node_walk *walk);

@@ -1,7 +1,6 @@
 /* The collectives that combine data with an operation. */
 #include "coll/checks.h"
 #include "coll/choose.h"
-#include "coll/shm/algorithms.h"
 #include "coll/shm/fast_path.h"
 
 /* This rank's contribution, laid out like the result. */
@@ -19,20 +18,13 @@ DN_INLINE int check(const void *send, const dn_buffer *receive, const dn_op *op,
     return dn_check_apart(contribution(send, receive), *receive);
 }
 
-DN_INLINE int reduce_on_segment(dn_segment_method method, dn_buffer mine, dn_buffer result, const dn_op *op,
-                                dn_comm *comm, dn_form form)
-{
-    dn_kernel *kernel = dn_op_kernel(op, mine.type);
-    if (method.algorithm == dn_segment_flat_reduce && !form.request &&
-        dn_reduce_fast(comm, mine.base, result.base, dn_buffer_size(&mine), kernel))
-        return MPI_SUCCESS;
-    return dn_segment_run(&(dn_segment_job){method, mine, result, .kernel = kernel}, comm, form);
-}
-
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)
 {
-    if (root == MPI_PROC_NULL)
-        return dn_schedule_run(dn_schedule_new(comm, NULL), form);
+    dn_schedule_space space;
+    if (root == MPI_PROC_NULL) {
+        dn_collective_declare(comm, DN_REDUCE, root, NULL, DN_NO_SIZE);
+        return dn_schedule_run(dn_schedule_new(&space, comm, NULL, form));
+    }
     if (root == comm->rank && !dn_comm_is_inter(comm)) {
         dn_try(check(send, receive, op, comm));
     } else {
@@ -42,14 +34,14 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
 
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_REDUCE, root, op, dn_size_of(mine));
-    dn_segment_method method = dn_choose_segment_reduction(dn_comm_team(comm), op, &mine);
-    if (method.algorithm)
-        return reduce_on_segment(method, mine, root == comm->rank ? *receive : (dn_buffer){0}, op, comm,
-                                 form);
+    dn_stream *flat = dn_coll_state_of(comm)->flat;
+    if (flat && !form.request &&
+        dn_reduce_fast(comm, flat, &mine, root == comm->rank ? receive->base : NULL, op))
+        return MPI_SUCCESS;
 
-    dn_schedule *schedule = dn_schedule_new(comm, op);
+    dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
     dn_choose_reduce(schedule, mine, *receive, root);
-    return dn_schedule_run(schedule, form);
+    return dn_schedule_run(schedule);
 }
 
 int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
@@ -57,52 +49,55 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
     dn_try(check(send, receive, op, comm));
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_ALLREDUCE, DN_NO_ROOT, op, dn_size_of(mine));
-    dn_segment_method method = dn_choose_segment_reduction(dn_comm_team(comm), op, &mine);
-    if (method.algorithm)
-        return reduce_on_segment(method, mine, *receive, op, comm, form);
+    dn_stream *flat = dn_coll_state_of(comm)->flat;
+    if (flat && !form.request && dn_reduce_fast(comm, flat, &mine, receive->base, op))
+        return MPI_SUCCESS;
 
-    dn_schedule *schedule = dn_schedule_new(comm, op);
-    dn_choose_allreduce(schedule, mine, *receive);
-    return dn_schedule_run(schedule, form);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
+    dn_choose_allreduce(schedule, &mine, receive);
+    return dn_schedule_run(schedule);
+}
+
+static int scan(dn_collective_name name, const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
+                dn_form form)
+{
+    dn_try(check(send, receive, op, comm));
+    dn_collective_declare(comm, name, DN_NO_ROOT, op, dn_size_of(*receive));
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
+    dn_choose_scan(schedule, contribution(send, receive), *receive, name == DN_SCAN);
+    return dn_schedule_run(schedule);
 }
 
 int dn_scan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
 {
-    dn_try(check(send, receive, op, comm));
-    dn_collective_declare(comm, DN_SCAN, DN_NO_ROOT, op, dn_size_of(*receive));
-    dn_schedule *schedule = dn_schedule_new(comm, op);
-    dn_choose_scan(schedule, contribution(send, receive), *receive, true);
-    return dn_schedule_run(schedule, form);
+    return scan(DN_SCAN, send, receive, op, comm, form);
 }
 
 int dn_exscan(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm, dn_form form)
 {
-    dn_try(check(send, receive, op, comm));
-    dn_collective_declare(comm, DN_EXSCAN, DN_NO_ROOT, op, dn_size_of(*receive));
-    dn_schedule *schedule = dn_schedule_new(comm, op);
-    dn_choose_scan(schedule, contribution(send, receive), *receive, false);
-    return dn_schedule_run(schedule, form);
+    return scan(DN_EXSCAN, send, receive, op, comm, form);
 }
 
-static int reduce_scatter(dn_schedule *schedule, const void *send, const dn_buffer *receive,
-                          dn_buffer *shares, dn_form form)
+/* Without `counts`, every rank gets as much as this one. */
+static int reduce_scatter(const void *send, const dn_buffer *receive, const dn_integers *counts, dn_op *op,
+                          dn_comm *comm, dn_form form)
 {
-    dn_buffer mine = contribution(send, receive);
-    mine.count = 0;
-    for (int rank = 0; rank < schedule->comm->size; rank++)
-        mine.count += shares[rank].count;
-    dn_choose_reduce_scatter(schedule, mine, shares, *receive);
-    return dn_schedule_run(schedule, form);
-}
-
-static int reduce_scatter_evenly(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
-                                 dn_form form)
-{
-    dn_segment_method method = dn_choose_segment_reduce_scatter(dn_comm_team(comm), op, receive);
-    if (method.algorithm)
-        return reduce_on_segment(method, contribution(send, receive), *receive, op, comm, form);
-    dn_schedule *schedule = dn_schedule_new(comm, op);
-    return reduce_scatter(schedule, send, receive, dn_schedule_repeat(schedule, *receive, comm->size), form);
+    dn_schedule_space space;
+    dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
+    dn_slices mine = dn_cut_evenly(contribution(send, receive), comm->size);
+    mine.whole.count *= comm->size;
+    if (counts) {
+        dn_count *starts = dn_schedule_array(schedule, dn_count, comm->size + 1);
+        starts[0] = 0;
+        for (int rank = 0; rank < comm->size; rank++)
+            starts[rank + 1] = starts[rank] + dn_integer(*counts, rank);
+        mine.starts = starts;
+        mine.whole.count = starts[comm->size];
+    }
+    dn_choose_reduce_scatter(schedule, &mine, *receive);
+    return dn_schedule_run(schedule);
 }
 
 int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *op, dn_comm *comm,
@@ -110,15 +105,7 @@ int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *o
 {
     dn_try(check(send, receive, op, comm));
     dn_collective_declare(comm, DN_REDUCE_SCATTER_BLOCK, DN_NO_ROOT, op, dn_size_of(*receive));
-    return reduce_scatter_evenly(send, receive, op, comm, form);
-}
-
-static bool are_all(dn_integers counts, int length, dn_count value)
-{
-    for (int i = 0; i < length; i++)
-        if (dn_integer(counts, i) != value)
-            return false;
-    return true;
+    return reduce_scatter(send, receive, NULL, op, comm, form);
 }
 
 int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_type *type, dn_op *op,
@@ -134,11 +121,5 @@ int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_ty
     }
 
     dn_collective_declare(comm, DN_REDUCE_SCATTER, DN_NO_ROOT, op, DN_NO_SIZE);
-    if (are_all(counts, comm->size, result.count))
-        return reduce_scatter_evenly(send, &result, op, comm, form);
-    dn_schedule *schedule = dn_schedule_new(comm, op);
-    dn_buffer *shares = dn_schedule_repeat(schedule, result, comm->size);
-    for (int rank = 0; rank < comm->size; rank++)
-        shares[rank].count = dn_integer(counts, rank);
-    return reduce_scatter(schedule, send, &result, shares, form);
+    return reduce_scatter(send, &result, &counts, op, comm, form);
 }

@@ -6,8 +6,6 @@
 
 static void destroy(dn_comm *comm)
 {
-    dn_team_release(comm->coll.state->stream.team);
-    dn_placement_free(comm->coll.state->placement);
     free(comm->coll.state);
     comm->coll.state = NULL;
     if (comm->coll.twin)
@@ -15,23 +13,25 @@ static void destroy(dn_comm *comm)
     comm->coll.twin = NULL;
 }
 
-static dn_team *team_of(const dn_comm *comm)
+/* Neighbouring tiers get different rings of slots, so that a leader's teams do not compete for one. */
+void dn_streams_init(dn_stream *streams, const dn_hierarchy *hierarchy, uint64_t seed)
 {
-    dn_peer **peers = dn_allocate((size_t)comm->size * sizeof *peers);
-    for (int rank = 0; rank < comm->size; rank++)
-        peers[rank] = dn_comm_peer(comm, rank);
-    dn_team *team = dn_team_new(peers, comm->size, comm->rank);
-    free(peers);
-    return team;
+    for (int i = 0; i < hierarchy->level_count; i++) {
+        const dn_level *level = &hierarchy->levels[i];
+        dn_stream_init(&streams[i], level->team, dn_hash_pair(level->label, seed),
+                       dn_hash(seed) + (uint64_t)level->tier);
+    }
 }
 
 DN_COLD void dn_coll_make_state(dn_comm *comm)
 {
-    bool inter = dn_comm_is_inter(comm);
-    dn_team *team = inter ? NULL : team_of(comm);
-    struct dn_coll_state *state = dn_allocate(sizeof *state);
-    dn_stream_init(&state->stream, team, dn_hash(comm->context));
-    state->placement = inter || team ? NULL : dn_placement_new(comm);
+    const dn_hierarchy *hierarchy = dn_group_hierarchy(comm->peer_group);
+    struct dn_coll_state *state =
+        dn_allocate(sizeof *state + (size_t)hierarchy->level_count * sizeof *state->streams);
+    dn_streams_init(state->streams, hierarchy, comm->context);
+    const dn_team *lowest = hierarchy->level_count > 0 ? hierarchy->levels[0].team : NULL;
+    state->hierarchy = hierarchy;
+    state->flat = lowest && lowest->size == comm->size && lowest->has_segments ? state->streams : NULL;
     comm->coll.state = state;
     comm->coll.destroy = destroy;
 }
@@ -40,7 +40,7 @@ dn_comm *dn_nonblocking_twin(dn_comm *comm)
 {
     if (dn_likely(comm->coll.twin))
         return comm->coll.twin;
-    dn_coll_state_of(comm); /* whose end is the twin's */
+    comm->coll.destroy = destroy;
     dn_comm *twin = dn_comm_alias(comm, dn_context_derive(comm->context, UINT64_C(1) << 62));
     twin->coll.owner = comm;
     if ((twin->topology = comm->topology))

@@ -1,11 +1,12 @@
-/* What collectives know of a communicator. It is made at the first of them, without a message. */
+/* What collectives keep for a communicator. It is made at the first of them, without a message. */
 #pragma once
 
-#include "coll/placement.h"
+#include "coll/hierarchy.h"
 
 struct dn_coll_state {
-    dn_stream stream;
-    dn_placement *placement;
+    const dn_hierarchy *hierarchy; /* of the group that its ranks address */
+    dn_stream *flat;               /* if one team with segments has all the ranks, its stream */
+    dn_stream streams[];           /* by the number of the level */
 };
 
 void dn_coll_make_state(dn_comm *comm);
@@ -17,14 +18,14 @@ static inline struct dn_coll_state *dn_coll_state_of(dn_comm *comm)
     return comm->coll.state;
 }
 
-/* NULL, on all ranks alike, unless this is an intracommunicator of several ranks that share segments. */
-static inline const dn_team *dn_comm_team(dn_comm *comm)
-{
-    return dn_coll_state_of(comm)->stream.team;
-}
+/* Starts a stream for each level. `seed` must be the same on all ranks, and used only once. */
+void dn_streams_init(dn_stream *streams, const dn_hierarchy *hierarchy, uint64_t seed);
 
 /* NULL, on all ranks alike, unless this is an intracommunicator on several nodes. */
-static inline dn_placement *dn_comm_placement(dn_comm *comm)
+static inline const dn_placement *dn_comm_placement(dn_comm *comm)
 {
-    return dn_coll_state_of(comm)->placement;
+    if (dn_comm_is_inter(comm))
+        return NULL;
+    const dn_placement *machines = &dn_group_hierarchy(comm->group)->machines;
+    return machines->nodes > 1 ? machines : NULL;
 }

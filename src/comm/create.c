@@ -21,9 +21,9 @@ dn_comm *dn_comm_on_this_node(dn_comm *comm)
     const dn_placement *placement = dn_comm_placement(comm);
     if (!placement)
         return dn_comm_retain(comm);
-    dn_group_builder local = {.capacity = placement->local.size};
-    for (int i = 0; i < placement->local.size; i++)
-        dn_group_add(&local, dn_comm_peer_name(comm, placement->local.ranks[i]));
+    dn_group_builder local = {.capacity = dn_placement_size(placement, placement->own_node)};
+    for (int i = 0; i < local.capacity; i++)
+        dn_group_add(&local, dn_comm_peer_name(comm, dn_placement_rank(placement, placement->own_node, i)));
     return dn_comm_new(dn_group_finish(&local, comm->session), NULL, dn_comm_next_context(comm), comm);
 }
 

@@ -33,7 +33,7 @@ static int sync_for_node(dn_file *file)
     bool is_due = wants_sync(file);
     dn_try(dn_file_any_rank(file, &is_due));
     const dn_placement *placement = dn_comm_placement(file->comm);
-    bool is_leader = (placement ? placement->local.rank : file->comm->rank) == 0;
+    bool is_leader = (placement ? placement->own_index : file->comm->rank) == 0;
     return is_due && is_leader ? dn_file_store(file) : MPI_SUCCESS;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 
 struct dn_two_phase {
     dn_transfer *transfer;
-    const dn_circle *leaders;
+    const dn_placement *placement;
     int aggregators;
     dn_aggregator *aggregator;       /* while this rank has such work to do */
     dn_count answered, ordered, end; /* stripes */
@@ -25,22 +25,22 @@ struct dn_two_phase {
 
 static int aggregator_of(const dn_two_phase *two_phase, dn_count stripe)
 {
-    return two_phase->leaders
-        ->ranks[stripe % two_phase->aggregators * two_phase->leaders->size / two_phase->aggregators];
+    dn_count node = stripe % two_phase->aggregators * two_phase->placement->nodes / two_phase->aggregators;
+    return dn_placement_rank(two_phase->placement, (int)node, 0);
 }
 
 dn_two_phase *dn_two_phase_start(dn_transfer *transfer, const dn_footprint *footprints, dn_footprint all)
 {
     dn_comm *comm = transfer->file->comm;
-    const dn_circle *leaders = &dn_comm_placement(comm)->leaders;
+    const dn_placement *placement = dn_comm_placement(comm);
     /* Each aggregator can have an order waiting while it works on another. */
-    int aggregators = dn_min(leaders->size, DN_MOST_AGGREGATORS), room = 2 * aggregators;
+    int aggregators = dn_min(placement->nodes, DN_MOST_AGGREGATORS), room = 2 * aggregators;
     dn_footprint own = footprints[comm->rank];
     dn_count first = own.low / DN_STRIPE_BYTES;
 
     dn_two_phase *two_phase = dn_allocate(sizeof *two_phase + (size_t)room * sizeof(stripe_request));
     *two_phase = (dn_two_phase){.transfer = transfer,
-                                .leaders = leaders,
+                                .placement = placement,
                                 .aggregators = aggregators,
                                 .answered = first,
                                 .ordered = first,

@@ -193,6 +193,8 @@ void dn_group_release(dn_group *group)
 {
     if (group == &dn_group_empty || !dn_object_release(&group->object))
         return;
+    if (group->coll.destroy)
+        group->coll.destroy(group->coll.hierarchy);
     if (group->other_jobs) {
         for (int i = 0; i < group->other_job_count; i++)
             dn_peer_release(group->other_jobs[i]);

@@ -46,6 +46,12 @@ typedef struct dn_group {
     int other_job_count;
     dn_peer **other_jobs;
 
+    /* coll's, zero at first. `destroy` runs when the last reference goes, on any thread. */
+    struct {
+        struct dn_hierarchy *_Atomic hierarchy;
+        void (*destroy)(struct dn_hierarchy *hierarchy);
+    } coll;
+
     struct dn_group_index *_Atomic index; /* from a table's names to their ranks; made at first use */
 } dn_group;
 

@@ -64,8 +64,8 @@ int dn_domain_open_shared(dn_window *window, dn_count unit, size_t alignment, bo
     const dn_placement *placement = dn_comm_placement(window->comm);
     dn_comm *node = dn_comm_on_this_node(window->comm);
     window->domain = (dn_domain){.members = dn_group_retain(node->group),
-                                 .number = placement ? placement->leaders.rank : 0,
-                                 .count = placement ? placement->leaders.size : 1,
+                                 .number = placement ? placement->own_node : 0,
+                                 .count = placement ? placement->nodes : 1,
                                  .file = -1,
                                  .alignment = alignment,
                                  .is_contiguous = contiguous};
@@ -108,11 +108,11 @@ static const dn_placement *placement_of(const dn_window *window)
 int dn_domain_of(const dn_window *window, int rank)
 {
     const dn_placement *placement = placement_of(window);
-    return placement ? placement->node_of[rank] : rank;
+    return placement ? dn_placement_node(placement, rank) : rank;
 }
 
 int dn_domain_leader(const dn_window *window, int number)
 {
     const dn_placement *placement = placement_of(window);
-    return placement ? placement->leaders.ranks[number] : number;
+    return placement ? dn_placement_rank(placement, number, 0) : number;
 }

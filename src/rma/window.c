@@ -156,7 +156,7 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
         return dn_error(MPI_ERR_RMA_SHARED,
                         "the ranks are on %d machines, which share no memory: "
                         "use a communicator from MPI_Comm_split_type with MPI_COMM_TYPE_SHARED",
-                        placement->leaders.size);
+                        placement->nodes);
 
     dn_window *window = dn_new(dn_window, 1);
     dn_scope_init(&window->scope, DN_KIND_WINDOW, &dn_errors_are_fatal, destroy);

@@ -2,7 +2,7 @@
 /* machines: 2+2 */
 #include "forms.h"
 
-/* Far more communicators than a board has slots. */
+/* Far more communicators than a rank has slots. */
 enum { COMMS = 100, ON_ONE = 1000, LONG = 80000 };
 
 static int rank, size;

@@ -7,7 +7,7 @@
 #include "collectives.h"
 #include "forms.h"
 
-enum { MOST_RANKS = 32, MOST_PENDING = 4, UNTOUCHED = 0x5a5a5a5a };
+enum { MOST_RANKS = 64, MOST_PENDING = 4, UNTOUCHED = 0x5a5a5a5a };
 
 typedef struct {
     uint32_t first, second;

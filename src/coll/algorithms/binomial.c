@@ -20,7 +20,7 @@ static subtree my_subtree(const dn_schedule *schedule, int root)
 }
 
 /* The blocks of the subtree of the child that is `distance` ahead. */
-static dn_block_run share_of_child(const dn_schedule *schedule, const dn_buffer *blocks, subtree tree,
+static dn_block_run share_of_child(const dn_schedule *schedule, const dn_slices *blocks, subtree tree,
                                    int distance)
 {
     return dn_schedule_blocks(schedule, blocks, dn_schedule_ahead(schedule, distance),
@@ -40,7 +40,7 @@ void dn_binomial_bcast(dn_schedule *schedule, dn_buffer data, int root)
     dn_schedule_wait(schedule);
 }
 
-void dn_binomial_gather(dn_schedule *schedule, const dn_buffer *blocks, int root)
+void dn_binomial_gather(dn_schedule *schedule, const dn_slices *blocks, int root)
 {
     subtree tree = my_subtree(schedule, root);
     for (int child = 1; child < tree.members; child *= 2)
@@ -53,7 +53,7 @@ void dn_binomial_gather(dn_schedule *schedule, const dn_buffer *blocks, int root
     dn_schedule_wait(schedule);
 }
 
-void dn_binomial_scatter(dn_schedule *schedule, const dn_buffer *blocks, int root)
+void dn_binomial_scatter(dn_schedule *schedule, const dn_slices *blocks, int root)
 {
     subtree tree = my_subtree(schedule, root);
     if (schedule->rank != root)

@@ -7,23 +7,26 @@
 static int unless_needless(const dn_schedule *schedule, dn_buffer block, int peer)
 {
     enum { FEW_RANKS = 8 };
-    bool is_needless = dn_size_of(block) == 0 && schedule->size + schedule->comm->size > 2 * FEW_RANKS &&
-                       !dn_peer_is_on_this_node(dn_comm_peer(schedule->comm, peer));
+    bool is_needless =
+        dn_size_of(block) == 0 && schedule->size + schedule->comm->size > 2 * FEW_RANKS &&
+        dn_name_node(dn_comm_peer_name(schedule->comm, peer)) != dn_name_node(dn_this_peer->name);
     return is_needless ? MPI_PROC_NULL : peer;
 }
 
-void dn_direct_alltoall(dn_schedule *schedule, const dn_buffer *send, const dn_buffer *receive)
+void dn_direct_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
 {
     bool has_own_block = !dn_comm_is_inter(schedule->comm);
     for (int shift = has_own_block; shift < schedule->size; shift++) {
         int peer = dn_schedule_ahead(schedule, -shift);
-        dn_schedule_receive(schedule, receive[peer], unless_needless(schedule, receive[peer], peer));
+        dn_buffer block = dn_row_block(receive, peer);
+        dn_schedule_receive(schedule, block, unless_needless(schedule, block, peer));
     }
     for (int shift = has_own_block; shift < schedule->size; shift++) {
         int peer = dn_schedule_ahead(schedule, shift);
-        dn_schedule_send(schedule, send[peer], unless_needless(schedule, send[peer], peer));
+        dn_buffer block = dn_row_block(send, peer);
+        dn_schedule_send(schedule, block, unless_needless(schedule, block, peer));
     }
     if (has_own_block)
-        dn_schedule_copy(schedule, send[schedule->rank], receive[schedule->rank]);
+        dn_schedule_copy(schedule, dn_row_block(send, schedule->rank), dn_row_block(receive, schedule->rank));
     dn_schedule_wait(schedule);
 }

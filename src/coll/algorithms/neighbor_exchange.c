@@ -1,7 +1,7 @@
 /* A message to and from each neighbour, all at once. Cost: one round. */
 #include "coll/algorithms/algorithms.h"
 
-void dn_neighbor_exchange(dn_schedule *schedule, const dn_buffer *send, const dn_buffer *receive)
+void dn_neighbor_exchange(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
 {
     const dn_topology *topology = schedule->comm->topology;
 
@@ -9,8 +9,8 @@ void dn_neighbor_exchange(dn_schedule *schedule, const dn_buffer *send, const dn
      * are one rank, whose messages match in order, so a grid's receives are posted above first. */
     int swap = topology->kind == MPI_CART;
     for (int i = 0; i < topology->sources.count; i++)
-        dn_schedule_receive(schedule, receive[i ^ swap], topology->sources.ranks[i ^ swap]);
+        dn_schedule_receive(schedule, dn_row_block(receive, i ^ swap), topology->sources.ranks[i ^ swap]);
     for (int i = 0; i < topology->destinations.count; i++)
-        dn_schedule_send(schedule, send[i], topology->destinations.ranks[i]);
+        dn_schedule_send(schedule, dn_row_block(send, i), topology->destinations.ranks[i]);
     dn_schedule_wait(schedule);
 }

@@ -1,11 +1,11 @@
 #include "coll/algorithms/run.h"
 
-dn_block_run dn_schedule_blocks(const dn_schedule *schedule, const dn_buffer *blocks, int first, int length)
+dn_block_run dn_schedule_blocks(const dn_schedule *schedule, const dn_slices *blocks, int first, int length)
 {
     int before_end = dn_min(length, schedule->size - first);
-    dn_block_run run = {1, {dn_join(blocks + first, before_end)}};
+    dn_block_run run = {1, {dn_span(blocks, first, before_end)}};
     if (before_end < length)
-        run.parts[run.count++] = dn_join(blocks, length - before_end);
+        run.parts[run.count++] = dn_span(blocks, 0, length - before_end);
     return run;
 }
 

@@ -1,6 +1,6 @@
-/* A run is several blocks that follow one another round the ring of ranks, in an array of blocks that lie
- * end to end in memory. It is one stretch of that memory, or two if it passes the last rank. Every rank
- * cuts a run at the same place, so runs travel without a copy. */
+/* A run is the slices of several ranks that follow one another round the ring. It is one stretch of memory,
+ * or two if it passes the last rank. Every rank cuts a run at the same place, so runs travel without a copy.
+ */
 #pragma once
 
 #include "coll/schedule.h"
@@ -13,7 +13,7 @@ typedef struct {
 } dn_block_run;
 
 /* The `length` blocks from that of rank `first` on. */
-dn_block_run dn_schedule_blocks(const dn_schedule *schedule, const dn_buffer *blocks, int first, int length);
+dn_block_run dn_schedule_blocks(const dn_schedule *schedule, const dn_slices *blocks, int first, int length);
 
 void dn_schedule_send_run(dn_schedule *schedule, dn_block_run run, int rank);
 void dn_schedule_receive_run(dn_schedule *schedule, dn_block_run run, int rank);

@@ -1,167 +1,216 @@
-/* The two-level collectives in which each rank has a block. On the leaders, the blocks lie end to end in the
- * order of the nodes, so that a node's blocks cross the network as one. */
+/* Allgather and reduce-scatter. The blocks are arranged end to end in node order. Then those of a node, and
+ * those of each part of the ordered tree, are one buffer, and travel as one. */
 #include "coll/algorithms/algorithms.h"
 #include "coll/levels/levels.h"
-#include "coll/levels/node.h"
+#include "coll/levels/network.h"
+#include "coll/shm/steps.h"
+
+/* ---- arranging ---- */
 
 typedef struct {
-    dn_buffer whole;
-    const dn_buffer *by_rank; /* in the order of the placement's `by_node` */
-    const dn_buffer *by_node; /* the same memory */
-    const dn_buffer *local;   /* within `by_rank` */
-} arrangement;
+    dn_step step;
+    const dn_placement *nodes;
+    dn_row blocks;
+    dn_slices arranged;
+    bool inward;
+} arranging;
 
-/* Cuts `whole` into parts of the counts that `parts` has. */
-static arrangement arrange(dn_schedule *schedule, dn_buffer whole, dn_buffer *parts)
+static dn_hook_state arrange(dn_schedule *schedule, dn_step *step)
 {
-    const dn_placement *placement = dn_schedule_placement(schedule);
-    const int *starts = placement->starts;
-    dn_cut(whole, parts, schedule->comm->size);
-    dn_buffer *by_node = dn_schedule_repeat(schedule, whole, placement->leaders.size);
-    for (int node = 0; node < placement->leaders.size; node++)
-        by_node[node] = dn_join(parts + starts[node], starts[node + 1] - starts[node]);
-    return (arrangement){whole, parts, by_node, parts + starts[placement->leaders.rank]};
-}
-
-static void copy_in(dn_schedule *schedule, const dn_buffer *blocks, arrangement to)
-{
-    for (int i = 0; i < schedule->comm->size; i++)
-        dn_schedule_copy(schedule, blocks[dn_schedule_placement(schedule)->by_node[i]], to.by_rank[i]);
-}
-
-static void copy_out(dn_schedule *schedule, arrangement from, const dn_buffer *blocks)
-{
-    for (int i = 0; i < schedule->comm->size; i++)
-        dn_schedule_copy(schedule, from.by_rank[i], blocks[dn_schedule_placement(schedule)->by_node[i]]);
-}
-
-/* ---- gather and scatter ---- */
-
-/* Only the leaders and the root need one. */
-static arrangement arrange_alike(dn_schedule *schedule, dn_count block, int root)
-{
-    schedule->takes_short_blocks = false;
-    if (schedule->comm->rank != root && !dn_schedule_leads(schedule))
-        return (arrangement){0};
-    int ranks = schedule->comm->size;
-    return arrange(schedule, dn_schedule_bytes(schedule, ranks * block),
-                   dn_schedule_repeat(schedule, dn_bytes(NULL, (size_t)block), ranks));
-}
-
-void dn_two_level_gather(dn_schedule *schedule, dn_buffer mine, const dn_buffer *blocks, int root)
-{
-    const dn_placement *placement = dn_schedule_placement(schedule);
-    int destination = placement->node_of[root];
-    arrangement packed =
-        arrange_alike(schedule, blocks ? dn_gathered_size(mine, blocks[0]) : dn_size_of(mine), root);
-    dn_node_gather(schedule, mine, packed.local);
-    if (dn_schedule_leads(schedule))
-        dn_binomial_gather(schedule, packed.by_node, destination);
-    dn_node_pass(schedule, packed.whole, placement->leaders.ranks[destination], root);
-    if (blocks)
-        copy_out(schedule, packed, blocks);
-}
-
-void dn_two_level_scatter(dn_schedule *schedule, const dn_buffer *blocks, dn_buffer mine, int root)
-{
-    const dn_placement *placement = dn_schedule_placement(schedule);
-    int source = placement->node_of[root];
-    arrangement packed = arrange_alike(schedule, dn_size_of(blocks ? blocks[0] : mine), root);
-    if (blocks) {
-        copy_in(schedule, blocks, packed);
-        /* In place, the root's block must not be written, not even with the same bytes. */
-        if (dn_same_place(&mine, &blocks[root]))
-            mine = dn_schedule_bytes(schedule, dn_size_of(mine));
+    const arranging *self = (const arranging *)step;
+    for (dn_node_walk walk = dn_walk_from(self->nodes, 0); dn_walk_on(&walk);) {
+        dn_buffer block = dn_row_block(&self->blocks, walk.rank),
+                  slice = dn_span(&self->arranged, walk.visited, 1);
+        dn_schedule_copy_now(schedule, self->inward ? &block : &slice, self->inward ? &slice : &block);
     }
-    dn_node_pass(schedule, packed.whole, root, placement->leaders.ranks[source]);
-    if (dn_schedule_leads(schedule))
-        dn_binomial_scatter(schedule, packed.by_node, source);
-    dn_node_scatter(schedule, packed.local, mine);
+    return DN_HOOK_DONE;
+}
+
+void dn_schedule_arrange(dn_schedule *schedule, const dn_row *blocks, const dn_slices *arranged, bool inward)
+{
+    arranging *self = dn_schedule_add(schedule, arrange, sizeof *self);
+    *self = (arranging){self->step, dn_schedule_nodes(schedule), *blocks, *arranged, inward};
+    dn_schedule_hold(schedule, blocks->first.type);
+    dn_schedule_hold(schedule, arranged->whole.type);
+}
+
+/* Slices in node order for the blocks, in items of `type`. Their buffer is still to be given a base. */
+static dn_slices layout_for(dn_schedule *schedule, const dn_row *blocks, dn_type *type)
+{
+    int ranks = schedule->size;
+    dn_count item = dn_max(type->size, 1);
+    if (!blocks->blocks)
+        return dn_cut_evenly((dn_buffer){NULL, dn_size_of(blocks->first) / item * ranks, type}, ranks);
+    dn_count *starts = dn_schedule_array(schedule, dn_count, ranks + 1);
+    starts[0] = 0;
+    for (dn_node_walk walk = dn_walk_from(dn_schedule_nodes(schedule), 0); dn_walk_on(&walk);)
+        starts[walk.visited + 1] = starts[walk.visited] + dn_size_of(blocks->blocks[walk.rank]) / item;
+    return (dn_slices){{NULL, starts[ranks], type}, ranks, starts};
+}
+
+/* The same buffer with one slice for each node. */
+static dn_slices by_node(dn_schedule *schedule, const dn_slices *arranged)
+{
+    const dn_placement *nodes = dn_schedule_nodes(schedule);
+    if (nodes->nodes == nodes->size)
+        return *arranged;
+    dn_count *starts = dn_schedule_array(schedule, dn_count, nodes->nodes + 1);
+    for (int node = 0; node <= nodes->nodes; node++)
+        starts[node] = dn_slice_start(arranged, dn_placement_start(nodes, node));
+    return (dn_slices){arranged->whole, nodes->nodes, starts};
+}
+
+/* The blocks of this node's ranks from one index up to another. */
+static dn_buffer local_span(const dn_schedule *schedule, const dn_slices *arranged, int from, int to)
+{
+    const dn_placement *nodes = dn_schedule_nodes(schedule);
+    return dn_span(arranged, dn_placement_start(nodes, nodes->own_node) + from, to - from);
+}
+
+static dn_buffer own_block(const dn_schedule *schedule, const dn_slices *arranged)
+{
+    int index = dn_schedule_nodes(schedule)->own_index;
+    return local_span(schedule, arranged, index, index + 1);
+}
+
+static dn_buffer part_of(const dn_schedule *schedule, const dn_slices *arranged, const dn_level *level,
+                         int member)
+{
+    return local_span(schedule, arranged, level->starts[member], level->starts[member + 1]);
+}
+
+/* The blocks of each member's part. NULL unless this rank leads the team. */
+static const dn_row *parts_for_leader(dn_schedule *schedule, const dn_slices *arranged, const dn_level *level)
+{
+    if (!dn_level_leads(level))
+        return NULL;
+    dn_buffer *parts = dn_schedule_array(schedule, dn_buffer, level->team->size);
+    for (int member = 0; member < level->team->size; member++)
+        parts[member] = part_of(schedule, arranged, level, member);
+    dn_row *row = dn_schedule_array(schedule, dn_row, 1);
+    *row = dn_row_listing(parts);
+    return row;
 }
 
 /* ---- allgather ---- */
 
-static bool lie_end_to_end(const dn_buffer *blocks, int count)
+/* Where the blocks start, if they lie packed and end to end. Otherwise NULL. */
+static char *packed_start(const dn_row *blocks, int count)
 {
-    for (int i = 0; i < count; i++)
-        if (!dn_buffer_is_contiguous(&blocks[i]) ||
-            (i > 0 && dn_buffer_start(&blocks[i]) !=
-                          dn_displace(dn_buffer_start(&blocks[i - 1]), dn_size_of(blocks[i - 1]))))
-            return false;
-    return true;
+    if (!blocks->blocks)
+        return dn_buffer_is_plain(&blocks->first) ? dn_buffer_start(&blocks->first) : NULL;
+    char *start = NULL, *end = NULL;
+    for (const dn_buffer *block = blocks->blocks; block < blocks->blocks + count; block++) {
+        if (dn_size_of(*block) == 0)
+            continue;
+        if (!dn_buffer_is_plain(block) || (start && dn_buffer_start(block) != end))
+            return NULL;
+        start = start ? start : dn_buffer_start(block);
+        end = dn_buffer_start(block) + dn_size_of(*block);
+    }
+    return start;
 }
 
-void dn_two_level_allgather(dn_schedule *schedule, dn_buffer mine, const dn_buffer *blocks)
+void dn_tree_allgather(dn_schedule *schedule, dn_buffer mine, const dn_row *blocks)
 {
-    const dn_placement *placement = dn_schedule_placement(schedule);
-    int ranks = schedule->size;
-    if (placement->leaders.size == ranks) {
-        dn_schedule_copy(schedule, mine, blocks[schedule->rank]);
-        dn_network_allgather(schedule, blocks);
-        return;
+    const dn_hierarchy *hierarchy = dn_schedule_hierarchy(schedule);
+    dn_slices packed = layout_for(schedule, blocks, dn_byte_type());
+    char *users = hierarchy->nodes.keeps_order ? packed_start(blocks, schedule->size) : NULL;
+    packed.whole.base = users ? users : dn_schedule_allocate(schedule, (size_t)packed.whole.count);
+    dn_buffer own = dn_row_block(blocks, schedule->rank);
+    if (!users || !dn_same_place(&mine, &own))
+        dn_schedule_copy(schedule, mine, own_block(schedule, &packed));
+
+    for (int i = 0; i < hierarchy->ordered.depth; i++) {
+        const dn_level *level = &hierarchy->ordered.levels[i];
+        dn_team_gather(schedule, level, part_of(schedule, &packed, level, level->team->rank),
+                       parts_for_leader(schedule, &packed, level), 0);
     }
-
-    dn_buffer *parts = dn_schedule_repeat(schedule, mine, ranks);
-    for (int i = 0; i < ranks; i++)
-        parts[i].count = dn_size_of(blocks[placement->by_node[i]]);
-    dn_count total = dn_total_size(blocks, ranks);
-    bool is_arranged = placement->keeps_order && lie_end_to_end(blocks, ranks);
-    arrangement packed = arrange(schedule,
-                                 is_arranged ? dn_bytes(dn_buffer_start(blocks), (size_t)total)
-                                             : dn_schedule_bytes(schedule, total),
-                                 parts);
-    if (is_arranged && dn_same_place(&mine, &blocks[schedule->rank]))
-        mine = packed.by_rank[schedule->rank];
-
-    dn_node_gather(schedule, mine, packed.local);
-    if (dn_schedule_leads(schedule))
-        dn_network_allgather(schedule, packed.by_node);
-    dn_node_bcast(schedule, packed.whole, dn_schedule_leader(schedule));
-    if (!is_arranged)
-        copy_out(schedule, packed, blocks);
+    if (dn_schedule_among_leaders(schedule)) {
+        dn_slices nodes = by_node(schedule, &packed);
+        dn_network_allgather(schedule, &nodes);
+        dn_schedule_among(schedule, NULL);
+    }
+    dn_bcast_within_node(schedule, packed.whole);
+    if (!users)
+        dn_schedule_arrange(schedule, blocks, &packed, false);
 }
 
 /* ---- reduce-scatter ---- */
 
-static arrangement arrange_shares(dn_schedule *schedule, dn_buffer whole, const dn_buffer *shares)
+/* Scratch space for the slices in node order. With `copies` it is filled from them. */
+static dn_slices arranged_scratch(dn_schedule *schedule, const dn_slices *in_rank_order, bool copies)
 {
-    dn_buffer *parts = dn_schedule_repeat(schedule, whole, schedule->comm->size);
-    for (int i = 0; i < schedule->comm->size; i++)
-        parts[i].count = shares[dn_schedule_placement(schedule)->by_node[i]].count;
-    return arrange(schedule, whole, parts);
+    dn_row blocks = dn_row_of_slices(schedule, in_rank_order);
+    dn_slices arranged = layout_for(schedule, &blocks, in_rank_order->whole.type);
+    arranged.whole = dn_schedule_scratch(schedule, arranged.whole);
+    if (copies)
+        dn_schedule_arrange(schedule, &blocks, &arranged, true);
+    return arranged;
 }
 
-/* Data that is in rank order, in the order of the nodes. */
-static arrangement rearrange(dn_schedule *schedule, dn_buffer whole, dn_buffer *shares)
+static dn_slices in_node_order(dn_schedule *schedule, const dn_slices *slices)
 {
-    if (dn_schedule_placement(schedule)->keeps_order)
-        return arrange_shares(schedule, whole, shares);
-    arrangement copy = arrange_shares(schedule, dn_schedule_scratch(schedule, whole), shares);
-    copy_in(schedule, dn_cut(whole, shares, schedule->comm->size), copy);
-    return copy;
+    return dn_schedule_nodes(schedule)->keeps_order ? *slices : arranged_scratch(schedule, slices, true);
 }
 
-void dn_two_level_reduce_scatter(dn_schedule *schedule, dn_buffer mine, dn_buffer *shares, dn_buffer result)
+/* The node's leader has the node's blocks in `sums`. Those below it that pass blocks on use it as space. */
+static void scatter_within_node(dn_schedule *schedule, const dn_slices *sums, dn_buffer result)
 {
-    dn_buffer total = dn_node_reduce(schedule, mine, (dn_buffer){0});
-    arrangement sums = {0};
-    if (dn_schedule_leads(schedule)) {
-        arrangement operands = rearrange(schedule, total, shares);
-        bool is_users = dn_same_place(&operands.whole, &mine);
-        sums = is_users ? arrange_shares(schedule, dn_schedule_scratch(schedule, mine), shares) : operands;
-        dn_halving_reduce_scatter(schedule, operands.by_node, sums.by_node);
+    const dn_tree *tree = &dn_schedule_hierarchy(schedule)->ordered;
+    for (int i = tree->depth - 1; i >= 0; i--) {
+        const dn_level *level = &tree->levels[i];
+        dn_team_scatter(schedule, level, parts_for_leader(schedule, sums, level),
+                        i == 0 ? result : part_of(schedule, sums, level, level->team->rank), 0);
     }
-    dn_node_scatter(schedule, sums.local, result);
+    if (tree->depth == 0)
+        dn_schedule_copy(schedule, own_block(schedule, sums), result);
 }
 
-void dn_two_level_scatter_shares(dn_schedule *schedule, dn_buffer whole, dn_buffer *shares, dn_buffer result)
+/* What a rank that does not lead its node needs for that. */
+static dn_slices space_below_leader(dn_schedule *schedule, const dn_slices *like)
 {
-    arrangement all = {0};
-    dn_schedule_among(schedule, &dn_schedule_placement(schedule)->leaders);
-    if (dn_schedule_leads(schedule)) {
-        all = schedule->rank == 0 ? rearrange(schedule, whole, shares)
-                                  : arrange_shares(schedule, dn_schedule_scratch(schedule, whole), shares);
-        dn_binomial_scatter(schedule, all.by_node, 0);
+    return dn_schedule_hierarchy(schedule)->ordered.depth > 1 ? arranged_scratch(schedule, like, false)
+                                                              : *like;
+}
+
+void dn_tree_scatter_sums(dn_schedule *schedule, const dn_slices *sums, dn_buffer result)
+{
+    bool leads = dn_schedule_nodes(schedule)->own_index == 0;
+    dn_slices arranged = schedule->rank == 0 ? in_node_order(schedule, sums)
+                         : leads             ? arranged_scratch(schedule, sums, false)
+                                             : space_below_leader(schedule, sums);
+    if (dn_schedule_among_leaders(schedule)) {
+        dn_slices nodes = by_node(schedule, &arranged);
+        dn_binomial_scatter(schedule, &nodes, 0);
+        dn_schedule_among(schedule, NULL);
     }
-    dn_node_scatter(schedule, all.local, result);
+    scatter_within_node(schedule, &arranged, result);
+}
+
+void dn_tree_reduce_scatter(dn_schedule *schedule, const dn_slices *mine, dn_buffer result)
+{
+    const dn_placement *nodes = dn_schedule_nodes(schedule);
+    if (nodes->nodes == 1 || !schedule->op->commutative) {
+        dn_slices sums =
+            schedule->rank == 0 ? dn_cut_like(*mine, dn_schedule_scratch(schedule, mine->whole)) : *mine;
+        dn_tree_reduce(schedule, mine->whole, sums.whole, 0);
+        dn_tree_scatter_sums(schedule, &sums, result);
+        return;
+    }
+
+    dn_slices total = dn_cut_like(*mine, dn_reduce_within_node(schedule, mine->whole)), sums;
+    if (nodes->own_index == 0) {
+        dn_slices operands = in_node_order(schedule, &total);
+        sums =
+            dn_same_place(&operands.whole, &mine->whole) ? arranged_scratch(schedule, mine, false) : operands;
+        dn_slices node_operands = by_node(schedule, &operands),
+                  node_sums = dn_cut_like(node_operands, sums.whole);
+        dn_schedule_among_leaders(schedule);
+        dn_halving_reduce_scatter(schedule, &node_operands, &node_sums);
+        dn_schedule_among(schedule, NULL);
+    } else {
+        sums = space_below_leader(schedule, mine);
+    }
+    scatter_within_node(schedule, &sums, result);
 }

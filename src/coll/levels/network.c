@@ -3,11 +3,14 @@
 #include "coll/levels/network.h"
 
 #include "coll/algorithms/algorithms.h"
+#include "coll/levels/levels.h"
 
 /* Waiting for a message: 3 microseconds at 100 Gbit/s, or 26 at 10 Gbit/s. */
 static const double ROUND = 32 * DN_KiB;
 /* Starting or matching one more message within a round. */
 static const double MESSAGE = 8 * DN_KiB;
+/* The same for a message within a node. */
+static const double LOCAL_MESSAGE = 1 * DN_KiB;
 /* Copying or reducing a byte in memory. */
 static const double MEMORY = 0.25;
 /* A byte for a distant rank, whose path shares links with others. A ring's neighbours are taken to share
@@ -43,22 +46,27 @@ static bool suits_slices(const dn_schedule *schedule, double bytes, int rounds)
     return schedule->op->predefined && sliced < rounds * (ROUND + bytes + MEMORY * bytes);
 }
 
-void dn_network_bcast(dn_schedule *schedule, dn_buffer data, int root)
+bool dn_network_cuts_bcast(int nodes, dn_count bytes)
 {
-    double bytes = (double)dn_size_of(data);
-    if (2 * cost_of_halving(schedule->size, bytes) < rounds_of_tree(schedule->size) * (ROUND + bytes))
-        dn_scatter_doubling_bcast(schedule, data, root);
-    else
-        dn_binomial_bcast(schedule, data, root);
+    return 2 * cost_of_halving(nodes, (double)bytes) < rounds_of_tree(nodes) * (ROUND + (double)bytes);
 }
 
-void dn_network_allgather(dn_schedule *schedule, const dn_buffer *blocks)
+/* Each chunk takes rounds of its own, up to one for each node. They should add no more than an eighth. */
+int dn_network_chunks(const dn_placement *placement, dn_count bytes)
 {
-    double bytes = (double)dn_total_size(blocks, schedule->size);
-    if (cost_of_ring(schedule->size, bytes) <= cost_of_halving(schedule->size, bytes) + MEMORY * bytes)
+    enum { MOST_CHUNKS = 8 };
+    if (placement->nodes == placement->size)
+        return 1;
+    return (int)dn_max(dn_min((double)bytes / (8 * ROUND * placement->nodes), MOST_CHUNKS), 1);
+}
+
+void dn_network_allgather(dn_schedule *schedule, const dn_slices *blocks)
+{
+    double bytes = (double)dn_size_of(blocks->whole);
+    if (cost_of_ring(schedule->size, bytes) <= cost_of_halving(schedule->size, bytes))
         dn_ring_allgather(schedule, blocks);
     else
-        dn_bruck_allgather(schedule, blocks);
+        dn_doubling_allgather(schedule, blocks, MPI_PROC_NULL);
 }
 
 void dn_network_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, int root)
@@ -69,10 +77,11 @@ void dn_network_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, 
         dn_binomial_reduce(schedule, mine, result, root);
         return;
     }
-    const dn_buffer *sums = dn_schedule_cut_evenly(
-        schedule, schedule->rank == root ? result : dn_schedule_scratch(schedule, mine), schedule->size);
-    dn_halving_reduce_scatter(schedule, dn_schedule_cut_evenly(schedule, mine, schedule->size), sums);
-    dn_binomial_gather(schedule, sums, root);
+    dn_slices blocks = dn_cut_evenly(mine, schedule->size);
+    dn_slices sums =
+        dn_cut_like(blocks, schedule->rank == root ? result : dn_schedule_scratch(schedule, mine));
+    dn_halving_reduce_scatter(schedule, &blocks, &sums);
+    dn_binomial_gather(schedule, &sums, root);
 }
 
 void dn_network_allreduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result)
@@ -85,27 +94,25 @@ void dn_network_allreduce(dn_schedule *schedule, dn_buffer mine, dn_buffer resul
                cost_of_ring(schedule->size, bytes) < cost_of_halving(schedule->size, bytes)) {
         dn_ring_allreduce(schedule, mine, result);
     } else {
-        const dn_buffer *sums = dn_schedule_cut_evenly(schedule, result, schedule->size);
-        dn_halving_reduce_scatter(schedule, dn_schedule_cut_evenly(schedule, mine, schedule->size), sums);
-        dn_doubling_allgather(schedule, sums, MPI_PROC_NULL);
+        dn_slices blocks = dn_cut_evenly(mine, schedule->size), sums = dn_cut_like(blocks, result);
+        dn_halving_reduce_scatter(schedule, &blocks, &sums);
+        dn_doubling_allgather(schedule, &sums, MPI_PROC_NULL);
     }
 }
 
-/* A round in which one rank deals with a block for each of the others. */
-static double cost_of_direct(int ranks, dn_count block)
+/* The ranks of a node start their messages at the same time, but their bytes share one link. */
+dn_alltoall_method dn_network_alltoall_method(const dn_placement *placement, dn_count block)
 {
-    return ROUND + (ranks - 1) * (MESSAGE + (double)block);
-}
+    int nodes = placement->nodes, local = (placement->size + nodes - 1) / nodes;
+    double ranks = placement->size, row = ranks * (double)block, agents = dn_alltoall_agents(local, nodes);
+    double crossing = local * (ranks - local) * (double)block;
 
-bool dn_network_suits_tree(int ranks, dn_count block)
-{
-    /* The blocks cross the network about twice, and are packed. */
-    return ranks > 2 && rounds_of_tree(ranks) * ROUND + (2 + MEMORY) * ranks * (double)block <
-                            cost_of_direct(ranks, block);
-}
-
-bool dn_network_suits_bruck_alltoall(int ranks, dn_count block)
-{
-    double round = ROUND + (DISTANT + 2 * MEMORY) * ranks / 2 * (double)block;
-    return rounds_of_tree(ranks) * round < cost_of_direct(ranks, block);
+    double direct = ROUND + (ranks - local) * MESSAGE + (local - 1) * LOCAL_MESSAGE + crossing;
+    double bruck = rounds_of_tree(placement->size) * (ROUND + (DISTANT * local + 2 * MEMORY) * row / 2);
+    /* An agent copies its share of the node's rows five times. */
+    double by_nodes = ROUND + (nodes - 1) / agents * MESSAGE + 2 * (local + agents) * LOCAL_MESSAGE +
+                      crossing + MEMORY * row * (2 + 5 * local / agents);
+    if (local > 1 && by_nodes < dn_min(direct, bruck))
+        return DN_ALLTOALL_BY_NODES;
+    return bruck < direct ? DN_ALLTOALL_BRUCK : DN_ALLTOALL_DIRECT;
 }

@@ -1,54 +1,58 @@
-/* The root posts the data piece by piece, as far ahead as its slots allow, and all the others copy each
- * piece out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there
- * are, so a rank with too little or too much room stays in step. */
-#include "coll/shm/algorithms.h"
+/* The root posts the data piece by piece, as far ahead as its slots allow, and all the others copy each piece
+ * out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there are, so a
+ * rank with too little or too much room stays in step. */
+#include "coll/shm/rounds.h"
 
-static bool post_pieces(dn_segment_call *call)
+typedef struct {
+    dn_team_step step;
+    dn_buffer data;
+    int root;
+} bcast;
+
+static bool post_pieces(dn_team_step *step)
 {
-    size_t total = dn_buffer_size(&call->job.send) - call->collective.shortfall;
+    const dn_buffer *data = &((bcast *)step)->data;
+    size_t total = dn_buffer_size(data) - step->schedule->shortfall;
     do {
-        size_t piece = dn_min(call->job.method.piece, total - call->done);
-        if (!dn_segment_post_piece(call, piece))
+        if (!dn_round_post_piece(step, data, total))
             return false;
-        dn_stream_pass(call->stream);
-        call->done += piece;
-    } while (call->done < total);
+        dn_round_release(step);
+        step->schedule->stage->done = step->done += step->piece;
+    } while (step->done < total);
     return true;
 }
 
-/* Only MPI_Bcast itself may come short, and not one that is part of another collective. */
-static bool accepts_shortfall(dn_segment_call *call, const dn_heading *theirs)
+static bool read_pieces(dn_team_step *step)
 {
-    dn_fingerprint mine = call->collective.fingerprint;
-    size_t room = dn_buffer_size(&call->job.receive);
-    if (dn_likely(theirs->total >= room) || dn_fingerprint_name(mine) != DN_BCAST ||
-        !dn_is_whole_block(mine, theirs->fingerprint, theirs->total))
-        return false;
-    call->collective.shortfall = room - theirs->total;
-    return true;
-}
-
-static bool read_pieces(dn_segment_call *call)
-{
-    size_t total;
+    const bcast *self = (bcast *)step;
+    dn_fingerprint mine = step->schedule->fingerprint;
+    size_t room = dn_buffer_size(&self->data), total;
     do {
-        const dn_heading *theirs = dn_segment_await(call, call->job.root);
-        if (!theirs)
+        if (!dn_round_await(step))
             return false;
-        bool is_wanted =
-            accepts_shortfall(call, theirs) ||
-            dn_segment_agrees(call, call->job.root, theirs, dn_buffer_size(&call->job.receive)) ||
-            dn_fingerprints_keep_step(call->collective.fingerprint, theirs->fingerprint);
-        total = is_wanted ? theirs->total : call->done;
-        size_t piece = dn_min(call->job.method.piece, total - call->done);
-        dn_segment_deliver(call, 0, dn_segment_read(call, call->job.root), piece);
-        dn_segment_release_one(call, call->job.root);
-        call->done += piece;
-    } while (call->done < total);
+        const dn_heading *theirs = dn_round_heading(step, self->root);
+        total = theirs->total;
+        if (dn_unlikely(theirs->fingerprint != mine || total != room)) {
+            dn_round_judge(step, self->root, room);
+            if (!dn_fingerprints_keep_step(mine, theirs->fingerprint))
+                total = 0;
+        }
+        dn_round_deliver(step, self->root, dn_round_read(step, self->root), dn_min(total, room), &self->data);
+        dn_round_release(step);
+        step->schedule->stage->done = step->done += step->piece;
+    } while (step->done < total);
     return true;
 }
 
-bool dn_segment_bcast(dn_segment_call *call)
+void dn_team_bcast(dn_schedule *schedule, const dn_level *level, const dn_buffer *data, int root)
 {
-    return call->rank == call->job.root ? post_pieces(call) : read_pieces(call);
+    /* The readers cannot start before the first piece is there, so it is smaller than usual. */
+    enum { PIECE = 64 * 1024 };
+    bool is_root = level->team->rank == root;
+    bcast *self = dn_team_step_add(schedule, level, is_root ? post_pieces : read_pieces, sizeof *self);
+    self->step.posters = is_root ? 0 : dn_only_member(root);
+    self->step.piece = dn_boot.is_oversubscribed ? DN_POST_LIMIT : PIECE;
+    self->data = *data;
+    self->root = root;
+    dn_schedule_hold(schedule, data->type);
 }

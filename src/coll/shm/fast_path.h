@@ -1,13 +1,13 @@
-/* The short way through a blocking collective whose data fits a flag.
+/* A blocking collective of a single team, whose data fits a flag, without a schedule.
  *
- * These play the same round as the algorithms of algorithms.h, so ranks need not agree on using them. Each
- * returns false at the first unusual thing, such as a pending call, a fallback or calls that differ. The
- * algorithm then takes the round up where it was left. */
+ * These play the same round as the steps of steps.h, so ranks need not agree on using them. Each returns
+ * false at the first unusual thing, such as a pending call, a fallback or calls that differ. The schedule
+ * then takes the round up where it was left. `stream` is the communicator's flat one (state.h). */
 #pragma once
 
-#include "coll/shm/segment.h"
+#include "coll/state.h"
 
-bool dn_barrier_fast(dn_comm *comm);
-bool dn_bcast_fast(dn_comm *comm, const dn_buffer *data, int root);
-/* In place of dn_segment_flat_reduce. `result` is NULL on a rank that wants none. */
-bool dn_reduce_fast(dn_comm *comm, const void *mine, void *result, size_t bytes, dn_kernel *kernel);
+bool dn_barrier_fast(dn_comm *comm, dn_stream *stream);
+bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *data, int root);
+/* `result` is NULL on a rank that wants none. */
+bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result, const dn_op *op);

@@ -1,68 +1,85 @@
-/* In each round every rank posts a piece of its data, and reduces all the pieces from left to right,
- * straight from the segments into its result. Cost: n bytes copied in and pn reduced, in a single round if
- * the data fits one piece. So it suits small data, and two ranks at any size.
+/* In each round every member posts a piece of its data, and folds all the pieces straight from the segments
+ * into its result. Cost: n bytes copied in and pn reduced, in a single round if the data fits one piece. So
+ * it suits small data, and two members at any size.
  *
- * In a reduce-scatter a rank reads only its own block of each post. Then n bytes are reduced, which suits any
- * size. */
-#include "coll/blocks.h"
-#include "coll/shm/algorithms.h"
+ * In a reduce-scatter a member reads only its own block of each post, and in a scan only the posts of those
+ * before it. */
+#include "coll/shm/reductions.h"
 
-typedef bool poster(dn_segment_call *call, size_t piece);
-typedef const char *finder(const dn_segment_call *call, int rank, size_t piece);
-
-static const char *whole_operand(const dn_segment_call *call, int rank, size_t piece)
+DN_INLINE void fold_piece(dn_team_reduction *self, int count, bool has_blocks)
 {
-    (void)piece;
-    return rank == call->rank ? dn_buffer_start(&call->job.send) + call->done : dn_segment_read(call, rank);
+    dn_team_step *step = &self->step;
+    if (!self->result.type || step->is_abandoned || count == 0)
+        return;
+    const char *operands[DN_TEAM_LIMIT];
+    dn_members_each (member, step->posters)
+        operands[member] =
+            has_blocks ? dn_round_read_block(step, member, self->total) : dn_round_read(step, member);
+    dn_buffer own = has_blocks ? dn_row_block(&self->mine, step->rank) : self->mine.first;
+    dn_fold(&self->folder, operands, count, step->rank, (dn_buffer_tail){&own, step->done},
+            (dn_buffer_tail){&self->result, step->done}, dn_piece_of(step, dn_buffer_size(&own)));
 }
 
-static const char *block_operand(const dn_segment_call *call, int rank, size_t piece)
+DN_INLINE bool reduce_in_rounds(dn_team_reduction *self, bool has_blocks)
 {
-    dn_buffer own = dn_block_in_row(&call->job.send, call->rank);
-    return rank == call->rank ? dn_buffer_start(&own) + call->done : dn_segment_read_block(call, rank, piece);
-}
-
-/* Only the last step writes the result, which in place may also be this rank's operand. */
-static DN_NOINLINE void reduce_many(const dn_segment_call *call, finder *operand, char *result, size_t piece)
-{
-    _Alignas(DN_CACHE_LINE) char partial[4096];
-    for (size_t start = 0; start < piece; start += sizeof partial) {
-        size_t bytes = dn_min(sizeof partial, piece - start);
-        const char *left = operand(call, 0, piece) + start;
-        for (int rank = 1; rank < call->size; rank++, left = partial)
-            call->job.kernel(rank < call->size - 1 ? partial : result + start, left,
-                             operand(call, rank, piece) + start, bytes);
-    }
-}
-
-DN_INLINE bool reduce_in_rounds(dn_segment_call *call, poster *post, finder *operand)
-{
-    size_t total = dn_buffer_size(&call->job.send);
+    dn_team_step *step = &self->step;
     do {
-        size_t piece = dn_min(call->job.method.piece, total - call->done);
-        if (!call->stream->posted && !post(call, piece))
+        if (!step->stream->posted &&
+            !(has_blocks ? dn_round_post_blocks(step, &self->mine, self->total)
+                         : dn_round_post_piece(step, &self->mine.first, self->total)))
             return false;
-        if (!dn_segment_collect(call, total))
+        if (!dn_round_collect(step, self->total))
             return false;
-        if (call->job.receive.type && piece > 0 && !call->abandoned) {
-            char *result = dn_buffer_start(&call->job.receive) + call->done;
-            if (call->size == 2)
-                call->job.kernel(result, operand(call, 0, piece), operand(call, 1, piece), piece);
-            else
-                reduce_many(call, operand, result, piece);
-        }
-        dn_segment_release(call);
-        call->done += piece;
-    } while (call->done < total && !call->abandoned);
+        fold_piece(self, step->size, has_blocks);
+        dn_round_release(step);
+        step->schedule->stage->done = step->done += step->piece;
+    } while (step->done < self->total && !step->is_abandoned);
     return true;
 }
 
-bool dn_segment_flat_reduce(dn_segment_call *call)
+bool dn_play_flat_reduce(dn_team_step *step)
 {
-    return reduce_in_rounds(call, dn_segment_post_piece, whole_operand);
+    return reduce_in_rounds((dn_team_reduction *)step, false);
 }
 
-bool dn_segment_reduce_scatter(dn_segment_call *call)
+bool dn_play_reduce_scatter(dn_team_step *step)
 {
-    return reduce_in_rounds(call, dn_segment_post_blocks, block_operand);
+    return reduce_in_rounds((dn_team_reduction *)step, true);
+}
+
+/* Those whose next piece is still to come. After a disagreement on the size, these are not all the same. */
+static dn_member_set unfinished_posters(const dn_team_step *step)
+{
+    dn_member_set unfinished = step->posters;
+    dn_members_each (member, dn_unlikely(step->is_abandoned) ? step->posters : 0) {
+        const dn_heading *theirs = dn_round_heading(step, member);
+        if (theirs->total <= step->done + step->piece ||
+            !dn_fingerprints_keep_step(step->schedule->fingerprint, theirs->fingerprint))
+            unfinished &= ~dn_only_member(member);
+    }
+    return unfinished;
+}
+
+/* A member never hears from later ones, and so cannot know of a disagreement with them. Hence each posts all
+ * of its own pieces and reads all of the others', whatever their sizes. Afterwards they skip to a round that
+ * does not depend on how many they have played. */
+bool dn_play_scan(dn_team_step *step)
+{
+    enum { MORE_THAN_ANY_SCAN = 1 << 24 };
+    dn_team_reduction *self = (dn_team_reduction *)step;
+    do {
+        bool posts = step->readers && (step->done == 0 || step->done < self->total);
+        if (posts && !step->stream->posted && !dn_round_post_piece(step, &self->mine.first, self->total))
+            return false;
+        if (!dn_round_collect(step, self->total))
+            return false;
+        fold_piece(self, self->operands, false);
+        step->posters = unfinished_posters(step);
+        dn_round_release(step);
+        step->done += step->piece;
+    } while (step->done < self->total || (step->is_abandoned && step->posters));
+
+    step->stream->round += MORE_THAN_ANY_SCAN + 1 - step->done / step->piece;
+    step->posters = dn_only_member(step->rank) - 1;
+    return true;
 }

@@ -1,200 +1,269 @@
-/* Posting, reading and releasing: the steps that algorithms are made of. */
-#include "base/error.h"
-#include "coll/blocks.h"
+#include "coll/shm/rounds.h"
+
+#include "base/hash.h"
+#include "base/settings.h"
 #include "coll/shm/fallback.h"
-#include "coll/shm/segment.h"
 
-void *dn_segment_reserve(dn_segment_call *call, size_t bytes)
+/* ---- turns ---- */
+
+static void prepare_run(dn_team_step *step)
 {
-    const dn_stream *stream = call->stream;
-    uint64_t round = stream->round + call->stream->posted;
-    if (dn_unlikely(call->fallbacks) && !dn_fallback_is_sent(call->fallbacks))
-        return NULL;
-    dn_slot_verdict claim = dn_slot_claim(stream, round);
-    if (claim == DN_SLOT_BEHIND)
-        return NULL;
+    step->done = 0;
+    step->is_abandoned = step->has_played = false;
+    step->arrived = 0;
+    step->fallbacks = NULL;
+    step->turn = step->stream->next_turn++;
+}
 
-    call->reserved_place = DN_IN_FLAG;
+static dn_hook_state take(dn_schedule *schedule, dn_step *base)
+{
+    dn_team_step *step = (dn_team_step *)base;
+    dn_stream *stream = step->stream;
+    /* Acquire: another thread may have taken the step before this one. */
+    if (atomic_load_explicit(&stream->turn, memory_order_acquire) != step->turn)
+        return DN_HOOK_IDLE;
+
+    uint64_t round = stream->round;
+    bool posted = stream->posted;
+    if (!step->has_played && !step->play(step))
+        return stream->round != round || stream->posted != posted ? DN_HOOK_MOVED : DN_HOOK_IDLE;
+    if (dn_unlikely(step->fallbacks)) {
+        step->has_played = true;
+        if (!dn_fallback_is_sent(step->fallbacks))
+            return DN_HOOK_IDLE;
+        dn_fallbacks_free(step->fallbacks, stream);
+    }
+    atomic_store_explicit(&stream->turn, step->turn + 1, memory_order_release);
+    if (schedule->form.persistent)
+        prepare_run(step);
+    return DN_HOOK_DONE;
+}
+
+static DN_NOINLINE dn_stream *own_streams(dn_schedule *schedule)
+{
+    if (!schedule->streams) {
+        const dn_hierarchy *hierarchy = dn_schedule_hierarchy(schedule);
+        schedule->streams = dn_schedule_array(schedule, dn_stream, hierarchy->level_count);
+        dn_streams_init(schedule->streams, hierarchy, dn_hash(schedule->context));
+    }
+    return schedule->streams;
+}
+
+void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_algorithm *play, size_t size)
+{
+    dn_stream *streams =
+        schedule->form.persistent ? own_streams(schedule) : schedule->comm->coll.state->streams;
+    dn_team_step *step = dn_schedule_add(schedule, take, size);
+    step->step.is_owed = true; /* a turn that was not taken would hold up every later one */
+    step->schedule = schedule;
+    step->stream = &streams[level->number];
+    step->play = play;
+    step->rank = level->team->rank;
+    step->size = level->team->size;
+    step->readers = step->posters = level->team->others;
+    prepare_run(step);
+    return step;
+}
+
+/* ---- posting ---- */
+
+void *dn_round_reserve(dn_team_step *step, size_t bytes)
+{
+    const dn_stream *stream = step->stream;
+    uint64_t round = stream->round + stream->posted;
+    if (dn_unlikely(step->fallbacks) && !dn_fallback_is_sent(step->fallbacks))
+        return NULL;
+    dn_slot_verdict claim = dn_slot_claim(stream, round, step->readers);
+    if (claim == DN_SLOT_BEHIND) {
+        dn_schedule_note_awaited(step->schedule, NULL);
+        return NULL;
+    }
+
+    step->reserved_place = DN_IN_FLAG;
     if (dn_unlikely(claim == DN_SLOT_TAKEN)) {
-        call->reserved = dn_fallback_reserve(&call->fallbacks, stream, round, bytes);
-        return (char *)call->reserved + offsetof(dn_flag, bytes);
+        step->reserved = dn_fallback_reserve(&step->fallbacks, stream, round, bytes);
+        return (char *)step->reserved + offsetof(dn_flag, bytes);
     }
-    call->reserved = dn_slot_flag(stream, round, call->rank);
+    step->reserved = dn_slot_flag(stream, round, step->rank);
     if (bytes <= DN_FLAG_ROOM)
-        return call->reserved->bytes;
-    call->reserved_place = dn_place_choose(stream);
-    return dn_place_address(stream, round, call->rank, call->reserved_place);
+        return step->reserved->bytes;
+    step->reserved_place = dn_place_choose(stream);
+    return dn_place_address(stream, round, step->rank, step->reserved_place);
 }
 
-void dn_segment_publish(dn_segment_call *call, size_t total)
+void dn_round_publish(dn_team_step *step, size_t total)
 {
-    dn_stream_publish(call->stream, call->reserved,
-                      (dn_heading){total, call->reserved_place, call->collective.fingerprint});
-    if (dn_unlikely(call->fallbacks))
-        dn_fallback_send(call->fallbacks, call->stream, call->reserved);
+    dn_heading heading = {total, step->reserved_place, dn_schedule_outgoing_fingerprint(step->schedule)};
+    dn_stream_publish(step->stream, step->reserved, heading, step->readers);
+    if (dn_unlikely(step->fallbacks))
+        dn_fallback_send(step->fallbacks, step->stream, step->reserved, step->readers);
 }
 
-static void write_piece(dn_segment_call *call, void *space, const dn_buffer *data, size_t bytes)
+static void write_piece(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
 {
-    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_contiguous(data))
-        dn_publish(&call->stream->gauge, space, dn_buffer_start(data) + call->done, bytes);
-    else
-        dn_pack(data, call->done, space, bytes);
+    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_plain(data))
+        dn_publish(&step->stream->gauge, space, dn_buffer_start(data) + step->done, bytes);
+    else if (bytes > 0)
+        dn_pack(data, step->done, space, bytes);
 }
 
-bool dn_segment_post_piece(dn_segment_call *call, size_t bytes)
+bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total)
 {
-    void *space = dn_segment_reserve(call, bytes);
+    size_t bytes = dn_piece_of(step, total);
+    void *space = dn_schedule_has_input(step->schedule, step->done + bytes, total)
+                      ? dn_round_reserve(step, bytes)
+                      : NULL;
     if (!space)
         return false;
-    write_piece(call, space, &call->job.send, bytes);
-    dn_segment_publish(call, dn_buffer_size(&call->job.send) - call->collective.shortfall);
+    write_piece(step, space, data, bytes);
+    dn_round_publish(step, total);
     return true;
 }
 
-static size_t place_in_post(int reader, int writer)
+static size_t place_in_post(int reader, int poster)
 {
-    return (size_t)(reader - (reader > writer));
+    return (size_t)(reader - (reader > poster));
 }
 
-bool dn_segment_post_blocks(dn_segment_call *call, size_t bytes)
+bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
 {
-    char *space = dn_segment_reserve(call, bytes * (size_t)(call->size - 1));
+    size_t stride = dn_piece_of(step, total);
+    char *space = dn_round_reserve(step, stride * (size_t)(step->size - 1));
     if (!space)
         return false;
-    for (int rank = 0; rank < call->size; rank++) {
-        dn_buffer block = dn_block_in_row(&call->job.send, rank);
-        if (rank != call->rank)
-            write_piece(call, space + bytes * place_in_post(rank, call->rank), &block, bytes);
+    dn_members_each (reader, step->readers) {
+        dn_buffer block = dn_row_block(row, reader);
+        write_piece(step, space + stride * place_in_post(reader, step->rank), &block,
+                    dn_piece_of(step, dn_buffer_size(&block)));
     }
-    dn_segment_publish(call, dn_buffer_size(&call->job.send));
+    dn_round_publish(step, total);
     return true;
 }
+
+/* ---- reading ---- */
 
 /* Of a post that is known to be there. */
-static const dn_flag *flag_of(const dn_segment_call *call, int rank)
+static const dn_flag *flag_of(const dn_team_step *step, int member)
 {
     const dn_flag *flag =
-        dn_unlikely(call->fallbacks) ? dn_fallback_flag(call->fallbacks, call->stream, rank) : NULL;
-    return flag ? flag : dn_slot_flag(call->stream, call->stream->round, rank);
+        dn_unlikely(step->fallbacks) ? dn_fallback_flag(step->fallbacks, step->stream, member) : NULL;
+    return flag ? flag : dn_slot_flag(step->stream, step->stream->round, member);
 }
 
-const dn_heading *dn_segment_await(dn_segment_call *call, int rank)
+/* NULL if the member's post is not there yet. */
+DN_INLINE const dn_flag *look_for(dn_team_step *step, int member)
 {
-    dn_stream *stream = call->stream;
-    const dn_flag *flag = dn_slot_flag(stream, stream->round, rank);
-    if (!dn_flag_is_current(flag, stream)) {
-        if (dn_likely(!call->fallbacks && !dn_fallbacks_exist()) ||
-            !dn_fallback_receive(&call->fallbacks, stream, rank)) {
-            dn_collective_note_awaited(&call->collective, stream->team->members[rank].peer);
-            return NULL;
-        }
-        flag = flag_of(call, rank);
-    }
-    /* A rank posts only after it has released the rounds before. */
-    if (call->size == 2)
-        stream->settled = stream->round;
-    return &flag->heading;
+    const dn_stream *stream = step->stream;
+    const dn_flag *flag = dn_slot_flag(stream, stream->round, member);
+    if (dn_flag_is_current(flag, stream))
+        return flag;
+    if (dn_unlikely(step->fallbacks || dn_fallbacks_exist(stream->team)) &&
+        dn_fallback_receive(&step->fallbacks, stream, member))
+        return flag_of(step, member);
+    dn_schedule_note_awaited(step->schedule, stream->team->members[member].peer);
+    return NULL;
 }
 
-/* Of several errors, a truncation is the one to report. */
-static DN_COLD bool tolerates(dn_segment_call *call, int rank, const dn_heading *theirs, size_t total)
+static dn_name name_of(const dn_team_step *step, int member)
 {
-    if (theirs->total < total && call->collective.error == MPI_ERR_TRUNCATE)
-        return false;
-    int poster = dn_name_rank(call->stream->team->members[rank].peer->name);
-    int code = dn_fingerprints_compare(call->collective.fingerprint, theirs->fingerprint, poster);
-    if (code == MPI_SUCCESS && theirs->total != total)
-        code = dn_error(theirs->total > total ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                        "rank %d has a block of %zu bytes, but this rank's has %zu", poster,
-                        (size_t)theirs->total, total);
-    if (code != MPI_SUCCESS)
-        call->collective.error = code;
-    return code == MPI_SUCCESS;
+    return step->stream->team->members[member].peer->name;
 }
 
-bool dn_segment_agrees(dn_segment_call *call, int rank, const dn_heading *theirs, size_t total)
+void dn_round_judge(dn_team_step *step, int member, size_t expected)
 {
-    return dn_likely(theirs->fingerprint == call->collective.fingerprint && theirs->total == total) ||
-           tolerates(call, rank, theirs, total);
+    dn_schedule *schedule = step->schedule;
+    const dn_heading *theirs = dn_round_heading(step, member);
+    dn_schedule_judge(schedule, name_of(step, member), theirs->fingerprint, theirs->total, expected);
+    if (theirs->total < expected && !schedule->error && !schedule->shortfall)
+        schedule->error = dn_error(MPI_ERR_COUNT, "rank %d has a block of %zu bytes, but this rank's has %zu",
+                                   dn_name_rank(name_of(step, member)), (size_t)theirs->total, expected);
 }
 
-bool dn_segment_collect(dn_segment_call *call, size_t total)
+/* With the check turned off, calls may differ as long as their sizes do not. */
+static DN_COLD void disagree(dn_team_step *step, int member, size_t total)
 {
-    for (; call->arrived < call->size; call->arrived++) {
-        if (call->arrived == call->rank)
-            continue;
-        const dn_heading *theirs = dn_segment_await(call, call->arrived);
-        if (!theirs)
+    size_t theirs = dn_round_heading(step, member)->total;
+    dn_round_judge(step, member, total == DN_ANY_TOTAL ? theirs : total);
+    step->is_abandoned |= theirs != total || dn_setting_value(DN_SETTING_DETECT_DEADLOCK);
+}
+
+DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
+{
+    dn_members_each (member, step->posters & ~step->arrived) {
+        const dn_flag *flag = look_for(step, member);
+        if (!flag)
             return false;
-        if (!dn_segment_agrees(call, call->arrived, theirs, total))
-            call->abandoned = true;
+        step->arrived |= dn_only_member(member);
+        if (checks && dn_unlikely(flag->heading.fingerprint != step->schedule->fingerprint ||
+                                  (flag->heading.total != total && total != DN_ANY_TOTAL)))
+            disagree(step, member, total);
     }
-    call->stream->settled = call->stream->round;
+    dn_stream_heard(step->stream, step->posters);
     return true;
 }
 
-const char *dn_segment_read(const dn_segment_call *call, int rank)
+bool dn_round_collect(dn_team_step *step, size_t total)
 {
-    const dn_flag *flag = flag_of(call, rank);
+    return collect(step, true, total);
+}
+
+bool dn_round_await(dn_team_step *step)
+{
+    return collect(step, false, 0);
+}
+
+const dn_heading *dn_round_heading(const dn_team_step *step, int member)
+{
+    return &flag_of(step, member)->heading;
+}
+
+const char *dn_round_read(const dn_team_step *step, int member)
+{
+    const dn_flag *flag = flag_of(step, member);
     if (flag->heading.place == DN_IN_FLAG)
         return (const char *)flag + offsetof(dn_flag, bytes);
-    return dn_place_address(call->stream, call->stream->round, rank, flag->heading.place);
+    return dn_place_address(step->stream, step->stream->round, member, flag->heading.place);
 }
 
-const char *dn_segment_read_block(const dn_segment_call *call, int rank, size_t bytes)
+const char *dn_round_read_block(const dn_team_step *step, int member, size_t total)
 {
-    return dn_segment_read(call, rank) + bytes * place_in_post(call->rank, rank);
+    return dn_round_read(step, member) + dn_piece_of(step, total) * place_in_post(step->rank, member);
 }
 
-static void release_post(const dn_segment_call *call, int rank)
+/* How much of the current piece of a member's block fits in. */
+static size_t fitting(dn_team_step *step, int member, size_t total, const dn_buffer *block)
 {
-    const dn_stream *stream = call->stream;
-    if (dn_unlikely(call->fallbacks) && dn_fallback_flag(call->fallbacks, stream, rank))
-        return;
-    int place = dn_slot_flag(stream, stream->round, rank)->heading.place;
-    if (place >= 0)
-        dn_place_keep(place);
-    dn_slot_acknowledge(stream, rank);
+    size_t room = dn_buffer_size(block);
+    if (dn_unlikely(total > room))
+        dn_schedule_judge(step->schedule, name_of(step, member), step->schedule->fingerprint, total, room);
+    return dn_piece_of(step, dn_min(total, room));
 }
 
-void dn_segment_release_one(dn_segment_call *call, int rank)
+void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total, const dn_buffer *block)
 {
-    release_post(call, rank);
-    dn_stream_pass(call->stream);
+    size_t bytes = fitting(step, member, total, block);
+    if (bytes > 0)
+        dn_unpack(block, step->done, piece, bytes);
 }
 
-void dn_segment_release(dn_segment_call *call)
+void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, const dn_buffer *block)
 {
-    for (int rank = 0; rank < call->size; rank++)
-        if (rank != call->rank)
-            release_post(call, rank);
-    dn_stream_pass(call->stream);
-    call->arrived = 0;
+    size_t bytes = fitting(step, step->rank, dn_buffer_size(own), block);
+    if (bytes > 0 && !dn_same_place(own, block))
+        dn_buffer_copy_at(block, step->done, own, step->done, bytes);
 }
 
-/* How many of a piece's bytes a block of the receive buffer has room for. */
-static size_t fitting(dn_segment_call *call, size_t bytes)
+void dn_round_release(dn_team_step *step)
 {
-    size_t room = dn_buffer_size(&call->job.receive);
-    if (dn_likely(call->done + bytes <= room))
-        return bytes;
-    if (!call->collective.error)
-        call->collective.error = dn_error(MPI_ERR_TRUNCATE,
-                                          "a block is sent that is larger than the %zu "
-                                          "bytes that there is room for",
-                                          room);
-    return room - dn_min(call->done, room);
-}
-
-void dn_segment_deliver(dn_segment_call *call, int block, const void *piece, size_t bytes)
-{
-    dn_buffer target = dn_block_in_row(&call->job.receive, block);
-    dn_unpack(&target, call->done, piece, fitting(call, bytes));
-}
-
-void dn_segment_deliver_own(dn_segment_call *call, const dn_buffer *own, size_t bytes)
-{
-    dn_buffer target = dn_block_in_row(&call->job.receive, call->rank);
-    dn_buffer_copy_at(&target, call->done, own, call->done, fitting(call, bytes));
+    dn_stream *stream = step->stream;
+    dn_members_each (member, step->arrived) {
+        if (dn_unlikely(step->fallbacks) && dn_fallback_flag(step->fallbacks, stream, member))
+            continue;
+        int place = dn_slot_flag(stream, stream->round, member)->heading.place;
+        if (place >= 0)
+            dn_place_keep(place);
+        dn_slot_acknowledge(stream, member);
+    }
+    dn_stream_pass(stream);
+    step->arrived = 0;
 }

@@ -1,108 +1,118 @@
-/* The data goes through in chunks, and each rank reduces one slice of every chunk, from left to right.
- * A post holds the rank's reduced slice of one chunk, and then its contribution to the next, so c chunks
- * take c + 1 rounds. Cost: n bytes copied in, n reduced and n copied out, whatever p is. */
-#include "coll/shm/algorithms.h"
-
-/* A multiple of every element's size, which also gives each cache line a single reader. */
-enum { SLICE_ALIGNMENT = 64 };
+/* The data goes through in chunks, and each member folds one slice of every chunk. A post holds the member's
+ * folded slice of one chunk, and then its contribution to the next, so c chunks take c + 1 rounds.
+ * Cost: n bytes copied in, n reduced and n copied out, whatever p is. */
+#include "coll/shm/reductions.h"
 
 typedef struct {
     size_t start, bytes;
-} range;
+    size_t slice; /* the room for each member's */
+} chunk;
 
-static size_t slice_room(const dn_segment_call *call, size_t chunk)
+typedef struct {
+    size_t start, bytes; /* within its chunk */
+} slice;
+
+static size_t chunk_limit(const dn_team_step *step)
 {
-    size_t lines = (chunk + SLICE_ALIGNMENT - 1) / SLICE_ALIGNMENT, ranks = (size_t)call->size;
-    return (lines + ranks - 1) / ranks * SLICE_ALIGNMENT;
+    return step->piece * (size_t)step->size;
 }
 
-static range chunk_at(const dn_segment_call *call, size_t start)
+/* Past the end of the data, it is empty. */
+static chunk chunk_at(const dn_team_reduction *self, size_t start)
 {
-    size_t total = dn_buffer_size(&call->job.send);
-    return start < total ? (range){start, dn_min(call->job.method.piece, total - start)} : (range){total, 0};
+    start = dn_min(start, self->total);
+    size_t bytes = dn_min(chunk_limit(&self->step), self->total - start);
+    size_t grain_each = self->grain * (size_t)self->step.size;
+    return (chunk){start, bytes, (bytes + grain_each - 1) / grain_each * self->grain};
 }
 
-/* Where a rank's slice lies within a chunk. */
-static range slice_of(const dn_segment_call *call, range chunk, int rank)
+static slice slice_of(chunk whole, int member)
 {
-    size_t room = slice_room(call, chunk.bytes), start = dn_min((size_t)rank * room, chunk.bytes);
-    return (range){start, dn_min(room, chunk.bytes - start)};
+    size_t start = dn_min((size_t)member * whole.slice, whole.bytes);
+    return (slice){start, dn_min(whole.slice, whole.bytes - start)};
 }
 
 /* Where the contribution to a chunk starts in a post. */
-static size_t contribution_offset(const dn_segment_call *call, range chunk)
+static size_t contribution_offset(const dn_team_step *step, chunk whole)
 {
-    return chunk.start > 0 ? slice_room(call, call->job.method.piece) : 0;
+    return whole.start > 0 ? step->piece : 0;
 }
 
-static void contribute(const dn_segment_call *call, range chunk, char *post)
+/* Room for a folded slice of `folded` bytes, and for the contribution to `next`. */
+static char *reserve(dn_team_reduction *self, size_t folded, chunk next)
 {
-    char *to = post + contribution_offset(call, chunk);
-    const char *from = dn_buffer_start(&call->job.send) + chunk.start;
-    range own = slice_of(call, chunk, call->rank);
+    if (!dn_schedule_has_input(self->step.schedule, next.start + next.bytes, self->total))
+        return NULL;
+    return dn_round_reserve(&self->step,
+                            next.bytes > 0 ? contribution_offset(&self->step, next) + next.bytes : folded);
+}
+
+/* All but this member's own slice. */
+static void contribute(const dn_team_reduction *self, chunk whole, char *post)
+{
+    if (whole.bytes == 0)
+        return;
+    char *to = post + contribution_offset(&self->step, whole);
+    slice own = slice_of(whole, self->step.rank);
     size_t rest = own.start + own.bytes;
-    dn_copy(to, from, own.start);
-    dn_copy(to + rest, from + rest, chunk.bytes - rest);
+    dn_pack(&self->mine.first, whole.start, to, own.start);
+    dn_pack(&self->mine.first, whole.start + rest, to + rest, whole.bytes - rest);
 }
 
-static const char *contribution(const dn_segment_call *call, range chunk, int rank)
+static void fold_own_slice(dn_team_reduction *self, chunk whole, char *post)
 {
-    if (rank == call->rank)
-        return dn_buffer_start(&call->job.send) + chunk.start;
-    return dn_segment_read(call, rank) + contribution_offset(call, chunk);
+    const dn_team_step *step = &self->step;
+    slice own = slice_of(whole, step->rank);
+    const char *operands[DN_TEAM_LIMIT];
+    dn_members_each (member, step->posters)
+        operands[member] = dn_round_read(step, member) + contribution_offset(step, whole) + own.start;
+    dn_buffer folded = dn_bytes(post, own.bytes);
+    dn_fold(&self->folder, operands, step->size, step->rank,
+            (dn_buffer_tail){&self->mine.first, whole.start + own.start}, (dn_buffer_tail){&folded, 0},
+            own.bytes);
+    if (self->result.type)
+        dn_unpack(&self->result, whole.start + own.start, post, own.bytes);
 }
 
-static void reduce_own_slice(const dn_segment_call *call, range chunk, char *post)
+static void copy_other_slices(const dn_team_reduction *self, chunk whole)
 {
-    range own = slice_of(call, chunk, call->rank);
-    const char *left = contribution(call, chunk, 0) + own.start;
-    for (int rank = 1; rank < call->size; rank++, left = post)
-        call->job.kernel(post, left, contribution(call, chunk, rank) + own.start, own.bytes);
-    if (call->job.receive.type)
-        dn_copy(dn_buffer_start(&call->job.receive) + chunk.start + own.start, post, own.bytes);
-}
-
-static void copy_other_slices(const dn_segment_call *call, range chunk)
-{
-    for (int rank = 0; rank < call->size && call->job.receive.type; rank++) {
-        range slice = slice_of(call, chunk, rank);
-        char *result = dn_buffer_start(&call->job.receive) + chunk.start + slice.start;
-        if (rank != call->rank)
-            dn_copy(result, dn_segment_read(call, rank), slice.bytes);
+    dn_members_each (member, self->result.type ? self->step.posters : 0) {
+        slice theirs = slice_of(whole, member);
+        dn_unpack(&self->result, whole.start + theirs.start, dn_round_read(&self->step, member),
+                  theirs.bytes);
     }
 }
 
-bool dn_segment_sliced_reduce(dn_segment_call *call)
+bool dn_play_sliced_reduce(dn_team_step *step)
 {
-    size_t total = dn_buffer_size(&call->job.send);
-    if (!call->stream->posted) {
-        range first = chunk_at(call, 0);
-        char *post = dn_segment_reserve(call, first.bytes);
+    dn_team_reduction *self = (dn_team_reduction *)step;
+    if (!step->stream->posted) {
+        chunk first = chunk_at(self, 0);
+        char *post = reserve(self, 0, first);
         if (!post)
             return false;
-        contribute(call, first, post);
-        dn_segment_publish(call, total);
+        contribute(self, first, post);
+        dn_round_publish(step, self->total);
     }
 
-    /* The posts being collected hold contributions to the chunk at `done`. */
-    while (dn_segment_collect(call, total)) {
-        bool last = call->done >= total || call->abandoned;
-        range next = chunk_at(call, call->done + call->job.method.piece);
-        char *post =
-            last ? NULL : dn_segment_reserve(call, slice_room(call, call->job.method.piece) + next.bytes);
-        if (!last && !post)
+    /* The posts being collected hold contributions to the chunk at `done`, and slices of the one before. */
+    for (size_t limit = chunk_limit(step); dn_round_collect(step, self->total); step->done += limit) {
+        bool is_last = step->done >= self->total || step->is_abandoned;
+        chunk current = chunk_at(self, step->done), next = chunk_at(self, step->done + limit);
+        char *post = is_last ? NULL : reserve(self, current.slice, next);
+        if (!is_last && !post)
             return false;
-        if (call->done > 0)
-            copy_other_slices(call, chunk_at(call, call->done - call->job.method.piece));
-        if (last) {
-            dn_segment_release(call);
+        if (step->done > 0)
+            copy_other_slices(self, chunk_at(self, step->done - limit));
+        step->schedule->stage->done = current.start;
+        if (is_last) {
+            dn_round_release(step);
             return true;
         }
-        reduce_own_slice(call, chunk_at(call, call->done), post);
-        contribute(call, next, post);
-        dn_segment_release(call);
-        dn_segment_publish(call, total);
-        call->done += call->job.method.piece;
+        fold_own_slice(self, current, post);
+        contribute(self, next, post);
+        dn_round_release(step);
+        dn_round_publish(step, self->total);
     }
     return false;
 }

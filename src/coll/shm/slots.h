@@ -1,25 +1,44 @@
 /* The layout of the segments, and who may write where.
  *
- * A rank has a fixed set of slots, in rings. The rounds of a communicator go round the slots of one ring,
- * which its context picks, so a reader knows where to look without asking. A slot is a flag, with room for
- * a few bytes, and a buffer for more. It is free again once every reader has written an acknowledgement for
- * it. */
+ * A team works in rounds. In a round a member may *post* some bytes, which others then read where they lie,
+ * and acknowledge. A post goes into one of the poster's *slots*: a flag, with room for a few bytes, and a
+ * buffer for more. A rank has a fixed set of slots, in rings, which all its teams and communicators share.
+ * The rounds of a stream go round one ring, so a reader knows where to look without asking. A slot is free
+ * again once every reader has acknowledged it.
+ *
+ * A buffer lies in its poster's segment, an acknowledgement in its reader's, and a team's flags in its
+ * leader's. The transport keeps each segment in its owner's NUMA domain. So a team within one domain uses no
+ * memory of another, and a rank touches only the segments of its teams. */
 #pragma once
 
 #include "base/tsan.h"
 #include "coll/fingerprint.h"
 
 enum {
-    DN_SEGMENT_RANKS = 1024, /* of one job on one node; with more, none uses segments */
-    DN_PIECE_LIMIT = 256 * 1024,
+    DN_TEAM_LIMIT = 64, /* so that a set of members is one word */
+    DN_POST_LIMIT = 256 * 1024,
     DN_FLAG_ROOM = DN_APART - 24,
+    DN_RING_SLOTS = 4,
 };
 
-/* Where a post's bytes are, if not in the travelling buffer that a place on the node names. */
+/* A bit for each member. */
+typedef uint64_t dn_member_set;
+
+/* A loop over the members of a set, of which it takes a copy. Do not `break` out of it. */
+#define dn_members_each(member, set)                                         \
+    for (dn_member_set dn_rest_ = (set); dn_rest_; dn_rest_ &= dn_rest_ - 1) \
+        for (int member = __builtin_ctzll(dn_rest_), dn_once_ = 1; dn_once_; dn_once_ = 0)
+
+static inline dn_member_set dn_only_member(int member)
+{
+    return UINT64_C(1) << member;
+}
+
+/* Where a post's bytes are, if not in the travelling buffer of the rank with that place on the node. */
 enum { DN_IN_FLAG = -1, DN_IN_SLOT = -2 };
 
 typedef struct {
-    uint64_t total : 48;
+    uint64_t total : 48; /* the size of the poster's whole block, of which the post may be a piece */
     int64_t place : 16;
     dn_fingerprint fingerprint;
 } dn_heading;
@@ -32,37 +51,43 @@ typedef struct {
 
 typedef struct {
     dn_peer *peer;
-    void *segment;
-    int index; /* its place on the node */
+    int place; /* on the node */
 } dn_member;
 
-/* The ranks of a communicator. A slot keeps them until it is reused, since it may outlive the communicator.
- */
+/* A slot keeps its readers' team until it is used again, since a post may outlive its communicator. */
 typedef struct {
     dn_object object;
     int rank, size;
+    dn_member_set others;
+    bool has_segments; /* if not, every post is a message (fallback.h) */
+    int flags_in_slot;
+    dn_flag *flags;             /* by slot, and then by place */
+    _Atomic int64_t *fallbacks; /* not 0 while posts are on their way as messages */
+    int *ranks;                 /* the members' in their group */
     dn_member members[];
 } dn_team;
 
-/* A series of rounds. Their numbers start from a hash, so that each is a tag that no other series uses. */
+/* A series of rounds of one team. Their numbers start from a hash, so each is a tag that no other series
+ * uses.
+ */
 typedef struct {
     dn_team *team;
     uint64_t origin, round;
-    uint64_t settled; /* every rank has released all the rounds before this */
+    uint64_t settled; /* every member has acknowledged all the rounds before this */
     bool posted;      /* by this rank, in the current round */
     int first_slot;
-    uint64_t offshoots; /* the streams of persistent calls that have been derived from this one */
+    /* Steps use the stream one at a time, in the order in which they were written. */
     uint64_t next_turn;
     _Atomic uint64_t turn;
     dn_gauge gauge;
 } dn_stream;
 
-/* NULL if the ranks do not share segments. */
-dn_team *dn_team_new(dn_peer *const *peers, int size, int own_rank);
+/* The members must be ranks of this job on this node. */
+dn_team *dn_team_new(const dn_group *group, const int *ranks, int size, int own_rank);
 void dn_team_release(dn_team *team);
 
-/* Takes over a reference to the team. */
-void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin);
+/* The team must outlast the stream. `ring` wraps round. */
+void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin, uint64_t ring);
 
 typedef enum {
     DN_SLOT_CLAIMED,
@@ -70,13 +95,24 @@ typedef enum {
     DN_SLOT_TAKEN,  /* by another stream */
 } dn_slot_verdict;
 
-dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round);
-dn_flag *dn_slot_flag(const dn_stream *stream, uint64_t round, int rank);
-/* For a rank's post of the current round. */
-void dn_slot_acknowledge(const dn_stream *stream, int rank);
+dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round, dn_member_set readers);
+
+static inline int dn_slot_number(const dn_stream *stream, uint64_t round)
+{
+    return stream->first_slot + (int)(round % DN_RING_SLOTS);
+}
+
+static inline dn_flag *dn_slot_flag(const dn_stream *stream, uint64_t round, int member)
+{
+    const dn_team *team = stream->team;
+    return &team->flags[dn_slot_number(stream, round) * team->flags_in_slot + team->members[member].place];
+}
+
+/* For a member's post of the current round. */
+void dn_slot_acknowledge(const dn_stream *stream, int member);
 
 /* Makes a flag whose bytes are in place this rank's post of the current round. */
-void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading);
+void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_member_set readers);
 
 static inline bool dn_flag_is_current(const dn_flag *flag, const dn_stream *stream)
 {
@@ -87,6 +123,14 @@ static inline bool dn_flag_is_current(const dn_flag *flag, const dn_stream *stre
     return true;
 }
 
+/* Call when the posts of `posters` have been seen. A member posts only after it has acknowledged the rounds
+ * before, so hearing from all saves looking at their acknowledgements. */
+static inline void dn_stream_heard(dn_stream *stream, dn_member_set posters)
+{
+    if (posters == stream->team->others)
+        stream->settled = stream->round;
+}
+
 static inline void dn_stream_pass(dn_stream *stream)
 {
     stream->round++;
@@ -95,10 +139,6 @@ static inline void dn_stream_pass(dn_stream *stream)
 
 /* A place for more bytes than a flag holds, and its address. */
 int dn_place_choose(const dn_stream *stream);
-char *dn_place_address(const dn_stream *stream, uint64_t round, int rank, int place);
+char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place);
 /* Takes over the travelling buffer of a post that has been read. */
 void dn_place_keep(int place);
-
-/* The job counts its posts that are on their way as messages, so that readers seldom need look for one. */
-void dn_fallbacks_count(int change);
-bool dn_fallbacks_exist(void);

@@ -1,8 +1,8 @@
-/* ranks: 1 2 4 7 10 */
+/* ranks: 1 4 12 */
 /* fabric: none */
 #include "model.h"
 
-/* Ranks of different jobs share no boards, so with one spawned rank every collective is made of messages. */
+/* Ranks of different jobs share no segments, so they meet by messages even on one machine. */
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);

@@ -1,0 +1,172 @@
+/* Which algorithm a team's reduction takes, and where its data may be cut. */
+#include "coll/shm/reductions.h"
+
+#include "coll/algorithms/algorithms.h"
+
+/* ---- the grain ---- */
+
+/* Or something above DN_POST_LIMIT, if it is. */
+static size_t common_multiple(size_t one, size_t other)
+{
+    if (dn_max(one, other) > DN_POST_LIMIT)
+        return DN_POST_LIMIT + 1;
+    size_t divisor = one;
+    for (size_t rest = other, next; rest > 0; divisor = rest, rest = next)
+        next = divisor % rest;
+    return one / divisor * other;
+}
+
+/* For small items it is also whole cache lines, so that each line of a slice has one reader. False if no
+ * piece has room for it. */
+static bool set_grain(dn_team_reduction *self, size_t item)
+{
+    self->grain = item <= DN_CACHE_LINE && (item & (item - 1)) == 0 ? DN_CACHE_LINE
+                  : item < DN_CACHE_LINE / 2                        ? common_multiple(item, DN_CACHE_LINE)
+                                                                    : item;
+    if (self->grain > self->step.piece)
+        return false;
+    self->step.piece -= self->step.piece % self->grain;
+    return true;
+}
+
+/* With a user's operation, the members' types may have items of different sizes. So before they cut the data,
+ * they tell each other those sizes in a round of its own. */
+static bool play_after_agreeing(dn_team_step *step)
+{
+    dn_team_reduction *self = (dn_team_reduction *)step;
+    size_t item = (size_t)self->folder.like.type->size;
+    if (!step->stream->posted) {
+        void *space = dn_round_reserve(step, sizeof item);
+        if (!space)
+            return false;
+        memcpy(space, &item, sizeof item);
+        dn_round_publish(step, self->total);
+    }
+    if (!dn_round_collect(step, self->total))
+        return false;
+    dn_members_each (member, step->is_abandoned ? 0 : step->posters) {
+        size_t theirs;
+        memcpy(&theirs, dn_round_read(step, member), sizeof theirs);
+        item = common_multiple(item, dn_max(theirs, 1));
+    }
+    dn_round_release(step);
+    self->is_declined = !step->is_abandoned && !set_grain(self, item);
+    if (step->is_abandoned || self->is_declined)
+        return true;
+    step->play = self->play; /* also for later runs */
+    return step->play(step);
+}
+
+/* ---- the steps ---- */
+
+DN_INLINE dn_team_reduction *add_reduction(dn_schedule *schedule, const dn_level *level,
+                                           dn_team_algorithm *play, const dn_buffer *mine,
+                                           const dn_buffer *result, size_t piece)
+{
+    dn_team_reduction *self = dn_team_step_add(schedule, level, play, sizeof *self);
+    self->step.piece = piece;
+    self->mine = dn_row_repeating(*mine);
+    self->total = dn_buffer_size(mine);
+    self->result = result ? *result : (dn_buffer){0};
+    dn_folder_init(&self->folder, schedule, mine);
+    dn_schedule_hold(schedule, mine->type);
+    return self;
+}
+
+static void turn_to_team(dn_schedule *schedule, const dn_team *team)
+{
+    dn_schedule_among(schedule, &(dn_circle){team->size, team->rank, team->ranks, NULL});
+}
+
+/* Prepares a reduction whose data is cut. Items too large for a post go by messages instead. Where that may
+ * happen, this gives the start of those steps, which the caller writes and then ends with end_messages. */
+static DN_NOINLINE dn_step *prepare_cutting(dn_schedule *schedule, dn_team_reduction *self)
+{
+    if (self->folder.kernel) {
+        set_grain(self, (size_t)self->folder.like.type->size);
+        return NULL;
+    }
+    self->play = self->step.play;
+    self->step.play = play_after_agreeing;
+    turn_to_team(schedule, self->step.stream->team);
+    return dn_schedule_if(schedule, &self->is_declined);
+}
+
+static void end_messages(dn_schedule *schedule, dn_step *start)
+{
+    dn_schedule_end_if(schedule, start);
+    dn_schedule_among(schedule, NULL);
+}
+
+/* Each of these joins the operands as a fold does. */
+static void reduce_by_messages(dn_schedule *schedule, dn_buffer mine, const dn_buffer *result, int root)
+{
+    if (root != DN_EVERY_MEMBER) {
+        dn_binomial_reduce(schedule, mine, result ? *result : mine, root);
+    } else if ((schedule->size & (schedule->size - 1)) == 0) {
+        dn_doubling_allreduce(schedule, mine, *result);
+    } else {
+        dn_binomial_reduce(schedule, mine, *result, 0);
+        dn_binomial_bcast(schedule, *result, 0);
+    }
+}
+
+void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
+                    const dn_buffer *result, int root)
+{
+    int members = level->team->size;
+    size_t bytes = dn_buffer_size(mine);
+    bool is_flat =
+        dn_is_flat_reduction(members, bytes) || (!schedule->op->predefined && bytes <= DN_USER_CHUNK);
+    if (root != DN_EVERY_MEMBER && root != level->team->rank)
+        result = NULL;
+
+    /* The piece of a sliced reduction is a slice. A post has one for each member, and one more. */
+    dn_team_reduction *self =
+        add_reduction(schedule, level, is_flat ? dn_play_flat_reduce : dn_play_sliced_reduce, mine, result,
+                      dn_piece_among(is_flat ? 1 : members + 1));
+    dn_step *messages = is_flat && bytes <= self->step.piece ? NULL : prepare_cutting(schedule, self);
+    if (messages) {
+        reduce_by_messages(schedule, *mine, result, root);
+        end_messages(schedule, messages);
+    }
+}
+
+void dn_team_reduce_scatter(dn_schedule *schedule, const dn_level *level, const dn_slices *mine,
+                            dn_buffer result)
+{
+    int members = level->team->size;
+    dn_row blocks = dn_row_of_slices(schedule, mine);
+    dn_team_reduction *self = add_reduction(schedule, level, dn_play_reduce_scatter, &mine->whole, &result,
+                                            dn_piece_among(members - 1));
+    self->mine = blocks;
+    self->total = (size_t)dn_largest_block(&blocks, members);
+    dn_step *messages = self->total <= self->step.piece ? NULL : prepare_cutting(schedule, self);
+    if (messages) {
+        dn_slices sums =
+            schedule->rank == 0 ? dn_cut_like(*mine, dn_schedule_scratch(schedule, mine->whole)) : *mine;
+        blocks = dn_row_of_slices(schedule, &sums);
+        dn_binomial_reduce(schedule, mine->whole, sums.whole, 0);
+        dn_linear_scatter(schedule, &blocks, result, 0);
+        end_messages(schedule, messages);
+    }
+}
+
+void dn_team_scan(dn_schedule *schedule, const dn_level *level, dn_buffer mine, dn_buffer result,
+                  bool inclusive)
+{
+    /* A scan's members do not all hear from each other, so they cannot agree on a grain. */
+    if (!schedule->op->predefined && dn_buffer_size(&mine) > DN_USER_CHUNK) {
+        turn_to_team(schedule, level->team);
+        (inclusive ? dn_doubling_scan : dn_doubling_exscan)(schedule, mine, result);
+        dn_schedule_among(schedule, NULL);
+        return;
+    }
+    dn_team_reduction *self = add_reduction(schedule, level, dn_play_scan, &mine, &result, dn_usual_piece());
+    dn_member_set earlier = dn_only_member(self->step.rank) - 1;
+    self->step.posters = earlier;
+    self->step.readers &= ~earlier;
+    self->operands = self->step.rank + inclusive;
+    if (self->total > self->step.piece)
+        prepare_cutting(schedule, self);
+}

@@ -1,0 +1,28 @@
+/* The algorithms behind the reductions of steps.h. reductions.c chooses among them. */
+#pragma once
+
+#include "coll/shm/fold.h"
+#include "coll/shm/rounds.h"
+
+typedef struct {
+    dn_team_step step;
+    dn_row mine;      /* one block, or in a reduce-scatter one for each member */
+    size_t total;     /* the size of the largest */
+    dn_buffer result; /* it has no type if this rank wants none */
+    dn_folder folder;
+    size_t grain; /* data is cut only at multiples of this */
+
+    int operands;            /* of a scan */
+    dn_team_algorithm *play; /* after the members have agreed on a grain */
+    bool is_declined;        /* they have found it too large for a post */
+} dn_team_reduction;
+
+dn_team_algorithm dn_play_flat_reduce, dn_play_reduce_scatter, dn_play_scan, dn_play_sliced_reduce;
+
+/* Whether a reduction of so many bytes is one round of dn_play_flat_reduce. */
+static inline bool dn_is_flat_reduction(int members, size_t bytes)
+{
+    /* Slicing saves reading all of every member's data, but costs a second round, which is dearer where ranks
+     * share cores. */
+    return members == 2 || bytes * (size_t)members <= (dn_boot.is_oversubscribed ? 64 : 8) * DN_KiB;
+}

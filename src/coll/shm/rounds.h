@@ -1,0 +1,105 @@
+/* What the steps of steps.h are made of: posting, collecting the others' posts, and releasing them (slots.h).
+ * None of these functions waits. One that gives false or NULL must be called again later.
+ *
+ * The steps on a stream take turns in the order in which they were written. A persistent schedule has streams
+ * of its own, because ranks may start those in different orders. */
+#pragma once
+
+#include "boot/boot.h"
+#include "coll/shm/steps.h"
+#include "memory/copy.h"
+
+typedef struct dn_team_step dn_team_step;
+
+/* Plays as many rounds as it can, and says whether the step is done. */
+typedef bool dn_team_algorithm(dn_team_step *step);
+
+/* A kind of step with more to remember starts with this. */
+struct dn_team_step {
+    dn_step step;
+    dn_schedule *schedule;
+    dn_stream *stream;
+    dn_team_algorithm *play;
+    int rank, size;
+    dn_member_set readers; /* of this rank's posts */
+    dn_member_set posters; /* whose posts it reads */
+    size_t piece;          /* how much of a block goes in one round */
+
+    /* The current run. */
+    size_t done;       /* bytes of a block dealt with */
+    bool is_abandoned; /* a post was of another call or size */
+
+    /* The rest is rounds.c's. */
+    bool has_played;
+    dn_member_set arrived; /* in the current round */
+    uint64_t turn;
+    dn_flag *reserved;
+    int reserved_place;
+    struct dn_fallbacks *fallbacks;
+};
+
+/* `size` is that of the step's struct. At first it reads, and is read by, all the other members. */
+void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_algorithm *play, size_t size);
+
+/* Ranks that share cores use the largest pieces, for the fewest context switches. Otherwise a piece need only
+ * be so large that it has left the reader's cache when its slot is written again: exchanging 256 KiB on Zen 3
+ * takes 44 microseconds in pieces of 16 KiB, and 31 from 64 KiB up. */
+static inline size_t dn_usual_piece(void)
+{
+    return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 128 * DN_KiB;
+}
+
+/* The same, if a post must hold `count` of them. */
+static inline size_t dn_piece_among(int count)
+{
+    if (count == 1)
+        return dn_usual_piece();
+    return dn_min(dn_usual_piece(), (size_t)(DN_POST_LIMIT / count / DN_CACHE_LINE * DN_CACHE_LINE));
+}
+
+/* The size of the current round's piece of a block. */
+static inline size_t dn_piece_of(const dn_team_step *step, size_t total)
+{
+    return dn_min(step->piece, total - dn_min(step->done, total));
+}
+
+/* ---- posting ---- */
+
+/* Room for this rank's next post, of at most DN_POST_LIMIT bytes. The next post may be reserved, but not
+ * published, before the current round is released. */
+void *dn_round_reserve(dn_team_step *step, size_t bytes);
+void dn_round_publish(dn_team_step *step, size_t total);
+
+/* Both at once, for the current piece of the first `total` bytes of `data`. */
+bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total);
+/* The same for each block of a row but this rank's own. `total` is the size of the largest. */
+bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
+
+/* ---- reading ---- */
+
+/* Sizes that differ between members. */
+#define DN_ANY_TOTAL SIZE_MAX
+
+/* Whether the posts of all the posters are there. One that is of another call, or states another total, sets
+ * the schedule's error and abandons the step. Where all read all, they all see that in the same round. */
+bool dn_round_collect(dn_team_step *step, size_t total);
+/* The same without that check. */
+bool dn_round_await(dn_team_step *step);
+
+/* These are for the posts of other members only: a rank's own may be overwritten once they have read it. */
+const dn_heading *dn_round_heading(const dn_team_step *step, int member);
+const char *dn_round_read(const dn_team_step *step, int member);
+/* This rank's piece in what came from dn_round_post_blocks. */
+const char *dn_round_read_block(const dn_team_step *step, int member, size_t total);
+
+/* Sets the schedule's error, if any, for a post that is not what this rank expects. */
+DN_COLD void dn_round_judge(dn_team_step *step, int member, size_t expected);
+
+/* Copies the current piece of a member's block of `total` bytes, as far as `block` has room. */
+void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total,
+                      const dn_buffer *block);
+/* The same for this rank's own, unless it is in place. */
+void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, const dn_buffer *block);
+
+/* Ends the round. */
+void dn_round_release(dn_team_step *step);
