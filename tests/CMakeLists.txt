@@ -177,3 +177,4 @@ add_dependencies(tests_check datatype_deep_types_need_little_stack abi_ignored_a
 add_subdirectory(network/libfabric)
 add_dependencies(tests_network tests_p2p processes_programs_service rma_windows_span_machines)
 add_subdirectory(fuzz)
+add_subdirectory(comm/large_world)

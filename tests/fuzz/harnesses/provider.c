@@ -14,6 +14,8 @@
 enum { QUEUE_SIZE = 1024, INJECT_SIZE = 128 };
 
 bool provider_is_busy;
+void (*provider_on_send)(const void *packet);
+void (*provider_on_idle)(void);
 
 /* ---- Operations ---- */
 
@@ -45,25 +47,32 @@ static ssize_t post_receive(struct fid_ep *self, void *bytes, size_t size, void 
     return add(&posted, context, bytes, size);
 }
 
+static ssize_t inject(struct fid_ep *self, const void *bytes, size_t size, fi_addr_t target)
+{
+    if (provider_is_busy)
+        return -FI_EAGAIN;
+    if (provider_on_send)
+        provider_on_send(bytes);
+    return 0;
+}
+
 static ssize_t post_send(struct fid_ep *self, const void *bytes, size_t size, void *descriptor,
                          fi_addr_t target, void *context)
 {
-    return provider_is_busy ? -FI_EAGAIN : add(&finished, context, NULL, size);
-}
-
-static ssize_t inject(struct fid_ep *self, const void *bytes, size_t size, fi_addr_t target)
-{
-    return provider_is_busy ? -FI_EAGAIN : 0;
+    return inject(self, bytes, size, target) ? -FI_EAGAIN : add(&finished, context, NULL, size);
 }
 
 static ssize_t post_read(struct fid_ep *self, void *bytes, size_t size, void *descriptor, fi_addr_t source,
                          uint64_t address, uint64_t key, void *context)
 {
-    return post_send(self, memset(bytes, 0, size), size, descriptor, source, context);
+    memset(bytes, 0, size);
+    return provider_is_busy ? -FI_EAGAIN : add(&finished, context, NULL, size);
 }
 
 static ssize_t read_completion(struct fid_cq *self, void *entries, size_t room)
 {
+    if (finished.taken == finished.added && provider_on_idle)
+        provider_on_idle();
     if (finished.taken == finished.added)
         return -FI_EAGAIN;
     memcpy(entries, &finished.entries[finished.taken++ % QUEUE_SIZE], sizeof(struct fi_cq_msg_entry));

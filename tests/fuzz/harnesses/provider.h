@@ -9,3 +9,8 @@ void provider_deliver(const void *bytes, size_t size);
 
 /* While this is set, it asks for each send and read to be tried again. */
 extern bool provider_is_busy;
+
+/* If they are set, one is shown each packet that is sent, and the other is called when there is nothing to
+ * complete. */
+extern void (*provider_on_send)(const void *packet);
+extern void (*provider_on_idle)(void);
