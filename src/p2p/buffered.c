@@ -176,7 +176,7 @@ static bool search_buffer(dn_send_buffer *buffer, dn_search *search)
     dn_list_each (link, &buffer->copies) {
         message_copy *each = dn_container_of(link, message_copy, link);
         if (!clear(buffer, each) &&
-            search->is_wanted(search, dn_send_reason(&each->send), &each->comm->scope))
+            search->is_wanted(search, NULL, dn_send_reason(&each->send), &each->comm->scope))
             return true;
     }
     return false;

@@ -57,7 +57,7 @@ void dn_p2p_absorb(void)
 {
     dn_vcis_each (vci, dn_open_vcis)
         dn_wait_for((dn_wait_reason){0}, is_exhausted(vci));
-    dn_progress(); /* for the progress hooks that those packets have let finish */
+    dn_progress_fully(); /* for the progress hooks that those packets have let finish */
 }
 
 static bool has_ack(const dn_peer *peer)
@@ -150,9 +150,10 @@ bool dn_p2p_flush(const dn_comm *comm)
     return has_unmatched;
 }
 
-static bool is_never_wanted(dn_search *search, dn_wait_reason reason, const dn_scope *scope)
+static bool is_never_wanted(dn_search *search, dn_request *freed, dn_wait_reason reason,
+                            const dn_scope *scope)
 {
-    (void)search, (void)reason, (void)scope;
+    (void)search, (void)freed, (void)reason, (void)scope;
     return false;
 }
 
@@ -187,16 +188,19 @@ static bool may_yet_arrive(const dn_comm *comm, int source)
 typedef struct {
     dn_search search;
     const dn_session *session;
+    uint32_t turn;
     bool wants_receives;   /* and else all other operations */
     bool has_passed_any;   /* whose partner will start nothing more */
     dn_wait_reason reason; /* of what was found */
 } leftover_search;
 
-static bool is_awaited(dn_search *base, dn_wait_reason reason, const dn_scope *scope)
+static bool is_awaited(dn_search *base, dn_request *freed, dn_wait_reason reason, const dn_scope *scope)
 {
+    (void)freed;
     leftover_search *self = dn_container_of(base, leftover_search, search);
     self->reason = reason;
     self->reason.failure = DN_FAILS_IF_ALL_ARE_STUCK;
+    self->reason.turn = self->turn;
     if (!scope ||
         scope->kind != DN_KIND_COMM) /* only a flush has none, and a file or window needs no match */
         return scope && !self->wants_receives;
@@ -211,14 +215,29 @@ static bool is_awaited(dn_search *base, dn_wait_reason reason, const dn_scope *s
     return may_yet_match;
 }
 
+/* The buffer is the program's again, so the request must not be matched later. */
+static bool cancel_if_awaited(dn_search *base, dn_request *freed, dn_wait_reason reason,
+                              const dn_scope *scope)
+{
+    if (is_awaited(base, freed, reason, scope) && freed->kind->cancel)
+        freed->kind->cancel(freed);
+    return false;
+}
+
 static void await_leftovers(const dn_session *session, bool wants_receives)
 {
-    leftover_search self = {
-        .search.is_wanted = is_awaited, .session = session, .wants_receives = wants_receives};
-    /* If all ranks are stuck, nobody will ever match them. */
-    dn_wait_for(self.reason, !dn_freed_requests_search(&self.search) && !dn_buffered_search(&self.search));
-    if (!self.has_passed_any)
+    /* When all ranks are stuck, those that have come least far give up first. The others may wait for them.
+     */
+    static _Atomic uint32_t turns;
+    leftover_search self = {{is_awaited}, session, turns++, .wants_receives = wants_receives};
+    if (dn_wait_for(self.reason, !dn_freed_requests_search(&self.search) &&
+                                     !dn_buffered_search(&self.search)) != MPI_SUCCESS) {
+        self.search.is_wanted = cancel_if_awaited;
+        if (session) /* after MPI_Finalize none can be, and a report may want to show them */
+            dn_freed_requests_search(&self.search);
+    } else if (!self.has_passed_any) {
         return;
+    }
     /* A partner's last message may still be in a queue, and after that in a rendezvous. */
     dn_p2p_absorb();
     await_transfers(NULL);

@@ -254,9 +254,11 @@ void dn_requests_trim(dn_vci *vci);
 /* Destroys the abandoned requests that are complete. Takes the locks. */
 void dn_requests_sweep(void);
 
-/* A look through the pending operations that the program does not hold. `scope` may be NULL. */
+/* A look through the pending operations that the program does not hold. `freed` is NULL for a buffered send,
+ * and `scope` may be NULL too. */
 typedef struct dn_search {
-    bool (*is_wanted)(struct dn_search *search, dn_wait_reason reason, const dn_scope *scope);
+    bool (*is_wanted)(struct dn_search *search, dn_request *freed, dn_wait_reason reason,
+                      const dn_scope *scope);
 } dn_search;
 
 /* Whether a freed request, or a buffered send, is wanted. Both first destroy those that are complete, and

@@ -38,8 +38,8 @@ static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope
 /* Watches the queues for a moment, without a request. False at anything but the message itself. */
 DN_INLINE bool receive_directly(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
 {
-    /* No other source is polled meanwhile, so this is about a microsecond. */
-    enum { LOOKS = 48, OVERSUBSCRIBED_LOOKS = 3 };
+    /* Other sources are polled only once meanwhile, so this is about a microsecond. */
+    enum { LOOKS = 48, LOOKS_BEFORE_CLOCK = 6, OVERSUBSCRIBED_LOOKS = 3 };
     dn_vci *vci = dn_vci_of(envelope.context);
     for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter)) {
         dn_lock_acquire(&vci->lock);
@@ -49,7 +49,7 @@ DN_INLINE bool receive_directly(const dn_buffer *data, dn_envelope envelope, MPI
                                                      DN_LARGEST_PAYLOAD, reader, envelope, status);
         bool is_round_due = is_received && dn_reader_is_due_for_round(reader, -1);
         dn_lock_release(&vci->lock);
-        if (dn_unlikely(is_round_due))
+        if (dn_unlikely(is_round_due || waiter.rounds == LOOKS_BEFORE_CLOCK))
             dn_progress_beside_queues();
         if (is_received && dn_open_vcis != 1U << vci->number)
             dn_progress_now_and_then();

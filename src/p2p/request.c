@@ -17,43 +17,51 @@ static void abandon(dn_request *request)
         continue;
 }
 
-/* Those that a sweep has found still in flight. */
-static dn_request *in_flight;
+/* Those that a sweep has found still in flight, in a queue that is linked through `next`. */
+static struct {
+    dn_request *first, *last;
+    size_t count;
+} in_flight;
 static pthread_mutex_t sweeping = PTHREAD_MUTEX_INITIALIZER;
 
-/* Destroys the requests that are complete, up to the first that `search` wants, which is then the first of
- * `in_flight`. Gives how many it has passed, or SIZE_MAX if it found one. `search` may be NULL. */
-static size_t sweep(dn_search *search)
+static void put_last(dn_request *request)
+{
+    request->next = NULL;
+    *(in_flight.count++ ? &in_flight.last->next : &in_flight.first) = request;
+    in_flight.last = request;
+}
+
+/* Goes once round the queue, and destroys the requests that are complete. It stops at the first that `search`
+ * wants, where the next sweep begins, and then gives true. `search` may be NULL. */
+static bool sweep(dn_search *search)
 {
     for (dn_request *request = atomic_exchange(&abandoned, NULL), *next; request; request = next) {
         next = request->next;
-        request->next = in_flight;
-        in_flight = request;
+        put_last(request);
     }
-    size_t passed = 0;
-    for (dn_request **place = &in_flight, *request; (request = *place);) {
-        if (!request->active || dn_request_is_complete(request)) {
-            *place = request->next;
-            if (request->active)
-                dn_request_strip(request);
-            dn_request_send_home(request);
-        } else if (search && search->is_wanted(search, dn_request_reason(request), request->scope)) {
-            *place = request->next;
-            request->next = in_flight;
-            in_flight = request;
-            return SIZE_MAX;
-        } else {
-            place = &request->next;
-            passed++;
+    for (size_t left = in_flight.count; left > 0; left--) {
+        dn_request *request = in_flight.first;
+        bool is_pending = request->active && !dn_request_is_complete(request);
+        if (is_pending && search &&
+            search->is_wanted(search, request, dn_request_reason(request), request->scope))
+            return true;
+        in_flight.first = request->next;
+        in_flight.count--;
+        if (is_pending) {
+            put_last(request);
+            continue;
         }
+        if (request->active)
+            dn_request_strip(request);
+        dn_request_send_home(request);
     }
-    return passed;
+    return false;
 }
 
 bool dn_freed_requests_search(dn_search *search)
 {
     pthread_mutex_lock(&sweeping);
-    bool has_found = sweep(search) == SIZE_MAX;
+    bool has_found = sweep(search);
     pthread_mutex_unlock(&sweeping);
     return has_found;
 }
@@ -63,7 +71,8 @@ static size_t try_to_sweep(void)
 {
     if (pthread_mutex_trylock(&sweeping) != 0)
         return 0;
-    size_t count = sweep(NULL);
+    sweep(NULL);
+    size_t count = in_flight.count;
     pthread_mutex_unlock(&sweeping);
     return count;
 }

@@ -165,17 +165,33 @@ static DN_NOINLINE void await_first(int count, dn_request **requests)
         dn_request_give_up(awaited, code);
 }
 
+/* The place of a pending request whose peer has died, or else 0. */
+static DN_COLD int first_doomed(int count, dn_request **requests)
+{
+    for (int index = 0; index < count; index++) {
+        dn_wait_reason reason =
+            is_pending(requests[index]) ? dn_request_reason(requests[index]) : (dn_wait_reason){0};
+        if (dn_reason_has_dead_peer(&reason))
+            return index;
+    }
+    return 0;
+}
+
+static dn_wait_reason reason_of_any(int count, dn_request **requests, bool has_slept, dn_request **awaited)
+{
+    int first = has_slept ? first_doomed(count, requests) : 0;
+    return reason_of(count - first, requests + first, true, awaited);
+}
+
 /* Gives what first_complete does. */
 static int await_any(int count, dn_request **requests)
 {
     dn_request *awaited = NULL;
     int first;
-    int code = dn_wait_for(reason_of(count, requests, true, &awaited),
-                           (first = first_complete(count, requests)) != count);
-    if (dn_likely(code == MPI_SUCCESS))
-        return first;
-    dn_request_give_up(awaited, code);
-    return first_complete(count, requests);
+    for (dn_waiter waiter = {0}; (first = first_complete(count, requests)) == count;)
+        if (!dn_wait_once(reason_of_any(count, requests, waiter.nap, &awaited), &waiter))
+            dn_request_give_up(awaited, dn_waiter_outcome(&waiter));
+    return first;
 }
 
 int dn_wait(dn_request **request, MPI_Status *status)

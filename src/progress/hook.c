@@ -4,8 +4,10 @@
 #include "progress/source.h"
 #include "transport/transport.h"
 
-/* A round stops after this many idle hooks from the oldest on, and then gives as many others a turn. */
-enum { IDLE_HOOKS_IN_A_ROUND = 4 };
+enum {
+    IDLE_HOOKS_IN_A_ROUND = 4,
+    IDLE_HOOK_NANOSECONDS = 20, /* what one costs to advance */
+};
 
 static dn_lock lock; /* for these three */
 static dn_list added;
@@ -15,11 +17,12 @@ static bool was_skipped; /* by a thread that may since have gone to sleep */
 /* Only the running thread touches these. */
 static dn_list hooks;
 static dn_list_link *next_in_turn;
+static int64_t last_turns_ended;
 
-/* Advances hooks from `link` on, and gives the one at which it stopped. */
-static dn_list_link *advance_from(dn_list_link *link, size_t most_idle, bool *moved)
+/* Advances hooks from `link` on, until that many have been idle. Gives the one at which it stopped. */
+static dn_list_link *advance_from(dn_list_link *link, size_t *idle_left, bool *moved)
 {
-    for (size_t idle = 0; link && idle < most_idle;) {
+    while (link && *idle_left > 0) {
         dn_list_link neighbors = *link; /* a hook that is done may be freed, or added anew */
         dn_progress_hook *hook = dn_container_of(link, dn_progress_hook, link);
         dn_hook_state state = hook->advance(hook);
@@ -28,7 +31,7 @@ static dn_list_link *advance_from(dn_list_link *link, size_t most_idle, bool *mo
             if (next_in_turn == link)
                 next_in_turn = neighbors.next;
         }
-        idle += state == DN_HOOK_IDLE;
+        *idle_left -= state == DN_HOOK_IDLE;
         *moved |= state != DN_HOOK_IDLE;
         link = neighbors.next;
     }
@@ -62,15 +65,27 @@ static void end_running(bool moved)
         dn_doorbell_ring(dn_this_doorbell);
 }
 
+/* They may take as long as all else has since their last turns. So a program that computes between its calls
+ * advances them all in each, and many pending hooks at most double the time of a loop of calls. */
+static void give_turns(dn_list_link *first, bool *moved)
+{
+    size_t turns = IDLE_HOOKS_IN_A_ROUND + (size_t)(dn_now() - last_turns_ended) / IDLE_HOOK_NANOSECONDS;
+    bool is_resumed = next_in_turn;
+    next_in_turn = advance_from(is_resumed ? next_in_turn : first, &turns, moved);
+    if (!next_in_turn && is_resumed)
+        next_in_turn = advance_from(hooks.first, &turns, moved);
+    last_turns_ended = dn_now();
+}
+
 static bool run(dn_look look)
 {
     if (!begin_running())
         return false;
     bool moved = false;
-    dn_list_link *rest =
-        advance_from(hooks.first, look == DN_LOOK_AT_ALL ? SIZE_MAX : IDLE_HOOKS_IN_A_ROUND, &moved);
+    size_t most_idle = look == DN_LOOK_AT_ALL ? SIZE_MAX : IDLE_HOOKS_IN_A_ROUND;
+    dn_list_link *rest = advance_from(hooks.first, &most_idle, &moved);
     if (rest)
-        next_in_turn = advance_from(next_in_turn ? next_in_turn : rest, IDLE_HOOKS_IN_A_ROUND, &moved);
+        give_turns(rest, &moved);
     end_running(moved);
     return moved;
 }

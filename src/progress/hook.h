@@ -4,8 +4,8 @@
  * complete requests, but must not wait. It is not touched after it returns DN_HOOK_DONE, so it may free
  * itself. One that returns DN_HOOK_IDLE lets the process sleep until its doorbell rings.
  *
- * A round advances the oldest hooks for as long as they move, and a few others in turn. So it costs the same
- * however many are pending. All are advanced before a thread sleeps. */
+ * A round advances the oldest hooks for as long as they move, and the others in turn, for a time that does
+ * not depend on how many are pending. All are advanced before a thread sleeps. */
 #pragma once
 
 #include "base/list.h"

@@ -43,6 +43,11 @@ bool dn_progress(void)
     return do_round(DN_ALL_SOURCES, DN_LOOK_WIDELY, false);
 }
 
+bool dn_progress_fully(void)
+{
+    return do_round(DN_ALL_SOURCES, DN_LOOK_AT_ALL, false);
+}
+
 bool dn_progress_briefly(void)
 {
     return do_round(0, DN_LOOK_BRIEFLY, true);
@@ -110,22 +115,27 @@ void dn_waiter_sleep(dn_waiter *waiter, int64_t longest)
 }
 
 /* The launcher ends a job of which a rank dies, and the network one that loses a remote peer. */
-static bool awaits_dead_peer(const dn_wait_reason *reason)
+bool dn_reason_has_dead_peer(const dn_wait_reason *reason)
 {
-    return reason->failure == DN_FAILS_IF_PEER_DIES && reason->peer &&
-           reason->peer->job != dn_this_peer->job && dn_peer_is_local(reason->peer) &&
-           dn_peer_fate(reason->peer) == DN_DIED;
+    dn_peer *peer = reason->peer;
+    if (reason->failure != DN_FAILS_IF_PEER_DIES || !dn_peer_is_local(peer) || dn_peer_fate(peer) != DN_DIED)
+        return false;
+    peer->control_block->has_exited = true; /* a killed process could not say so */
+    return true;
 }
 
 static DN_NOINLINE int sleep_or_fail(dn_waiter *waiter)
 {
-    if (waiter->has_seen_death)
-        return dn_error(MPI_ERR_PROC_ABORTED, "rank %d of a connected job has ended without finalizing",
-                        dn_name_rank(waiter->reason->peer->name));
-    /* What it sent before it died may have come since the last look, so there is one more. */
-    waiter->has_seen_death = waiter->nap && awaits_dead_peer(waiter->reason);
-    if (waiter->has_seen_death)
+    const dn_wait_reason *reason = waiter->reason;
+    bool is_worth_asking = waiter->nap || (reason->peer && dn_peer_has_exited(reason->peer));
+    if (is_worth_asking && dn_reason_has_dead_peer(reason)) {
+        /* What it sent before it died may have come since the last look, so there is one more. */
+        if (waiter->dead_peer == reason->peer)
+            return dn_error(MPI_ERR_PROC_ABORTED, "rank %d of a connected job has ended without finalizing",
+                            dn_name_rank(reason->peer->name));
+        waiter->dead_peer = reason->peer;
         return MPI_SUCCESS;
+    }
     dn_sources[DN_SOURCE_QUEUES]->rest();
     if (dn_observer.sleep)
         return dn_observer.sleep(waiter, !waiter->nap || next_deadline != INT64_MAX);
@@ -183,9 +193,9 @@ void dn_waiter_pause(dn_waiter *waiter)
 
 /* ---- Waits ---- */
 
-bool dn_waiter_advance(dn_waiter *waiter)
+DN_INLINE bool advance(dn_waiter *waiter, bool was_away)
 {
-    if (do_round(waiter->needed_sources, waiter->armed ? DN_LOOK_AT_ALL : DN_LOOK_BRIEFLY, false)) {
+    if (do_round(waiter->needed_sources, waiter->armed ? DN_LOOK_AT_ALL : DN_LOOK_BRIEFLY, was_away)) {
         *waiter = (dn_waiter){0};
         return true;
     }
@@ -196,6 +206,11 @@ bool dn_waiter_advance(dn_waiter *waiter)
         waiter->rounds += !dn_oversubscribed && waiter->needed_sources & open_sources();
     }
     return waiter->error == MPI_SUCCESS;
+}
+
+bool dn_waiter_advance(dn_waiter *waiter)
+{
+    return advance(waiter, false);
 }
 
 /* A plain message needs no hook, and one between local peers no network. */
@@ -213,10 +228,11 @@ static unsigned sources_needed_for(const dn_wait_reason *reason)
 
 bool dn_waiter_advance_for(dn_wait_reason reason, dn_waiter *waiter)
 {
+    bool is_first = !waiter->needed_sources; /* the program may have computed for long before this wait */
     waiter->needed_sources |= sources_needed_for(&reason);
     waiter->wants_reason = false;
     waiter->reason = &reason;
-    bool goes_on = dn_waiter_advance(waiter);
+    bool goes_on = advance(waiter, is_first);
     waiter->reason = NULL;
     return goes_on;
 }

@@ -12,6 +12,9 @@
 /* One round over every source. True when something moved. */
 bool dn_progress(void);
 
+/* The same, and it advances every hook, however many there are. */
+bool dn_progress_fully(void);
+
 /* The same, but it leaves out idle sources that are not due, and mostly the VCIs of other threads. */
 bool dn_progress_briefly(void);
 
@@ -54,7 +57,8 @@ typedef struct dn_waiter {
     int32_t nap;    /* the longest that the next sleep may last; 0 before the first */
     uint8_t error;
     uint8_t needed_sources; /* a bit for each; 0 until the reason has been looked at */
-    bool wants_reason, has_seen_death;
+    bool wants_reason;
+    const dn_peer *dead_peer;
     const dn_wait_reason *reason; /* during a round that wanted it, and else NULL */
 } dn_waiter;
 
@@ -69,6 +73,9 @@ static inline int dn_waiter_outcome(const dn_waiter *waiter)
 {
     return waiter->error;
 }
+
+/* Whether a wait for this reason would fail. It may take system calls. */
+bool dn_reason_has_dead_peer(const dn_wait_reason *reason);
 
 /* Only the pause. It may arm the doorbell, after which the caller must go on with dn_wait_for. */
 void dn_waiter_pause(dn_waiter *waiter);

@@ -38,7 +38,7 @@ void dn_source_close(dn_source_id id);
 /* Says that this thread expects something of the source soon. */
 void dn_source_expect(dn_source_id id);
 
-/* ---- For wait.c ---- */
+/* ---- For progress.c ---- */
 
 extern const dn_source *_Atomic dn_sources[DN_SOURCE_COUNT];
 

@@ -31,6 +31,8 @@ typedef struct dn_wait_reason {
         const char *action; /* such as "call MPI_Win_post" */
     };
     dn_wait_failure failure;
+    uint32_t turn; /* of the waits that fail if all are stuck, only those with the lowest do, which may free
+                      the rest */
     bool ends_with_any; /* of the requests, so that `peer` is only one of those who could act */
     int request_count;  /* of a call that waits for the user's requests: this is the reason of the first
                            pending one */

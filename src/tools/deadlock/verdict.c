@@ -34,7 +34,7 @@ int64_t dn_verdict_seek(void)
     int64_t time_left = next_wave - dn_now();
     if (!wave_is_out && time_left <= 0 && dn_is_leader()) {
         wave_is_out = true;
-        dn_wave_start(question);
+        dn_wave_start(question, standing.turn);
     }
     return wave_is_out || time_left <= 0 ? INT64_MAX : time_left;
 }
@@ -98,7 +98,7 @@ void dn_verdict_consider(dn_wave_tally all, const dn_statements *statements)
         standing = all;
         standing_since = now;
         next_wave = now + SECOND_LOOK;
-    } else if (all.may_give_up && !all.is_doubtful) {
+    } else if (standing.turn != DN_NO_TURN && !all.is_doubtful) {
         ask_next(DN_ASKED_TO_GIVE_UP, now);
     } else if (dn_world_barrier_holds_any() && !statements) {
         ask_next(DN_ASKED_STATEMENTS, now);

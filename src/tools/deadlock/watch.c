@@ -35,7 +35,7 @@ static struct {
     uint32_t wave;
     int64_t since;
     int sleepers; /* that have looked again in vain */
-    bool may_give_up;
+    uint64_t turn;
     dn_statements statements;
 } roll;
 
@@ -74,7 +74,7 @@ static bool answer(void)
                                     .balance = dn_network_balance(),
                                     .reporter = dn_is_leader() ? dn_reporter_key() : UINT64_MAX,
                                     .is_doubtful = is_doubtful,
-                                    .may_give_up = roll.may_give_up},
+                                    .turn = roll.turn},
                     &roll.statements);
     return true;
 }
@@ -86,7 +86,7 @@ static bool must_look_again(dn_waiter *waiter)
         roll.wave = dn_waves_seen;
         roll.since = dn_now();
         roll.sleepers = 0;
-        roll.may_give_up = false;
+        roll.turn = DN_NO_TURN;
         roll.statements.count = 0;
         if (dn_is_threaded())
             dn_doorbell_ring(dn_this_doorbell);
@@ -95,7 +95,8 @@ static bool must_look_again(dn_waiter *waiter)
         return false;
     spell.wave = roll.wave;
     spell.waves++;
-    roll.may_give_up |= waiter->reason->failure == DN_FAILS_IF_ALL_ARE_STUCK;
+    if (waiter->reason->failure == DN_FAILS_IF_ALL_ARE_STUCK)
+        roll.turn = dn_min(roll.turn, waiter->reason->turn);
     if (dn_waves_question() == DN_ASKED_STATEMENTS) {
         dn_statement statement = dn_statement_make(waiter->reason);
         dn_statements_add(&roll.statements, 1, &statement);
@@ -107,7 +108,7 @@ static bool must_look_again(dn_waiter *waiter)
 static bool is_told_to_give_up(const dn_waiter *waiter)
 {
     return waiter->reason->failure == DN_FAILS_IF_ALL_ARE_STUCK && spell.waves >= 2 &&
-           dn_wave_to_give_up > spell.wave;
+           dn_wave_to_give_up > spell.wave && dn_turn_to_give_up == waiter->reason->turn;
 }
 
 /* With the mutex held, which it lets go of while it sleeps. */

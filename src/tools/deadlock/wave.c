@@ -43,7 +43,7 @@ typedef struct {
     int64_t ended; /* when this process had done with it, or 0 */
 } wave;
 
-static const dn_wave_tally empty_tally = {.reporter = UINT64_MAX};
+static const dn_wave_tally empty_tally = {.reporter = UINT64_MAX, .turn = DN_NO_TURN};
 
 /* A control message that has come. */
 typedef struct {
@@ -54,6 +54,7 @@ typedef struct {
 } arrival;
 
 uint32_t dn_waves_seen, dn_wave_to_give_up;
+uint64_t dn_turn_to_give_up;
 static dn_list waves, outbox;
 
 static dn_lock arrivals_lock;
@@ -66,7 +67,7 @@ static void add_tally(dn_wave_tally *sum, dn_wave_tally added)
     sum->reporter = dn_min(sum->reporter, added.reporter);
     sum->is_doubtful |= added.is_doubtful;
     sum->is_spoiled |= added.is_spoiled;
-    sum->may_give_up |= added.may_give_up;
+    sum->turn = dn_min(sum->turn, added.turn);
 }
 
 /* ---- Sending ---- */
@@ -152,6 +153,7 @@ static void join(const heading *probe)
     dn_waves_seen++;
     if (probe->kind == PROBE_TO_GIVE_UP) {
         dn_wave_to_give_up = dn_waves_seen;
+        dn_turn_to_give_up = probe->tally.turn;
         self->has_own_answer = true;
         self->tally.is_spoiled = true;
     }
@@ -162,10 +164,11 @@ static void join(const heading *probe)
         post(self->unanswered.names[i], *probe, 0, NULL);
 }
 
-void dn_wave_start(dn_question question)
+void dn_wave_start(dn_question question, uint64_t turn)
 {
     static uint64_t number;
     heading probe = {PROBE, dn_this_peer->name, dn_this_peer->name, ++number, empty_tally};
+    probe.tally.turn = turn;
     if (question != DN_ASKED_TALLY)
         probe.kind = question == DN_ASKED_STATEMENTS ? PROBE_FOR_STATEMENTS : PROBE_TO_GIVE_UP;
     join(&probe);

@@ -7,30 +7,36 @@
 
 #include "tools/deadlock/statement.h"
 
+#define DN_NO_TURN UINT64_MAX
+
 /* What some processes say. Tallies add up. They travel, so their flags are bytes, of which any value is
  * valid. */
 typedef struct {
-    uint64_t signature;  /* the same in two waves only if the processes and their waits are the same */
-    uint64_t balance;    /* of packets sent and received on the network; 0 for all if none is on its way */
-    uint64_t reporter;   /* the lowest dn_reporter_key of those that start waves */
+    uint64_t signature; /* the same in two waves only if the processes and their waits are the same */
+    uint64_t balance;   /* of packets sent and received on the network; 0 for all if none is on its way */
+    uint64_t reporter;  /* the lowest dn_reporter_key of those that start waves */
+    uint64_t
+        turn; /* the lowest of the waits that would rather fail than be part of a deadlock, or DN_NO_TURN */
     uint8_t is_doubtful; /* something other than a message might end a wait */
     uint8_t is_spoiled;  /* a contact has gone without answering */
-    uint8_t may_give_up; /* a wait would rather fail than be part of a deadlock */
+
 } dn_wave_tally;
 
 /* What a wave asks of each process. The last needs no answer. */
 typedef enum { DN_ASKED_NOTHING, DN_ASKED_TALLY, DN_ASKED_STATEMENTS, DN_ASKED_TO_GIVE_UP } dn_question;
 
-/* Starts this process's next wave. Its end is reported to dn_verdict_consider. */
-void dn_wave_start(dn_question question);
+/* Starts this process's next wave. Its end is reported to dn_verdict_consider. `turn` says who is asked to
+ * give up. */
+void dn_wave_start(dn_question question, uint64_t turn);
 
 /* Takes in probes and answers. */
 void dn_waves_listen(void);
 
 /* Goes up with each wave that reaches this process. An answer must rest on a look that began after that. */
 extern uint32_t dn_waves_seen;
-/* The value that it got from the latest wave that asked to give up. */
+/* Of the latest wave that asked to give up: the value that it gave dn_waves_seen, and whom it asked. */
 extern uint32_t dn_wave_to_give_up;
+extern uint64_t dn_turn_to_give_up;
 
 /* What the waves that still lack this process's own answer ask of it. */
 dn_question dn_waves_question(void);

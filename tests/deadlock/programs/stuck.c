@@ -220,11 +220,20 @@ static void server_outlives_client(void)
     CHECK_ERROR(MPI_Waitall(2, requests, statuses), MPI_ERR_IN_STATUS);
     for (int i = 0; i < 2; i++)
         CHECK_ERROR(statuses[i].MPI_ERROR, MPI_ERR_PROC_ABORTED);
+    int index;
+    MPI_Irecv(data, 1, MPI_INT, 0, 9, WORLD, &requests[0]);
+    MPI_Irecv(data + 1, 1, MPI_INT, 0, 9, others, &requests[1]);
+    CHECK_ERROR(MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE), MPI_ERR_PROC_ABORTED);
+    CHECK_EQUAL(index, 1);
+    MPI_Send(data + 1, 1, MPI_INT, 0, 9, WORLD);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
     /* These fill its queue, and the next one never leaves. */
     int code = MPI_SUCCESS;
     while (code == MPI_SUCCESS)
         code = MPI_Send(data, 1, MPI_INT, 0, 9, others);
     CHECK_ERROR(code, MPI_ERR_PROC_ABORTED);
+    MPI_Isend(data, 1, MPI_INT, 0, 9, others, &requests[0]);
+    MPI_Request_free(&requests[0]);
     MPI_Comm_free(&others);
 }
 

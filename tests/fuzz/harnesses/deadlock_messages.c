@@ -73,7 +73,7 @@ bool harness_run(input bytes)
         if (action % ACTIONS == MESSAGE)
             deliver(message);
         else if (action % ACTIONS == OWN_WAVE)
-            dn_wave_start(DN_ASKED_STATEMENTS);
+            dn_wave_start(DN_ASKED_STATEMENTS, DN_NO_TURN);
         else if (action % ACTIONS == CONTACTS_END)
             contacts_live = false;
         else if (dn_waves_question() != DN_ASKED_NOTHING)
