@@ -122,7 +122,7 @@ static void open_offers(job_offers *ours)
 {
     for (job_offer *each = ours->items; each < ours->items + ours->count; each++) {
         each->peer = dn_peer_find(dn_name_of(each->job, 0));
-        each->size = dn_peer_job_size(each->peer);
+        each->size = each->peer->job->size;
         insist(dn_handover_open(&each->handover));
     }
 }
@@ -130,7 +130,7 @@ static void open_offers(job_offers *ours)
 static void give(job_offers *ours, int takers)
 {
     for (job_offer *each = ours->items; each < ours->items + ours->count; each++)
-        insist(dn_handover_give(&each->handover, dn_peer_job_memory(each->peer), takers));
+        insist(dn_handover_give(&each->handover, each->peer->job->memory, takers));
 }
 
 static void take(job_offers *theirs)

@@ -72,8 +72,9 @@ static void allow_fast_paths(void)
     if (!dn_runtime_users || dn_observing)
         dn_runtime_fast_paths = DN_NO_FAST_PATHS;
     else
-        dn_runtime_fast_paths =
-            dn_is_threaded() || dn_peer_has_vcis(dn_this_peer) ? DN_LOCKING_FAST_PATHS : DN_ALL_FAST_PATHS;
+        dn_runtime_fast_paths = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name)
+                                    ? DN_LOCKING_FAST_PATHS
+                                    : DN_ALL_FAST_PATHS;
 }
 
 static void set_active(bool active)

@@ -220,16 +220,6 @@ bool dn_has_remote_peers(void)
     return dn_multi_node || remote_jobs > 0;
 }
 
-int dn_peer_job_memory(const dn_peer *peer)
-{
-    return peer->job->memory;
-}
-
-int dn_peer_job_size(const dn_peer *peer)
-{
-    return peer->job->size;
-}
-
 static void wake_job(dn_job *job, uint64_t places)
 {
     for (; places; places &= places - 1)

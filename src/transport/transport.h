@@ -91,7 +91,7 @@ typedef struct {
     _Atomic uint64_t pid_space;    /* the namespace of its pid, or 0 if that is not known */
     _Atomic unsigned char closing; /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
-    _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* in a job's first control block */
+    _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* each a counter in the tree of local ranks */
 } dn_control_block;
 
 /* A process that this one has had to do with. It is made at first use, and lasts as long as its job. Other
@@ -112,8 +112,8 @@ typedef struct dn_peer {
     struct dn_net_address *net_address; /* of a remote peer of another job */
 } dn_peer;
 
-/* This process's own job, or one that spawning or connecting has brought. Other layers read `id`, `size` and
- * `newest`. */
+/* This process's own job, or one that spawning or connecting has brought. Other layers may read all of it but
+ * `references`, `link` and `layout`. */
 struct dn_job {
     uint64_t id;
     int size;
@@ -198,21 +198,6 @@ static inline int dn_peer_place(const dn_peer *local)
     return (int)(local->control_block - local->job->control_blocks);
 }
 
-static inline bool dn_peer_has_vcis(const dn_peer *peer)
-{
-    return dn_name_has_vcis(peer->name);
-}
-
-static inline uint64_t dn_peer_node(const dn_peer *peer)
-{
-    return dn_name_node(peer->name);
-}
-
-static inline bool dn_peer_is_on_this_node(const dn_peer *peer)
-{
-    return dn_peer_node(peer) == dn_peer_node(dn_this_peer);
-}
-
 /* NULL when the process's job is not attached. Gives no reference. */
 dn_peer *dn_peer_find(dn_name name);
 /* The same, with a reference. */
@@ -226,10 +211,6 @@ void dn_peer_release(dn_peer *peer);
  * of its peers, with a reference. Two processes must both have attached the other's job before either sends.
  */
 int dn_job_attach(uint64_t id, int size, int memory, dn_peer **first);
-
-/* What dn_job_attach needs of the peer's job. The descriptor stays the transport's. */
-int dn_peer_job_size(const dn_peer *peer);
-int dn_peer_job_memory(const dn_peer *peer);
 
 /* Whether the local ranks of this job have segments. They all agree. Only a tight `ulimit -f` denies them. */
 extern bool dn_has_segments;

@@ -41,7 +41,7 @@ static void add_subtree(search *self, int rank)
     const dn_peer *peer = dn_world_peer(rank);
     if (peer != dn_this_peer && add_if_alive(self, peer))
         return;
-    int end = dn_min((rank + 1) * FAN_OUT + 1, dn_peer_job_size(peer));
+    int end = dn_min((rank + 1) * FAN_OUT + 1, dn_this_job->size);
     for (int child = rank * FAN_OUT + 1; child < end; child++)
         add_subtree(self, child);
 }

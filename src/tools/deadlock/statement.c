@@ -130,7 +130,7 @@ dn_statement dn_statement_make(const dn_wait_reason *reason)
 {
     dn_call call = dn_call_find();
     dn_statement statement = {.who = dn_this_peer->name,
-                              .job_size = dn_peer_job_size(dn_this_peer),
+                              .job_size = dn_this_job->size,
                               .site = dn_site_of_this_call(call),
                               .is_congested = dn_this_peer->control_block->congested};
     write_into(statement.function, "MPI%s%s", *call.function ? "_" : "", call.function);

@@ -197,7 +197,7 @@ void dn_record_start(size_t spans)
     start = dn_now();
     most_spans = spans;
     tally.summary.start = wall.tv_sec * DN_SECOND + wall.tv_nsec;
-    tally.peers = dn_new(dn_peer_tally, dn_peer_job_size(dn_this_peer));
+    tally.peers = dn_new(dn_peer_tally, dn_this_job->size);
     tally.spans = dn_new(dn_span, spans);
     gethostname(tally.summary.host, sizeof tally.summary.host - 1);
     dn_observer.paused = note_pause;
@@ -212,7 +212,7 @@ dn_tally dn_record_stop(void)
     dn_lock_release(&lock);
 
     result.summary.time = dn_now() - start;
-    for (int rank = 0; rank < dn_peer_job_size(dn_this_peer); rank++) {
+    for (int rank = 0; rank < dn_this_job->size; rank++) {
         dn_peer_tally peer = result.peers[rank];
         peer.rank = rank;
         if (peer.messages || peer.waiting)

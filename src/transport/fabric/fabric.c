@@ -31,7 +31,7 @@ int dn_fabric_start(dn_fabric_taker *take)
     dn_name name = dn_this_peer->name;
     dn_net_address net_address = {.name = name,
                                   .key = dn_boot.secret[0] + dn_hash_pair(dn_boot.secret[1], name),
-                                  .node = dn_peer_node(dn_this_peer),
+                                  .node = dn_name_node(name),
                                   .job_size = (uint32_t)dn_boot.size};
     gethostname(net_address.host, sizeof net_address.host - 1);
     dn_try(dn_ofi_open(&net_address));
