@@ -74,8 +74,10 @@ static void expect(dn_in_flight *in_flight, dn_command_kind kind, const dn_expec
 {
     open_question *question = dn_allocate(sizeof *question);
     *question = (open_question){.issued = in_flight->issued, .kind = kind, .expected = *expected};
-    if (expected->result.type)
+    if (expected->result.type) {
         dn_type_retain(expected->result.type);
+        set(&in_flight->fetched, question->issued);
+    }
     dn_list_append(&in_flight->questions, &question->link);
     set(&in_flight->asked, question->issued);
 }
@@ -258,10 +260,11 @@ static void start_flush(dn_target *target, bool locally)
         confirm(target);
 }
 
-static int finish_flush(dn_target *target)
+static int finish_flush(dn_target *target, bool locally)
 {
     dn_in_flight *in_flight = &target->in_flight;
-    dn_try(dn_in_flight_await_answers(target, serve_action));
+    dn_try(await_count(target, &in_flight->answered, locally ? in_flight->fetched : in_flight->asked,
+                       serve_action));
     dn_try(await_count(target, &in_flight->finished, in_flight->started, serve_action));
 
     dn_lock_acquire(&target->window->issuing);
@@ -281,7 +284,7 @@ int dn_in_flight_flush(dn_target *target, bool locally)
     dn_lock_acquire(&target->window->issuing);
     start_flush(target, locally);
     dn_lock_release(&target->window->issuing);
-    return finish_flush(target);
+    return finish_flush(target, locally);
 }
 
 /* It works through a copy of the list, which other threads may change meanwhile. */
@@ -301,7 +304,7 @@ int dn_in_flight_flush_all(dn_window *window, bool locally)
 
     int error = MPI_SUCCESS;
     for (size_t i = 0; i < count; i++) {
-        int its = finish_flush(targets[i]);
+        int its = finish_flush(targets[i], locally);
         error = its ? its : error; /* the last, whose words the thread still has */
     }
     free(targets);

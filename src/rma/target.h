@@ -30,9 +30,9 @@ typedef enum {
 
 /* What this process has issued to a target: see rma/in_flight.h. */
 typedef struct {
-    /* The weight of all commands so far; of those up to the last question; and up to the last answered one.
-     */
-    _Atomic uint64_t issued, asked, answered;
+    /* The weight of all commands so far; and of those up to the last question, the last one that has a buffer
+     * for its answer, and the last one that is answered. */
+    _Atomic uint64_t issued, asked, fetched, answered;
     dn_list questions; /* those without an answer; under dn_am_lock */
 
     /* How many transfers have started, how many had with the last by RMA, and how many have finished. */

@@ -1,7 +1,9 @@
 /* ranks: 3 */
 /* machines: 1+2 */
 /* Each rank has a size and a unit of its own, which an origin does not know when it first makes an access. */
-#include "check.h"
+#include "machines.h"
+
+#include <stdatomic.h>
 
 enum { SLOTS = 4 };
 
@@ -59,6 +61,35 @@ static void check_flavor(int flavor)
         free(cells);
 }
 
+/* Rank 1 stays outside MPI until rank 0 has flushed, so its shape cannot have been learnt. */
+static void local_flush_needs_no_shape(void)
+{
+    MPI_Win win, signal;
+    int *cells;
+    atomic_int *has_flushed;
+    MPI_Win_allocate_shared(rank == 0 ? sizeof *has_flushed : 0, 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                            &has_flushed, &signal);
+    MPI_Win_shared_query(signal, 0, &(MPI_Aint){0}, &(int){0}, &has_flushed);
+    if (rank == 0)
+        *has_flushed = 0;
+    win = open_window(MPI_WIN_FLAVOR_CREATE, &cells);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        usleep(10000);
+        MPI_Win_lock(MPI_LOCK_SHARED, 1, MPI_MODE_NOCHECK, win);
+        MPI_Put(&size, 1, MPI_INT, 1, 0, 1, MPI_INT, win);
+        MPI_Win_flush_local(1, win);
+        *has_flushed = 1;
+        MPI_Win_unlock(1, win);
+    }
+    while (!*has_flushed)
+        usleep(1000);
+    MPI_Win_free(&win);
+    CHECK_EQUAL(cells[0], rank == 1 ? size : 0);
+    free(cells);
+    MPI_Win_free(&signal);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -66,5 +97,7 @@ int main(void)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     check_flavor(MPI_WIN_FLAVOR_CREATE);
     check_flavor(MPI_WIN_FLAVOR_ALLOCATE);
+    if (!world_spans_machines())
+        local_flush_needs_no_shape();
     MPI_Finalize();
 }
