@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-enum { THREADS = 3, ROUNDS = 30, CELLS = 2048 };
+enum { THREADS = 3, ROUNDS = 30, CELLS = 2048, BLOCK = 80 * 1000 };
 
 typedef struct {
     window *w;
@@ -46,6 +46,33 @@ static void *add(void *argument)
     }
     MPI_Type_free(&all);
     return NULL;
+}
+
+/* Each thread has a block of its own at the next rank, which is too long to ride in a command. */
+static void *put_and_get_back(void *argument)
+{
+    const worker *self = argument;
+    window *w = self->w;
+    char *out = malloc(BLOCK), *in = malloc(BLOCK);
+    MPI_Aint place = at(w, w->next, (size_t)self->number * BLOCK);
+    for (int round = 0; round < ROUNDS / 3; round++) {
+        memset(out, round * THREADS + self->number, BLOCK);
+        MPI_Put(out, BLOCK, MPI_BYTE, w->next, place, BLOCK, MPI_BYTE, w->win);
+        MPI_Win_flush_all(w->win);
+        MPI_Get(in, BLOCK, MPI_BYTE, w->next, place, BLOCK, MPI_BYTE, w->win);
+        MPI_Win_flush_local_all(w->win);
+        CHECK(memcmp(in, out, BLOCK) == 0);
+    }
+    free(out);
+    free(in);
+    return NULL;
+}
+
+static void flush_all_together(window *w)
+{
+    MPI_Win_lock_all(0, w->win);
+    run_threads(w, put_and_get_back);
+    MPI_Win_unlock_all(w->win);
 }
 
 static void accumulate_together(window *w)
@@ -99,6 +126,7 @@ int main(void)
     int level;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
     on_each_flavor(CELLS * sizeof(int), accumulate_together);
+    on_each_flavor((MPI_Aint)THREADS * BLOCK, flush_all_together);
     on_each_flavor(sizeof(int), lock_different_targets);
     run_threads(NULL, use_own_windows);
     MPI_Finalize();
