@@ -18,7 +18,8 @@ typedef struct {
 
     /* What makes accumulates atomic: see rma/update.h. */
     _Alignas(DN_APART) atomic_bool updating;
-    _Alignas(DN_APART) _Atomic dn_count zone_start, zone_end;
+    _Alignas(DN_APART) _Atomic dn_count zone_start;
+    _Atomic dn_count zone_end;
 
     /* Where the rank's part lies in the domain's shared file, and its shape. These never change. */
     dn_count offset, size, unit;
