@@ -4,7 +4,7 @@
 /* Ranks take exclusive locks and all locks at random. With 12 of them, locks are lent on through a leader. */
 #include "windows.h"
 
-enum { ROUNDS = 4, EPOCHS = 20 };
+enum { ROUNDS = 4, EPOCHS = 20, MOST_TURNS = 10000 };
 
 static int fetch_and_add(window *w, int target, int addend)
 {
@@ -69,6 +69,8 @@ static void writer_among_overlapping_readers(window *w)
         return;
     }
     for (int turn = w->rank; fetch_and_add(w, last, 0) == 0; turn++) {
+        if (turn > MOST_TURNS)
+            FAIL("the writer has not got its lock, in a window of flavor %d", w->flavor);
         for (int i = 0; i < 4 + turn % 4; i++, usleep(200))
             MPI_Win_sync(w->win);
         MPI_Win_unlock_all(w->win);
