@@ -88,7 +88,7 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
     return true;
 }
 
-_Static_assert(DN_FLAG_ROOM *DN_TEAM_LIMIT <= 8 * DN_KiB, "what fits a flag is a flat reduction");
+_Static_assert((size_t)DN_FLAG_ROOM *DN_TEAM_LIMIT <= DN_FLAT_READING, "what fits a flag is one round");
 
 /* Under a predefined operation, all ranks have the same predefined type, whose data starts at its base. */
 FLATTEN bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result,

@@ -9,14 +9,6 @@ enum {
     SPACES = 8,
 };
 
-/* One chunk of a fold. */
-typedef struct {
-    dn_kernel *kernel;
-    dn_folder *folder;
-    const char *const *operands;
-    size_t bytes, space_size;
-} chunk;
-
 /* A C structure's alignment divides its size, so that is all the alignment that a user's function can need.
  */
 static bool suits_users_function(const dn_type *type, const char *packed, size_t bytes)
@@ -46,42 +38,33 @@ static void apply_users(dn_folder *folder, char *out, const char *left, const ch
     dn_pack(&folder->right, 0, out, bytes);
 }
 
-/* Folds two or more operands. Only its last operation writes `out`, and never over its left operand, since a
- * user's function cannot do that. */
-static void fold_run(const chunk *self, int first, int count, char *out, char *spaces)
+/* Folds two or more operands, by the kernel or else by the folder's user. It goes from the last to the first,
+ * and keeps a stack of the runs that still lack their left halves. So no result is written over a left
+ * operand, which a user's function could not do. Only the last is written to `out`. */
+DN_INLINE void fold_chunk(dn_kernel *kernel, dn_folder *folder, const char *const *operands, int count,
+                          char *out, size_t bytes, char *spaces, size_t space_size)
 {
-    int half = 1 << (31 - __builtin_clz((unsigned)count - 1));
-    const char *left = self->operands[first], *right = self->operands[first + half];
-    if (count - half > 1) {
-        fold_run(self, first + half, count - half, spaces, spaces);
-        right = spaces;
+    const char *runs[SPACES];
+    size_t depth = 0;
+    for (int first = count - 1; first >= 0; first--) {
+        const char *left = operands[first];
+        for (int length = 1; !(first & length) && first + length < count; length *= 2) {
+            depth--;
+            char *joined = first == 0 && depth == 0 ? out : spaces + depth * space_size;
+            if (folder)
+                apply_users(folder, joined, left, runs[depth], bytes);
+            else
+                kernel(joined, left, runs[depth], bytes);
+            left = joined;
+        }
+        runs[depth++] = left;
     }
-    if (half > 1) {
-        spaces += self->space_size;
-        fold_run(self, first, half, spaces, spaces);
-        left = spaces;
-    }
-    if (self->kernel)
-        self->kernel(out, left, right, self->bytes);
-    else
-        apply_users(self->folder, out, left, right, self->bytes);
 }
 
 void dn_fold_small(dn_kernel *kernel, const char *const *operands, int count, char *out, size_t bytes)
 {
     _Alignas(DN_CACHE_LINE) char spaces[SPACES * DN_APART];
-    fold_run(&(chunk){kernel, NULL, operands, bytes, DN_APART}, 0, count, out, spaces);
-}
-
-static char *packed_start(dn_buffer_tail tail)
-{
-    return dn_buffer_is_plain(tail.buffer) ? dn_buffer_start(tail.buffer) + tail.offset : NULL;
-}
-
-/* A kernel may write over an operand, but only exactly. */
-static bool is_usable_in_place(const dn_folder *folder, const char *operand, const char *out, size_t bytes)
-{
-    return operand && ((uintptr_t)operand - (uintptr_t)out >= bytes || (folder->kernel && operand == out));
+    fold_chunk(kernel, NULL, operands, count, out, bytes, spaces, DN_APART);
 }
 
 /* `like` becomes one chunk. */
@@ -92,48 +75,44 @@ static char *users_spaces(dn_folder *folder, size_t *chunk_size)
     *chunk_size = dn_buffer_size(&folder->like);
     if (!folder->spaces) {
         folder->spaces =
-            dn_schedule_allocate(folder->schedule, SPACES * dn_round_up(*chunk_size, _Alignof(max_align_t)));
+            dn_schedule_allocate(folder->schedule, SPACES * dn_round_up(*chunk_size, DN_CACHE_LINE));
         folder->left.type = NULL;
     }
     return folder->spaces;
 }
 
-static DN_NOINLINE void fold_in_chunks(dn_folder *folder, const char *const *operands, int count, int own,
-                                       dn_buffer_tail mine, dn_buffer_tail out, size_t bytes)
+void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
+                       dn_buffer_tail out, size_t bytes)
 {
-    _Alignas(DN_CACHE_LINE) char kernel_spaces[SPACES * KERNEL_CHUNK];
-    size_t most = KERNEL_CHUNK - KERNEL_CHUNK % (size_t)folder->like.type->size;
-    char *own_space = folder->kernel ? kernel_spaces : users_spaces(folder, &most);
-    const char *current[DN_TEAM_LIMIT];
-    chunk self = {folder->kernel, folder, current, 0, dn_round_up(most, _Alignof(max_align_t))};
-    char *out_space = own_space + self.space_size;
-
-    const char *own_start = packed_start(mine);
-    char *out_start = packed_start(out);
-    bool packs_own = own < count && !is_usable_in_place(folder, own_start, out_start, bytes);
-    for (size_t done = 0; done < bytes; done += most) {
-        self.bytes = dn_min(most, bytes - done);
-        if (packs_own)
-            dn_pack(mine.buffer, mine.offset + done, own_space, self.bytes);
-        for (int i = 0; i < count; i++)
-            current[i] = i != own ? operands[i] + done : packs_own ? own_space : own_start + done;
-        if (count > 1)
-            fold_run(&self, 0, count, out_start ? out_start + done : out_space, out_space + self.space_size);
-        if (count == 1 ? current[0] != dn_displace(out_start, (dn_count)done) : !out_start)
-            dn_unpack(out.buffer, out.offset + done, count == 1 ? current[0] : out_space, self.bytes);
-    }
-}
-
-void dn_fold(dn_folder *folder, const char *const *operands, int count, int own, dn_buffer_tail mine,
-             dn_buffer_tail out, size_t bytes)
-{
-    const char *own_start = packed_start(mine);
-    char *out_start = packed_start(out);
     if (bytes == 0)
         return;
-    if (count == 2 && folder->kernel && out_start && is_usable_in_place(folder, own_start, out_start, bytes))
-        folder->kernel(out_start, own == 0 ? own_start : operands[0], own == 1 ? own_start : operands[1],
-                       bytes);
-    else
-        fold_in_chunks(folder, operands, count, own, mine, out, bytes);
+    _Alignas(DN_CACHE_LINE) char kernel_spaces[SPACES * KERNEL_CHUNK];
+    size_t most =
+        bytes <= KERNEL_CHUNK ? bytes : KERNEL_CHUNK - KERNEL_CHUNK % (size_t)folder->like.type->size;
+    char *own_space = folder->kernel ? kernel_spaces : users_spaces(folder, &most);
+    size_t space_size = dn_round_up(most, DN_CACHE_LINE);
+    char *out_space = own_space + space_size, *out_start = NULL;
+    if (dn_buffer_is_plain(out.buffer))
+        out_start = dn_buffer_start(out.buffer) + out.offset;
+
+    bool packs_own = own < count && (!dn_buffer_is_plain(mine.buffer) ||
+                                     !dn_fold_can_read(folder, operands[own], out_start, bytes));
+    for (size_t done = 0;; done += most) {
+        size_t chunk = dn_min(most, bytes - done);
+        char *target = out_start ? out_start + done : out_space;
+        if (packs_own) {
+            dn_pack(mine.buffer, mine.offset + done, own_space, chunk);
+            operands[own] = own_space;
+        }
+        if (count > 1)
+            fold_chunk(folder->kernel, folder->kernel ? NULL : folder, operands, count, target, chunk,
+                       out_space + space_size, space_size);
+        const char *folded = count > 1 ? target : operands[0];
+        if (!out_start || folded != target)
+            dn_unpack(out.buffer, out.offset + done, folded, chunk);
+        if (done + chunk == bytes)
+            return;
+        for (int i = 0; i < count; i++)
+            operands[i] += chunk;
+    }
 }

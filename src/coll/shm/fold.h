@@ -36,10 +36,30 @@ typedef struct {
     size_t offset;
 } dn_buffer_tail;
 
-/* Folds `bytes` of each of `count` operands into `out`. Operand number `own`, if there is one, is taken from
- * `mine` and not from the array. `out` may be that operand too, or overlap it from a lower address. */
-void dn_fold(dn_folder *folder, const char *const *operands, int count, int own, dn_buffer_tail mine,
-             dn_buffer_tail out, size_t bytes);
+/* Whether an operand can be read where it lies while `out` is written. A kernel may write over one, but only
+ * exactly. */
+static inline bool dn_fold_can_read(const dn_folder *folder, const char *operand, const char *out,
+                                    size_t bytes)
+{
+    return (uintptr_t)operand - (uintptr_t)out >= bytes || (folder->kernel && operand == out);
+}
+
+void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
+                       dn_buffer_tail out, size_t bytes);
+
+/* Folds `bytes` of each of `count` operands into `out`, and uses up the array. Its entry `own`, which may be
+ * past the count, is taken from `mine`. `out` may be that operand too, or overlap it from a lower address. */
+DN_INLINE void dn_fold(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
+                       dn_buffer_tail out, size_t bytes)
+{
+    char *to = dn_displace(dn_buffer_start(out.buffer), (dn_count)out.offset);
+    operands[own] = dn_displace(dn_buffer_start(mine.buffer), (dn_count)mine.offset);
+    if (count == 2 && folder->kernel && bytes > 0 && dn_buffer_is_plain(mine.buffer) &&
+        dn_buffer_is_plain(out.buffer) && dn_fold_can_read(folder, operands[own], to, bytes))
+        folder->kernel(to, operands[0], operands[1], bytes);
+    else
+        dn_fold_in_chunks(folder, operands, count, own, mine, out, bytes);
+}
 
 /* The same for two or more operands that are all packed and fit in a flag. */
 void dn_fold_small(dn_kernel *kernel, const char *const *operands, int count, char *out, size_t bytes);

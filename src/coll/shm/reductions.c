@@ -116,8 +116,9 @@ void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffe
 {
     int members = level->team->size;
     size_t bytes = dn_buffer_size(mine);
-    bool is_flat =
-        dn_is_flat_reduction(members, bytes) || (!schedule->op->predefined && bytes <= DN_USER_CHUNK);
+    size_t most_read = dn_boot.is_oversubscribed ? DN_OVERSUBSCRIBED_FLAT_READING : DN_FLAT_READING;
+    bool is_flat = members == 2 || bytes * (size_t)members <= most_read ||
+                   (!schedule->op->predefined && bytes <= DN_USER_CHUNK);
     if (root != DN_EVERY_MEMBER && root != level->team->rank)
         result = NULL;
 

@@ -19,10 +19,7 @@ typedef struct {
 
 dn_team_algorithm dn_play_flat_reduce, dn_play_reduce_scatter, dn_play_scan, dn_play_sliced_reduce;
 
-/* Whether a reduction of so many bytes is one round of dn_play_flat_reduce. */
-static inline bool dn_is_flat_reduction(int members, size_t bytes)
-{
-    /* Slicing saves reading all of every member's data, but costs a second round, which is dearer where ranks
-     * share cores. */
-    return members == 2 || bytes * (size_t)members <= (dn_boot.is_oversubscribed ? 64 : 8) * DN_KiB;
-}
+/* Slicing saves reading all of every member's data, but costs a second round, which is dearer where ranks
+ * share cores. These bound what a member reads in a flat reduction. */
+#define DN_FLAT_READING (8 * DN_KiB)
+#define DN_OVERSUBSCRIBED_FLAT_READING (64 * DN_KiB)

@@ -57,6 +57,7 @@ void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_alg
     step->step.is_owed = true; /* a turn that was not taken would hold up every later one */
     step->schedule = schedule;
     step->stream = &streams[level->number];
+    step->flags = dn_schedule_array(schedule, const dn_flag *, level->team->size);
     step->play = play;
     step->rank = level->team->rank;
     step->size = level->team->size;
@@ -99,7 +100,7 @@ void dn_round_publish(dn_team_step *step, size_t total)
         dn_fallback_send(step->fallbacks, step->stream, step->reserved, step->readers);
 }
 
-static void write_piece(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
+DN_INLINE void write_piece(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
 {
     if (bytes >= DN_GAUGED_FROM && dn_buffer_is_plain(data))
         dn_publish(&step->stream->gauge, space, dn_buffer_start(data) + step->done, bytes);
@@ -120,11 +121,6 @@ bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total
     return true;
 }
 
-static size_t place_in_post(int reader, int poster)
-{
-    return (size_t)(reader - (reader > poster));
-}
-
 bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
 {
     size_t stride = dn_piece_of(step, total);
@@ -133,7 +129,7 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
         return false;
     dn_members_each (reader, step->readers) {
         dn_buffer block = dn_row_block(row, reader);
-        write_piece(step, space + stride * place_in_post(reader, step->rank), &block,
+        write_piece(step, space + stride * dn_block_number(reader, step->rank), &block,
                     dn_piece_of(step, dn_buffer_size(&block)));
     }
     dn_round_publish(step, total);
@@ -141,14 +137,6 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
 }
 
 /* ---- reading ---- */
-
-/* Of a post that is known to be there. */
-static const dn_flag *flag_of(const dn_team_step *step, int member)
-{
-    const dn_flag *flag =
-        dn_unlikely(step->fallbacks) ? dn_fallback_flag(step->fallbacks, step->stream, member) : NULL;
-    return flag ? flag : dn_slot_flag(step->stream, step->stream->round, member);
-}
 
 /* NULL if the member's post is not there yet. */
 DN_INLINE const dn_flag *look_for(dn_team_step *step, int member)
@@ -159,7 +147,7 @@ DN_INLINE const dn_flag *look_for(dn_team_step *step, int member)
         return flag;
     if (dn_unlikely(step->fallbacks || dn_fallbacks_exist(stream->team)) &&
         dn_fallback_receive(&step->fallbacks, stream, member))
-        return flag_of(step, member);
+        return dn_fallback_flag(step->fallbacks, stream, member);
     dn_schedule_note_awaited(step->schedule, stream->team->members[member].peer);
     return NULL;
 }
@@ -193,6 +181,7 @@ DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
         const dn_flag *flag = look_for(step, member);
         if (!flag)
             return false;
+        step->flags[member] = flag;
         step->arrived |= dn_only_member(member);
         if (checks && dn_unlikely(flag->heading.fingerprint != step->schedule->fingerprint ||
                                   (flag->heading.total != total && total != DN_ANY_TOTAL)))
@@ -212,45 +201,9 @@ bool dn_round_await(dn_team_step *step)
     return collect(step, false, 0);
 }
 
-const dn_heading *dn_round_heading(const dn_team_step *step, int member)
+void dn_round_truncate(dn_team_step *step, int member, size_t total, size_t room)
 {
-    return &flag_of(step, member)->heading;
-}
-
-const char *dn_round_read(const dn_team_step *step, int member)
-{
-    const dn_flag *flag = flag_of(step, member);
-    if (flag->heading.place == DN_IN_FLAG)
-        return (const char *)flag + offsetof(dn_flag, bytes);
-    return dn_place_address(step->stream, step->stream->round, member, flag->heading.place);
-}
-
-const char *dn_round_read_block(const dn_team_step *step, int member, size_t total)
-{
-    return dn_round_read(step, member) + dn_piece_of(step, total) * place_in_post(step->rank, member);
-}
-
-/* How much of the current piece of a member's block fits in. */
-static size_t fitting(dn_team_step *step, int member, size_t total, const dn_buffer *block)
-{
-    size_t room = dn_buffer_size(block);
-    if (dn_unlikely(total > room))
-        dn_schedule_judge(step->schedule, name_of(step, member), step->schedule->fingerprint, total, room);
-    return dn_piece_of(step, dn_min(total, room));
-}
-
-void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total, const dn_buffer *block)
-{
-    size_t bytes = fitting(step, member, total, block);
-    if (bytes > 0)
-        dn_unpack(block, step->done, piece, bytes);
-}
-
-void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, const dn_buffer *block)
-{
-    size_t bytes = fitting(step, step->rank, dn_buffer_size(own), block);
-    if (bytes > 0 && !dn_same_place(own, block))
-        dn_buffer_copy_at(block, step->done, own, step->done, bytes);
+    dn_schedule_judge(step->schedule, name_of(step, member), step->schedule->fingerprint, total, room);
 }
 
 void dn_round_release(dn_team_step *step)
@@ -259,7 +212,7 @@ void dn_round_release(dn_team_step *step)
     dn_members_each (member, step->arrived) {
         if (dn_unlikely(step->fallbacks) && dn_fallback_flag(step->fallbacks, stream, member))
             continue;
-        int place = dn_slot_flag(stream, stream->round, member)->heading.place;
+        int place = step->flags[member]->heading.place;
         if (place >= 0)
             dn_place_keep(place);
         dn_slot_acknowledge(stream, member);

@@ -32,6 +32,7 @@ struct dn_team_step {
     /* The rest is rounds.c's. */
     bool has_played;
     dn_member_set arrived; /* in the current round */
+    const dn_flag **flags; /* by member, of those that have arrived */
     uint64_t turn;
     dn_flag *reserved;
     int reserved_place;
@@ -87,19 +88,63 @@ bool dn_round_collect(dn_team_step *step, size_t total);
 bool dn_round_await(dn_team_step *step);
 
 /* These are for the posts of other members only: a rank's own may be overwritten once they have read it. */
-const dn_heading *dn_round_heading(const dn_team_step *step, int member);
-const char *dn_round_read(const dn_team_step *step, int member);
+static inline const dn_heading *dn_round_heading(const dn_team_step *step, int member)
+{
+    return &step->flags[member]->heading;
+}
+
+static inline const char *dn_round_read(const dn_team_step *step, int member)
+{
+    const dn_flag *flag = step->flags[member];
+    if (flag->heading.place == DN_IN_FLAG)
+        return (const char *)flag + offsetof(dn_flag, bytes);
+    return dn_place_address(step->stream, step->stream->round, member, flag->heading.place);
+}
+
+/* A poster leaves out its own block. */
+static inline size_t dn_block_number(int reader, int poster)
+{
+    return (size_t)(reader - (reader > poster));
+}
+
 /* This rank's piece in what came from dn_round_post_blocks. */
-const char *dn_round_read_block(const dn_team_step *step, int member, size_t total);
+static inline const char *dn_round_read_block(const dn_team_step *step, int member, size_t total)
+{
+    return dn_round_read(step, member) + dn_piece_of(step, total) * dn_block_number(step->rank, member);
+}
 
 /* Sets the schedule's error, if any, for a post that is not what this rank expects. */
 DN_COLD void dn_round_judge(dn_team_step *step, int member, size_t expected);
 
-/* Copies the current piece of a member's block of `total` bytes, as far as `block` has room. */
-void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total,
-                      const dn_buffer *block);
+DN_COLD void dn_round_truncate(dn_team_step *step, int member, size_t total, size_t room);
+
+/* How much of the current piece of a member's block of `total` bytes fits into `block`. Less than all is an
+ * error. */
+DN_INLINE size_t dn_round_fit(dn_team_step *step, int member, size_t total, const dn_buffer *block)
+{
+    size_t room = dn_buffer_size(block);
+    if (dn_likely(total <= room))
+        return dn_piece_of(step, total);
+    dn_round_truncate(step, member, total, room);
+    return dn_piece_of(step, room);
+}
+
+/* Copies that much. */
+DN_INLINE void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total,
+                                const dn_buffer *block)
+{
+    size_t bytes = dn_round_fit(step, member, total, block);
+    if (bytes > 0)
+        dn_unpack(block, step->done, piece, bytes);
+}
+
 /* The same for this rank's own, unless it is in place. */
-void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, const dn_buffer *block);
+DN_INLINE void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, const dn_buffer *block)
+{
+    size_t bytes = dn_round_fit(step, step->rank, dn_buffer_size(own), block);
+    if (bytes > 0 && !dn_same_place(own, block))
+        dn_buffer_copy_at(block, step->done, own, step->done, bytes);
+}
 
 /* Ends the round. */
 void dn_round_release(dn_team_step *step);

@@ -46,6 +46,7 @@ static struct {
     dn_lock lock;
     int count;
     int16_t places[MOST_PLACES];
+    char *_Atomic addresses[MOST_PLACES]; /* by place, from the first use */
 } travellers;
 
 static void find_own_segment(void)
@@ -189,12 +190,21 @@ int dn_place_choose(const dn_stream *stream)
     return place;
 }
 
+static DN_COLD char *find_traveller(int place)
+{
+    segment *home = dn_peer_segment(dn_local_peer(place));
+    return travellers.addresses[place] = home->travelling_buffer;
+}
+
 char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place)
 {
     dn_tsan_acquire();
-    segment *owner =
-        dn_peer_segment(place == DN_IN_SLOT ? stream->team->members[member].peer : dn_local_peer(place));
-    return place == DN_IN_SLOT ? owner->buffers[dn_slot_number(stream, round)] : owner->travelling_buffer;
+    if (place != DN_IN_SLOT) {
+        char *known = travellers.addresses[place];
+        return dn_likely(known) ? known : find_traveller(place);
+    }
+    segment *poster = dn_peer_segment(stream->team->members[member].peer);
+    return poster->buffers[dn_slot_number(stream, round)];
 }
 
 void dn_place_keep(int place)
