@@ -33,7 +33,8 @@ typedef enum {
 } dn_collective_name;
 
 /* From the lowest bit: the name, the root, the operation and the size, each cut to its width. All but the
- * name are stored plus one, so that 0 stands for none. Neither half ever reads as a wildcard. */
+ * name are stored plus one, so that 0 stands for none. A message carries the two halves as its source and
+ * tag, and neither can equal MPI_ANY_SOURCE or MPI_ANY_TAG. */
 typedef uint64_t dn_fingerprint;
 enum { DN_ROOT_SHIFT = 5, DN_OP_SHIFT = 24, DN_SIZE_SHIFT = 28 };
 
@@ -74,8 +75,8 @@ static inline dn_wait_reason dn_reason_collective(dn_peer *peer, dn_fingerprint 
     return (dn_wait_reason){DN_REASON_COLLECTIVE, {.context = comm->context}, peer, .fingerprint = print};
 }
 
-/* The error for what that rank of its world sent. MPI_SUCCESS if the two are equal, or the user has turned
- * the check off. */
+/* The error for a fingerprint that came from `rank` of the sender's MPI_COMM_WORLD. MPI_SUCCESS if the two
+ * are equal, or the user has turned the check off. */
 DN_COLD int dn_fingerprints_compare(dn_fingerprint mine, dn_fingerprint theirs, int rank);
 
 /* Whether both are the same collective from the same root, so that each can expect the other to go on. */

@@ -3,6 +3,7 @@
 /* A broadcast, gather or scatter whose receivers have room for more than comes is wrong, but runs on other
  * MPIs. */
 #include "check.h"
+#include "machines.h"
 
 enum { SENT = 6, ROOM = 10, LONG_ROOM = 5000, MOST_RANKS = 24, UNTOUCHED = -1 };
 
@@ -46,6 +47,16 @@ static void broadcast(MPI_Comm comm, int root, bool is_root, int shift)
     }
     MPI_Request_free(&request);
     MPI_Type_free(&scattered);
+}
+
+/* It takes several pieces, which the levels of a large machine pass on as they come. */
+static void long_broadcast(int root)
+{
+    int most = MOST_RANKS * LONG_ROOM, sent = most * 2 / 3,
+        room = rank == root || rank % 3 == 1 ? sent : most;
+    memset(row, UNTOUCHED, sizeof row);
+    MPI_Bcast(rank == root ? numbers : row, room, MPI_INT, root, MPI_COMM_WORLD);
+    check_block(row, most, rank == root ? 0 : sent, 0);
 }
 
 /* From nothing to all of the room, so that some blocks are small and others large. */
@@ -111,6 +122,8 @@ int main(int argc, char **argv)
             broadcast(MPI_COMM_WORLD, root, rank == root, shift);
             gather_and_scatter(MPI_COMM_WORLD, root, rank == root, rank, size, shift);
         }
+    for (int root = 0; root < size && !world_spans_machines(); root += 4)
+        long_broadcast(root);
     between_groups();
     for (int narrow = 1; narrow < size; narrow++)
         truncation_never_passes_for_a_short_block(narrow);

@@ -14,19 +14,19 @@ enum { MOST_RANKS = 8, COUNT = 40 };
 
 static long allocations;
 
-void *__libc_malloc(size_t bytes);
-void *__libc_calloc(size_t count, size_t size);
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t nmemb, size_t size);
 
-void *malloc(size_t bytes)
+void *malloc(size_t size)
 {
     allocations++;
-    return __libc_malloc(bytes);
+    return __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     allocations++;
-    return __libc_calloc(count, size);
+    return __libc_calloc(nmemb, size);
 }
 
 static void use_collectives(form f, int size)

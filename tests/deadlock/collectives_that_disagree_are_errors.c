@@ -25,7 +25,7 @@ static void expect(int code, int class, const char *const calls[2])
 
 #define EXPECT(code, class, ...) expect(code, class, (const char *[]){__VA_ARGS__})
 
-static void on_boards(void)
+static void in_shared_memory(void)
 {
     MPI_Op op = rank == 0 ? MPI_SUM : MPI_MAX;
     next_case();
@@ -89,6 +89,6 @@ int main(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     equal_sizes_in_different_types_agree();
     in_messages();
-    on_boards();
+    in_shared_memory();
     return MPI_Finalize();
 }

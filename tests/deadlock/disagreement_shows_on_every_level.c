@@ -1,6 +1,6 @@
 /* ranks: 4 */
 /* machines: 2+2 3+1 */
-/* Rank 3 has another operation. Whether it meets the others on a board or in a message, somebody names it. */
+/* Rank 3 has another operation. Whether it meets the others in a team or in a message, somebody names it. */
 #include "check.h"
 
 int main(void)

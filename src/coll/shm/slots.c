@@ -193,7 +193,8 @@ int dn_place_choose(const dn_stream *stream)
 static DN_COLD char *find_traveller(int place)
 {
     segment *home = dn_peer_segment(dn_local_peer(place));
-    return travellers.addresses[place] = home->travelling_buffer;
+    travellers.addresses[place] = home->travelling_buffer;
+    return home->travelling_buffer;
 }
 
 char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place)
