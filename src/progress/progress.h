@@ -45,8 +45,6 @@ DN_INLINE void dn_progress_now_and_then(void)
         dn_waiter_outcome(&dn_waiter_);                           \
     })
 
-#define dn_wait_until(condition) dn_wait_for((dn_wait_reason){0}, condition)
-
 /* ---- The parts of dn_wait_for, for a loop that has other work in it. ---- */
 
 /* The state of one wait. Zero it at the start, and whenever something has happened. */

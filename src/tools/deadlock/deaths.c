@@ -26,14 +26,15 @@ static void look_at(const dn_group *group, void *unused)
 {
     (void)unused;
     for (int rank = 0; rank < group->size; rank++) {
-        const dn_peer *peer = dn_group_peer(group, rank);
-        uint64_t job = dn_name_job(peer->name);
-        if (job == dn_name_job(dn_this_peer->name) || is_mourned(job) || dn_peer_fate(peer) != DN_DIED)
+        dn_name name = dn_group_name(group, rank);
+        uint64_t job = dn_name_job(name);
+        if (dn_name_is_in_this_job(name) || is_mourned(job) ||
+            dn_peer_fate(dn_group_peer(group, rank)) != DN_DIED)
             continue;
         mourned_jobs = dn_reallocate(mourned_jobs, (mourned_count + 1) * sizeof *mourned_jobs);
         mourned_jobs[mourned_count++] = job;
         dn_warn("rank %d of a connected job has ended without finalizing, so a wait for it will never end",
-                dn_name_rank(peer->name));
+                dn_name_rank(name));
     }
 }
 

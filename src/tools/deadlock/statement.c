@@ -48,7 +48,7 @@ static dn_name sender_in(const dn_comm *comm, int source)
 {
     if (source == MPI_ANY_SOURCE)
         return DN_ANY_RANK;
-    return comm && source >= 0 && source < comm->peer_count ? dn_comm_peer(comm, source)->name
+    return comm && source >= 0 && source < comm->peer_count ? dn_comm_peer_name(comm, source)
                                                             : DN_ANOTHER_RANK;
 }
 
