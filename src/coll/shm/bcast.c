@@ -31,7 +31,7 @@ static bool read_pieces(dn_team_step *step)
         if (!dn_round_await(step))
             return false;
         const dn_heading *theirs = dn_round_heading(step, self->root);
-        total = theirs->total;
+        total = dn_heading_total(theirs);
         if (dn_unlikely(theirs->fingerprint != mine || total != room)) {
             dn_round_judge(step, self->root, room);
             if (!dn_fingerprints_keep_step(mine, theirs->fingerprint))

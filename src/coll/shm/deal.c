@@ -62,9 +62,9 @@ static void read_post(deal *self, int poster)
     dn_team_step *step = &self->step;
     dn_schedule *schedule = step->schedule;
     const dn_heading *theirs = dn_round_heading(step, poster);
-    if (theirs->total != LIST_TOTAL ||
+    if (dn_heading_total(theirs) != LIST_TOTAL ||
         !dn_fingerprints_keep_step(schedule->fingerprint, theirs->fingerprint)) {
-        dn_round_judge(step, poster, theirs->total);
+        dn_round_judge(step, poster, dn_heading_total(theirs));
         return;
     }
 

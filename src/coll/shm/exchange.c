@@ -42,7 +42,7 @@ static bool play_allgather(dn_team_step *step)
         if (!dn_round_collect(step, self->receive.blocks ? DN_ANY_TOTAL : total))
             return false;
         dn_members_each (member, step->is_abandoned ? 0 : step->posters) {
-            size_t theirs = dn_round_heading(step, member)->total;
+            size_t theirs = dn_heading_total(dn_round_heading(step, member));
             dn_buffer block = dn_row_block(&self->receive, member);
             dn_round_deliver(step, member, dn_round_read(step, member), theirs, &block);
             largest = dn_max(largest, theirs);

@@ -53,7 +53,7 @@ static dn_member_set unfinished_posters(const dn_team_step *step)
     dn_member_set unfinished = step->posters;
     dn_members_each (member, dn_unlikely(step->is_abandoned) ? step->posters : 0) {
         const dn_heading *theirs = dn_round_heading(step, member);
-        if (theirs->total <= step->done + step->piece ||
+        if (dn_heading_total(theirs) <= step->done + step->piece ||
             !dn_fingerprints_keep_step(step->schedule->fingerprint, theirs->fingerprint))
             unfinished &= ~dn_only_member(member);
     }

@@ -94,7 +94,8 @@ void *dn_round_reserve(dn_team_step *step, size_t bytes)
 
 void dn_round_publish(dn_team_step *step, size_t total)
 {
-    dn_heading heading = {total, step->reserved_place, dn_schedule_outgoing_fingerprint(step->schedule)};
+    dn_heading heading =
+        dn_heading_of(total, step->reserved_place, dn_schedule_outgoing_fingerprint(step->schedule));
     dn_stream_publish(step->stream, step->reserved, heading, step->readers);
     if (dn_unlikely(step->fallbacks))
         dn_fallback_send(step->fallbacks, step->stream, step->reserved, step->readers);
@@ -161,16 +162,17 @@ void dn_round_judge(dn_team_step *step, int member, size_t expected)
 {
     dn_schedule *schedule = step->schedule;
     const dn_heading *theirs = dn_round_heading(step, member);
-    dn_schedule_judge(schedule, name_of(step, member), theirs->fingerprint, theirs->total, expected);
-    if (theirs->total < expected && !schedule->error && !schedule->shortfall)
+    dn_schedule_judge(schedule, name_of(step, member), theirs->fingerprint, dn_heading_total(theirs),
+                      expected);
+    if (dn_heading_total(theirs) < expected && !schedule->error && !schedule->shortfall)
         schedule->error = dn_error(MPI_ERR_COUNT, "rank %d has a block of %zu bytes, but this rank's has %zu",
-                                   dn_name_rank(name_of(step, member)), (size_t)theirs->total, expected);
+                                   dn_name_rank(name_of(step, member)), dn_heading_total(theirs), expected);
 }
 
 /* With the check turned off, calls may differ as long as their sizes do not. */
 static DN_COLD void disagree(dn_team_step *step, int member, size_t total)
 {
-    size_t theirs = dn_round_heading(step, member)->total;
+    size_t theirs = dn_heading_total(dn_round_heading(step, member));
     dn_round_judge(step, member, total == DN_ANY_TOTAL ? theirs : total);
     step->is_abandoned |= theirs != total || dn_setting_value(DN_SETTING_DETECT_DEADLOCK);
 }
@@ -184,7 +186,7 @@ DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
         step->flags[member] = flag;
         step->arrived |= dn_only_member(member);
         if (checks && dn_unlikely(flag->heading.fingerprint != step->schedule->fingerprint ||
-                                  (flag->heading.total != total && total != DN_ANY_TOTAL)))
+                                  (dn_heading_total(&flag->heading) != total && total != DN_ANY_TOTAL)))
             disagree(step, member, total);
     }
     dn_stream_heard(step->stream, step->posters);
@@ -212,7 +214,7 @@ void dn_round_release(dn_team_step *step)
     dn_members_each (member, step->arrived) {
         if (dn_unlikely(step->fallbacks) && dn_fallback_flag(step->fallbacks, stream, member))
             continue;
-        int place = step->flags[member]->heading.place;
+        int place = dn_heading_place(&step->flags[member]->heading);
         if (place >= 0)
             dn_place_keep(place);
         dn_slot_acknowledge(stream, member);

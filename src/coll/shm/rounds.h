@@ -96,9 +96,9 @@ static inline const dn_heading *dn_round_heading(const dn_team_step *step, int m
 static inline const char *dn_round_read(const dn_team_step *step, int member)
 {
     const dn_flag *flag = step->flags[member];
-    if (flag->heading.place == DN_IN_FLAG)
+    if (dn_heading_place(&flag->heading) == DN_IN_FLAG)
         return (const char *)flag + offsetof(dn_flag, bytes);
-    return dn_place_address(step->stream, step->stream->round, member, flag->heading.place);
+    return dn_place_address(step->stream, step->stream->round, member, dn_heading_place(&flag->heading));
 }
 
 /* A poster leaves out its own block. */

@@ -37,11 +37,27 @@ static inline dn_member_set dn_only_member(int member)
 /* Where a post's bytes are, if not in the travelling buffer of the rank with that place on the node. */
 enum { DN_IN_FLAG = -1, DN_IN_SLOT = -2 };
 
+/* It has no bit fields, since writing those would first read the flag, and so fetch its cache line twice. */
 typedef struct {
-    uint64_t total : 48; /* the size of the poster's whole block, of which the post may be a piece */
-    int64_t place : 16;
+    uint64_t total_and_place;
     dn_fingerprint fingerprint;
 } dn_heading;
+
+/* `total`, of up to 48 bits, is the size of the poster's whole block, of which the post may be a piece. */
+static inline dn_heading dn_heading_of(size_t total, int place, dn_fingerprint fingerprint)
+{
+    return (dn_heading){(uint64_t)total << 16 | (uint16_t)place, fingerprint};
+}
+
+static inline size_t dn_heading_total(const dn_heading *heading)
+{
+    return heading->total_and_place >> 16;
+}
+
+static inline int dn_heading_place(const dn_heading *heading)
+{
+    return (int16_t)heading->total_and_place;
+}
 
 typedef struct {
     _Atomic uint64_t round; /* written last */
