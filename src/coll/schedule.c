@@ -1,6 +1,7 @@
 /* The life of a schedule: its memory, and running it in each of the three forms. */
 #include "coll/schedule.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
 
 /* ---- memory ----
@@ -10,7 +11,20 @@
 
 enum { REQUEST_SPACE = 1024, BLOCK_SIZE = 4096 };
 
-static dn_spare spare_space, spare_block;
+static dn_spare spare_block;
+
+/* A dn_spare's atomic exchanges would add a tenth to a small nonblocking call. This lock needs none without
+ * threads, but so it must not be used where a garbage collector's thread may free a request. */
+static void *swap_spare_space(void *space)
+{
+    static dn_lock lock;
+    static void *spare;
+    dn_lock_acquire(&lock);
+    void *previous = spare;
+    spare = space;
+    dn_lock_release(&lock);
+    return previous;
+}
 
 typedef struct dn_allocation {
     struct dn_allocation *older;
@@ -80,7 +94,9 @@ static void free_allocations(dn_schedule *schedule)
 dn_schedule *dn_schedule_new(dn_schedule_space *space, dn_comm *comm, dn_op *op, dn_form form)
 {
     static const size_t everything = DN_ALL_BYTES;
-    char *bytes = form.request ? dn_spare_take(&spare_space, REQUEST_SPACE) : space->bytes;
+    char *bytes = form.request ? swap_spare_space(NULL) : space->bytes;
+    if (dn_unlikely(!bytes))
+        bytes = dn_allocate(REQUEST_SPACE);
     dn_schedule *schedule = (dn_schedule *)(void *)bytes;
     schedule->free_space = bytes + dn_round_up(sizeof *schedule, _Alignof(max_align_t));
     schedule->space_end = bytes + (form.request ? REQUEST_SPACE : sizeof space->bytes);
@@ -183,15 +199,18 @@ static int destroy(dn_request *request)
     if (schedule->op)
         dn_op_release(schedule->op);
     free_allocations(schedule);
-    dn_spare_give(&spare_space, schedule);
+    void *unwanted = schedule->ends_in_wait ? swap_spare_space(schedule) : schedule;
+    if (unwanted)
+        free(unwanted);
     return MPI_SUCCESS;
 }
 
 static int abandon(dn_request *request)
 {
-    if (dn_request_is_complete(request))
-        return dn_request_discard(request);
-    return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed before it is complete");
+    if (!dn_request_is_complete(request))
+        return dn_error(MPI_ERR_REQUEST, "the request of a collective cannot be freed before it is complete");
+    ((dn_schedule *)request->state)->ends_in_wait = false;
+    return dn_request_discard(request);
 }
 
 static dn_wait_reason reason(const dn_request *request)
@@ -214,6 +233,7 @@ int dn_schedule_run(dn_schedule *schedule)
     if (schedule->op)
         dn_op_retain(schedule->op);
     request->state = schedule;
+    schedule->ends_in_wait = !form.persistent;
     schedule->request = *form.request = request;
     schedule->hook.advance = advance_request;
     return form.persistent ? MPI_SUCCESS : start(request);

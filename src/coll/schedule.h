@@ -82,6 +82,7 @@ struct dn_schedule {
     struct dn_allocation *allocations;
     char *free_space, *space_end;
     dn_request *request;
+    bool ends_in_wait; /* a wait or test destroys the request, and not MPI_Request_free */
     dn_progress_hook hook;
 };
 
