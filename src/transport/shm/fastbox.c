@@ -68,6 +68,15 @@ static dn_fastbox *take_back_fastbox(const fastbox_pool *pool, uint64_t since)
     return NULL;
 }
 
+/* The shared queue may have no room for the switch. The next search then gives this fastbox again. */
+static void remember_choice(dn_endpoint *endpoint, dn_fastbox *fastbox)
+{
+    if (endpoint->latest_fastbox && endpoint->latest_fastbox != fastbox &&
+        endpoint->doublings < MOST_DOUBLINGS)
+        endpoint->doublings++;
+    endpoint->latest_fastbox = fastbox;
+}
+
 dn_fastbox *dn_fastbox_find_for(dn_endpoint *endpoint)
 {
     /* Other jobs come and go, and take their endpoints with them. */
@@ -84,7 +93,11 @@ dn_fastbox *dn_fastbox_find_for(dn_endpoint *endpoint)
     if (endpoint->latest_fastbox && !endpoint->latest_fastbox->user)
         return endpoint->latest_fastbox;
     dn_fastbox *fastbox = add_fastbox(endpoint->vci);
-    return fastbox ? fastbox : take_back_fastbox(pool, previous_search);
+    if (!fastbox)
+        fastbox = take_back_fastbox(pool, previous_search);
+    if (fastbox)
+        remember_choice(endpoint, fastbox);
+    return fastbox;
 }
 
 uint64_t dn_fastbox_next_start(const dn_fastbox *fastbox)
@@ -95,10 +108,6 @@ uint64_t dn_fastbox_next_start(const dn_fastbox *fastbox)
 void dn_fastbox_enter(dn_endpoint *endpoint, dn_fastbox *fastbox)
 {
     endpoint->shared_queue->fastboxes_polled++; /* until the reader has counted it */
-    if (endpoint->latest_fastbox && endpoint->latest_fastbox != fastbox &&
-        endpoint->doublings < MOST_DOUBLINGS)
-        endpoint->doublings++;
-    endpoint->latest_fastbox = fastbox;
     fastbox->user = endpoint;
     dn_queue *queue = endpoint->queue = fastbox->queue;
     /* The new reader writes nothing here before the first packet, and the old one has finished. */

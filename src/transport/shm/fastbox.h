@@ -23,7 +23,7 @@ dn_fastbox *dn_fastbox_find_for(dn_endpoint *endpoint);
 /* The count of slots from which the next user and its reader start. */
 uint64_t dn_fastbox_next_start(const dn_fastbox *fastbox);
 
-/* Once the reader has been told of it. */
+/* For the fastbox just found, once there is room to tell the reader of it. */
 void dn_fastbox_enter(dn_endpoint *endpoint, dn_fastbox *fastbox);
 
 /* Moves the endpoint back to the shared queue, unless there are packets in its fastbox. */
