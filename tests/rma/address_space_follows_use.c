@@ -7,8 +7,9 @@
 
 #include <sys/resource.h>
 
-/* Parts do not start at pages. */
-enum { PART = (48 << 20) + 1000, SLACK = 24 << 20 };
+/* Parts do not start at pages. The slack is less than a part, and more than the 8 MiB of each rank that
+ * messages and collectives may map at any time. */
+enum { PART = (96 << 20) + 1000, SLACK = 72 << 20 };
 
 static int rank, size;
 
@@ -87,7 +88,6 @@ int main(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    /* First, so that what its collectives map is there before address space is counted. */
     file_size_limit_is_an_error();
     int descriptors = count_descriptors();
     rlim_t before = address_space();
