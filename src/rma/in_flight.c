@@ -82,6 +82,15 @@ static void expect(dn_in_flight *in_flight, dn_command_kind kind, const dn_expec
     set(&in_flight->asked, question->issued);
 }
 
+/* No flush waits for an answer to what weighs nothing. A long get is complete when its transfer is. A lock is
+ * no access, and its holder may be waiting for the thread that flushes. */
+static uint64_t weight_of(const dn_command *command, const dn_expected *expected)
+{
+    if (command->kind == DN_COMMAND_LOCK || (command->kind == DN_COMMAND_GET && !expected))
+        return 0;
+    return RECORD_WEIGHT + (expected ? expected->bytes : dn_min(command->bytes, DN_COMMAND_DATA));
+}
+
 void dn_in_flight_issue(dn_target *target, dn_command *command, const dn_buffer *data,
                         const dn_expected *expected)
 {
@@ -89,10 +98,7 @@ void dn_in_flight_issue(dn_target *target, dn_command *command, const dn_buffer 
     dn_am_lock();
     dn_command_send(target->window, target->rank, command, data, command->first,
                     dn_command_data_size(command));
-    /* A long get is complete when its transfer is, so no answer need follow it. */
-    if (expected || command->kind != DN_COMMAND_GET)
-        set(&in_flight->issued, in_flight->issued + RECORD_WEIGHT +
-                                    (expected ? expected->bytes : dn_min(command->bytes, DN_COMMAND_DATA)));
+    set(&in_flight->issued, in_flight->issued + weight_of(command, expected));
     if (expected)
         expect(in_flight, command->kind, expected);
     dn_am_unlock();
@@ -230,10 +236,9 @@ bool dn_in_flight_use_rma(dn_target *target, dn_rma_direction direction, void *h
 
 /* ---- Waiting ---- */
 
-static int await_count(const dn_target *target, const _Atomic uint64_t *count, uint64_t goal,
-                       const char *action)
+static int await_count(const dn_target *target, const _Atomic uint64_t *count, uint64_t goal)
 {
-    return dn_wait_for(dn_reason_action(dn_target_peer(target), action), *count >= goal);
+    return dn_wait_for(dn_reason_action(dn_target_peer(target), serve_action), *count >= goal);
 }
 
 int dn_in_flight_await_room(const dn_target *target)
@@ -244,14 +249,22 @@ int dn_in_flight_await_room(const dn_target *target)
                            in_flight->finished + MOST_TRANSFERS >= in_flight->started);
 }
 
+static bool has_questions(const dn_target *target)
+{
+    dn_am_lock();
+    bool has_any = !dn_list_is_empty(&target->in_flight.questions);
+    dn_am_unlock();
+    return has_any;
+}
+
 int dn_in_flight_await_answers(const dn_target *target, const char *action)
 {
-    return await_count(target, &target->in_flight.answered, target->in_flight.asked, action);
+    return dn_wait_for(dn_reason_action(dn_target_peer(target), action), !has_questions(target));
 }
 
 int dn_in_flight_await_rma(const dn_target *target)
 {
-    return await_count(target, &target->in_flight.finished, target->in_flight.last_rma, serve_action);
+    return await_count(target, &target->in_flight.finished, target->in_flight.last_rma);
 }
 
 static void start_flush(dn_target *target, bool locally)
@@ -263,9 +276,8 @@ static void start_flush(dn_target *target, bool locally)
 static int finish_flush(dn_target *target, bool locally)
 {
     dn_in_flight *in_flight = &target->in_flight;
-    dn_try(await_count(target, &in_flight->answered, locally ? in_flight->fetched : in_flight->asked,
-                       serve_action));
-    dn_try(await_count(target, &in_flight->finished, in_flight->started, serve_action));
+    dn_try(await_count(target, &in_flight->answered, locally ? in_flight->fetched : in_flight->asked));
+    dn_try(await_count(target, &in_flight->finished, in_flight->started));
 
     dn_lock_acquire(&target->window->issuing);
     /* Looked at first, so that no target leaves the list with a refusal that comes in between. */

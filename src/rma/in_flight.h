@@ -43,7 +43,7 @@ int dn_in_flight_take_answer(dn_target *target, unsigned refusals, const char *d
 /* Waits while too much is in flight to the target. */
 int dn_in_flight_await_room(const dn_target *target);
 
-/* Waits for the questions so far, or for the transfers by RMA so far. */
+/* Waits until no question is open, or for the transfers by RMA so far. */
 int dn_in_flight_await_answers(const dn_target *target, const char *action);
 int dn_in_flight_await_rma(const dn_target *target);
 

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-enum { THREADS = 3, ROUNDS = 30, CELLS = 2048, BLOCK = 80 * 1000 };
+enum { THREADS = 3, ROUNDS = 30, CELLS = 2048, BLOCK = 80 * 1000, MOMENT_MICROSECONDS = 20 * 1000 };
 
 typedef struct {
     window *w;
@@ -107,6 +107,32 @@ static void lock_different_targets(window *w)
     CHECK_EQUAL(*(int *)w->memory, ROUNDS * w->size);
 }
 
+static void *lock_rank_1(void *argument)
+{
+    window *w = argument;
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, w->win);
+    MPI_Win_unlock(1, w->win);
+    return NULL;
+}
+
+/* Rank 1 keeps its lock, for which a thread of rank 0 waits, until rank 0 has flushed. */
+static void flush_while_a_thread_awaits_a_lock(window *w)
+{
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, w->rank, 0, w->win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    pthread_t waiter;
+    if (w->rank == 0) {
+        pthread_create(&waiter, NULL, lock_rank_1, w);
+        usleep(MOMENT_MICROSECONDS);
+        MPI_Win_flush_local_all(w->win);
+        MPI_Win_flush_all(w->win);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Win_unlock(w->rank, w->win);
+    if (w->rank == 0)
+        pthread_join(waiter, NULL);
+}
+
 static void *use_own_windows(void *argument)
 {
     worker *me = argument;
@@ -128,6 +154,7 @@ int main(void)
     on_each_flavor(CELLS * sizeof(int), accumulate_together);
     on_each_flavor((MPI_Aint)THREADS * BLOCK, flush_all_together);
     on_each_flavor(sizeof(int), lock_different_targets);
+    on_each_flavor(sizeof(int), flush_while_a_thread_awaits_a_lock);
     run_threads(NULL, use_own_windows);
     MPI_Finalize();
 }
