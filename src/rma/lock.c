@@ -58,7 +58,7 @@ static bool take_unless_contended(dn_lock_words *lock_words, bool exclusive)
     return false;
 }
 
-static bool try_to_take(const dn_target *target, bool exclusive)
+DN_INLINE bool try_to_take(const dn_target *target, bool exclusive)
 {
     return (!exclusive || shut_out_sharers(target->window)) &&
            take_unless_contended(target->lock_words, exclusive);
@@ -199,18 +199,22 @@ static bool is_decided(dn_claim *claim)
     return stage != DN_CLAIM_WAITING;
 }
 
-int dn_target_lock(const dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
+static DN_NOINLINE int await_lock(const dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
 {
     int rank = target->window->comm->rank;
-    *is_granted = try_to_take(target, exclusive);
-    if (dn_likely(*is_granted)) {
-        note_holder(target->lock_words, rank);
-        return MPI_SUCCESS;
-    }
     dn_claim claim = {.target = target, .claimant = rank, .exclusive = exclusive, .timeout = timeout};
     int error = dn_wait_for(lock_reason(target), is_decided(&claim));
     *is_granted = claim.stage == DN_CLAIM_GRANTED;
     return error;
+}
+
+int dn_target_lock(const dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
+{
+    if (dn_unlikely(!try_to_take(target, exclusive)))
+        return await_lock(target, exclusive, timeout, is_granted);
+    note_holder(target->lock_words, target->window->comm->rank);
+    *is_granted = true;
+    return MPI_SUCCESS;
 }
 
 static void leave_as_writer(dn_lock_words *lock_words)
@@ -225,7 +229,7 @@ static void leave_as_writer(dn_lock_words *lock_words)
 }
 
 /* True if there are waiters to wake. */
-static bool leave(dn_lock_words *lock_words, int holder, bool exclusive)
+DN_INLINE bool leave(dn_lock_words *lock_words, int holder, bool exclusive)
 {
     if (atomic_load_explicit(&lock_words->holder, memory_order_relaxed) == holder + 1)
         note_holder(lock_words, -1);

@@ -3,7 +3,7 @@
 #include "rma/lock.h"
 #include "rma/origin.h"
 
-static int check_locked(const dn_window *window, const dn_target *target)
+DN_INLINE int check_locked(const dn_window *window, const dn_target *target)
 {
     if (!dn_target_is_locked(window, target))
         return dn_error(MPI_ERR_RMA_SYNC, "rank %d is not locked", target->rank);
@@ -23,7 +23,7 @@ static int enter_lock_epoch(dn_window *window, dn_target *target, dn_target_stat
     return MPI_SUCCESS;
 }
 
-static void leave_lock_epoch(dn_window *window, dn_target *target)
+DN_INLINE void leave_lock_epoch(dn_window *window, dn_target *target)
 {
     atomic_store_explicit(&target->state, DN_TARGET_CLOSED, memory_order_release);
     dn_list_remove(&window->locked, &target->locked);
