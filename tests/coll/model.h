@@ -293,7 +293,7 @@ static int draw_scale(random_state *shared, kind kind, int ranks)
 {
     static const int limits[] = {0, 1, 4, 8, 30, 30, 200, 200, 2000, 2000, 12000, 150000};
     int limit = limits[random_between(shared, 0, sizeof limits / sizeof *limits - 1)];
-    bool has_blocks = kind > BCAST && kind < REDUCE;
+    bool has_blocks = kind != BCAST && kind < REDUCE;
     return random_between(shared, 0, has_blocks && limit > 2000 ? limit / ranks : limit);
 }
 
