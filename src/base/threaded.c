@@ -6,7 +6,7 @@
 
 #include "base/wait.h"
 
-atomic_bool dn_threaded, dn_is_in_solo;
+dn_threading_state dn_threading;
 
 static void fence_all_threads(void)
 {
@@ -20,10 +20,10 @@ static void fence_all_threads(void)
 
 void dn_become_threaded(bool has_company)
 {
-    if (atomic_exchange(&dn_threaded, true) || !has_company)
+    if (atomic_exchange(&dn_threading.is_threaded, true) || !has_company)
         return;
     /* After this, the other thread either is seen to be in a solo, or sees that it cannot begin one. */
     fence_all_threads();
-    for (unsigned tries = 0; dn_is_in_solo;)
+    for (unsigned tries = 0; dn_threading.is_in_solo;)
         dn_back_off(&tries);
 }

@@ -7,31 +7,39 @@
 
 #include "base/compiler.h"
 
-extern atomic_bool dn_threaded, dn_is_in_solo;
+typedef struct {
+    atomic_bool is_threaded, is_in_solo;
+} dn_threading_state;
+
+extern dn_threading_state dn_threading;
 
 /* Once true, it stays so. */
 DN_INLINE bool dn_is_threaded(void)
 {
-    return atomic_load_explicit(&dn_threaded, memory_order_relaxed);
+    return atomic_load_explicit(&dn_threading.is_threaded, memory_order_relaxed);
 }
 
 DN_INLINE void dn_solo_end(void)
 {
-    atomic_store_explicit(&dn_is_in_solo, false, memory_order_release);
+    atomic_store_explicit(&dn_threading.is_in_solo, false, memory_order_release);
 }
 
 /* If this is true, no other thread enters the library before dn_solo_end. A solo is a few instructions long:
  * it takes no lock, and does not wait. */
-DN_INLINE bool dn_solo_begin(void)
+DN_INLINE bool dn_solo_try(void)
 {
-    if (dn_is_threaded())
-        return false;
-    atomic_store_explicit(&dn_is_in_solo, true, memory_order_relaxed);
+    atomic_store_explicit(&dn_threading.is_in_solo, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     if (dn_likely(!dn_is_threaded()))
         return true;
     dn_solo_end();
     return false;
+}
+
+/* The same, for a caller that has not just seen that there are no threads. They would fight over the flag. */
+DN_INLINE bool dn_solo_begin(void)
+{
+    return dn_likely(!dn_is_threaded()) && dn_solo_try();
 }
 
 /* Makes the change. With `has_company`, another thread may be in the library now, and it takes milliseconds.

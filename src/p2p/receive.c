@@ -22,41 +22,41 @@ DN_COLD dn_wait_reason dn_receive_reason(const dn_request *receive)
     return dn_reason_sender(receive->entry.envelope);
 }
 
-static DN_NOINLINE int post_and_wait(const dn_buffer *data, dn_envelope envelope, dn_comm *comm,
+/* Watches the queues for a moment, with the lock held but for its pauses. Gives the reader of the first
+ * packet that comes, or NULL if none does, or if other work turns up. */
+DN_INLINE dn_reader *await_packet(dn_vci *vci)
+{
+    /* Other sources are polled only once meanwhile, so this is about a microsecond. */
+    enum { LOOKS = 48, LOOKS_BEFORE_CLOCK = 6, OVERSUBSCRIBED_LOOKS = 3 };
+    for (dn_waiter waiter = {0}; dn_vci_is_idle(vci);) {
+        dn_reader *reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
+        if (reader || waiter.armed || waiter.rounds == (dn_oversubscribed ? OVERSUBSCRIBED_LOOKS : LOOKS))
+            return reader;
+        dn_lock_release(&vci->lock);
+        if (dn_unlikely(waiter.rounds == LOOKS_BEFORE_CLOCK))
+            dn_progress_beside_queues();
+        dn_waiter_pause(&waiter);
+        dn_lock_acquire(&vci->lock);
+    }
+    return NULL;
+}
+
+/* Takes over the lock. */
+static DN_NOINLINE int post_and_wait(dn_vci *vci, const dn_buffer *data, dn_envelope envelope, dn_comm *comm,
                                      MPI_Status *status)
 {
     dn_request receive;
-    dn_receive_start(&receive, data, envelope);
+    dn_request_reset(&receive);
+    receive.buffer = *data;
+    receive.entry.envelope = envelope;
+    dn_incoming_expect(vci, &receive);
+    dn_lock_release(&vci->lock);
     int code = dn_wait_for(dn_reason_on(comm, dn_reason_sender(envelope)), dn_request_is_complete(&receive));
     if (dn_unlikely(code != MPI_SUCCESS))
         dn_request_give_up(&receive, code);
     dn_status_set(status, receive.status.MPI_SOURCE, receive.status.MPI_TAG,
                   dn_status_bytes(&receive.status));
     return code != MPI_SUCCESS ? code : dn_request_outcome(&receive);
-}
-
-/* Watches the queues for a moment, without a request. False at anything but the message itself. */
-DN_INLINE bool receive_directly(const dn_buffer *data, dn_envelope envelope, MPI_Status *status)
-{
-    /* Other sources are polled only once meanwhile, so this is about a microsecond. */
-    enum { LOOKS = 48, LOOKS_BEFORE_CLOCK = 6, OVERSUBSCRIBED_LOOKS = 3 };
-    dn_vci *vci = dn_vci_of(envelope.context);
-    for (dn_waiter waiter = {0};; dn_waiter_pause(&waiter)) {
-        dn_lock_acquire(&vci->lock);
-        bool is_idle = dn_vci_is_idle(vci);
-        dn_reader *reader = is_idle ? dn_receive_queues_next_with_packet(&vci->receive_queues) : NULL;
-        bool is_received = reader && dn_receive_fast(dn_buffer_start(data), dn_buffer_size(data),
-                                                     DN_LARGEST_PAYLOAD, reader, envelope, status);
-        bool is_round_due = is_received && dn_reader_is_due_for_round(reader, -1);
-        dn_lock_release(&vci->lock);
-        if (dn_unlikely(is_round_due || waiter.rounds == LOOKS_BEFORE_CLOCK))
-            dn_progress_beside_queues();
-        if (is_received && dn_open_vcis != 1U << vci->number)
-            dn_progress_now_and_then();
-        if (reader || !is_idle || waiter.armed ||
-            waiter.rounds == (dn_oversubscribed ? OVERSUBSCRIBED_LOOKS : LOOKS))
-            return is_received;
-    }
 }
 
 static bool may_come_by_network(const dn_comm *comm, int rank)
@@ -72,10 +72,21 @@ int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Stat
         return MPI_SUCCESS;
     }
     dn_envelope envelope = dn_envelope_from(comm, rank, tag);
-    if (dn_likely(dn_buffer_is_plain(data) && !may_come_by_network(comm, rank)) &&
-        receive_directly(data, envelope, status))
-        return MPI_SUCCESS;
-    return post_and_wait(data, envelope, comm, status);
+    dn_vci *vci = dn_vci_of(comm->context);
+    dn_vci_enter(vci);
+    bool may_be_direct = dn_vci_is_idle(vci) && dn_buffer_is_plain(data) && !may_come_by_network(comm, rank);
+    dn_reader *reader = may_be_direct ? await_packet(vci) : NULL;
+    if (!reader || !dn_receive_fast(dn_buffer_start(data), dn_buffer_size(data), DN_LARGEST_PAYLOAD, reader,
+                                    envelope, status))
+        return post_and_wait(vci, data, envelope, comm, status);
+
+    bool is_round_due = dn_reader_is_due_for_round(reader, -1);
+    dn_lock_release(&vci->lock);
+    if (dn_unlikely(is_round_due))
+        dn_progress_beside_queues();
+    if (dn_open_vcis != 1U << vci->number)
+        dn_progress_now_and_then();
+    return MPI_SUCCESS;
 }
 
 bool dn_receive_cancel(dn_request *request)

@@ -38,7 +38,7 @@ DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
 /* A solo (base/threaded.h) stands in for the main VCI's lock. */
 DN_INLINE bool begin_without_lock(void)
 {
-    return dn_runtime_allows(DN_ALL_FAST_PATHS) && dn_likely(dn_solo_begin());
+    return dn_runtime_allows(DN_ALL_FAST_PATHS) && dn_likely(dn_solo_try());
 }
 
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,

@@ -36,22 +36,29 @@ static DN_NOINLINE bool wait_patiently(const dn_comm *comm, const dn_stream *str
     return dn_flag_is_current(flag, stream);
 }
 
-/* NULL unless the rank's post is of this call, and so lies in its flag. */
-static const char *await(const dn_comm *comm, const dn_stream *stream, int rank, size_t bytes)
+/* Finds the bytes of each poster. False unless all are of this call, and so lie in their flags. */
+static bool await(const dn_comm *comm, const dn_stream *stream, dn_member_set posters, size_t bytes,
+                  const char *posts[])
 {
-    const dn_flag *flag = dn_slot_flag(stream, stream->round, rank);
-    for (int looks = dn_oversubscribed ? 0 : EAGER_LOOKS; !dn_flag_is_current(flag, stream); looks--) {
-        __builtin_prefetch(flag->bytes + bytes - 1); /* so that a second line arrives with the first */
-        if (looks == 0 && !wait_patiently(comm, stream, rank, flag))
-            return NULL;
+    const dn_member *members = stream->team->members;
+    const dn_flag *flags = dn_slot_flags(stream, stream->round);
+    dn_members_each (rank, posters) {
+        const dn_flag *flag = &flags[members[rank].place];
+        for (int looks = 0; !dn_flag_is_current(flag, stream); looks++) {
+            __builtin_prefetch(flag->bytes + bytes - 1); /* so that a second line arrives with the first */
+            if ((looks == EAGER_LOOKS || dn_oversubscribed) && !wait_patiently(comm, stream, rank, flag))
+                return false;
+        }
+        if (flag->heading.fingerprint != comm->coll.fingerprint)
+            return false;
+        posts[rank] = flag->bytes;
     }
-    return flag->heading.fingerprint == comm->coll.fingerprint ? flag->bytes : NULL;
+    return true;
 }
 
 static void release(dn_stream *stream, dn_member_set posters)
 {
-    dn_members_each (poster, posters)
-        dn_slot_acknowledge(stream, poster);
+    dn_slot_acknowledge(stream, posters);
     dn_stream_heard(stream, posters);
     dn_stream_pass(stream);
 }
@@ -59,11 +66,9 @@ static void release(dn_stream *stream, dn_member_set posters)
 FLATTEN bool dn_barrier_fast(dn_comm *comm, dn_stream *stream)
 {
     dn_progress_now_and_then();
-    if (!post(comm, stream, NULL, 0))
+    const char *posts[DN_TEAM_LIMIT];
+    if (!post(comm, stream, NULL, 0) || !await(comm, stream, stream->team->others, 0, posts))
         return false;
-    dn_members_each (rank, stream->team->others)
-        if (!await(comm, stream, rank, 0))
-            return false;
     release(stream, stream->team->others);
     return true;
 }
@@ -80,10 +85,10 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
         dn_stream_pass(stream);
         return true;
     }
-    const char *theirs = is_idle(stream) ? await(comm, stream, root, bytes) : NULL;
-    if (!theirs)
+    const char *posts[DN_TEAM_LIMIT];
+    if (!is_idle(stream) || !await(comm, stream, dn_only_member(root), bytes, posts))
         return false;
-    dn_copy(dn_buffer_start(data), theirs, bytes);
+    dn_copy(dn_buffer_start(data), posts[root], bytes);
     release(stream, dn_only_member(root));
     return true;
 }
@@ -104,9 +109,8 @@ FLATTEN bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *m
     const dn_team *team = stream->team;
     const char *operands[DN_TEAM_LIMIT];
     operands[team->rank] = mine->base;
-    dn_members_each (rank, team->others)
-        if (!(operands[rank] = await(comm, stream, rank, bytes)))
-            return false;
+    if (!await(comm, stream, team->others, bytes, operands))
+        return false;
     if (result && team->size == 2)
         kernel(result, operands[0], operands[1], bytes);
     else if (result)

@@ -213,12 +213,11 @@ void dn_round_release(dn_team_step *step)
     dn_stream *stream = step->stream;
     dn_members_each (member, step->arrived) {
         if (dn_unlikely(step->fallbacks) && dn_fallback_flag(step->fallbacks, stream, member))
-            continue;
-        int place = dn_heading_place(&step->flags[member]->heading);
-        if (place >= 0)
-            dn_place_keep(place);
-        dn_slot_acknowledge(stream, member);
+            step->arrived &= ~dn_only_member(member); /* a message needs no acknowledgement */
+        else if (dn_heading_place(&step->flags[member]->heading) >= 0)
+            dn_place_keep(dn_heading_place(&step->flags[member]->heading));
     }
+    dn_slot_acknowledge(stream, step->arrived);
     dn_stream_pass(stream);
     step->arrived = 0;
 }

@@ -150,15 +150,19 @@ dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round, dn_member
     return is_free ? DN_SLOT_CLAIMED : ours ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;
 }
 
-void dn_slot_acknowledge(const dn_stream *stream, int member)
+void dn_slot_acknowledge(const dn_stream *stream, dn_member_set posters)
 {
-    const dn_member *poster = &stream->team->members[member];
+    if (!posters) /* and so there may be no segment */
+        return;
+    const dn_member *members = stream->team->members;
+    uint64_t round = stream->round;
+    _Atomic uint64_t *acks = &own_segment->acks[dn_slot_number(stream, round) * dn_local_count];
     dn_tsan_release();
-    /* Release: pairs with has_all_acks. */
-    atomic_store_explicit(
-        &own_segment->acks[dn_slot_number(stream, stream->round) * dn_local_count + poster->place],
-        stream->round, memory_order_release);
-    dn_peer_wake(poster->peer);
+    dn_members_each (poster, posters) {
+        /* Release: pairs with has_all_acks. */
+        atomic_store_explicit(&acks[members[poster].place], round, memory_order_release);
+        dn_peer_wake(members[poster].peer);
+    }
 }
 
 void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_member_set readers)

@@ -118,14 +118,19 @@ static inline int dn_slot_number(const dn_stream *stream, uint64_t round)
     return stream->first_slot + (int)(round % DN_RING_SLOTS);
 }
 
-static inline dn_flag *dn_slot_flag(const dn_stream *stream, uint64_t round, int member)
+/* By place. */
+static inline dn_flag *dn_slot_flags(const dn_stream *stream, uint64_t round)
 {
-    const dn_team *team = stream->team;
-    return &team->flags[dn_slot_number(stream, round) * team->flags_in_slot + team->members[member].place];
+    return &stream->team->flags[dn_slot_number(stream, round) * stream->team->flags_in_slot];
 }
 
-/* For a member's post of the current round. */
-void dn_slot_acknowledge(const dn_stream *stream, int member);
+static inline dn_flag *dn_slot_flag(const dn_stream *stream, uint64_t round, int member)
+{
+    return &dn_slot_flags(stream, round)[stream->team->members[member].place];
+}
+
+/* For their posts of the current round. */
+void dn_slot_acknowledge(const dn_stream *stream, dn_member_set posters);
 
 /* Makes a flag whose bytes are in place this rank's post of the current round. */
 void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_member_set readers);
