@@ -25,10 +25,9 @@ typedef struct {
     int universe_size;          /* how many processes are worth running, spawned ones included */
     int cores;  /* usable on this node: the affinity mask before binding, and the cgroup quota */
     int memory; /* a memfd of this node's ranks, close-on-exec, empty until the transport sizes it */
-    bool has_consecutive_ranks; /* each node holds the ranks from its first on, with no gap */
-    bool is_oversubscribed;     /* this node has more ranks than `cores`, or than a pretended topology has */
-    bool has_other_hosts;       /* its launcher may place spawned processes on other nodes */
-    const char *parent;         /* in a spawned job, the port at which its parents wait; otherwise NULL */
+    bool is_oversubscribed; /* this node has more ranks than `cores`, or than a pretended topology has */
+    bool has_other_hosts;   /* its launcher may place spawned processes on other nodes */
+    const char *parent;     /* in a spawned job, the port at which its parents wait; otherwise NULL */
 } dn_boot_job;
 
 /* Constant once dn_boot_start has succeeded. Before that, size is 0. */
@@ -38,14 +37,10 @@ extern dn_boot_job dn_boot;
  * Not for several threads at once. */
 int dn_boot_start(void);
 
-/* Where ranks run. Each answer takes constant time, and neither a message nor a wait. A node's ranks are
- * indexed in rank order, so its first is dn_boot_rank_at(node, 0). The local rank is that index, or -1 for a
- * rank on another node. */
+/* Where ranks run. Each answer takes constant time, and neither a message nor a wait. A local rank counts the
+ * lower ranks on this node, and is -1 for a rank on another. */
 int dn_boot_node_of(int rank);
-int dn_boot_index_on_node(int rank);
 int dn_boot_local_rank(int rank);
-int dn_boot_node_size(int node);
-int dn_boot_rank_at(int node, int index);
 
 /* The socket, NUMA domain and L3 cache to which a rank of this node was bound at its start. Each is -1 if the
  * rank may run in several, or is the node's only rank. Parts are numbered with gaps, so only compare them.

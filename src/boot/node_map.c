@@ -12,20 +12,18 @@
 
 typedef struct {
     int *nodes, *indices; /* of each rank */
-    int *ranks;           /* sorted by node */
-    int *starts;          /* of each node in `ranks`, and then the end of the last */
 } place_tables;
 
 static place_tables tables_of(const dn_node_map *self)
 {
     int *first = (int *)(self->localities + self->local_size);
     size_t size = self->facts.size;
-    return (place_tables){first, first + size, first + 2 * size, first + 3 * size};
+    return (place_tables){first, first + size};
 }
 
 static size_t bytes_before_addresses(const dn_node_map *self)
 {
-    size_t entries = self->block ? 0 : (size_t)3 * self->facts.size + self->nodes + 1;
+    size_t entries = self->block ? 0 : (size_t)2 * self->facts.size;
     return offsetof(dn_node_map, localities) + self->local_size * sizeof(dn_locality) + entries * sizeof(int);
 }
 
@@ -44,21 +42,6 @@ int dn_node_map_index_of(const dn_node_map *self, int rank)
     if (!self->block)
         return tables_of(self).indices[rank];
     return rank / self->block / self->nodes * self->block + rank % self->block;
-}
-
-int dn_node_map_size_of(const dn_node_map *self, int node)
-{
-    if (!self->block)
-        return tables_of(self).starts[node + 1] - tables_of(self).starts[node];
-    int turn = self->block * self->nodes, left_for_it = self->facts.size % turn - node * self->block;
-    return self->facts.size / turn * self->block + dn_min(dn_max(left_for_it, 0), self->block);
-}
-
-int dn_node_map_rank_at(const dn_node_map *self, int node, int index)
-{
-    if (!self->block)
-        return tables_of(self).ranks[tables_of(self).starts[node] + index];
-    return (index / self->block * self->nodes + node) * self->block + index % self->block;
 }
 
 /* Gives each rank's node. They are numbered in the order of their first ranks. */
@@ -87,7 +70,6 @@ static void find_pattern(dn_node_map *self, const int nodes[], int rank_here)
         self->block++;
     for (int rank = 0; rank < self->facts.size; rank++) {
         self->local_size += nodes[rank] == self->node;
-        self->has_consecutive_ranks &= rank == 0 || nodes[rank] >= nodes[rank - 1];
         if (self->block && nodes[rank] != dn_node_map_node_of(self, rank))
             self->block = 0;
     }
@@ -96,15 +78,13 @@ static void find_pattern(dn_node_map *self, const int nodes[], int rank_here)
 static void fill_tables(dn_node_map *self, const int nodes[])
 {
     place_tables tables = tables_of(self);
+    int *counts = dn_new(int, self->nodes);
 
     for (int rank = 0; rank < self->facts.size; rank++) {
         tables.nodes[rank] = nodes[rank];
-        tables.indices[rank] = tables.starts[nodes[rank] + 1]++;
+        tables.indices[rank] = counts[nodes[rank]]++;
     }
-    for (int node = 0; node < self->nodes; node++)
-        tables.starts[node + 1] += tables.starts[node];
-    for (int rank = 0; rank < self->facts.size; rank++)
-        tables.ranks[tables.starts[nodes[rank]] + tables.indices[rank]] = rank;
+    free(counts);
 }
 
 static int write_file(const dn_node_map *self)
@@ -125,8 +105,7 @@ static int write_file(const dn_node_map *self)
 
 int dn_node_map_make(const dn_job_facts *facts, const int hosts[], int rank, const dn_locality localities[])
 {
-    dn_node_map head = {*facts, .nodes = 1, .local_size = facts->size, .block = facts->size,
-                        .has_consecutive_ranks = true};
+    dn_node_map head = {*facts, .nodes = 1, .local_size = facts->size, .block = facts->size};
     int *nodes = hosts ? number_nodes(&head, hosts) : NULL;
 
     if (nodes)

@@ -21,8 +21,7 @@ typedef struct {
 typedef struct {
     dn_job_facts facts;
     int nodes, node, local_size;
-    int block; /* or 0 */
-    bool has_consecutive_ranks;
+    int block;          /* or 0 */
     atomic_int located; /* under another launcher, how many ranks have written their own locality */
     dn_locality localities[];
 } dn_node_map;
@@ -46,7 +45,5 @@ dn_node_map *dn_node_map_map(int descriptor);
 /* As the questions of boot.h. A rank's index counts the lower ranks on its node. */
 int dn_node_map_node_of(const dn_node_map *self, int rank);
 int dn_node_map_index_of(const dn_node_map *self, int rank);
-int dn_node_map_size_of(const dn_node_map *self, int node);
-int dn_node_map_rank_at(const dn_node_map *self, int node, int index);
 
 dn_node_map_net_address *dn_node_map_net_addresses(dn_node_map *self);

@@ -30,7 +30,6 @@ int dn_boot_read_node_map(int descriptor, dn_boot_job *job)
     job->node = node_map->node;
     job->local_size = node_map->local_size;
     job->local_rank = dn_boot_local_rank(job->rank);
-    job->has_consecutive_ranks = node_map->has_consecutive_ranks;
     dn_cpus pretended;
     job->is_oversubscribed =
         job->local_size > (dn_pretended_cpus(&pretended) ? dn_cpus_count(&pretended) : job->cores);
@@ -42,26 +41,11 @@ int dn_boot_node_of(int rank)
     return dn_node_map_node_of(node_map, rank);
 }
 
-int dn_boot_index_on_node(int rank)
-{
-    return dn_node_map_index_of(node_map, rank);
-}
-
 int dn_boot_local_rank(int rank)
 {
     if (node_map->nodes == 1)
         return rank;
-    return dn_boot_node_of(rank) == node_map->node ? dn_boot_index_on_node(rank) : -1;
-}
-
-int dn_boot_node_size(int node)
-{
-    return dn_node_map_size_of(node_map, node);
-}
-
-int dn_boot_rank_at(int node, int index)
-{
-    return dn_node_map_rank_at(node_map, node, index);
+    return dn_boot_node_of(rank) == node_map->node ? dn_node_map_index_of(node_map, rank) : -1;
 }
 
 dn_locality dn_boot_locality(int local_rank)

@@ -35,13 +35,13 @@ typedef struct {
     uint32_t ack;      /* the weight of those that the sender has taken from the addressee */
     uint32_t kind, size;
     dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
-} dn_header;
+} dn_wire_header;
 
 /* A provider keeps without limit what finds no receive posted, so a sender stays within a window of what has
  * been acknowledged: 512 short packets, or 4 MiB. */
 enum { DN_WINDOW = 512 };
 
-static inline uint32_t dn_weight_of(const dn_header *header)
+static inline uint32_t dn_weight_of(const dn_wire_header *header)
 {
     return header->kind < DN_HELLO ? 1 + header->size / (8 << 10) : 0;
 }
@@ -54,7 +54,7 @@ typedef struct {
     dn_memory_region memory_region;
     dn_connection *connection; /* of one that is sent */
     int rail;                  /* of one that receives */
-    dn_header header;
+    dn_wire_header header;
     char payload[DN_LARGEST_PAYLOAD];
 } dn_frame;
 
@@ -166,7 +166,7 @@ void dn_connections_sweep(void);
 extern unsigned dn_rails_in_use;
 
 void dn_handshake_advance(dn_connection *connection);
-void dn_handshake_take(int rail, const dn_header *header, const char *payload);
+void dn_handshake_take(int rail, const dn_wire_header *header, const char *payload);
 
 /* ---- send.c ---- */
 

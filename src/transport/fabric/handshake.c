@@ -71,7 +71,7 @@ void dn_handshake_advance(dn_connection *connection)
 }
 
 /* `known` is NULL, or a connection without a network address. */
-static dn_connection *connection_of_greeter(dn_connection *known, const dn_header *header,
+static dn_connection *connection_of_greeter(dn_connection *known, const dn_wire_header *header,
                                             const char *payload)
 {
     dn_net_address net_address;
@@ -90,7 +90,7 @@ static dn_connection *connection_of_greeter(dn_connection *known, const dn_heade
     return dn_connection_add(&net_address);
 }
 
-void dn_handshake_take(int rail, const dn_header *header, const char *payload)
+void dn_handshake_take(int rail, const dn_wire_header *header, const char *payload)
 {
     dn_connection *connection = dn_connection_find(header->sender);
     if (header->kind == DN_HELLO && !(connection && dn_connection_has_net_address(connection)))

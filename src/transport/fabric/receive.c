@@ -8,7 +8,7 @@
 
 typedef struct {
     dn_list_link link; /* first, since the connection frees it through this */
-    dn_header header;
+    dn_wire_header header;
     char payload[];
 } early_packet;
 
@@ -35,7 +35,7 @@ static void tell_of_congestion(dn_connection *connection, bool congested)
     }
 }
 
-static void pass_up(dn_connection *connection, const dn_header *header, const char *payload)
+static void pass_up(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
     dn_arrival arrival = {header->sender, header->kind, header->size, header->envelope, payload};
     if (header->kind != DN_PACKET_CONTROL_MESSAGE) {
@@ -49,7 +49,7 @@ static void pass_up(dn_connection *connection, const dn_header *header, const ch
         tell_of_congestion(connection, true);
 }
 
-static void take_in_turn(dn_connection *connection, const dn_header *header, const char *payload)
+static void take_in_turn(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
     connection->received += dn_weight_of(header);
     switch (header->kind) {
@@ -71,7 +71,7 @@ static void take_in_turn(dn_connection *connection, const dn_header *header, con
     }
 }
 
-static void keep_early(dn_connection *connection, const dn_header *header, const char *payload)
+static void keep_early(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
     if (connection->early_weight >= MOST_EARLY) {
         dn_connection_fail(connection, "it sent too many packets out of turn");
@@ -99,7 +99,7 @@ static bool take_next_early(dn_connection *connection)
     return false;
 }
 
-static void take_from(dn_connection *connection, const dn_header *header, const char *payload)
+static void take_from(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
     connection->is_lively = true;
     if (dn_is_before(connection->confirmed, header->ack) && !dn_is_before(connection->sent, header->ack))
@@ -120,7 +120,7 @@ static void take_from(dn_connection *connection, const dn_header *header, const 
 }
 
 /* A sender that does not know that it was given up would wait for ever. */
-static void take_along(dn_connection *connection, const dn_header *header, const char *payload)
+static void take_along(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
     if (!connection)
         return;
@@ -134,7 +134,7 @@ static void take_along(dn_connection *connection, const dn_header *header, const
 /* Acts on bytes that anybody may have sent. */
 static void take(int rail, const void *bytes, size_t size)
 {
-    dn_header header;
+    dn_wire_header header;
     const char *payload = (const char *)bytes + sizeof header;
     if (size >= sizeof header)
         memcpy(&header, bytes, sizeof header);

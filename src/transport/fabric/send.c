@@ -75,13 +75,13 @@ static dn_frame *take_frame(dn_connection *connection)
 static void address(dn_frame *frame, uint32_t kind, uint32_t size, dn_envelope envelope)
 {
     dn_connection *connection = frame->connection;
-    frame->header = (dn_header){connection->net_address.key,
-                                dn_this_net_address.name,
-                                connection->sent,
-                                connection->received,
-                                kind,
-                                size,
-                                envelope};
+    frame->header = (dn_wire_header){connection->net_address.key,
+                                     dn_this_net_address.name,
+                                     connection->sent,
+                                     connection->received,
+                                     kind,
+                                     size,
+                                     envelope};
     connection->sent += dn_weight_of(&frame->header);
     connection->acknowledged = connection->received;
 }

@@ -22,7 +22,7 @@ static int contact_count;
 /* A packet on its way to the real rank. */
 typedef struct {
     dn_list_link link;
-    dn_header header;
+    dn_wire_header header;
     char payload[];
 } reply;
 
@@ -55,13 +55,13 @@ static dn_name name_of(const contact *absent)
 static char *send_from(contact *absent, uint32_t kind, dn_envelope envelope, size_t size)
 {
     reply *packet = malloc(sizeof *packet + size);
-    packet->header = (dn_header){.key = dn_this_net_address.key,
-                                 .sender = name_of(absent),
-                                 .sequence = absent->sent,
-                                 .ack = absent->received,
-                                 .kind = kind,
-                                 .size = (uint32_t)size,
-                                 .envelope = envelope};
+    packet->header = (dn_wire_header){.key = dn_this_net_address.key,
+                                      .sender = name_of(absent),
+                                      .sequence = absent->sent,
+                                      .ack = absent->received,
+                                      .kind = kind,
+                                      .size = (uint32_t)size,
+                                      .envelope = envelope};
     absent->sent += dn_weight_of(&packet->header);
     dn_list_append(&replies, &packet->link);
     return packet->payload;
@@ -96,7 +96,7 @@ static bool is_of_latest_collective(dn_envelope envelope, int sender)
     return envelope.context == contribution.envelope.context + (dn_context)(sender - REAL_RANK) * SENDER_STEP;
 }
 
-static void note_contribution(const dn_header *header, const void *payload)
+static void note_contribution(const dn_wire_header *header, const void *payload)
 {
     if (is_of_latest_collective(header->envelope, REAL_RANK))
         return;
@@ -163,7 +163,7 @@ static void answer_a_collective_receive(void)
 
 /* ---- The network ---- */
 
-static void mirror(contact *absent, const dn_header *header, const void *payload)
+static void mirror(contact *absent, const dn_wire_header *header, const void *payload)
 {
     dn_envelope envelope = header->envelope;
     if (header->kind == DN_EAGER)
@@ -175,7 +175,7 @@ static void mirror(contact *absent, const dn_header *header, const void *payload
 
 static void take_packet(const void *bytes)
 {
-    const dn_header *header = bytes;
+    const dn_wire_header *header = bytes;
     const dn_rendezvous_info *info = (const dn_rendezvous_info *)(header + 1);
     contact *absent = find_contact((int)header->key);
     absent->received += dn_weight_of(header);

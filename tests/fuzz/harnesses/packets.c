@@ -16,7 +16,7 @@ enum { PEERS = 2, REMOTE_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 256, SIZE_UN
 /* A header is given as its difference from a sound one: its key, its size and its sequence number are right
  * when they are 0. A reply names a request by its place among `requests`. */
 typedef struct {
-    dn_header header;
+    dn_wire_header header;
     char payload[DN_LARGEST_PAYLOAD];
 } packet;
 
@@ -68,7 +68,7 @@ static void settle(void)
 static void deliver(input bytes, bool is_full)
 {
     static packet it;
-    dn_header *header = &it.header;
+    dn_wire_header *header = &it.header;
     TAKE(&bytes, *header);
     size_t size = is_full ? sizeof it.payload : bytes.size;
     take_bytes(&bytes, it.payload, size);
@@ -202,7 +202,7 @@ bool harness_run(input bytes)
 
 /* ---- Seeds ---- */
 
-static void seed_packet(int action, dn_header header, const void *payload, size_t size)
+static void seed_packet(int action, dn_wire_header header, const void *payload, size_t size)
 {
     static packet it;
     it.header = header;
@@ -212,40 +212,42 @@ static void seed_packet(int action, dn_header header, const void *payload, size_
 
 static void seed_rendezvous_info(uint32_t kind, dn_rendezvous_info info)
 {
-    seed_packet(PACKET, (dn_header){.kind = kind}, &info, sizeof info);
+    seed_packet(PACKET, (dn_wire_header){.kind = kind}, &info, sizeof info);
 }
 
 /* Starts a seed with an open connection, and with one operation. */
 static void seed_opening(int action, operation first)
 {
-    seed_packet(PACKET, (dn_header){.kind = DN_WELCOME}, "", 0);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_WELCOME}, "", 0);
     seed_step(action, &first, sizeof first);
 }
 
 static void seed_receives(void)
 {
     seed_opening(RECEIVE, (operation){.size = 8, .envelope = {0, MPI_ANY_SOURCE, MPI_ANY_TAG}});
-    seed_packet(PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
-    seed_packet(PACKET, (dn_header){.kind = DN_EAGER}, "first", 5);
-    seed_packet(PACKET, (dn_header){.kind = DN_PACKET_CONTROL_MESSAGE, .envelope.tag = DN_AM_WAKE}, "", 0);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_EAGER, .sequence = 1}, "second", 6);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_EAGER}, "first", 5);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_PACKET_CONTROL_MESSAGE, .envelope.tag = DN_AM_WAKE}, "",
+                0);
     seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.send = 1, .size = 1}});
     seed_rendezvous_info(DN_CANCEL, (dn_rendezvous_info){.rts = {.send = 1}});
     seed_end("eager", true);
 
     seed_opening(RECEIVE, (operation){.size = 8, .is_scattered = true});
     seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 6}});
-    seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "abc", 3);
-    seed_packet(PACKET, (dn_header){.kind = DN_DATA, .envelope = dn_envelope_for_request(0, 3)}, "def", 3);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_DATA}, "abc", 3);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_DATA, .envelope = dn_envelope_for_request(0, 3)}, "def",
+                3);
     seed_end("pieces", true);
 
     seed_opening(RECEIVE, (operation){.size = 8});
     seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 6}});
-    seed_packet(PACKET, (dn_header){.kind = DN_DATA}, "too long", 8);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_DATA}, "too long", 8);
     seed_end("piece past the end", false);
 
     seed_opening(RECEIVE, (operation){.size = 64, .is_in_units = true});
     seed_rendezvous_info(DN_RTS, (dn_rendezvous_info){.rts = {.size = 1 << 20, .reach = DN_AFTER_HEAD}});
-    seed_packet(FULL_PACKET, (dn_header){.kind = DN_HEAD}, "", 0);
+    seed_packet(FULL_PACKET, (dn_wire_header){.kind = DN_HEAD}, "", 0);
     seed_end("head and read", true);
 
     struct {
@@ -254,7 +256,7 @@ static void seed_receives(void)
         char signature[4], data[4];
     } signed_sends = {{.size = 4, .reach = DN_IN_PACKET}, 4, "abc", "def"};
     seed_opening(RECEIVE, (operation){.size = 8});
-    seed_packet(PACKET, (dn_header){.kind = DN_RTS}, &signed_sends, sizeof signed_sends);
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_RTS}, &signed_sends, sizeof signed_sends);
     seed_end("stamped", true);
 }
 
@@ -282,16 +284,16 @@ void harness_seeds(void)
 
     dn_net_address net_address = net_address_of(PEERS);
     SEED_STEP(TOGGLE_BUSY, "");
-    seed_packet(PACKET, (dn_header){.sender = net_address.name, .kind = DN_HELLO}, &net_address,
+    seed_packet(PACKET, (dn_wire_header){.sender = net_address.name, .kind = DN_HELLO}, &net_address,
                 sizeof net_address);
     for (uint32_t kind = DN_CONGESTED; kind <= DN_GOODBYE; kind++)
-        seed_packet(PACKET, (dn_header){.kind = kind}, "", 0);
+        seed_packet(PACKET, (dn_wire_header){.kind = kind}, "", 0);
     seed_end("greeting and goodbye", true);
 
     for (int count = 0; count < MOST_PACKETS; count++)
-        seed_packet(FULL_PACKET, (dn_header){.kind = DN_EAGER, .sequence = 1}, "", 0);
+        seed_packet(FULL_PACKET, (dn_wire_header){.kind = DN_EAGER, .sequence = 1}, "", 0);
     seed_end("one early packet again and again", false);
 
-    seed_packet(PACKET, (dn_header){.key = 1, .kind = DN_EAGER}, "", 0);
+    seed_packet(PACKET, (dn_wire_header){.key = 1, .kind = DN_EAGER}, "", 0);
     seed_end("wrong key", false);
 }

@@ -24,19 +24,10 @@ static void check_address(int owner)
 
 static void check_index(int rank)
 {
-    int node = ENGINE(dn_boot_node_of)(rank), lower = 0, all = 0;
-    bool has_gap = false;
-
-    for (int other = 0; other < ENGINE(dn_boot).size; other++) {
-        int others_node = ENGINE(dn_boot_node_of)(other);
-        all += others_node == node;
-        lower += others_node == node && other < rank;
-        has_gap |= other > 0 && others_node < ENGINE(dn_boot_node_of)(other - 1);
-    }
-    CHECK_EQUAL(ENGINE(dn_boot_index_on_node)(rank), lower);
-    CHECK_EQUAL(ENGINE(dn_boot_rank_at)(node, lower), rank);
-    CHECK_EQUAL(ENGINE(dn_boot_node_size)(node), all);
-    CHECK_EQUAL(ENGINE(dn_boot).has_consecutive_ranks, !has_gap);
+    int node = ENGINE(dn_boot_node_of)(rank), lower = 0;
+    for (int other = 0; other < rank; other++)
+        lower += ENGINE(dn_boot_node_of)(other) == node;
+    CHECK_EQUAL(ENGINE(dn_boot_local_rank)(rank), node == ENGINE(dn_boot).node ? lower : -1);
 }
 
 int main(int argc, char **argv)
