@@ -112,6 +112,10 @@ int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm,
     dn_row blocks = dn_row_from(*receive);
     dn_buffer mine = own_block(send, &blocks, comm);
     dn_collective_declare(comm, DN_ALLGATHER, DN_NO_ROOT, NULL, dn_size_of(mine));
+    dn_stream *flat = dn_coll_state_of(comm)->flat;
+    if (flat && !form.request && dn_allgather_fast(comm, flat, &mine, receive))
+        return MPI_SUCCESS;
+
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
     dn_choose_allgather(schedule, &mine, &blocks);

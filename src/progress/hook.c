@@ -44,6 +44,10 @@ static bool begin_running(void)
     bool begins = !is_running;
     is_running = true;
     was_skipped |= !begins;
+    /* Not as soon as the last is done: the next often follows at once, and closing takes an atomic
+     * instruction. */
+    if (begins && dn_list_is_empty(&hooks) && dn_list_is_empty(&added))
+        dn_source_close(DN_SOURCE_HOOKS);
     if (begins) {
         dn_list_each (link, &added)
             dn_list_append(&hooks, link);
@@ -58,8 +62,6 @@ static void end_running(bool moved)
     dn_lock_acquire(&lock);
     bool has_news = was_skipped || (moved && dn_is_threaded());
     is_running = was_skipped = false;
-    if (dn_list_is_empty(&hooks) && dn_list_is_empty(&added))
-        dn_source_close(DN_SOURCE_HOOKS);
     dn_lock_release(&lock);
     if (has_news)
         dn_doorbell_ring(dn_this_doorbell);

@@ -232,7 +232,7 @@ bool dn_waiter_advance_for(dn_wait_reason reason, dn_waiter *waiter)
     waiter->needed_sources |= sources_needed_for(&reason);
     waiter->wants_reason = false;
     waiter->reason = &reason;
-    bool goes_on = advance(waiter, is_first);
+    bool goes_on = advance(waiter, is_first && open_sources() & ~waiter->needed_sources);
     waiter->reason = NULL;
     return goes_on;
 }

@@ -93,6 +93,28 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
     return true;
 }
 
+FLATTEN bool dn_allgather_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine,
+                               const dn_buffer *first_block)
+{
+    size_t bytes = dn_buffer_size(mine);
+    if (bytes == 0 || bytes > DN_FLAG_ROOM || bytes != dn_buffer_size(first_block) ||
+        !dn_buffer_is_plain(mine) || !dn_buffer_is_plain(first_block))
+        return false;
+    dn_progress_now_and_then();
+    if (!post(comm, stream, dn_buffer_start(mine), bytes))
+        return false;
+    const dn_team *team = stream->team;
+    char *blocks = dn_buffer_start(first_block);
+    memmove(blocks + (size_t)team->rank * bytes, dn_buffer_start(mine), bytes); /* it is part of posting */
+    const char *posts[DN_TEAM_LIMIT];
+    if (!await(comm, stream, team->others, bytes, posts))
+        return false;
+    dn_members_each (rank, team->others)
+        memcpy(blocks + (size_t)rank * bytes, posts[rank], bytes);
+    release(stream, team->others);
+    return true;
+}
+
 _Static_assert((size_t)DN_FLAG_ROOM *DN_TEAM_LIMIT <= DN_FLAT_READING, "what fits a flag is one round");
 
 /* Under a predefined operation, all ranks have the same predefined type, whose data starts at its base. */

@@ -9,5 +9,6 @@
 
 bool dn_barrier_fast(dn_comm *comm, dn_stream *stream);
 bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *data, int root);
+bool dn_allgather_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, const dn_buffer *first_block);
 /* `result` is NULL on a rank that wants none. */
 bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result, const dn_op *op);
