@@ -111,7 +111,8 @@ const dn_caller *dn_claimant_of(const dn_buffer *data)
     dn_lock_insist(&lock);
     dn_list_each (link, &writers) {
         const dn_claim *claim = dn_container_of(link, dn_claim, link);
-        if (memcmp(&claim->data, data, sizeof *data) == 0)
+        if (claim->data.base == data->base && claim->data.count == data->count &&
+            claim->data.type == data->type)
             caller = claim->caller;
     }
     dn_lock_release(&lock);
