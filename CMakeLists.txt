@@ -49,11 +49,11 @@ target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
 target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
 
 # The reduction kernels are plain loops, which the compiler must vectorise. Fused multiplication would give
-# other bits on the machines that have it. A loop that straddles a fetch block takes a fifth longer.
+# other bits on the machines that have it.
 file(GLOB kernel_sources src/op/*.c)
 set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 if(NOT DUNLIN_SANITIZE)
-    set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O3 -falign-loops=32)
+    set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()
 
 # The standard ABI over the engine.

@@ -101,7 +101,7 @@ void dn_progress_hook_add(dn_progress_hook *hook)
     dn_list_append(&added, &hook->link);
     dn_lock_release(&lock);
     dn_source_expect(DN_SOURCE_HOOKS);
+    /* A thread that sleeps must carry on with it if this one leaves. */
     if (dn_is_threaded())
-        dn_doorbell_ring(
-            dn_this_doorbell); /* a thread that sleeps must carry on with it if this one leaves */
+        dn_doorbell_ring(dn_this_doorbell);
 }

@@ -9,6 +9,8 @@
 enum {
     /* About 20 microseconds: longer than a peer takes to copy one piece of a large message. */
     SPIN_ROUNDS = 512,
+    /* Most waits for a local peer are over by then, and so never work out their reason. */
+    ROUNDS_BEFORE_REASON = 5,
     /* Being woken costs 30 to 100 microseconds, which is a tenth of a wait this long at most. */
     YIELD_NANOSECONDS = 1000 * 1000,
     /* Oversubscribed ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest.
@@ -201,7 +203,7 @@ DN_INLINE bool advance(dn_waiter *waiter, bool was_away)
     }
     dn_waiter_pause(waiter);
     if (open_sources()) {
-        waiter->wants_reason |= !waiter->needed_sources;
+        waiter->wants_reason |= !waiter->needed_sources && waiter->rounds >= ROUNDS_BEFORE_REASON;
         /* Spinning is counted in rounds, and polling more than the queues makes them longer. */
         waiter->rounds += !dn_oversubscribed && waiter->needed_sources & open_sources();
     }

@@ -3,7 +3,7 @@
 #include "base/wait.h"
 
 enum {
-    VAIN_POLLS_UNTIL_IDLE = 4,
+    VAIN_POLLS_UNTIL_IDLE = 6,  /* by then a wait has said which sources it needs */
     ROUNDS_BETWEEN_CLOCKS = 32, /* reading it takes as long as a round */
     /* Nanoseconds between the polls of an idle source. One of TCP takes 400, which is 2% of the longest. */
     SHORTEST_INTERVAL = 1000,
