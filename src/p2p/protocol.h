@@ -306,6 +306,11 @@ DN_INLINE void dn_request_give_back(dn_request *request)
 /* The same, for a caller that holds no lock. */
 DN_INLINE void dn_request_send_home(dn_request *request)
 {
+    if (dn_solo_begin()) {
+        dn_request_give_back(request);
+        dn_solo_end();
+        return;
+    }
     dn_lock *lock = &request->home->lock;
     dn_lock_acquire(lock);
     dn_request_give_back(request);

@@ -64,7 +64,7 @@ DN_INLINE int report(dn_request *request, MPI_Status *status)
 DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
 {
     dn_request *request = *place;
-    if (!is_active(request)) {
+    if (dn_unlikely(!is_active(request))) {
         set_empty(status);
         return MPI_SUCCESS;
     }
@@ -73,7 +73,7 @@ DN_INLINE int finish(dn_test_mode mode, dn_request **place, MPI_Status *status)
     int code = report(request, status);
     if (mode == DN_LOOK)
         return code;
-    if (request->kind->start) {
+    if (dn_unlikely(request->kind->start)) {
         request->active = false;
         return code;
     }
@@ -91,10 +91,10 @@ typedef struct {
     char *first_failure;
 } tally;
 
-static DN_COLD void note_failure(tally *tally, int index)
+static DN_COLD char *describe_failure(int index)
 {
     dn_error_record(MPI_ERR_IN_STATUS, "request %d failed: %s", index, dn_error_detail());
-    tally->first_failure = dn_duplicate_text(dn_error_detail());
+    return dn_duplicate_text(dn_error_detail());
 }
 
 DN_INLINE void finish_into(tally *tally, dn_test_mode mode, dn_request **requests, int index)
@@ -104,11 +104,11 @@ DN_INLINE void finish_into(tally *tally, dn_test_mode mode, dn_request **request
     if (status)
         status->MPI_ERROR = code;
     if (dn_unlikely(code != MPI_SUCCESS) && !tally->first_failure)
-        note_failure(tally, index);
+        tally->first_failure = describe_failure(index);
     tally->count++;
 }
 
-static int verdict_of(tally *tally)
+DN_INLINE int verdict_of(tally *tally)
 {
     if (dn_likely(!tally->first_failure))
         return MPI_SUCCESS;
