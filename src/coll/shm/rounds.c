@@ -88,6 +88,7 @@ void *dn_round_reserve(dn_team_step *step, size_t bytes)
     step->reserved = dn_slot_flag(stream, round, step->rank);
     if (bytes <= DN_FLAG_ROOM)
         return step->reserved->bytes;
+    dn_prefetch_to_write(step->reserved); /* so that its miss overlaps the copy */
     step->reserved_place = dn_place_choose(stream);
     return dn_place_address(stream, round, step->rank, step->reserved_place);
 }
