@@ -24,7 +24,8 @@ static bool post(const dn_comm *comm, dn_stream *stream, const void *data, size_
         dn_copy_short(flag->bytes, data, bytes);
     else
         dn_copy(flag->bytes, data, bytes);
-    dn_stream_publish(stream, flag, dn_heading_of(bytes, DN_IN_FLAG, comm->coll.fingerprint), team->others);
+    dn_stream_publish(stream, flag, dn_heading_of(bytes, DN_IN_FLAG, 0, comm->coll.fingerprint),
+                      team->others);
     return true;
 }
 

@@ -98,7 +98,8 @@ static inline const char *dn_round_read(const dn_team_step *step, int member)
     const dn_flag *flag = step->flags[member];
     if (dn_heading_place(&flag->heading) == DN_IN_FLAG)
         return (const char *)flag + offsetof(dn_flag, bytes);
-    return dn_place_address(step->stream, step->stream->round, member, dn_heading_place(&flag->heading));
+    return dn_place_address(step->stream, step->stream->round, member, dn_heading_place(&flag->heading)) +
+           dn_heading_skew(&flag->heading);
 }
 
 /* A poster leaves out its own block. */

@@ -37,26 +37,36 @@ static inline dn_member_set dn_only_member(int member)
 /* Where a post's bytes are, if not in the travelling buffer of the rank with that place on the node. */
 enum { DN_IN_FLAG = -1, DN_IN_SLOT = -2 };
 
+/* They may start some way into the first cache line of their place: their *skew*. It is a multiple of this,
+ * so that they stay aligned for any type. */
+enum { DN_SKEW_UNIT = 16, DN_SKEWS = DN_CACHE_LINE / DN_SKEW_UNIT };
+
 /* It has no bit fields, since writing those would first read the flag, and so fetch its cache line twice. */
 typedef struct {
-    uint64_t total_and_place;
+    uint64_t total_place_and_skew;
     dn_fingerprint fingerprint;
 } dn_heading;
 
 /* `total`, of up to 48 bits, is the size of the poster's whole block, of which the post may be a piece. */
-static inline dn_heading dn_heading_of(size_t total, int place, dn_fingerprint fingerprint)
+static inline dn_heading dn_heading_of(size_t total, int place, size_t skew, dn_fingerprint fingerprint)
 {
-    return (dn_heading){(uint64_t)total << 16 | (uint16_t)place, fingerprint};
+    size_t start = (size_t)(place - DN_IN_SLOT) * DN_SKEWS + skew / DN_SKEW_UNIT;
+    return (dn_heading){(uint64_t)total << 16 | start, fingerprint};
 }
 
 static inline size_t dn_heading_total(const dn_heading *heading)
 {
-    return heading->total_and_place >> 16;
+    return heading->total_place_and_skew >> 16;
 }
 
 static inline int dn_heading_place(const dn_heading *heading)
 {
-    return (int16_t)heading->total_and_place;
+    return (uint16_t)heading->total_place_and_skew / DN_SKEWS + DN_IN_SLOT;
+}
+
+static inline size_t dn_heading_skew(const dn_heading *heading)
+{
+    return heading->total_place_and_skew % DN_SKEWS * DN_SKEW_UNIT;
 }
 
 typedef struct {
