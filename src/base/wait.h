@@ -30,3 +30,12 @@ DN_INLINE void dn_relax(void)
     __asm__ volatile("isb");
 #endif
 }
+
+/* Between the looks of a spin that is too short for dn_relax. Without it an x86 core runs many looks ahead,
+ * and has to undo them when the line changes, which adds a quarter to a small broadcast. */
+DN_INLINE void dn_stop_speculating(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#endif
+}

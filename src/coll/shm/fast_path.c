@@ -14,16 +14,21 @@ static bool is_idle(const dn_stream *stream)
     return atomic_load_explicit(&stream->turn, memory_order_acquire) == stream->next_turn;
 }
 
+static void copy_small(void *to, const void *from, size_t bytes)
+{
+    if (dn_likely(bytes <= 32))
+        dn_copy_short(to, from, bytes);
+    else
+        dn_copy(to, from, bytes);
+}
+
 static bool post(const dn_comm *comm, dn_stream *stream, const void *data, size_t bytes)
 {
     const dn_team *team = stream->team;
     if (!is_idle(stream) || dn_slot_claim(stream, stream->round, team->others) != DN_SLOT_CLAIMED)
         return false;
     dn_flag *flag = dn_slot_flag(stream, stream->round, team->rank);
-    if (dn_likely(bytes <= 32))
-        dn_copy_short(flag->bytes, data, bytes);
-    else
-        dn_copy(flag->bytes, data, bytes);
+    copy_small(flag->bytes, data, bytes);
     dn_stream_publish(stream, flag, dn_heading_of(bytes, DN_IN_FLAG, 0, comm->coll.fingerprint),
                       team->others);
     return true;
@@ -47,6 +52,7 @@ static bool await(const dn_comm *comm, const dn_stream *stream, dn_member_set po
         const dn_flag *flag = &flags[members[rank].place];
         for (int looks = 0; !dn_flag_is_current(flag, stream); looks++) {
             __builtin_prefetch(flag->bytes + bytes - 1); /* so that a second line arrives with the first */
+            dn_stop_speculating();
             if ((looks == EAGER_LOOKS || dn_oversubscribed) && !wait_patiently(comm, stream, rank, flag))
                 return false;
         }
@@ -89,7 +95,7 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
     const char *posts[DN_TEAM_LIMIT];
     if (!is_idle(stream) || !await(comm, stream, dn_only_member(root), bytes, posts))
         return false;
-    dn_copy(dn_buffer_start(data), posts[root], bytes);
+    copy_small(dn_buffer_start(data), posts[root], bytes);
     release(stream, dn_only_member(root));
     return true;
 }
