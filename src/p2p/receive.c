@@ -22,14 +22,33 @@ DN_COLD dn_wait_reason dn_receive_reason(const dn_request *receive)
     return dn_reason_sender(receive->entry.envelope);
 }
 
+/* Looks without pausing, for about as long as a nearby peer takes to answer. That would keep the core or the
+ * lock from whoever else wants it, and hide the wait from a tool. */
+DN_INLINE dn_reader *await_packet_eagerly(dn_vci *vci)
+{
+    enum { EAGER_LOOKS = 48 };
+    if (dn_oversubscribed || dn_is_threaded() || dn_observer.paused)
+        return NULL;
+    for (int looks = 0; looks < EAGER_LOOKS; looks++) {
+        dn_reader *reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
+        if (reader)
+            return reader;
+        dn_stop_speculating();
+    }
+    return NULL;
+}
+
 /* Watches the queues for a moment, with the lock held but for its pauses. Gives the reader of the first
  * packet that comes, or NULL if none does, or if other work turns up. */
 DN_INLINE dn_reader *await_packet(dn_vci *vci)
 {
-    /* Other sources are polled only once meanwhile, so this is about a microsecond. */
+    /* Other sources are polled only once meanwhile, so this is a microsecond or two. */
     enum { LOOKS = 48, LOOKS_BEFORE_CLOCK = 6, OVERSUBSCRIBED_LOOKS = 3 };
+    dn_reader *reader = await_packet_eagerly(vci);
+    if (reader)
+        return reader;
     for (dn_waiter waiter = {0}; dn_vci_is_idle(vci);) {
-        dn_reader *reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
+        reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
         if (reader || waiter.armed || waiter.rounds == (dn_oversubscribed ? OVERSUBSCRIBED_LOOKS : LOOKS))
             return reader;
         dn_lock_release(&vci->lock);
