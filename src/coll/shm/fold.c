@@ -86,6 +86,8 @@ void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int 
 {
     if (bytes == 0)
         return;
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(operands[i]); /* each is on a page of its own, so let those misses overlap */
     _Alignas(DN_CACHE_LINE) char kernel_spaces[SPACES * KERNEL_CHUNK];
     size_t most =
         bytes <= KERNEL_CHUNK ? bytes : KERNEL_CHUNK - KERNEL_CHUNK % (size_t)folder->like.type->size;

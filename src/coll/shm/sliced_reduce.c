@@ -76,7 +76,10 @@ static void fold_own_slice(dn_team_reduction *self, chunk whole, char *post)
 
 static void copy_other_slices(const dn_team_reduction *self, chunk whole)
 {
-    dn_members_each (member, self->result.type ? self->step.posters : 0) {
+    dn_member_set posters = self->result.type ? self->step.posters : 0;
+    dn_members_each (member, posters)
+        __builtin_prefetch(dn_round_read(&self->step, member));
+    dn_members_each (member, posters) {
         slice theirs = slice_of(whole, member);
         dn_unpack(&self->result, whole.start + theirs.start, dn_round_read(&self->step, member),
                   theirs.bytes);
