@@ -9,6 +9,7 @@
 
 typedef struct {
     atomic_bool held;
+    atomic_bool wanted; /* a hint, from those who contend */
 } dn_lock;
 
 void dn_lock_contend(dn_lock *lock);
@@ -33,6 +34,15 @@ DN_INLINE void dn_lock_insist(dn_lock *lock)
 {
     if (dn_unlikely(atomic_exchange_explicit(&lock->held, true, memory_order_acquire)))
         dn_lock_contend(lock);
+}
+
+/* For a holder that could stop early: whether a thread has waited for the lock since the last call. */
+DN_INLINE bool dn_lock_was_wanted(dn_lock *lock)
+{
+    if (dn_likely(!atomic_load_explicit(&lock->wanted, memory_order_relaxed)))
+        return false;
+    atomic_store_explicit(&lock->wanted, false, memory_order_relaxed);
+    return true;
 }
 
 DN_INLINE void dn_lock_release(dn_lock *lock)

@@ -224,6 +224,12 @@ void dn_incoming_take(const dn_packet *packet, const char *payload)
     take(dn_main_vci, packet, payload);
 }
 
+void dn_incoming_take_next(dn_vci *vci, dn_reader *reader)
+{
+    take(vci, reader->next, dn_reader_payload(reader));
+    dn_reader_consume(reader);
+}
+
 /* Control messages do not count as progress, so they are read apart. True if another kind of packet follows
  * them. */
 static DN_COLD bool read_control_messages(dn_reader *reader)

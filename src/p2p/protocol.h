@@ -150,6 +150,9 @@ static inline char *dn_message_payload(const dn_message *message)
 /* Acts on the packets that are there. True when there were any. */
 bool dn_incoming_advance(dn_vci *vci);
 
+/* Acts on a reader's packet, and looks no further. */
+void dn_incoming_take_next(dn_vci *vci, dn_reader *reader);
+
 void dn_messages_trim(dn_vci *vci);
 
 /* Acts on one packet from the network. */

@@ -22,14 +22,14 @@ DN_COLD dn_wait_reason dn_receive_reason(const dn_request *receive)
     return dn_reason_sender(receive->entry.envelope);
 }
 
-/* Looks without pausing, for about as long as a nearby peer takes to answer. That would keep the core or the
- * lock from whoever else wants it, and hide the wait from a tool. */
+/* Looks without pausing, for about as long as a nearby peer takes to answer. Not if another rank wants the
+ * core, another thread the lock, or a tool to see the wait. */
 DN_INLINE dn_reader *await_packet_eagerly(dn_vci *vci)
 {
     enum { EAGER_LOOKS = 48 };
-    if (dn_oversubscribed || dn_is_threaded() || dn_observer.paused)
+    if (dn_oversubscribed || dn_observer.paused)
         return NULL;
-    for (int looks = 0; looks < EAGER_LOOKS; looks++) {
+    for (int looks = 0; looks < EAGER_LOOKS && !dn_lock_was_wanted(&vci->lock); looks++) {
         dn_reader *reader = dn_receive_queues_next_with_packet(&vci->receive_queues);
         if (reader)
             return reader;
@@ -62,14 +62,22 @@ DN_INLINE dn_reader *await_packet(dn_vci *vci)
 
 /* Takes over the lock. */
 static DN_NOINLINE int post_and_wait(dn_vci *vci, const dn_buffer *data, dn_envelope envelope, dn_comm *comm,
-                                     MPI_Status *status)
+                                     bool is_eager, MPI_Status *status)
 {
     dn_request receive;
     dn_request_reset(&receive);
     receive.buffer = *data;
     receive.entry.envelope = envelope;
     dn_incoming_expect(vci, &receive);
-    dn_lock_release(&vci->lock);
+    bool waits = is_eager && !vci->pending_work && !dn_request_is_complete(&receive);
+    dn_reader *reader = waits ? await_packet_eagerly(vci) : NULL;
+    /* A round would also look at the next slot, which is a cache miss before the program can answer. */
+    if (reader && reader->next->kind == DN_EAGER && !dn_reader_is_due_for_round(reader, 0)) {
+        dn_incoming_take_next(vci, reader);
+        dn_vci_leave_and_tell(vci);
+    } else {
+        dn_lock_release(&vci->lock);
+    }
     int code = dn_wait_for(dn_reason_on(comm, dn_reason_sender(envelope)), dn_request_is_complete(&receive));
     if (dn_unlikely(code != MPI_SUCCESS))
         dn_request_give_up(&receive, code);
@@ -93,11 +101,12 @@ int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Stat
     dn_envelope envelope = dn_envelope_from(comm, rank, tag);
     dn_vci *vci = dn_vci_of(comm->context);
     dn_vci_enter(vci);
-    bool may_be_direct = dn_vci_is_idle(vci) && dn_buffer_is_plain(data) && !may_come_by_network(comm, rank);
+    bool is_local = !may_come_by_network(comm, rank);
+    bool may_be_direct = is_local && dn_vci_is_idle(vci) && dn_buffer_is_plain(data);
     dn_reader *reader = may_be_direct ? await_packet(vci) : NULL;
     if (!reader || !dn_receive_fast(dn_buffer_start(data), dn_buffer_size(data), DN_LARGEST_PAYLOAD, reader,
                                     envelope, status))
-        return post_and_wait(vci, data, envelope, comm, status);
+        return post_and_wait(vci, data, envelope, comm, is_local && !may_be_direct, status);
 
     bool is_round_due = dn_reader_is_due_for_round(reader, -1);
     dn_lock_release(&vci->lock);
