@@ -54,3 +54,12 @@ DN_INLINE void dn_copy_short(void *restrict to, const void *restrict from, size_
         target[bytes - 1] = source[bytes - 1];
     }
 }
+
+/* As dn_copy, where the size is often so short that the call would be most of the cost. */
+DN_INLINE void dn_copy_run(void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (bytes <= 32)
+        dn_copy_short(to, from, bytes);
+    else
+        dn_copy(to, from, bytes);
+}

@@ -224,10 +224,15 @@ void dn_incoming_take(const dn_packet *packet, const char *payload)
     take(dn_main_vci, packet, payload);
 }
 
-void dn_incoming_take_next(dn_vci *vci, dn_reader *reader)
+DN_INLINE void take_next(dn_vci *vci, dn_reader *reader)
 {
     take(vci, reader->next, dn_reader_payload(reader));
     dn_reader_consume(reader);
+}
+
+void dn_incoming_take_next(dn_vci *vci, dn_reader *reader)
+{
+    take_next(vci, reader);
 }
 
 /* Control messages do not count as progress, so they are read apart. True if another kind of packet follows
@@ -247,10 +252,8 @@ static DN_NOINLINE void read_queue(dn_vci *vci, dn_reader *reader)
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
     size_t allowance = DN_LARGEST_PAYLOAD, cost;
     do {
-        const dn_packet *packet = reader->next;
-        take(vci, packet, dn_reader_payload(reader));
-        cost = 2 * sizeof *packet + packet->size;
-        dn_reader_consume(reader);
+        cost = 2 * sizeof *reader->next + reader->next->size;
+        take_next(vci, reader);
     } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));
 }
 

@@ -87,10 +87,8 @@ DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void 
 {
     if (dn_unlikely(!dn_buffer_is_plain(data)))
         dn_unpack(data, offset, from, size);
-    else if (size <= DN_INLINE_PAYLOAD)
-        dn_copy_short(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
     else
-        dn_copy(dn_buffer_start(data) + offset, from, size);
+        dn_copy_run(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
 }
 
 /* ---- outgoing.c: packets on their way out, in order ---- */

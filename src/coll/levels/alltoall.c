@@ -18,10 +18,7 @@ static dn_hook_state transpose(dn_schedule *schedule, dn_step *step)
     for (size_t row = 0; row < self->rows; row++)
         for (size_t column = 0; column < self->columns; column++, from += self->block) {
             char *to = self->to + (column * self->rows + row) * self->block;
-            if (self->block <= 32)
-                dn_copy_short(to, from, self->block);
-            else
-                dn_copy(to, from, self->block);
+            dn_copy_run(to, from, self->block);
         }
     return DN_HOOK_DONE;
 }

@@ -14,21 +14,13 @@ static bool is_idle(const dn_stream *stream)
     return atomic_load_explicit(&stream->turn, memory_order_acquire) == stream->next_turn;
 }
 
-static void copy_small(void *to, const void *from, size_t bytes)
-{
-    if (dn_likely(bytes <= 32))
-        dn_copy_short(to, from, bytes);
-    else
-        dn_copy(to, from, bytes);
-}
-
 static bool post(const dn_comm *comm, dn_stream *stream, const void *data, size_t bytes)
 {
     const dn_team *team = stream->team;
     if (!is_idle(stream) || dn_slot_claim(stream, stream->round, team->others) != DN_SLOT_CLAIMED)
         return false;
     dn_flag *flag = dn_slot_flag(stream, stream->round, team->rank);
-    copy_small(flag->bytes, data, bytes);
+    dn_copy_run(flag->bytes, data, bytes);
     dn_stream_publish(stream, flag, dn_heading_of(bytes, DN_IN_FLAG, 0, comm->coll.fingerprint),
                       team->others);
     return true;
@@ -95,7 +87,7 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
     const char *posts[DN_TEAM_LIMIT];
     if (!is_idle(stream) || !await(comm, stream, dn_only_member(root), bytes, posts))
         return false;
-    copy_small(dn_buffer_start(data), posts[root], bytes);
+    dn_copy_run(dn_buffer_start(data), posts[root], bytes);
     release(stream, dn_only_member(root));
     return true;
 }
