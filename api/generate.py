@@ -26,16 +26,17 @@ def main() -> None:
         sys.exit(str(error))
     standard, *others = abis.read(folder)
     private = table.read_constants(folder / "private.constants")
-    engine = replace(standard, constants=standard.constants + private).numbers()
+    extensions = table.read_constants(folder / "extension.constants")
+    engine = replace(standard, constants=standard.constants + extensions + private).numbers()
 
-    update(output / "include" / "mpi.h", header.write(api, standard))
+    update(output / "include" / "mpi.h", header.write(api, standard, extensions))
     update(output / "private_constants.h", values.write_private(private))
     update(output / "standard_entries.h", entries.write_shared(api))
     update(output / "foreign_entries.c", foreign.write(api))
     for abi in (standard, *others):
         update(output / abi.name / "values.h", values.write_header(abi, engine))
     for abi in others:
-        update(output / abi.name / "include" / "mpi.h", header.write(api, abi))
+        update(output / abi.name / "include" / "mpi.h", header.write(api, abi, extensions))
         update(output / abi.name / "objects.c", values.write_objects(abi, engine))
     for chapter in api.chapters:
         update(output / "standard" / f"{chapter.name}.c", entries.write(chapter))

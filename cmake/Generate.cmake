@@ -20,4 +20,5 @@ list(TRANSFORM chapters REPLACE "^.*/(.*)\\.api$" "${GENERATED_DIR}/standard/\\1
 file(GLOB GENERATED_SOURCES ${chapters})
 
 configure_file(${GENERATED_DIR}/include/mpi.h include/mpi.h COPYONLY)
-install(FILES ${PROJECT_BINARY_DIR}/include/mpi.h DESTINATION include)
+configure_file(api/mpi-ext.h include/mpi-ext.h COPYONLY)
+install(FILES ${PROJECT_BINARY_DIR}/include/mpi.h api/mpi-ext.h DESTINATION include)

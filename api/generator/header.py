@@ -35,11 +35,13 @@ CLOSING = """
 TOOL_HANDLES = ("enum", "cvar_handle", "pvar_handle", "pvar_session", "event_registration", "event_instance")
 
 
-def write(table: Table, abi: Abi) -> str:
+def write(table: Table, abi: Abi, extensions: list[Constants]) -> str:
     lines = [OPENING.format(abi.title), *types(abi, "MPI_")]
     lines += [f"typedef struct MPI_ABI_T_{name} *MPI_T_{name};" for name in TOOL_HANDLES]
     for group in abi.constants:
         lines += constants(group)
+    for group in extensions:
+        lines += constants(group, "MPIX_") if abi.name == STANDARD else _vendor_names(group, abi)
     lines.append("\n/* The user's functions */")
     for callback in table.callbacks:
         lines += _typedefs(callback)
@@ -69,7 +71,7 @@ def types(abi: Abi, prefix: str) -> Iterator[str]:
         yield f"typedef {base}{prefix}{name};"
 
 
-def constants(group: Constants) -> Iterator[str]:
+def constants(group: Constants, prefix: str = "MPI_") -> Iterator[str]:
     if group.title:
         yield f"\n/* {group.title} */"
     if group.c_type.startswith("enum "):
@@ -77,7 +79,12 @@ def constants(group: Constants) -> Iterator[str]:
         yield f"typedef {group.c_type} {{\n{members}\n}} {group.c_type.removeprefix('enum ')};"
         return
     for name, value in group.values.items():
-        yield from _constant(group.c_type, f"MPI_{name}", value)
+        yield from _constant(group.c_type, prefix + name, value)
+
+
+def _vendor_names(group: Constants, abi: Abi) -> Iterator[str]:
+    """Another ABI has only some of the extensions, and its own values for them."""
+    return (f"#define MPIX_{name} MPI_{name}" for name in group.values if name in abi.values(group.c_type))
 
 
 def _constant(c_type: str, name: str, value: str) -> Iterator[str]:

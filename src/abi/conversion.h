@@ -17,7 +17,7 @@ DN_INLINE int number_of(const void *handle)
 }
 
 /* For an ABI in which a predefined handle is the address of an object. The object starts with its handle in
- * the standard ABI, so it may be copied anywhere. No object lies in the first page, nor in the fourth GiB,
+ * the standard ABI, so it may be copied anywhere. No object lies in the first pages, nor in the fourth GiB,
  * where the handles made at run time are: a program's own data ends below it, and libraries lie far above. */
 DN_INLINE void *handle_in_object(void *handle)
 {

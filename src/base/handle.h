@@ -1,6 +1,7 @@
 /* base/handle.h: the one table that turns handles into objects.
  *
- * A predefined handle is its value in the standard ABI, which is below 4096. A handle made at run time is
+ * A predefined handle is its value in the standard ABI, which is below 4096, or just above for one of
+ * Dunlin's extensions. A handle made at run time is
  *
  *     11 | generation (8 bits) | index (22 bits)
  *
@@ -28,7 +29,7 @@ typedef enum {
 } dn_kind;
 
 enum {
-    DN_HANDLE_PREDEFINED_LIMIT = 4096,
+    DN_HANDLE_PREDEFINED_LIMIT = 4096 + 16,
     DN_HANDLE_LIMIT = 1 << 22, /* handles alive at one time */
 };
 

@@ -70,6 +70,7 @@ static const scalar scalars[] = {
     SCALAR(MPI_REAL4, REAL, FLOAT),
     SCALAR(MPI_REAL8, REAL, DOUBLE),
     SCALAR(MPI_REAL16, REAL, QUAD),
+    SCALAR(MPIX_BFLOAT16, REAL, BFLOAT),
 
     SCALAR(MPI_C_COMPLEX, COMPLEX, FLOAT),
     SCALAR(MPI_C_DOUBLE_COMPLEX, COMPLEX, DOUBLE),
@@ -95,7 +96,6 @@ static const scalar scalars[] = {
 
     /* Of the other ABIs. */
     {MPI_C_FLOAT16, "MPIX_C_FLOAT16", DN_FAMILY_REAL, DN_HALF, 0},
-    {MPI_BFLOAT16, "MPIX_BFLOAT16", DN_FAMILY_NONE, DN_UINT16, 0},
     SCALAR(MPI_SHORT_FLOAT, REAL, HALF),
     SCALAR(MPI_C_SHORT_FLOAT_COMPLEX, COMPLEX, HALF),
     SCALAR(MPI_CXX_SHORT_FLOAT_COMPLEX, COMPLEX, HALF),
@@ -128,7 +128,7 @@ static const pair pairs[] = {
 
 enum { SCALARS = dn_length_of(scalars), PAIRS = dn_length_of(pairs) };
 
-dn_type *dn_named_types[256];
+dn_type *dn_named_types[DN_HANDLE_PREDEFINED_LIMIT];
 
 static dn_type scalar_types[SCALARS], mark_types[2];
 static dn_pair_type pair_types[PAIRS];
@@ -138,7 +138,7 @@ int dn_format_size(dn_format format)
     static const char sizes[DN_FORMATS] = {
         [DN_INT8] = 1,  [DN_INT16] = 2,  [DN_INT32] = 4,  [DN_INT64] = 8,        [DN_INT128] = 16,
         [DN_UINT8] = 1, [DN_UINT16] = 2, [DN_UINT32] = 4, [DN_UINT64] = 8,       [DN_HALF] = 2,
-        [DN_FLOAT] = 4, [DN_DOUBLE] = 8, [DN_QUAD] = 16,  [DN_LONG_DOUBLE] = 16,
+        [DN_FLOAT] = 4, [DN_DOUBLE] = 8, [DN_QUAD] = 16,  [DN_LONG_DOUBLE] = 16, [DN_BFLOAT] = 2,
     };
     return sizes[format];
 }

@@ -7,7 +7,7 @@
  * A pending operation keeps a type alive after its last MPI_Type_free. Predefined types are never counted. */
 #pragma once
 
-#include "base/object.h"
+#include "base/handle.h"
 #include "datatype/layout.h"
 #include "datatype/signature.h"
 
@@ -43,7 +43,8 @@ typedef enum {
     DN_UINT16,
     DN_UINT32,
     DN_UINT64,
-    DN_HALF,
+    DN_HALF,   /* IEEE binary16 */
+    DN_BFLOAT, /* bfloat16: the upper half of a float */
     DN_FLOAT,
     DN_DOUBLE,
     DN_LONG_DOUBLE,
@@ -121,7 +122,7 @@ static inline dn_block dn_block_at(const dn_blocks *blocks, dn_count i)
 }
 
 /* Named types, indexed by their distance from MPI_DATATYPE_NULL in the standard ABI. */
-extern dn_type *dn_named_types[256];
+extern dn_type *dn_named_types[DN_HANDLE_PREDEFINED_LIMIT];
 
 /* `handle` must be a named type's. */
 static inline dn_type *dn_type_predefined(MPI_Datatype handle)

@@ -108,7 +108,8 @@ int dn_type_value_index(dn_type *value, dn_type *index, dn_type **pair)
 {
     *pair = dn_named_pair(value, index);
     bool ordered = value->family == DN_FAMILY_INTEGER || value->family == DN_FAMILY_REAL;
-    bool in_c = value->format != DN_HALF && value->format != DN_INT128 && value->format != DN_QUAD;
+    bool in_c = value->format != DN_HALF && value->format != DN_BFLOAT && value->format != DN_INT128 &&
+                value->format != DN_QUAD;
     bool indexes = index->family == DN_FAMILY_INTEGER && (index->size == 4 || index->size == 8);
     if (*pair || !ordered || !in_c || !indexes)
         return MPI_SUCCESS;

@@ -12,6 +12,7 @@
 dn_op dn_predefined_ops[DN_OP_USER];
 
 static const dn_kernel_table *vector_kernels;
+static const dn_float16_table *float16_kernels;
 
 #define FAMILY(name) (1U << DN_FAMILY_##name)
 #define NUMBERS (FAMILY(INTEGER) | FAMILY(REAL))
@@ -40,6 +41,7 @@ static const struct {
 DN_CONSTRUCTOR static void define_operations(void)
 {
     vector_kernels = dn_vector_kernels();
+    float16_kernels = dn_float16_kernels();
     for (dn_op_code code = 0; code < DN_OP_USER; code++) {
         dn_op *op = &dn_predefined_ops[code];
         op->code = code;
@@ -109,9 +111,13 @@ dn_kernel *dn_op_kernel(const dn_op *op, const dn_type *type)
     if (basic->family == DN_FAMILY_PAIR)
         return dn_location_kernel(code, basic->blocks.types[0]->format, basic->blocks.types[1]->format);
     if (basic->family == DN_FAMILY_COMPLEX && code == DN_OP_PROD)
-        return dn_complex_products[basic->format];
+        return basic->format == DN_HALF ? float16_kernels->complex_half_product
+                                        : dn_complex_products[basic->format];
     dn_kernel *kernel = (*vector_kernels)[basic->format][code];
-    return kernel ? kernel : dn_wide_kernels[basic->format][code];
+    return kernel                       ? kernel
+           : basic->format == DN_HALF   ? float16_kernels->half[code]
+           : basic->format == DN_BFLOAT ? float16_kernels->bfloat[code]
+                                        : dn_wide_kernels[basic->format][code];
 }
 
 static int check_kernel(const dn_op *op, const dn_type *type)

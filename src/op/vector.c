@@ -97,6 +97,7 @@ EACH_KERNEL(PORTABLE)
 static dn_kernel_table portable_table = TABLE(portable);
 
 #ifdef __x86_64__
+#include <cpuid.h>
 
 /* The portable kernel does both ends. The first end brings `out` to a boundary, because a store that
  * straddles two cache lines costs two. Before the second, the registers' upper halves are cleared by hand:
@@ -144,4 +145,18 @@ const dn_kernel_table *dn_vector_kernels(void)
         return &avx2_table;
 #endif
     return &portable_table;
+}
+
+const dn_float16_table *dn_float16_kernels(void)
+{
+#ifdef __x86_64__
+    const dn_kernel_table *best = dn_vector_kernels();
+    if (best == &avx512_table)
+        return &dn_float16_avx512;
+    /* clang 14's __builtin_cpu_supports does not know F16C. */
+    unsigned eax, ebx, ecx, edx;
+    if (best == &avx2_table && __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C))
+        return &dn_float16_avx2;
+#endif
+    return &dn_float16_portable;
 }

@@ -24,6 +24,7 @@ def symbols(option, *files):
 class Header(unittest.TestCase):
     def check_compiles(self, compiler, language, standards):
         source = "#include <mpi.h>\nMPI_Comm world = MPI_COMM_WORLD;\nchar name[MPI_MAX_OBJECT_NAME];\n"
+        source += "#include <mpi-ext.h>\nMPI_Datatype types[] = {MPIX_SHORT_FLOAT, MPIX_BFLOAT16};\n"
         for standard in standards:
             options = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
             command = [compiler, *options, f"-I{HEADER.parent}", "-x", language, "-"]

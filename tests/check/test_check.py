@@ -27,6 +27,9 @@ class Findings(LaunchTest):
             "types", "tag 7", "rank 0 sends 4 MPI_INT in MPI_Send", "1 receives 4 MPI_FLOAT in MPI_Recv"
         )
 
+    def test_the_two_formats_of_16_bits_differ(self):
+        self.finds("halves", "rank 0 sends 4 MPIX_BFLOAT16", "1 receives 4 MPI_REAL2")
+
     def test_the_same_types_in_another_order(self):
         self.finds("order", "received as other types", "24 bytes of mixed types")
 

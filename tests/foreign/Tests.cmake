@@ -12,6 +12,7 @@ list(APPEND foreign_tests
     abi/profiler_sees_only_the_users_calls.c
     io/representations_convert.c
     object/attributes_run_their_callbacks.c
+    op/float16_types_reduce_in_every_call.c
     p2p/busy_peers_keep_special_values.c
     p2p/generalized_requests_call_back.c
     p2p/requests_complete_in_every_way.c
@@ -42,7 +43,7 @@ foreach(abi mpich openmpi)
     endforeach()
 endforeach()
 
-# So that the benchmark keeps compiling.
-add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/abis.c)
+# So that the benchmarks keep compiling.
+add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/abis.c ${PROJECT_SOURCE_DIR}/bench/float16.c)
 target_link_libraries(foreign_benchmark PRIVATE mpi_abi)
 add_dependencies(tests_foreign foreign_benchmark)

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_C_BOOL, MPI_SUM), MPI_ERR_OP);
     CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_INT, MPI_MINLOC), MPI_ERR_OP);
     CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_2INT, MPI_SUM), MPI_ERR_OP);
-    CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_REAL2, MPI_SUM), MPI_ERR_OP);
+    CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_REAL2, MPI_BXOR), MPI_ERR_OP);
     CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_INT, MPI_REPLACE), MPI_ERR_OP);
     CHECK_ERROR(MPI_Reduce_local(in, inout, 1, MPI_INT, MPI_OP_NULL), MPI_ERR_OP);
     CHECK_ERROR(MPI_Reduce_local(in, in, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER);

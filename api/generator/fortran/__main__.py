@@ -15,6 +15,7 @@ def main() -> None:
     output = parser.parse_args().output
     folder = Path(__file__).parents[2]
     api = constants.with_removed(table.read(folder), table.read_constants(folder / "private.constants"))
+    extensions = table.read_constants(folder / "extension.constants")
     every = list(procedures.read(api))
     files = {
         "procedures.h": calls.write_header(every),
@@ -25,8 +26,8 @@ def main() -> None:
         "mpich.ld": symbols.write(symbols.mpich(every)),
         "openmpi.ld": symbols.write(symbols.openmpi(every)),
         "integers.inc": constants.write_integers(api),
-        "integer_handles.inc": constants.write_integer_handles(api),
-        "typed_handles.inc": constants.write_typed_handles(api),
+        "integer_handles.inc": constants.write_integer_handles(api, extensions),
+        "typed_handles.inc": constants.write_typed_handles(api, extensions),
         "handle_types.inc": constants.write_handle_types(),
         "comparisons.inc": constants.write_comparisons(),
         "mpi_interfaces.inc": interfaces.write_mpi(every),

@@ -57,19 +57,20 @@ def write_integers(table: Table) -> str:
     return _text(_integers(table))
 
 
-def write_integer_handles(table: Table) -> str:
-    return _text(
-        f"integer, parameter :: MPI_{name} = {value}"
-        for c_type in HANDLE_TYPES
-        for name, value in _values(table, c_type)
-    )
+def _handles(table: Table, extensions: list[Constants]) -> Iterator[tuple[str, str, int]]:
+    for prefix, source in (("MPI_", table), ("MPIX_", replace(table, constants=extensions))):
+        for c_type in HANDLE_TYPES:
+            yield from ((c_type, prefix + name, value) for name, value in _values(source, c_type))
 
 
-def write_typed_handles(table: Table) -> str:
+def write_integer_handles(table: Table, extensions: list[Constants]) -> str:
+    return _text(f"integer, parameter :: {name} = {value}" for _, name, value in _handles(table, extensions))
+
+
+def write_typed_handles(table: Table, extensions: list[Constants]) -> str:
     return _text(
-        f"type({c_type}), parameter :: MPI_{name} = {c_type}({value})"
-        for c_type in HANDLE_TYPES
-        for name, value in _values(table, c_type)
+        f"type({c_type}), parameter :: {name} = {c_type}({value})"
+        for c_type, name, value in _handles(table, extensions)
     )
 
 

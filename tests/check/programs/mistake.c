@@ -24,6 +24,14 @@ static void types(void)
         MPI_Recv(others, 4, MPI_FLOAT, MPI_ANY_SOURCE, 7, WORLD, IGNORE); /* types */
 }
 
+static void halves(void)
+{
+    if (rank == 0)
+        MPI_Send(numbers, 4, MPIX_BFLOAT16, 1, 7, WORLD); /* halves */
+    if (rank == 1)
+        MPI_Recv(others, 4, MPIX_C_FLOAT16, 0, 7, WORLD, IGNORE); /* halves */
+}
+
 static void order(void)
 {
     MPI_Datatype type = rank ? pair_of(MPI_INT, MPI_DOUBLE) : pair_of(MPI_DOUBLE, MPI_INT);
@@ -165,6 +173,6 @@ int main(int argc, char **argv)
     CHECK(OFFER(types) || OFFER(order) || OFFER(longer) || OFFER(buffering) || OFFER(changed) ||
           OFFER(restarted) || OFFER(overlap) || OFFER(crossing) || OFFER(unreceived) || OFFER(leaks) ||
           OFFER(roots) || OFFER(forms) || OFFER(reduced) || OFFER(gathered) || OFFER(roomy) ||
-          OFFER(neighbours) || OFFER(alone));
+          OFFER(neighbours) || OFFER(alone) || OFFER(halves));
     return MPI_Finalize();
 }

@@ -14,11 +14,22 @@ program newest
     call lengths_count_no_terminator()
     call buffers_are_given_back()
     call statuses_convert()
+    call sixteen_bit_reals_are_summed()
     call pointers_serve_the_older_module()
     call the_optimiser_knows_that_buffers_are_kept()
     call MPI_Finalize()
 
 contains
+
+    !> gfortran has no such reals, so integers hold their bits. Each rank gives 1.5.
+    subroutine sixteen_bit_reals_are_summed()
+        use, intrinsic :: iso_fortran_env, only: int16
+        integer(int16) :: sums(2)
+
+        call MPI_Allreduce(int(z'3e00', int16), sums(1), 1, MPIX_C_FLOAT16, MPI_SUM, MPI_COMM_WORLD)
+        call MPI_Allreduce(int(z'3fc0', int16), sums(2), 1, MPIX_BFLOAT16, MPI_SUM, MPI_COMM_WORLD)
+        call expect('the bits of 3', [int(z'4200'), int(z'4040')], int(sums))
+    end subroutine
 
     subroutine counts_may_be_large()
         integer(MPI_COUNT_KIND), parameter :: many = 5000000000_MPI_COUNT_KIND, one = 1
