@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PROTOTYPE = re.compile(r"^(int|double) (MPI_\w+)\(([^()]*)\);", re.MULTILINE)
-CONSTANT = re.compile(r"^#define (MPI_\w+) \(*(?:\(([A-Za-z_ ]+\**)\))?(-?\w+)\)*$", re.MULTILINE)
+CONSTANT = re.compile(r"^#define (MPIX?_\w+) \(*(?:\(([A-Za-z_ ]+\**)\))?(-?\w+)\)*$", re.MULTILINE)
 PARAMETER = re.compile(r"(.*?)(\w+)((?:\[\d*\])*)")
 
 
@@ -83,7 +83,7 @@ def both_sides(function: Function, twin: Function | None) -> tuple[str, str]:
 
 def main(header_path: str, output: str, *sources: str) -> None:
     header = Path(header_path).read_text(encoding="utf-8")
-    used = {name for path in sources for name in re.findall(r"\bMPI_\w+", Path(path).read_text("utf-8"))}
+    used = {name for path in sources for name in re.findall(r"\bMPIX?_\w+", Path(path).read_text("utf-8"))}
     prototypes = {name: (result, text) for result, name, text in PROTOTYPE.findall(header)}
 
     java = "package dunlin.internal;\n\n/** The standard ABI, generated from mpi.h. */\n"

@@ -13,8 +13,7 @@ internal abstract unsafe class Codec<T>(Type element, int elementSize)
     public virtual long Count => Library.Varying;
 
     /// <summary>A struct travels as its bytes, so only its name tells it from another of the same size.</summary>
-    public virtual string? Encoding =>
-        element.IsPrimitive || element.IsEnum || element == typeof(System.Numerics.Complex) ? null : element.Name;
+    public virtual string? Encoding => DatatypeCache.HasPredefinedDatatype(element) ? null : element.Name;
 
     public static Codec<T> Create(Serialization serialization)
     {

@@ -118,7 +118,7 @@ public unsafe class Operation<T> : MpiObject
     {
         bool => op is MPI_LAND or MPI_LOR,
         Complex => op is MPI_SUM or MPI_PROD,
-        float or double => op is MPI_SUM or MPI_PROD or MPI_MIN or MPI_MAX,
+        Half or BFloat16 or float or double => op is MPI_SUM or MPI_PROD or MPI_MIN or MPI_MAX,
         _ => typeof(T).IsPrimitive,
     };
 

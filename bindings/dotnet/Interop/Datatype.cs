@@ -32,6 +32,8 @@ public class DatatypeCache
         [typeof(ulong)] = MPI_UNSIGNED_LONG_LONG,
         [typeof(nint)] = MPI_LONG,
         [typeof(nuint)] = MPI_UNSIGNED_LONG,
+        [typeof(Half)] = MPI_REAL2,
+        [typeof(BFloat16)] = MPIX_BFLOAT16,
         [typeof(float)] = MPI_FLOAT,
         [typeof(double)] = MPI_DOUBLE,
         [typeof(Complex)] = MPI_C_DOUBLE_COMPLEX,
@@ -51,6 +53,9 @@ public class DatatypeCache
     }
 
     internal static nint HandleOf(Type type) => DatatypeForm.ConvertToUnmanaged(GetDatatype(type));
+
+    internal static bool HasPredefinedDatatype(Type type) =>
+        type.IsPrimitive || type.IsEnum || type == typeof(Complex) || type == typeof(Half) || type == typeof(BFloat16);
 
     internal static bool IsUnmanaged(Type type) =>
         !(bool)typeof(Datatype<>).MakeGenericType(type).GetProperty(nameof(Datatype<>.IsObject))!.GetValue(null)!;

@@ -168,6 +168,11 @@ public unsafe partial class Unsafe
     public const int MPI_SIGNED_CHAR = 0x244;
     public const int MPI_UNSIGNED_CHAR = 0x245;
     public const int MPI_BYTE = 0x247;
+    public const int MPI_REAL2 = 0x2ca;
+
+    // Dunlin's extensions
+    public const int MPIX_C_FLOAT16 = MPI_REAL2;
+    public const int MPIX_BFLOAT16 = 0x1000;
 
     // Error handlers
     public const int MPI_ERRHANDLER_NULL = 0x140;

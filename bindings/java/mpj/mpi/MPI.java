@@ -49,6 +49,10 @@ public class MPI extends ErrorClasses {
     public static final Datatype LONG = basic(Type.LONG, Element.LONG);
     public static final Datatype FLOAT = basic(Type.FLOAT, Element.FLOAT);
     public static final Datatype DOUBLE = basic(Type.DOUBLE, Element.DOUBLE);
+    /** IEEE half precision, whose bits a {@code short} holds. */
+    public static final Datatype FLOAT16 = basic(Type.FLOAT16, Element.SHORT);
+    /** The upper half of a {@code float}, whose bits a {@code short} holds. */
+    public static final Datatype BFLOAT16 = basic(Type.BFLOAT16, Element.SHORT);
     public static final Datatype PACKED = basic(Type.PACKED, Element.BYTE);
     /** A serializable object, which may be an array. */
     public static final Datatype OBJECT =

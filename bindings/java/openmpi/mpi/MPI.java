@@ -53,6 +53,10 @@ public final class MPI extends ErrorClasses {
     public static final Datatype LONG = new Datatype(Type.LONG, Element.LONG);
     public static final Datatype FLOAT = new Datatype(Type.FLOAT, Element.FLOAT);
     public static final Datatype DOUBLE = new Datatype(Type.DOUBLE, Element.DOUBLE);
+    /** IEEE half precision, whose bits a {@code short} holds. */
+    public static final Datatype FLOAT16 = new Datatype(Type.FLOAT16, Element.SHORT);
+    /** The upper half of a {@code float}, whose bits a {@code short} holds. */
+    public static final Datatype BFLOAT16 = new Datatype(Type.BFLOAT16, Element.SHORT);
     public static final Datatype PACKED = new Datatype(Type.PACKED, Element.BYTE);
     public static final Datatype FLOAT_COMPLEX = complex(MPI_C_FLOAT_COMPLEX, Element.FLOAT);
     public static final Datatype DOUBLE_COMPLEX = complex(MPI_C_DOUBLE_COMPLEX, Element.DOUBLE);

@@ -14,6 +14,8 @@ public final class Type {
     public static final Type BOOLEAN = predefined(MPI_C_BOOL, 1);
     public static final Type INT = predefined(MPI_INT, Integer.BYTES);
     public static final Type LONG = predefined(MPI_INT64_T, Long.BYTES);
+    public static final Type FLOAT16 = predefined(MPI_REAL2, Short.BYTES);
+    public static final Type BFLOAT16 = predefined(MPIX_BFLOAT16, Short.BYTES);
     public static final Type FLOAT = predefined(MPI_FLOAT, Float.BYTES);
     public static final Type DOUBLE = predefined(MPI_DOUBLE, Double.BYTES);
     public static final Type PACKED = predefined(MPI_PACKED, 1);
