@@ -233,7 +233,7 @@ def _buffer(parameter: Parameter, user: str, context: Context) -> list[str]:
         checks += context.require(f"is_addressable({name})", parameter, count, "TOO_MANY_BYTES")
     if parameter.condition or parameter.is_("in_place"):
         count = f"{datatype} ? {count} : 0"
-    definition = f"const dn_buffer *{name} = &(dn_buffer){{(void *){user}, {count}, {datatype}}};"
+    definition = f"const dn_buffer {name}[] = {{dn_buffer_at({user}, {count}, {datatype})}};"
     return [definition, *_if_significant(parameter, checks)]
 
 

@@ -1,6 +1,8 @@
 /* base/memory.c: allocation that does not fail. */
 #include "base/memory.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -49,4 +51,14 @@ void *dn_duplicate(const void *memory, size_t bytes)
 char *dn_duplicate_text(const char *text)
 {
     return dn_duplicate(text, strlen(text) + 1);
+}
+
+char *dn_format_text(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text, strlen(format));
 }

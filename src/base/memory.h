@@ -18,6 +18,7 @@ DN_NEVER_NULL void *dn_allocate_apart(size_t bytes); /* zeroed, and aligned to D
 DN_NEVER_NULL void *dn_reallocate(void *memory, size_t bytes);
 DN_NEVER_NULL void *dn_duplicate(const void *memory, size_t bytes);
 DN_NEVER_NULL char *dn_duplicate_text(const char *text);
+DN_NEVER_NULL char *dn_format_text(const char *format, ...) DN_PRINTF(1, 2);
 
 /* `count` zeroed values of a type. */
 #define dn_new(type, count) ((type *)dn_allocate_zeroed((size_t)(count), sizeof(type)))

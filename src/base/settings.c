@@ -34,6 +34,9 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
         {"DUNLIN_CHECK",
          "Unless it is 0 at start-up, the program is checked as by mpiexec --check; ranks must agree", 0,
          INT_MAX, 0},
+    [DN_SETTING_GPU_WAIT] =
+        {"DUNLIN_GPU_WAIT_FOR_DEFAULT_STREAM",
+         "Unless it is 0, a call with a buffer on a GPU first waits for the default stream", 0, INT_MAX, 1},
 };
 
 const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER",

@@ -12,6 +12,21 @@ dn_buffer dn_part(const dn_parts *parts, int index)
     return (dn_buffer){dn_displace(parts->base, displacement), count, type};
 }
 
+/* Blocks of one type lie in one array. Those with types of their own may be anywhere. */
+static DN_COLD dn_device *locate(dn_buffer *blocks, int count, bool is_one_array)
+{
+    dn_device *any = NULL;
+    bool is_known = false;
+    for (dn_buffer *block = blocks; block < blocks + count; block++) {
+        if (dn_size_of(*block) == 0)
+            continue;
+        block->device = is_known ? any : dn_buffer_locate(block->base, block->count, block->type);
+        any = any ? any : block->device;
+        is_known = is_one_array;
+    }
+    return any;
+}
+
 dn_row dn_row_of_parts(dn_schedule *schedule, const dn_parts *parts, int count)
 {
     dn_buffer *blocks = dn_schedule_array(schedule, dn_buffer, count);
@@ -19,7 +34,10 @@ dn_row dn_row_of_parts(dn_schedule *schedule, const dn_parts *parts, int count)
         blocks[i] = dn_part(parts, i);
         dn_schedule_hold(schedule, blocks[i].type);
     }
-    return dn_row_listing(blocks);
+    dn_row row = dn_row_listing(blocks);
+    if (dn_unlikely(dn_device_driver))
+        row.first.device = locate(blocks, count, !parts->types && parts->base != MPI_BOTTOM);
+    return row;
 }
 
 dn_count dn_largest_block(const dn_row *row, int count)

@@ -27,12 +27,13 @@ static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
     return one->base == other->base && one->type == other->type;
 }
 
+/* It does not say on which device the block lies. */
 dn_buffer dn_part(const dn_parts *parts, int index);
 
 /* ---- A row has a block for each rank, anywhere in memory. ---- */
 
 typedef struct {
-    dn_buffer first;
+    dn_buffer first;         /* its device is set if any block is on one */
     dn_count stride;         /* in bytes, from a block to the next one like it */
     const dn_buffer *blocks; /* instead of those two, if the blocks may differ */
 } dn_row;

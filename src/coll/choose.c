@@ -19,13 +19,6 @@ static bool is_inter(const dn_schedule *schedule)
     return dn_comm_is_inter(schedule->comm);
 }
 
-/* The level whose team has every rank as a member, or NULL. */
-static const dn_level *single_team(const dn_schedule *schedule)
-{
-    const struct dn_coll_state *state = dn_coll_state_of(schedule->comm);
-    return state->flat ? state->hierarchy->levels : NULL;
-}
-
 /* For a gather or scatter. The size of the blocks plays no part, so ranks that disagree on it still meet. */
 static bool suits_tree(const dn_schedule *schedule, int root)
 {
@@ -39,7 +32,7 @@ void dn_choose_barrier(dn_schedule *schedule)
 
 void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_bcast(schedule, team, &data, root);
     else
@@ -48,7 +41,7 @@ void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
 
 void dn_choose_gather(dn_schedule *schedule, dn_buffer mine, const dn_row *blocks, int root)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_gather(schedule, team, mine, blocks, root);
     else
@@ -57,7 +50,7 @@ void dn_choose_gather(dn_schedule *schedule, dn_buffer mine, const dn_row *block
 
 void dn_choose_scatter(dn_schedule *schedule, const dn_row *blocks, dn_buffer mine, int root)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_scatter(schedule, team, blocks, mine, root);
     else
@@ -66,7 +59,7 @@ void dn_choose_scatter(dn_schedule *schedule, const dn_row *blocks, dn_buffer mi
 
 void dn_choose_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_row *blocks)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_allgather(schedule, team, mine, blocks);
     else if (!is_inter(schedule))
@@ -101,7 +94,7 @@ static bool try_packing_alltoall(dn_schedule *schedule, const dn_row *send, cons
 
 void dn_choose_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     bool is_uniform = !receive->blocks;
     if (team && is_uniform)
         dn_team_alltoall(schedule, team, send, receive);
@@ -117,7 +110,7 @@ void dn_choose_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row 
 
 void dn_choose_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, int root)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_reduce(schedule, team, &mine, &result, root);
     else
@@ -126,7 +119,7 @@ void dn_choose_reduce(dn_schedule *schedule, dn_buffer mine, dn_buffer result, i
 
 void dn_choose_allreduce(dn_schedule *schedule, const dn_buffer *mine, const dn_buffer *result)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_reduce(schedule, team, mine, result, DN_EVERY_MEMBER);
     else if (is_inter(schedule))
@@ -137,7 +130,7 @@ void dn_choose_allreduce(dn_schedule *schedule, const dn_buffer *mine, const dn_
 
 void dn_choose_scan(dn_schedule *schedule, dn_buffer mine, dn_buffer result, bool inclusive)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team && team->team->size <= DN_TEAM_WIDTH)
         dn_team_scan(schedule, team, mine, result, inclusive);
     else
@@ -146,7 +139,7 @@ void dn_choose_scan(dn_schedule *schedule, dn_buffer mine, dn_buffer result, boo
 
 void dn_choose_reduce_scatter(dn_schedule *schedule, const dn_slices *mine, dn_buffer result)
 {
-    const dn_level *team = single_team(schedule);
+    const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_reduce_scatter(schedule, team, mine, result);
     else

@@ -162,7 +162,7 @@ dn_message *dn_schedule_probe(dn_schedule *schedule, dn_partner from, size_t *by
     return message;
 }
 
-static dn_hook_state wait_for_flights(dn_schedule *schedule, dn_step *step)
+dn_hook_state dn_schedule_await_messages(dn_schedule *schedule, dn_step *step)
 {
     (void)step;
     for (; schedule->unended != schedule->unused; schedule->unended = &(*schedule->unended)->next) {
@@ -268,7 +268,7 @@ void dn_schedule_receive(dn_schedule *schedule, dn_buffer data, int rank)
 void dn_schedule_wait(dn_schedule *schedule)
 {
     if (schedule->has_unwaited) {
-        dn_step *step = dn_schedule_add(schedule, wait_for_flights, sizeof *step);
+        dn_step *step = dn_schedule_add(schedule, dn_schedule_await_messages, sizeof *step);
         step->is_owed = true;
     }
     schedule->has_unwaited = false;

@@ -1,6 +1,7 @@
 /* The collectives that move data without changing it. */
 #include "coll/checks.h"
 #include "coll/choose.h"
+#include "coll/device/device.h"
 #include "coll/shm/fast_path.h"
 
 /* A gather or scatter has a buffer with `one` block, and at the root also a `row` of blocks or `parts`. */
@@ -50,10 +51,11 @@ static int gather_or_scatter(dn_collective_name name, const dn_buffer *one, cons
         all = row ? dn_row_from(*row) : dn_row_of_parts(schedule, parts, schedule->size);
     const dn_row *blocks = is_root(root, comm) ? &all : NULL;
     dn_buffer mine = blocks ? own_block(one, blocks, comm) : *one;
+    bool is_on_device = dn_unlikely(mine.device || (blocks && blocks->first.device));
     if (name == DN_GATHER || name == DN_GATHERV)
-        dn_choose_gather(schedule, mine, blocks, root);
+        (is_on_device ? dn_device_gather : dn_choose_gather)(schedule, mine, blocks, root);
     else
-        dn_choose_scatter(schedule, blocks, mine, root);
+        (is_on_device ? dn_device_scatter : dn_choose_scatter)(schedule, blocks, mine, root);
     return dn_schedule_run(schedule);
 }
 
@@ -102,8 +104,14 @@ int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
     schedule->takes_short_blocks = true;
     if (root != MPI_PROC_NULL)
-        dn_choose_bcast(schedule, *data, root);
+        (dn_unlikely(data->device) ? dn_device_bcast : dn_choose_bcast)(schedule, *data, root);
     return dn_schedule_run(schedule);
+}
+
+DN_INLINE void allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_row *blocks)
+{
+    (dn_unlikely(mine->device || blocks->first.device) ? dn_device_allgather
+                                                       : dn_choose_allgather)(schedule, mine, blocks);
 }
 
 int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
@@ -118,7 +126,7 @@ int dn_allgather(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm,
 
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
-    dn_choose_allgather(schedule, &mine, &blocks);
+    allgather(schedule, &mine, &blocks);
     return dn_schedule_run(schedule);
 }
 
@@ -130,8 +138,14 @@ int dn_allgatherv(const dn_buffer *send, const dn_parts *receive, dn_comm *comm,
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
     dn_row blocks = dn_row_of_parts(schedule, receive, schedule->size);
     dn_buffer mine = own_block(send, &blocks, comm);
-    dn_choose_allgather(schedule, &mine, &blocks);
+    allgather(schedule, &mine, &blocks);
     return dn_schedule_run(schedule);
+}
+
+DN_INLINE void alltoall(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
+{
+    (dn_unlikely(send->first.device || receive->first.device) ? dn_device_alltoall
+                                                              : dn_choose_alltoall)(schedule, send, receive);
 }
 
 int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, dn_form form)
@@ -143,7 +157,7 @@ int dn_alltoall(const dn_buffer *send, const dn_buffer *receive, dn_comm *comm, 
     dn_collective_declare(comm, DN_ALLTOALL, DN_NO_ROOT, NULL, dn_size_of(outgoing.first));
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
-    dn_choose_alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
+    alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
     return dn_schedule_run(schedule);
 }
 
@@ -159,6 +173,6 @@ int dn_alltoallv(const dn_parts *send, const dn_parts *receive, dn_comm *comm, d
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);
     dn_row incoming = dn_row_of_parts(schedule, receive, schedule->size);
     dn_row outgoing = in_place ? incoming : dn_row_of_parts(schedule, send, schedule->size);
-    dn_choose_alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
+    alltoall(schedule, in_place ? &incoming : &outgoing, &incoming);
     return dn_schedule_run(schedule);
 }

@@ -1,5 +1,6 @@
 /* The collectives among the neighbours in a communicator's topology. */
 #include "coll/algorithms/algorithms.h"
+#include "coll/device/device.h"
 
 /* Each side is given as parts, or else as a row. */
 static int exchange(dn_collective_name name, const dn_parts *send_parts, dn_row send,
@@ -14,7 +15,9 @@ static int exchange(dn_collective_name name, const dn_parts *send_parts, dn_row 
         send = dn_row_of_parts(schedule, send_parts, comm->topology->destinations.count);
     if (receive_parts)
         receive = dn_row_of_parts(schedule, receive_parts, comm->topology->sources.count);
-    dn_neighbor_exchange(schedule, &send, &receive);
+    (dn_unlikely(send.first.device || receive.first.device)
+         ? dn_device_neighbor_exchange
+         : dn_neighbor_exchange)(schedule, &send, &receive);
     return dn_schedule_run(schedule);
 }
 

@@ -1,12 +1,18 @@
 /* The collectives that combine data with an operation. */
 #include "coll/checks.h"
 #include "coll/choose.h"
+#include "coll/device/device.h"
 #include "coll/shm/fast_path.h"
 
 /* This rank's contribution, laid out like the result. */
-static dn_buffer contribution(const void *send, const dn_buffer *receive)
+DN_INLINE dn_buffer contribution(const void *send, const dn_buffer *receive)
 {
-    return (dn_buffer){send == MPI_IN_PLACE ? receive->base : (void *)send, receive->count, receive->type};
+    return send == MPI_IN_PLACE ? *receive : dn_buffer_at(send, receive->count, receive->type);
+}
+
+DN_INLINE bool has_device(const dn_buffer *mine, const dn_buffer *result)
+{
+    return dn_unlikely(mine->device || result->device);
 }
 
 /* For the reductions in which every rank gets a result. */
@@ -15,7 +21,7 @@ DN_INLINE int check(const void *send, const dn_buffer *receive, const dn_op *op,
     dn_try(dn_op_check(op, receive->type));
     if (send == MPI_IN_PLACE)
         return dn_check_in_place(send, comm->rank, comm);
-    return dn_check_apart(contribution(send, receive), *receive);
+    return dn_check_apart((dn_buffer){(void *)send, receive->count, receive->type}, *receive);
 }
 
 int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, dn_comm *comm, dn_form form)
@@ -35,12 +41,12 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_REDUCE, root, op, dn_size_of(mine));
     dn_stream *flat = dn_coll_state_of(comm)->flat;
-    if (flat && !form.request &&
+    if (flat && !form.request && !receive->device &&
         dn_reduce_fast(comm, flat, &mine, root == comm->rank ? receive->base : NULL, op))
         return MPI_SUCCESS;
 
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
-    dn_choose_reduce(schedule, mine, *receive, root);
+    (has_device(&mine, receive) ? dn_device_reduce : dn_choose_reduce)(schedule, mine, *receive, root);
     return dn_schedule_run(schedule);
 }
 
@@ -50,12 +56,12 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_ALLREDUCE, DN_NO_ROOT, op, dn_size_of(mine));
     dn_stream *flat = dn_coll_state_of(comm)->flat;
-    if (flat && !form.request && dn_reduce_fast(comm, flat, &mine, receive->base, op))
+    if (flat && !form.request && !receive->device && dn_reduce_fast(comm, flat, &mine, receive->base, op))
         return MPI_SUCCESS;
 
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
-    dn_choose_allreduce(schedule, &mine, receive);
+    (has_device(&mine, receive) ? dn_device_allreduce : dn_choose_allreduce)(schedule, &mine, receive);
     return dn_schedule_run(schedule);
 }
 
@@ -66,7 +72,8 @@ static int scan(dn_collective_name name, const void *send, const dn_buffer *rece
     dn_collective_declare(comm, name, DN_NO_ROOT, op, dn_size_of(*receive));
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
-    dn_choose_scan(schedule, contribution(send, receive), *receive, name == DN_SCAN);
+    dn_buffer mine = contribution(send, receive);
+    (has_device(&mine, receive) ? dn_device_scan : dn_choose_scan)(schedule, mine, *receive, name == DN_SCAN);
     return dn_schedule_run(schedule);
 }
 
@@ -86,8 +93,7 @@ static int reduce_scatter(const void *send, const dn_buffer *receive, const dn_i
 {
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
-    dn_slices mine = dn_cut_evenly(contribution(send, receive), comm->size);
-    mine.whole.count *= comm->size;
+    dn_slices mine = dn_cut_evenly(dn_slice(*receive, 0, receive->count * comm->size), comm->size);
     if (counts) {
         dn_count *starts = dn_schedule_array(schedule, dn_count, comm->size + 1);
         starts[0] = 0;
@@ -96,7 +102,9 @@ static int reduce_scatter(const void *send, const dn_buffer *receive, const dn_i
         mine.starts = starts;
         mine.whole.count = starts[comm->size];
     }
-    dn_choose_reduce_scatter(schedule, &mine, *receive);
+    mine.whole = dn_buffer_at(send == MPI_IN_PLACE ? receive->base : send, mine.whole.count, receive->type);
+    (has_device(&mine.whole, receive) ? dn_device_reduce_scatter : dn_choose_reduce_scatter)(schedule, &mine,
+                                                                                             *receive);
     return dn_schedule_run(schedule);
 }
 
@@ -111,11 +119,11 @@ int dn_reduce_scatter_block(const void *send, const dn_buffer *receive, dn_op *o
 int dn_reduce_scatter(const void *send, void *receive, dn_integers counts, dn_type *type, dn_op *op,
                       dn_comm *comm, dn_form form)
 {
-    dn_buffer result = {receive, dn_integer(counts, comm->rank), type};
+    dn_buffer result = dn_buffer_at(receive, dn_integer(counts, comm->rank), type);
     dn_try(check(send, &result, op, comm));
     bool is_absolute = type->true_lower_bound != 0;
     for (int rank = 0; rank < comm->size && !is_absolute; rank++) {
-        bool missing = !contribution(send, &result).base || (rank == comm->rank && !receive);
+        bool missing = !(send == MPI_IN_PLACE ? receive : send) || (rank == comm->rank && !receive);
         if (missing && dn_integer(counts, rank) * type->size > 0)
             return dn_error(MPI_ERR_BUFFER, "a buffer is null, but recvcounts[%d] is not 0", rank);
     }

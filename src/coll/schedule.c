@@ -1,8 +1,11 @@
 /* The life of a schedule: its memory, and running it in each of the three forms. */
 #include "coll/schedule.h"
 
+#include <string.h>
+
 #include "base/lock.h"
 #include "base/memory.h"
+#include "memory/device/pool.h"
 
 /* ---- memory ----
  *
@@ -28,7 +31,7 @@ static void *swap_spare_space(void *space)
 
 typedef struct dn_allocation {
     struct dn_allocation *older;
-    size_t size;
+    size_t size; /* 0 if the bytes are the address of a dn_device_block */
     _Alignas(max_align_t) char bytes[];
 } allocation;
 
@@ -58,15 +61,21 @@ dn_buffer dn_schedule_bytes(dn_schedule *schedule, dn_count bytes)
 
 dn_buffer dn_schedule_scratch(dn_schedule *schedule, dn_buffer like)
 {
-    dn_count low, high;
-    if (!dn_type_span(like.type, like.count, &low, &high))
-        dn_fatal("%lld items of this datatype span more than 2^63 bytes", (long long)like.count);
+    dn_count lead;
+    char *room = dn_schedule_allocate(schedule, dn_buffer_room(&like, &lead));
+    return (dn_buffer){dn_displace(room, lead), like.count, like.type};
+}
 
-    /* A user's operation may treat items as C structures: aligned, and with their padding. */
-    low -= low & (dn_count)(_Alignof(max_align_t) - 1);
-    high += like.type->alignment;
-    return (dn_buffer){dn_displace(dn_schedule_allocate(schedule, (size_t)(high - low)), -low), like.count,
-                       like.type};
+void *dn_schedule_take_block(dn_schedule *schedule, dn_device *device, dn_memory_kind kind, size_t bytes)
+{
+    dn_device_block *block = dn_device_block_take(device, kind, bytes);
+    if (!block)
+        return NULL;
+    allocation *record = dn_allocate(sizeof *record + sizeof(void *));
+    *record = (allocation){schedule->allocations, 0};
+    memcpy(record->bytes, &block, sizeof(void *));
+    schedule->allocations = record;
+    return block->start;
 }
 
 void dn_schedule_retain_type(dn_schedule *schedule, dn_type *type)
@@ -83,6 +92,8 @@ static void free_allocations(dn_schedule *schedule)
 {
     for (allocation *block = schedule->allocations, *older; block; block = older) {
         older = block->older;
+        if (block->size == 0)
+            dn_device_block_give(*(dn_device_block **)(void *)block->bytes);
         if (block->size == BLOCK_SIZE)
             dn_spare_give(&spare_block, block);
         else

@@ -123,6 +123,13 @@ static inline const dn_hierarchy *dn_schedule_hierarchy(const dn_schedule *sched
     return dn_coll_state_of(schedule->comm)->hierarchy;
 }
 
+/* The level whose team has every rank as a member, or NULL. */
+static inline const dn_level *dn_schedule_single_team(const dn_schedule *schedule)
+{
+    const struct dn_coll_state *state = dn_coll_state_of(schedule->comm);
+    return state->flat ? state->hierarchy->levels : NULL;
+}
+
 /* ---- Steps ---- */
 
 /* `rank` may be MPI_PROC_NULL. */
@@ -130,7 +137,7 @@ void dn_schedule_send(dn_schedule *schedule, dn_buffer data, int rank);
 void dn_schedule_receive(dn_schedule *schedule, dn_buffer data, int rank);
 void dn_schedule_wait(dn_schedule *schedule);
 void dn_schedule_copy(dn_schedule *schedule, dn_buffer from, dn_buffer to);
-/* right = left op right */
+/* right = left op right, in the host's memory */
 void dn_schedule_reduce(dn_schedule *schedule, dn_buffer left, dn_buffer right);
 
 /* The steps between these two are taken only if the condition is true by then. None may be in shared memory.
@@ -168,8 +175,10 @@ DN_INLINE void *dn_schedule_allocate(dn_schedule *schedule, size_t bytes)
     ((type *)dn_schedule_allocate(schedule, (size_t)(count) * sizeof(type)))
 
 dn_buffer dn_schedule_bytes(dn_schedule *schedule, dn_count bytes);
-/* Laid out like another buffer. */
+/* In the host's memory, and laid out like another buffer. */
 dn_buffer dn_schedule_scratch(dn_schedule *schedule, dn_buffer like);
+/* From a device's pool. NULL if that has no room. */
+void *dn_schedule_take_block(dn_schedule *schedule, dn_device *device, dn_memory_kind kind, size_t bytes);
 
 void dn_schedule_retain_type(dn_schedule *schedule, dn_type *type);
 
@@ -215,6 +224,9 @@ static inline void dn_schedule_expect_messages(dn_schedule *schedule)
 {
     schedule->has_unwaited = true;
 }
+
+/* Or the step itself waits for them, by calling this until it gives DN_HOOK_DONE. */
+dn_hook_state dn_schedule_await_messages(dn_schedule *schedule, dn_step *step);
 
 /* Takes a message of unknown size out of matching, or gives NULL. If it is of another collective, the
  * schedule gives up, but the message must still be received. */

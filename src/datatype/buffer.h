@@ -5,7 +5,7 @@
 #pragma once
 
 #include "datatype/type.h"
-#include "memory/kind.h"
+#include "memory/device/device.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -14,8 +14,26 @@ typedef struct dn_buffer {
     void *base;
     dn_count count;
     dn_type *type;
-    dn_memory_kind memory;
+    dn_device *device; /* NULL for the host's memory, which alone the processor may touch */
 } dn_buffer;
+
+/* The device that holds any of these items, once the program's earlier work there is done. `type` may be
+ * NULL. */
+dn_device *dn_buffer_locate(const void *base, dn_count count, const dn_type *type);
+
+/* Every buffer of the program's is made by this. */
+DN_INLINE dn_buffer dn_buffer_at(const void *base, dn_count count, dn_type *type)
+{
+    return (dn_buffer){(void *)base, count, type,
+                       dn_unlikely(dn_device_driver) ? dn_buffer_locate(base, count, type) : NULL};
+}
+
+/* For an operation that starts later than its buffer was made. */
+static inline void dn_buffer_await_program(const dn_buffer *buffer)
+{
+    if (dn_unlikely(buffer->device))
+        dn_device_await_program(buffer->device);
+}
 
 /* base + displacement, also when base is MPI_BOTTOM, on which C allows no arithmetic. */
 static inline char *dn_displace(const void *base, dn_count displacement)
@@ -38,7 +56,7 @@ static inline bool dn_buffer_is_contiguous(const dn_buffer *buffer)
  * dn_unpack and dn_buffer_copy. */
 static inline bool dn_buffer_is_plain(const dn_buffer *buffer)
 {
-    return dn_buffer_is_contiguous(buffer) && buffer->memory == DN_HOST_MEMORY;
+    return dn_buffer_is_contiguous(buffer) && !buffer->device;
 }
 
 static inline char *dn_buffer_start(const dn_buffer *buffer)
@@ -48,14 +66,14 @@ static inline char *dn_buffer_start(const dn_buffer *buffer)
 
 static inline dn_buffer dn_bytes(const void *start, size_t size)
 {
-    return (dn_buffer){(void *)start, (dn_count)size, dn_byte_type(), DN_HOST_MEMORY};
+    return (dn_buffer){(void *)start, (dn_count)size, dn_byte_type()};
 }
 
 /* `count` items from the item `first` on. */
 static inline dn_buffer dn_buffer_slice(const dn_buffer *buffer, dn_count first, dn_count count)
 {
     return (dn_buffer){dn_displace(buffer->base, first * buffer->type->extent), count, buffer->type,
-                       buffer->memory};
+                       buffer->device};
 }
 
 void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes);
@@ -72,3 +90,13 @@ static inline void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, si
 
 /* The bytes that `count` items touch lie in [*low, *high) from their base. False if that overflows. */
 bool dn_type_span(const dn_type *type, dn_count count, dn_count *low, dn_count *high);
+
+/* How many bytes hold a buffer that is laid out like another, if its base lies `*lead` bytes after their
+ * start. */
+size_t dn_buffer_room(const dn_buffer *like, dn_count *lead);
+
+/* A copy in the host's memory, with the same layout, for a function of the user's. Of a buffer that is there
+ * already, it is the buffer itself. */
+dn_buffer dn_shadow_open(const dn_buffer *original);
+/* First copies that many packed bytes back. */
+void dn_shadow_close(const dn_buffer *shadow, const dn_buffer *original, size_t changed);

@@ -1,6 +1,7 @@
 /* datatype/pack.c: walks a layout to move bytes between memory and their packed form. */
 #include "datatype/buffer.h"
 #include "datatype/deep.h"
+#include "datatype/device/device.h"
 #include "datatype/runs.h"
 #include "datatype/strided.h"
 #include "memory/publish.h"
@@ -179,12 +180,23 @@ DN_COLD static void move_deep(transfer job, const dn_buffer *buffer, size_t offs
     dn_sweep_walk(&in_memory, (dn_count)offset, (dn_count)bytes, move_visited, &job);
 }
 
+DN_COLD static void move_staged(transfer job, const dn_buffer *buffer, size_t offset, size_t bytes)
+{
+    dn_buffer packed = dn_bytes(job.packed, bytes);
+    if (job.packing)
+        dn_device_buffer_copy(&packed, 0, buffer, offset, bytes);
+    else
+        dn_device_buffer_copy(buffer, offset, &packed, 0, bytes);
+}
+
 static inline void move(transfer job, const dn_buffer *buffer, size_t offset, size_t bytes)
 {
     if (bytes == 0)
         return;
     const dn_sweep *sweep = &buffer->type->compiled.sweep;
-    if (dn_buffer_is_contiguous(buffer))
+    if (dn_unlikely(buffer->device))
+        move_staged(job, buffer, offset, bytes);
+    else if (dn_buffer_is_contiguous(buffer))
         move_run(&job, dn_buffer_start(buffer) + offset, (dn_count)bytes);
     else if (dn_unlikely(dn_sweep_is_deep(sweep)))
         move_deep(job, buffer, offset, bytes);
@@ -234,6 +246,8 @@ void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *f
     char *source = dn_displace(dn_buffer_start(from), (dn_count)from_offset);
     if (dn_buffer_is_plain(to) && dn_buffer_is_plain(from))
         copy_contiguous(target, source, bytes);
+    else if (dn_unlikely(to->device || from->device))
+        dn_device_buffer_copy(to, to_offset, from, from_offset, bytes);
     else if (dn_buffer_is_plain(to))
         dn_pack(from, from_offset, target, bytes);
     else if (dn_buffer_is_plain(from))

@@ -38,12 +38,15 @@ int dn_packed_write(const char *representation, const dn_buffer *from, void *pac
     dn_count bytes;
     dn_try(dn_packed_size(representation, from->count, from->type, &bytes));
     dn_try(check_room(packed, size, *position, bytes));
+    dn_buffer to = dn_buffer_at(dn_displace(packed, *position), bytes, dn_byte_type());
     if (representation) {
+        dn_buffer image = dn_shadow_open(&to);
         dn_elements walk = dn_elements_start(from->type, from->count);
-        dn_external_pack(from, &walk, dn_displace(packed, *position), (size_t)bytes);
+        dn_external_pack(from, &walk, image.base, (size_t)bytes);
         dn_elements_end(&walk);
+        dn_shadow_close(&image, &to, (size_t)bytes);
     } else {
-        dn_pack(from, 0, dn_displace(packed, *position), (size_t)bytes);
+        dn_buffer_copy(&to, from, (size_t)bytes);
     }
     *position += bytes;
     return MPI_SUCCESS;
@@ -55,12 +58,15 @@ int dn_packed_read(const char *representation, const dn_buffer *to, const void *
     dn_count bytes;
     dn_try(dn_packed_size(representation, to->count, to->type, &bytes));
     dn_try(check_room(packed, size, *position, bytes));
+    dn_buffer from = dn_buffer_at(dn_displace(packed, *position), bytes, dn_byte_type());
     if (representation) {
+        dn_buffer image = dn_shadow_open(&from);
         dn_elements walk = dn_elements_start(to->type, to->count);
-        dn_external_unpack(to, &walk, dn_displace(packed, *position), (size_t)bytes);
+        dn_external_unpack(to, &walk, image.base, (size_t)bytes);
         dn_elements_end(&walk);
+        dn_shadow_close(&image, &from, 0);
     } else {
-        dn_unpack(to, 0, dn_displace(packed, *position), (size_t)bytes);
+        dn_buffer_copy(to, &from, (size_t)bytes);
     }
     *position += bytes;
     return MPI_SUCCESS;

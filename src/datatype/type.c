@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/handle.h"
 #include "datatype/build.h"
+#include "datatype/device/device.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ void dn_type_destroy(dn_type *type)
 {
     for (dn_type *next; type; type = next) {
         dn_layout_discard(&type->compiled);
+        dn_device_layouts_discard(type);
         if (type->blocks.type)
             release_part(type, type->blocks.type);
         for (dn_count i = 0; i < type->recipe.type_count; i++)

@@ -103,6 +103,7 @@ struct dn_type {
     dn_recipe recipe;
     dn_blocks blocks; /* none for a predefined type, but for a pair */
     dn_compiled compiled;
+    struct dn_device_layout *device_layouts; /* datatype/device/ adds them, under a lock */
 
     dn_type *next_to_destroy;
     struct dn_attribute *attributes; /* object/ owns them */

@@ -11,7 +11,7 @@ enum { STAGE_BYTES = 256 * DN_KiB };
 struct dn_converter {
     const dn_representation *representation;
     dn_direction direction;
-    dn_buffer data;
+    dn_buffer original, data; /* the second is in the host's memory, if a user's function gets it */
     dn_elements walk;
     dn_count total, copied; /* bytes of the image */
     dn_count converted;     /* bytes in memory */
@@ -28,7 +28,11 @@ dn_converter *dn_converter_new(const dn_representation *representation, dn_direc
                                const dn_buffer *data, dn_count bytes)
 {
     dn_converter *self = dn_allocate(sizeof *self);
-    *self = (dn_converter){representation, direction, *data, dn_elements_start(data->type, data->count),
+    *self = (dn_converter){representation,
+                           direction,
+                           *data,
+                           representation->sort == DN_EXTERNAL32 ? *data : dn_shadow_open(data),
+                           dn_elements_start(data->type, data->count),
                            .total = bytes};
     return self;
 }
@@ -123,6 +127,9 @@ int dn_converter_finish(dn_converter *self, dn_count *bytes)
     if (self->error)
         code = dn_error(self->error, "%s", self->detail);
     *bytes = self->converted;
+    if (self->representation->sort != DN_EXTERNAL32)
+        dn_shadow_close(&self->data, &self->original,
+                        self->direction == DN_READ ? (size_t)self->converted : 0);
     dn_elements_end(&self->walk);
     free(self->stage);
     free(self->detail);

@@ -1,5 +1,6 @@
 /* op/apply.c: applies an operation to typed buffers. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "op/op.h"
 
 #include <limits.h>
@@ -10,6 +11,17 @@ enum { BATCH_BYTES = 4096 };
 static size_t batch_size(const dn_type *type, size_t left)
 {
     return left <= BATCH_BYTES ? left : BATCH_BYTES - BATCH_BYTES % (size_t)type->basic->size;
+}
+
+/* In one batch, since each costs two trips to the device. */
+static DN_COLD void apply_to_device(dn_kernel *kernel, const void *in, const dn_buffer *inout, size_t offset,
+                                    size_t bytes)
+{
+    char *batch = dn_allocate(bytes);
+    dn_pack(inout, offset, batch, bytes);
+    kernel(batch, in, batch, bytes);
+    dn_unpack(inout, offset, batch, bytes);
+    free(batch);
 }
 
 void dn_op_apply_packed(const dn_op *op, const void *in, const dn_buffer *inout, size_t offset, size_t bytes)
@@ -25,6 +37,10 @@ void dn_op_apply_packed(const dn_op *op, const void *in, const dn_buffer *inout,
     if (dn_buffer_is_plain(inout)) {
         char *target = dn_buffer_start(inout) + offset;
         kernel(target, in, target, bytes);
+        return;
+    }
+    if (inout->device) {
+        apply_to_device(kernel, in, inout, offset, bytes);
         return;
     }
     char batch[BATCH_BYTES];
@@ -72,11 +88,29 @@ void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, d
                                bytes);
 }
 
+static DN_COLD void apply_with_device(const dn_op *op, const dn_buffer *in, const dn_buffer *inout)
+{
+    dn_device_kernel *kernel = dn_op_device_takes(inout, in) ? dn_op_device_kernel(op, inout) : NULL;
+    if (kernel) {
+        dn_op_device_launch(kernel, inout, dn_buffer_start(in), dn_buffer_start(inout));
+        dn_device_finish(inout->device);
+        return;
+    }
+    dn_buffer left = dn_shadow_open(in), right = dn_shadow_open(inout);
+    dn_op_apply(op, left.base, right.base, inout->count, inout->type);
+    dn_shadow_close(&left, in, 0);
+    dn_shadow_close(&right, inout, dn_buffer_size(inout));
+}
+
 int dn_reduce_local(const void *in, const dn_buffer *inout, const dn_op *op)
 {
     dn_try(dn_op_check(op, inout->type));
     if (in == inout->base && dn_buffer_size(inout) > 0)
         return dn_error(MPI_ERR_BUFFER, "inbuf and inoutbuf are both %p", in);
-    dn_op_apply(op, in, inout->base, inout->count, inout->type);
+    dn_buffer source = dn_buffer_at(in, inout->count, inout->type);
+    if (dn_unlikely(source.device || inout->device))
+        apply_with_device(op, &source, inout);
+    else
+        dn_op_apply(op, in, inout->base, inout->count, inout->type);
     return MPI_SUCCESS;
 }

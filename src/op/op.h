@@ -49,7 +49,7 @@ int dn_op_check(const dn_op *op, const dn_type *type);
  * predefined type. */
 int dn_op_check_accumulate(const dn_op *op, const dn_type *type);
 
-/* inout = in op inout, on two buffers of `count` x `type`. One of the checks must have passed. */
+/* inout = in op inout, on two host buffers of `count` x `type`. One of the checks must have passed. */
 void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, dn_type *type);
 
 /* The same for a predefined operation, when `in` is packed and meets the packed bytes
@@ -63,5 +63,19 @@ typedef void dn_kernel(void *out, const void *left, const void *right, size_t by
 
 /* NULL for a user's operation, and where the operation does not apply to type->basic. */
 dn_kernel *dn_op_kernel(const dn_op *op, const dn_type *type);
+
+/* ---- device.c ---- */
+
+/* The kernel for buffers like this one, on its device. NULL if the host must do the work: for a user's
+ * operation, pairs, complex products, numbers of 16 bytes, misaligned numbers, or without a compiler. */
+dn_device_kernel *dn_op_device_kernel(const dn_op *op, const dn_buffer *like);
+
+/* Whether a kernel for one buffer can take another of that type. */
+bool dn_op_device_takes(const dn_buffer *like, const dn_buffer *other);
+
+/* Queues out = left op right, for as many bytes as `out` has. It may be either input. */
+void dn_op_device_launch(dn_device_kernel *kernel, const dn_buffer *out, const void *left, const void *right);
+
+/* ---- The user's call ---- */
 
 int dn_reduce_local(const void *in, const dn_buffer *inout, const dn_op *op);

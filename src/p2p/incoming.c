@@ -121,7 +121,7 @@ static void deliver_growing(dn_vci *vci, const dn_packet *packet, const char *pa
     dn_request *receive = dn_container_of(entry, dn_request, entry);
     size_t wanted = pair(receive, packet->envelope, packet->size);
     for (size_t done = 0, written; done < packet->size; done = written) {
-        written = dn_packet_await(packet, done + 1);
+        written = dn_packet_await(packet, receive->buffer.device ? packet->size : done + 1);
         if (done < wanted)
             dn_payload_read(&receive->buffer, done, payload + done, dn_min(written, wanted) - done);
     }

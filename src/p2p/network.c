@@ -16,7 +16,7 @@ static bool is_sound_rts(const dn_arrival *arrival, const dn_rts *rts)
 {
     size_t carried = dn_rts_tail_of(arrival->payload, arrival->size).data_size;
     return arrival->size >= sizeof *rts && rts->sender == arrival->sender && rts->size <= INT64_MAX &&
-           rts->reach != DN_IN_MEMORY &&
+           rts->reach != DN_IN_MEMORY && rts->reach != DN_ON_DEVICE &&
            (rts->reach != DN_IN_PACKET || (rts->size == carried && carried > 0));
 }
 

@@ -25,7 +25,7 @@ static void write_payload(dn_endpoint *endpoint, char *to, const dn_buffer *data
     char *staging = stagings[endpoint->vci];
     if (dn_buffer_is_plain(data)) {
         dn_publish(&endpoint->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
-    } else if (dn_gauge_allows_in_place(&endpoint->gauge, size)) {
+    } else if (data->device || dn_gauge_allows_in_place(&endpoint->gauge, size)) {
         dn_pack(data, offset, to, size);
     } else {
         dn_pack(data, offset, staging, size);
@@ -49,7 +49,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     dn_draft draft = dn_packet_reserve(endpoint, size);
     if (!draft.payload)
         return false;
-    if (size > EAGER_PIECE && !dn_oversubscribed && endpoint->is_read_in_place) {
+    if (size > EAGER_PIECE && !dn_oversubscribed && endpoint->is_read_in_place && !data->device) {
         write_growing(endpoint, draft, data, envelope);
     } else {
         write_payload(endpoint, draft.payload, data, 0, size);
@@ -124,7 +124,7 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
         dn_request_complete(send);
         return true;
     }
-    if (!(signature ? dn_signed_rts_put(send, signature) : put_rts(send)))
+    if (!(signature || dn_send_may_be_exported(send) ? dn_long_rts_put(send, signature) : put_rts(send)))
         return false;
     send->stage = DN_AWAITING_CTS;
     dn_vci_count(dn_request_vci(send), DN_COUNT_RENDEZVOUS_SENDS, 1);
@@ -146,7 +146,10 @@ static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
     dn_draft draft = dn_packet_reserve(endpoint, size);
     if (!draft.payload)
         return false;
-    write_payload(endpoint, draft.payload, &send->buffer, range->offset, size);
+    if (dn_unlikely(send->buffer.device))
+        dn_device_transfer_pack(send, range->offset, draft.payload, size);
+    else
+        write_payload(endpoint, draft.payload, &send->buffer, range->offset, size);
     dn_packet_publish(endpoint, draft, DN_DATA, dn_envelope_for_request(range->receive, range->offset));
     range->offset += size;
     range->size -= size;

@@ -144,6 +144,7 @@ static dn_hook_state advance_round(dn_progress_hook *hook)
 static int start(dn_request *request)
 {
     pairing *link = request->state;
+    dn_buffer_await_program(&link->whole);
     for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++)
         link->pieces[index].claimed = link->pieces[index].started = false;
     link->finished = 0;
@@ -220,7 +221,7 @@ static int open_pairing(bool is_sender, dn_buffer partition, int partitions, int
                         (long long)partition.count);
     pairing *link = dn_allocate(sizeof *link);
     *link = (pairing){.request = dn_request_new(&kind, &comm->scope),
-                      .whole = {partition.base, count, partition.type},
+                      .whole = dn_buffer_at(partition.base, count, partition.type),
                       .partitions = partitions,
                       .rank = rank,
                       .tag = tag,
@@ -285,6 +286,7 @@ static int send_piece(pairing *link, int partition)
 int dn_partition_list_ready(int length, const int *partitions, dn_request *request)
 {
     dn_try(dn_request_blame(request, check_side(request, true)));
+    dn_buffer_await_program(&((pairing *)request->state)->whole);
     for (int index = 0; index < length; index++)
         dn_try(dn_request_blame(request, send_piece(request->state, partitions[index])));
     dn_progress(); /* large partitions leave only once their receiver has answered */

@@ -9,8 +9,8 @@
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
  * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
- * sender's memory, through the kernel or by the network's RMA. CANCEL asks for an unmatched RTS back, and
- * CANCELLED grants that.
+ * sender's memory: through the kernel, by the network's RMA, or from device to device. CANCEL asks for an
+ * unmatched RTS back, and CANCELLED grants that.
  *
  * A slow network would stand idle until that read is asked for, so there a HEAD with the first bytes follows
  * the RTS at once. A receive that was already posted takes them and reads the rest; otherwise they are
@@ -43,7 +43,7 @@ enum { DN_UNSENT, DN_AWAITING_CTS, DN_CANCELLING, DN_POSTED, DN_MATCHED, DN_RECE
 /* Above this, a rendezvous adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
 
-enum { DN_AFTER_HEAD = DN_FIRST_OTHER_REACH, DN_IN_PACKET };
+enum { DN_AFTER_HEAD = DN_FIRST_OTHER_REACH, DN_IN_PACKET, DN_ON_DEVICE };
 
 /* The payload of RTS and CANCEL. */
 typedef struct {
@@ -66,7 +66,8 @@ typedef union {
     dn_range range;
 } dn_rendezvous_info;
 
-/* A signed RTS is followed by this, by the signature, and perhaps by the data. */
+/* A long RTS is followed by this, by the signature if there is one, and then by the data if that is
+ * DN_IN_PACKET, or by a dn_export if it is DN_ON_DEVICE. */
 typedef uint64_t dn_send_signature_size;
 
 /* CTS, DATA and CANCELLED are not matched. Their envelope holds the id of the request that they are for, and
@@ -179,12 +180,12 @@ void dn_incoming_forget(dn_vci *vci, dn_message *message);
 /* Gives a receive a message that is out of matching, and frees the message. */
 void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message);
 
-/* ---- signature.c ---- */
+/* ---- long_rts.c ---- */
 
-/* False when there is no room. */
-bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature);
+/* `signature` may be NULL. False when there is no room. */
+bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature);
 
-/* The parts of an RTS's payload. Both are empty if it has no signature. */
+/* The parts of an RTS's payload. Each is NULL if it is not there. */
 typedef struct {
     const char *signature, *data;
     size_t signature_size, data_size;
@@ -219,6 +220,29 @@ void dn_rendezvous_take_head(dn_name sender, const char *head);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);
+/* Asks for `size` bytes as packets, or for none. */
+void dn_rendezvous_answer(dn_request *receive, size_t size);
+
+/* ---- device.c: the part of a rendezvous whose buffer is on a device ---- */
+
+void dn_device_transfer_open(dn_request *request);
+void dn_device_transfer_close(dn_request *request);
+
+/* Whether the receiver of this send might read it from device to device. */
+DN_INLINE bool dn_send_may_be_exported(const dn_request *send)
+{
+    return dn_unlikely(send->buffer.device) && dn_buffer_size(&send->buffer) > DN_EAGER_LIMIT &&
+           dn_peer_is_local(send->peer);
+}
+
+/* If it can, this makes the RTS one that is DN_ON_DEVICE, and writes its dn_export. */
+void dn_device_transfer_export(dn_request *send, dn_rts *rts, char *export);
+/* Reads what was exported, and answers when that is done. False if the bytes must come in packets. */
+bool dn_device_transfer_read(dn_request *receive, const dn_rts *rts, const char *export, size_t size);
+
+/* The pieces of a message that does come in packets, of which `remaining` bytes are left. */
+void dn_device_transfer_pack(dn_request *send, size_t offset, char *piece, size_t size);
+void dn_device_transfer_unpack(dn_request *receive, size_t offset, const char *piece, size_t size);
 
 /* ---- cancel.c ---- */
 

@@ -151,6 +151,7 @@ DN_INLINE void expect(dn_vci *vci, dn_request *receive)
 
 static int start(dn_request *receive)
 {
+    dn_buffer_await_program(&receive->buffer);
     dn_vci *vci = dn_request_vci(receive);
     dn_vci_enter(vci);
     expect(vci, receive);

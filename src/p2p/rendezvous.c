@@ -8,6 +8,8 @@ dn_rts dn_rendezvous_open(dn_request *send)
     dn_request_id_issue(send);
     dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id, .size = dn_buffer_size(data)};
     send->memory_region = NULL;
+    if (dn_unlikely(data->device))
+        dn_device_transfer_open(send);
     const dn_transport *transport = dn_request_endpoint(send)->transport;
     if (dn_buffer_is_plain(data) &&
         transport->offer(dn_buffer_start(data), rts.size, &rts.place, &send->memory_region))
@@ -20,6 +22,8 @@ void dn_rendezvous_close(dn_request *request)
     dn_request_id_return(request);
     if (request->memory_region)
         dn_fabric_deregister(request->memory_region);
+    if (dn_unlikely(request->buffer.device))
+        dn_device_transfer_close(request);
 }
 
 void dn_rendezvous_credit(dn_request *request, size_t size)
@@ -34,15 +38,16 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
     const dn_buffer *data = &receive->buffer;
-    if (dn_buffer_is_plain(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
+    if (dn_unlikely(data->device))
+        dn_device_transfer_unpack(receive, offset, piece, size);
+    else if (dn_buffer_is_plain(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
         dn_payload_read(data, offset, piece, size);
     dn_rendezvous_credit(receive, size);
 }
 
-/* Asks for `size` bytes as packets, or for none. */
-static void answer(dn_request *receive, size_t size)
+void dn_rendezvous_answer(dn_request *receive, size_t size)
 {
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
@@ -57,7 +62,7 @@ static void finish_part(void *argument)
 {
     dn_request *receive = argument;
     if (--receive->remaining == 0)
-        answer(receive, 0);
+        dn_rendezvous_answer(receive, 0);
 }
 
 static bool start_reading(dn_request *receive, const dn_rts *rts, size_t from, size_t size)
@@ -93,10 +98,15 @@ void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, co
     receive->peers_request_id = rts->send;
     receive->memory_region = NULL;
     dn_request_id_issue(receive);
+    if (dn_unlikely(receive->buffer.device)) {
+        dn_device_transfer_open(receive);
+        if (size > 0 && rts->reach == DN_ON_DEVICE && dn_device_transfer_read(receive, rts, data, size))
+            return;
+    }
     size_t head =
         is_fresh && rts->reach == DN_AFTER_HEAD && size > DN_LARGEST_PAYLOAD ? DN_LARGEST_PAYLOAD : 0;
     if (size == 0 || !start_reading(receive, rts, head, size))
-        answer(receive, size);
+        dn_rendezvous_answer(receive, size);
     else if (head)
         receive->peer->headless = receive;
 }

@@ -106,13 +106,19 @@ static int start(dn_request *send)
     return MPI_SUCCESS;
 }
 
+static int start_again(dn_request *send)
+{
+    dn_buffer_await_program(&send->buffer);
+    return start(send);
+}
+
 static dn_wait_reason reason(const dn_request *send)
 {
     return dn_reason_on(dn_container_of(send->scope, dn_comm, scope), dn_send_reason(send));
 }
 
 const dn_request_kind dn_single_send = {.cancel = dn_send_cancel, .reason = reason};
-const dn_request_kind dn_persistent_send = {.start = start, .cancel = dn_send_cancel, .reason = reason};
+const dn_request_kind dn_persistent_send = {.start = start_again, .cancel = dn_send_cancel, .reason = reason};
 
 static dn_request *new_send(const dn_request_kind *kind, dn_send_mode mode, const dn_buffer *data, int rank,
                             int tag, dn_comm *comm)

@@ -21,12 +21,14 @@ int dn_fetch_and_op(const void *origin, void *result, const dn_target_place *pla
     if (!type->predefined)
         return dn_error(MPI_ERR_TYPE, "the datatype is not predefined");
     dn_try(dn_op_check_accumulate(op, type));
+    dn_buffer operand = dn_buffer_at(origin, op->code != DN_OP_NO_OP, type),
+              before = dn_buffer_at(result, 1, type);
     void *word;
-    if (type->contiguous && dn_find_word(window, place->rank, place->displacement, type->size, &word)) {
+    if (!operand.device && dn_buffer_is_plain(&before) &&
+        dn_find_word(window, place->rank, place->displacement, type->size, &word)) {
         dn_word_update(word, type, op, origin, result);
         return MPI_SUCCESS;
     }
-    dn_buffer operand = {(void *)origin, 1, type}, before = {result, 1, type};
     dn_try(dn_accumulate(&operand, &before, place, op, window, NULL));
     take_into_zone(window, place);
     return MPI_SUCCESS;
@@ -45,22 +47,27 @@ int dn_compare_and_swap(const void *origin, const void *expected, void *result, 
     if (!can_be_swapped(place->type))
         return dn_error(MPI_ERR_TYPE, "the datatype is not a predefined integer, logical or byte");
     size_t size = (size_t)place->type->size;
+    dn_buffer value = dn_buffer_at(origin, 1, place->type), compared = dn_buffer_at(expected, 1, place->type),
+              before = dn_buffer_at(result, 1, place->type);
     void *word;
-    if (dn_find_word(window, place->rank, place->displacement, place->type->size, &word)) {
+    if (!value.device && !compared.device && !before.device &&
+        dn_find_word(window, place->rank, place->displacement, place->type->size, &word)) {
         dn_word_swap(word, size, origin, expected, result);
         return MPI_SUCCESS;
     }
     if (place->rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
 
-    dn_rma_access access = {.result = &(dn_buffer){result, 1, place->type}};
+    dn_rma_access access = {.result = &before};
     dn_try(dn_access_check(window, place, &access));
-    char values[2 * sizeof(__int128)];
-    memcpy(values, origin, size);
-    memcpy(values + size, expected, size);
+    char values[2 * sizeof(__int128)], found[sizeof(__int128)];
+    dn_pack(&value, 0, values, size);
+    dn_pack(&compared, 0, values + size, size);
     if (access.reach != DN_REACH_MAPPED)
         return dn_origin_swap(&access, values);
-    dn_update_swap(access.target, dn_access_memory(&access).base, size, values, result);
+    dn_buffer memory = dn_access_memory(&access);
+    dn_update_swap(access.target, &memory, size, values, found);
+    dn_unpack(&before, 0, found, size);
     dn_window_note_stores(window);
     take_into_zone(window, place);
     return MPI_SUCCESS;

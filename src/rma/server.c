@@ -69,7 +69,7 @@ static void serve_fetch(dn_target *origin, const dn_command *command, const dn_a
     static char before[DN_COMMAND_DATA]; /* under dn_am_lock */
     const dn_target *own = origin->window->own;
     if (!access->is_refused && command->kind == DN_COMMAND_SWAP)
-        dn_update_swap(own, access->memory.base, access->bytes, data, before);
+        dn_update_swap(own, &access->memory, access->bytes, data, before);
     else if (!access->is_refused)
         dn_update(own, &access->memory, command->first, access->bytes, &dn_predefined_ops[command->op], data,
                   before);

@@ -70,6 +70,7 @@ typedef struct dn_target {
     dn_lock_words *lock_words; /* NULL outside this process's domain */
     char *base;                /* NULL in a dynamic window */
     dn_count size, unit;
+    atomic_bool has_device_memory; /* only this process's own may have, if it made or attached it */
 
     struct dn_window *window;
     dn_map_entry entry;
@@ -118,5 +119,8 @@ DN_INLINE bool dn_target_holds(const dn_target *target, dn_count displacement, d
 DN_INLINE dn_buffer dn_target_memory(const dn_target *target, dn_count displacement, dn_count count,
                                      dn_type *type)
 {
-    return (dn_buffer){dn_displace(target->base, displacement * target->unit), count, type};
+    char *base = dn_displace(target->base, displacement * target->unit);
+    bool may_be_on_device = atomic_load_explicit(&target->has_device_memory, memory_order_relaxed);
+    return (dn_buffer){base, count, type,
+                       dn_unlikely(may_be_on_device) ? dn_buffer_locate(base, count, type) : NULL};
 }

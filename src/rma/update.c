@@ -175,16 +175,17 @@ void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, s
     stop_updating(target->lock_words);
 }
 
-void dn_update_swap(const dn_target *target, void *address, size_t size, const void *values, void *before)
+void dn_update_swap(const dn_target *target, const dn_buffer *memory, size_t size, const void *values,
+                    void *before)
 {
     const char *expected = (const char *)values + size;
     start_updating(target->lock_words);
-    if (dn_is_word(address, (dn_count)size)) {
-        dn_word_swap(address, size, values, expected, before);
+    if (!memory->device && dn_is_word(memory->base, (dn_count)size)) {
+        dn_word_swap(memory->base, size, values, expected, before);
     } else {
-        memcpy(before, address, size);
+        dn_pack(memory, 0, before, size);
         if (memcmp(before, expected, size) == 0)
-            memcpy(address, values, size);
+            dn_unpack(memory, 0, values, size);
     }
     stop_updating(target->lock_words);
 }

@@ -18,7 +18,8 @@ void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, s
                const void *operand, void *before);
 
 /* Compare-and-swap of `size` bytes. `values` holds the new value, then the expected one. */
-void dn_update_swap(const dn_target *target, void *address, size_t size, const void *values, void *before);
+void dn_update_swap(const dn_target *target, const dn_buffer *memory, size_t size, const void *values,
+                    void *before);
 
 /* The same two on a word in the zone. */
 void dn_word_update(void *word, const dn_type *type, const dn_op *op, const void *operand, void *before);

@@ -84,9 +84,15 @@ static int take_survey(dn_window *window, window_survey *all, int error)
 static void start_serving(dn_window *window)
 {
     dn_target *own = window->own;
-    if (own->size > 0 && dn_comm_placement(window->comm))
+    if (own->size > 0 && !own->has_device_memory && dn_comm_placement(window->comm))
         window->memory_region = dn_memory_register(own->base, (size_t)own->size, &own->place);
     dn_registry_add(window);
+}
+
+static void note_users_memory(dn_target *own, void *base, dn_count size)
+{
+    if (dn_buffer_at(base, size, dn_byte_type()).device)
+        own->has_device_memory = true;
 }
 
 static void adopt_memory(dn_window *window, const dn_window_part *part)
@@ -97,6 +103,7 @@ static void adopt_memory(dn_window *window, const dn_window_part *part)
     own->size = part->size;
     own->unit = part->unit;
     own->reach = DN_REACH_MAPPED;
+    note_users_memory(own, part->base, part->size);
     start_serving(window);
 }
 
@@ -210,6 +217,7 @@ int dn_window_attach(dn_window *window, void *base, dn_count size)
 {
     dn_try(check_dynamic(window));
     dn_try(check_memory(base, size, true));
+    note_users_memory(window->own, base, size);
     return dn_regions_add(&window->regions, base, size);
 }
 

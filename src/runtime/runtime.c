@@ -26,7 +26,7 @@
 #include "transport/liveness.h"
 
 _Atomic int dn_runtime_users;
-atomic_uchar dn_runtime_fast_paths;
+atomic_uchar dn_runtime_fast_paths, dn_runtime_host_fast_paths;
 
 /* Orders the arrival and departure of users. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -69,12 +69,12 @@ int dn_thread_level_parse(const char *name, int *level)
 
 static void allow_fast_paths(void)
 {
-    if (!dn_runtime_users || dn_observing)
-        dn_runtime_fast_paths = DN_NO_FAST_PATHS;
-    else
-        dn_runtime_fast_paths = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name)
-                                    ? DN_LOCKING_FAST_PATHS
-                                    : DN_ALL_FAST_PATHS;
+    unsigned char level = DN_NO_FAST_PATHS;
+    if (dn_runtime_users && !dn_observing)
+        level = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name) ? DN_LOCKING_FAST_PATHS
+                                                                         : DN_ALL_FAST_PATHS;
+    dn_runtime_host_fast_paths = level;
+    dn_runtime_fast_paths = dn_device_driver ? DN_NO_FAST_PATHS : level;
 }
 
 static void set_active(bool active)
@@ -89,6 +89,7 @@ static int start_once(void)
         return MPI_SUCCESS;
     dn_try(dn_settings_load());
     dn_try(dn_boot_start());
+    dn_devices_start();
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
     if (dn_boot.rank == 0 && !dn_boot.parent)

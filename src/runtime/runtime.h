@@ -2,7 +2,7 @@
  * starts it, and it stays up for the life of the process. */
 #pragma once
 
-#include "base/compiler.h"
+#include "memory/device/device.h"
 
 typedef struct dn_session dn_session;
 
@@ -16,13 +16,21 @@ static inline bool dn_runtime_is_active(void)
 }
 
 /* Which fast paths an entry point may take, in one word: none while MPI is not active or a tool observes it.
- * The fastest need no lock, and know only the main VCI. */
+ * The fastest need no lock, and know only the main VCI. All of them touch the buffer, so on a machine with a
+ * GPU the first word allows none, and the second says which are open to the host's buffers. */
 enum { DN_NO_FAST_PATHS, DN_LOCKING_FAST_PATHS, DN_ALL_FAST_PATHS };
-extern atomic_uchar dn_runtime_fast_paths;
+extern atomic_uchar dn_runtime_fast_paths, dn_runtime_host_fast_paths;
 
-static inline bool dn_runtime_allows(int level)
+/* For a call without a buffer. */
+DN_INLINE bool dn_runtime_allows(int level)
 {
-    return dn_likely(atomic_load_explicit(&dn_runtime_fast_paths, memory_order_relaxed) >= level);
+    return dn_likely(atomic_load_explicit(&dn_runtime_host_fast_paths, memory_order_relaxed) >= level);
+}
+
+DN_INLINE bool dn_runtime_allows_at(int level, const void *buffer)
+{
+    return dn_likely(atomic_load_explicit(&dn_runtime_fast_paths, memory_order_relaxed) >= level) ||
+           (dn_runtime_allows(level) && dn_is_surely_host(buffer));
 }
 
 /* "MPI_THREAD_SINGLE" and so on, or NULL. */

@@ -172,7 +172,12 @@ HIDDEN int copy_status(const void *from, void *to, const char *function);
 
 HIDDEN int refuse_extension(const char *function);
 
-/* The answer to a question about GPUs. */
+/* The answers to questions about GPUs. */
+static inline int supports_cuda(void)
+{
+    return dn_supports_cuda();
+}
+
 static inline int unsupported(void)
 {
     return 0;

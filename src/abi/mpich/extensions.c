@@ -3,13 +3,13 @@
 
 static int query_gpu(int vendor, int *is_supported)
 {
-    (void)vendor;
-    *is_supported = unsupported();
+    enum { CUDA = 0 };
+    *is_supported = vendor == CUDA && supports_cuda();
     return MPI_SUCCESS;
 }
 
 EXPORT_EXTENSION(query_gpu, MPIX_GPU_query_support);
-EXPORT_EXTENSION(unsupported, MPIX_Query_cuda_support);
+EXPORT_EXTENSION(supports_cuda, MPIX_Query_cuda_support);
 EXPORT_EXTENSION(unsupported, MPIX_Query_hip_support);
 EXPORT_EXTENSION(unsupported, MPIX_Query_ze_support);
 

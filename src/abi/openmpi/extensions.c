@@ -1,7 +1,7 @@
 /* The functions that Open MPI 3 to 5 has beyond the standard. */
 #include "abi/foreign/entry.h"
 
-EXPORT_EXTENSION(unsupported, MPIX_Query_cuda_support);
+EXPORT_EXTENSION(supports_cuda, MPIX_Query_cuda_support);
 EXPORT_EXTENSION(unsupported, MPIX_Query_rocm_support);
 
 /* Recovery from failed ranks. Its newer functions are left undefined: Open MPI may be built without them, so

@@ -36,9 +36,9 @@ DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
 }
 
 /* A solo (base/threaded.h) stands in for the main VCI's lock. */
-DN_INLINE bool begin_without_lock(void)
+DN_INLINE bool begin_without_lock(const void *buffer)
 {
-    return dn_runtime_allows(DN_ALL_FAST_PATHS) && dn_likely(dn_solo_try());
+    return dn_runtime_allows_at(DN_ALL_FAST_PATHS, buffer) && dn_likely(dn_solo_try());
 }
 
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
@@ -46,7 +46,7 @@ DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datat
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !begin_without_lock()))
+    if (dn_unlikely(!comm || !begin_without_lock(buffer)))
         return false;
     dn_endpoint *endpoint = find_endpoint(comm, rank);
     bool is_sent = dn_likely(endpoint) && dn_send_fast(buffer, (size_t)(count * type->size), endpoint,
@@ -63,7 +63,7 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
 {
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !begin_without_lock()))
+    if (dn_unlikely(!comm || !begin_without_lock(buffer)))
         return false;
     dn_reader *reader = dn_main_vci->receive_queues.latest;
     bool is_received = dn_vci_is_idle(dn_main_vci) && dn_reader_has_packet(reader) &&
@@ -78,7 +78,7 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
 DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
     dn_request *send = NULL;
-    if (begin_without_lock()) {
+    if (begin_without_lock(data.base)) {
         dn_endpoint *endpoint = find_endpoint(comm, rank);
         if (dn_likely(endpoint))
             send = dn_isend_fast(data.base, dn_buffer_size(&data), dn_main_vci, endpoint,
@@ -88,22 +88,21 @@ DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *com
     if (dn_likely(send))
         return send;
     dn_request *started;
-    dn_isend(DN_STANDARD, &(dn_buffer){data.base, data.count, data.type, data.memory}, rank, tag, comm,
-             &started);
+    dn_isend(DN_STANDARD, &(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
     return started;
 }
 
 DN_INLINE dn_request *start_receive(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
     dn_request *receive = NULL;
-    if (begin_without_lock()) {
+    if (begin_without_lock(data.base)) {
         receive = dn_ireceive_fast(data, dn_main_vci, dn_envelope_from(comm, rank, tag), comm);
         dn_solo_end();
     }
     if (dn_likely(receive))
         return receive;
     dn_request *started;
-    dn_ireceive(&(dn_buffer){data.base, data.count, data.type, data.memory}, rank, tag, comm, &started);
+    dn_ireceive(&(dn_buffer){data.base, data.count, data.type}, rank, tag, comm, &started);
     return started;
 }
 
@@ -113,7 +112,7 @@ DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_D
 {
     dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_LOCKING_FAST_PATHS)))
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, buffer)))
         return false;
     *request = publish(sends ? start_send(data, rank, tag, comm) : start_receive(data, rank, tag, comm),
                        DN_KIND_REQUEST);
@@ -128,7 +127,8 @@ DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype dat
     const dn_type *type = find_named(datatype);
     dn_window *window = find(win, DN_KIND_WINDOW);
     return dn_likely(window && type && type->family == DN_FAMILY_INTEGER) &&
-           dn_runtime_allows(DN_LOCKING_FAST_PATHS) &&
+           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, origin) &&
+           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, result) &&
            dn_add_to_counter(window, rank, displacement, type->size, origin, result);
 }
 

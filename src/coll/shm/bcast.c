@@ -1,6 +1,8 @@
 /* The root posts the data piece by piece, as far ahead as its slots allow, and all the others copy each piece
  * out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there are, so a
- * rank with too little or too much room stays in step. */
+ * rank with too little or too much room stays in step.
+ *
+ * A root whose data is on a device may post an offer instead, and then send each member a message. */
 #include "coll/shm/rounds.h"
 
 typedef struct {
@@ -22,6 +24,25 @@ static bool post_pieces(dn_team_step *step)
     return true;
 }
 
+static bool read_pieces(dn_team_step *step);
+
+static bool await_message(dn_team_step *step)
+{
+    if (dn_schedule_await_messages(step->schedule, NULL) != DN_HOOK_DONE)
+        return false;
+    step->play = read_pieces;
+    return true;
+}
+
+static DN_COLD bool take_offer(dn_team_step *step)
+{
+    const bcast *self = (bcast *)step;
+    dn_round_release(step);
+    dn_schedule_start_receive(step->schedule, &self->data, dn_schedule_partner(step->schedule, self->root));
+    step->play = await_message;
+    return await_message(step);
+}
+
 static bool read_pieces(dn_team_step *step)
 {
     const bcast *self = (bcast *)step;
@@ -33,6 +54,8 @@ static bool read_pieces(dn_team_step *step)
         const dn_heading *theirs = dn_round_heading(step, self->root);
         total = dn_heading_total(theirs);
         if (dn_unlikely(theirs->fingerprint != mine || total != room)) {
+            if (total == DN_OFFER_TOTAL && dn_fingerprints_keep_step(mine, theirs->fingerprint))
+                return take_offer(step);
             dn_round_judge(step, self->root, room);
             if (!dn_fingerprints_keep_step(mine, theirs->fingerprint))
                 total = 0;

@@ -9,7 +9,7 @@
 static void prepare_run(dn_team_step *step)
 {
     step->done = 0;
-    step->is_abandoned = step->has_played = false;
+    step->is_abandoned = step->has_played = step->has_met_offer = false;
     step->arrived = 0;
     step->fallbacks = NULL;
     step->turn = step->stream->next_turn++;
@@ -37,6 +37,14 @@ static dn_hook_state take(dn_schedule *schedule, dn_step *base)
     if (schedule->form.persistent)
         prepare_run(step);
     return DN_HOOK_DONE;
+}
+
+void dn_team_step_skip_next(dn_team_step *step)
+{
+    dn_step *next = step->step.next;
+    while (next->take != take)
+        next = next->next;
+    ((dn_team_step *)next)->has_played = true;
 }
 
 static DN_NOINLINE dn_stream *own_streams(dn_schedule *schedule)
@@ -190,8 +198,24 @@ void dn_round_judge(dn_team_step *step, int member, size_t expected)
 static DN_COLD void disagree(dn_team_step *step, int member, size_t total)
 {
     size_t theirs = dn_heading_total(dn_round_heading(step, member));
+    if (theirs == DN_OFFER_TOTAL) {
+        step->has_met_offer = true;
+        return;
+    }
     dn_round_judge(step, member, total == DN_ANY_TOTAL ? theirs : total);
     step->is_abandoned |= theirs != total || dn_setting_value(DN_SETTING_DETECT_DEADLOCK);
+}
+
+static DN_COLD bool void_round(dn_team_step *step)
+{
+    step->has_met_offer = step->is_abandoned = false;
+    dn_round_release(step);
+    return false;
+}
+
+DN_INLINE bool is_unexpected(size_t theirs, size_t total)
+{
+    return theirs != total && (total != DN_ANY_TOTAL || theirs == DN_OFFER_TOTAL);
 }
 
 DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
@@ -203,11 +227,11 @@ DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
         step->flags[member] = flag;
         step->arrived |= dn_only_member(member);
         if (checks && dn_unlikely(flag->heading.fingerprint != step->schedule->fingerprint ||
-                                  (dn_heading_total(&flag->heading) != total && total != DN_ANY_TOTAL)))
+                                  is_unexpected(dn_heading_total(&flag->heading), total)))
             disagree(step, member, total);
     }
     dn_stream_heard(step->stream, step->posters);
-    return true;
+    return checks && dn_unlikely(step->has_met_offer) ? void_round(step) : true;
 }
 
 bool dn_round_collect(dn_team_step *step, size_t total)

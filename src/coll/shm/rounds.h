@@ -31,6 +31,7 @@ struct dn_team_step {
 
     /* The rest is rounds.c's. */
     bool has_played;
+    bool has_met_offer;    /* in the current round */
     dn_member_set arrived; /* in the current round */
     const dn_flag **flags; /* by member, of those that have arrived */
     uint64_t turn;
@@ -81,8 +82,12 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
 /* Sizes that differ between members. */
 #define DN_ANY_TOTAL SIZE_MAX
 
+/* The total of a post that has no data, but offers to move it from device to device (coll/device/offer.h). */
+#define DN_OFFER_TOTAL (((size_t)1 << 48) - 2)
+
 /* Whether the posts of all the posters are there. One that is of another call, or states another total, sets
- * the schedule's error and abandons the step. Where all read all, they all see that in the same round. */
+ * the schedule's error and abandons the step. Where all read all, they all see that in the same round. An
+ * offer makes the round void: this ends it and gives false, and all post the same again in the next. */
 bool dn_round_collect(dn_team_step *step, size_t total);
 /* The same without that check. */
 bool dn_round_await(dn_team_step *step);
@@ -149,3 +154,6 @@ DN_INLINE void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, co
 
 /* Ends the round. */
 void dn_round_release(dn_team_step *step);
+
+/* Makes the schedule's next team step only pass on its turn, in this run. */
+void dn_team_step_skip_next(dn_team_step *step);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "datatype/device/device.h"
 #include "tools/check/parts.h"
 
 /* Fletcher's sums, in lanes: a change to one word always shows, and so does a swap. */
@@ -52,11 +53,19 @@ static uint64_t checksum_of(const dn_buffer *data)
     if (dn_buffer_is_plain(data))
         return sum_of(dn_buffer_start(data), size, 0);
     char packed[4 * DN_KiB];
+    dn_buffer room = dn_bytes(packed, sizeof packed);
+    dn_staging *staging = data->device ? dn_staging_open(data, size) : NULL;
     uint64_t sum = 0;
     for (size_t done = 0, piece; done < size; done += piece) {
-        dn_pack(data, done, packed, piece = dn_min(size - done, sizeof packed));
+        piece = dn_min(size - done, sizeof packed);
+        if (staging)
+            dn_staging_read(staging, done, &room, 0, piece);
+        else
+            dn_pack(data, done, packed, piece);
         sum = sum_of(packed, piece, sum);
     }
+    if (staging)
+        dn_staging_close(staging);
     return sum;
 }
 

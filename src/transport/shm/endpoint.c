@@ -1,6 +1,7 @@
 /* transport/shm/endpoint.c: the operations of an endpoint that leads to a local peer. */
 #include "base/counters.h"
 #include "base/settings.h"
+#include "memory/device/sharing.h"
 #include "transport/job.h"
 
 static void open_endpoint(dn_endpoint *endpoint)
@@ -12,6 +13,7 @@ static void open_endpoint(dn_endpoint *endpoint)
 /* Only peers of other jobs are forgotten, and those have no fastbox. */
 static void close_endpoint(dn_endpoint *endpoint)
 {
+    dn_imports_forget(endpoint->peer->name);
     dn_queue_unmap(endpoint->shared_queue, dn_shared_queue_ring_size(endpoint->peer->job));
 }
 

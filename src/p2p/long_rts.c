@@ -1,25 +1,32 @@
-/* p2p/signature.c: RTS packets that carry a signature. */
+/* p2p/long_rts.c: RTS packets that carry a signature, the data, or the way to a device's memory. */
+#include "memory/device/sharing.h"
 #include "p2p/protocol.h"
 
 /* Up to this length the data travels in the RTS, since programs count on such sends being quick. */
 enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
 
-bool dn_signed_rts_put(dn_request *send, const dn_send_signature *signature)
+bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature)
 {
-    dn_send_signature_size signature_size = signature->size;
+    dn_send_signature_size signature_size = signature ? signature->size : 0;
     size_t size = dn_buffer_size(&send->buffer), carried = size <= LONGEST_DATA ? size : 0;
+    bool exports = dn_send_may_be_exported(send);
     dn_endpoint *endpoint = dn_request_endpoint(send);
-    dn_draft draft = dn_packet_reserve(endpoint, HEAD + signature_size + carried);
+    dn_draft draft =
+        dn_packet_reserve(endpoint, HEAD + signature_size + (exports ? sizeof(dn_export) : carried));
     if (!draft.payload)
         return false;
     dn_rts rts = dn_rendezvous_open(send);
-    if (carried) {
+    char *rest = draft.payload + HEAD + signature_size;
+    if (exports) {
+        dn_device_transfer_export(send, &rts, rest);
+    } else if (carried) {
         rts.reach = DN_IN_PACKET;
-        dn_pack(&send->buffer, 0, draft.payload + HEAD + signature_size, carried);
+        dn_pack(&send->buffer, 0, rest, carried);
     }
     memcpy(draft.payload, &rts, sizeof rts);
     memcpy(draft.payload + sizeof rts, &signature_size, sizeof signature_size);
-    memcpy(draft.payload + HEAD, signature->bytes, signature_size);
+    if (signature)
+        memcpy(draft.payload + HEAD, signature->bytes, signature_size);
     dn_packet_publish(endpoint, draft, DN_RTS, send->entry.envelope);
     return true;
 }
@@ -31,8 +38,8 @@ dn_rts_tail dn_rts_tail_of(const char *payload, size_t size)
         return (dn_rts_tail){0};
     memcpy(&signature_size, payload + sizeof(dn_rts), sizeof signature_size);
     signature_size = dn_min(signature_size, size - HEAD);
-    return (dn_rts_tail){payload + HEAD, payload + HEAD + signature_size, signature_size,
-                         size - HEAD - signature_size};
+    return (dn_rts_tail){signature_size ? payload + HEAD : NULL, payload + HEAD + signature_size,
+                         signature_size, size - HEAD - signature_size};
 }
 
 void dn_send_signatures_visit(void (*visit)(dn_envelope envelope, const char *signature, size_t size))

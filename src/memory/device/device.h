@@ -1,0 +1,112 @@
+/* memory/device/device.h: telling a GPU's memory from the host's, and queueing work on that GPU.
+ *
+ * A dn_device stands for one of the program's contexts on a GPU. The library has one stream there, which runs
+ * in order and beside the program's streams. A record is made when a buffer is first found in its context,
+ * and is never freed. Use it only while the program must keep such a buffer: it may destroy the context
+ * later.
+ *
+ * Any thread may call these. */
+#pragma once
+
+#include "base/compiler.h"
+
+typedef struct dn_device dn_device;
+typedef struct dn_driver dn_driver;
+
+/* ---- The driver ---- */
+
+/* Loads the driver, if the machine has one, but does not start it: that is the program's to do. */
+void dn_devices_start(void);
+
+/* NULL on a machine without a driver, where all memory is the host's. */
+extern const dn_driver *dn_device_driver;
+
+/* These two may be asked at any time. The first is a value of the hint mpi_memory_alloc_kinds. */
+const char *dn_known_memory_kinds(void);
+int dn_supports_cuda(void);
+
+/* ---- Addresses ---- */
+
+/* The main thread's stack and the heap, which lie apart from all that a driver maps. */
+typedef struct {
+    _Atomic uintptr_t start, size;
+} dn_host_range;
+
+extern dn_host_range dn_host_stack, dn_host_heap;
+
+DN_INLINE bool dn_host_range_holds(const dn_host_range *range, const void *address)
+{
+    return (uintptr_t)address - atomic_load_explicit(&range->start, memory_order_relaxed) <
+           atomic_load_explicit(&range->size, memory_order_relaxed);
+}
+
+/* Spares the driver most questions about small buffers. */
+DN_INLINE bool dn_is_surely_host(const void *address)
+{
+    return dn_host_range_holds(&dn_host_stack, address) || dn_host_range_holds(&dn_host_heap, address);
+}
+
+/* Pinned memory is the host's, but a device reaches it too. Managed memory counts as the device's: the host
+ * could touch it, but would take its pages away from there. */
+typedef enum { DN_HOST_MEMORY, DN_PINNED_MEMORY, DN_DEVICE_MEMORY } dn_memory_kind;
+
+/* All but `kind` are 0 unless that is DN_DEVICE_MEMORY. */
+typedef struct {
+    dn_memory_kind kind;
+    bool is_exportable;
+    dn_device *device;
+    uintptr_t start;
+    size_t size;
+    uint64_t id; /* no other allocation of this process ever has it */
+} dn_allocation_facts;
+
+/* Of the allocation that holds an address, which may be any number. There must be a driver. */
+dn_allocation_facts dn_allocation_at(const void *address);
+
+/* ---- Work ---- */
+
+/* Waits for what the program has put on the default stream. Programs count on that without knowing:
+ * cudaMemcpy and cudaMemset return before their bytes have arrived. */
+void dn_device_await_program(dn_device *device);
+
+/* Queues a copy. Either side may be memory of any kind. */
+void dn_device_copy(dn_device *device, void *to, const void *from, size_t bytes);
+
+typedef struct dn_device_kernel dn_device_kernel;
+
+/* Gives, in memory from malloc, the PTX of a kernel named `run` whose parameters all have 64 bits. */
+typedef char *dn_kernel_writer(unsigned variant);
+
+/* The first lines of such a text, and those that put the thread's number into the register `i` or else end
+ * the thread. They use the parameter `threads`, and the registers `p` and `x`. */
+#define DN_PTX_HEAD ".version 6.0\n.target sm_50\n.address_size 64\n"
+#define DN_PTX_FIND_THREAD              \
+    ".reg .u32 block, span, thread;\n"  \
+    "mov.u32 block, %%ctaid.x;\n"       \
+    "mov.u32 span, %%ntid.x;\n"         \
+    "mov.u32 thread, %%tid.x;\n"        \
+    "cvt.u64.u32 i, thread;\n"          \
+    "mad.wide.u32 i, block, span, i;\n" \
+    "ld.param.u64 x, [threads];\n"      \
+    "setp.ge.u64 p, i, x;\n"            \
+    "@p ret;\n"
+
+/* Compiles a kernel at its first use, which waits for the program's running kernels. NULL if the driver
+ * cannot: containers often lack its compiler. */
+dn_device_kernel *dn_device_find_kernel(dn_device *device, dn_kernel_writer *write, unsigned variant);
+
+enum { DN_MOST_KERNEL_ARGUMENTS = 8 };
+
+/* Queues a kernel. The first argument is the number of threads. */
+void dn_device_launch(dn_device *device, dn_device_kernel *kernel,
+                      const uint64_t arguments[DN_MOST_KERNEL_ARGUMENTS]);
+
+/* Waits for all that has been queued. */
+void dn_device_finish(dn_device *device);
+
+/* The point behind all that has been queued so far. A marker is used up once it is seen to be passed. */
+typedef struct dn_marker dn_marker;
+
+dn_marker *dn_device_mark(dn_device *device);
+bool dn_marker_is_passed(dn_marker *marker);
+void dn_marker_await(dn_marker *marker);
