@@ -8,24 +8,26 @@
 void dn_device_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     dn_schedule_await_program(schedule, data.device, NULL);
-    if (root == schedule->rank && dn_offer_is_worthwhile(schedule, dn_buffer_size(&data))) {
+    if (root == schedule->rank && dn_offer_is_possible(schedule, dn_buffer_size(&data))) {
         dn_row copies = dn_row_repeating(data);
-        dn_schedule_announce_messages(schedule);
+        dn_schedule_announce_messages(schedule, data.device);
         dn_linear_scatter(schedule, &copies, data, root);
     } else {
         dn_choose_bcast(schedule, data, root);
     }
 }
 
-static void read_through_shadow(dn_schedule *schedule, dn_row *row, int count, dn_buffer *own)
+/* A block that is too large to be sent eagerly goes as a message of its own. */
+static dn_shadow shadow_if_small(dn_schedule *schedule, dn_row *row, int count, dn_buffer *own)
 {
-    dn_schedule_fetch(schedule, dn_shadow_row(schedule, row, count, own), NULL);
+    bool is_small = dn_largest_block(row, count) <= DN_LARGEST_PAYLOAD;
+    return is_small ? dn_shadow_row(schedule, row, count, own) : dn_no_shadow();
 }
 
-/* Fetched too, since blocks may come short, or not at all. */
-static dn_shadow update_through_shadow(dn_schedule *schedule, dn_row *row, int count, dn_buffer *own)
+/* A row that receives is fetched too, since blocks may come short, or not at all. */
+static dn_shadow fetch_if_small(dn_schedule *schedule, dn_row *row, int count, dn_buffer *own)
 {
-    dn_shadow shadow = dn_shadow_row(schedule, row, count, own);
+    dn_shadow shadow = shadow_if_small(schedule, row, count, own);
     dn_schedule_fetch(schedule, shadow, NULL);
     return shadow;
 }
@@ -40,7 +42,7 @@ void dn_device_gather(dn_schedule *schedule, dn_buffer mine, const dn_row *block
 {
     dn_row row = blocks ? *blocks : dn_row_repeating(dn_no_data());
     dn_schedule_await_program(schedule, mine.device, row.first.device);
-    dn_shadow shadow = update_through_shadow(schedule, &row, schedule->size, own_in_row(schedule, &mine));
+    dn_shadow shadow = fetch_if_small(schedule, &row, schedule->size, own_in_row(schedule, &mine));
     dn_choose_gather(schedule, mine, blocks ? &row : NULL, root);
     dn_schedule_store(schedule, shadow, NULL);
 }
@@ -49,7 +51,7 @@ void dn_device_scatter(dn_schedule *schedule, const dn_row *blocks, dn_buffer mi
 {
     dn_row row = blocks ? *blocks : dn_row_repeating(dn_no_data());
     dn_schedule_await_program(schedule, mine.device, row.first.device);
-    read_through_shadow(schedule, &row, schedule->size, own_in_row(schedule, &mine));
+    fetch_if_small(schedule, &row, schedule->size, own_in_row(schedule, &mine));
     dn_choose_scatter(schedule, blocks ? &row : NULL, mine, root);
 }
 
@@ -58,18 +60,36 @@ void dn_device_neighbor_exchange(dn_schedule *schedule, const dn_row *send, cons
     const dn_topology *topology = schedule->comm->topology;
     dn_row outgoing = *send, incoming = *receive;
     dn_schedule_await_program(schedule, send->first.device, receive->first.device);
-    read_through_shadow(schedule, &outgoing, topology->destinations.count, NULL);
-    dn_shadow shadow = update_through_shadow(schedule, &incoming, topology->sources.count, NULL);
+    fetch_if_small(schedule, &outgoing, topology->destinations.count, NULL);
+    dn_shadow shadow = fetch_if_small(schedule, &incoming, topology->sources.count, NULL);
     dn_neighbor_exchange(schedule, &outgoing, &incoming);
     dn_schedule_store(schedule, shadow, NULL);
+}
+
+/* ---- The exchanges that a team does in rounds of posts ---- */
+
+static size_t total_of(const dn_row *row, int count)
+{
+    size_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += (size_t)dn_size_of(dn_row_block(row, i));
+    return total;
 }
 
 /* NULL if none is made. */
 static const dn_offer *offer_for(dn_schedule *schedule, const dn_row *receive)
 {
-    size_t block = (size_t)dn_largest_block(receive, schedule->size);
-    return receive->first.device && dn_offer_is_worthwhile(schedule, block) ? dn_schedule_offer(schedule)
-                                                                            : NULL;
+    if (!receive->first.device ||
+        !dn_offer_is_possible(schedule, (size_t)dn_largest_block(receive, schedule->size)))
+        return NULL;
+    return dn_schedule_offer(schedule, receive->first.device, total_of(receive, schedule->size));
+}
+
+/* Rounds copy this rank's own block piece by piece, which would take a turn on a shared GPU for each. */
+static dn_shadow shadow_for_rounds(dn_schedule *schedule, dn_row *row, dn_buffer *own)
+{
+    return (total_of(row, schedule->size) < DN_BYTES_WORTH_TURNS ? dn_shadow_row : shadow_if_small)(
+        schedule, row, schedule->size, own);
 }
 
 static void exchange_if_accepted(dn_schedule *schedule, const dn_offer *offer, const dn_row *send,
@@ -88,26 +108,38 @@ void dn_device_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_
     const dn_offer *offer = offer_for(schedule, blocks);
     dn_buffer own = *mine;
     dn_row row = *blocks, copies = dn_row_repeating(own);
-    dn_shadow shadow = dn_shadow_row(schedule, &row, schedule->size, own_in_row(schedule, &own));
+    dn_shadow shadow = shadow_for_rounds(schedule, &row, own_in_row(schedule, &own));
     if (row.blocks || own.base != mine->base)
-        dn_schedule_fetch(schedule, shadow, NULL);
+        dn_schedule_fetch(schedule, shadow, offer);
     dn_choose_allgather(schedule, &own, &row);
-    dn_schedule_store(schedule, shadow, NULL);
+    dn_schedule_store(schedule, shadow, offer);
     exchange_if_accepted(schedule, offer, &copies, blocks);
+}
+
+/* Blocks of different sizes go as messages when they are large. */
+static void alltoallv(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
+{
+    dn_row outgoing = *send, incoming = *receive;
+    if (send != receive)
+        fetch_if_small(schedule, &outgoing, schedule->size, NULL);
+    dn_shadow shadow = fetch_if_small(schedule, &incoming, schedule->size, NULL);
+    dn_choose_alltoall(schedule, send == receive ? &incoming : &outgoing, &incoming);
+    dn_schedule_store(schedule, shadow, NULL);
 }
 
 void dn_device_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
 {
     dn_schedule_await_program(schedule, send->first.device, receive->first.device);
-    bool is_in_place = send == receive, is_uniform = !receive->blocks;
-    const dn_offer *offer = is_uniform && !is_in_place ? offer_for(schedule, receive) : NULL;
+    if (receive->blocks) {
+        alltoallv(schedule, send, receive);
+        return;
+    }
+    bool is_in_place = send == receive;
+    const dn_offer *offer = is_in_place ? NULL : offer_for(schedule, receive);
     dn_row outgoing = *send, incoming = *receive;
-    if (!is_in_place)
-        read_through_shadow(schedule, &outgoing, schedule->size, NULL);
-    dn_shadow shadow = dn_shadow_row(schedule, &incoming, schedule->size, NULL);
-    if (is_in_place || !is_uniform)
-        dn_schedule_fetch(schedule, shadow, NULL);
+    dn_shadow shadow = shadow_for_rounds(schedule, &incoming, NULL);
+    dn_schedule_fetch(schedule, is_in_place ? shadow : shadow_for_rounds(schedule, &outgoing, NULL), offer);
     dn_choose_alltoall(schedule, is_in_place ? &incoming : &outgoing, &incoming);
-    dn_schedule_store(schedule, shadow, NULL);
+    dn_schedule_store(schedule, shadow, offer);
     exchange_if_accepted(schedule, offer, send, receive);
 }

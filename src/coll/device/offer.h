@@ -11,11 +11,16 @@ typedef struct {
     bool is_accepted, is_declined; /* conditions for the steps that follow */
 } dn_offer;
 
-/* Whether a collective in which each rank moves this much gains by an offer. */
-bool dn_offer_is_worthwhile(const dn_schedule *schedule, size_t bytes);
+/* Processes that share a GPU take turns on it, and each turn costs 140 microseconds on an H100. So where any
+ * do, an offer is accepted only if each rank moves this much. Measured on 2 and 4 ranks. */
+#define DN_BYTES_WORTH_TURNS (2 * DN_MiB)
 
-/* The schedule's next team step must be one in which all members read all. */
-const dn_offer *dn_schedule_offer(dn_schedule *schedule);
+/* Whether there is one team, and messages of this size would go from device to device. */
+bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size);
+
+/* `bytes` is how much each rank moves, and all must say the same. The schedule's next team step must be one
+ * in which all members read all. */
+const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes);
 
 /* Of a broadcast's root, in place of its team step. The others cannot decline. */
-void dn_schedule_announce_messages(dn_schedule *schedule);
+void dn_schedule_announce_messages(dn_schedule *schedule, const dn_device *device);

@@ -116,7 +116,7 @@ static dn_count longest_slice(const dn_slices *slices)
 static void consider_offer(dn_schedule *schedule, reduction *self)
 {
     const dn_buffer *whole = &self->mine.whole;
-    if (!dn_offer_is_worthwhile(schedule, dn_buffer_size(whole)) ||
+    if (!dn_offer_is_possible(schedule, dn_buffer_size(whole) / (size_t)schedule->size) ||
         (self->result.count > 0 && !dn_op_device_takes(whole, &self->result)) ||
         !(self->kernel = dn_op_device_kernel(schedule->op, whole)))
         return;
@@ -126,7 +126,7 @@ static void consider_offer(dn_schedule *schedule, reduction *self)
     self->scratch.base =
         dn_schedule_take_block(schedule, whole->device, DN_DEVICE_MEMORY, dn_buffer_size(&self->scratch));
     if (self->scratch.base)
-        self->offer = dn_schedule_offer(schedule);
+        self->offer = dn_schedule_offer(schedule, whole->device, dn_buffer_size(whole));
 }
 
 /* ---- In shadows ---- */

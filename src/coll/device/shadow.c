@@ -1,8 +1,5 @@
 #include "coll/device/shadow.h"
 
-/* Up to this size, the latency of a copy of its own takes longer than a block's bytes. */
-#define SMALL_BLOCK (128 * DN_KiB)
-
 typedef struct {
     dn_step step;
     dn_device *device;
@@ -40,7 +37,8 @@ dn_shadow dn_shadow_like(dn_schedule *schedule, dn_buffer original, const dn_off
         dn_count lead = -original.type->true_lower_bound;
         bool is_packed = original.type->predefined && dn_buffer_is_contiguous(&original);
         size_t bytes = is_packed ? dn_buffer_size(&original) : dn_buffer_room(&original, &lead);
-        shadow.copy.base = dn_displace(take_room(schedule, original.device, bytes, !offer), lead);
+        shadow.copy.base = dn_displace(
+            take_room(schedule, original.device, bytes, !offer || bytes < DN_BYTES_WORTH_TURNS), lead);
         shadow.copy.device = NULL;
     }
     return shadow;
@@ -81,8 +79,8 @@ dn_shadow dn_shadow_row(dn_schedule *schedule, dn_row *row, int count, dn_buffer
 {
     dn_buffer whole = row->first.device ? whole_of(row, count) : dn_no_data();
     size_t bytes = dn_buffer_size(&whole);
-    if (bytes == 0 || !whole.device || (size_t)dn_largest_block(row, count) > SMALL_BLOCK)
-        return (dn_shadow){whole, whole};
+    if (bytes == 0 || !whole.device)
+        return dn_no_shadow();
 
     dn_buffer in_row = own ? dn_row_block(row, schedule->rank) : whole;
     char *packed = take_room(schedule, whole.device, bytes, true);

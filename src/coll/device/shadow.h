@@ -7,13 +7,18 @@ typedef struct {
     dn_buffer original, copy; /* the same, if the original needs no shadow */
 } dn_shadow;
 
+static inline dn_shadow dn_no_shadow(void)
+{
+    return (dn_shadow){dn_no_data(), dn_no_data()};
+}
+
 /* Makes each run of a persistent schedule wait for the program's work on the device. Either may be NULL. */
 void dn_schedule_await_program(dn_schedule *schedule, dn_device *one, dn_device *other);
 
-/* Laid out like the original. With an offer it is seldom used, and so takes no pinned memory. */
+/* Laid out like the original. One that an offer will most likely make needless takes no pinned memory. */
 dn_shadow dn_shadow_like(dn_schedule *schedule, dn_buffer original, const dn_offer *offer);
 
-/* If a row on a device has small blocks that lie end to end, this turns it into a row over their shadow.
+/* If a row on a device has blocks that lie end to end, this turns it into a row over their shadow.
  * `own` may be NULL; if it is this rank's block of the row, it stays that. */
 dn_shadow dn_shadow_row(dn_schedule *schedule, dn_row *row, int count, dn_buffer *own);
 

@@ -37,6 +37,7 @@ enum {
     X(cuPointerGetAttributes, unsigned count, const int *attributes, void **values, const void *address)      \
     X(cuGetErrorName, int result, const char **name)                                                          \
     X(cuDeviceGet, int *device, int ordinal)                                                                  \
+    X(cuDeviceGetUuid_v2, void *uuid, int device)                                                             \
     X(cuDevicePrimaryCtxRetain, void **context, int device)                                                   \
     X(cuCtxGetCurrent, void **context)                                                                        \
     X(cuCtxGetDevice, int *device)                                                                            \
@@ -151,11 +152,16 @@ static void describe(const void *address, dn_allocation_facts *facts, void **con
     MUST(cuCtxGetId, *context, number);
 }
 
-static dn_driver_queue *open_queue(void *context, size_t *memory_size)
+static dn_driver_queue *open_queue(void *context, size_t *memory_size, uint64_t *gpu)
 {
+    int device;
+    uint64_t uuid[2];
     dn_driver_queue *queue = dn_new(dn_driver_queue, 1);
     queue->context = context;
     enter(queue);
+    MUST(cuCtxGetDevice, &device);
+    MUST(cuDeviceGetUuid_v2, uuid, device);
+    *gpu = uuid[0] ^ uuid[1];
     MUST(cuMemGetInfo_v2, &(size_t){0}, memory_size);
     MUST(cuStreamCreateWithPriority, &queue->stream, STREAM_NON_BLOCKING, HIGHEST_PRIORITY);
     MUST(cuStreamCreateWithPriority, &queue->fence_stream, STREAM_BLOCKING, HIGHEST_PRIORITY);

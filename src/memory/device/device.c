@@ -64,7 +64,7 @@ static DN_COLD dn_device *add(void *context, uint64_t number)
         device = dn_new(dn_device, 1);
         device->older = newest;
         device->number = number;
-        device->queue = dn_device_driver->open(context, &device->memory_size);
+        device->queue = dn_device_driver->open(context, &device->memory_size, &device->gpu);
         pthread_mutex_init(&device->mutex, NULL);
         atomic_store_explicit(&newest, device, memory_order_release);
     }
@@ -95,6 +95,11 @@ dn_allocation_facts dn_allocation_at(const void *address)
     if (!facts.device)
         facts.device = add(context, number);
     return facts;
+}
+
+uint64_t dn_device_gpu(const dn_device *device)
+{
+    return device->gpu;
 }
 
 /* ---- Work ---- */

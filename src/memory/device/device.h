@@ -63,6 +63,9 @@ typedef struct {
 /* Of the allocation that holds an address, which may be any number. There must be a driver. */
 dn_allocation_facts dn_allocation_at(const void *address);
 
+/* A number for the GPU itself, which is the same in all processes that use it. */
+uint64_t dn_device_gpu(const dn_device *device);
+
 /* ---- Work ---- */
 
 /* Waits for what the program has put on the default stream. Programs count on that without knowing:

@@ -19,7 +19,7 @@ struct dn_driver {
     /* Fills in all but `device`. For device memory, it gives a context that reaches it, and a number that no
      * other context of this process ever has. */
     void (*describe)(const void *address, dn_allocation_facts *facts, void **context, uint64_t *number);
-    dn_driver_queue *(*open)(void *context, size_t *memory_size);
+    dn_driver_queue *(*open)(void *context, size_t *memory_size, uint64_t *gpu);
     void (*await_default_stream)(dn_driver_queue *queue);
 
     /* NULL when there is no room. Nothing is freed, since that would wait for the program's kernels. */
@@ -59,6 +59,7 @@ struct dn_device {
     uint64_t number;
     dn_driver_queue *queue;
     size_t memory_size;
+    uint64_t gpu;
 
     pthread_mutex_t mutex; /* for the rest; a garbage collector's thread may give back a block */
     dn_block_pool pinned_pool, device_pool;
