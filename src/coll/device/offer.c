@@ -2,10 +2,15 @@
 
 #include "coll/shm/rounds.h"
 
+/* What an offer posts. */
+typedef struct {
+    uint64_t gpu;
+    uint64_t bytes;
+} terms;
+
 typedef struct {
     dn_team_step step;
-    uint64_t gpu;
-    size_t bytes;
+    terms own;
     dn_offer outcome;
 } offer_step;
 
@@ -14,15 +19,14 @@ bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size)
     return message_size > DN_LARGEST_PAYLOAD && schedule->size > 1 && dn_schedule_single_team(schedule);
 }
 
-/* An offer names the GPU of its poster. */
 static bool post_offer(offer_step *self)
 {
     dn_team_step *step = &self->step;
     if (step->stream->posted)
         return true;
-    void *space = dn_round_reserve(step, sizeof self->gpu);
+    void *space = dn_round_reserve(step, sizeof self->own);
     if (space) {
-        memcpy(space, &self->gpu, sizeof self->gpu);
+        memcpy(space, &self->own, sizeof self->own);
         dn_round_publish(step, DN_OFFER_TOTAL);
     }
     return space;
@@ -39,18 +43,20 @@ static bool have_all_offered(const dn_team_step *step)
     return true;
 }
 
-static bool is_a_gpu_shared(const offer_step *self)
+/* All members see the same terms, and so come to the same answer. */
+static bool is_worthwhile(const offer_step *self)
 {
-    uint64_t gpus[DN_TEAM_LIMIT] = {self->gpu};
+    terms all[DN_TEAM_LIMIT] = {self->own};
     int count = 1;
-    dn_members_each (member, self->step.posters) {
-        memcpy(&gpus[count], dn_round_read(&self->step, member), sizeof *gpus);
-        for (int earlier = 0; earlier < count; earlier++)
-            if (gpus[earlier] == gpus[count])
-                return true;
-        count++;
+    dn_members_each (member, self->step.posters)
+        memcpy(&all[count++], dn_round_read(&self->step, member), sizeof *all);
+    bool is_large = false, is_shared = false;
+    for (int i = 0; i < count; i++) {
+        is_large |= all[i].bytes >= DN_BYTES_WORTH_TURNS;
+        for (int earlier = 0; earlier < i; earlier++)
+            is_shared |= all[earlier].gpu == all[i].gpu;
     }
-    return false;
+    return is_large || !is_shared;
 }
 
 static bool play_offer(dn_team_step *step)
@@ -58,8 +64,7 @@ static bool play_offer(dn_team_step *step)
     offer_step *self = (offer_step *)step;
     if (!post_offer(self) || !dn_round_await(step))
         return false;
-    bool is_accepted =
-        have_all_offered(step) && (self->bytes >= DN_BYTES_WORTH_TURNS || !is_a_gpu_shared(self));
+    bool is_accepted = have_all_offered(step) && is_worthwhile(self);
     dn_round_release(step);
     self->outcome = (dn_offer){is_accepted, !is_accepted};
     if (is_accepted)
@@ -70,14 +75,14 @@ static bool play_offer(dn_team_step *step)
 static offer_step *add_step(dn_schedule *schedule, dn_team_algorithm *play, const dn_device *device)
 {
     offer_step *self = dn_team_step_add(schedule, dn_schedule_single_team(schedule), play, sizeof *self);
-    self->gpu = dn_device_gpu(device);
+    self->own = (terms){dn_device_gpu(device)};
     return self;
 }
 
 const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes)
 {
     offer_step *self = add_step(schedule, play_offer, device);
-    self->bytes = bytes;
+    self->own.bytes = bytes;
     return &self->outcome;
 }
 

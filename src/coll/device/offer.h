@@ -18,7 +18,7 @@ typedef struct {
 /* Whether there is one team, and messages of this size would go from device to device. */
 bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size);
 
-/* `bytes` is how much each rank moves, and all must say the same. The schedule's next team step must be one
+/* `bytes` is how much each rank moves. The schedule's next team step must be one
  * in which all members read all. */
 const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes);
 
