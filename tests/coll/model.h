@@ -30,6 +30,7 @@ typedef struct {
     shape shape;
     size_t words;
     uint32_t *data;
+    void *given;            /* to MPI: a copy of `data` */
     int starts[MOST_RANKS]; /* in units */
     int counts[MOST_RANKS], displacements[MOST_RANKS], bytes[MOST_RANKS];
     MPI_Datatype types[MOST_RANKS];
@@ -45,9 +46,33 @@ typedef struct {
     int operation, scale;
     bool in_place;
     uint64_t salt;
+    int run; /* a persistent collective has other data each time */
     side send, receive;
-    uint32_t *initial, *expected;
+    uint32_t *expected;
 } trial;
+
+/* ---- the memory that MPI is given ---- */
+
+static void *allocate_on_host(const trial *t, const side *s)
+{
+    (void)t;
+    return malloc(s->words * sizeof *s->data);
+}
+
+static void copy_on_host(void *to, const void *from, size_t bytes)
+{
+    memcpy(to, from, bytes);
+}
+
+/* A test may change these before run_model. */
+static struct {
+    void *(*allocate)(const trial *, const side *);
+    void (*write)(void *given, const void *from, size_t bytes);
+    void (*read)(void *to, const void *given, size_t bytes);
+    void (*free)(void *given);
+    int batches;     /* if not 0, instead of the usual number */
+    int large_units; /* if not 0, every third trial has up to so many, and at least a quarter of them */
+} setting = {allocate_on_host, copy_on_host, copy_on_host, free};
 
 /* ---- data and operations ---- */
 
@@ -95,7 +120,7 @@ static uint64_t mix(const trial *t, int group, int from, int to, long index)
 
 static unit value(const trial *t, int group, int from, int to, long index)
 {
-    uint64_t bits = mix(t, group, from, to, index);
+    uint64_t bits = mix(t, group, from, to, index + ((long)t->run << 32));
     return (unit){(uint32_t)bits | 1, (uint32_t)(bits >> 32)};
 }
 
@@ -234,7 +259,7 @@ static void model_reduction(trial *t)
 static int call(const trial *t, MPI_Request *request)
 {
     const side *s = &t->send, *r = &t->receive;
-    void *from = t->in_place ? MPI_IN_PLACE : s->data, *to = t->in_place ? MPI_IN_PLACE : r->data;
+    void *from = t->in_place ? MPI_IN_PLACE : s->given, *to = t->in_place ? MPI_IN_PLACE : r->given;
     MPI_Datatype out = s->shape.type, in = r->shape.type;
     MPI_Op op = operations[t->operation];
     int root = faces_root(t) ? t->root_rank : is_root(t) ? MPI_ROOT : MPI_PROC_NULL;
@@ -243,42 +268,42 @@ static int call(const trial *t, MPI_Request *request)
     case BARRIER:
         return PREPARE(t->form, request, Barrier, Ibarrier, t->comm);
     case BCAST:
-        return CALL(Bcast, Ibcast, r->data, r->counts[0], in, root);
+        return CALL(Bcast, Ibcast, r->given, r->counts[0], in, root);
     case GATHER:
-        return CALL(Gather, Igather, from, s->counts[0], out, r->data, r->counts[0], in, root);
+        return CALL(Gather, Igather, from, s->counts[0], out, r->given, r->counts[0], in, root);
     case GATHERV:
-        return CALL(Gatherv, Igatherv, from, s->counts[0], out, r->data, r->counts, r->displacements, in,
+        return CALL(Gatherv, Igatherv, from, s->counts[0], out, r->given, r->counts, r->displacements, in,
                     root);
     case SCATTER:
-        return CALL(Scatter, Iscatter, s->data, s->counts[0], out, to, r->counts[0], in, root);
+        return CALL(Scatter, Iscatter, s->given, s->counts[0], out, to, r->counts[0], in, root);
     case SCATTERV:
-        return CALL(Scatterv, Iscatterv, s->data, s->counts, s->displacements, out, to, r->counts[0], in,
+        return CALL(Scatterv, Iscatterv, s->given, s->counts, s->displacements, out, to, r->counts[0], in,
                     root);
     case ALLGATHER:
-        return CALL(Allgather, Iallgather, from, s->counts[0], out, r->data, r->counts[0], in);
+        return CALL(Allgather, Iallgather, from, s->counts[0], out, r->given, r->counts[0], in);
     case ALLGATHERV:
-        return CALL(Allgatherv, Iallgatherv, from, s->counts[0], out, r->data, r->counts, r->displacements,
+        return CALL(Allgatherv, Iallgatherv, from, s->counts[0], out, r->given, r->counts, r->displacements,
                     in);
     case ALLTOALL:
-        return CALL(Alltoall, Ialltoall, from, s->counts[0], out, r->data, r->counts[0], in);
+        return CALL(Alltoall, Ialltoall, from, s->counts[0], out, r->given, r->counts[0], in);
     case ALLTOALLV:
-        return CALL(Alltoallv, Ialltoallv, from, s->counts, s->displacements, out, r->data, r->counts,
+        return CALL(Alltoallv, Ialltoallv, from, s->counts, s->displacements, out, r->given, r->counts,
                     r->displacements, in);
     case ALLTOALLW:
-        return CALL(Alltoallw, Ialltoallw, from, s->counts, s->bytes, s->types, r->data, r->counts, r->bytes,
+        return CALL(Alltoallw, Ialltoallw, from, s->counts, s->bytes, s->types, r->given, r->counts, r->bytes,
                     r->types);
     case REDUCE:
-        return CALL(Reduce, Ireduce, from, r->data, r->counts[0], in, op, root);
+        return CALL(Reduce, Ireduce, from, r->given, r->counts[0], in, op, root);
     case ALLREDUCE:
-        return CALL(Allreduce, Iallreduce, from, r->data, r->counts[0], in, op);
+        return CALL(Allreduce, Iallreduce, from, r->given, r->counts[0], in, op);
     case REDUCE_SCATTER_BLOCK:
-        return CALL(Reduce_scatter_block, Ireduce_scatter_block, from, r->data, r->counts[0], in, op);
+        return CALL(Reduce_scatter_block, Ireduce_scatter_block, from, r->given, r->counts[0], in, op);
     case REDUCE_SCATTER:
-        return CALL(Reduce_scatter, Ireduce_scatter, from, r->data, r->counts, in, op);
+        return CALL(Reduce_scatter, Ireduce_scatter, from, r->given, r->counts, in, op);
     case SCAN:
-        return CALL(Scan, Iscan, from, r->data, r->counts[0], in, op);
+        return CALL(Scan, Iscan, from, r->given, r->counts[0], in, op);
     default:
-        return CALL(Exscan, Iexscan, from, r->data, r->counts[0], in, op);
+        return CALL(Exscan, Iexscan, from, r->given, r->counts[0], in, op);
     }
 }
 
@@ -292,9 +317,32 @@ typedef struct {
 static int draw_scale(random_state *shared, kind kind, int ranks)
 {
     static const int limits[] = {0, 1, 4, 8, 30, 30, 200, 200, 2000, 2000, 12000, 150000};
+    if (setting.large_units > 0 && random_between(shared, 0, 2) == 0)
+        return random_between(shared, setting.large_units / 4, setting.large_units);
     int limit = limits[random_between(shared, 0, sizeof limits / sizeof *limits - 1)];
     bool has_blocks = kind != BCAST && kind < REDUCE;
     return random_between(shared, 0, has_blocks && limit > 2000 ? limit / ranks : limit);
+}
+
+static void model_trial(trial *t)
+{
+    if (t->kind >= REDUCE)
+        model_reduction(t);
+    else
+        model_movement(t);
+}
+
+static void forget_model(trial *t)
+{
+    free(t->send.data);
+    free(t->receive.data);
+    free(t->expected);
+}
+
+static void load(const trial *t)
+{
+    setting.write(t->send.given, t->send.data, t->send.words * sizeof(uint32_t));
+    setting.write(t->receive.given, t->receive.data, t->receive.words * sizeof(uint32_t));
 }
 
 static void draw(trial *t, const stage *stage, random_state *shared, random_state *own)
@@ -317,23 +365,29 @@ static void draw(trial *t, const stage *stage, random_state *shared, random_stat
     if (t->kind >= REDUCE) {
         int layout = t->operation == SUM ? WORDS : random_between(own, UNITS, SPACED_UNITS);
         t->send.shape = t->receive.shape = shapes[layout];
-        model_reduction(t);
     } else {
         t->send.shape = shapes[random_between(own, 0, SHAPES - 1)];
         t->receive.shape = shapes[random_between(own, 0, SHAPES - 1)];
-        model_movement(t);
     }
-    t->initial = copy_of(&t->receive);
+    model_trial(t);
+    t->send.given = setting.allocate(t, &t->send);
+    t->receive.given = setting.allocate(t, &t->receive);
+    load(t);
 }
 
-static void verify(const trial *t)
+static void verify(const trial *t, const side *s, const uint32_t *expected)
 {
-    for (size_t i = 0; i < t->receive.words; i++)
-        if (t->receive.data[i] != t->expected[i])
+    size_t bytes = s->words * sizeof *expected;
+    uint32_t *actual = malloc(bytes);
+    setting.read(actual, s->given, bytes);
+    bool differs = memcmp(actual, expected, bytes) != 0;
+    for (size_t i = 0; differs; i++)
+        if (actual[i] != expected[i])
             FAIL("%s, form %d, %d units, in place %d, operation %d, rank %d of %d facing %d: "
-                 "word %zu is %#x, expected %#x",
+                 "word %zu of the %s buffer is %#x in run %d, expected %#x",
                  kinds[t->kind].name, t->form, t->scale, t->in_place, t->operation, t->rank, t->size,
-                 t->peers, i, t->receive.data[i], t->expected[i]);
+                 t->peers, i, s == &t->send ? "send" : "receive", actual[i], t->run, expected[i]);
+    free(actual);
 }
 
 /* A few collectives are pending at once. The persistent ones then run twice, started in each rank's own
@@ -351,22 +405,27 @@ static void run_batch(const stage *stages, int stage_count, random_state *shared
         int first = random_between(own, 0, count - 1);
         for (int i = 0; i < count; i++) {
             trial *t = &trials[(first + i) % count];
-            if (t->form == PERSISTENT) {
-                memcpy(t->receive.data, t->initial, t->receive.words * sizeof *t->initial);
-                MPI_Start(&requests[t - trials]);
+            if (t->form == PERSISTENT && repeat > 0) {
+                forget_model(t);
+                t->run = repeat;
+                model_trial(t);
+                load(t);
             }
+            if (t->form == PERSISTENT)
+                MPI_Start(&requests[t - trials]);
         }
         MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
-        for (int i = 0; i < count; i++)
-            verify(&trials[i]);
+        for (const trial *t = trials; t < trials + count; t++) {
+            verify(t, &t->receive, t->expected);
+            verify(t, &t->send, t->send.data);
+        }
     }
     for (int i = 0; i < count; i++) {
         if (trials[i].form == PERSISTENT)
             MPI_Request_free(&requests[i]);
-        free(trials[i].send.data);
-        free(trials[i].receive.data);
-        free(trials[i].initial);
-        free(trials[i].expected);
+        setting.free(trials[i].send.given);
+        setting.free(trials[i].receive.given);
+        forget_model(&trials[i]);
     }
 }
 
@@ -410,7 +469,8 @@ static void run_model(MPI_Comm all, int argc, char **argv)
     random_state shared = {argc > 1 ? strtoull(argv[1], NULL, 10) : (uint64_t)size};
     random_state own = {shared.seed * MOST_RANKS + (uint64_t)rank};
     int stage_count = size > 1 ? 3 : 2;
-    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : size > 10 ? 100 : 150; batches > 0; batches--)
+    int usual_batches = setting.batches > 0 ? setting.batches : size > 10 ? 100 : 150;
+    for (long batches = argc > 2 ? strtol(argv[2], NULL, 10) : usual_batches; batches > 0; batches--)
         run_batch(stages, stage_count, &shared, &own);
 
     for (int i = 1; i < stage_count; i++)

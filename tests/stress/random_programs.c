@@ -9,10 +9,10 @@
 
 enum { STEPS_IN_A_ROUND = 40, SHORTEST_WATCHED_RUN = 60 };
 
-int world_rank, largest_size;
+int world_rank, largest_size, device_percent;
 char file_prefix[32];
 
-static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096;
+static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096, device;
 
 static const struct {
     const char *name;
@@ -25,6 +25,7 @@ static const struct {
     {"--seconds", &seconds, INT_MAX, "run so long instead; from 60 on, memory is printed and must not grow"},
     {"--threads", &threads, MOST_THREADS, "threads in each rank; 0 is MPI_THREAD_SINGLE"},
     {"--largest", &largest_kib, 32768, "about the largest message, in KiB"},
+    {"--device", &device, 100, "the percentage of buffers that come from libcuda.so.1"},
 };
 
 static bool read_option(const char *name, const char *text)
@@ -52,12 +53,15 @@ static void read_arguments(int count, char **words)
         exit(2);
     }
     largest_size = (int)largest_kib << 10;
+    device_percent = (int)device;
 }
 
 int main(int count, char **words)
 {
     read_arguments(count, words);
     memory_prepare();
+    if (device_percent > 0)
+        gpu_start();
     int provided, size;
     MPI_Init_thread(NULL, NULL, threads > 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);

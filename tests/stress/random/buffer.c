@@ -3,15 +3,40 @@
 
 enum { MARGIN = 72, FILLER = 0xa5 };
 
-buffer buffer_new(shape shape, int count)
+buffer buffer_on_host(shape shape, int count)
 {
     /* The margin varies so that data starts at every alignment that its integers allow. */
     size_t before = MARGIN + count % 16 * shape.width, size = before + count * shape.extent + MARGIN;
-    buffer result = {shape, count, size, allocate(size), allocate(size), NULL};
+    buffer result = {shape, count, size, allocate(size), allocate(size)};
+    result.memory = result.actual;
     result.origin = result.actual + before - shape.low;
     memset(result.actual, FILLER, size);
     memset(result.expected, FILLER, size);
     return result;
+}
+
+buffer buffer_new(shape shape, int count)
+{
+    buffer result = buffer_on_host(shape, count);
+    memory_kind kind = draw_memory_kind(result.size);
+    if (kind != HOST_MEMORY) {
+        result.memory = gpu_allocate(kind, result.size);
+        result.origin = result.memory + (result.origin - result.actual);
+        gpu_write(result.memory, result.actual, result.size);
+    }
+    return result;
+}
+
+static void store(const buffer *buffer, size_t start, size_t size)
+{
+    if (buffer->memory != buffer->actual)
+        gpu_write(buffer->memory + start, buffer->actual + start, size);
+}
+
+static void fetch(const buffer *buffer)
+{
+    if (buffer->memory != buffer->actual)
+        gpu_read(buffer->actual, buffer->memory, buffer->size);
 }
 
 buffer buffer_holding(random_state *random, int width, int size)
@@ -23,13 +48,15 @@ buffer buffer_holding(random_state *random, int width, int size)
 void buffer_free(buffer *buffer)
 {
     shape_free(&buffer->shape);
+    if (buffer->memory != buffer->actual)
+        gpu_free(buffer->memory);
     free(buffer->actual);
     free(buffer->expected);
 }
 
 static ptrdiff_t start_of(const buffer *buffer, int item)
 {
-    return buffer->origin - buffer->actual + item * buffer->shape.extent;
+    return buffer->origin - buffer->memory + item * buffer->shape.extent;
 }
 
 static void lay_out(const shape *shape, char *item, const char *packed, size_t size)
@@ -54,13 +81,18 @@ void buffer_expect(buffer *buffer, int item, const void *packed, size_t size)
 
 void buffer_load(buffer *buffer, int item, const void *packed, size_t size)
 {
-    lay_out(&buffer->shape, buffer->actual + start_of(buffer, item), packed, size);
+    const shape *shape = &buffer->shape;
+    lay_out(shape, buffer->actual + start_of(buffer, item), packed, size);
+    store(buffer, start_of(buffer, item) + shape->low,
+          (size + shape->size - 1) / shape->size * shape->extent);
     buffer_expect(buffer, item, packed, size);
 }
 
 void buffer_excuse(buffer *buffer, int item, int count)
 {
     const shape *shape = &buffer->shape;
+    if (count > 0)
+        fetch(buffer);
     for (; count > 0; count--, item++)
         for (int i = 0; i < shape->run_count; i++) {
             ptrdiff_t start = start_of(buffer, item) + shape->runs[i].offset;
@@ -68,8 +100,16 @@ void buffer_excuse(buffer *buffer, int item, int count)
         }
 }
 
+void buffer_wipe(buffer *buffer)
+{
+    explicit_bzero(buffer->actual, buffer->size);
+    explicit_bzero(buffer->expected, buffer->size);
+    store(buffer, 0, buffer->size);
+}
+
 void buffer_check(const buffer *buffer, const char *operation, int step)
 {
+    fetch(buffer);
     if (!buffer->actual || memcmp(buffer->actual, buffer->expected, buffer->size) == 0)
         return;
     size_t first = 0, wrong = 0;

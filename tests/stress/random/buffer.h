@@ -34,11 +34,13 @@ typedef struct {
     int count;
     size_t size;
     char *actual, *expected;
-    char *origin; /* what MPI is given */
+    char *memory; /* `actual`, or memory of the driver's, of which `actual` is then a copy */
+    char *origin; /* what MPI is given, in `memory` */
 } buffer;
 
-/* Takes over the shape. */
+/* Both take over the shape. The first draws its kind of memory. */
 buffer buffer_new(shape, int count);
+buffer buffer_on_host(shape, int count);
 /* With a random type, and room for just `size` bytes. */
 buffer buffer_holding(random_state *, int width, int size);
 void buffer_free(buffer *);
@@ -51,6 +53,9 @@ void buffer_load(buffer *, int item, const void *packed, size_t size);
 void buffer_expect(buffer *, int item, const void *packed, size_t size);
 /* For items that MPI may leave in any state. */
 void buffer_excuse(buffer *, int item, int count);
+
+/* Overwrites it, for good. */
+void buffer_wipe(buffer *);
 
 void buffer_check(const buffer *, const char *operation, int step);
 

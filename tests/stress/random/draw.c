@@ -36,6 +36,24 @@ int draw_size(random_state *random, int most)
     return abs(power + random_between(random, -reach, reach));
 }
 
+/* It has numbers of its own, so that a seed gives the same program with a device and without. */
+memory_kind draw_memory_kind(size_t size)
+{
+    static _Thread_local uint64_t calls;
+    random_state random = {mix(mix(world_rank, calls++), size)};
+    if (random_between(&random, 1, 100) > device_percent)
+        return HOST_MEMORY;
+    /* A flood has thousands of short buffers, and a real driver is slow to map or pin each. */
+    if (size < 32 << 10 && !one_in(&random, 8))
+        return one_in(&random, 2) ? PLAIN_MEMORY : POOLED_MEMORY;
+    return one_in(&random, 12) ? PINNED_MEMORY : gpu_draw_device_kind(&random);
+}
+
+void *allocate_anywhere(size_t size)
+{
+    return gpu_allocate(draw_memory_kind(size), size);
+}
+
 int scatter_blocks(random_state *random, int count, const int *lengths, int *displacements)
 {
     int first = random_between(random, 0, count - 1), direction = one_in(random, 3) ? count - 1 : 1;

@@ -17,7 +17,7 @@ struct leftovers {
 
 static void attach(actor *actor, leftovers *all, const team *team, holder holder)
 {
-    all->attached = one_in(&actor->whim, 3) ? MPI_BUFFER_AUTOMATIC : allocate(all->attached_size);
+    all->attached = one_in(&actor->whim, 3) ? MPI_BUFFER_AUTOMATIC : allocate_anywhere(all->attached_size);
     if (holder.kind == COMMUNICATOR) {
         MPI_Comm_attach_buffer(team->comm, all->attached, all->attached_size);
     } else if (holder.kind == SESSION) {
@@ -31,8 +31,7 @@ static void attach(actor *actor, leftovers *all, const team *team, holder holder
 static void wipe(operation *it)
 {
     operation_check(it, NULL);
-    explicit_bzero(it->sent.actual, it->sent.size);
-    explicit_bzero(it->sent.expected, it->sent.size);
+    buffer_wipe(&it->sent);
     operation_finish(it, NULL);
 }
 
@@ -100,8 +99,10 @@ leftovers *leftovers_start(actor *actor, const team *team, holder holder, bool f
 void leftovers_check(leftovers *all)
 {
     if (all->attached != MPI_BUFFER_AUTOMATIC) {
-        explicit_bzero(all->attached, all->attached_size);
-        free(all->attached);
+        void *zeros = memset(allocate(all->attached_size), 0, all->attached_size);
+        gpu_write(all->attached, zeros, all->attached_size);
+        gpu_free(all->attached);
+        free(zeros);
     }
     for (int i = 0; i < all->count; i++) {
         if (all->list[i].send)

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "buffer.h"
+#include "gpu.h"
 
 #include <stddef.h>
 
@@ -54,7 +55,7 @@ typedef enum { BLOCKING, NONBLOCKING, PERSISTENT } form;
 
 /* ---- ../random_programs.c ---- */
 
-extern int world_rank, largest_size;
+extern int world_rank, largest_size, device_percent;
 /* With which the names of this job's files begin. */
 extern char file_prefix[32];
 
@@ -98,6 +99,10 @@ void come_late(actor *, int chances);
 int draw_width(random_state *);
 /* Up to `most` bytes: mostly few, and often beside a power of two, where protocols change. */
 int draw_size(random_state *, int most);
+/* Host memory, but for `device_percent` of the calls. */
+memory_kind draw_memory_kind(size_t size);
+/* Memory of such a kind, for gpu_write, gpu_read and gpu_free. */
+void *allocate_anywhere(size_t size);
 /* Puts blocks in a random order, with gaps. Gives the room that they need. */
 int scatter_blocks(random_state *, int count, const int *lengths, int *displacements);
 

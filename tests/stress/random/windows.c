@@ -50,7 +50,7 @@ static size_t draw_slots(random_state *plan, window *window)
         int width = draw_width(plan), integers = draw_size(plan, largest_size / 8) / width;
         shape shape = shape_dividing(plan, width, integers);
         *it = (slot){.owner = random_between(plan, 0, window->team.size - 1), .size = integers * width};
-        it->layout = buffer_new(shape, it->size / shape.size);
+        it->layout = buffer_on_host(shape, it->size / shape.size);
         it->offset = (ends[it->owner] + (shape.low > 0 ? shape.low : 0) + 7) / 8 * 8;
         ends[it->owner] = it->offset + it->layout.size;
         it->packed = contents(random_next(plan), it->size);
@@ -77,10 +77,10 @@ window *window_open(actor *actor, const team *team)
     *made = (window){.team = *team, .flavor = PICK(&actor->plan, flavors)};
     MPI_Aint size = (MPI_Aint)draw_slots(&actor->plan, made), start = 0;
     if (made->flavor == MPI_WIN_FLAVOR_CREATE) {
-        made->memory = allocate(size);
+        made->memory = allocate_anywhere(size);
         MPI_Win_create(made->memory, size, 1, MPI_INFO_NULL, team->comm, &made->win);
     } else if (made->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
-        made->memory = allocate(size);
+        made->memory = allocate_anywhere(size);
         MPI_Win_create_dynamic(MPI_INFO_NULL, team->comm, &made->win);
         MPI_Win_attach(made->win, made->memory, size);
         MPI_Get_address(made->memory, &start);
@@ -91,7 +91,8 @@ window *window_open(actor *actor, const team *team)
     }
     for (slot *it = made->slots; it < made->slots_end; it++)
         if (it->owner == team->rank)
-            memcpy(made->memory + it->offset, it->layout.actual, it->layout.size);
+            gpu_write(made->memory + it->offset, it->layout.actual, it->layout.size);
+    gpu_finish_writes(made->memory); /* an origin with a lock waits for no call of the target's */
     MPI_Allgather(&start, 1, MPI_AINT, made->starts, 1, MPI_AINT, team->comm);
     return made;
 }
@@ -259,7 +260,7 @@ static void check_epoch(window *window, int step)
         it->operand = NULL;
         if (it->owner != window->team.rank)
             continue;
-        memcpy(it->layout.actual, window->memory + it->offset, it->layout.size);
+        gpu_read(it->layout.actual, window->memory + it->offset, it->layout.size);
         buffer_expect(&it->layout, 0, it->packed, it->size);
         buffer_check(&it->layout, "an epoch on a window", step);
     }
@@ -306,7 +307,7 @@ static void forget(window *window)
         free(it->packed);
     }
     if (window->flavor == MPI_WIN_FLAVOR_CREATE || window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        free(window->memory);
+        gpu_free(window->memory);
     free(window);
 }
 
