@@ -86,6 +86,7 @@ CUresult cuCtxCreate_v2(CUcontext *handle, unsigned flags, CUdevice device);
 CUresult cuCtxDestroy_v2(CUcontext handle);
 CUresult cuCtxGetId(CUcontext handle, unsigned long long *id);
 CUresult cuCtxGetCurrent(CUcontext *handle);
+CUresult cuCtxGetDevice(CUdevice *device);
 CUresult cuCtxPushCurrent_v2(CUcontext handle);
 CUresult cuCtxPopCurrent_v2(CUcontext *handle);
 CUresult cuCtxSynchronize(void);

@@ -125,6 +125,13 @@ CUresult cuCtxGetCurrent(CUcontext *handle)
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    ENTER_CONTEXT(current);
+    *device = 0;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxPushCurrent_v2(CUcontext handle)
 {
     ENTER();

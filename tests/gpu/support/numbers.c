@@ -2,7 +2,6 @@
 #include "numbers.h"
 
 #include <float.h>
-#include <mpi-ext.h>
 
 #define TYPE(type, ...)          \
     {                            \
@@ -44,10 +43,9 @@ const number_type number_types[] = {
     TYPE(MPI_LONG_DOUBLE_INT, LONG_DOUBLE, 1),
     TYPE(MPI_2REAL, SINGLE, 2),
     TYPE(MPI_2DOUBLE_PRECISION, DOUBLE, 2),
-#ifdef MPIX_BFLOAT16
     TYPE(MPIX_BFLOAT16, BRAIN_HALF, 1),
     ALIAS(MPIX_C_FLOAT16, HALF, 1),
-#endif
+    ALIAS(MPIX_C_SHORT_FLOAT_COMPLEX, HALF, 2),
     ALIAS(MPI_BYTE, INTEGER, 0),
     ALIAS(MPI_CHAR, INTEGER, 0),
     ALIAS(MPI_SIGNED_CHAR, INTEGER, 0),
