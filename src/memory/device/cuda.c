@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/wait.h"
 #include "memory/device/driver.h"
 
 enum {
@@ -68,6 +69,7 @@ enum {
 #define DECLARE(name, ...) static int (*name)(__VA_ARGS__);
 EACH_FUNCTION(DECLARE)
 
+static int (*cuCtxRecordEvent)(void *context, void *event); /* NULL before CUDA 12.5 */
 static const char *missing_function;
 
 static DN_COLD void refused(const char *function, int result)
@@ -92,6 +94,7 @@ struct dn_driver_queue {
     /* An event on an otherwise empty blocking stream waits for the legacy default stream, and for no other.
      */
     void *fence_stream, *fence;
+    void *all_done;
 };
 
 static void enter(const dn_driver_queue *queue)
@@ -166,6 +169,7 @@ static dn_driver_queue *open_queue(void *context, size_t *memory_size, uint64_t 
     MUST(cuStreamCreateWithPriority, &queue->stream, STREAM_NON_BLOCKING, HIGHEST_PRIORITY);
     MUST(cuStreamCreateWithPriority, &queue->fence_stream, STREAM_BLOCKING, HIGHEST_PRIORITY);
     MUST(cuEventCreate, &queue->fence, EVENT_DISABLE_TIMING);
+    MUST(cuEventCreate, &queue->all_done, EVENT_DISABLE_TIMING);
     leave();
     return queue;
 }
@@ -276,6 +280,20 @@ static void await(dn_driver_queue *queue, void *event)
     leave();
 }
 
+static bool falls_idle(dn_driver_queue *queue)
+{
+    enum { PATIENCE_NANOSECONDS = 1000 * 1000 }; /* several turns on a shared GPU */
+    if (!cuCtxRecordEvent)
+        return true;
+    enter(queue);
+    int result = cuCtxRecordEvent(queue->context, queue->all_done);
+    leave();
+    for (int64_t end = dn_now() + PATIENCE_NANOSECONDS; result == 0 && dn_now() < end;)
+        if (has_passed(queue, queue->all_done))
+            return true;
+    return false;
+}
+
 const dn_driver *dn_cuda_load(void)
 {
     static dn_driver driver = {.describe = describe,
@@ -287,6 +305,7 @@ const dn_driver *dn_cuda_load(void)
                                .record = record,
                                .has_passed = has_passed,
                                .await = await,
+                               .falls_idle = falls_idle,
                                .compile = compile,
                                .export = export,
                                .import = import,
@@ -300,6 +319,7 @@ const dn_driver *dn_cuda_load(void)
     if (!(name = (__typeof__(name))dlsym(library, #name))) \
         missing_function = #name;
     EACH_FUNCTION(FIND)
+    cuCtxRecordEvent = (__typeof__(cuCtxRecordEvent))dlsym(library, "cuCtxRecordEvent");
     driver.vendor = missing_function ? DN_TOO_OLD : DN_NVIDIA;
     return cuPointerGetAttributes ? &driver : NULL;
 }

@@ -35,6 +35,9 @@ struct dn_driver {
     /* With NULL, for all that is queued. */
     void (*await)(dn_driver_queue *queue, void *event);
 
+    /* Whether all work in the context ends within a moment, the program's too. */
+    bool (*falls_idle)(dn_driver_queue *queue);
+
     /* NULL if it cannot compile this PTX. */
     dn_device_kernel *(*compile)(dn_driver_queue *queue, const char *text);
 

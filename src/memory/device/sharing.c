@@ -33,13 +33,19 @@ bool dn_allocation_export(const dn_allocation_facts *allocation, dn_export *expo
            dn_device_driver->export(allocation->device->queue, (void *)allocation->start, &export->handle);
 }
 
-/* The program may have destroyed the context since, and with it the mapping. */
-static void discard(dn_import *import)
+/* Unmapping waits for all work in the context, so unless it is forced, it happens only when there is none.
+ * The program may also have destroyed the context since, and with it the mapping. */
+static bool discard(dn_import *import, bool is_forced)
 {
-    if (import->mapping && dn_allocation_at(import->mapping).device == import->device)
-        dn_device_driver->unmap(import->device->queue, import->mapping);
+    dn_driver_queue *queue = import->device->queue;
+    if (import->mapping && dn_allocation_at(import->mapping).device == import->device) {
+        if (!is_forced && !dn_device_driver->falls_idle(queue))
+            return false;
+        dn_device_driver->unmap(queue, import->mapping);
+    }
     dn_map_remove(&imports, &import->entry);
     free(import);
+    return true;
 }
 
 static size_t bytes_held(const dn_import *import)
@@ -47,20 +53,24 @@ static size_t bytes_held(const dn_import *import)
     return import->mapping ? import->export.size : 0;
 }
 
-static void trim(uint64_t owner, size_t most_bytes, size_t most_imports)
+/* Discards the least recently used, until `extra` more bytes are within the limit. False if they are not. */
+static bool make_room(uint64_t owner, const dn_device *device, size_t extra)
 {
-    size_t bytes = 0, count = 0;
+    size_t bytes = dn_min(extra, dn_device_share(device)), count = extra > 0;
     each_import (import, owner) {
         bytes += bytes_held(import);
         count++;
     }
     each_import (import, owner) {
-        if (import->users > 0 || (bytes <= most_bytes && count <= most_imports))
+        size_t held = bytes_held(import);
+        if ((bytes <= dn_device_share(device) && count <= MOST_IMPORTS_OF_ONE_OWNER) || import->users > 0)
             continue;
-        bytes -= bytes_held(import);
+        if (!discard(import, false))
+            break;
+        bytes -= held;
         count--;
-        discard(import);
     }
+    return bytes <= dn_device_share(device) && count <= MOST_IMPORTS_OF_ONE_OWNER;
 }
 
 static bool overlap(const dn_export *one, const dn_export *other)
@@ -68,39 +78,50 @@ static bool overlap(const dn_export *one, const dn_export *other)
     return one->start < other->start + other->size && other->start < one->start + one->size;
 }
 
-/* Another allocation at these addresses shows that the owner has freed the earlier one. */
-static dn_import *take_out(dn_device *device, uint64_t owner, const dn_export *export)
+/* Another allocation at its addresses shows that the owner has freed an earlier one. False if one of those
+ * stays mapped. */
+static bool discard_freed(uint64_t owner, const dn_export *export)
 {
-    each_import (import, owner) {
+    each_import (import, owner)
+        if (import->export.id != export->id && overlap(&import->export, export) &&
+            (import->users > 0 || !discard(import, false)))
+            return false;
+    return true;
+}
+
+static dn_import *take_out(const dn_device *device, uint64_t owner, const dn_export *export)
+{
+    each_import (import, owner)
         if (import->export.id == export->id && import->device == device) {
             dn_map_remove(&imports, &import->entry);
             return import;
         }
-        if (import->users == 0 && overlap(&import->export, export))
-            discard(import);
-    }
     return NULL;
+}
+
+/* NULL if it may work later. A mapping of freed memory is a passing reason for the driver to refuse. */
+static dn_import *map(dn_device *device, uint64_t owner, const dn_export *export)
+{
+    bool is_clear = discard_freed(owner, export);
+    if (!make_room(owner, device, export->size))
+        return NULL;
+    char *mapping = dn_device_driver->import(device->queue, &export->handle);
+    if (!mapping && !is_clear)
+        return NULL;
+    return dn_duplicate(&(dn_import){.device = device, *export, mapping}, sizeof(dn_import));
 }
 
 dn_import *dn_import_open(dn_device *device, uint64_t owner, const dn_export *export)
 {
     pthread_mutex_lock(&mutex);
     dn_import *import = take_out(device, owner, export);
-    if (!import) {
-        size_t share = dn_device_share(device);
-        trim(owner, share - dn_min(export->size, share), MOST_IMPORTS_OF_ONE_OWNER - 1);
-        import = dn_new(dn_import, 1);
-        import->device = device;
-        import->export = *export;
-        import->mapping = dn_device_driver->import(device->queue, &export->handle);
-    }
-    dn_map_add(&imports, &import->entry, owner);
-    if (import->mapping)
+    if (import || (import = map(device, owner, export)))
+        dn_map_add(&imports, &import->entry, owner);
+    bool is_mapped = import && import->mapping;
+    if (is_mapped)
         import->users++;
-    else
-        import = NULL;
     pthread_mutex_unlock(&mutex);
-    return import;
+    return is_mapped ? import : NULL;
 }
 
 char *dn_import_address(const dn_import *import, uint64_t address)
@@ -112,13 +133,16 @@ void dn_import_close(dn_import *import)
 {
     pthread_mutex_lock(&mutex);
     import->users--;
-    trim(import->entry.key, dn_device_share(import->device), MOST_IMPORTS_OF_ONE_OWNER);
+    if (import->export.size > dn_device_share(import->device))
+        make_room(import->entry.key, import->device, 0);
     pthread_mutex_unlock(&mutex);
 }
 
 void dn_imports_forget(uint64_t owner)
 {
     pthread_mutex_lock(&mutex);
-    trim(owner, 0, 0);
+    each_import (import, owner)
+        if (import->users == 0)
+            discard(import, true);
     pthread_mutex_unlock(&mutex);
 }

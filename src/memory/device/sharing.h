@@ -25,7 +25,8 @@ bool dn_allocation_export(const dn_allocation_facts *allocation, dn_export *expo
 
 typedef struct dn_import dn_import;
 
-/* `owner` is a number that only the exporting process has. NULL if the driver refuses. */
+/* `owner` is a number that only the exporting process has. NULL if the driver refuses, or if the limit is
+ * reached while the program keeps the device busy. */
 dn_import *dn_import_open(dn_device *device, uint64_t owner, const dn_export *export);
 
 /* Where an address of the owner's is in this process. */
