@@ -83,6 +83,8 @@ bool spawn_key_apply(job_spec *self, placement_policy *policy, const char *key, 
         add_variables(&target->variables, value);
     else if (is_one_of(key, "mpi_initial_errhandler"))
         variables_set(&target->variables, DN_ERRHANDLER_VARIABLE, value);
+    else if (is_one_of(key, "mpi_memory_alloc_kinds"))
+        variables_set(&target->variables, DN_MEMORY_KINDS_VARIABLE, value);
     else
         return ask_for_policy(policy, value, (policy_source){key, self->program_count, false}, failure);
     return true;

@@ -28,6 +28,11 @@ static void set_initial_errhandler(parser *self, char *value)
     variables_set(scope(self), DN_ERRHANDLER_VARIABLE, value);
 }
 
+static void request_memory_kinds(parser *self, char *value)
+{
+    variables_set(scope(self), DN_MEMORY_KINDS_VARIABLE, value);
+}
+
 static void set_variable(parser *self, char *value)
 {
     if (strchr(value, '='))
@@ -84,6 +89,7 @@ const option_row variable_options[] = {
     {"env genv", "NAME VALUE", set_variable, "set a variable for this program; with g, for all"},
     {"x", "NAME[=VALUE]", export_variable, "set a variable; for all, if before the first program"},
     {"initial-errhandler", "NAME", set_initial_errhandler, "start with this predefined error handler"},
+    {"memory-alloc-kinds", "KIND,...", request_memory_kinds, "ask for kinds of memory, such as cuda:device"},
     {"envlist genvlist", "NAME,...", export_only, "pass on only these variables"},
     {"envnone genvnone", NULL, export_only, "pass on no variables"},
     {"envall genvall", NULL, export_all, "pass on all variables, as is the default"},

@@ -40,7 +40,7 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
 };
 
 const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER",
-                                        "DUNLIN_PROFILE", "DUNLIN_TRACE",
+                                        "DUNLIN_MEMORY_ALLOC_KINDS", "DUNLIN_PROFILE", "DUNLIN_TRACE",
                                         /* Of the commands. */
                                         "DUNLIN_GRACE_SECONDS", "DUNLIN_REMOTE_SHELL", "DUNLIN_REDIRECT",
                                         "DUNLIN_CC", "DUNLIN_CXX", "DUNLIN_FC", NULL};

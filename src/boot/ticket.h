@@ -33,6 +33,7 @@
 #define DN_TICKET_VARIABLE "DUNLIN_TICKET"
 #define DN_PARENT_VARIABLE "DUNLIN_PARENT"
 #define DN_ERRHANDLER_VARIABLE "DUNLIN_INITIAL_ERRHANDLER"
+#define DN_MEMORY_KINDS_VARIABLE "DUNLIN_MEMORY_ALLOC_KINDS"
 
 /* `mpiexec DN_SERVE_OPTION` spawns for the process at the other end of its standard input. */
 #define DN_SERVE_OPTION "--serve-spawns"

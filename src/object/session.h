@@ -1,7 +1,7 @@
 /* The record of a session. runtime/session.h opens and closes sessions. */
 #pragma once
 
-#include "memory/device/device.h"
+#include "object/memory_kinds.h"
 #include "object/scope.h"
 
 typedef struct dn_session {
@@ -14,5 +14,5 @@ typedef struct dn_session {
 /* The value of the hint mpi_memory_alloc_kinds in a session, or with NULL in the world model. */
 static inline const char *dn_memory_kinds(const dn_session *session)
 {
-    return session ? session->memory_kinds : dn_known_memory_kinds();
+    return session ? session->memory_kinds : dn_world_memory_kinds();
 }

@@ -16,31 +16,6 @@
 static const char *const set_names[DN_SET_COUNT] = {
     [DN_SET_WORLD] = "mpi://WORLD", [DN_SET_SELF] = "mpi://SELF"};
 
-static bool lists(const char *list, const char *item)
-{
-    size_t length = strlen(item);
-    for (const char *at = list; at && (at = strstr(at, item)); at++)
-        if ((at == list || strchr(", ", at[-1])) && strchr(", ", at[length]))
-            return true;
-    return false;
-}
-
-/* Every kind that is known is granted whole. One with a restrictor is named only to a session that asks. */
-static char *grant_memory_kinds(const char *requested)
-{
-    static const char *const restricted[] = {"mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared",
-                                             "cuda:host",     "cuda:device",      "cuda:managed"};
-    char *granted = dn_duplicate_text(dn_known_memory_kinds());
-    for (size_t i = 0; i < dn_length_of(restricted); i++) {
-        char *kind = strndupa(restricted[i], strcspn(restricted[i], ":")), *fewer = granted;
-        if (lists(requested, restricted[i]) && lists(granted, kind)) {
-            granted = dn_format_text("%s,%s", fewer, restricted[i]);
-            free(fewer);
-        }
-    }
-    return granted;
-}
-
 static void destroy(dn_scope *scope)
 {
     free(dn_container_of(scope, dn_session, scope)->memory_kinds);
@@ -60,7 +35,7 @@ static int open_session(const dn_info *info, dn_errhandler *errhandler, dn_sessi
     *session = dn_new(dn_session, 1);
     dn_scope_init(&(*session)->scope, DN_KIND_SESSION, errhandler, destroy);
     (*session)->thread_level = level;
-    (*session)->memory_kinds = grant_memory_kinds(dn_info_find(info, "mpi_memory_alloc_kinds"));
+    (*session)->memory_kinds = dn_memory_kinds_grant(dn_info_find(info, DN_MEMORY_KINDS_KEY));
     return MPI_SUCCESS;
 }
 
@@ -85,7 +60,7 @@ dn_info *dn_session_get_info(const dn_session *session)
 {
     dn_info *info = dn_info_new();
     dn_info_put(info, "thread_level", dn_thread_level_name(session->thread_level));
-    dn_info_put(info, "mpi_memory_alloc_kinds", dn_memory_kinds(session));
+    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_memory_kinds(session));
     return info;
 }
 

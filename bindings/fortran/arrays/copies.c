@@ -9,6 +9,7 @@
 struct fortran_copy {
     fortran_copy *next;
     fortran_section section;
+    dn_buffer on_device; /* the section, if it is there */
     char *data;
     char *known;             /* the data as the section last had it, or NULL if MPI only reads */
     dn_count partition_size; /* 0 unless each partition keeps to a part of its own */
@@ -51,6 +52,12 @@ static void take(const fortran_copy *copy, stretch part)
 {
     stretch rest = part;
 
+    if (copy->on_device.device) {
+        dn_buffer_await_program(&copy->on_device);
+        dn_pack(&copy->on_device, (size_t)part.start, copy->data + part.start,
+                (size_t)(part.end - part.start));
+        rest.start = rest.end;
+    }
     for (dn_count length; rest.start < rest.end; rest.start += length) {
         const char *run = first_run(&copy->section, rest, &length);
         memcpy(copy->data + rest.start, run, (size_t)length);
@@ -59,16 +66,38 @@ static void take(const fortran_copy *copy, stretch part)
         memcpy(copy->known + part.start, copy->data + part.start, (size_t)(part.end - part.start));
 }
 
+/* `run` stands for the `length` packed bytes from `start` on. */
+static void write_changes(const fortran_copy *copy, char *run, dn_count start, dn_count length)
+{
+    for (dn_count i = 0; i < length; i++) {
+        char byte = copy->data[start + i];
+        if (byte != copy->known[start + i])
+            run[i] = copy->known[start + i] = byte;
+    }
+}
+
+static void deliver_to_device(const fortran_copy *copy, stretch part)
+{
+    size_t bytes = (size_t)(part.end - part.start);
+    char *present = dn_allocate(bytes);
+
+    dn_pack(&copy->on_device, (size_t)part.start, present, bytes);
+    write_changes(copy, present, part.start, (dn_count)bytes);
+    dn_unpack(&copy->on_device, (size_t)part.start, present, bytes);
+    free(present);
+}
+
 static void deliver(const fortran_copy *copy, stretch rest)
 {
-    for (dn_count length; copy->known && rest.start < rest.end; rest.start += length) {
-        char *run = first_run(&copy->section, rest, &length), *known = copy->known + rest.start;
-
-        for (dn_count i = 0; i < length; i++) {
-            char byte = copy->data[rest.start + i];
-            if (byte != known[i])
-                run[i] = known[i] = byte;
-        }
+    if (!copy->known)
+        return;
+    if (copy->on_device.device) {
+        deliver_to_device(copy, rest);
+        return;
+    }
+    for (dn_count length; rest.start < rest.end; rest.start += length) {
+        char *run = first_run(&copy->section, rest, &length);
+        write_changes(copy, run, rest.start, length);
     }
 }
 
@@ -78,6 +107,7 @@ void *fortran_copy_new(fortran_copy **chain, const fortran_section *section, boo
 
     *copy = (fortran_copy){.next = *chain,
                            .section = *section,
+                           .on_device = fortran_section_on_device(section),
                            .data = dn_allocate((size_t)section->size),
                            .known = is_written ? dn_allocate((size_t)section->size) : NULL};
     take(copy, whole_of(copy));
@@ -91,6 +121,8 @@ void fortran_copies_finish(fortran_copy *chain)
         fortran_copy *copy = chain;
         chain = copy->next;
         deliver(copy, whole_of(copy));
+        if (copy->on_device.device)
+            dn_type_release(copy->on_device.type);
         free(copy->data);
         free(copy->known);
         free(copy);

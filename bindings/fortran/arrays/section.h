@@ -4,7 +4,7 @@
  * copy is the section's packed form, and datatypes and displacements refer to it. */
 #pragma once
 
-#include "base/compiler.h"
+#include "datatype/buffer.h"
 
 enum { FORTRAN_MAX_RANK = 15 };
 
@@ -44,3 +44,7 @@ dn_count fortran_section_place(const fortran_section *section, dn_count offset);
  * the packed form. That type comes from MPI_Type_contiguous: a handle made at run time is the same integer
  * in every ABI. False, with the error described, if the type reaches outside the section. */
 bool fortran_section_type(const fortran_section *section, int packed_type, int *result);
+
+/* The section's bytes as a buffer on its device, whose type the caller releases. For a section in the host's
+ * memory it is all zeros. */
+dn_buffer fortran_section_on_device(const fortran_section *section);

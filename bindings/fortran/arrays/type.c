@@ -158,3 +158,17 @@ bool fortran_section_type(const fortran_section *section, int packed_type, int *
     *result = (int)dn_handle_publish(&made->object, DN_KIND_TYPE);
     return true;
 }
+
+dn_buffer fortran_section_on_device(const fortran_section *section)
+{
+    dn_buffer whole = {section->base, 1, .device = dn_buffer_at(section->base, 1, dn_byte_type()).device};
+    dn_type *packed = NULL;
+
+    if (!whole.device)
+        return (dn_buffer){0};
+    if (dn_type_contiguous(large, section->size, dn_byte_type(), &packed) != MPI_SUCCESS ||
+        make_type(section, packed, &whole.type) != MPI_SUCCESS)
+        dn_fatal("%s", dn_error_detail());
+    dn_type_release(packed);
+    return whole;
+}

@@ -38,11 +38,6 @@ int dn_supports_cuda(void)
     return dn_device_driver && dn_device_driver->vendor == DN_NVIDIA;
 }
 
-const char *dn_known_memory_kinds(void)
-{
-    return dn_supports_cuda() ? "mpi,system,cuda" : "mpi,system";
-}
-
 /* ---- Addresses ---- */
 
 static dn_device *_Atomic newest;

@@ -21,8 +21,7 @@ void dn_devices_start(void);
 /* NULL on a machine without a driver, where all memory is the host's. */
 extern const dn_driver *dn_device_driver;
 
-/* These two may be asked at any time. The first is a value of the hint mpi_memory_alloc_kinds. */
-const char *dn_known_memory_kinds(void);
+/* It may be asked at any time. */
 int dn_supports_cuda(void);
 
 /* ---- Addresses ---- */
