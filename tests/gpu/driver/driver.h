@@ -62,12 +62,13 @@ typedef struct {
 struct stream {
     owner owner;
     enum { LEGACY, BLOCKING, NON_BLOCKING } kind;
+    work *oldest, *newest; /* that is not done */
+    stream *next;          /* in its context */
 };
 
 struct context {
-    uint64_t id; /* 0 while it is dead */
-    stream legacy;
-    work *pending; /* of all streams, oldest first */
+    uint64_t id;   /* 0 while it is dead */
+    stream legacy; /* the first of its streams */
     uint64_t queries;
 };
 
@@ -120,8 +121,7 @@ char *bytes_at(uintptr_t address, size_t size, const char *access);
 /* The first member of a larger struct from `allocate`, which is freed once it has run. */
 struct work {
     bool (*run)(work *); /* false if it cannot run yet */
-    stream *stream;
-    uint64_t id, due; /* the latter counts the context's queries */
+    uint64_t id, due;    /* the latter counts the context's queries */
     work *next;
 };
 

@@ -10,45 +10,39 @@ enum { FEWEST_QUERIES = 2, MORE_QUERIES = 4, MOST_PAUSES = 20000 };
 void queue_add(stream *on, work *it, bool (*run)(work *))
 {
     context *owning = on->owner.context;
-    *it = (work){run, on, new_id()};
+    *it = (work){run, new_id()};
     it->due = owning->queries + FEWEST_QUERIES + (it->id * 0x9e3779b97f4a7c15U >> 40) % MORE_QUERIES;
-    work **end = &owning->pending;
-    while (*end)
-        end = &(*end)->next;
-    *end = it;
+    *(on->oldest ? &on->newest->next : &on->oldest) = it;
+    on->newest = it;
 }
 
 static bool are_ordered(const stream *first, const stream *second)
 {
-    return first == second || (first->kind == LEGACY && second->kind == BLOCKING) ||
+    return (first->kind == LEGACY && second->kind == BLOCKING) ||
            (first->kind == BLOCKING && second->kind == LEGACY);
 }
 
-/* Runs and frees the work, after all that must precede it. Later work is left as it is. */
-static bool attempt(context *owning, work *it, bool is_awaited)
+/* Runs a stream's work up to an id, each after what must precede it on other streams. */
+static bool attempt(stream *on, uint64_t last, bool is_awaited)
 {
-    for (work *earlier = owning->pending, *next; earlier != it; earlier = next) {
-        next = earlier->next;
-        if (are_ordered(earlier->stream, it->stream) && !attempt(owning, earlier, is_awaited))
+    context *owning = on->owner.context;
+    for (work *it; (it = on->oldest) && it->id <= last; free(it)) {
+        for (stream *other = &owning->legacy; other; other = other->next)
+            if (are_ordered(other, on) && !attempt(other, it->id - 1, is_awaited))
+                return false;
+        if ((!is_awaited && owning->queries < it->due) || !it->run(it))
             return false;
+        on->oldest = it->next;
     }
-    if ((!is_awaited && owning->queries < it->due) || !it->run(it))
-        return false;
-    work **link = &owning->pending;
-    while (*link != it)
-        link = &(*link)->next;
-    *link = it->next;
-    free(it);
     return true;
 }
 
 /* A stream of NULL stands for all. */
 static bool attempt_all(context *owning, const stream *on, uint64_t last, bool is_awaited)
 {
-    for (work *it = owning->pending, *next; it && it->id <= last; it = next) {
-        next = it->next;
-        bool counts = !on || it->stream == on || (on->kind == LEGACY && it->stream->kind == BLOCKING);
-        if (counts && !attempt(owning, it, is_awaited))
+    for (stream *each = &owning->legacy; each; each = each->next) {
+        bool counts = !on || each == on || (on->kind == LEGACY && each->kind == BLOCKING);
+        if (counts && !attempt(each, last, is_awaited))
             return false;
     }
     return true;

@@ -33,7 +33,8 @@ CUresult cuStreamCreate(CUstream *handle, unsigned flags)
     ENTER_CONTEXT(current);
     REQUIRE(flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
     *handle = allocate_for_good(sizeof **handle);
-    **handle = (stream){owner_of(current), flags ? NON_BLOCKING : BLOCKING};
+    **handle = (stream){owner_of(current), flags ? NON_BLOCKING : BLOCKING, .next = current->legacy.next};
+    current->legacy.next = *handle;
     return CUDA_SUCCESS;
 }
 
