@@ -1,6 +1,6 @@
 /* ranks: 2 1 */
 /* machines: 1+1 */
-/* stand-in: noexport noimport full */
+/* stand-in: noexport noimport full gpueach */
 /* A message of any size and alignment goes from each kind of memory to each, whether its receive comes
  * before it or after. Nothing beyond its end is written. */
 #include "ring.h"

@@ -57,6 +57,10 @@ typedef struct {
 } CUipcMemHandle;
 
 typedef struct {
+    char bytes[16];
+} CUuuid;
+
+typedef struct {
     int type, id;
 } CUmemLocation;
 
@@ -77,6 +81,7 @@ typedef struct {
 CUresult cuInit(unsigned flags);
 CUresult cuGetErrorName(CUresult error, const char **name);
 CUresult cuDeviceGet(CUdevice *device, int ordinal);
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device);
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *handle, CUdevice device);
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device);
@@ -126,6 +131,7 @@ CUresult cuStreamSynchronize(CUstream handle);
 CUresult cuStreamWaitValue32_v2(CUstream handle, CUdeviceptr address, unsigned value, unsigned flags);
 CUresult cuEventCreate(CUevent *handle, unsigned flags);
 CUresult cuEventRecord(CUevent handle, CUstream stream_handle);
+CUresult cuCtxRecordEvent(CUcontext context_handle, CUevent handle);
 CUresult cuEventQuery(CUevent handle);
 CUresult cuEventSynchronize(CUevent handle);
 

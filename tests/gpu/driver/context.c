@@ -37,7 +37,7 @@ static void begin(context *it)
 
 static void end(context *it)
 {
-    queue_wait_for_all(it);
+    queue_wait(backlog_of_all(it));
     regions_free_all(it);
     it->id = 0;
 }
@@ -153,6 +153,6 @@ CUresult cuCtxPopCurrent_v2(CUcontext *handle)
 CUresult cuCtxSynchronize(void)
 {
     ENTER_CONTEXT(current);
-    queue_wait_for_all(current);
+    queue_wait(backlog_of_all(current));
     return CUDA_SUCCESS;
 }

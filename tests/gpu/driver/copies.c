@@ -72,7 +72,7 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream h
     TRY(stream_named(handle, current, &on));
     add_copy(on, to, from, size, false);
     if (is_host_memory(to) && is_host_memory(from))
-        queue_wait(on, new_id());
+        queue_wait(backlog_of(on));
     return CUDA_SUCCESS;
 }
 
@@ -84,7 +84,7 @@ CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size)
     bool is_pageable = !region_holding((uintptr_t)from, size, reads);
     add_copy(&current->legacy, to, (uintptr_t)from, size, is_pageable);
     if (!is_pageable)
-        queue_wait(&current->legacy, new_id());
+        queue_wait(backlog_of(&current->legacy));
     return CUDA_SUCCESS;
 }
 
@@ -93,7 +93,7 @@ CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size)
     ENTER_CONTEXT(current);
     REQUIRE(size == 0 || region_at(from), INVALID_VALUE);
     add_copy(&current->legacy, (uintptr_t)to, from, size, false);
-    queue_wait(&current->legacy, new_id());
+    queue_wait(backlog_of(&current->legacy));
     return CUDA_SUCCESS;
 }
 

@@ -81,6 +81,15 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
+{
+    ENTER();
+    REQUIRE(device == 0, INVALID_DEVICE);
+    *uuid = (CUuuid){0};
+    snprintf(uuid->bytes, sizeof uuid->bytes, "GPU-%d", getenv("STAND_IN_GPU_EACH") ? getpid() : 0);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGetErrorName(CUresult error, const char **name)
 {
 #define NAME(code)     \

@@ -126,10 +126,19 @@ struct work {
 };
 
 void queue_add(stream *, work *, bool (*run)(work *));
-/* Whether the stream's work up to an id is done. The legacy stream stands for the blocking ones too. */
-bool queue_query(stream *, uint64_t last);
-void queue_wait(stream *, uint64_t last);
-void queue_wait_for_all(context *);
+
+/* A stream's work up to an id. The legacy stream stands for the blocking ones too, and NULL for all. */
+typedef struct {
+    context *context;
+    const stream *stream;
+    uint64_t last;
+} backlog;
+
+/* What has been added so far. */
+backlog backlog_of(const stream *);
+backlog backlog_of_all(context *);
+bool queue_is_done(backlog);
+void queue_wait(backlog);
 
 /* ---- streams.c ---- */
 

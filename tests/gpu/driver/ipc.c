@@ -112,7 +112,7 @@ CUresult cuIpcCloseMemHandle(CUdeviceptr address)
     region *it = region_at(address);
     REQUIRE(it && it->kind == IMPORTED && it->start == address, INVALID_VALUE);
     REQUIRE(it->context == current, INVALID_CONTEXT);
-    queue_wait_for_all(current);
+    queue_wait(backlog_of_all(current));
     if (--it->openings == 0)
         region_free(it);
     return CUDA_SUCCESS;

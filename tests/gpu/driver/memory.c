@@ -40,7 +40,7 @@ static CUresult release(CUdeviceptr address, region_kind kind, region_kind other
     region *it = region_at(address);
     REQUIRE(it && it->start == address && (it->kind == kind || it->kind == other_kind), INVALID_VALUE);
     if (it->context)
-        queue_wait_for_all(it->context);
+        queue_wait(backlog_of_all(it->context));
     region_free(it);
     return CUDA_SUCCESS;
 }
@@ -90,7 +90,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle)
     ENTER_CONTEXT(current);
     stream *on;
     TRY(stream_named(handle, current, &on));
-    queue_wait(on, new_id());
+    queue_wait(backlog_of(on));
     return release(address, POOLED, POOLED);
 }
 

@@ -26,7 +26,7 @@ CUresult cuModuleLoadData(CUmodule *handle, const void *image)
 {
     ENTER_CONTEXT(current);
     REQUIRE(!getenv("STAND_IN_NO_JIT"), JIT_COMPILER_NOT_FOUND);
-    queue_wait_for_all(current);
+    queue_wait(backlog_of_all(current));
     *handle = allocate_for_good(sizeof **handle);
     (*handle)->only.owner = owner_of(current);
     ptx_parse(image, &(*handle)->only.program);

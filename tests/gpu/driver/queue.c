@@ -37,38 +37,39 @@ static bool attempt(stream *on, uint64_t last, bool is_awaited)
     return true;
 }
 
-/* A stream of NULL stands for all. */
-static bool attempt_all(context *owning, const stream *on, uint64_t last, bool is_awaited)
+static bool attempt_all(backlog it, bool is_awaited)
 {
-    for (stream *each = &owning->legacy; each; each = each->next) {
-        bool counts = !on || each == on || (on->kind == LEGACY && each->kind == BLOCKING);
-        if (counts && !attempt(each, last, is_awaited))
+    for (stream *each = &it.context->legacy; each; each = each->next) {
+        bool counts =
+            !it.stream || each == it.stream || (it.stream->kind == LEGACY && each->kind == BLOCKING);
+        if (counts && !attempt(each, it.last, is_awaited))
             return false;
     }
     return true;
 }
 
-static void wait_for(context *owning, const stream *on, uint64_t last)
+backlog backlog_of(const stream *on)
 {
-    for (int pauses = 0; !attempt_all(owning, on, last, true); pauses++) {
+    return (backlog){on->owner.context, on, new_id()};
+}
+
+backlog backlog_of_all(context *owning)
+{
+    return (backlog){owning, NULL, new_id()};
+}
+
+bool queue_is_done(backlog it)
+{
+    it.context->queries++;
+    return attempt_all(it, false);
+}
+
+void queue_wait(backlog it)
+{
+    for (int pauses = 0; !attempt_all(it, true); pauses++) {
         if (pauses == MOST_PAUSES)
-            die("a call waits for %s, which the program holds up", on ? "a stream" : "the whole context");
+            die("a call waits for %s, which the program holds up",
+                it.stream ? "a stream" : "the whole context");
         pause_unlocked();
     }
-}
-
-bool queue_query(stream *on, uint64_t last)
-{
-    on->owner.context->queries++;
-    return attempt_all(on->owner.context, on, last, false);
-}
-
-void queue_wait(stream *on, uint64_t last)
-{
-    wait_for(on->owner.context, on, last);
-}
-
-void queue_wait_for_all(context *owning)
-{
-    wait_for(owning, NULL, new_id());
 }

@@ -5,8 +5,7 @@
 
 struct event {
     owner owner;
-    stream *stream; /* of its latest record, or NULL */
-    uint64_t record;
+    backlog captured; /* by its latest record */
 };
 
 typedef struct {
@@ -43,7 +42,7 @@ CUresult cuStreamQuery(CUstream handle)
     ENTER_CONTEXT(current);
     stream *on;
     TRY(stream_named(handle, current, &on));
-    return queue_query(on, new_id()) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+    return queue_is_done(backlog_of(on)) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuStreamSynchronize(CUstream handle)
@@ -51,7 +50,7 @@ CUresult cuStreamSynchronize(CUstream handle)
     ENTER_CONTEXT(current);
     stream *on;
     TRY(stream_named(handle, current, &on));
-    queue_wait(on, new_id());
+    queue_wait(backlog_of(on));
     return CUDA_SUCCESS;
 }
 
@@ -81,7 +80,7 @@ CUresult cuEventCreate(CUevent *handle, unsigned flags)
     ENTER_CONTEXT(current);
     REQUIRE(flags <= (BLOCKING_SYNC | DISABLE_TIMING), NOT_SUPPORTED);
     *handle = allocate_for_good(sizeof **handle);
-    (*handle)->owner = owner_of(current);
+    **handle = (struct event){owner_of(current), {current}};
     return CUDA_SUCCESS;
 }
 
@@ -97,10 +96,16 @@ CUresult cuEventRecord(CUevent handle, CUstream stream_handle)
     stream *on;
     TRY(stream_named(stream_handle, current, &on));
     REQUIRE(handle && owner_context(handle->owner, "an event") == current, INVALID_HANDLE);
-    work *record = allocate(sizeof *record);
-    queue_add(on, record, pass);
-    handle->stream = on;
-    handle->record = record->id;
+    queue_add(on, allocate(sizeof(work)), pass);
+    handle->captured = backlog_of(on);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxRecordEvent(CUcontext context_handle, CUevent handle)
+{
+    ENTER();
+    REQUIRE(handle && owner_context(handle->owner, "an event") == context_handle, INVALID_HANDLE);
+    handle->captured = backlog_of_all(context_handle);
     return CUDA_SUCCESS;
 }
 
@@ -110,8 +115,7 @@ CUresult cuEventQuery(CUevent handle)
     ENTER();
     REQUIRE(handle, INVALID_HANDLE);
     owner_context(handle->owner, "an event");
-    return !handle->stream || queue_query(handle->stream, handle->record) ? CUDA_SUCCESS
-                                                                          : CUDA_ERROR_NOT_READY;
+    return queue_is_done(handle->captured) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventSynchronize(CUevent handle)
@@ -119,7 +123,6 @@ CUresult cuEventSynchronize(CUevent handle)
     ENTER_CONTEXT(current);
     REQUIRE(handle, INVALID_HANDLE);
     owner_context(handle->owner, "an event");
-    if (handle->stream)
-        queue_wait(handle->stream, handle->record);
+    queue_wait(handle->captured);
     return CUDA_SUCCESS;
 }
