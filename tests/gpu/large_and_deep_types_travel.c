@@ -1,6 +1,6 @@
 /* ranks: 2 */
 /* machines: 1+1 */
-/* stand-in: nojit */
+/* stand-in: nojit full */
 /* Types beyond the random ones' reach give the same in device memory as in the host's: the faces of a grid,
  * megabytes of blocks, gaps that dwarf the data, and deep nesting. */
 #include "ring.h"

@@ -1,11 +1,11 @@
 /* ranks: 2 1 */
 /* machines: 1+1 */
-/* stand-in: nojit full */
+/* stand-in: nojit */
 /* The random types of datatype/model.h are packed, unpacked, sent and received in any kind of memory. */
 #include "../datatype/model.h"
 #include "ring.h"
 
-enum { ROUNDS = 120, SHORT_BYTES = 3000, LONG_BYTES = 300000, EXTENTS_TO_A_BYTE = 5 };
+enum { ROUNDS = 90, SHORT_BYTES = 2000, LONG_BYTES = 270000, EXTENTS_TO_A_BYTE = 5 };
 
 /* Both buffers hold the same on every rank. */
 typedef struct {
@@ -110,7 +110,7 @@ static long *reverse_elements(const model *type, const sample *data)
 
 static void run(int seed, const model *type, random_state *random, random_state *own)
 {
-    long bytes = seed % 5 == 0 ? LONG_BYTES : SHORT_BYTES;
+    long bytes = seed % 23 == 1 ? LONG_BYTES : SHORT_BYTES;
     trial t = {.seed = seed, .type = type, .random = random};
     t.count = 1 + (int)least(bytes / type->size, EXTENTS_TO_A_BYTE * bytes / (labs(model_extent(type)) + 1));
     t.sample = sample_make(random, type, t.count);

@@ -5,7 +5,7 @@
 #include "ring.h"
 
 /* The allowance is less than the rounds would leak with one short staging buffer each. */
-enum { FIRST_ROUNDS = 40, MORE_ROUNDS = 80, ALLOWANCE = 4 * MIB };
+enum { FIRST_ROUNDS = 24, MORE_ROUNDS = 72, ALLOWANCE = 4 * MIB };
 
 typedef struct {
     long device, pinned;

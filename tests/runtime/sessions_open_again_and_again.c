@@ -2,6 +2,8 @@
 /* Sessions work before MPI_Init, beside the world model and after MPI_Finalize, alone and overlapping. */
 #include "check.h"
 
+#include <mpi-ext.h>
+
 static void check_value_and_free(MPI_Info info, const char *key, const char *expected)
 {
     char value[64] = "";
@@ -55,7 +57,9 @@ static MPI_Session open_session(void)
     MPI_Session_get_info(session, &info);
     check_value_and_free(info, "thread_level", "MPI_THREAD_SERIALIZED");
     MPI_Session_get_info(session, &info);
-    check_value_and_free(info, "mpi_memory_alloc_kinds", "mpi,system,mpi:alloc_mem");
+    check_value_and_free(info, "mpi_memory_alloc_kinds",
+                         MPIX_Query_cuda_support() ? "mpi,system,cuda,mpi:alloc_mem"
+                                                   : "mpi,system,mpi:alloc_mem");
     return session;
 }
 

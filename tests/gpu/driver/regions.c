@@ -29,9 +29,10 @@ static bool host_may_touch(region_kind kind)
     return kind == MANAGED || kind == PINNED;
 }
 
+/* A real driver takes its kinds of memory from separate blocks, so the host's shares no granule. */
 static uintptr_t align(uintptr_t value, region_kind kind)
 {
-    size_t unit = kind == RESERVED ? GRANULE : host_may_touch(kind) ? getpagesize() : DEVICE_ALIGNMENT;
+    size_t unit = kind == RESERVED || host_may_touch(kind) ? GRANULE : DEVICE_ALIGNMENT;
     return (value + unit - 1) / unit * unit;
 }
 
@@ -75,7 +76,7 @@ static uintptr_t find_room(region_kind kind, size_t size)
 region *region_new(region_kind kind, size_t size, context *owning)
 {
     if (!arena)
-        arena = forbid(0, ARENA_SIZE);
+        arena = align(forbid(0, ARENA_SIZE + 2 * GRANULE), RESERVED);
     uintptr_t start = size < ARENA_SIZE && count < MOST_REGIONS ? find_room(kind, size) : 0;
     if (!start)
         return NULL;

@@ -11,7 +11,6 @@
     X(cuGetErrorName)                \
     X(cuDevicePrimaryCtxRetain)      \
     X(cuDevicePrimaryCtxReset_v2)    \
-    X(cuDevicePrimaryCtxGetState)    \
     X(cuCtxCreate_v2)                \
     X(cuCtxDestroy_v2)               \
     X(cuCtxGetCurrent)               \
@@ -76,7 +75,7 @@ extern const char *const memory_names[MEMORY_KINDS];
 
 /* Plain memory half of the time, since it has the most paths. */
 memory_kind gpu_draw_device_kind(random_state *);
-/* One of those two times in three, and else pinned or ordinary host memory. */
+/* Such a kind two times in three, and else pinned or ordinary host memory. */
 memory_kind gpu_draw_kind(random_state *);
 
 /* Never NULL. Host memory needs no driver, here and below. */
