@@ -77,6 +77,7 @@ int main(int count, char **words)
     long done = 0;
     for (int sample = 0; seconds > 0 ? elapsed < seconds : done < rounds;) {
         note_round(first + done);
+        restart_memory_kinds(mix(seed, first + done));
         run_round(mix(seed, first + done++), STEPS_IN_A_ROUND, (int)threads);
         elapsed = MPI_Wtime() - start;
         MPI_Bcast(&elapsed, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
@@ -87,6 +88,7 @@ int main(int count, char **words)
     memory_require_no_growth();
 
     note_round(first + done);
+    restart_memory_kinds(mix(~seed, first + done));
     run_ending(mix(~seed, first + done));
     if (world_rank == 0)
         printf("Seed %ld: %ld rounds passed on %d ranks\n", seed, done, size);

@@ -36,11 +36,18 @@ int draw_size(random_state *random, int most)
     return abs(power + random_between(random, -reach, reach));
 }
 
-/* It has numbers of its own, so that a seed gives the same program with a device and without. */
+/* These numbers are apart from the others, so that a seed gives the same program with a device and without.
+ */
+static _Thread_local uint64_t memory_draws;
+
+void restart_memory_kinds(uint64_t seed)
+{
+    memory_draws = seed;
+}
+
 memory_kind draw_memory_kind(size_t size)
 {
-    static _Thread_local uint64_t calls;
-    random_state random = {mix(mix(world_rank, calls++), size)};
+    random_state random = {mix(mix(world_rank, memory_draws++), size)};
     if (random_between(&random, 1, 100) > device_percent)
         return HOST_MEMORY;
     /* A flood has thousands of short buffers, and a real driver is slow to map or pin each. */

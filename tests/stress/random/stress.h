@@ -101,6 +101,8 @@ int draw_width(random_state *);
 int draw_size(random_state *, int most);
 /* Host memory, but for `device_percent` of the calls. */
 memory_kind draw_memory_kind(size_t size);
+/* For this thread. */
+void restart_memory_kinds(uint64_t seed);
 /* Memory of such a kind, for gpu_write, gpu_read and gpu_free. */
 void *allocate_anywhere(size_t size);
 /* Puts blocks in a random order, with gaps. Gives the room that they need. */
