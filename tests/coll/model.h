@@ -380,8 +380,8 @@ static void verify(const trial *t, const side *s, const uint32_t *expected)
     size_t bytes = s->words * sizeof *expected;
     uint32_t *actual = malloc(bytes);
     setting.read(actual, s->given, bytes);
-    bool differs = memcmp(actual, expected, bytes) != 0;
-    for (size_t i = 0; differs; i++)
+    size_t suspects = memcmp(actual, expected, bytes) != 0 ? s->words : 0;
+    for (size_t i = 0; i < suspects; i++)
         if (actual[i] != expected[i])
             FAIL("%s, form %d, %d units, in place %d, operation %d, rank %d of %d facing %d: "
                  "word %zu of the %s buffer is %#x in run %d, expected %#x",

@@ -15,7 +15,9 @@ class Tools(LaunchTest):
     def test_check_finds_a_changed_send_buffer(self):
         for size in "100", "3000000":
             with self.subTest(size=size):
-                result = self.launch("-n", "2", "--check", TOOLS, "changed", size, variables=DRIVER, status=None)
+                result = self.launch(
+                    "-n", "2", "--check", TOOLS, "changed", size, variables=DRIVER, status=None
+                )
                 self.assertIn("a send buffer was changed while its request was pending", result.stderr)
 
     def test_profile_counts_the_bytes(self):

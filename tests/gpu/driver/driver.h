@@ -43,8 +43,8 @@ uint64_t new_id(void);
 #define REQUIRE(condition, error) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_##error)
 
 /* Every entry point starts with one of these, and holds the lock until it returns. */
-#define ENTER()                                                \
-    __attribute__((cleanup(unlock))) const int held_ = lock(); \
+#define ENTER()                                                        \
+    __attribute__((cleanup(unlock), unused)) const int held_ = lock(); \
     REQUIRE(is_initialized, NOT_INITIALIZED)
 #define ENTER_CONTEXT(current) \
     ENTER();                   \
