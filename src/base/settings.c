@@ -37,6 +37,9 @@ dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
     [DN_SETTING_GPU_WAIT] =
         {"DUNLIN_GPU_WAIT_FOR_DEFAULT_STREAM",
          "Unless it is 0, a call with a buffer on a GPU first waits for the default stream", 0, INT_MAX, 1},
+    [DN_SETTING_GPU_IPC] = {"DUNLIN_GPU_IPC",
+                            "Unless it is 0, other ranks of the machine may map this one's GPU memory", 0,
+                            INT_MAX, 1},
 };
 
 const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUNLIN_INITIAL_ERRHANDLER",

@@ -17,6 +17,7 @@ typedef enum {
     DN_SETTING_NETWORK_PORTS,
     DN_SETTING_CHECK,
     DN_SETTING_GPU_WAIT,
+    DN_SETTING_GPU_IPC,
     DN_SETTING_COUNT
 } dn_setting;
 

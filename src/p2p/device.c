@@ -65,12 +65,6 @@ void dn_device_transfer_unpack(dn_request *receive, size_t offset, const char *p
 
 /* ---- From device to device ---- */
 
-static bool lies_whole_in(const dn_allocation_facts *allocation, const dn_buffer *data)
-{
-    return dn_buffer_is_contiguous(data) &&
-           (uintptr_t)dn_buffer_start(data) + dn_buffer_size(data) <= allocation->start + allocation->size;
-}
-
 /* Scattered data needs a copy, and so does memory that cannot be exported, such as a pool's. One also spares
  * the receiver mapping a huge allocation again and again. */
 void dn_device_transfer_export(dn_request *send, dn_rts *rts, char *export)
@@ -78,7 +72,8 @@ void dn_device_transfer_export(dn_request *send, dn_rts *rts, char *export)
     const dn_buffer *data = &send->buffer;
     char *start = dn_buffer_start(data);
     dn_allocation_facts allocation = dn_allocation_at(start);
-    bool is_direct = allocation.is_exportable && lies_whole_in(&allocation, data);
+    bool is_direct = allocation.is_exportable && dn_buffer_is_contiguous(data) &&
+                     dn_allocation_holds(&allocation, start, rts->size);
     dn_device_block *copy = NULL;
     if (!is_direct || !dn_allocation_is_cacheable(&allocation))
         copy = send->on_device->exported_copy =

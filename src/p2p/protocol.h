@@ -20,6 +20,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "memory/copy.h"
 #include "p2p/signature.h"
 #include "p2p/vci.h"
@@ -232,7 +233,7 @@ void dn_device_transfer_close(dn_request *request);
 DN_INLINE bool dn_send_may_be_exported(const dn_request *send)
 {
     return dn_unlikely(send->buffer.device) && dn_buffer_size(&send->buffer) > DN_EAGER_LIMIT &&
-           dn_peer_is_local(send->peer);
+           dn_peer_is_local(send->peer) && dn_setting_value(DN_SETTING_GPU_IPC);
 }
 
 /* If it can, this makes the RTS one that is DN_ON_DEVICE, and writes its dn_export. */

@@ -2,6 +2,7 @@
  *
  * They grow to the highest demand, which keeps malloc and counting off the fast paths. To fill them again
  * costs about as much as to use each record once more, which is little if it happens once a second. */
+#include "memory/device/sharing.h"
 #include "p2p/protocol.h"
 
 void dn_trim_if_due(void)
@@ -12,6 +13,7 @@ void dn_trim_if_due(void)
         return;
     due = now + DN_SECOND;
     dn_requests_sweep();
+    dn_imports_trim();
     dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
         dn_requests_trim(vci);

@@ -26,6 +26,7 @@ set(switch_nojit STAND_IN_NO_JIT=1)
 set(switch_noexport STAND_IN_REFUSE_IPC=export)
 set(switch_noimport STAND_IN_REFUSE_IPC=import)
 set(switch_gpueach STAND_IN_GPU_EACH=1)
+set(switch_noipc DUNLIN_GPU_IPC=0)
 set(switch_full STAND_IN_FREE_MIB=1)
 
 # Adds NAME on the stand-in, NAME-real, and NAME-SWITCH for each switch. The rest is for mpiexec.

@@ -1,6 +1,6 @@
 /* ranks: 3 1 2 4 */
 /* machines: 2+1 */
-/* stand-in: nojit noimport full gpueach */
+/* stand-in: nojit noipc noimport full gpueach */
 /* The random collectives of coll/model.h, with their buffers on the device, on the host, or some on each. */
 #include "../coll/model.h"
 #include "gpu.h"

@@ -76,8 +76,15 @@ static void write_changes(const fortran_copy *copy, char *run, dn_count start, d
     }
 }
 
+/* A copy for each changed run would take microseconds, so all from the first to the last change is written.
+ */
 static void deliver_to_device(const fortran_copy *copy, stretch part)
 {
+    while (part.start < part.end && copy->data[part.start] == copy->known[part.start])
+        part.start++;
+    while (part.start < part.end && copy->data[part.end - 1] == copy->known[part.end - 1])
+        part.end--;
+
     size_t bytes = (size_t)(part.end - part.start);
     char *present = dn_allocate(bytes);
 

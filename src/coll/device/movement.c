@@ -79,10 +79,10 @@ static size_t total_of(const dn_row *row, int count)
 /* NULL if none is made. */
 static const dn_offer *offer_for(dn_schedule *schedule, const dn_row *receive)
 {
-    if (!receive->first.device ||
-        !dn_offer_is_possible(schedule, (size_t)dn_largest_block(receive, schedule->size)))
+    size_t largest = (size_t)dn_largest_block(receive, schedule->size);
+    if (!receive->first.device || !dn_offer_is_possible(schedule, largest))
         return NULL;
-    return dn_schedule_offer(schedule, receive->first.device, total_of(receive, schedule->size));
+    return dn_schedule_offer(schedule, receive->first.device, total_of(receive, schedule->size), largest);
 }
 
 /* Rounds copy this rank's own block piece by piece, which would take a turn on a shared GPU for each. */
@@ -90,6 +90,12 @@ static dn_shadow shadow_for_rounds(dn_schedule *schedule, dn_row *row, dn_buffer
 {
     return (total_of(row, schedule->size) < DN_BYTES_WORTH_TURNS ? dn_shadow_row : shadow_if_small)(
         schedule, row, schedule->size, own);
+}
+
+/* Otherwise a shadow of the blocks must be fetched, so that what does not come stays as it was. */
+static bool fills_blocks(dn_buffer sent, const dn_row *blocks)
+{
+    return !blocks->blocks && dn_size_of(sent) == dn_size_of(blocks->first);
 }
 
 static void exchange_if_accepted(dn_schedule *schedule, const dn_offer *offer, const dn_row *send,
@@ -109,7 +115,7 @@ void dn_device_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_
     dn_buffer own = *mine;
     dn_row row = *blocks, copies = dn_row_repeating(own);
     dn_shadow shadow = shadow_for_rounds(schedule, &row, own_in_row(schedule, &own));
-    if (row.blocks || own.base != mine->base)
+    if (!fills_blocks(*mine, blocks) || own.base != mine->base)
         dn_schedule_fetch(schedule, shadow, offer);
     dn_choose_allgather(schedule, &own, &row);
     dn_schedule_store(schedule, shadow, offer);
@@ -138,7 +144,10 @@ void dn_device_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row 
     const dn_offer *offer = is_in_place ? NULL : offer_for(schedule, receive);
     dn_row outgoing = *send, incoming = *receive;
     dn_shadow shadow = shadow_for_rounds(schedule, &incoming, NULL);
-    dn_schedule_fetch(schedule, is_in_place ? shadow : shadow_for_rounds(schedule, &outgoing, NULL), offer);
+    if (is_in_place || !fills_blocks(send->first, receive))
+        dn_schedule_fetch(schedule, shadow, offer);
+    if (!is_in_place)
+        dn_schedule_fetch(schedule, shadow_for_rounds(schedule, &outgoing, NULL), offer);
     dn_choose_alltoall(schedule, is_in_place ? &incoming : &outgoing, &incoming);
     dn_schedule_store(schedule, shadow, offer);
     exchange_if_accepted(schedule, offer, send, receive);

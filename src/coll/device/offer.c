@@ -1,11 +1,12 @@
 #include "coll/device/offer.h"
 
+#include "base/settings.h"
 #include "coll/shm/rounds.h"
 
 /* What an offer posts. */
 typedef struct {
     uint64_t gpu;
-    uint64_t bytes;
+    uint64_t bytes, largest_block;
 } terms;
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
 
 bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size)
 {
-    return message_size > DN_LARGEST_PAYLOAD && schedule->size > 1 && dn_schedule_single_team(schedule);
+    return message_size > DN_LARGEST_PAYLOAD && schedule->size > 1 && dn_schedule_single_team(schedule) &&
+           dn_setting_value(DN_SETTING_GPU_IPC);
 }
 
 static bool post_offer(offer_step *self)
@@ -32,31 +34,39 @@ static bool post_offer(offer_step *self)
     return space;
 }
 
-/* Members that disagree on the call decline too, and their team steps then report that. */
-static bool have_all_offered(const dn_team_step *step)
+/* A member that is in another collective would not post again, so the error is found here. */
+static bool are_all_in_step(dn_team_step *step)
 {
-    dn_members_each (member, step->posters) {
-        const dn_heading *theirs = dn_round_heading(step, member);
-        if (dn_heading_total(theirs) != DN_OFFER_TOTAL || theirs->fingerprint != step->schedule->fingerprint)
-            return false;
-    }
-    return true;
+    bool are_all = true;
+    dn_members_each (member, step->posters)
+        if (!dn_fingerprints_keep_step(step->schedule->fingerprint,
+                                       dn_round_heading(step, member)->fingerprint)) {
+            dn_round_judge(step, member, ((offer_step *)step)->own.bytes);
+            are_all = false;
+        }
+    return are_all;
 }
 
-/* All members see the same terms, and so come to the same answer. */
-static bool is_worthwhile(const offer_step *self)
+/* All members see the same posts, and so come to the same answer. If they disagree on a size or the
+ * operation, their team steps report that. */
+static bool should_accept(const offer_step *self)
 {
+    const dn_team_step *step = &self->step;
     terms all[DN_TEAM_LIMIT] = {self->own};
     int count = 1;
-    dn_members_each (member, self->step.posters)
-        memcpy(&all[count++], dn_round_read(&self->step, member), sizeof *all);
-    bool is_large = false, is_shared = false;
-    for (int i = 0; i < count; i++) {
-        is_large |= all[i].bytes >= DN_BYTES_WORTH_TURNS;
-        for (int earlier = 0; earlier < i; earlier++)
-            is_shared |= all[earlier].gpu == all[i].gpu;
+    bool is_shared = false;
+    dn_members_each (member, step->posters) {
+        const dn_heading *heading = dn_round_heading(step, member);
+        if (dn_heading_total(heading) != DN_OFFER_TOTAL ||
+            heading->fingerprint != step->schedule->fingerprint)
+            return false;
+        terms *theirs = memcpy(&all[count++], dn_round_read(step, member), sizeof *theirs);
+        if (theirs->bytes != self->own.bytes || theirs->largest_block != self->own.largest_block)
+            return false;
+        for (const terms *earlier = all; earlier < theirs; earlier++)
+            is_shared |= earlier->gpu == theirs->gpu;
     }
-    return is_large || !is_shared;
+    return !is_shared || self->own.bytes >= DN_BYTES_WORTH_TURNS;
 }
 
 static bool play_offer(dn_team_step *step)
@@ -64,10 +74,10 @@ static bool play_offer(dn_team_step *step)
     offer_step *self = (offer_step *)step;
     if (!post_offer(self) || !dn_round_await(step))
         return false;
-    bool is_accepted = have_all_offered(step) && is_worthwhile(self);
+    bool are_in_step = are_all_in_step(step), is_accepted = should_accept(self);
     dn_round_release(step);
-    self->outcome = (dn_offer){is_accepted, !is_accepted};
-    if (is_accepted)
+    self->outcome = (dn_offer){is_accepted, .is_declined = are_in_step && !is_accepted};
+    if (!self->outcome.is_declined)
         dn_team_step_skip_next(step);
     return true;
 }
@@ -79,10 +89,12 @@ static offer_step *add_step(dn_schedule *schedule, dn_team_algorithm *play, cons
     return self;
 }
 
-const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes)
+const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes,
+                                  size_t largest_block)
 {
     offer_step *self = add_step(schedule, play_offer, device);
     self->own.bytes = bytes;
+    self->own.largest_block = largest_block;
     return &self->outcome;
 }
 

@@ -8,7 +8,7 @@
 #include "coll/schedule.h"
 
 typedef struct {
-    bool is_accepted, is_declined; /* conditions for the steps that follow */
+    bool is_accepted, is_declined; /* for the steps that follow; after an error, neither holds */
 } dn_offer;
 
 /* Processes that share a GPU take turns on it, and each turn costs 140 microseconds on an H100. So where any
@@ -20,7 +20,8 @@ bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size);
 
 /* `bytes` is how much each rank moves. The schedule's next team step must be one
  * in which all members read all. */
-const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes);
+const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes,
+                                  size_t largest_block);
 
 /* Of a broadcast's root, in place of its team step. The others cannot decline. */
 void dn_schedule_announce_messages(dn_schedule *schedule, const dn_device *device);

@@ -120,13 +120,14 @@ static void consider_offer(dn_schedule *schedule, reduction *self)
         (self->result.count > 0 && !dn_op_device_takes(whole, &self->result)) ||
         !(self->kernel = dn_op_device_kernel(schedule->op, whole)))
         return;
-    self->slot =
-        dn_min(longest_slice(&self->mine), (dn_count)SCRATCH_BYTES / schedule->size / whole->type->size);
+    dn_count longest = longest_slice(&self->mine);
+    self->slot = dn_min(longest, (dn_count)SCRATCH_BYTES / schedule->size / whole->type->size);
     self->scratch = dn_slice(*whole, 0, self->slot * schedule->size);
     self->scratch.base =
         dn_schedule_take_block(schedule, whole->device, DN_DEVICE_MEMORY, dn_buffer_size(&self->scratch));
     if (self->scratch.base)
-        self->offer = dn_schedule_offer(schedule, whole->device, dn_buffer_size(whole));
+        self->offer = dn_schedule_offer(schedule, whole->device, dn_buffer_size(whole),
+                                        (size_t)(longest * whole->type->size));
 }
 
 /* ---- In shadows ---- */

@@ -9,7 +9,7 @@
 static void prepare_run(dn_team_step *step)
 {
     step->done = 0;
-    step->is_abandoned = step->has_played = step->has_met_offer = false;
+    step->is_abandoned = step->has_played = step->has_met_offer = step->has_met_other_call = false;
     step->arrived = 0;
     step->fallbacks = NULL;
     step->turn = step->stream->next_turn++;
@@ -197,20 +197,25 @@ void dn_round_judge(dn_team_step *step, int member, size_t expected)
 /* With the check turned off, calls may differ as long as their sizes do not. */
 static DN_COLD void disagree(dn_team_step *step, int member, size_t total)
 {
-    size_t theirs = dn_heading_total(dn_round_heading(step, member));
-    if (theirs == DN_OFFER_TOTAL) {
-        step->has_met_offer = true;
+    const dn_heading *heading = dn_round_heading(step, member);
+    size_t theirs = dn_heading_total(heading);
+    bool keeps_step = dn_fingerprints_keep_step(step->schedule->fingerprint, heading->fingerprint);
+    step->has_met_other_call |= !keeps_step;
+    step->has_met_offer |= theirs == DN_OFFER_TOTAL;
+    if (theirs == DN_OFFER_TOTAL && keeps_step)
         return;
-    }
     dn_round_judge(step, member, total == DN_ANY_TOTAL ? theirs : total);
     step->is_abandoned |= theirs != total || dn_setting_value(DN_SETTING_DETECT_DEADLOCK);
 }
 
-static DN_COLD bool void_round(dn_team_step *step)
+/* Gives what dn_round_collect does. A member that is in another collective would not post again. */
+static DN_COLD bool end_round_with_offer(dn_team_step *step)
 {
-    step->has_met_offer = step->is_abandoned = false;
-    dn_round_release(step);
-    return false;
+    step->has_met_offer = false;
+    step->is_abandoned = step->has_met_other_call;
+    if (!step->is_abandoned)
+        dn_round_release(step);
+    return step->is_abandoned;
 }
 
 DN_INLINE bool is_unexpected(size_t theirs, size_t total)
@@ -231,7 +236,7 @@ DN_INLINE bool collect(dn_team_step *step, bool checks, size_t total)
             disagree(step, member, total);
     }
     dn_stream_heard(step->stream, step->posters);
-    return checks && dn_unlikely(step->has_met_offer) ? void_round(step) : true;
+    return checks && dn_unlikely(step->has_met_offer) ? end_round_with_offer(step) : true;
 }
 
 bool dn_round_collect(dn_team_step *step, size_t total)

@@ -31,9 +31,9 @@ struct dn_team_step {
 
     /* The rest is rounds.c's. */
     bool has_played;
-    bool has_met_offer;    /* in the current round */
-    dn_member_set arrived; /* in the current round */
-    const dn_flag **flags; /* by member, of those that have arrived */
+    bool has_met_offer, has_met_other_call; /* in the current round */
+    dn_member_set arrived;                  /* in the current round */
+    const dn_flag **flags;                  /* by member, of those that have arrived */
     uint64_t turn;
     dn_flag *reserved;
     int reserved_place;
@@ -87,7 +87,8 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
 
 /* Whether the posts of all the posters are there. One that is of another call, or states another total, sets
  * the schedule's error and abandons the step. Where all read all, they all see that in the same round. An
- * offer makes the round void: this ends it and gives false, and all post the same again in the next. */
+ * offer among posts of the same collective makes the round void: this ends it and gives false, and all post
+ * the same again in the next. */
 bool dn_round_collect(dn_team_step *step, size_t total);
 /* The same without that check. */
 bool dn_round_await(dn_team_step *step);

@@ -8,8 +8,8 @@
 
 /* ---- move.c ---- */
 
-/* Queue the work and no more. `packed` must be pinned memory of the buffer's device, or lie on that device.
- */
+/* Queue the work and no more. The buffer's device must reach `packed`: that is its own memory, pinned memory
+ * from its pool, or an import. */
 void dn_device_pack(const dn_buffer *from, size_t offset, void *packed, size_t bytes);
 void dn_device_unpack(const dn_buffer *to, size_t offset, const void *packed, size_t bytes);
 

@@ -199,7 +199,7 @@ typedef struct dn_device_layout {
 static device_layout *upload(dn_type *type, dn_device *device)
 {
     table made = table_of(type);
-    dn_device_block *block = dn_device_block_take(device, DN_DEVICE_MEMORY, made.size);
+    dn_device_block *block = dn_device_block_insist(device, DN_DEVICE_MEMORY, made.size);
     if (block) {
         dn_device_copy(device, block->start, made.bytes, made.size);
         dn_device_finish(device);

@@ -5,12 +5,6 @@
 /* A driver reserves addresses in aligned steps of at least this size, so a step is all host or all device. */
 #define GRANULE (64 * DN_KiB)
 
-static bool holds(const dn_allocation_facts *allocation, const void *start, size_t bytes)
-{
-    size_t offset = (uintptr_t)start - allocation->start;
-    return offset < allocation->size && bytes <= allocation->size - offset;
-}
-
 /* The first device that a run lies on. */
 static dn_device *search_runs(const void *base, const dn_type *type)
 {
@@ -49,14 +43,14 @@ bool dn_buffer_is_all_on_device(const dn_buffer *buffer, size_t offset, size_t b
     if (!dn_type_span(buffer->type, buffer->count, &low, &high))
         return false;
     dn_allocation_facts allocation = dn_allocation_at(dn_displace(buffer->base, low));
-    if (holds(&allocation, dn_displace(buffer->base, low), (size_t)(high - low)))
+    if (dn_allocation_holds(&allocation, dn_displace(buffer->base, low), (size_t)(high - low)))
         return allocation.device == buffer->device;
 
     dn_runs runs;
     dn_runs_start(&runs, buffer->type, (dn_count)offset, (dn_count)bytes);
     for (dn_run run; dn_runs_next(&runs, &run);) {
         const char *start = dn_displace(buffer->base, run.displacement);
-        if (!holds(&allocation, start, 1))
+        if (!dn_allocation_holds(&allocation, start, 1))
             allocation = dn_allocation_at(start);
         if (allocation.device != buffer->device)
             return false;

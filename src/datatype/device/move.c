@@ -42,16 +42,22 @@ void dn_device_unpack(const dn_buffer *to, size_t offset, const void *packed, si
     move(to, offset, (char *)packed, bytes, false);
 }
 
+static bool is_pinned(const char *start, size_t bytes)
+{
+    dn_allocation_facts allocation = dn_allocation_at(start);
+    return allocation.kind == DN_PINNED_MEMORY && dn_allocation_holds(&allocation, start, bytes);
+}
+
 /* Whether work on a device's buffer can take the other one as its packed form. A copy reaches any device's
  * memory and all pinned memory, but a kernel may not. */
-static bool can_use_directly(const dn_buffer *buffer, const dn_buffer *other, size_t offset)
+static bool can_use_directly(const dn_buffer *buffer, const dn_buffer *other, size_t offset, size_t bytes)
 {
     if (!buffer->device || !dn_buffer_is_contiguous(other))
         return false;
     if (other->device == buffer->device)
         return true;
     return dn_buffer_is_contiguous(buffer) &&
-           (other->device || dn_allocation_at(dn_buffer_start(other) + offset).kind == DN_PINNED_MEMORY);
+           (other->device || is_pinned(dn_buffer_start(other) + offset, bytes));
 }
 
 static bool relay_on_device(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
@@ -73,10 +79,10 @@ static bool relay_on_device(const dn_buffer *to, size_t to_offset, const dn_buff
 void dn_device_buffer_copy(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
                            size_t bytes)
 {
-    if (can_use_directly(to, from, from_offset)) {
+    if (can_use_directly(to, from, from_offset, bytes)) {
         dn_device_unpack(to, to_offset, dn_buffer_start(from) + from_offset, bytes);
         dn_device_finish(to->device);
-    } else if (can_use_directly(from, to, to_offset)) {
+    } else if (can_use_directly(from, to, to_offset, bytes)) {
         dn_device_pack(from, from_offset, dn_buffer_start(to) + to_offset, bytes);
         dn_device_finish(from->device);
     } else if (!from->device) {

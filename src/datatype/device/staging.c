@@ -1,4 +1,5 @@
 /* datatype/device/staging.c: a ring of pinned chunks between the processor and a device's buffer. */
+#include "base/error.h"
 #include "base/memory.h"
 #include "datatype/device/device.h"
 #include "memory/device/pool.h"
@@ -20,9 +21,11 @@ struct dn_staging {
 
 dn_staging *dn_staging_open(const dn_buffer *data, size_t end)
 {
+    dn_device_block *ring = dn_device_block_insist(data->device, DN_PINNED_MEMORY, CHUNKS * CHUNK_BYTES);
+    if (!ring)
+        dn_fatal("the GPU's driver cannot pin %zu more bytes of the host's memory", CHUNKS * CHUNK_BYTES);
     dn_staging *self = dn_allocate(sizeof *self);
-    *self =
-        (dn_staging){*data, .end = end, .ring = dn_device_block_insist(data->device, CHUNKS * CHUNK_BYTES)};
+    *self = (dn_staging){*data, .end = end, .ring = ring};
     return self;
 }
 

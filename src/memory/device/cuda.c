@@ -21,6 +21,7 @@ enum {
     MEMORY_TYPE_HOST = 1,
     MEMORY_TYPE_DEVICE = 2,
 
+    CAPTURE_MODE_RELAXED = 2,
     STREAM_BLOCKING = 0,
     STREAM_NON_BLOCKING = 1,
     HIGHEST_PRIORITY = -100, /* the driver brings it into the range that the device has */
@@ -45,6 +46,7 @@ enum {
     X(cuCtxGetId, void *context, uint64_t *id)                                                                \
     X(cuCtxPushCurrent_v2, void *context)                                                                     \
     X(cuCtxPopCurrent_v2, void **context)                                                                     \
+    X(cuThreadExchangeStreamCaptureMode, int *mode)                                                           \
     X(cuMemGetInfo_v2, size_t *free, size_t *total)                                                           \
     X(cuMemAlloc_v2, void **start, size_t bytes)                                                              \
     X(cuMemHostAlloc, void **start, size_t bytes, unsigned flags)                                             \
@@ -97,14 +99,20 @@ struct dn_driver_queue {
     void *all_done;
 };
 
+static _Thread_local int programs_capture_mode;
+
+/* In any other mode, waiting and allocating are refused while some thread captures a graph. */
 static void enter(const dn_driver_queue *queue)
 {
+    programs_capture_mode = CAPTURE_MODE_RELAXED;
+    MUST(cuThreadExchangeStreamCaptureMode, &programs_capture_mode);
     MUST(cuCtxPushCurrent_v2, queue->context);
 }
 
 static void leave(void)
 {
     MUST(cuCtxPopCurrent_v2, &(void *){NULL});
+    MUST(cuThreadExchangeStreamCaptureMode, &programs_capture_mode);
 }
 
 /* Pooled and mapped memory belongs to a device, and to none of its contexts. */
@@ -135,24 +143,33 @@ static void describe(const void *address, dn_allocation_facts *facts, void **con
     unsigned type = 0, is_managed = 0;
     if (cuPointerGetAttributes(2, kind_attributes, (void *[]){&type, &is_managed}, address) != 0)
         return;
-    if (type != MEMORY_TYPE_DEVICE && !is_managed) {
-        facts->kind = type == MEMORY_TYPE_HOST ? DN_PINNED_MEMORY : DN_HOST_MEMORY;
+    if (type != MEMORY_TYPE_DEVICE && type != MEMORY_TYPE_HOST && !is_managed)
         return;
-    }
+    static const int range_attributes[] = {POINTER_RANGE_START, POINTER_RANGE_SIZE};
+    cuPointerGetAttributes(2, range_attributes, (void *[]){&facts->start, &facts->size}, address);
+    facts->kind = type == MEMORY_TYPE_HOST && !is_managed ? DN_PINNED_MEMORY : DN_DEVICE_MEMORY;
+    if (facts->kind == DN_PINNED_MEMORY)
+        return;
     if (missing_function)
         dn_fatal("a buffer is in GPU memory, but NVIDIA's driver lacks %s: it must be for CUDA 12.0 or later",
                  missing_function);
 
-    static const int attributes[] = {POINTER_CONTEXT,   POINTER_DEVICE_ORDINAL, POINTER_IS_LEGACY_IPC_CAPABLE,
-                                     POINTER_BUFFER_ID, POINTER_RANGE_START,    POINTER_RANGE_SIZE};
+    static const int attributes[] = {POINTER_CONTEXT, POINTER_DEVICE_ORDINAL, POINTER_IS_LEGACY_IPC_CAPABLE,
+                                     POINTER_BUFFER_ID};
     int ordinal = 0, is_exportable = 0;
-    void *values[] = {context, &ordinal, &is_exportable, &facts->id, &facts->start, &facts->size};
+    void *values[] = {context, &ordinal, &is_exportable, &facts->id};
     MUST(cuPointerGetAttributes, dn_length_of(attributes), attributes, values, address);
-    facts->kind = DN_DEVICE_MEMORY;
     facts->is_exportable = is_exportable;
     if (!*context)
         *context = context_on(ordinal);
     MUST(cuCtxGetId, *context, number);
+}
+
+static uint64_t identify(const void *address)
+{
+    uint64_t id = 0;
+    cuPointerGetAttributes(1, (const int[]){POINTER_BUFFER_ID}, (void *[]){&id}, address);
+    return id;
 }
 
 static dn_driver_queue *open_queue(void *context, size_t *memory_size, uint64_t *gpu)
@@ -297,6 +314,7 @@ static bool falls_idle(dn_driver_queue *queue)
 const dn_driver *dn_cuda_load(void)
 {
     static dn_driver driver = {.describe = describe,
+                               .identify = identify,
                                .open = open_queue,
                                .await_default_stream = await_default_stream,
                                .allocate = allocate,

@@ -84,7 +84,7 @@ dn_allocation_facts dn_allocation_at(const void *address)
     dn_device_driver->describe(address, &facts, &context, &number);
     if (facts.kind != DN_DEVICE_MEMORY) {
         follow_heap();
-        return (dn_allocation_facts){facts.kind};
+        return facts;
     }
     facts.device = find(number);
     if (!facts.device)

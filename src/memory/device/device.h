@@ -49,7 +49,7 @@ DN_INLINE bool dn_is_surely_host(const void *address)
  * could touch it, but would take its pages away from there. */
 typedef enum { DN_HOST_MEMORY, DN_PINNED_MEMORY, DN_DEVICE_MEMORY } dn_memory_kind;
 
-/* All but `kind` are 0 unless that is DN_DEVICE_MEMORY. */
+/* Ordinary host memory has all zeros here, and pinned memory only its kind, start and size. */
 typedef struct {
     dn_memory_kind kind;
     bool is_exportable;
@@ -58,6 +58,12 @@ typedef struct {
     size_t size;
     uint64_t id; /* no other allocation of this process ever has it */
 } dn_allocation_facts;
+
+static inline bool dn_allocation_holds(const dn_allocation_facts *allocation, const void *start, size_t bytes)
+{
+    size_t offset = (uintptr_t)start - allocation->start;
+    return offset < allocation->size && bytes <= allocation->size - offset;
+}
 
 /* Of the allocation that holds an address, which may be any number. There must be a driver. */
 dn_allocation_facts dn_allocation_at(const void *address);

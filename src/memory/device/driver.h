@@ -19,6 +19,8 @@ struct dn_driver {
     /* Fills in all but `device`. For device memory, it gives a context that reaches it, and a number that no
      * other context of this process ever has. */
     void (*describe)(const void *address, dn_allocation_facts *facts, void **context, uint64_t *number);
+    /* Only the `id` of an allocation, or 0. It touches no context. */
+    uint64_t (*identify)(const void *address);
     dn_driver_queue *(*open)(void *context, size_t *memory_size, uint64_t *gpu);
     void (*await_default_stream)(dn_driver_queue *queue);
 

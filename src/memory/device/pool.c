@@ -1,6 +1,5 @@
 #include "memory/device/pool.h"
 
-#include "base/error.h"
 #include "base/memory.h"
 #include "memory/device/driver.h"
 
@@ -17,21 +16,29 @@ static int class_of(size_t bytes)
     return DN_BLOCK_CLASSES - __builtin_clzll(dn_max(bytes, SMALLEST_BLOCK) - 1);
 }
 
+static dn_device_block *take_spare(dn_block_pool *pool, int class)
+{
+    dn_device_block *block = pool->spare[class];
+    if (block)
+        pool->spare[class] = block->next_spare;
+    return block;
+}
+
 static dn_device_block *take(dn_device *device, dn_memory_kind kind, size_t bytes, size_t limit)
 {
     dn_block_pool *pool = pool_of(device, kind);
     int class = class_of(bytes);
     size_t size = (size_t)1 << class;
     pthread_mutex_lock(&device->mutex);
-    dn_device_block *block = pool->spare[class];
-    char *start;
-    if (block) {
-        pool->spare[class] = block->next_spare;
-    } else if (pool->bytes + size <= limit &&
-               (start = dn_device_driver->allocate(device->queue, kind, size))) {
+    dn_device_block *block = take_spare(pool, class);
+    char *start =
+        !block && pool->bytes + size <= limit ? dn_device_driver->allocate(device->queue, kind, size) : NULL;
+    if (start) {
         block = dn_duplicate(&(dn_device_block){start, size, device, kind}, sizeof *block);
         pool->bytes += size;
     }
+    while (!block && ++class < DN_BLOCK_CLASSES)
+        block = take_spare(pool, class);
     pthread_mutex_unlock(&device->mutex);
     return block;
 }
@@ -42,12 +49,9 @@ dn_device_block *dn_device_block_take(dn_device *device, dn_memory_kind kind, si
     return take(device, kind, bytes, limit);
 }
 
-dn_device_block *dn_device_block_insist(dn_device *device, size_t bytes)
+dn_device_block *dn_device_block_insist(dn_device *device, dn_memory_kind kind, size_t bytes)
 {
-    dn_device_block *block = take(device, DN_PINNED_MEMORY, bytes, SIZE_MAX);
-    if (!block)
-        dn_fatal("the GPU's driver cannot pin %zu bytes of the host's memory", bytes);
-    return block;
+    return take(device, kind, bytes, SIZE_MAX);
 }
 
 void dn_device_block_give(dn_device_block *block)

@@ -17,8 +17,8 @@ typedef struct dn_device_block {
 /* At least that many bytes. NULL if they would take the pool past its limit, or the driver has no room. */
 dn_device_block *dn_device_block_take(dn_device *device, dn_memory_kind kind, size_t bytes);
 
-/* Pinned memory that the caller cannot do without. The limit does not apply, and a shortage ends the job. */
-dn_device_block *dn_device_block_insist(dn_device *device, size_t bytes);
+/* The same without the limit, for memory that the caller can hardly do without. */
+dn_device_block *dn_device_block_insist(dn_device *device, dn_memory_kind kind, size_t bytes);
 
 /* No queued work may use it any more. It accepts NULL, and a block whose context has been destroyed. */
 void dn_device_block_give(dn_device_block *block);

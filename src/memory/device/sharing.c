@@ -10,6 +10,7 @@ struct dn_import {
     dn_device *device;
     dn_export export;
     char *mapping; /* NULL records a refusal, so that the driver is not asked again */
+    uint64_t mapping_id;
     int users;
 };
 
@@ -38,7 +39,7 @@ bool dn_allocation_export(const dn_allocation_facts *allocation, dn_export *expo
 static bool discard(dn_import *import, bool is_forced)
 {
     dn_driver_queue *queue = import->device->queue;
-    if (import->mapping && dn_allocation_at(import->mapping).device == import->device) {
+    if (import->mapping && dn_device_driver->identify(import->mapping) == import->mapping_id) {
         if (!is_forced && !dn_device_driver->falls_idle(queue))
             return false;
         dn_device_driver->unmap(queue, import->mapping);
@@ -53,10 +54,11 @@ static size_t bytes_held(const dn_import *import)
     return import->mapping ? import->export.size : 0;
 }
 
-/* Discards the least recently used, until `extra` more bytes are within the limit. False if they are not. */
+/* Discards the least recently used, until one more of `extra` bytes is within the limits. False if it is not.
+ */
 static bool make_room(uint64_t owner, const dn_device *device, size_t extra)
 {
-    size_t bytes = dn_min(extra, dn_device_share(device)), count = extra > 0;
+    size_t bytes = dn_min(extra, dn_device_share(device)), count = 1;
     each_import (import, owner) {
         bytes += bytes_held(import);
         count++;
@@ -108,7 +110,9 @@ static dn_import *map(dn_device *device, uint64_t owner, const dn_export *export
     char *mapping = dn_device_driver->import(device->queue, &export->handle);
     if (!mapping && !is_clear)
         return NULL;
-    return dn_duplicate(&(dn_import){.device = device, *export, mapping}, sizeof(dn_import));
+    return dn_duplicate(
+        &(dn_import){.device = device, *export, mapping, mapping ? dn_device_driver->identify(mapping) : 0},
+        sizeof(dn_import));
 }
 
 dn_import *dn_import_open(dn_device *device, uint64_t owner, const dn_export *export)
@@ -129,12 +133,27 @@ char *dn_import_address(const dn_import *import, uint64_t address)
     return import->mapping + (address - import->export.start);
 }
 
+/* One that is above the limit by itself goes as soon as it can. */
+static void discard_if_huge(dn_map_entry *entry, void *unused)
+{
+    (void)unused;
+    dn_import *import = dn_container_of(entry, dn_import, entry);
+    if (import->users == 0 && bytes_held(import) > dn_device_share(import->device))
+        discard(import, false);
+}
+
 void dn_import_close(dn_import *import)
 {
     pthread_mutex_lock(&mutex);
     import->users--;
-    if (import->export.size > dn_device_share(import->device))
-        make_room(import->entry.key, import->device, 0);
+    discard_if_huge(&import->entry, NULL);
+    pthread_mutex_unlock(&mutex);
+}
+
+void dn_imports_trim(void)
+{
+    pthread_mutex_lock(&mutex);
+    dn_map_visit(&imports, discard_if_huge, NULL);
     pthread_mutex_unlock(&mutex);
 }
 

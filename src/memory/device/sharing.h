@@ -35,5 +35,8 @@ char *dn_import_address(const dn_import *import, uint64_t address);
 /* No queued work may use it any more. */
 void dn_import_close(dn_import *import);
 
+/* Tries again to unmap what a busy device has kept beyond the limit. */
+void dn_imports_trim(void);
+
 /* Unmaps all that came from a process which has left. */
 void dn_imports_forget(uint64_t owner);

@@ -84,6 +84,7 @@ void dn_requests_restart(int count, dn_request *const *requests, const dn_caller
         record *self = find(requests[i]);
         if (!self || requests[i]->active || self->reading.caller || self->writing)
             continue;
+        dn_buffer_await_program(&self->sent);
         dn_seal_set(&self->reading, &self->sent, caller);
         self->writing = self->received.type ? dn_claim_to_write(&self->received, self->maker) : NULL;
     }

@@ -95,6 +95,7 @@ CUresult cuCtxGetDevice(CUdevice *device);
 CUresult cuCtxPushCurrent_v2(CUcontext handle);
 CUresult cuCtxPopCurrent_v2(CUcontext *handle);
 CUresult cuCtxSynchronize(void);
+CUresult cuThreadExchangeStreamCaptureMode(int *mode);
 
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
                                 CUdeviceptr address);

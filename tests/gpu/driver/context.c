@@ -156,3 +156,14 @@ CUresult cuCtxSynchronize(void)
     queue_wait(backlog_of_all(current));
     return CUDA_SUCCESS;
 }
+
+CUresult cuThreadExchangeStreamCaptureMode(int *mode)
+{
+    static _Thread_local int current;
+    ENTER();
+    REQUIRE(*mode >= 0 && *mode <= 2, INVALID_VALUE);
+    int previous = current;
+    current = *mode;
+    *mode = previous;
+    return CUDA_SUCCESS;
+}

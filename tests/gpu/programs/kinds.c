@@ -21,6 +21,9 @@ int main(int argc, char **argv)
     MPI_Comm_get_info(MPI_COMM_WORLD, &info);
     print_and_free("world", info);
 
+    MPI_Info_dup(MPI_INFO_ENV, &info);
+    print_and_free("environment", info);
+
     MPI_Win win;
     MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     MPI_Win_get_info(win, &info);

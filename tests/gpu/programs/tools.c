@@ -30,6 +30,14 @@ static void use_requests_and_a_window(memory_kind kind)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     ring_check(&out, &in, "MPI_Irecv");
 
+    MPI_Send_init(out.data, PUT_BYTES, MPI_BYTE, next, 0, MPI_COMM_WORLD, &requests[0]);
+    ring_load(&out, &in, 4);
+    MPI_Start(&requests[0]);
+    MPI_Recv(in.data, PUT_BYTES, MPI_BYTE, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Request_free(&requests[0]);
+    ring_check(&out, &in, "MPI_Start");
+
     guarded_load(&out, 2);
     fill_from_key(in.expected, PUT_BYTES, 2);
     MPI_Iallreduce(out.data, in.data, PUT_BYTES, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD, &requests[0]);
