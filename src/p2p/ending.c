@@ -99,7 +99,7 @@ typedef struct {
     const dn_comm *comm;
     uint32_t request_id;
     dn_peer *peer; /* of the one that it has come to */
-    bool has_passed_unmatched;
+    bool has_passed_unmatched, has_passed_exited;
 } walk;
 
 static bool concerns(const walk *self, const dn_request *request)
@@ -116,8 +116,12 @@ static bool find_transfer(dn_vci *vci, walk *self)
     dn_lock_acquire(&vci->lock);
     for (self->peer = NULL; self->request_id < vci->request_ids.count; self->request_id++) {
         const dn_request *request = dn_request_id_find(vci, self->request_id);
-        if (!request || !concerns(self, request) || dn_peer_has_exited(request->peer))
+        if (!request || !concerns(self, request))
             continue;
+        if (dn_peer_has_exited(request->peer)) {
+            self->has_passed_exited = true;
+            continue;
+        }
         if (request->stage != DN_AWAITING_CTS && request->stage != DN_CANCELLING) {
             self->peer = request->peer;
             break;
@@ -136,6 +140,8 @@ static bool await_transfers(const dn_comm *comm)
         self.request_id = 0;
         dn_wait_for(dn_reason_action(self.peer, "go on with a long message"), !find_transfer(vci, &self));
     }
+    if (self.has_passed_exited) /* its last pieces may still be in a queue */
+        dn_p2p_absorb();
     return self.has_passed_unmatched;
 }
 
