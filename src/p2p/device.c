@@ -51,10 +51,9 @@ static dn_staging *staging_of(dn_request *request, size_t offset)
     return self->staging;
 }
 
-void dn_device_transfer_pack(dn_request *send, size_t offset, char *piece, size_t size)
+dn_buffer dn_device_transfer_fetch(dn_request *send, size_t offset, size_t most)
 {
-    dn_buffer to = dn_bytes(piece, size);
-    dn_staging_read(staging_of(send, offset), offset, &to, 0, size);
+    return dn_staging_read(staging_of(send, offset), offset, most);
 }
 
 void dn_device_transfer_unpack(dn_request *receive, size_t offset, const char *piece, size_t size)

@@ -139,6 +139,16 @@ static bool gains_by_overlap(const dn_endpoint *endpoint, size_t bytes_left)
            dn_vcis[endpoint->vci].request_ids.held == 1;
 }
 
+static DN_NOINLINE void write_from_device(dn_endpoint *endpoint, dn_draft draft, dn_request *send,
+                                          size_t offset)
+{
+    for (size_t done = 0; done < draft.size;) {
+        dn_buffer staged = dn_device_transfer_fetch(send, offset + done, draft.size - done);
+        write_payload(endpoint, draft.payload + done, &staged, 0, (size_t)staged.count);
+        done += (size_t)staged.count;
+    }
+}
+
 /* Sends one piece, and takes it off the range. */
 static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
 {
@@ -147,7 +157,7 @@ static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
     if (!draft.payload)
         return false;
     if (dn_unlikely(send->buffer.device))
-        dn_device_transfer_pack(send, range->offset, draft.payload, size);
+        write_from_device(endpoint, draft, send, range->offset);
     else
         write_payload(endpoint, draft.payload, &send->buffer, range->offset, size);
     dn_packet_publish(endpoint, draft, DN_DATA, dn_envelope_for_request(range->receive, range->offset));

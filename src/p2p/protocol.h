@@ -242,7 +242,7 @@ void dn_device_transfer_export(dn_request *send, dn_rts *rts, char *export);
 bool dn_device_transfer_read(dn_request *receive, const dn_rts *rts, const char *export, size_t size);
 
 /* The pieces of a message that does come in packets, of which `remaining` bytes are left. */
-void dn_device_transfer_pack(dn_request *send, size_t offset, char *piece, size_t size);
+dn_buffer dn_device_transfer_fetch(dn_request *send, size_t offset, size_t most);
 void dn_device_transfer_unpack(dn_request *receive, size_t offset, const char *piece, size_t size);
 
 /* ---- cancel.c ---- */

@@ -115,8 +115,14 @@ void dn_device_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_
     dn_buffer own = *mine;
     dn_row row = *blocks, copies = dn_row_repeating(own);
     dn_shadow shadow = shadow_for_rounds(schedule, &row, own_in_row(schedule, &own));
-    if (!fills_blocks(*mine, blocks) || own.base != mine->base)
+    if (!fills_blocks(*mine, blocks) || own.base != mine->base) {
         dn_schedule_fetch(schedule, shadow, offer);
+    } else if (shadow.original.device && own_in_row(schedule, &own)) {
+        /* In place, this rank's block crosses the bus once, not once to be posted and once to be delivered.
+         */
+        own = dn_row_block(&row, schedule->rank);
+        dn_schedule_fetch(schedule, (dn_shadow){*mine, own}, offer);
+    }
     dn_choose_allgather(schedule, &own, &row);
     dn_schedule_store(schedule, shadow, offer);
     exchange_if_accepted(schedule, offer, &copies, blocks);

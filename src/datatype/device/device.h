@@ -27,8 +27,10 @@ typedef struct dn_staging dn_staging;
 /* For either reading or writing, of the packed bytes before `end`. The caller keeps the type alive. */
 dn_staging *dn_staging_open(const dn_buffer *data, size_t end);
 
-/* The other buffer may be anywhere. */
-void dn_staging_read(dn_staging *staging, size_t offset, const dn_buffer *to, size_t to_offset, size_t bytes);
+/* Gives some of the bytes from `offset` on, in the host's memory. They stay there until the next call. */
+dn_buffer dn_staging_read(dn_staging *staging, size_t offset, size_t most);
+
+/* `from` may be anywhere. */
 void dn_staging_write(dn_staging *staging, size_t offset, const dn_buffer *from, size_t from_offset,
                       size_t bytes);
 

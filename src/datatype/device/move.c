@@ -76,6 +76,18 @@ static bool relay_on_device(const dn_buffer *to, size_t to_offset, const dn_buff
     return true;
 }
 
+static void read_staged(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
+                        size_t bytes)
+{
+    dn_staging *staging = dn_staging_open(from, from_offset + bytes);
+    for (size_t done = 0; done < bytes;) {
+        dn_buffer piece = dn_staging_read(staging, from_offset + done, bytes - done);
+        dn_buffer_copy_at(to, to_offset + done, &piece, 0, (size_t)piece.count);
+        done += (size_t)piece.count;
+    }
+    dn_staging_close(staging);
+}
+
 void dn_device_buffer_copy(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
                            size_t bytes)
 {
@@ -90,8 +102,6 @@ void dn_device_buffer_copy(const dn_buffer *to, size_t to_offset, const dn_buffe
         dn_staging_write(staging, to_offset, from, from_offset, bytes);
         dn_staging_close(staging);
     } else if (to->device != from->device || !relay_on_device(to, to_offset, from, from_offset, bytes)) {
-        dn_staging *staging = dn_staging_open(from, from_offset + bytes);
-        dn_staging_read(staging, from_offset, to, to_offset, bytes);
-        dn_staging_close(staging);
+        read_staged(to, to_offset, from, from_offset, bytes);
     }
 }

@@ -92,15 +92,13 @@ static dn_buffer await_room(dn_staging *self, size_t wanted)
     return dn_bytes(place_of(self, self->next), dn_min(wanted, left_in_chunk(self, self->next)));
 }
 
-void dn_staging_read(dn_staging *self, size_t offset, const dn_buffer *to, size_t to_offset, size_t bytes)
+dn_buffer dn_staging_read(dn_staging *self, size_t offset, size_t most)
 {
     seek(self, offset);
-    while (self->next < offset + bytes) {
-        read_ahead(self);
-        dn_buffer piece = await_room(self, offset + bytes - self->next);
-        dn_buffer_copy_at(to, to_offset + self->next - offset, &piece, 0, (size_t)piece.count);
-        self->next += (size_t)piece.count;
-    }
+    read_ahead(self);
+    dn_buffer piece = await_room(self, dn_min(most, self->end - offset));
+    self->next += (size_t)piece.count;
+    return piece;
 }
 
 void dn_staging_write(dn_staging *self, size_t offset, const dn_buffer *from, size_t from_offset,

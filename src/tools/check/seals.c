@@ -47,25 +47,32 @@ static uint64_t sum_of(const char *bytes, size_t size, uint64_t before)
     return sum_in_lanes(bytes, size, before);
 }
 
+static uint64_t checksum_on_device(const dn_buffer *data, size_t size)
+{
+    dn_staging *staging = dn_staging_open(data, size);
+    uint64_t sum = 0;
+    for (size_t done = 0; done < size;) {
+        dn_buffer piece = dn_staging_read(staging, done, size - done);
+        sum = sum_of(piece.base, (size_t)piece.count, sum);
+        done += (size_t)piece.count;
+    }
+    dn_staging_close(staging);
+    return sum;
+}
+
 static uint64_t checksum_of(const dn_buffer *data)
 {
     size_t size = dn_buffer_size(data);
+    if (data->device)
+        return checksum_on_device(data, size);
     if (dn_buffer_is_plain(data))
         return sum_of(dn_buffer_start(data), size, 0);
     char packed[4 * DN_KiB];
-    dn_buffer room = dn_bytes(packed, sizeof packed);
-    dn_staging *staging = data->device ? dn_staging_open(data, size) : NULL;
     uint64_t sum = 0;
     for (size_t done = 0, piece; done < size; done += piece) {
-        piece = dn_min(size - done, sizeof packed);
-        if (staging)
-            dn_staging_read(staging, done, &room, 0, piece);
-        else
-            dn_pack(data, done, packed, piece);
+        dn_pack(data, done, packed, piece = dn_min(size - done, sizeof packed));
         sum = sum_of(packed, piece, sum);
     }
-    if (staging)
-        dn_staging_close(staging);
     return sum;
 }
 
