@@ -35,7 +35,7 @@ dn_row dn_row_of_parts(dn_schedule *schedule, const dn_parts *parts, int count)
         dn_schedule_hold(schedule, blocks[i].type);
     }
     dn_row row = dn_row_listing(blocks);
-    if (dn_unlikely(dn_device_driver))
+    if (dn_may_have_device_memory())
         row.first.device = locate(blocks, count, !parts->types && parts->base != MPI_BOTTOM);
     return row;
 }

@@ -25,7 +25,7 @@ dn_device *dn_buffer_locate(const void *base, dn_count count, const dn_type *typ
 DN_INLINE dn_buffer dn_buffer_at(const void *base, dn_count count, dn_type *type)
 {
     return (dn_buffer){(void *)base, count, type,
-                       dn_unlikely(dn_device_driver) ? dn_buffer_locate(base, count, type) : NULL};
+                       dn_may_have_device_memory() ? dn_buffer_locate(base, count, type) : NULL};
 }
 
 /* For an operation that starts later than its buffer was made. */

@@ -74,7 +74,7 @@ static void allow_fast_paths(void)
         level = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name) ? DN_LOCKING_FAST_PATHS
                                                                          : DN_ALL_FAST_PATHS;
     dn_runtime_host_fast_paths = level;
-    dn_runtime_fast_paths = dn_device_driver ? DN_NO_FAST_PATHS : level;
+    dn_runtime_fast_paths = dn_has_device_driver ? DN_NO_FAST_PATHS : level;
 }
 
 static void set_active(bool active)
@@ -88,8 +88,8 @@ static int start_once(void)
     if (started)
         return MPI_SUCCESS;
     dn_try(dn_settings_load());
+    dn_devices_look();
     dn_try(dn_boot_start());
-    dn_devices_start();
     dn_error_rank = dn_boot.rank;
     dn_error_end_job = dn_boot_abort;
     if (dn_boot.rank == 0 && !dn_boot.parent)
@@ -104,6 +104,7 @@ static int start_once(void)
         dn_try(dn_parents_connect(dn_set_members(DN_SET_WORLD, NULL)));
     dn_try(dn_profile_start());
     dn_check_start();
+    dn_devices_watch();
     started = true;
     return MPI_SUCCESS;
 }

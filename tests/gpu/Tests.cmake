@@ -17,7 +17,7 @@ target_link_libraries(gpu_support PRIVATE mpi_abi)
 add_dependencies(gpu_support stand_in_driver)
 
 set(drivers stand-in)
-if(EXISTS /dev/nvidiactl)
+if(EXISTS /dev/nvidiactl AND NOT DUNLIN_SANITIZE) # the sanitizers take addresses that the driver needs
     list(APPEND drivers real)
 endif()
 

@@ -1,7 +1,9 @@
 /* ranks: 3 */
-/* MPI does not initialise the driver, and notices when the program does. One rank never does, and still talks
- * with those whose buffers are on the device. */
+/* MPI neither loads nor initialises the driver, and notices when the program does. One rank never does, and
+ * still talks with those whose buffers are on the device. */
 #include "ring.h"
+
+#include <dlfcn.h>
 
 static void check_driver_is_not_initialized(void)
 {
@@ -13,6 +15,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     ring_join();
     ring_exercise(NULL, HOST_MEMORY, 1, MPI_COMM_WORLD);
+    CHECK(!dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD));
     gpu_load();
     check_driver_is_not_initialized();
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "datatype/device/device.h"
 #include "memory/device/pool.h"
+#include "memory/publish.h"
 
 /* Half of the 12 microseconds that a chunk takes on an H100 is latency, which the other chunks hide. The
  * whole ring stays in a core's cache. */
@@ -107,7 +108,12 @@ void dn_staging_write(dn_staging *self, size_t offset, const dn_buffer *from, si
     seek(self, offset);
     while (self->next < offset + bytes) {
         dn_buffer piece = await_room(self, offset + bytes - self->next);
-        dn_buffer_copy_at(&piece, 0, from, from_offset + self->next - offset, (size_t)piece.count);
+        size_t start = from_offset + self->next - offset;
+        /* Only the device reads it, and stores that go past the cache take a seventh off a long message. */
+        if (self->end - self->origin > CHUNK_BYTES && dn_buffer_is_plain(from))
+            dn_stream_copy(piece.base, dn_buffer_start(from) + start, (size_t)piece.count);
+        else
+            dn_buffer_copy_at(&piece, 0, from, start, (size_t)piece.count);
         self->next += (size_t)piece.count;
         if (self->next - self->queued == CHUNK_BYTES)
             write_behind(self);

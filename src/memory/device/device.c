@@ -1,41 +1,28 @@
 #include "memory/device/device.h"
 
-#include <sys/auxv.h>
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "base/settings.h"
 #include "memory/device/driver.h"
 
 const dn_driver *dn_device_driver;
-dn_host_range dn_host_stack, dn_host_heap;
 
-/* ---- The driver ---- */
+/* ---- The driver. The library loads it at first need, but starting it is the program's to do. ---- */
 
 static void load(void)
 {
-    /* Linux keeps at least twice this much below the top of the stack free of other mappings. */
-    enum { STACK_BYTES = 64 * DN_MiB };
     dn_device_driver = dn_cuda_load();
-    dn_host_stack.start = getauxval(AT_RANDOM) - STACK_BYTES;
-    dn_host_stack.size = STACK_BYTES;
 }
 
-DN_CONSTRUCTOR static void find_heap(void)
-{
-    dn_host_heap.start = (uintptr_t)sbrk(0);
-}
-
-void dn_devices_start(void)
+static bool has_driver(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
+    return dn_device_driver;
 }
 
 int dn_supports_cuda(void)
 {
-    dn_devices_start();
-    return dn_device_driver && dn_device_driver->vendor == DN_NVIDIA;
+    return has_driver() && dn_device_driver->vendor == DN_NVIDIA;
 }
 
 /* ---- Addresses ---- */
@@ -67,23 +54,16 @@ static DN_COLD dn_device *add(void *context, uint64_t number)
     return device;
 }
 
-static void follow_heap(void)
-{
-    uintptr_t start = dn_host_heap.start, end = (uintptr_t)sbrk(0), size = end > start ? end - start : 0;
-    if (size != atomic_load_explicit(&dn_host_heap.size, memory_order_relaxed))
-        atomic_store_explicit(&dn_host_heap.size, size, memory_order_relaxed);
-}
-
 dn_allocation_facts dn_allocation_at(const void *address)
 {
     dn_allocation_facts facts = {0};
-    if (dn_is_surely_host(address))
+    if (dn_is_surely_host(address) || !has_driver())
         return facts;
     void *context;
     uint64_t number;
     dn_device_driver->describe(address, &facts, &context, &number);
     if (facts.kind != DN_DEVICE_MEMORY) {
-        follow_heap();
+        dn_host_heap_follow();
         return facts;
     }
     facts.device = find(number);

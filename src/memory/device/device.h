@@ -8,42 +8,14 @@
  * Any thread may call these. */
 #pragma once
 
-#include "base/compiler.h"
+#include "memory/device/presence.h"
 
 typedef struct dn_device dn_device;
-typedef struct dn_driver dn_driver;
 
-/* ---- The driver ---- */
-
-/* Loads the driver, if the machine has one, but does not start it: that is the program's to do. */
-void dn_devices_start(void);
-
-/* NULL on a machine without a driver, where all memory is the host's. */
-extern const dn_driver *dn_device_driver;
-
-/* It may be asked at any time. */
+/* Whether NVIDIA's driver is there, and new enough. It may be asked at any time. */
 int dn_supports_cuda(void);
 
 /* ---- Addresses ---- */
-
-/* The main thread's stack and the heap, which lie apart from all that a driver maps. */
-typedef struct {
-    _Atomic uintptr_t start, size;
-} dn_host_range;
-
-extern dn_host_range dn_host_stack, dn_host_heap;
-
-DN_INLINE bool dn_host_range_holds(const dn_host_range *range, const void *address)
-{
-    return (uintptr_t)address - atomic_load_explicit(&range->start, memory_order_relaxed) <
-           atomic_load_explicit(&range->size, memory_order_relaxed);
-}
-
-/* Spares the driver most questions about small buffers. */
-DN_INLINE bool dn_is_surely_host(const void *address)
-{
-    return dn_host_range_holds(&dn_host_stack, address) || dn_host_range_holds(&dn_host_heap, address);
-}
 
 /* Pinned memory is the host's, but a device reaches it too. Managed memory counts as the device's: the host
  * could touch it, but would take its pages away from there. */
@@ -65,7 +37,7 @@ static inline bool dn_allocation_holds(const dn_allocation_facts *allocation, co
     return offset < allocation->size && bytes <= allocation->size - offset;
 }
 
-/* Of the allocation that holds an address, which may be any number. There must be a driver. */
+/* Of the allocation that holds an address, which may be any number. */
 dn_allocation_facts dn_allocation_at(const void *address);
 
 /* A number for the GPU itself, which is the same in all processes that use it. */

@@ -13,7 +13,7 @@
 /* The driver's own record of a context, with the one stream on which the library works there. */
 typedef struct dn_driver_queue dn_driver_queue;
 
-struct dn_driver {
+typedef struct {
     enum { DN_TOO_OLD, DN_NVIDIA } vendor; /* one that is too old can only tell its memory from the host's */
 
     /* Fills in all but `device`. For device memory, it gives a context that reaches it, and a number that no
@@ -47,7 +47,12 @@ struct dn_driver {
     bool (*export)(dn_driver_queue *queue, void *start, dn_export_handle *handle);
     void *(*import)(dn_driver_queue *queue, const dn_export_handle *handle);
     void (*unmap)(dn_driver_queue *queue, void *mapping);
-};
+} dn_driver;
+
+/* Set before any device is found. */
+extern const dn_driver *dn_device_driver;
+
+#define DN_CUDA_LIBRARY "libcuda.so.1"
 
 /* NULL on a machine without NVIDIA's driver. */
 const dn_driver *dn_cuda_load(void);
