@@ -38,7 +38,7 @@ DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
 /* A solo (base/threaded.h) stands in for the main VCI's lock. */
 DN_INLINE bool begin_without_lock(const void *buffer)
 {
-    return dn_runtime_allows_at(DN_ALL_FAST_PATHS, buffer) && dn_likely(dn_solo_try());
+    return dn_runtime_allows(DN_ALL_FAST_PATHS, buffer) && dn_likely(dn_solo_try());
 }
 
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
@@ -112,7 +112,7 @@ DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_D
 {
     dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, buffer)))
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_LOCKING_FAST_PATHS, buffer)))
         return false;
     *request = publish(sends ? start_send(data, rank, tag, comm) : start_receive(data, rank, tag, comm),
                        DN_KIND_REQUEST);
@@ -127,13 +127,14 @@ DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype dat
     const dn_type *type = find_named(datatype);
     dn_window *window = find(win, DN_KIND_WINDOW);
     return dn_likely(window && type && type->family == DN_FAMILY_INTEGER) &&
-           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, origin) &&
-           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, result) &&
+           dn_runtime_allows(DN_LOCKING_FAST_PATHS, origin) &&
+           dn_runtime_allows(DN_LOCKING_FAST_PATHS, result) &&
            dn_add_to_counter(window, rank, displacement, type->size, origin, result);
 }
 
 DN_INLINE bool flush_mapped(int rank, MPI_Win win)
 {
     dn_window *window = find(win, DN_KIND_WINDOW);
-    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS) && dn_window_try_flush(window, rank);
+    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS, NULL) &&
+           dn_window_try_flush(window, rank);
 }
