@@ -19,7 +19,7 @@ typedef struct dn_buffer {
 
 /* The device that holds any of these items, once the program's earlier work there is done. `type` may be
  * NULL. */
-dn_device *dn_buffer_locate(const void *base, dn_count count, const dn_type *type);
+DN_COLD dn_device *dn_buffer_locate(const void *base, dn_count count, const dn_type *type);
 
 /* Every buffer of the program's is made by this. */
 DN_INLINE dn_buffer dn_buffer_at(const void *base, dn_count count, dn_type *type)

@@ -44,9 +44,11 @@ DN_INLINE bool begin_without_lock(const void *buffer)
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                           MPI_Comm handle)
 {
+    if (!dn_runtime_allows(DN_ALL_FAST_PATHS, buffer))
+        return false;
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !begin_without_lock(buffer)))
+    if (dn_unlikely(!comm || !dn_solo_try()))
         return false;
     dn_endpoint *endpoint = find_endpoint(comm, rank);
     bool is_sent = dn_likely(endpoint) && dn_send_fast(buffer, (size_t)(count * type->size), endpoint,
@@ -61,9 +63,11 @@ DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datat
 DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                              MPI_Comm handle, MPI_Status *status)
 {
+    if (!dn_runtime_allows(DN_ALL_FAST_PATHS, buffer))
+        return false;
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
-    if (dn_unlikely(!comm || !begin_without_lock(buffer)))
+    if (dn_unlikely(!comm || !dn_solo_try()))
         return false;
     dn_reader *reader = dn_main_vci->receive_queues.latest;
     bool is_received = dn_vci_is_idle(dn_main_vci) && dn_reader_has_packet(reader) &&
