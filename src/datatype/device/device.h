@@ -28,14 +28,14 @@ typedef struct dn_staging dn_staging;
 dn_staging *dn_staging_open(const dn_buffer *data, size_t end);
 
 /* Gives some of the bytes from `offset` on, in the host's memory. They stay there until the next call. */
-dn_buffer dn_staging_read(dn_staging *staging, size_t offset, size_t most);
+dn_buffer dn_staging_read(dn_staging *self, size_t offset, size_t most);
 
 /* `from` may be anywhere. */
-void dn_staging_write(dn_staging *staging, size_t offset, const dn_buffer *from, size_t from_offset,
+void dn_staging_write(dn_staging *self, size_t offset, const dn_buffer *from, size_t from_offset,
                       size_t bytes);
 
 /* Returns when all that was written is in place. */
-void dn_staging_close(dn_staging *staging);
+void dn_staging_close(dn_staging *self);
 
 /* ---- locate.c ---- */
 
