@@ -165,7 +165,7 @@ dn_info *dn_file_get_info(const dn_file *file)
     dn_info_put_number(info, "cb_block_size", file->commons ? DN_FRAME_BYTES : DN_STRIPE_BYTES);
     dn_info_put_number(info, "cb_buffer_size",
                        file->commons ? sizeof file->commons->ring.bytes : DN_STRIPE_BYTES);
-    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_memory_kinds(file->comm->session));
+    dn_session_report_kinds(file->comm->session, info);
     return info;
 }
 

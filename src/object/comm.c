@@ -209,7 +209,7 @@ dn_info *dn_comm_get_info(const dn_comm *comm)
     dn_info *info = dn_info_new();
     for (unsigned i = 0; i < ASSERTION_COUNT; i++)
         dn_info_put(info, assertions[i], comm->assertions & 1U << i ? "true" : "false");
-    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_memory_kinds(comm->session));
+    dn_session_report_kinds(comm->session, info);
     return info;
 }
 

@@ -47,5 +47,5 @@ void dn_info_describe_process(dn_info *info, int argc, char *const *argv)
     dn_info_put(info, "arch", system.machine);
     if (getcwd(text, sizeof text))
         dn_info_put(info, "wdir", text);
-    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_world_memory_kinds());
+    dn_memory_kinds_report(info, NULL);
 }

@@ -1,6 +1,5 @@
 #include "object/memory_kinds.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -17,7 +16,7 @@ static bool lists(const char *list, const char *item)
 }
 
 /* A kind with a restrictor is named only if it was asked for. */
-char *dn_memory_kinds_grant(const char *requested)
+void dn_memory_kinds_report(dn_info *info, const char *requested)
 {
     static const struct {
         const char *kind, *name;
@@ -33,19 +32,6 @@ char *dn_memory_kinds_grant(const char *requested)
             granted = dn_format_text("%s,%s", fewer, restricted[i].name);
             free(fewer);
         }
-    return granted;
-}
-
-static const char *of_world;
-
-static void grant_to_world(void)
-{
-    of_world = dn_memory_kinds_grant(NULL);
-}
-
-const char *dn_world_memory_kinds(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, grant_to_world);
-    return of_world;
+    dn_info_put(info, DN_MEMORY_KINDS_KEY, granted);
+    free(granted);
 }

@@ -2,10 +2,10 @@
  * every kind that the machine has. */
 #pragma once
 
+#include "object/info.h"
+
 #define DN_MEMORY_KINDS_KEY "mpi_memory_alloc_kinds"
 
-/* The answer to a request, in memory from malloc. With NULL, the request is the one that the job started
- * with. */
-char *dn_memory_kinds_grant(const char *requested);
-
-const char *dn_world_memory_kinds(void);
+/* Puts the answer to a request into `info`. With NULL, the request is the one that the job started with. This
+ * loads a GPU's driver, so it is only for when the program asks. */
+void dn_memory_kinds_report(dn_info *info, const char *requested);

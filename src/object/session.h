@@ -7,12 +7,12 @@
 typedef struct dn_session {
     dn_scope scope;
     int thread_level;
-    char *memory_kinds;
+    char *requested_kinds;              /* of memory, or NULL */
     struct dn_send_buffer *send_buffer; /* p2p's, for buffered sends */
 } dn_session;
 
-/* The value of the hint mpi_memory_alloc_kinds in a session, or with NULL in the world model. */
-static inline const char *dn_memory_kinds(const dn_session *session)
+/* Of a session, or with NULL of the world model. */
+static inline void dn_session_report_kinds(const dn_session *session, dn_info *info)
 {
-    return session ? session->memory_kinds : dn_world_memory_kinds();
+    dn_memory_kinds_report(info, session ? session->requested_kinds : NULL);
 }

@@ -47,6 +47,6 @@ dn_info *dn_window_get_info(dn_window *window)
     for (size_t i = 0; i < dn_length_of(hints); i++)
         if (!dn_info_find(info, hints[i].key))
             dn_info_put(info, hints[i].key, hints[i].initial);
-    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_memory_kinds(window->comm->session));
+    dn_session_report_kinds(window->comm->session, info);
     return info;
 }

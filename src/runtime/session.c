@@ -18,7 +18,7 @@ static const char *const set_names[DN_SET_COUNT] = {
 
 static void destroy(dn_scope *scope)
 {
-    free(dn_container_of(scope, dn_session, scope)->memory_kinds);
+    free(dn_container_of(scope, dn_session, scope)->requested_kinds);
     free(scope);
 }
 
@@ -35,7 +35,8 @@ static int open_session(const dn_info *info, dn_errhandler *errhandler, dn_sessi
     *session = dn_new(dn_session, 1);
     dn_scope_init(&(*session)->scope, DN_KIND_SESSION, errhandler, destroy);
     (*session)->thread_level = level;
-    (*session)->memory_kinds = dn_memory_kinds_grant(dn_info_find(info, DN_MEMORY_KINDS_KEY));
+    const char *kinds = dn_info_find(info, DN_MEMORY_KINDS_KEY);
+    (*session)->requested_kinds = kinds ? dn_duplicate_text(kinds) : NULL;
     return MPI_SUCCESS;
 }
 
@@ -60,7 +61,7 @@ dn_info *dn_session_get_info(const dn_session *session)
 {
     dn_info *info = dn_info_new();
     dn_info_put(info, "thread_level", dn_thread_level_name(session->thread_level));
-    dn_info_put(info, DN_MEMORY_KINDS_KEY, dn_memory_kinds(session));
+    dn_session_report_kinds(session, info);
     return info;
 }
 

@@ -48,6 +48,7 @@ class Libraries(unittest.TestCase):
         expected = dict.fromkeys(DECLARED, "W") | {f"P{name}": "T" for name in DECLARED}
         expected |= {name.replace("MPI_", "dn_standard_"): "T" for name in DECLARED}
         expected |= {f"MPI_{f}_{s}_IGNORE": "B" for f in ("F", "F08") for s in ("STATUS", "STATUSES")}
+        expected |= {f"MPIX_Query_{vendor}_support": "T" for vendor in ("cuda", "rocm")}
         exported = symbols("--defined-only", BUILD / "lib/libmpi_abi.so.1")
         behind_shortcuts = {name for name in exported if "_checked_" in name}
         self.assertLessEqual({name.replace("_checked_", "_") for name in behind_shortcuts}, set(expected))

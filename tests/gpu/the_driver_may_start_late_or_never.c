@@ -14,6 +14,9 @@ int main(void)
 {
     MPI_Init(NULL, NULL);
     ring_join();
+    MPI_Session session;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Session_finalize(&session);
     ring_exercise(NULL, HOST_MEMORY, 1, MPI_COMM_WORLD);
     CHECK(!dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD));
     gpu_load();
