@@ -46,6 +46,8 @@ else()
 endif()
 add_shared_library(dunlin ${engine_sources})
 target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
+# Every start looks for a GPU's driver. glibc's dlopen then reads past a shorter path, which Valgrind reports.
+set_target_properties(dunlin PROPERTIES INSTALL_RPATH $ORIGIN/./././././.)
 target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
 
 # The reduction kernels are plain loops, which the compiler must vectorise. Fused multiplication would give

@@ -69,7 +69,7 @@ class Installation(CommandTest):
         )
 
     def test_the_libraries_export_only_their_own_names(self):
-        for library, pattern in (("libdunlin.so", "dn_"), ("libmpi_abi.so.1", "P?MPI_|dn_standard_")):
+        for library, pattern in (("libdunlin.so", "dn_"), ("libmpi_abi.so.1", "P?MPIX?_|dn_standard_")):
             names = self.output("nm", "-D", "--defined-only", "-j", BUILD / "lib" / library).split()
             self.assertGreater(len(names), 100)
             self.assertEqual([name for name in names if not re.match(pattern, name)], [])
