@@ -46,7 +46,7 @@ else()
 endif()
 add_shared_library(dunlin ${engine_sources})
 target_link_options(dunlin PRIVATE LINKER:-Bsymbolic)
-# Every start looks for a GPU's driver. glibc's dlopen then reads past a shorter path, which Valgrind reports.
+# When the engine looks for a library, glibc reads past a shorter path, which Valgrind reports.
 set_target_properties(dunlin PROPERTIES INSTALL_RPATH $ORIGIN/./././././.)
 target_link_libraries(dunlin PRIVATE m ${CMAKE_DL_LIBS})
 

@@ -26,7 +26,7 @@
 #include "transport/liveness.h"
 
 _Atomic int dn_runtime_users;
-atomic_schar dn_runtime_fast_paths;
+atomic_uchar dn_runtime_fast_paths;
 
 /* Orders the arrival and departure of users. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -69,11 +69,12 @@ int dn_thread_level_parse(const char *name, int *level)
 
 static void allow_fast_paths(void)
 {
-    int level = DN_NO_FAST_PATHS;
-    if (dn_runtime_users && !dn_observing)
-        level = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name) ? DN_LOCKING_FAST_PATHS
-                                                                         : DN_ALL_FAST_PATHS;
-    dn_runtime_fast_paths = (signed char)(dn_has_device_driver ? -level : level);
+    if (!dn_runtime_users || dn_observing)
+        dn_runtime_fast_paths = DN_NO_FAST_PATHS;
+    else
+        dn_runtime_fast_paths = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name)
+                                    ? DN_LOCKING_FAST_PATHS
+                                    : DN_ALL_FAST_PATHS;
 }
 
 static void set_active(bool active)

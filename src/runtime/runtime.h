@@ -16,16 +16,19 @@ static inline bool dn_runtime_is_active(void)
 }
 
 /* Which fast paths an entry point may take, in one word: none while MPI is not active or a tool observes it.
- * The fastest need no lock, and know only the main VCI. On a machine with a GPU the word is negated, and then
- * holds only for the host's buffers. */
+ * The fastest need no lock, and know only the main VCI. */
 enum { DN_NO_FAST_PATHS, DN_LOCKING_FAST_PATHS, DN_ALL_FAST_PATHS };
-extern atomic_schar dn_runtime_fast_paths;
+extern atomic_uchar dn_runtime_fast_paths;
 
-/* `buffer` is NULL for a call that has none. */
-DN_INLINE bool dn_runtime_allows(int level, const void *buffer)
+DN_INLINE bool dn_runtime_allows(int level)
 {
-    int allowed = atomic_load_explicit(&dn_runtime_fast_paths, memory_order_relaxed);
-    return dn_likely(allowed >= level) || (allowed <= -level && (!buffer || dn_is_surely_host(buffer)));
+    return dn_likely(atomic_load_explicit(&dn_runtime_fast_paths, memory_order_relaxed) >= level);
+}
+
+/* For a fast path that touches a buffer, which must therefore be the host's. */
+DN_INLINE bool dn_runtime_allows_at(int level, const void *buffer)
+{
+    return dn_runtime_allows(level) && dn_likely(dn_is_surely_host(buffer));
 }
 
 /* "MPI_THREAD_SINGLE" and so on, or NULL. */

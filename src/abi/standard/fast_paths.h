@@ -36,15 +36,15 @@ DN_INLINE dn_endpoint *find_endpoint(const dn_comm *comm, int rank)
 }
 
 /* A solo (base/threaded.h) stands in for the main VCI's lock. */
-DN_INLINE bool begin_without_lock(const void *buffer)
+DN_INLINE bool begin_without_lock(void)
 {
-    return dn_runtime_allows(DN_ALL_FAST_PATHS, buffer) && dn_likely(dn_solo_try());
+    return dn_runtime_allows(DN_ALL_FAST_PATHS) && dn_likely(dn_solo_try());
 }
 
 DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                           MPI_Comm handle)
 {
-    if (!dn_runtime_allows(DN_ALL_FAST_PATHS, buffer))
+    if (!dn_runtime_allows_at(DN_ALL_FAST_PATHS, buffer))
         return false;
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
@@ -63,7 +63,7 @@ DN_INLINE bool send_short(const void *buffer, dn_count count, MPI_Datatype datat
 DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype, int rank, int tag,
                              MPI_Comm handle, MPI_Status *status)
 {
-    if (!dn_runtime_allows(DN_ALL_FAST_PATHS, buffer))
+    if (!dn_runtime_allows_at(DN_ALL_FAST_PATHS, buffer))
         return false;
     const dn_type *type = find_named(datatype);
     const dn_comm *comm = find_plain(buffer, count, type, rank, tag, handle);
@@ -82,7 +82,7 @@ DN_INLINE bool receive_short(void *buffer, dn_count count, MPI_Datatype datatype
 DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
     dn_request *send = NULL;
-    if (begin_without_lock(data.base)) {
+    if (begin_without_lock()) {
         dn_endpoint *endpoint = find_endpoint(comm, rank);
         if (dn_likely(endpoint))
             send = dn_isend_fast(data.base, dn_buffer_size(&data), dn_main_vci, endpoint,
@@ -99,7 +99,7 @@ DN_INLINE dn_request *start_send(dn_buffer data, int rank, int tag, dn_comm *com
 DN_INLINE dn_request *start_receive(dn_buffer data, int rank, int tag, dn_comm *comm)
 {
     dn_request *receive = NULL;
-    if (begin_without_lock(data.base)) {
+    if (begin_without_lock()) {
         receive = dn_ireceive_fast(data, dn_main_vci, dn_envelope_from(comm, rank, tag), comm);
         dn_solo_end();
     }
@@ -116,7 +116,7 @@ DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_D
 {
     dn_buffer data = {(void *)buffer, count, find_named(datatype)};
     dn_comm *comm = find_plain(buffer, count, data.type, rank, tag, handle);
-    if (dn_unlikely(!comm || !request || !dn_runtime_allows(DN_LOCKING_FAST_PATHS, buffer)))
+    if (dn_unlikely(!comm || !request || !dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, buffer)))
         return false;
     *request = publish(sends ? start_send(data, rank, tag, comm) : start_receive(data, rank, tag, comm),
                        DN_KIND_REQUEST);
@@ -131,14 +131,13 @@ DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype dat
     const dn_type *type = find_named(datatype);
     dn_window *window = find(win, DN_KIND_WINDOW);
     return dn_likely(window && type && type->family == DN_FAMILY_INTEGER) &&
-           dn_runtime_allows(DN_LOCKING_FAST_PATHS, origin) &&
-           dn_runtime_allows(DN_LOCKING_FAST_PATHS, result) &&
+           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, origin) &&
+           dn_runtime_allows_at(DN_LOCKING_FAST_PATHS, result) &&
            dn_add_to_counter(window, rank, displacement, type->size, origin, result);
 }
 
 DN_INLINE bool flush_mapped(int rank, MPI_Win win)
 {
     dn_window *window = find(win, DN_KIND_WINDOW);
-    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS, NULL) &&
-           dn_window_try_flush(window, rank);
+    return dn_likely(window) && dn_runtime_allows(DN_LOCKING_FAST_PATHS) && dn_window_try_flush(window, rank);
 }

@@ -328,7 +328,7 @@ const dn_driver *dn_cuda_load(void)
                                .export = export,
                                .import = import,
                                .unmap = unmap};
-    void *library = dlopen(DN_CUDA_LIBRARY, RTLD_NOW);
+    void *library = dlopen(DN_CUDA_LIBRARY ".1", RTLD_NOW);
     if (!library) {
         dlerror(); /* so that the program does not take it for its own */
         return NULL;

@@ -17,6 +17,8 @@ static bool has_driver(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
+    if (!dn_device_driver)
+        dn_devices_rule_out();
     return dn_device_driver;
 }
 

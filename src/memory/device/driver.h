@@ -52,7 +52,7 @@ typedef struct {
 /* Set before any device is found. */
 extern const dn_driver *dn_device_driver;
 
-#define DN_CUDA_LIBRARY "libcuda.so.1"
+#define DN_CUDA_LIBRARY "libcuda.so" /* and a version */
 
 /* NULL on a machine without NVIDIA's driver. */
 const dn_driver *dn_cuda_load(void);

@@ -2,50 +2,50 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "memory/device/driver.h"
 
-bool dn_has_device_driver;
 dn_host_range dn_host_stack, dn_host_heap;
 
-static void *_Atomic unknown_library = &dn_has_device_driver;
-void *_Atomic const *dn_later_library = &unknown_library;
+static void *_Atomic no_library, *_Atomic some_library = &dn_host_heap;
+void *_Atomic const *_Atomic dn_later_library = &some_library;
 
 /* ---- The loader's list of libraries, to whose end it adds new ones ---- */
 
-static struct link_map *this_library, *last_at_load, *last_before_start;
+typedef struct {
+    struct link_map *last;
+    bool has_driver, has_this; /* after dlmopen, this library is in another list */
+} library_list;
 
-static int walk_to_end(struct dl_phdr_info *first, size_t size, void *place)
+static struct link_map *last_at_load, *last_before_start;
+
+static int read_list(struct dl_phdr_info *first, size_t size, void *argument)
 {
     (void)first, (void)size;
-    for (struct link_map **library = place; (*library)->l_next;)
-        *library = (*library)->l_next;
+    library_list *list = argument;
+    for (struct link_map *library = _r_debug.r_map; library; library = library->l_next) {
+        list->last = library;
+        list->has_driver |= strstr(library->l_name, DN_CUDA_LIBRARY) != NULL;
+        list->has_this |= library->l_ld == _DYNAMIC;
+    }
     return 1;
 }
 
-/* It starts from this library, and dl_iterate_phdr holds the loader's lock meanwhile. */
-static struct link_map *last_library(void)
+/* dl_iterate_phdr holds the loader's lock meanwhile. */
+static library_list libraries(void)
 {
-    struct link_map *library = this_library;
-    dl_iterate_phdr(walk_to_end, &library);
-    return library;
+    library_list list = {0};
+    dl_iterate_phdr(read_list, &list);
+    return list;
 }
 
 DN_CONSTRUCTOR static void note_beginnings(void)
 {
-    dladdr1(&this_library, &(Dl_info){0}, (void **)&this_library, RTLD_DL_LINKMAP);
-    last_at_load = last_library();
+    last_at_load = libraries().last;
     dn_host_heap.start = (uintptr_t)sbrk(0);
-}
-
-/* The loader finds a library without loading it, and complains only if there is none. */
-static bool is_installed(const char *name, bool *is_loaded)
-{
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    *is_loaded = library;
-    return library || !dlerror();
 }
 
 void dn_devices_look(void)
@@ -54,19 +54,26 @@ void dn_devices_look(void)
     enum { STACK_BYTES = 64 * DN_MiB };
     dn_host_stack.start = getauxval(AT_RANDOM) - STACK_BYTES;
     dn_host_stack.size = STACK_BYTES;
-    last_before_start = last_library();
+    last_before_start = libraries().last;
 }
 
-/* The watched library must stay loaded, so it is never one that the program has opened and may want to close.
- */
+/* The watched library is kept from being unloaded, so it is never one that the program has opened and may
+ * want to close. */
 void dn_devices_watch(void)
 {
-    struct link_map *last = last_library();
-    bool is_loaded, is_programs = last == last_before_start && last != last_at_load;
-    dn_has_device_driver = is_installed(DN_CUDA_LIBRARY, &is_loaded);
-    if (dn_has_device_driver && !is_loaded && !is_programs && dlopen(last->l_name, RTLD_LAZY | RTLD_NOLOAD))
-        dn_later_library = (void *_Atomic const *)(void *)&last->l_next;
+    library_list list = libraries();
+    bool is_programs = list.last == last_before_start && list.last != last_at_load;
+    if (list.has_this && !list.has_driver && !is_programs &&
+        dlopen(list.last->l_name, RTLD_LAZY | RTLD_NOLOAD))
+        dn_later_library = (void *_Atomic const *)(void *)&list.last->l_next;
 }
+
+void dn_devices_rule_out(void)
+{
+    dn_later_library = &no_library;
+}
+
+/* ---- The heap ---- */
 
 void dn_host_heap_follow(void)
 {

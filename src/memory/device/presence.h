@@ -1,20 +1,21 @@
 /* memory/device/presence.h: knowing that an address is the host's, without asking a GPU's driver.
  *
- * Loading the driver takes a millisecond, and a question to it as long as a small send. A program that keeps
- * to the host is spared both, since it can have device memory only once it has loaded the driver itself. */
+ * Looking for the driver takes 0.1 ms, loading it 1 ms, and a question to it as long as a small send. A
+ * program that keeps to the host is spared all three, since it can have device memory only once it has loaded
+ * the driver itself. */
 #pragma once
 
 #include "base/compiler.h"
-
-/* Whether the machine has a driver. Without one, all memory is the host's. */
-extern bool dn_has_device_driver;
 
 /* Call these before and after all else that start-up loads. */
 void dn_devices_look(void);
 void dn_devices_watch(void);
 
+/* For a machine that has turned out to have no driver. */
+void dn_devices_rule_out(void);
+
 /* Points at NULL for as long as no library has been loaded that could be the driver. */
-extern void *_Atomic const *dn_later_library;
+extern void *_Atomic const *_Atomic dn_later_library;
 
 /* The main thread's stack and the heap, which lie apart from all that a driver maps. */
 typedef struct {
@@ -35,11 +36,12 @@ DN_INLINE bool dn_host_range_holds(const dn_host_range *range, const void *addre
 /* Relaxed: whoever gives this thread a device's address has loaded the driver before. */
 DN_INLINE bool dn_may_have_device_memory(void)
 {
-    return dn_unlikely(dn_has_device_driver) && atomic_load_explicit(dn_later_library, memory_order_relaxed);
+    void *_Atomic const *later = atomic_load_explicit(&dn_later_library, memory_order_relaxed);
+    return dn_unlikely(atomic_load_explicit(later, memory_order_relaxed));
 }
 
 DN_INLINE bool dn_is_surely_host(const void *address)
 {
-    return !atomic_load_explicit(dn_later_library, memory_order_relaxed) ||
-           dn_host_range_holds(&dn_host_stack, address) || dn_host_range_holds(&dn_host_heap, address);
+    return !dn_may_have_device_memory() || dn_host_range_holds(&dn_host_stack, address) ||
+           dn_host_range_holds(&dn_host_heap, address);
 }
