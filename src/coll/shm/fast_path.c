@@ -87,6 +87,8 @@ FLATTEN bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *da
     const char *posts[DN_TEAM_LIMIT];
     if (!is_idle(stream) || !await(comm, stream, dn_only_member(root), bytes, posts))
         return false;
+    /* The root is free to go on, and may already be waiting for this rank's next post. */
+    dn_prefetch_to_write(dn_slot_flag(stream, stream->round + 1, stream->team->rank));
     dn_copy_run(dn_buffer_start(data), posts[root], bytes);
     release(stream, dn_only_member(root));
     return true;
