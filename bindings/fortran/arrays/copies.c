@@ -48,22 +48,25 @@ static char *first_run(const fortran_section *section, stretch rest, dn_count *l
     return section->base + fortran_section_place(section, rest.start);
 }
 
-static void take(const fortran_copy *copy, stretch part)
+static void take_runs(const fortran_copy *copy, stretch rest)
 {
-    stretch rest = part;
-
-    if (copy->on_device.device) {
-        dn_buffer_await_program(&copy->on_device);
-        dn_pack(&copy->on_device, (size_t)part.start, copy->data + part.start,
-                (size_t)(part.end - part.start));
-        rest.start = rest.end;
-    }
     for (dn_count length; rest.start < rest.end; rest.start += length) {
         const char *run = first_run(&copy->section, rest, &length);
         memcpy(copy->data + rest.start, run, (size_t)length);
     }
+}
+
+static void take(const fortran_copy *copy, stretch part)
+{
+    size_t bytes = (size_t)(part.end - part.start);
+
+    dn_buffer_await_program(&copy->on_device);
+    if (copy->on_device.device)
+        dn_pack(&copy->on_device, (size_t)part.start, copy->data + part.start, bytes);
+    else
+        take_runs(copy, part);
     if (copy->known)
-        memcpy(copy->known + part.start, copy->data + part.start, (size_t)(part.end - part.start));
+        memcpy(copy->known + part.start, copy->data + part.start, bytes);
 }
 
 /* `run` stands for the `length` packed bytes from `start` on. */

@@ -10,7 +10,7 @@ void dn_device_bcast(dn_schedule *schedule, dn_buffer data, int root)
     dn_schedule_await_program(schedule, data.device, NULL);
     if (root == schedule->rank && dn_offer_is_possible(schedule, dn_buffer_size(&data))) {
         dn_row copies = dn_row_repeating(data);
-        dn_schedule_announce_messages(schedule, data.device);
+        dn_schedule_announce_messages(schedule);
         dn_linear_scatter(schedule, &copies, data, root);
     } else {
         dn_choose_bcast(schedule, data, root);

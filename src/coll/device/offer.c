@@ -24,8 +24,6 @@ bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size)
 static bool post_offer(offer_step *self)
 {
     dn_team_step *step = &self->step;
-    if (step->stream->posted)
-        return true;
     void *space = dn_round_reserve(step, sizeof self->own);
     if (space) {
         memcpy(space, &self->own, sizeof self->own);
@@ -72,7 +70,7 @@ static bool should_accept(const offer_step *self)
 static bool play_offer(dn_team_step *step)
 {
     offer_step *self = (offer_step *)step;
-    if (!post_offer(self) || !dn_round_await(step))
+    if ((!step->stream->posted && !post_offer(self)) || !dn_round_await(step))
         return false;
     bool are_in_step = are_all_in_step(step), is_accepted = should_accept(self);
     dn_round_release(step);
@@ -82,31 +80,27 @@ static bool play_offer(dn_team_step *step)
     return true;
 }
 
-static offer_step *add_step(dn_schedule *schedule, dn_team_algorithm *play, const dn_device *device)
-{
-    offer_step *self = dn_team_step_add(schedule, dn_schedule_single_team(schedule), play, sizeof *self);
-    self->own = (terms){dn_device_gpu(device)};
-    return self;
-}
-
 const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes,
                                   size_t largest_block)
 {
-    offer_step *self = add_step(schedule, play_offer, device);
-    self->own.bytes = bytes;
-    self->own.largest_block = largest_block;
+    offer_step *self =
+        dn_team_step_add(schedule, dn_schedule_single_team(schedule), play_offer, sizeof *self);
+    self->own = (terms){dn_device_gpu(device), bytes, largest_block};
     return &self->outcome;
 }
 
 static bool play_announcement(dn_team_step *step)
 {
-    if (!post_offer((offer_step *)step))
+    if (!dn_round_reserve(step, 0))
         return false;
+    dn_round_publish(step, DN_OFFER_TOTAL);
     dn_round_release(step);
     return true;
 }
 
-void dn_schedule_announce_messages(dn_schedule *schedule, const dn_device *device)
+void dn_schedule_announce_messages(dn_schedule *schedule)
 {
-    add_step(schedule, play_announcement, device)->step.posters = 0;
+    dn_team_step *step =
+        dn_team_step_add(schedule, dn_schedule_single_team(schedule), play_announcement, sizeof *step);
+    step->posters = 0;
 }

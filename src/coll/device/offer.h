@@ -24,4 +24,4 @@ const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device
                                   size_t largest_block);
 
 /* Of a broadcast's root, in place of its team step. The others cannot decline. */
-void dn_schedule_announce_messages(dn_schedule *schedule, const dn_device *device);
+void dn_schedule_announce_messages(dn_schedule *schedule);
