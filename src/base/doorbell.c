@@ -21,8 +21,7 @@
 /* The kernel names a socket that is bound without a name: a zero byte and five hexadecimal digits. */
 enum { NAME_SIZE = offsetof(struct sockaddr_un, sun_path) + 6, IS_A_NUMBER = 1 << 20 };
 
-static atomic_int own_socket = -1;
-static uint32_t own_number;
+static atomic_int any_socket = -1; /* of this process, to send from */
 
 static int new_socket(void)
 {
@@ -30,17 +29,17 @@ static int new_socket(void)
     return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 
-int dn_wake_socket_open(void)
+int dn_wake_socket_open(dn_wake_socket *wake_socket)
 {
-    if (own_socket >= 0)
+    if (wake_socket->number)
         return MPI_SUCCESS;
     struct sockaddr_un name = {.sun_family = AF_UNIX};
-    int wake_socket = new_socket();
-    if (wake_socket < 0 || bind(wake_socket, (void *)&name, sizeof name.sun_family) != 0 ||
-        getsockname(wake_socket, (void *)&name, &(socklen_t){sizeof name}) != 0)
+    int descriptor = new_socket();
+    if (descriptor < 0 || bind(descriptor, (void *)&name, sizeof name.sun_family) != 0 ||
+        getsockname(descriptor, (void *)&name, &(socklen_t){sizeof name}) != 0)
         return dn_error(MPI_ERR_OTHER, "cannot make a socket to sleep on: %s", strerror(errno));
-    own_number = IS_A_NUMBER | (uint32_t)strtoul(name.sun_path + 1, NULL, 16);
-    own_socket = wake_socket;
+    wake_socket->number = IS_A_NUMBER | (uint32_t)strtoul(name.sun_path + 1, NULL, 16);
+    any_socket = wake_socket->descriptor = descriptor;
     return MPI_SUCCESS;
 }
 
@@ -49,7 +48,7 @@ static void send_datagram(uint32_t number)
 {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "%05x", number % IS_A_NUMBER);
-    int kept = own_socket, sender = kept >= 0 ? kept : new_socket();
+    int kept = any_socket, sender = kept >= 0 ? kept : new_socket();
     sendto(sender, "", 1, MSG_NOSIGNAL, (void *)&name, NAME_SIZE);
     if (kept < 0)
         close(sender);
@@ -68,6 +67,15 @@ void dn_doorbell_wake(dn_doorbell *doorbell)
     syscall(SYS_futex, &doorbell->word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
+uint32_t dn_doorbell_arm_and_linger(dn_doorbell *doorbell)
+{
+    enum { LINGER_NANOSECONDS = 1000 }; /* several times as long as a line takes to cross between sockets */
+    uint32_t armed = dn_doorbell_arm(doorbell);
+    for (int64_t end = dn_now() + LINGER_NANOSECONDS; dn_now() < end;)
+        dn_relax();
+    return armed;
+}
+
 static struct timespec duration(int64_t nanoseconds)
 {
     return (struct timespec){.tv_sec = nanoseconds / DN_SECOND, .tv_nsec = nanoseconds % DN_SECOND};
@@ -82,22 +90,21 @@ void dn_doorbell_sleep(dn_doorbell *doorbell, uint32_t armed, int64_t nanosecond
 /* One thread polls for all, since a datagram wakes only whoever reads it. The others take over when it
  * leaves. */
 void dn_doorbell_sleep_polling(dn_doorbell *doorbell, uint32_t armed, int64_t nanoseconds,
-                               struct pollfd *descriptors, int count)
+                               dn_wake_socket *wake_socket, struct pollfd *descriptors, int count)
 {
-    static atomic_int sleepers;
-    sleepers++;
-    if (atomic_exchange(&doorbell->wake_socket, own_number)) {
+    wake_socket->sleepers++;
+    if (atomic_exchange(&doorbell->wake_socket, wake_socket->number)) {
         dn_doorbell_sleep(doorbell, armed, nanoseconds);
-        sleepers--;
+        wake_socket->sleepers--;
         return;
     }
     struct timespec limit = duration(nanoseconds);
-    descriptors[0] = (struct pollfd){.fd = own_socket, .events = POLLIN};
+    descriptors[0] = (struct pollfd){.fd = wake_socket->descriptor, .events = POLLIN};
     if (atomic_load(&doorbell->word) == armed)
         ppoll(descriptors, (nfds_t)count, &limit, NULL);
     if (descriptors[0].revents)
-        recv(own_socket, &(char){0}, 1, 0);
+        recv(wake_socket->descriptor, &(char){0}, 1, 0);
     atomic_store(&doorbell->wake_socket, 0);
-    if (--sleepers > 0)
+    if (--wake_socket->sleepers > 0)
         dn_doorbell_wake(doorbell);
 }

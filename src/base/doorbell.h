@@ -46,14 +46,24 @@ static inline uint32_t dn_doorbell_arm(dn_doorbell *doorbell)
     return armed;
 }
 
+/* The same, and it lets the microsecond pass after which the caller must look again. */
+uint32_t dn_doorbell_arm_and_linger(dn_doorbell *doorbell);
+
 /* Returns when the doorbell has rung since it was armed, or the time is up, or sooner. */
 void dn_doorbell_sleep(dn_doorbell *doorbell, uint32_t armed, int64_t nanoseconds);
 
-/* Needed to sleep in poll(), and to wake a process that does. Not for several threads at once. */
-int dn_wake_socket_open(void);
+/* For the threads that sleep in poll() on one doorbell. It starts zeroed. */
+typedef struct {
+    int descriptor;
+    uint32_t number; /* 0 until it is open */
+    atomic_int sleepers;
+} dn_wake_socket;
+
+/* Does nothing if it is open. Not for several threads at once. */
+int dn_wake_socket_open(dn_wake_socket *wake_socket);
 
 /* The same as dn_doorbell_sleep, but it also returns when one of the descriptors is ready. The first of them
  * is filled in here. */
 struct pollfd;
 void dn_doorbell_sleep_polling(dn_doorbell *doorbell, uint32_t armed, int64_t nanoseconds,
-                               struct pollfd *descriptors, int count);
+                               dn_wake_socket *wake_socket, struct pollfd *descriptors, int count);

@@ -247,5 +247,6 @@ int dn_schedule_run(dn_schedule *schedule)
     schedule->ends_in_wait = !form.persistent;
     schedule->request = *form.request = request;
     schedule->hook.advance = advance_request;
+    schedule->hook.needs_program = schedule->op && !schedule->op->predefined;
     return form.persistent ? MPI_SUCCESS : start(request);
 }

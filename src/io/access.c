@@ -73,7 +73,7 @@ static int check_told(dn_request *request)
 
 static const dn_request_kind transfer_kind = {.cancel = carry_on, .query = tell, .destroy = check_told};
 
-int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request)
+static int start(dn_file *file, dn_access access, const dn_buffer *data, bool blocks, dn_request **request)
 {
     dn_try(check_access(file, access));
     if (access.direction == DN_WRITE)
@@ -92,7 +92,7 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
     *request = dn_request_new(&transfer_kind, &file->scope);
     if (access.collective) {
         dn_request_fail(*request, code);
-        dn_collective_transfer(&transfer, *request);
+        dn_collective_transfer(&transfer, *request, blocks);
         return MPI_SUCCESS;
     }
     if (locks_centrally)
@@ -104,10 +104,15 @@ int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_req
     return MPI_SUCCESS;
 }
 
+int dn_file_start(dn_file *file, dn_access access, const dn_buffer *data, dn_request **request)
+{
+    return start(file, access, data, false, request);
+}
+
 int dn_file_access(dn_file *file, dn_access access, const dn_buffer *data, MPI_Status *status)
 {
     dn_request *request;
-    dn_try(dn_file_start(file, access, data, &request));
+    dn_try(start(file, access, data, true, &request));
     return dn_wait(&request, status);
 }
 

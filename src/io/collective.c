@@ -15,7 +15,8 @@ typedef struct {
     dn_transfer transfer;
     dn_request *request;
     uint64_t turn;
-    dn_request *survey;      /* gathers the footprints; NULL once they have been looked at */
+    bool has_begun;
+    dn_request *survey;      /* gathers the footprints; NULL in a blocking call */
     dn_passage passage;      /* on one node */
     dn_two_phase *two_phase; /* on several */
     dn_footprint footprints[];
@@ -68,7 +69,7 @@ static dn_hook_state finish(collective_transfer *self)
 static dn_hook_state advance(dn_progress_hook *hook)
 {
     collective_transfer *self = dn_container_of(hook, collective_transfer, hook);
-    if (!self->survey) {
+    if (self->has_begun) {
         dn_hook_state state =
             self->two_phase ? dn_two_phase_advance(self->two_phase) : dn_passage_advance(&self->passage);
         return state == DN_HOOK_DONE ? finish(self) : state;
@@ -76,10 +77,11 @@ static dn_hook_state advance(dn_progress_hook *hook)
 
     dn_file *file = self->transfer.file;
     if (atomic_load_explicit(&file->transfers_ended, memory_order_acquire) != self->turn ||
-        !dn_request_is_complete(self->survey))
+        (self->survey && !dn_request_is_complete(self->survey)))
         return DN_HOOK_IDLE;
-    dn_request_destroy(self->survey);
-    self->survey = NULL;
+    if (self->survey)
+        dn_request_destroy(self->survey);
+    self->has_begun = true;
 
     dn_footprint all;
     if (!is_worth_gathering(self->footprints, file->comm->size, &all)) {
@@ -93,7 +95,18 @@ static dn_hook_state advance(dn_progress_hook *hook)
     return DN_HOOK_MOVED;
 }
 
-void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
+/* Not as a hook, which another thread's call might carry out. */
+static void run_here(collective_transfer *self)
+{
+    dn_waiter waiter = {0};
+    for (dn_hook_state state; (state = advance(&self->hook)) != DN_HOOK_DONE;)
+        if (state == DN_HOOK_MOVED)
+            waiter = (dn_waiter){0};
+        else
+            (void)dn_wait_once((dn_wait_reason){.kind = DN_REASON_UNKNOWN}, &waiter);
+}
+
+void dn_collective_transfer(const dn_transfer *transfer, dn_request *request, bool blocks)
 {
     dn_file *file = transfer->file;
     collective_transfer *self = dn_allocate(sizeof *self + (size_t)file->comm->size * sizeof(dn_footprint));
@@ -104,7 +117,14 @@ void dn_collective_transfer(const dn_transfer *transfer, dn_request *request)
 
     /* The other ranks would wait for ever for one that left here. */
     dn_buffer in_place = {MPI_IN_PLACE, 0, NULL}, each = dn_bytes(self->footprints, sizeof(dn_footprint));
-    if (dn_allgather(&in_place, &each, file->comm, dn_nonblocking(&self->survey)) != MPI_SUCCESS)
+    if (dn_allgather(&in_place, &each, file->comm, blocks ? DN_BLOCKING : dn_nonblocking(&self->survey)) !=
+        MPI_SUCCESS)
         dn_fatal("cannot start a collective call on \"%s\": %s", file->path, dn_error_detail());
+    if (blocks) {
+        run_here(self);
+        return;
+    }
+    self->hook.needs_program = file->view.representation->sort == DN_REGISTERED;
     dn_progress_hook_add(&self->hook);
+    dn_background_start();
 }

@@ -10,5 +10,6 @@ typedef struct {
     dn_count refuses; /* this rank cannot take part in a two-phase transfer */
 } dn_footprint;
 
-/* Takes over a placed transfer and never waits. Progress finishes it, and completes the request. */
-void dn_collective_transfer(const dn_transfer *transfer, dn_request *request);
+/* Takes over a placed transfer, and completes the request: in this thread if it `blocks`, and else without
+ * waiting, through progress. */
+void dn_collective_transfer(const dn_transfer *transfer, dn_request *request, bool blocks);

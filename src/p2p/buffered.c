@@ -94,6 +94,7 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
         buffer->used += size;
         buffer->copy_count++;
         buffer->copied += sizeof *new + size;
+        dn_background_start();
     }
     dn_lock_release(&buffer->lock);
     return fits;
@@ -219,6 +220,7 @@ int dn_send_buffer_detach(dn_send_buffer **place, void *memory, dn_count *size)
     return MPI_SUCCESS;
 }
 
+/* It may free a communicator, and so an error handler that has a destructor. */
 static dn_hook_state advance_flush(dn_progress_hook *hook)
 {
     flush *pending = dn_container_of(hook, flush, hook);
@@ -239,7 +241,7 @@ int dn_send_buffer_flush(dn_send_buffer **place, dn_request **request)
         flush *pending = dn_allocate(sizeof *pending);
         dn_object_retain(&buffer->object);
         dn_lock_acquire(&buffer->lock);
-        *pending = (flush){{.advance = advance_flush}, buffer, buffer->sent, flushing};
+        *pending = (flush){{.advance = advance_flush, .needs_program = true}, buffer, buffer->sent, flushing};
         dn_lock_release(&buffer->lock);
         dn_progress_hook_add(&pending->hook);
     } else {

@@ -27,7 +27,7 @@ bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature)
     memcpy(draft.payload + sizeof rts, &signature_size, sizeof signature_size);
     if (signature)
         memcpy(draft.payload + HEAD, signature->bytes, signature_size);
-    dn_packet_publish(endpoint, draft, DN_RTS, send->entry.envelope);
+    dn_packet_publish_awaited(endpoint, draft, DN_RTS, send->entry.envelope);
     return true;
 }
 

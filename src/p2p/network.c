@@ -92,6 +92,8 @@ static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
     dn_lock_release(&dn_main_vci->lock);
     if (nanoseconds > 0)
         dn_fabric_sleep(armed, nanoseconds);
+    else if (dn_is_helper) /* a yield would leave the core to the program for milliseconds */
+        dn_doorbell_sleep(dn_this_doorbell, armed, DN_MILLISECOND / 10);
     else
         dn_yield();
 }
@@ -120,6 +122,7 @@ void dn_network_hold(void)
     dn_lock_acquire(&dn_main_vci->lock);
     if (holders++ == 0)
         dn_source_open(DN_SOURCE_NETWORK, &source);
+    dn_background_note_work();
     dn_vci_leave_and_tell(dn_main_vci);
 }
 

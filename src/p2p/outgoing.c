@@ -67,7 +67,7 @@ static void write_rendezvous_info(dn_endpoint *endpoint, dn_draft draft, uint32_
                                   dn_rendezvous_info info)
 {
     memcpy(draft.payload, &info, draft.size);
-    dn_packet_publish(endpoint, draft, kind, envelope);
+    dn_packet_publish_awaited(endpoint, draft, kind, envelope);
 }
 
 static bool put_rendezvous_info(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelope,
@@ -84,7 +84,7 @@ static bool put_packet(dn_endpoint *endpoint, const item *whole)
     dn_draft draft = dn_packet_reserve(endpoint, whole->size);
     if (draft.payload) {
         dn_copy(draft.payload, whole->payload, whole->size);
-        dn_packet_publish(endpoint, draft, whole->kind, whole->envelope);
+        dn_packet_publish_awaited(endpoint, draft, whole->kind, whole->envelope);
     }
     return draft.payload;
 }
@@ -203,6 +203,7 @@ static void submit(dn_endpoint *endpoint, item *item)
         }
         dn_list_append(&vci->endpoints_with_backlog, &endpoint->backlog_link);
         vci->pending_work++;
+        dn_background_note_work();
         /* A thread that sleeps must carry on with it if this one leaves. */
         dn_doorbell_ring(dn_this_doorbell);
     }

@@ -126,6 +126,31 @@ void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelo
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(dn_vci *vci);
 
+/* ---- absent.c ---- */
+
+void dn_absent_list(dn_endpoint *endpoint);
+
+/* Until a local peer has read that far in the endpoint's queue, waits look whether it is outside MPI. */
+DN_INLINE void dn_absent_await(dn_endpoint *endpoint, uint64_t sequence)
+{
+    if (!endpoint->awaited_queue)
+        dn_absent_list(endpoint);
+    endpoint->awaited_queue = endpoint->queue;
+    endpoint->awaited_sequence = sequence;
+}
+
+/* Publishes a packet that its receiver must act on, though it may be outside MPI. */
+DN_INLINE void dn_packet_publish_awaited(dn_endpoint *endpoint, dn_draft draft, uint32_t kind,
+                                         dn_envelope envelope)
+{
+    dn_packet_publish(endpoint, draft, kind, envelope);
+    if (draft.packet)
+        dn_absent_await(endpoint, draft.sequence);
+}
+
+/* Takes the locks. */
+void dn_absent_call(dn_caller_state caller);
+
 /* ---- incoming.c: packets that have come in ---- */
 
 struct dn_message {

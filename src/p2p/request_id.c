@@ -23,6 +23,7 @@ void dn_request_id_issue(dn_request *request)
     request_ids->first_free = request_ids->holders[request->request_id].next_free;
     request_ids->holders[request->request_id].request = request;
     request_ids->held++;
+    dn_background_note_work();
 }
 
 void dn_request_id_return(dn_request *request)

@@ -48,9 +48,21 @@ static bool poll_vcis(dn_look look)
     return any_moved;
 }
 
+static bool has_work(void)
+{
+    bool has_any = false;
+    dn_vcis_each (vci, dn_open_vcis) {
+        dn_lock_acquire(&vci->lock);
+        has_any |= vci->pending_work || vci->request_ids.held;
+        dn_lock_release(&vci->lock);
+    }
+    return has_any;
+}
+
 void dn_p2p_start(void)
 {
-    static const dn_source queues = {.poll = poll_vcis, .rest = dn_trim_if_due};
+    static const dn_source queues = {
+        .poll = poll_vcis, .rest = dn_trim_if_due, .has_work = has_work, .call_absent = dn_absent_call};
     for (unsigned number = 0; number < DN_VCIS; number++) {
         dn_vci *vci = &dn_vcis[number];
         vci->number = number;

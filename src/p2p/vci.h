@@ -18,6 +18,12 @@ typedef struct {
     uint32_t count, held, first_free;
 } dn_request_ids;
 
+/* See absent.c. */
+typedef struct {
+    dn_name *names;
+    size_t count, room;
+} dn_awaited_peers;
+
 typedef struct dn_vci {
     _Alignas(DN_APART) dn_lock lock;
     unsigned number;
@@ -33,6 +39,7 @@ typedef struct dn_vci {
     dn_map cancellable; /* see cancel.c */
     bool has_seen_cancel;
     dn_request_ids request_ids;
+    dn_awaited_peers awaited;
     dn_message *spare_messages;
     size_t spare_message_count;
 } dn_vci;

@@ -1,6 +1,7 @@
 #include "progress/hook.h"
 
 #include "base/lock.h"
+#include "progress/background.h"
 #include "progress/source.h"
 #include "transport/transport.h"
 
@@ -25,7 +26,7 @@ static dn_list_link *advance_from(dn_list_link *link, size_t *idle_left, bool *m
     while (link && *idle_left > 0) {
         dn_list_link neighbors = *link; /* a hook that is done may be freed, or added anew */
         dn_progress_hook *hook = dn_container_of(link, dn_progress_hook, link);
-        dn_hook_state state = hook->advance(hook);
+        dn_hook_state state = hook->needs_program && dn_is_helper ? DN_HOOK_IDLE : hook->advance(hook);
         if (state == DN_HOOK_DONE) {
             dn_list_remove(&hooks, &neighbors);
             if (next_in_turn == link)
@@ -36,6 +37,20 @@ static dn_list_link *advance_from(dn_list_link *link, size_t *idle_left, bool *m
         link = neighbors.next;
     }
     return link;
+}
+
+/* With the lock held. */
+static bool has_hooks(void)
+{
+    return !dn_list_is_empty(&added) || is_running || !dn_list_is_empty(&hooks);
+}
+
+/* With the lock held. Relaxed: it is only advice to peers that wait. */
+static void tell_peers(void)
+{
+    static uint32_t changes;
+    uint32_t sign = !is_running && has_hooks() ? ++changes : 0;
+    atomic_store_explicit(&dn_this_peer->control_block->helper.idle_hooks, sign, memory_order_relaxed);
 }
 
 static bool begin_running(void)
@@ -52,6 +67,7 @@ static bool begin_running(void)
         dn_list_each (link, &added)
             dn_list_append(&hooks, link);
         added = (dn_list){0};
+        tell_peers();
     }
     dn_lock_release(&lock);
     return begins;
@@ -62,6 +78,7 @@ static void end_running(bool moved)
     dn_lock_acquire(&lock);
     bool has_news = was_skipped || (moved && dn_is_threaded());
     is_running = was_skipped = false;
+    tell_peers();
     dn_lock_release(&lock);
     if (has_news)
         dn_doorbell_ring(dn_this_doorbell);
@@ -92,14 +109,24 @@ static bool run(dn_look look)
     return moved;
 }
 
+static bool has_work(void)
+{
+    dn_lock_acquire(&lock);
+    bool has_any = has_hooks();
+    dn_lock_release(&lock);
+    return has_any;
+}
+
 void dn_progress_hook_add(dn_progress_hook *hook)
 {
-    static const dn_source source = {.poll = run};
+    static const dn_source source = {.poll = run, .has_work = has_work};
     dn_lock_acquire(&lock);
     if (!(dn_open_sources & 1U << DN_SOURCE_HOOKS))
         dn_source_open(DN_SOURCE_HOOKS, &source);
     dn_list_append(&added, &hook->link);
+    tell_peers();
     dn_lock_release(&lock);
+    dn_background_note_work();
     dn_source_expect(DN_SOURCE_HOOKS);
     /* A thread that sleeps must carry on with it if this one leaves. */
     if (dn_is_threaded())

@@ -16,8 +16,7 @@ enum {
     /* Oversubscribed ranks take turns, so a wait is counted in turns. Longer ones would only slow the rest.
      */
     OVERSUBSCRIBED_YIELDS = 24,
-    /* Several times as long as a line takes to cross between sockets. */
-    LINGER_NANOSECONDS = 1000,
+    ROUNDS_BETWEEN_LOOKS_AT_PEERS = 64,
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
@@ -32,12 +31,23 @@ static inline unsigned open_sources(void)
     return atomic_load_explicit(&dn_open_sources, memory_order_relaxed);
 }
 
-DN_INLINE bool do_round(unsigned needed, dn_look look, bool was_away)
+DN_INLINE bool poll_sources(unsigned needed, dn_look look, bool was_away)
 {
     bool moved = dn_sources[DN_SOURCE_QUEUES]->poll(look);
     if (open_sources())
         moved |= dn_sources_poll(moved ? needed | 1U << DN_SOURCE_HOOKS : needed, look, was_away);
     return moved;
+}
+
+DN_INLINE bool do_round(unsigned needed, dn_look look, bool was_away)
+{
+    dn_background_note_presence();
+    return poll_sources(needed, look, was_away);
+}
+
+bool dn_progress_round_of_helper(void)
+{
+    return poll_sources(DN_ALL_SOURCES, DN_LOOK_AT_ALL, false);
 }
 
 bool dn_progress(void)
@@ -57,6 +67,7 @@ bool dn_progress_briefly(void)
 
 void dn_progress_beside_queues(void)
 {
+    dn_background_note_presence();
     if (open_sources())
         dn_sources_poll(0, DN_LOOK_BRIEFLY, true);
 }
@@ -78,6 +89,7 @@ void dn_progress_poll(void)
     }
     if (++polls % POLLS_BETWEEN_RESTS == 0) {
         dn_sources[DN_SOURCE_QUEUES]->rest();
+        dn_sources[DN_SOURCE_QUEUES]->call_absent(DN_CALLER_POLLS);
         if (dn_observer.polls_in_vain)
             dn_observer.polls_in_vain();
     }
@@ -99,7 +111,7 @@ bool dn_deadline_has_passed(int64_t deadline)
     return false;
 }
 
-void dn_waiter_sleep(dn_waiter *waiter, int64_t longest)
+void dn_waiter_nap(dn_waiter *waiter, int64_t longest)
 {
     waiter->nap = waiter->nap ? (int32_t)dn_min(8 * (int64_t)waiter->nap, DN_SECOND) : FIRST_NAP_NANOSECONDS;
     int64_t nap = dn_min(waiter->nap, longest);
@@ -108,12 +120,19 @@ void dn_waiter_sleep(dn_waiter *waiter, int64_t longest)
         nap = left < 0 ? 0 : dn_min(nap, left);
         next_deadline = INT64_MAX;
     }
-    atomic_fetch_add_explicit(&dn_counters->counts[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
     if (dn_open_sources & 1U << DN_SOURCE_NETWORK)
         dn_sources[DN_SOURCE_NETWORK]->sleep(waiter->armed, nap);
     else
         dn_doorbell_sleep(dn_this_doorbell, waiter->armed, nap);
     waiter->armed = 0;
+}
+
+void dn_waiter_sleep(dn_waiter *waiter, int64_t longest)
+{
+    atomic_fetch_add_explicit(&dn_counters->counts[DN_COUNT_SLEEPS], 1, memory_order_relaxed);
+    dn_background_note_sleep(true);
+    dn_waiter_nap(waiter, longest);
+    dn_background_note_sleep(false);
 }
 
 /* The launcher ends a job of which a rank dies, and the network one that loses a remote peer. */
@@ -161,19 +180,17 @@ static DN_NOINLINE void yield_or_sleep(dn_waiter *waiter)
     if (waiter->armed) {
         waiter->error = (uint8_t)sleep_or_fail(waiter);
     } else if (!is_patient(waiter) || !dn_yield()) {
-        waiter->armed = dn_doorbell_arm(dn_this_doorbell);
-        for (int64_t end = dn_now() + LINGER_NANOSECONDS; dn_now() < end;)
-            dn_relax();
+        waiter->armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
     }
     waiter->wants_reason = waiter->armed;
 }
 
 DN_INLINE void hold_back(dn_waiter *waiter)
 {
-    if (waiter->rounds++ < SPIN_ROUNDS && !dn_oversubscribed)
-        dn_relax();
-    else
+    if (waiter->rounds++ >= SPIN_ROUNDS || dn_oversubscribed)
         yield_or_sleep(waiter);
+    else if (dn_likely(!dn_borrower) || !dn_yield_to_borrower())
+        dn_relax();
 }
 
 static DN_NOINLINE void pause_observed(dn_waiter *waiter)
@@ -202,6 +219,8 @@ DN_INLINE bool advance(dn_waiter *waiter, bool was_away)
         return true;
     }
     dn_waiter_pause(waiter);
+    if (dn_unlikely(waiter->rounds % ROUNDS_BETWEEN_LOOKS_AT_PEERS >= ROUNDS_BETWEEN_LOOKS_AT_PEERS - 2))
+        waiter->wants_reason = true;
     if (open_sources()) {
         waiter->wants_reason |= !waiter->needed_sources && waiter->rounds >= ROUNDS_BEFORE_REASON;
         /* Spinning is counted in rounds, and polling more than the queues makes them longer. */
@@ -228,8 +247,17 @@ static unsigned sources_needed_for(const dn_wait_reason *reason)
     return needed;
 }
 
+static void call_absent_peers(const dn_wait_reason *reason, const dn_waiter *waiter)
+{
+    dn_sources[DN_SOURCE_QUEUES]->call_absent(waiter->armed ? DN_CALLER_SLEEPS : DN_CALLER_SPINS);
+    if (sources_needed_for(reason) & 1U << DN_SOURCE_HOOKS)
+        dn_absence_look_at_hooks(reason->peer);
+}
+
 bool dn_waiter_advance_for(dn_wait_reason reason, dn_waiter *waiter)
 {
+    if (waiter->armed || waiter->rounds >= ROUNDS_BETWEEN_LOOKS_AT_PEERS - 2)
+        call_absent_peers(&reason, waiter);
     bool is_first = !waiter->needed_sources; /* the program may have computed for long before this wait */
     waiter->needed_sources |= sources_needed_for(&reason);
     waiter->wants_reason = false;

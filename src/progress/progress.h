@@ -1,10 +1,11 @@
 /* progress/progress.h: rounds of progress, and the one way to wait.
  *
- * There is no progress thread: work is done by whichever threads wait or test. A waiter spins, then yields,
- * and then sleeps on its process's doorbell. So whoever changes what a process may be waiting for rings that
- * doorbell afterwards, with dn_peer_wake. */
+ * Work is done by whichever threads wait or test, or else in the background (background.h). A waiter spins,
+ * then yields, and then sleeps on its process's doorbell. So whoever changes what a process may be waiting
+ * for rings that doorbell afterwards, with dn_peer_wake. */
 #pragma once
 
+#include "progress/background.h"
 #include "progress/hook.h"
 #include "progress/observer.h"
 #include "progress/wait_reason.h"
@@ -80,6 +81,10 @@ void dn_waiter_pause(dn_waiter *waiter);
 
 /* For the observer. Sleeps for at most that many nanoseconds, on the doorbell that the waiter has armed. */
 void dn_waiter_sleep(dn_waiter *waiter, int64_t longest);
+
+/* The helper's forms of dn_progress_fully and dn_waiter_sleep. */
+bool dn_progress_round_of_helper(void);
+void dn_waiter_nap(dn_waiter *waiter, int64_t longest);
 
 /* For a wait or a hook that goes on by itself at a time of dn_now(). If that is still to come, this thread's
  * next sleep ends by then, and is not taken for part of a deadlock. */

@@ -67,3 +67,12 @@ bool dn_sources_poll(unsigned needed, dn_look look, bool was_away)
             moved |= poll_if_due(id, moved || needed & 1U << id, look, now);
     return moved;
 }
+
+bool dn_sources_have_work(void)
+{
+    unsigned open = dn_open_sources | 1U << DN_SOURCE_QUEUES;
+    for (dn_source_id id = 0; id < DN_SOURCE_COUNT; id++)
+        if (open & 1U << id && (!dn_sources[id]->has_work || dn_sources[id]->has_work()))
+            return true;
+    return false;
+}

@@ -5,7 +5,7 @@
  * ever more rarely. Each thread keeps that pace for itself. */
 #pragma once
 
-#include "base/compiler.h"
+#include "progress/absence.h"
 
 /* In the order of polling: each may give the later ones work. */
 typedef enum { DN_SOURCE_QUEUES, DN_SOURCE_NETWORK, DN_SOURCE_HOOKS, DN_SOURCE_COUNT } dn_source_id;
@@ -26,6 +26,10 @@ typedef struct {
     void (*rest)(void);
     /* Only the network has one. It replaces dn_doorbell_sleep, so that the source can wake the thread too. */
     void (*sleep)(uint32_t armed, int64_t nanoseconds);
+    /* Whether the helper has reason to watch it, while it is open. NULL means always. */
+    bool (*has_work)(void);
+    /* Only the queues have one. It looks at the peers that have not read what they must answer. */
+    void (*call_absent)(dn_caller_state caller);
 } dn_source;
 
 /* A bit for each open source besides the queues. */
@@ -38,10 +42,12 @@ void dn_source_close(dn_source_id id);
 /* Says that this thread expects something of the source soon. */
 void dn_source_expect(dn_source_id id);
 
-/* ---- For progress.c ---- */
+/* ---- For the rest of progress/ ---- */
 
 extern const dn_source *_Atomic dn_sources[DN_SOURCE_COUNT];
 
 /* Polls the open sources besides the queues that are `needed`, busy or due. The clock is read only in some
  * rounds, unless the caller may have been away for long. */
 bool dn_sources_poll(unsigned needed, dn_look look, bool was_away);
+
+bool dn_sources_have_work(void);

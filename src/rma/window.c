@@ -87,6 +87,8 @@ static void start_serving(dn_window *window)
     if (own->size > 0 && !own->has_device_memory && dn_comm_placement(window->comm))
         window->memory_region = dn_memory_register(own->base, (size_t)own->size, &own->place);
     dn_registry_add(window);
+    if (!window->mapped_ranks && window->comm->size > 1)
+        dn_background_start();
 }
 
 static void note_users_memory(dn_target *own, void *base, dn_count size)

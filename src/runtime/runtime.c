@@ -72,7 +72,7 @@ static void allow_fast_paths(void)
     if (!dn_runtime_users || dn_observing)
         dn_runtime_fast_paths = DN_NO_FAST_PATHS;
     else
-        dn_runtime_fast_paths = dn_is_threaded() || dn_name_has_vcis(dn_this_peer->name)
+        dn_runtime_fast_paths = dn_program_has_threads() || dn_name_has_vcis(dn_this_peer->name)
                                     ? DN_LOCKING_FAST_PATHS
                                     : DN_ALL_FAST_PATHS;
 }
@@ -81,6 +81,8 @@ static void set_active(bool active)
 {
     dn_liveness_set_active(active);
     dn_boot_set_active(active);
+    if (active)
+        dn_background_allow();
 }
 
 static int start_once(void)
@@ -95,7 +97,7 @@ static int start_once(void)
     if (dn_boot.rank == 0 && !dn_boot.parent)
         dn_spelling_check_environment();
     /* The checking mode relies on one order of all packets between two ranks. */
-    dn_try(dn_transport_start(dn_is_threaded() && !dn_setting_value(DN_SETTING_CHECK)));
+    dn_try(dn_transport_start(dn_program_has_threads() && !dn_setting_value(DN_SETTING_CHECK)));
     dn_p2p_start();
     if (dn_multi_node)
         dn_try(dn_network_join());
@@ -151,6 +153,10 @@ void dn_runtime_release(const dn_session *session)
     if (--dn_runtime_users > 0 || !finish_observing())
         return;
     dn_p2p_drain();
+    pthread_mutex_lock(&mutex);
+    if (dn_runtime_users == 0)
+        dn_background_stop();
+    pthread_mutex_unlock(&mutex);
     dn_network_settle();
     pthread_mutex_lock(&mutex);
     if (dn_runtime_users == 0) {

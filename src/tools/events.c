@@ -174,7 +174,7 @@ static dn_list_link *leave(registration *of, int level)
 static void announce(dn_event_type type, const int64_t *elements)
 {
     instance event = {type, elements, dn_now()};
-    int level = dn_is_threaded() ? THREAD_SAFE : RESTRICTED;
+    int level = dn_program_has_threads() || dn_is_helper ? THREAD_SAFE : RESTRICTED;
 
     pthread_mutex_lock(&dn_tools_lock);
     for (dn_list_link *link = registrations.first; link;) {

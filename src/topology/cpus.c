@@ -52,7 +52,12 @@ void dn_cpus_of_process(pid_t process, dn_cpus *cpus)
         *cpus = (dn_cpus){0};
 }
 
+bool dn_cpus_bind_thread(pid_t thread, const dn_cpus *cpus)
+{
+    return sched_setaffinity(thread, sizeof *cpus, (const cpu_set_t *)cpus) == 0;
+}
+
 bool dn_cpus_bind(const dn_cpus *cpus)
 {
-    return sched_setaffinity(0, sizeof *cpus, (const cpu_set_t *)cpus) == 0;
+    return dn_cpus_bind_thread(0, cpus);
 }

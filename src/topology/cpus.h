@@ -38,3 +38,4 @@ void dn_cpus_of_process(pid_t process, dn_cpus *cpus);
 
 /* Keeps the calling thread to these processors. False if it may use none of them. */
 bool dn_cpus_bind(const dn_cpus *cpus);
+bool dn_cpus_bind_thread(pid_t thread, const dn_cpus *cpus);

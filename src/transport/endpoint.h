@@ -60,6 +60,13 @@ typedef struct {
 
 extern const dn_transport dn_shm_transport, dn_fabric_transport;
 
+/* What the last look at a peer that may be outside MPI has found (progress/absence.h). Starts zeroed. */
+typedef struct {
+    uint64_t sign;
+    int64_t due;
+    bool has_called;
+} dn_absence;
+
 struct dn_endpoint {
     /* What the fast path needs comes first, so that it lies in one cache line. */
     struct dn_queue *queue; /* the shared queue or a fastbox; for a remote peer, one that is never open */
@@ -69,7 +76,10 @@ struct dn_endpoint {
     /* p2p/ owns these. */
     dn_list backlog;
     dn_list_link backlog_link;
-    dn_gauge gauge; /* for writing payloads; the transport may turn it off */
+    dn_gauge gauge;                 /* for writing payloads; the transport may turn it off */
+    struct dn_queue *awaited_queue; /* NULL, or where the latest packet lies that the peer must act on */
+    uint64_t awaited_sequence;
+    dn_absence absence;
 
     /* shm/ owns these. */
     struct dn_queue *shared_queue;

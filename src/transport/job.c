@@ -13,7 +13,7 @@
 
 static dn_list other_jobs;
 static pthread_mutex_t other_jobs_mutex = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int remote_jobs;
+static atomic_int other_job_count, remote_jobs;
 
 dn_job *dn_job_new(uint64_t id, int size)
 {
@@ -80,6 +80,7 @@ static void destroy(dn_job *job)
         free(peer);
     }
     dn_list_remove(&other_jobs, &job->link);
+    other_job_count--;
     free(job);
 }
 
@@ -94,6 +95,11 @@ static dn_job *find_job(uint64_t id)
             return job;
     }
     return NULL;
+}
+
+bool dn_process_is_alone(void)
+{
+    return dn_this_job->size == 1 && other_job_count == 0;
 }
 
 int dn_name_place(dn_name name)
@@ -170,6 +176,7 @@ static int add_local_job(uint64_t id, int size, int memory, dn_job **result)
         return code;
     }
     dn_list_append(&other_jobs, &job->link);
+    other_job_count++;
     *result = job;
     return MPI_SUCCESS;
 }
@@ -191,6 +198,7 @@ static dn_job *add_remote_job(uint64_t id, int size)
 {
     dn_job *job = dn_job_new(id, size);
     dn_list_append(&other_jobs, &job->link);
+    other_job_count++;
     remote_jobs++;
     return job;
 }

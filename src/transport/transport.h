@@ -78,6 +78,19 @@ typedef enum { DN_OPEN, DN_CLOSING, DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE } dn_c
 /* For comm/world_barrier.c: MPI_Init has one, and MPI_Finalize one or two. */
 enum { DN_WORLD_BARRIERS = 3 };
 
+typedef enum { DN_NO_CALL, DN_CALL, DN_CALL_WITH_CORE } dn_call_kind;
+
+/* What a process shares of its helper thread, with the local peers that call it (progress/absence.h). */
+typedef struct {
+    _Alignas(DN_APART) dn_doorbell doorbell;
+    atomic_int thread;          /* its number, or 0 while there is none */
+    atomic_int lent_core;       /* from 1: to which a peer has bound it; or 0 */
+    _Atomic unsigned char call; /* a dn_call_kind, until it has been served */
+    atomic_bool stands_in;
+    /* 0 while the process has no progress hooks or is running them, and else a new number after each run. */
+    _Atomic uint32_t idle_hooks;
+} dn_helper_block;
+
 /* What others read of a process at each send. It seldom changes. A local peer's lies in shared memory, and a
  * remote peer's is a copy that its packets keep up to date. */
 typedef struct {
@@ -92,6 +105,7 @@ typedef struct {
     _Atomic unsigned char closing; /* a dn_closing; a remote peer always seems open */
     _Atomic unsigned char barriers_entered;
     _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* each a counter in the tree of local ranks */
+    dn_helper_block helper;
 } dn_control_block;
 
 /* A process that this one has had to do with. It is made at first use, and lasts as long as its job. Other
@@ -165,6 +179,9 @@ bool dn_name_has_vcis(dn_name name);
 /* How many ranks of this job are local, this one included, and which of them has a place. */
 extern int dn_local_count;
 int dn_local_rank_at(int place);
+
+/* Whether this is its job's only rank, and has no other job attached. */
+bool dn_process_is_alone(void);
 
 /* ---- Peers ---- */
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "abi/conversion.h"
+#include "p2p/request.h"
+#include "progress/background.h"
 
 typedef struct dn_file dn_file;
 typedef struct dn_message dn_message;
@@ -22,12 +24,17 @@ DN_INLINE void *find(const void *handle, dn_kind kind)
     return object;
 }
 
-/* A request comes from a pool, with a handle that is valid already. */
+/* A request comes from a pool, with a handle that is valid already. The program may compute before it waits
+ * for it. */
 DN_INLINE void *publish(void *made, dn_kind kind)
 {
     dn_object *object = made;
 
-    return handle_of(kind == DN_KIND_REQUEST ? object->handle : dn_handle_publish(object, kind));
+    if (kind != DN_KIND_REQUEST)
+        return handle_of(dn_handle_publish(object, kind));
+    if (dn_helper_is(DN_HELPER_UNSTARTED) && dn_unlikely(!dn_request_is_complete(made)))
+        dn_background_start();
+    return handle_of(object->handle);
 }
 
 /* Room for the objects of an array of handles, which lasts until the entry point returns. */

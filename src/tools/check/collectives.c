@@ -119,7 +119,7 @@ static dn_hook_state review(dn_progress_hook *hook)
 
 static void keep(pending_note *self)
 {
-    static dn_progress_hook hook = {.advance = review};
+    static dn_progress_hook hook = {.advance = review, .needs_program = true};
     dn_lock_acquire(&lock);
     dn_list_append(&pending_notes, &self->link);
     bool was_running = hook_is_running;

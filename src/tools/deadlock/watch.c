@@ -3,7 +3,8 @@
  * A wait never says that it is over, which would cost the fast path. Instead a thread counts as blocked only
  * while it sleeps here, and a process counts its spells: a wait starts a new one with its first sleep, and
  * with the first after anything has moved. So a process whose threads all sleep here, and whose count has not
- * changed, has done nothing. */
+ * changed, has done nothing. The helper thread steps back from a sleeper; what it still does is a spell too.
+ */
 #include <pthread.h>
 #include <time.h>
 
@@ -63,11 +64,11 @@ static bool other_threads_have_run(void)
 /* False if the other threads deserve another moment to come. */
 static bool answer(void)
 {
-    int threads = dn_is_threaded() ? dn_node_threads() : 1;
+    int threads = dn_program_has_threads() ? dn_node_threads() - dn_background_threads() : 1;
     if (roll.sleepers != threads && dn_now() - roll.since < MOMENT)
         return false;
     bool is_doubtful = roll.sleepers != threads || dn_generalized_pending > 0;
-    if (is_doubtful && other_threads_have_run())
+    if (dn_background_has_worked() || (is_doubtful && other_threads_have_run()))
         spells++;
     dn_waves_answer((dn_wave_tally){.signature = dn_hash_pair(dn_hash_pair(dn_this_peer->name, spells),
                                                               (uint64_t)threads),
@@ -88,7 +89,7 @@ static bool must_look_again(dn_waiter *waiter)
         roll.sleepers = 0;
         roll.turn = DN_NO_TURN;
         roll.statements.count = 0;
-        if (dn_is_threaded())
+        if (dn_program_has_threads())
             dn_doorbell_ring(dn_this_doorbell);
     }
     if (spell.wave == roll.wave)

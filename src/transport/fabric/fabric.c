@@ -22,6 +22,7 @@ dn_fabric_taker *dn_fabric_pass_up;
 bool dn_fabric_has_news;
 
 static unsigned rounds;
+static dn_wake_socket wake_socket;
 
 int dn_fabric_start(dn_fabric_taker *take)
 {
@@ -35,7 +36,7 @@ int dn_fabric_start(dn_fabric_taker *take)
                                   .job_size = (uint32_t)dn_boot.size};
     gethostname(net_address.host, sizeof net_address.host - 1);
     dn_try(dn_ofi_open(&net_address));
-    dn_try(dn_wake_socket_open());
+    dn_try(dn_wake_socket_open(&wake_socket));
     dn_this_net_address = net_address;
     dn_fabric_pass_up = take;
     dn_receives_start();
@@ -101,7 +102,7 @@ void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds)
     struct pollfd descriptors[1 + DN_MOST_RAILS];
     for (int rail = 0; rail < dn_this_net_address.rails; rail++)
         descriptors[1 + rail] = (struct pollfd){.fd = dn_ofi_descriptor(rail), .events = POLLIN};
-    dn_doorbell_sleep_polling(dn_this_doorbell, armed, nanoseconds, descriptors,
+    dn_doorbell_sleep_polling(dn_this_doorbell, armed, nanoseconds, &wake_socket, descriptors,
                               1 + dn_this_net_address.rails);
 }
 

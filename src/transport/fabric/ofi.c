@@ -11,6 +11,7 @@
 
 #include "base/descriptors.h"
 #include "base/error.h"
+#include "base/threaded.h"
 #include "topology/node.h"
 #include "transport/fabric/provider.h"
 
@@ -250,7 +251,7 @@ int dn_ofi_descriptor(int rail)
 
 /* The provider "net" leaves its descriptor readable after a completion, until it has once blocked itself.
  * That takes a millisecond in which nothing else is heard, and so is put off until the wait has proved long.
- */
+ * The helper puts it off longer, since the program may come back meanwhile. */
 static bool calm_down(int rail)
 {
     if (poll(&(struct pollfd){.fd = rails[rail].descriptor, .events = POLLIN}, 1, 0) == 0) {
@@ -259,7 +260,7 @@ static bool calm_down(int rail)
     }
     if (!rails[rail].restless_since)
         rails[rail].restless_since = dn_now();
-    if (dn_now() - rails[rail].restless_since > DN_MILLISECOND) {
+    if (dn_now() - rails[rail].restless_since > (dn_is_helper ? 10 : 1) * DN_MILLISECOND) {
         rails[rail].restless_since = 0;
         read_completions(rail, 2); /* of its clock's ticks, of which the first may be over at once */
     }
