@@ -7,9 +7,6 @@
 #include "base/error.h"
 
 dn_setting_facts dn_settings[DN_SETTING_COUNT] = {
-    [DN_SETTING_SINGLE_COPY] = {"DUNLIN_SINGLE_COPY",
-                                "Unless it is 0, a receiver reads a large message straight from its sender",
-                                0, INT_MAX, 0},
     [DN_SETTING_UNEXPECTED_MIB] = {"DUNLIN_UNEXPECTED_MIB",
                                    "MiB that a rank keeps for messages that await a receive; past that, "
                                    "senders wait",
@@ -51,6 +48,8 @@ const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUN
 const char *const dn_reserved_variables[] = {
     /* From mpiexec to its ranks. */
     "DUNLIN_TICKET", "DUNLIN_PARENT", "DUNLIN_WARNED",
+    /* Scripts for earlier versions may set it. */
+    "DUNLIN_SINGLE_COPY",
     /* For tests. */
     "DUNLIN_TEST_TOPOLOGY",
     /* What a site's module files commonly set for any package. */

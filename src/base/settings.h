@@ -8,7 +8,6 @@
 #include "base/compiler.h"
 
 typedef enum {
-    DN_SETTING_SINGLE_COPY,
     DN_SETTING_UNEXPECTED_MIB,
     DN_SETTING_CONNECT_SECONDS,
     DN_SETTING_DETECT_DEADLOCK,

@@ -6,6 +6,7 @@
 #include "boot/handover.h"
 #include "coll/coll.h"
 #include "comm/agree.h"
+#include "memory/huge_pages.h"
 
 #include <errno.h>
 #include <string.h>
@@ -89,10 +90,12 @@ int dn_comm_share_file(dn_comm *comm, size_t bytes, int *descriptor)
 int dn_shared_map(int descriptor, size_t offset, size_t bytes, size_t alignment, dn_shared *memory)
 {
     size_t before = offset % (size_t)getpagesize(), mapped = before + bytes;
+    /* A huge page of the file needs an address that is aligned as its offset is. */
+    alignment = dn_max(alignment, dn_huge_pages_alignment(bytes));
     char *reservation = mmap(NULL, mapped + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (reservation == MAP_FAILED)
         return shortage(bytes);
-    char *page = reservation + -(uintptr_t)reservation % alignment;
+    char *page = reservation + (offset - before - (uintptr_t)reservation) % alignment;
     *memory = (dn_shared){page + before, reservation, mapped + alignment};
     if (mmap(page, mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
              (off_t)(offset - before)) != MAP_FAILED)

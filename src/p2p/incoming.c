@@ -193,6 +193,14 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
         dn_rendezvous_store(dn_request_id_find(vci, packet->envelope.context),
                             dn_envelope_offset(packet->envelope), payload, packet->size);
         break;
+    case DN_INVITATION:
+        dn_shared_copy_accept(dn_request_id_find(vci, packet->envelope.context),
+                              rendezvous_info_in(payload, packet->size).invitation);
+        break;
+    case DN_COPIED:
+        dn_shared_copy_credit(dn_request_id_find(vci, packet->envelope.context),
+                              rendezvous_info_in(payload, packet->size).copied);
+        break;
     case DN_CANCEL:
         dn_cancel_serve(vci, rendezvous_info_in(payload, packet->size).rts);
         break;

@@ -9,8 +9,11 @@
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
  * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
- * sender's memory: through the kernel, by the network's RMA, or from device to device. CANCEL asks for an
- * unmatched RTS back, and CANCELLED grants that.
+ * sender's memory: by the network's RMA, or from device to device. CANCEL asks for an unmatched RTS back, and
+ * CANCELLED grants that.
+ *
+ * Where the kernel can copy between the two buffers, an INVITATION takes the place of the CTS. Either side
+ * may then move the bytes, and says COPIED for those that do not go as DATA (shared_copy.c).
  *
  * A slow network would stand idle until that read is asked for, so there a HEAD with the first bytes follows
  * the RTS at once. A receive that was already posted takes them and reads the rest; otherwise they are
@@ -22,9 +25,11 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "memory/copy.h"
+#include "p2p/copy_choice.h"
 #include "p2p/signature.h"
 #include "p2p/vci.h"
 #include "progress/source.h"
+#include "transport/shm/direct.h"
 
 enum {
     DN_EAGER = DN_FIRST_PACKET_KIND,
@@ -35,7 +40,9 @@ enum {
     DN_CANCEL,
     DN_CANCELLED,
     DN_HEAD,
-    DN_ACTIVE /* see active_message.h */
+    DN_ACTIVE, /* see active_message.h */
+    DN_INVITATION,
+    DN_COPIED
 };
 
 /* How far a request has come. */
@@ -61,18 +68,36 @@ typedef struct {
     uint64_t offset, size;
 } dn_range;
 
+/* The payload of INVITATION. */
+typedef struct {
+    uint32_t receive; /* the receiver's request id */
+    dn_copy_division division;
+    dn_share_name share;
+    uint64_t size, address;
+} dn_invitation;
+
+_Static_assert(sizeof(dn_invitation) <= DN_INLINE_PAYLOAD, "an invitation fits a slot");
+
+/* The payload of COPIED. */
+typedef struct {
+    uint64_t size;
+    int64_t nanoseconds;
+} dn_copied;
+
 /* The payload of any packet that steers a rendezvous. */
 typedef union {
     dn_rts rts;
     dn_range range;
+    dn_invitation invitation;
+    dn_copied copied;
 } dn_rendezvous_info;
 
 /* A long RTS is followed by this, by the signature if there is one, and then by the data if that is
  * DN_IN_PACKET, or by a dn_export if it is DN_ON_DEVICE. */
 typedef uint64_t dn_send_signature_size;
 
-/* CTS, DATA and CANCELLED are not matched. Their envelope holds the id of the request that they are for, and
- * an offset. */
+/* The packets that follow an RTS are not matched. Their envelope holds the id of the request that they are
+ * for, and an offset. */
 static inline dn_envelope dn_envelope_for_request(uint64_t request_id, uint64_t offset)
 {
     return (dn_envelope){request_id, (int)(offset >> 32), (int)offset};
@@ -243,11 +268,31 @@ void dn_rendezvous_close(dn_request *request);
 void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, const char *data,
                          bool is_fresh);
 void dn_rendezvous_take_head(dn_name sender, const char *head);
+/* The receiver wants `size` bytes of the send. */
+void dn_rendezvous_note_match(dn_request *send, size_t size);
 void dn_rendezvous_serve(dn_request *send, dn_range range);
+/* The first only copies a piece. The second also credits it. */
+void dn_rendezvous_copy_out(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);
 /* Asks for `size` bytes as packets, or for none. */
 void dn_rendezvous_answer(dn_request *receive, size_t size);
+
+/* ---- shared_copy.c: a rendezvous whose bytes either side can move ---- */
+
+/* Whether this side is fit for one. If so, the message counts towards putting its buffer on huge pages. */
+bool dn_shared_copy_prepare(const dn_request *request, size_t size);
+
+/* Answers an RTS. False if that must be done by a CTS. */
+bool dn_shared_copy_invite(dn_request *receive, const dn_rts *rts, size_t size);
+void dn_shared_copy_accept(dn_request *send, dn_invitation invitation);
+void dn_shared_copy_credit(dn_request *request, dn_copied copied);
+/* In place of dn_rendezvous_copy_out. */
+void dn_shared_copy_store(dn_request *receive, size_t offset, const char *piece, size_t size);
+void dn_shared_copy_close(dn_request *request);
+
+/* Copies one portion, if there is any. `is_idle` says that nothing else has moved in this round. */
+bool dn_shared_copies_advance(dn_vci *vci, dn_look look, bool is_idle);
 
 /* ---- device.c: the part of a rendezvous whose buffer is on a device ---- */
 

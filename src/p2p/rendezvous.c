@@ -8,18 +8,22 @@ dn_rts dn_rendezvous_open(dn_request *send)
     dn_request_id_issue(send);
     dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id, .size = dn_buffer_size(data)};
     send->memory_region = NULL;
+    send->shared_copy = NULL;
     if (dn_unlikely(data->device))
         dn_device_transfer_open(send);
     const dn_transport *transport = dn_request_endpoint(send)->transport;
     if (dn_buffer_is_plain(data) &&
         transport->offer(dn_buffer_start(data), rts.size, &rts.place, &send->memory_region))
         rts.reach = transport->reach;
+    dn_shared_copy_prepare(send, rts.size);
     return rts;
 }
 
 void dn_rendezvous_close(dn_request *request)
 {
     dn_request_id_return(request);
+    if (request->shared_copy)
+        dn_shared_copy_close(request);
     if (request->memory_region)
         dn_fabric_deregister(request->memory_region);
     if (dn_unlikely(request->buffer.device))
@@ -35,7 +39,7 @@ void dn_rendezvous_credit(dn_request *request, size_t size)
     }
 }
 
-void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
+void dn_rendezvous_copy_out(dn_request *receive, size_t offset, const char *piece, size_t size)
 {
     const dn_buffer *data = &receive->buffer;
     if (dn_unlikely(data->device))
@@ -44,6 +48,11 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
         dn_payload_read(data, offset, piece, size);
+}
+
+void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
+{
+    (receive->shared_copy ? dn_shared_copy_store : dn_rendezvous_copy_out)(receive, offset, piece, size);
     dn_rendezvous_credit(receive, size);
 }
 
@@ -97,7 +106,10 @@ void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, co
     }
     receive->peers_request_id = rts->send;
     receive->memory_region = NULL;
+    receive->shared_copy = NULL;
     dn_request_id_issue(receive);
+    if (dn_shared_copy_invite(receive, rts, size))
+        return;
     if (dn_unlikely(receive->buffer.device)) {
         dn_device_transfer_open(receive);
         if (size > 0 && rts->reach == DN_ON_DEVICE && dn_device_transfer_read(receive, rts, data, size))
@@ -125,12 +137,18 @@ void dn_rendezvous_take_head(dn_name sender, const char *head)
     dn_peer_release(peer);
 }
 
-void dn_rendezvous_serve(dn_request *send, dn_range range)
+void dn_rendezvous_note_match(dn_request *send, size_t size)
 {
     if (send->stage == DN_CANCELLING)
         dn_cancel_forget(send);
     send->stage = DN_MATCHED;
-    send->remaining = range.size;
+    send->remaining = size;
+}
+
+void dn_rendezvous_serve(dn_request *send, dn_range range)
+{
+    if (!send->shared_copy) /* else this is for the part of it that the kernel has refused */
+        dn_rendezvous_note_match(send, range.size);
     if (range.size > 0)
         dn_outgoing_data(send, range);
     else

@@ -55,6 +55,7 @@ struct dn_request {
     uint32_t request_id, peers_request_id;  /* by which the two sides of a rendezvous name their requests */
     struct dn_memory_region *memory_region; /* of a rendezvous's buffer, to the network */
     struct dn_device_transfer *on_device;   /* of a rendezvous, and set only if its buffer is on a device */
+    struct dn_shared_copy *shared_copy;     /* of a rendezvous whose bytes either side can move, or NULL */
     struct dn_backlog_item *waiting;        /* of a send, while it is in its endpoint's backlog */
     size_t remaining;                       /* bytes that a rendezvous has still to move */
     size_t message_size;                    /* of a received message, which may be more than fitted */

@@ -5,9 +5,10 @@
 dn_vci dn_vcis[DN_VCIS];
 _Thread_local dn_interests dn_thread_interests;
 
-static DN_NOINLINE bool do_pending_work(dn_vci *vci, dn_look look)
+static DN_NOINLINE bool do_pending_work(dn_vci *vci, dn_look look, bool has_read)
 {
     bool moved = !dn_list_is_empty(&vci->endpoints_with_backlog) && dn_outgoing_advance(vci);
+    moved |= dn_shared_copies_advance(vci, look, !moved && !has_read);
     return (!dn_list_is_empty(&vci->sends_cancelling) && dn_cancel_advance(vci, look)) || moved;
 }
 
@@ -36,7 +37,7 @@ static bool poll_vcis(dn_look look)
             dn_receive_queues_sweep(&vci->receive_queues);
         bool moved = dn_incoming_advance(vci);
         if (vci->pending_work)
-            moved |= do_pending_work(vci, look);
+            moved |= do_pending_work(vci, look, moved);
         if (!moved) {
             dn_lock_release(&vci->lock);
             continue;

@@ -27,8 +27,8 @@ typedef struct {
 typedef struct dn_vci {
     _Alignas(DN_APART) dn_lock lock;
     unsigned number;
-    /* Endpoints with a backlog, and cancellations. While there are none, only an arrival can need attention.
-     */
+    /* Endpoints with a backlog, cancellations, and copies. While there are none, only an arrival can need
+     * attention. */
     size_t pending_work;
     dn_request *spare_requests;
     dn_matcher matcher;
@@ -42,6 +42,7 @@ typedef struct dn_vci {
     dn_awaited_peers awaited;
     dn_message *spare_messages;
     size_t spare_message_count;
+    dn_list copies_to_read, copies_to_write, copies_left_to_sender; /* see shared_copy.c */
 } dn_vci;
 
 extern dn_vci dn_vcis[DN_VCIS];

@@ -4,6 +4,7 @@
 #include "coll/coll.h"
 #include "coll/state.h"
 #include "comm/create.h"
+#include "memory/huge_pages.h"
 #include "op/op.h"
 #include "rma/window.h"
 
@@ -96,6 +97,8 @@ int dn_domain_map(const dn_domain *domain, dn_target *target)
         dn_try(dn_shared_map(domain->file, (size_t)part->offset, (size_t)part->size, domain->alignment,
                              &target->mapping));
     target->base = domain->file >= 0 ? target->mapping.start : (char *)domain->memory.start + part->offset;
+    /* No huge page lies in two parts, since those may belong in different NUMA domains. */
+    dn_huge_pages_advise(target->base, (size_t)part->size);
     return MPI_SUCCESS;
 }
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/wait.h"
 #include "boot/boot.h"
+#include "memory/huge_pages.h"
 
 void dn_library_version(char *text, int *length)
 {
@@ -40,8 +41,10 @@ int dn_alloc_mem(MPI_Aint size, const dn_info *info, void **memory)
         return dn_error(MPI_ERR_ARG, "size is %lld, but must not be negative", (long long)size);
     size_t alignment;
     dn_try(dn_info_alignment(info, &alignment));
+    alignment = dn_max(alignment, dn_huge_pages_alignment((size_t)size));
     if (posix_memalign(memory, dn_max(alignment, DN_CACHE_LINE), (size_t)size) != 0)
         return dn_error(MPI_ERR_NO_MEM, "there is no room for %lld bytes", (long long)size);
+    dn_huge_pages_advise(*memory, (size_t)size);
     return MPI_SUCCESS;
 }
 

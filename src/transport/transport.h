@@ -115,7 +115,7 @@ typedef struct dn_peer {
     /* A remote peer's is blank until it has a connection, and changes under the main VCI's lock. */
     dn_control_block *_Atomic control_block;
     bool is_local;
-    _Atomic signed char is_readable; /* by the single copy: 1, -1, or 0 before the first try */
+    _Atomic signed char allows_single_copy; /* 1, -1, or 0 before the first try */
     atomic_bool is_on_trial;     /* a remote peer at a port: nothing depends on it yet, so it may vanish */
     struct dn_request *headless; /* the receive that awaits a HEAD packet from it, or NULL */
     dn_name name;

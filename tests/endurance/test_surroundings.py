@@ -8,7 +8,7 @@ from pathlib import Path
 from launching import BUILD, MPIEXEC, SANITIZED, LaunchTest
 from working import FABRIC, NEAR, OWN_MOUNTS, WORK, WORKER, is_allowed
 
-STEPS = ["init", *WORK, "finalize"]
+STEPS = ["init", *WORK, "reuse", "finalize"]
 NOBODY = 65534
 
 
@@ -40,7 +40,17 @@ class Surroundings(LaunchTest):
             self.work_quietly("./mpiexec", *way, "-n", "3", "./worker", variables=variables, **user)
 
     def test_copies_between_processes_are_denied_from_the_start(self):
-        self.work_quietly(MPIEXEC, "-x", "DUNLIN_SINGLE_COPY=1", "-n", "3", WORKER, "seccomp")
+        self.work_quietly(MPIEXEC, "-n", "3", WORKER, "seccomp")
+
+    def test_each_rank_has_a_pid_namespace_of_its_own(self):
+        # So each has the same pid, and with it the same addresses.
+        apart = ["unshare", "--pid", "--fork", "setarch", "--addr-no-randomize"]
+        if not is_allowed(*apart):
+            self.skipTest("namespaces are not allowed here")
+        self.assertEqual(self.launch("-n", "2", *apart, WORKER, "init", "reuse", "finalize").stderr, "")
+
+    def test_a_script_sets_a_variable_of_earlier_versions(self):
+        self.work_quietly(MPIEXEC, "-x", "DUNLIN_SINGLE_COPY=1", "-n", "2", WORKER)
 
     def test_there_is_no_dev_shm(self):
         script = 'mount --rbind /dev old; mount -t tmpfs tmpfs /dev; ln -s "$PWD/old/null" /dev; exec "$@"'

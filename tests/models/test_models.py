@@ -105,6 +105,14 @@ class Models(unittest.TestCase):
         self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_LAST_SHARER_IS_SILENT", "LOCK_ALL")
         self.fails("window_lock", ASLEEP_FOR_EVER, "FAULT_GATE_IGNORES_SHARERS", "DEPENDENT")
 
+    def test_a_shared_message_is_copied_once_and_in_time(self) -> None:
+        self.holds("share")
+
+    def test_faults_of_a_share_are_found(self) -> None:
+        self.fails("share", "assertion violated", "FAULT_USE_IGNORED")
+        self.fails("share", "assertion violated", "FAULT_TAKE_NOT_ATOMIC")
+        self.fails("share", "is_sent[", "FAULT_SENDER_LEAVES_EARLY")
+
     def test_borrowed_locks_are_held_and_all_come_back(self) -> None:
         self.holds("lock_tree")
 

@@ -81,7 +81,7 @@ static void a_setting_is_read_and_written(void)
 
     CHECK_EQUAL(MPI_T_cvar_get_index("DUNLIN_NOTHING", &index), MPI_T_ERR_INVALID_NAME);
     CHECK_EQUAL(MPI_T_cvar_get_index(NULL, &index), MPI_T_ERR_INVALID);
-    OK(MPI_T_cvar_get_index("DUNLIN_SINGLE_COPY", &index));
+    OK(MPI_T_cvar_get_index("DUNLIN_SUSPECT_SECONDS", &index));
     OK(MPI_T_cvar_get_info(index, NULL, NULL, NULL, &type, &values, NULL, NULL, &bind, &scope));
     CHECK_EQUAL(type, MPI_INT);
     CHECK_EQUAL(bind, MPI_T_BIND_NO_OBJECT);
@@ -122,7 +122,7 @@ int main(void)
 {
     int provided;
 
-    setenv("DUNLIN_SINGLE_COPY", "2", 1);
+    setenv("DUNLIN_SUSPECT_SECONDS", "2", 1);
     starts_and_stops_are_counted();
     OK(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
     each_member_is_in_one_category();

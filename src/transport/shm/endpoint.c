@@ -1,6 +1,5 @@
 /* transport/shm/endpoint.c: the operations of an endpoint that leads to a local peer. */
 #include "base/counters.h"
-#include "base/settings.h"
 #include "memory/device/sharing.h"
 #include "transport/job.h"
 
@@ -29,27 +28,12 @@ static bool offer(void *start, size_t size, dn_remote_place *place, dn_memory_re
     return true;
 }
 
-/* Between two processes only on request, since two copies through the queue beat the kernel's one even when
- * ranks share cores. But those need the sender to be in MPI. */
-static bool copy_from(dn_peer *peer, void *to, uint64_t from, size_t bytes)
-{
-    if (peer == dn_this_peer) {
-        memmove(to, (void *)(uintptr_t)from, bytes);
-        return true;
-    }
-    if (peer->is_readable < 0 || !dn_setting_value(DN_SETTING_SINGLE_COPY))
-        return false;
-    const dn_process_mark *mark = &peer->control_block->mark;
-    bool copied = (peer->is_readable || dn_process_mark_holds(mark, dn_proof_of(peer->name))) &&
-                  dn_single_copy(mark, to, from, bytes);
-    atomic_store_explicit(&peer->is_readable, copied ? 1 : -1, memory_order_relaxed);
-    return copied;
-}
-
+/* Another process's memory is read together with that process (direct.h). */
 static bool read_offered(dn_endpoint *endpoint, const dn_rma_transfer *transfer)
 {
-    if (!copy_from(endpoint->peer, transfer->here, transfer->there.address, transfer->size))
+    if (endpoint->peer != dn_this_peer)
         return false;
+    memmove(transfer->here, (void *)(uintptr_t)transfer->there.address, transfer->size);
     dn_counter_add_in(endpoint->vci, DN_COUNT_DIRECT_BYTES, (int64_t)transfer->size);
     transfer->finish(transfer->argument);
     return true;

@@ -18,6 +18,7 @@
 
 enum {
     DN_QUEUE_SLOTS = 512,
+    DN_QUEUE_SHARES = 512,
     /* A lap of the ring of bytes counts as this many. A shorter ring skips the positions that it lacks. */
     DN_RING_SPAN = 1 << 20,
     DN_SLOTS_AHEAD = 8, /* that a writer prefetches, so that a stream's cache misses overlap */
@@ -25,6 +26,8 @@ enum {
 
 /* Counts of slots have 64 bits and never repeat. Positions in the ring of bytes have 32, and wrap round. */
 typedef struct dn_queue {
+    _Atomic uint64_t shares[DN_QUEUE_SHARES]; /* of a shared queue's reader: see direct.h */
+
     /* Of a shared queue: the low half of the count of slots, above the position. A fastbox's writer counts
      * for itself. */
     _Alignas(DN_APART) _Atomic uint64_t taken;

@@ -46,6 +46,25 @@ static void small(void)
         pass_on(1 + i * i);
 }
 
+/* Often enough for the kernel's copy to be tried. Most bytes of each message were never set. */
+static void reuse(void)
+{
+    enum { COUNT = 20000, TIMES = 80 };
+    int *sent = malloc(COUNT * sizeof *sent), *received = malloc(COUNT * sizeof *received);
+    for (int time = 0; time < TIMES; time++) {
+        sent[0] = sent[COUNT - 1] = time + rank;
+        if (rank == 0)
+            MPI_Send(sent, COUNT, MPI_INT, next, 0, MPI_COMM_WORLD);
+        MPI_Recv(received, COUNT, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank != 0)
+            MPI_Send(sent, COUNT, MPI_INT, next, 0, MPI_COMM_WORLD);
+        CHECK_EQUAL(received[0], time + previous);
+        CHECK_EQUAL(received[COUNT - 1], time + previous);
+    }
+    free(sent);
+    free(received);
+}
+
 static void large(void)
 {
     pass_on(LARGE);
@@ -179,6 +198,7 @@ static const struct {
     {"finalize", .work = finalize},
     {"small", .work = small},
     {"large", .work = large},
+    {"reuse", .work = reuse},
     {"unexpected", .work = unexpected},
     {"collectives", .work = collectives},
     {"report", .work = report},
