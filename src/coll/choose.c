@@ -1,9 +1,13 @@
 #include "coll/choose.h"
 
+#include "boot/boot.h"
 #include "coll/algorithms/algorithms.h"
 #include "coll/levels/levels.h"
 #include "coll/levels/network.h"
+#include "coll/shm/offer.h"
 #include "coll/shm/steps.h"
+#include "memory/huge_pages.h"
+#include "transport/shm/direct.h"
 
 enum {
     /* Below this many ranks, a tree saves a root too few messages to pay for its rounds. */
@@ -12,6 +16,11 @@ enum {
     SMALL_BLOCK = 256,
     /* The same within a node of many ranks, where each further peer also costs page tables. */
     MEDIUM_BLOCK = 1024,
+    /* In a team this wide, an alltoall's posts have less than 64 KiB of each block (shm/rounds.h). Messages
+     * then win on any pages: among 16 ranks of a Xeon, they nearly halve the time for blocks of 256 KiB. */
+    WIDE_TEAM = 6,
+    /* Below this, the kernel's copy does not repay its system calls and a rendezvous. */
+    LARGE_BLOCK = 128 * 1024,
 };
 
 static bool is_inter(const dn_schedule *schedule)
@@ -25,15 +34,31 @@ static bool suits_tree(const dn_schedule *schedule, int root)
     return (root == MPI_ROOT ? schedule->size : schedule->comm->size) >= TREE_RANKS;
 }
 
+/* Whether this rank would send a block like this to each other member of its team as a message, which the
+ * kernel can copy once. The offer settles that for all. Where one post holds everything, posts are up to 15%
+ * faster, and so they are in a narrow team on small pages. */
+static bool suits_single_copy(const dn_schedule *schedule, dn_buffer block)
+{
+    size_t bytes = dn_buffer_size(&block);
+    if (dn_likely(bytes < LARGE_BLOCK) || bytes * (size_t)(schedule->size - 1) <= DN_POST_LIMIT ||
+        dn_boot.is_oversubscribed || !dn_buffer_is_plain(&block) ||
+        !dn_peer_allows_single_copy(dn_comm_peer(schedule->comm, dn_schedule_ahead(schedule, 1))))
+        return false;
+    return schedule->size >= WIDE_TEAM || dn_huge_pages_note_use(dn_buffer_start(&block), bytes);
+}
+
 void dn_choose_barrier(dn_schedule *schedule)
 {
     (is_inter(schedule) ? dn_inter_barrier : dn_tree_barrier)(schedule);
 }
 
+/* With several readers, the copy into a post is a small part of all, and reading one is the faster copy. */
 void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
-    if (team)
+    if (team && root == schedule->rank && schedule->size == 2 && suits_single_copy(schedule, data))
+        dn_bcast_by_messages(schedule, data);
+    else if (team)
         dn_team_bcast(schedule, team, &data, root);
     else
         (is_inter(schedule) ? dn_inter_bcast : dn_tree_bcast)(schedule, data, root);
@@ -92,12 +117,25 @@ static bool try_packing_alltoall(dn_schedule *schedule, const dn_row *send, cons
     return method != DN_ALLTOALL_DIRECT;
 }
 
+static void alltoall_in_team(dn_schedule *schedule, const dn_level *team, const dn_row *send,
+                             const dn_row *receive)
+{
+    const dn_offer *offer = NULL;
+    int first_other = schedule->rank == 0;
+    if (send != receive && suits_single_copy(schedule, dn_row_block(send, first_other))) {
+        size_t block = dn_buffer_size(&send->first);
+        offer = dn_schedule_offer(schedule, NULL, block * (size_t)schedule->size, block);
+    }
+    dn_team_alltoall(schedule, team, send, receive);
+    dn_exchange_if_accepted(schedule, offer, send, receive);
+}
+
 void dn_choose_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row *receive)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
     bool is_uniform = !receive->blocks;
     if (team && is_uniform)
-        dn_team_alltoall(schedule, team, send, receive);
+        alltoall_in_team(schedule, team, send, receive);
     else if (is_uniform && !is_inter(schedule) && try_packing_alltoall(schedule, send, receive))
         return;
     else if (send == receive)

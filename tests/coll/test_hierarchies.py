@@ -8,6 +8,7 @@ MODEL = str(BUILD / "tests/coll/random_collectives_match_the_model")
 LARGE = str(BUILD / "tests/coll/large_data_is_cut_at_whole_items")
 SHORT = str(BUILD / "tests/coll/short_blocks_are_delivered")
 SUMS = str(BUILD / "tests/coll/sums_have_the_same_bits_everywhere")
+ONCE = str(BUILD / "tests/coll/large_blocks_are_copied_once")
 DISAGREEMENT = str(BUILD / "tests/coll/programs/disagreement")
 PAGE_TABLES = str(BUILD / "tests/coll/programs/page_tables")
 
@@ -34,6 +35,10 @@ class Hierarchies(LaunchTest):
 
     def test_unbound_ranks(self):
         self.on("core:17", "-n", "17", "--bind-to", "none", MODEL, SEED, BATCHES)
+
+    def test_large_blocks_go_as_messages(self):
+        for ranks in "2", "6":
+            self.on("core:6", "-n", ranks, ONCE, "cores")
 
     def test_ranks_that_share_cores(self):
         self.on("core:2", "-n", "18", MODEL, SEED, BATCHES)

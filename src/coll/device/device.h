@@ -3,7 +3,7 @@
  *
  * Messages and posts take a device's buffers as they are, at some microseconds a piece. So reductions and
  * rows of small blocks work on a shadow in the host's memory instead, which is copied as a whole (shadow.h).
- * Large data within one team goes from device to device, if all members offer that (offer.h). */
+ * Large data within one team goes from device to device, if all members offer that (coll/shm/offer.h). */
 #pragma once
 
 #include "coll/schedule.h"

@@ -4,17 +4,15 @@
 #include "coll/choose.h"
 #include "coll/device/device.h"
 #include "coll/device/shadow.h"
+#include "coll/shm/steps.h"
 
 void dn_device_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     dn_schedule_await_program(schedule, data.device, NULL);
-    if (root == schedule->rank && dn_offer_is_possible(schedule, dn_buffer_size(&data))) {
-        dn_row copies = dn_row_repeating(data);
-        dn_schedule_announce_messages(schedule);
-        dn_linear_scatter(schedule, &copies, data, root);
-    } else {
+    if (root == schedule->rank && dn_offer_is_possible(schedule, dn_buffer_size(&data)))
+        dn_bcast_by_messages(schedule, data);
+    else
         dn_choose_bcast(schedule, data, root);
-    }
 }
 
 /* A block that is too large to be sent eagerly goes as a message of its own. */
@@ -98,16 +96,6 @@ static bool fills_blocks(dn_buffer sent, const dn_row *blocks)
     return !blocks->blocks && dn_size_of(sent) == dn_size_of(blocks->first);
 }
 
-static void exchange_if_accepted(dn_schedule *schedule, const dn_offer *offer, const dn_row *send,
-                                 const dn_row *receive)
-{
-    if (!offer)
-        return;
-    dn_step *start = dn_schedule_if(schedule, &offer->is_accepted);
-    dn_direct_alltoall(schedule, send, receive);
-    dn_schedule_end_if(schedule, start);
-}
-
 void dn_device_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_row *blocks)
 {
     dn_schedule_await_program(schedule, mine->device, blocks->first.device);
@@ -125,7 +113,7 @@ void dn_device_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_
     }
     dn_choose_allgather(schedule, &own, &row);
     dn_schedule_store(schedule, shadow, offer);
-    exchange_if_accepted(schedule, offer, &copies, blocks);
+    dn_exchange_if_accepted(schedule, offer, &copies, blocks);
 }
 
 /* Blocks of different sizes go as messages when they are large. */
@@ -154,7 +142,10 @@ void dn_device_alltoall(dn_schedule *schedule, const dn_row *send, const dn_row 
         dn_schedule_fetch(schedule, shadow, offer);
     if (!is_in_place)
         dn_schedule_fetch(schedule, shadow_for_rounds(schedule, &outgoing, NULL), offer);
-    dn_choose_alltoall(schedule, is_in_place ? &incoming : &outgoing, &incoming);
+    if (offer) /* and so no other may be made */
+        dn_team_alltoall(schedule, dn_schedule_single_team(schedule), &outgoing, &incoming);
+    else
+        dn_choose_alltoall(schedule, is_in_place ? &incoming : &outgoing, &incoming);
     dn_schedule_store(schedule, shadow, offer);
-    exchange_if_accepted(schedule, offer, send, receive);
+    dn_exchange_if_accepted(schedule, offer, send, receive);
 }

@@ -1,7 +1,7 @@
 /* Copies of a device's buffers in the host's memory, and the steps that fill and empty them. */
 #pragma once
 
-#include "coll/device/offer.h"
+#include "coll/shm/offer.h"
 
 typedef struct {
     dn_buffer original, copy; /* the same, if the original needs no shadow */

@@ -2,7 +2,7 @@
  * out. Cost: one copy of n bytes on each rank. The root's size alone decides how many pieces there are, so a
  * rank with too little or too much room stays in step.
  *
- * A root whose data is on a device may post an offer instead, and then send each member a message. */
+ * The root may post an offer instead, and then send each member a message (offer.h). */
 #include "coll/shm/rounds.h"
 
 typedef struct {

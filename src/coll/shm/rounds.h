@@ -82,7 +82,7 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
 /* Sizes that differ between members. */
 #define DN_ANY_TOTAL SIZE_MAX
 
-/* The total of a post that has no data, but offers to move it from device to device (coll/device/offer.h). */
+/* The total of a post that has no data, but offers to move it in messages (offer.h). */
 #define DN_OFFER_TOTAL (((size_t)1 << 48) - 2)
 
 /* Whether the posts of all the posters are there. One that is of another call, or states another total, sets

@@ -1,5 +1,5 @@
-/* Finding out whether all members of a team will move their data from device to device, at no cost to a team
- * in which nobody would.
+/* Finding out whether all members of a team will move their data straight between their buffers, at no cost
+ * to a team in which nobody would. That is from device to device, or by the kernel's single copy.
  *
  * A member that is willing posts an offer in place of its first data. If all have, they skip their team step
  * and exchange messages. Otherwise that round is void (shm/rounds.h), and the team step runs after all. */
@@ -18,10 +18,15 @@ typedef struct {
 /* Whether there is one team, and messages of this size would go from device to device. */
 bool dn_offer_is_possible(const dn_schedule *schedule, size_t message_size);
 
-/* `bytes` is how much each rank moves. The schedule's next team step must be one
- * in which all members read all. */
+/* `device` is NULL for the host's memory, and an offer is accepted only if it is so for all or for none.
+ * `bytes` is how much each rank moves. The schedule's next team step must be one in which all members read
+ * all. */
 const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device, size_t bytes,
                                   size_t largest_block);
 
-/* Of a broadcast's root, in place of its team step. The others cannot decline. */
-void dn_schedule_announce_messages(dn_schedule *schedule);
+/* Exchanges the blocks as messages, if there is an offer and it is accepted. */
+void dn_exchange_if_accepted(dn_schedule *schedule, const dn_offer *offer, const dn_row *send,
+                             const dn_row *receive);
+
+/* For a broadcast's root, in place of its team step: a message to each member. They cannot decline. */
+void dn_bcast_by_messages(dn_schedule *schedule, dn_buffer data);

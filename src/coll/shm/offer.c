@@ -1,11 +1,12 @@
-#include "coll/device/offer.h"
+#include "coll/shm/offer.h"
 
 #include "base/settings.h"
+#include "coll/algorithms/algorithms.h"
 #include "coll/shm/rounds.h"
 
 /* What an offer posts. */
 typedef struct {
-    uint64_t gpu;
+    uint64_t is_on_device, gpu;
     uint64_t bytes, largest_block;
 } terms;
 
@@ -59,10 +60,11 @@ static bool should_accept(const offer_step *self)
             heading->fingerprint != step->schedule->fingerprint)
             return false;
         terms *theirs = memcpy(&all[count++], dn_round_read(step, member), sizeof *theirs);
-        if (theirs->bytes != self->own.bytes || theirs->largest_block != self->own.largest_block)
+        if (theirs->is_on_device != self->own.is_on_device || theirs->bytes != self->own.bytes ||
+            theirs->largest_block != self->own.largest_block)
             return false;
         for (const terms *earlier = all; earlier < theirs; earlier++)
-            is_shared |= earlier->gpu == theirs->gpu;
+            is_shared |= theirs->is_on_device && earlier->gpu == theirs->gpu;
     }
     return !is_shared || self->own.bytes >= DN_BYTES_WORTH_TURNS;
 }
@@ -85,8 +87,18 @@ const dn_offer *dn_schedule_offer(dn_schedule *schedule, const dn_device *device
 {
     offer_step *self =
         dn_team_step_add(schedule, dn_schedule_single_team(schedule), play_offer, sizeof *self);
-    self->own = (terms){dn_device_gpu(device), bytes, largest_block};
+    self->own = (terms){device != NULL, device ? dn_device_gpu(device) : 0, bytes, largest_block};
     return &self->outcome;
+}
+
+void dn_exchange_if_accepted(dn_schedule *schedule, const dn_offer *offer, const dn_row *send,
+                             const dn_row *receive)
+{
+    if (!offer)
+        return;
+    dn_step *start = dn_schedule_if(schedule, &offer->is_accepted);
+    dn_direct_alltoall(schedule, send, receive);
+    dn_schedule_end_if(schedule, start);
 }
 
 static bool play_announcement(dn_team_step *step)
@@ -98,9 +110,11 @@ static bool play_announcement(dn_team_step *step)
     return true;
 }
 
-void dn_schedule_announce_messages(dn_schedule *schedule)
+void dn_bcast_by_messages(dn_schedule *schedule, dn_buffer data)
 {
     dn_team_step *step =
         dn_team_step_add(schedule, dn_schedule_single_team(schedule), play_announcement, sizeof *step);
     step->posters = 0;
+    dn_row copies = dn_row_repeating(data);
+    dn_linear_scatter(schedule, &copies, data, schedule->rank);
 }
