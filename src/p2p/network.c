@@ -92,9 +92,7 @@ static void sleep_on_network(uint32_t armed, int64_t nanoseconds)
     dn_lock_release(&dn_main_vci->lock);
     if (nanoseconds > 0)
         dn_fabric_sleep(armed, nanoseconds);
-    else if (dn_is_helper) /* a yield would leave the core to the program for milliseconds */
-        dn_doorbell_sleep(dn_this_doorbell, armed, DN_MILLISECOND / 10);
-    else
+    else if (!dn_is_helper) /* which would leave the core to the program for milliseconds */
         dn_yield();
 }
 

@@ -16,7 +16,7 @@
 #include "topology/node.h"
 
 enum {
-    /* Without a round for this long, the program is absent. Standing in takes a twentieth of that. */
+    /* Without a round for this long, the program is absent. Standing in takes a tenth of that. */
     ABSENCE_NANOSECONDS = 500 * 1000,
     /* The pause between two looks doubles up to this, at which they disturb less than the kernel's tick. */
     LONGEST_PAUSE_NANOSECONDS = 16 * 1000 * 1000,
@@ -72,19 +72,27 @@ static void go_home(void)
 }
 
 /* Makes rounds until nothing has moved for a while. True if anything did. */
-static bool work(dn_call_kind call)
+static bool work(bool shares_core)
 {
     bool moved = false;
-    for (int64_t until = dn_now(); !must_step_back();) {
+    for (int64_t until = 0; !must_step_back();) {
         if (make_round()) {
             moved = true;
             until = dn_now() + LINGER_NANOSECONDS;
         } else if (dn_now() >= until) {
             break;
-        } else if (call == DN_CALL_WITH_CORE) {
+        } else if (shares_core) {
             sched_yield(); /* to the caller, whose turn it is */
         }
     }
+    return moved;
+}
+
+static bool work_on_lent_core(void)
+{
+    dn_thread_be_prompt(false);
+    bool moved = work(true);
+    dn_thread_be_prompt(true);
     return moved;
 }
 
@@ -98,35 +106,30 @@ static bool has_work_left(void)
     return has_work;
 }
 
-static void sleep_unless_moved(dn_waiter *waiter)
+static bool work_at_home(void)
 {
     go_home();
-    waiter->armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
-    if (make_round() || must_step_back())
-        return;
-    dn_sources[DN_SOURCE_QUEUES]->call_absent(DN_CALLER_SLEEPS);
-    dn_waiter_nap(waiter, DN_SECOND);
+    return work(false);
 }
 
 /* True if it was of use. */
 static bool stand_in(dn_call_kind call)
 {
     dn_helper_block *own = own_block();
-    bool was_of_use = false;
     own->stands_in = true;
     dn_background.is_asked = true;
-    if (call != DN_CALL_WITH_CORE)
-        go_home();
     dn_helper_enter();
-    for (dn_waiter waiter = {0};; call = DN_NO_CALL) {
-        if (work(call)) {
-            was_of_use = true;
-            waiter = (dn_waiter){0};
+    bool was_of_use = call == DN_CALL_WITH_CORE ? work_on_lent_core() : work_at_home();
+    own->call = DN_NO_CALL;
+    for (dn_waiter waiter = {0}; !must_step_back() && has_work_left();) {
+        waiter.armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
+        if (work_at_home()) {
+            waiter.nap = 0;
+        } else if (!must_step_back()) {
+            dn_sources[DN_SOURCE_QUEUES]->call_absent(DN_CALLER_SLEEPS);
+            dn_waiter_nap(&waiter, DN_SECOND);
         }
-        own->call = DN_NO_CALL;
-        if (must_step_back() || !has_work_left())
-            break;
-        sleep_unless_moved(&waiter);
+        was_of_use |= !must_step_back(); /* even if nothing has moved, since a provider serves RMA unseen */
     }
     dn_helper_leave();
     own->stands_in = false;
@@ -193,7 +196,7 @@ static void *run(void *nothing)
 {
     dn_is_helper = true;
     pthread_setname_np(pthread_self(), "dunlin-helper");
-    dn_thread_be_prompt();
+    dn_thread_be_prompt(true);
     dn_threading_prepare();
     dn_cpus_of_process(0, &home);
     own_block()->thread = gettid();

@@ -43,7 +43,7 @@ bool dn_thread_start(pthread_t *thread, void *(*run)(void *))
 
 /* From Linux 6.12, a thread that asks for short time slices preempts those with longer ones. Kernels before
  * 6.6 let any thread do so that has slept. */
-void dn_thread_be_prompt(void)
+void dn_thread_be_prompt(bool is_prompt)
 {
     enum { SHORTEST_SLICE_NANOSECONDS = 100 * 1000 };
     struct {
@@ -56,6 +56,6 @@ void dn_thread_be_prompt(void)
     if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0 ||
         scheduling.policy != SCHED_OTHER)
         return;
-    scheduling.runtime = SHORTEST_SLICE_NANOSECONDS;
+    scheduling.runtime = is_prompt ? SHORTEST_SLICE_NANOSECONDS : 0;
     syscall(SYS_sched_setattr, 0, &scheduling, 0);
 }

@@ -8,5 +8,6 @@
  */
 bool dn_thread_start(pthread_t *thread, void *(*run)(void *));
 
-/* Asks that the calling thread get its core as soon as it wakes, though no larger a share of it. */
-void dn_thread_be_prompt(void);
+/* A prompt thread gets its core as soon as it wakes, though no larger a share of it. But it must yield a
+ * dozen times before another thread runs. */
+void dn_thread_be_prompt(bool is_prompt);

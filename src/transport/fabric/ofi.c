@@ -1,5 +1,4 @@
 /* transport/fabric/ofi.c: endpoints, registered memory and operations, in each provider's modes. */
-#include <poll.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
@@ -7,11 +6,11 @@
 #include <rdma/fi_rma.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 
 #include "base/descriptors.h"
 #include "base/error.h"
-#include "base/threaded.h"
 #include "topology/node.h"
 #include "transport/fabric/provider.h"
 
@@ -32,8 +31,8 @@ static struct fid_av *addresses;
 static struct {
     struct fid_ep *endpoint;
     struct fid_cq *completions;
-    int descriptor;
-    int64_t restless_since; /* when the descriptor was first found readable for no reason, or 0 */
+    atomic_int descriptor;
+    bool shows_only_edges;
 } rails[DN_MOST_RAILS];
 
 static int check(long result, const char *step)
@@ -54,8 +53,9 @@ static int open_completions(int rail)
     struct fid_cq **queue = &rails[rail].completions;
     rails[rail].descriptor = -1;
     if (fi_cq_open(domain, &wanted, queue, NULL) == 0) {
-        if (fi_control(&(*queue)->fid, FI_GETWAIT, &rails[rail].descriptor) != 0)
-            rails[rail].descriptor = -1;
+        int descriptor;
+        if (fi_control(&(*queue)->fid, FI_GETWAIT, &descriptor) == 0)
+            rails[rail].descriptor = descriptor;
         return MPI_SUCCESS;
     }
     wanted.wait_obj = FI_WAIT_NONE;
@@ -220,15 +220,10 @@ static void finish_failure(struct fid_cq *queue)
     }
 }
 
-/* With a time, the provider may block for that long. */
-static void read_completions(int rail, int milliseconds)
+void dn_ofi_poll(int rail)
 {
     struct fi_cq_msg_entry done[DN_RECEIVES_POSTED];
-    ssize_t count = milliseconds
-                        ? fi_cq_sread(rails[rail].completions, done, dn_length_of(done), NULL, milliseconds)
-                        : fi_cq_read(rails[rail].completions, done, dn_length_of(done));
-    if (count > 0)
-        rails[rail].restless_since = 0;
+    ssize_t count = fi_cq_read(rails[rail].completions, done, dn_length_of(done));
     if (count == -FI_EAVAIL)
         finish_failure(rails[rail].completions);
     else if (count < 0 && count != -FI_EAGAIN && count != -FI_EINTR && check(count, "go on") != MPI_SUCCESS)
@@ -239,37 +234,31 @@ static void read_completions(int rail, int milliseconds)
     }
 }
 
-void dn_ofi_poll(int rail)
-{
-    read_completions(rail, 0);
-}
-
 int dn_ofi_descriptor(int rail)
 {
     return rails[rail].descriptor;
 }
 
-/* The provider "net" leaves its descriptor readable after a completion, until it has once blocked itself.
- * That takes a millisecond in which nothing else is heard, and so is put off until the wait has proved long.
- * The helper puts it off longer, since the program may come back meanwhile. */
-static bool calm_down(int rail)
+/* The provider "net" leaves its descriptor readable after a completion. So from the first sleep on, one takes
+ * its place that is readable only when there has been a new event since the last call of this. */
+static bool has_new_event(int rail)
 {
-    if (poll(&(struct pollfd){.fd = rails[rail].descriptor, .events = POLLIN}, 1, 0) == 0) {
-        rails[rail].restless_since = 0;
-        return true;
+    struct epoll_event event = {.events = EPOLLIN | EPOLLET};
+    if (!rails[rail].shows_only_edges) {
+        int edges = epoll_create1(EPOLL_CLOEXEC);
+        bool is_made = epoll_ctl(edges, EPOLL_CTL_ADD, rails[rail].descriptor, &event) == 0;
+        rails[rail].descriptor = is_made ? edges : -1;
+        rails[rail].shows_only_edges = true;
     }
-    if (!rails[rail].restless_since)
-        rails[rail].restless_since = dn_now();
-    if (dn_now() - rails[rail].restless_since > (dn_is_helper ? 10 : 1) * DN_MILLISECOND) {
-        rails[rail].restless_since = 0;
-        read_completions(rail, 2); /* of its clock's ticks, of which the first may be over at once */
-    }
-    return false;
+    return epoll_wait(rails[rail].descriptor, &event, 1, 0) != 0;
 }
 
 bool dn_ofi_may_sleep(int rail)
 {
     struct fid *queue = &rails[rail].completions->fid;
-    return fi_trywait(provider.fabric, &queue, 1) == FI_SUCCESS &&
-           (strcmp(facts->fabric_attr->prov_name, "net") != 0 || calm_down(rail));
+    int result = fi_trywait(provider.fabric, &queue, 1);
+    if (result != FI_SUCCESS && result != -FI_EAGAIN)
+        rails[rail].descriptor = -1;
+    return result == FI_SUCCESS &&
+           (strcmp(facts->fabric_attr->prov_name, "net") != 0 || !has_new_event(rail));
 }
