@@ -20,6 +20,8 @@ const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
     [DN_COUNT_STRANGE_PACKETS] = {"strange_packets",
                                   "Packets from the network that were not of this job, and were dropped",
                                   false},
+    [DN_COUNT_BACKGROUND_ROUNDS] = {"background_rounds", "Times that the helper thread moved something",
+                                    false},
 };
 
 int64_t dn_counter_read(dn_counter counter)

@@ -6,6 +6,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "base/counters.h"
 #include "base/error.h"
 #include "base/threaded.h"
 #include "progress/absence.h"
@@ -29,7 +30,7 @@ dn_background_state dn_background = {.state = DN_HELPER_BARRED};
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for starting and stopping */
 static pthread_t thread;
 static pid_t owner;
-static atomic_bool exists, sleeps_without_limit, is_in_round, has_moved;
+static atomic_bool exists, sleeps_without_limit, is_in_round;
 static dn_cpus home;
 
 /* From the first reminder on. */
@@ -60,7 +61,7 @@ static bool make_round(void)
     is_in_round = true;
     bool moved = dn_progress_round_of_helper();
     if (moved)
-        has_moved = true;
+        dn_counter_add(DN_COUNT_BACKGROUND_ROUNDS, 1);
     is_in_round = false;
     return moved;
 }
@@ -75,6 +76,9 @@ static void go_home(void)
 static bool work(bool shares_core)
 {
     bool moved = false;
+    if (!shares_core)
+        go_home();
+    dn_thread_be_prompt(false);
     for (int64_t until = 0; !must_step_back();) {
         if (make_round()) {
             moved = true;
@@ -85,13 +89,6 @@ static bool work(bool shares_core)
             sched_yield(); /* to the caller, whose turn it is */
         }
     }
-    return moved;
-}
-
-static bool work_on_lent_core(void)
-{
-    dn_thread_be_prompt(false);
-    bool moved = work(true);
     dn_thread_be_prompt(true);
     return moved;
 }
@@ -106,12 +103,6 @@ static bool has_work_left(void)
     return has_work;
 }
 
-static bool work_at_home(void)
-{
-    go_home();
-    return work(false);
-}
-
 /* True if it was of use. */
 static bool stand_in(dn_call_kind call)
 {
@@ -119,11 +110,11 @@ static bool stand_in(dn_call_kind call)
     own->stands_in = true;
     dn_background.is_asked = true;
     dn_helper_enter();
-    bool was_of_use = call == DN_CALL_WITH_CORE ? work_on_lent_core() : work_at_home();
+    bool was_of_use = work(call == DN_CALL_WITH_CORE);
     own->call = DN_NO_CALL;
     for (dn_waiter waiter = {0}; !must_step_back() && has_work_left();) {
         waiter.armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
-        if (work_at_home()) {
+        if (work(false)) {
             waiter.nap = 0;
         } else if (!must_step_back()) {
             dn_sources[DN_SOURCE_QUEUES]->call_absent(DN_CALLER_SLEEPS);
@@ -322,5 +313,9 @@ int dn_background_threads(void)
 
 bool dn_background_has_worked(void)
 {
-    return is_in_round || atomic_exchange(&has_moved, false);
+    static _Atomic int64_t rounds_before;
+    if (is_in_round)
+        return true;
+    int64_t rounds = dn_counter_read(DN_COUNT_BACKGROUND_ROUNDS);
+    return atomic_exchange(&rounds_before, rounds) != rounds;
 }

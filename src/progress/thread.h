@@ -8,6 +8,6 @@
  */
 bool dn_thread_start(pthread_t *thread, void *(*run)(void *));
 
-/* A prompt thread gets its core as soon as it wakes, though no larger a share of it. But it must yield a
- * dozen times before another thread runs. */
+/* A prompt thread gets its core as soon as it wakes, though no larger a share of it. But it loses the core
+ * again after 0.1 ms, and must yield a dozen times before another thread runs. */
 void dn_thread_be_prompt(bool is_prompt);

@@ -1,5 +1,5 @@
 /* machines: 4+4 */
-#include "../network/counter.h"
+#include "counter.h"
 
 enum { RANKS = 8, MACHINES = 2 };
 

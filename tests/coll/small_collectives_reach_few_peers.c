@@ -1,6 +1,6 @@
 /* ranks: 2 */
 /* fabric: 16 */
-#include "../network/counter.h"
+#include "counter.h"
 
 enum { MOST_RANKS = 64 };
 

@@ -50,6 +50,7 @@ class Deadlocks(JobTest):
                 ("never_posted", 2, "for rank 1 to call MPI_Win_post"),
                 ("after_a_slow_rank", 4, f"ranks 0-3 wait {RECEIVE}"),
                 ("all_threads_wait", 2, f"rank 0: for rank 1 {TAG_7}", "rank 0: for rank 0 to send"),
+                ("threads_wait_beside_helper", 2, f"rank 0: for rank 1 {TAG_7}"),
                 ("thread_that_may_not_call", 2, f"ranks 0-1 wait {RECEIVE}"),
             ]
         )

@@ -120,3 +120,13 @@ class Models(unittest.TestCase):
         self.fails("lock_tree", "share[", "FAULT_LENDS_TOO_EARLY")
         self.fails("lock_tree", "share[", "FAULT_CONFIRMS_TOO_EARLY")
         self.fails("lock_tree", "quiet", "FAULT_HOLDERS_NOT_WARNED")
+
+    def test_the_helper_never_meets_the_program_and_leaves_no_work(self) -> None:
+        self.holds("helper")
+
+    def test_faults_of_the_hand_over_are_found(self) -> None:
+        self.fails("helper", "inside==1", "FAULT_NO_MEMBARRIER")
+        self.fails("helper", "inside==1", "FAULT_SOLO_NOT_AWAITED")
+        self.fails("helper", "work==0", "FAULT_RESTS_AFTER_LOOKING")
+        self.fails("helper", "work==0", "FAULT_SLEEPER_LEAVES_SILENTLY")
+        self.fails("helper", "is_asked", "FAULT_HELPER_NOT_TOLD_OF_RETURN")

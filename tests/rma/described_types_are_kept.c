@@ -2,7 +2,7 @@
 /* A target's datatypes are described to it once while they are in use, and are not hoarded once freed. */
 #include "windows.h"
 
-#include "../network/counter.h"
+#include "counter.h"
 
 /* A description of this many blocks goes by rendezvous, and nothing else here does. */
 enum { BLOCKS = 5000, KEPT_TYPES = 8, TYPES = 11, ROUNDS = 3 };

@@ -1,7 +1,7 @@
 /* ranks: 3 */
 /* machines: a1+b1+a1 */
 /* What differs between ranks that share a machine and ranks that do not. */
-#include "../network/counter.h"
+#include "counter.h"
 #include "windows.h"
 
 enum { WORDS = 64 * 1024, TURNS = 10 };

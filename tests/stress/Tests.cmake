@@ -17,6 +17,8 @@ set(fabric "-x DUNLIN_TRANSPORT=fabric -x FI_PROVIDER=tcp -x FI_TCP_IFACE=lo")
 add_stress_run(threads threads "-n 2" "--seed 2 --threads 3 --rounds 3 --largest 256")
 add_stress_run(fabric-threads threads "-n 3 ${fabric}" "--seed 3 --threads 2 --rounds 2 --largest 256")
 add_stress_run(small-budget "" "-n 3 -x DUNLIN_UNEXPECTED_MIB=1" "--seed 4 --rounds 4")
+add_stress_run(absences threads "-n 2" "--seed 9 --absences 30 --rounds 3 --largest 512")
+add_stress_run(fabric-absences threads "-n 2 ${fabric}" "--seed 10 --absences 30 --rounds 2 --largest 512")
 # A run has one ending, so these have nothing else.
 foreach(seed RANGE 11 18)
     add_stress_run(ending-${seed} "" "-n 3" "--seed ${seed} --rounds 0 --largest 1024")

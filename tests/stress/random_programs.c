@@ -9,10 +9,10 @@
 
 enum { STEPS_IN_A_ROUND = 40, SHORTEST_WATCHED_RUN = 60 };
 
-int world_rank, largest_size, device_percent;
+int world_rank, largest_size, device_percent, absence_chances;
 char file_prefix[32];
 
-static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096, device;
+static long seed = 1, first, rounds = 6, seconds, threads, largest_kib = 4096, device, absences = 1;
 
 static const struct {
     const char *name;
@@ -25,6 +25,7 @@ static const struct {
     {"--seconds", &seconds, INT_MAX, "run so long instead; from 60 on, memory is printed and must not grow"},
     {"--threads", &threads, MOST_THREADS, "threads in each rank; 0 is MPI_THREAD_SINGLE"},
     {"--largest", &largest_kib, 32768, "about the largest message, in KiB"},
+    {"--absences", &absences, 100, "the percentage of pending operations after which a rank leaves MPI"},
     {"--device", &device, 100, "the percentage of buffers that come from libcuda.so.1"},
 };
 
@@ -54,6 +55,7 @@ static void read_arguments(int count, char **words)
     }
     largest_size = (int)largest_kib << 10;
     device_percent = (int)device;
+    absence_chances = absences ? 100 / (int)absences : INT_MAX;
 }
 
 int main(int count, char **words)

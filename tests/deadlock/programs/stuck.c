@@ -256,6 +256,17 @@ static void all_threads_wait(void)
     ring();
 }
 
+/* The helper thread is none of the program's, and what it did earlier is no sign of life. */
+static void threads_wait_beside_helper(void)
+{
+    MPI_Win window;
+    MPI_Win_create(data, sizeof data, 1, MPI_INFO_NULL, WORLD, &window);
+    usleep(rank == 0 ? 100 * 1000 : 0);
+    MPI_Win_lock(MPI_LOCK_SHARED, !rank, 0, window);
+    MPI_Win_unlock(!rank, window);
+    all_threads_wait();
+}
+
 static void *idle(void *unused)
 {
     pause();
@@ -311,6 +322,7 @@ int main(int count, char **arguments)
         CASE(server_outlives_client, SINGLE),
         CASE(client_dies_while_server_polls, SINGLE),
         CASE(all_threads_wait, MULTIPLE),
+        CASE(threads_wait_beside_helper, MULTIPLE),
         CASE(idle_thread, MULTIPLE),
         CASE(thread_that_may_not_call, FUNNELED),
         CASE(failure_beside_idle_thread, MULTIPLE),

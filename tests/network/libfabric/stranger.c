@@ -5,7 +5,7 @@
 #include <rdma/fi_errno.h>
 
 #include "../../p2p/pattern.h"
-#include "../counter.h"
+#include "counter.h"
 
 /* A port's name holds its owner's name, key, machine and sizes, and then its address. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "../counter.h"
+#include "counter.h"
 
 /* In MPI, but not accepting, until standard input has a line or ends. */
 static void await_input(void)

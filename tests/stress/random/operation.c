@@ -56,6 +56,7 @@ void operation_leave(actor *actor, operation *it)
     if (!actor->pending)
         fail("the test is out of memory");
     actor->pending[actor->pending_count++] = it;
+    come_late(actor, absence_chances);
 }
 
 /* Gives how many are complete, which may be none, with their indices and statuses. */

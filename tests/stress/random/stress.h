@@ -55,7 +55,7 @@ typedef enum { BLOCKING, NONBLOCKING, PERSISTENT } form;
 
 /* ---- ../random_programs.c ---- */
 
-extern int world_rank, largest_size, device_percent;
+extern int world_rank, absence_chances, largest_size, device_percent;
 /* With which the names of this job's files begin. */
 extern char file_prefix[32];
 
