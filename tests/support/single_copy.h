@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "../network/counter.h"
+#include "counter.h"
 
 /* So many messages between the same two buffers include some by each way of copying. */
 enum { ENOUGH_FOR_A_TRIAL = 80 };
