@@ -27,26 +27,96 @@ void dn_waiting_start(int ranks, int cores)
         costly_yield = TIME_SLICE_NANOSECONDS + (int64_t)ranks * ranks * TEN_TIMES_A_PAIR;
 }
 
+/* ---- Abstaining from a kind of pause that has turned out to be costly ---- */
+
+typedef struct {
+    unsigned refusals_left;
+    unsigned next; /* the refusals that the next costly pause will bring */
+} abstinence;
+
+static bool refuses(abstinence *self)
+{
+    if (self->refusals_left == 0)
+        return false;
+    self->refusals_left--;
+    return true;
+}
+
+static void abstain(abstinence *self, unsigned fewest, unsigned most)
+{
+    enum { GROWTH = 4 }; /* with 2, a job beside busy programs loses twice as many slices before it learns */
+    self->refusals_left = self->next;
+    self->next = dn_min(GROWTH * self->next + fewest, most);
+}
+
+/* ---- Yielding ---- */
+
 bool dn_yield(void)
 {
-    enum { LONGEST_ABSTINENCE = 4096, YIELDS_BETWEEN_TIMINGS = 7 };
-    static _Thread_local unsigned yields, abstinence, refusals_left;
-    if (refusals_left > 0) {
-        refusals_left--;
+    enum {
+        FEWEST_REFUSALS = 16,
+        MOST_REFUSALS = 4096,
+        /* A cheap yield forgives one part in so many. With 64, 8 ranks on 2 cores take half as long again
+         * beside one busy program. */
+        FORGIVENESS = 8,
+        YIELDS_BETWEEN_TIMINGS = 7, /* where ranks take turns, and each message waits for a yield */
+    };
+    static _Thread_local abstinence from_yielding;
+    static _Thread_local unsigned yields;
+    if (refuses(&from_yielding))
         return false;
-    }
-    if (!abstinence && ++yields % YIELDS_BETWEEN_TIMINGS != 0)
+    if (dn_oversubscribed && !from_yielding.next && ++yields % YIELDS_BETWEEN_TIMINGS != 0)
         return sched_yield() == 0;
     int64_t before = dn_now();
     sched_yield();
-    if (dn_now() - before < costly_yield) {
-        abstinence -= (abstinence + 7) / 8;
-    } else {
-        refusals_left = abstinence;
-        abstinence = dn_min(2 * abstinence + 4, LONGEST_ABSTINENCE);
-    }
+    if (dn_now() - before < costly_yield)
+        from_yielding.next -= (from_yielding.next + FORGIVENESS - 1) / FORGIVENESS;
+    else
+        abstain(&from_yielding, FEWEST_REFUSALS, MOST_REFUSALS);
     return true;
 }
+
+/* ---- Keeping the core ---- */
+
+enum {
+    /* With 1 ms, two jobs on the same cores whose steps take 0.5 to 1.5 ms would slow each other by 8%. */
+    KEEP_NANOSECONDS = 300 * 1000,
+    /* A longer time between two looks was spent off the core, and most likely the peer was off its own. */
+    LONGEST_LOOK_NANOSECONDS = 50 * 1000,
+    /* Where keeping never pays, it adds about a microsecond to the average wait. */
+    MOST_REFUSALS_TO_KEEP = 256,
+};
+
+static _Thread_local struct {
+    abstinence abstinence;
+    int64_t last_look, spent; /* of this thread's latest spin */
+} keeping;
+
+bool dn_start_keeping_core(void)
+{
+    if (dn_oversubscribed || refuses(&keeping.abstinence))
+        return false;
+    if (keeping.spent < KEEP_NANOSECONDS)
+        keeping.abstinence.next = 0;
+    keeping.spent = 0;
+    keeping.last_look = dn_now();
+    return true;
+}
+
+bool dn_keep_core(void)
+{
+    int64_t now = dn_now();
+    keeping.spent += dn_min(now - keeping.last_look, LONGEST_LOOK_NANOSECONDS);
+    keeping.last_look = now;
+    if (keeping.spent >= KEEP_NANOSECONDS) {
+        abstain(&keeping.abstinence, 1, MOST_REFUSALS_TO_KEEP);
+        return false;
+    }
+    dn_relax();
+    return true;
+}
+
+/* ---- Backing off ---- */
 
 void dn_back_off(unsigned *tries)
 {

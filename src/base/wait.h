@@ -1,4 +1,4 @@
-/* base/wait.h: the clock, and giving the core away. Waiting for other processes is in progress/progress.h. */
+/* base/wait.h: the clock, and when to give the core away. Waiting for peers is in progress/progress.h. */
 #pragma once
 
 #include "base/doorbell.h"
@@ -12,9 +12,18 @@ extern bool dn_oversubscribed;
 void dn_waiting_start(int ranks, int cores);
 
 /* Offers the core to other threads. Beside one that never gives it back, such as a compiler, that costs a
- * whole time slice, whereas a sleeper gets the core as soon as it is woken. So each such yield doubles the
- * number of calls that follow it and only give false. */
+ * whole time slice. So after such yields, ever more calls only give false. */
 bool dn_yield(void);
+
+/* For a wait that dn_yield has refused. Ranks that share their cores with other programs get on only while
+ * they have them at the same time. One that sleeps on a peer that is about to answer hands over its core, and
+ * may not get it back before the peer's slice is over. So it spins on, with dn_keep_core between its looks,
+ * and sleeps only when either call gives false.
+ *
+ * The thread that is to answer may need this very core, though. So while such spins run out one after
+ * another, ever more are refused at the start. */
+bool dn_start_keeping_core(void);
+bool dn_keep_core(void);
 
 /* For waits that end in moments and that no doorbell announces, as for a lock. `tries` starts at 0. */
 void dn_back_off(unsigned *tries);

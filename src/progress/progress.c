@@ -174,12 +174,26 @@ static bool is_patient(dn_waiter *waiter)
     return now - waiter->since < YIELD_NANOSECONDS;
 }
 
+/* One pause of a wait that has outlasted its first spin. False when it is time to sleep instead. */
+static bool pause_awake(dn_waiter *waiter)
+{
+    if (waiter->keeps_core)
+        waiter->keeps_core = !dn_borrower && dn_keep_core();
+    else if (!is_patient(waiter))
+        return false;
+    else if (dn_yield())
+        return true;
+    else
+        waiter->keeps_core = dn_start_keeping_core();
+    return waiter->keeps_core;
+}
+
 static DN_NOINLINE void yield_or_sleep(dn_waiter *waiter)
 {
     waiter->needed_sources = DN_ALL_SOURCES;
     if (waiter->armed) {
         waiter->error = (uint8_t)sleep_or_fail(waiter);
-    } else if (!is_patient(waiter) || !dn_yield()) {
+    } else if (!pause_awake(waiter)) {
         waiter->armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
     }
     waiter->wants_reason = waiter->armed;

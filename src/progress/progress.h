@@ -57,6 +57,7 @@ typedef struct dn_waiter {
     uint8_t error;
     uint8_t needed_sources; /* a bit for each; 0 until the reason has been looked at */
     bool wants_reason;
+    bool keeps_core; /* it spins where it would yield */
     const dn_peer *dead_peer;
     const dn_wait_reason *reason; /* during a round that wanted it, and else NULL */
 } dn_waiter;
