@@ -92,7 +92,9 @@ static bool may_come_by_network(const dn_comm *comm, int rank)
            (rank == MPI_ANY_SOURCE || !dn_peer_is_local(dn_comm_peer(comm, rank)));
 }
 
-int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm, MPI_Status *status)
+/* Aligned, since where its loop falls in a cache line moves the latency by a tenth. */
+__attribute__((aligned(64))) int dn_receive(const dn_buffer *data, int rank, int tag, dn_comm *comm,
+                                            MPI_Status *status)
 {
     if (dn_unlikely(rank == MPI_PROC_NULL)) {
         dn_status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
