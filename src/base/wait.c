@@ -42,11 +42,15 @@ static bool refuses(abstinence *self)
     return true;
 }
 
-static void abstain(abstinence *self, unsigned fewest, unsigned most)
+/* How the number of refusals grows with each costly pause. The first brings none. */
+typedef struct {
+    unsigned fewest, factor, most;
+} growth;
+
+static void abstain(abstinence *self, growth refusals)
 {
-    enum { GROWTH = 4 }; /* with 2, a job beside busy programs loses twice as many slices before it learns */
     self->refusals_left = self->next;
-    self->next = dn_min(GROWTH * self->next + fewest, most);
+    self->next = dn_min(refusals.factor * self->next + refusals.fewest, refusals.most);
 }
 
 /* ---- Yielding ---- */
@@ -54,13 +58,15 @@ static void abstain(abstinence *self, unsigned fewest, unsigned most)
 bool dn_yield(void)
 {
     enum {
-        FEWEST_REFUSALS = 16,
-        MOST_REFUSALS = 4096,
         /* A cheap yield forgives one part in so many. With 64, 8 ranks on 2 cores take half as long again
          * beside one busy program. */
         FORGIVENESS = 8,
         YIELDS_BETWEEN_TIMINGS = 7, /* where ranks take turns, and each message waits for a yield */
     };
+    /* A rank that can spin instead loses little by abstaining, and a slice by each try. One that must sleep
+     * instead loses much: with the steep growth, those 8 ranks are slowed as much. */
+    static const growth steep = {.fewest = 16, .factor = 4, .most = 4096};
+    static const growth gentle = {.fewest = 4, .factor = 2, .most = 4096};
     static _Thread_local abstinence from_yielding;
     static _Thread_local unsigned yields;
     if (refuses(&from_yielding))
@@ -72,7 +78,7 @@ bool dn_yield(void)
     if (dn_now() - before < costly_yield)
         from_yielding.next -= (from_yielding.next + FORGIVENESS - 1) / FORGIVENESS;
     else
-        abstain(&from_yielding, FEWEST_REFUSALS, MOST_REFUSALS);
+        abstain(&from_yielding, dn_oversubscribed ? gentle : steep);
     return true;
 }
 
@@ -83,9 +89,10 @@ enum {
     KEEP_NANOSECONDS = 300 * 1000,
     /* A longer time between two looks was spent off the core, and most likely the peer was off its own. */
     LONGEST_LOOK_NANOSECONDS = 50 * 1000,
-    /* Where keeping never pays, it adds about a microsecond to the average wait. */
-    MOST_REFUSALS_TO_KEEP = 256,
 };
+
+/* Where keeping never pays, it adds about a microsecond to the average wait. */
+static const growth refusals_to_keep = {.fewest = 1, .factor = 4, .most = 256};
 
 static _Thread_local struct {
     abstinence abstinence;
@@ -109,7 +116,7 @@ bool dn_keep_core(void)
     keeping.spent += dn_min(now - keeping.last_look, LONGEST_LOOK_NANOSECONDS);
     keeping.last_look = now;
     if (keeping.spent >= KEEP_NANOSECONDS) {
-        abstain(&keeping.abstinence, 1, MOST_REFUSALS_TO_KEEP);
+        abstain(&keeping.abstinence, refusals_to_keep);
         return false;
     }
     dn_relax();
