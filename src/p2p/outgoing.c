@@ -190,6 +190,22 @@ static dn_hook_state put(dn_endpoint *endpoint, item *item)
     }
 }
 
+static item *keep(dn_vci *vci, const item *original)
+{
+    dn_list_link *spare = vci->spare_items.last;
+    if (!spare)
+        return dn_duplicate(original, sizeof *original);
+    dn_list_remove(&vci->spare_items, spare);
+    return memcpy(dn_container_of(spare, item, link), original, sizeof *original);
+}
+
+void dn_outgoing_trim(dn_vci *vci)
+{
+    dn_list_each (link, &vci->spare_items)
+        free(dn_container_of(link, item, link));
+    vci->spare_items = (dn_list){0};
+}
+
 static void submit(dn_endpoint *endpoint, item *item)
 {
     dn_vci *vci = &dn_vcis[endpoint->vci];
@@ -211,7 +227,7 @@ static void submit(dn_endpoint *endpoint, item *item)
     if (item->signature)
         item->signature =
             dn_duplicate(item->signature, offsetof(dn_send_signature, bytes) + item->signature->size);
-    item = dn_duplicate(item, sizeof *item);
+    item = keep(vci, item);
     if (item->send)
         item->send->waiting = item;
     dn_list_append(&endpoint->backlog, &item->link);
@@ -223,7 +239,7 @@ static void discard(dn_endpoint *endpoint, item *item)
     dn_list_remove(&endpoint->backlog, &item->link);
     free(item->signature);
     free(item->payload);
-    free(item);
+    dn_list_append(&vci->spare_items, &item->link);
     if (dn_list_is_empty(&endpoint->backlog)) {
         dn_list_remove(&vci->endpoints_with_backlog, &endpoint->backlog_link);
         vci->pending_work--;

@@ -151,6 +151,8 @@ void dn_outgoing_packet(dn_endpoint *endpoint, uint32_t kind, dn_envelope envelo
 /* Sends what it can of the backlog. True when something went. */
 bool dn_outgoing_advance(dn_vci *vci);
 
+void dn_outgoing_trim(dn_vci *vci);
+
 /* ---- absent.c ---- */
 
 void dn_absent_list(dn_endpoint *endpoint);

@@ -18,6 +18,7 @@ void dn_trim_if_due(void)
         dn_lock_acquire(&vci->lock);
         dn_requests_trim(vci);
         dn_messages_trim(vci);
+        dn_outgoing_trim(vci);
         dn_request_ids_trim(&vci->request_ids);
         dn_matcher_trim(&vci->matcher);
         if (vci->cancellable.count == 0) {

@@ -40,6 +40,7 @@ typedef struct dn_vci {
     bool has_seen_cancel;
     dn_request_ids request_ids;
     dn_awaited_peers awaited;
+    dn_list spare_items; /* of backlogs */
     dn_message *spare_messages;
     size_t spare_message_count;
     dn_list copies_to_read, copies_to_write, copies_left_to_sender; /* see shared_copy.c */
