@@ -17,8 +17,8 @@
 #include "topology/node.h"
 
 enum {
-    /* Without a round for this long, the program is absent. Standing in takes a tenth of that. */
-    ABSENCE_NANOSECONDS = 500 * 1000,
+    /* Without a round for this long, the program is absent. Standing in takes a twentieth of that. */
+    ABSENCE_NANOSECONDS = 1000 * 1000,
     /* The pause between two looks doubles up to this, at which they disturb less than the kernel's tick. */
     LONGEST_PAUSE_NANOSECONDS = 16 * 1000 * 1000,
     /* A peer's next packet comes within this, even over TCP, if it was waiting only for the last answer. */
@@ -72,18 +72,20 @@ static void go_home(void)
         dn_cpus_bind(&home);
 }
 
-/* Makes rounds until nothing has moved for a while. True if anything did. */
+/* Makes rounds until nothing moves. On a lent core, or if packets have been coming in quick succession, it
+ * waits a little for the next. True if anything moved. */
 static bool work(bool shares_core)
 {
-    bool moved = false;
+    static int64_t last_move;
+    bool moved = false, lingers = shares_core || dn_now() - last_move < 4 * (int64_t)LINGER_NANOSECONDS;
     if (!shares_core)
         go_home();
     dn_thread_be_prompt(false);
-    for (int64_t until = 0; !must_step_back();) {
+    while (!must_step_back()) {
         if (make_round()) {
             moved = true;
-            until = dn_now() + LINGER_NANOSECONDS;
-        } else if (dn_now() >= until) {
+            last_move = dn_now();
+        } else if (!moved || !lingers || dn_now() - last_move >= LINGER_NANOSECONDS) {
             break;
         } else if (shares_core) {
             sched_yield(); /* to the caller, whose turn it is */
