@@ -19,8 +19,6 @@ enum {
     /* In a team this wide, an alltoall's posts have less than 64 KiB of each block (shm/rounds.h). Messages
      * then win on any pages: among 16 ranks of a Xeon, they nearly halve the time for blocks of 256 KiB. */
     WIDE_TEAM = 6,
-    /* Below this, the kernel's copy does not repay its system calls and a rendezvous. */
-    LARGE_BLOCK = 128 * 1024,
 };
 
 static bool is_inter(const dn_schedule *schedule)
@@ -40,7 +38,7 @@ static bool suits_tree(const dn_schedule *schedule, int root)
 static bool suits_single_copy(const dn_schedule *schedule, dn_buffer block)
 {
     size_t bytes = dn_buffer_size(&block);
-    if (dn_likely(bytes < LARGE_BLOCK) || bytes * (size_t)(schedule->size - 1) <= DN_POST_LIMIT ||
+    if (dn_likely(bytes < DN_SINGLE_COPY_FROM) || bytes * (size_t)(schedule->size - 1) <= DN_POST_LIMIT ||
         dn_boot.is_oversubscribed || !dn_buffer_is_plain(&block) ||
         !dn_peer_allows_single_copy(dn_comm_peer(schedule->comm, dn_schedule_ahead(schedule, 1))))
         return false;

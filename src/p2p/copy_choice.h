@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     dn_copy_division division;
+    bool expects_absence; /* of the sender, so that the receiver should read all at once */
 
     /* For dn_copy_choice_learn. */
     bool is_on_trial;
@@ -42,7 +43,7 @@ typedef struct {
     int64_t nanoseconds;
 } dn_copy_time;
 
-/* The copies of one message that were timed. */
+/* The copies of one message. Those out of the queue are timed only in a trial. */
 typedef struct {
     dn_copy_time out_of_queue, read, written;
 } dn_copy_times;

@@ -282,9 +282,6 @@ void dn_rendezvous_answer(dn_request *receive, size_t size);
 
 /* ---- shared_copy.c: a rendezvous whose bytes either side can move ---- */
 
-/* Whether this side is fit for one. If so, the message counts towards putting its buffer on huge pages. */
-bool dn_shared_copy_prepare(const dn_request *request, size_t size);
-
 /* Answers an RTS. False if that must be done by a CTS. */
 bool dn_shared_copy_invite(dn_request *receive, const dn_rts *rts, size_t size);
 void dn_shared_copy_accept(dn_request *send, dn_invitation invitation);

@@ -15,7 +15,6 @@ dn_rts dn_rendezvous_open(dn_request *send)
     if (dn_buffer_is_plain(data) &&
         transport->offer(dn_buffer_start(data), rts.size, &rts.place, &send->memory_region))
         rts.reach = transport->reach;
-    dn_shared_copy_prepare(send, rts.size);
     return rts;
 }
 

@@ -19,10 +19,11 @@
 #define FIRST_PORTION_ALONE (128 * DN_KiB)
 
 enum {
-    /* A sender that is waiting in MPI takes its share within half a microsecond. */
-    PATIENCE_NANOSECONDS = 3000,
-    /* One that has no core is not away. The receiver also stops being patient before it sleeps. */
-    OVERSUBSCRIBED_PATIENCE_NANOSECONDS = 1000 * 1000,
+    /* A sender that waits in MPI takes its share within half a microsecond, but one that is just passing
+     * another message on may take this long. */
+    PATIENCE_NANOSECONDS = 8000,
+    /* Oversubscribed ranks sleep early, and are often off their cores for milliseconds. */
+    OVERSUBSCRIBED_PATIENCE_NANOSECONDS = 8 * 1000 * 1000,
 };
 
 /* One side's part in it. */
@@ -40,17 +41,8 @@ typedef struct dn_shared_copy {
     /* Only the receiver goes by these. */
     dn_copy_choice choice;
     dn_copy_times times;
-    int64_t idle_since; /* or 0 */
+    int64_t patient_until; /* 0 until it has first been idle */
 } shared_copy;
-
-bool dn_shared_copy_prepare(const dn_request *request, size_t size)
-{
-    if (size <= DN_EAGER_LIMIT || !dn_buffer_is_plain(&request->buffer) ||
-        !dn_peer_allows_single_copy(request->peer))
-        return false;
-    dn_huge_pages_note_use(dn_buffer_start(&request->buffer), size);
-    return true;
-}
 
 static bool is_by_kernel(const shared_copy *self)
 {
@@ -77,6 +69,8 @@ void dn_shared_copy_close(dn_request *request)
 {
     shared_copy *self = request->shared_copy;
     delist(self);
+    /* The other side has let go of the pages by now. The kernel collapses none that are pinned. */
+    dn_huge_pages_note_use(dn_buffer_start(&request->buffer), self->size);
     if (!self->is_send) {
         unsigned vci = dn_request_vci(request)->number;
         dn_share_close(vci, &self->share);
@@ -130,14 +124,16 @@ static void use_queue(shared_copy *self, size_t refused)
         tell_peer(self->request, DN_CTS, (dn_rendezvous_info){.range = latest_range(self, bytes)});
 }
 
-/* With other messages under way or no core to spare, the peer cannot help, and fewer calls cost less. */
+/* With other messages under way, the peer has no time to help, and fewer calls cost less. */
 static size_t next_portion(const shared_copy *self)
 {
+    if (self->choice.expects_absence)
+        return SIZE_MAX;
     if (!is_by_kernel(self))
         return dn_max(self->taken, FIRST_PORTION_ALONE);
     size_t senders = self->size / DN_COPY_PARTS * self->division.senders_parts;
     size_t own = self->is_send ? senders : self->size - senders;
-    bool expects_help = dn_request_vci(self->request)->request_ids.held == 1 && !dn_oversubscribed;
+    bool expects_help = dn_request_vci(self->request)->request_ids.held == 1;
     return expects_help && self->taken < own ? own - self->taken : SIZE_MAX;
 }
 
@@ -169,13 +165,11 @@ static shared_copy *first_in(const dn_list *list)
 
 static bool has_lost_patience(shared_copy *self, dn_look look)
 {
-    if (self->taken > 0 || look == DN_LOOK_AT_ALL)
-        return true;
-    int64_t now = dn_now();
-    if (!self->idle_since)
-        self->idle_since = now;
-    return now - self->idle_since >=
-           (dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
+    if (!self->patient_until)
+        self->patient_until =
+            dn_now() + (dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
+    bool may_sleep_next = look == DN_LOOK_AT_ALL;
+    return may_sleep_next ? dn_deadline_has_passed(self->patient_until) : dn_now() >= self->patient_until;
 }
 
 /* Reads come before writes, since they leave the bytes in the cache of the rank that wants them. */
@@ -199,12 +193,17 @@ bool dn_shared_copies_advance(dn_vci *vci, dn_look look, bool is_idle)
 
 /* ---- The receiver ---- */
 
+static bool may_be_shared(const dn_request *receive, const dn_rts *rts, size_t size)
+{
+    return size >= DN_SINGLE_COPY_FROM && rts->reach == DN_IN_MEMORY &&
+           dn_buffer_is_plain(&receive->buffer) && dn_peer_allows_single_copy(receive->peer);
+}
+
 bool dn_shared_copy_invite(dn_request *receive, const dn_rts *rts, size_t size)
 {
     dn_vci *vci = dn_request_vci(receive);
     dn_share share;
-    if (rts->reach != DN_IN_MEMORY || !dn_shared_copy_prepare(receive, size) ||
-        !dn_share_open(&vci->receive_queues, vci->number, size, &share))
+    if (!may_be_shared(receive, rts, size) || !dn_share_open(&vci->receive_queues, vci->number, size, &share))
         return false;
     dn_buffer_pair pair = {rts->sender, rts->place.address, (uintptr_t)dn_buffer_start(&receive->buffer),
                            size};
@@ -221,7 +220,8 @@ bool dn_shared_copy_invite(dn_request *receive, const dn_rts *rts, size_t size)
                           .choice = choice};
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
-    enlist(self, is_by_kernel(self) ? &vci->copies_to_read : &vci->copies_left_to_sender);
+    bool reads_at_once = is_by_kernel(self) || choice.expects_absence;
+    enlist(self, reads_at_once ? &vci->copies_to_read : &vci->copies_left_to_sender);
     return true;
 }
 
@@ -231,8 +231,7 @@ void dn_shared_copy_store(dn_request *receive, size_t offset, const char *piece,
     delist(self); /* DATA comes only once all is taken */
     int64_t began = self->choice.is_on_trial ? dn_now() : 0;
     dn_rendezvous_copy_out(receive, offset, piece, size);
-    if (self->choice.is_on_trial)
-        add_time(&self->times.out_of_queue, size, dn_now() - began);
+    add_time(&self->times.out_of_queue, size, self->choice.is_on_trial ? dn_now() - began : 0);
 }
 
 /* ---- The sender ---- */

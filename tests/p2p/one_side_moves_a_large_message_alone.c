@@ -23,7 +23,7 @@ static void await_others_stop(void)
 /* The sender finds all its messages gone, and the receiver's record of each given to the next. */
 static void the_receiver_reads(int bytes, bool polls)
 {
-    enum { MESSAGES = 3 };
+    enum { MESSAGES = 6 };
     MPI_Request requests[MESSAGES];
     if (rank == 0) {
         for (int i = 0; i < MESSAGES; i++)
@@ -60,7 +60,7 @@ static bool completes_soon(MPI_Request *request)
  * that is stopped in the middle of a copy can hold the sender up, which is rare. */
 static void the_sender_writes(void)
 {
-    enum { BYTES = 100001, MOST_HELD_UP = 3 };
+    enum { BYTES = 140001, MOST_HELD_UP = 3 };
     char *data = new_guarded(BYTES);
     for (int time = 0, held_up = 0; time < ENOUGH_FOR_A_TRIAL; time++) {
         MPI_Request request;
@@ -93,7 +93,7 @@ int main(void)
     MPI_Sendrecv(&(int){getpid()}, 1, MPI_INT, next, 0, &other_pid, 1, MPI_INT, previous, 0, WORLD,
                  MPI_STATUS_IGNORE);
     direct_bytes();
-    the_receiver_reads((64 << 10) + 1, false);
+    the_receiver_reads(128 << 10, false);
     the_receiver_reads(NOISE, false);
     the_receiver_reads(300000, true);
     the_sender_writes();

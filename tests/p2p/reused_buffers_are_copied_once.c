@@ -43,7 +43,7 @@ static void to_and_fro(int bytes)
 
 static void more_are_pending_than_can_be_shared(void)
 {
-    enum { COUNT = 600, BYTES = 66000 };
+    enum { COUNT = 600, BYTES = 128 << 10 };
     static MPI_Request requests[2 * COUNT];
     char *in = new_guarded((size_t)COUNT * BYTES);
     for (int i = 0; i < COUNT; i++)
@@ -143,12 +143,12 @@ int main(void)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     direct_bytes();
 
-    to_and_fro((64 << 10) + 1);
+    to_and_fro((128 << 10) + 1);
     to_and_fro(256 << 10);
     to_and_fro((4 << 20) + 4097);
     pass_round_the_ring(WORLD, 333333, 333333, ENOUGH_FOR_A_TRIAL);
-    pass_round_the_ring(WORLD, 100001, 400000, ENOUGH_FOR_A_TRIAL);
-    pass_round_the_ring(WORLD, 400000, 100001, ENOUGH_FOR_A_TRIAL);
+    pass_round_the_ring(WORLD, 140001, 400000, ENOUGH_FOR_A_TRIAL);
+    pass_round_the_ring(WORLD, 400000, 140001, ENOUGH_FOR_A_TRIAL);
     more_are_pending_than_can_be_shared();
     a_cancelled_send_arrives_whole_or_not_at_all();
     puts_and_gets_on_a_created_window();

@@ -9,6 +9,10 @@
 
 #include "transport/shm/queue.h"
 
+/* Below this, the kernel's copy does not repay its system calls, and a share adds more than 4% to a message.
+ */
+#define DN_SINGLE_COPY_FROM (128 * DN_KiB)
+
 /* Whether the kernel may be asked to copy. Only for another local rank of this job: a process of another job
  * may die unnoticed, and its pid pass to a stranger. */
 bool dn_peer_allows_single_copy(dn_peer *peer);

@@ -49,7 +49,7 @@ static void small(void)
 /* Often enough for the kernel's copy to be tried. Most bytes of each message were never set. */
 static void reuse(void)
 {
-    enum { COUNT = 20000, TIMES = 80 };
+    enum { COUNT = 40000, TIMES = 80 };
     int *sent = malloc(COUNT * sizeof *sent), *received = malloc(COUNT * sizeof *received);
     for (int time = 0; time < TIMES; time++) {
         sent[0] = sent[COUNT - 1] = time + rank;
