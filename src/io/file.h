@@ -32,6 +32,7 @@ typedef struct dn_file {
     const char *path;  /* in `name`, after the prefix of a driver */
     char *doomed_path; /* on rank 0, what closing deletes */
     int descriptor, mode;
+    bool may_be_mapped; /* see io/mapped.h */
     dn_view view;
     _Atomic dn_count pointer; /* in etypes */
     atomic_bool atomic;

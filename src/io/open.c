@@ -7,6 +7,7 @@
 #include "comm/agree.h"
 #include "comm/create.h"
 #include "io/exclusion.h"
+#include "io/mapped.h"
 #include "io/pointer.h"
 #include "object/errhandler.h"
 #include "op/op.h"
@@ -60,12 +61,25 @@ static int permissions_of(const dn_info *info, mode_t *permissions)
     return MPI_SUCCESS;
 }
 
-/* Gives an errno value, or 0. */
-static int open_descriptor(dn_file *file, int flags, mode_t permissions)
+static int try_to_open(dn_file *file, int flags, mode_t permissions)
 {
-    flags |= file->mode & MPI_MODE_RDONLY ? O_RDONLY : file->mode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR;
     file->descriptor = (int)TEMP_FAILURE_RETRY(open(file->path, flags | O_CLOEXEC | O_NOCTTY, permissions));
     return file->descriptor < 0 ? errno : 0;
+}
+
+/* Gives an errno value, or 0. Only a descriptor that can read too can be mapped. */
+static int open_descriptor(dn_file *file, int flags, mode_t permissions)
+{
+    if (file->mode & MPI_MODE_RDONLY)
+        return try_to_open(file, flags | O_RDONLY, permissions);
+    file->may_be_mapped = dn_path_may_be_mapped(file->path);
+    if (file->mode & MPI_MODE_RDWR || file->may_be_mapped) {
+        int reason = try_to_open(file, flags | O_RDWR, permissions);
+        if (file->mode & MPI_MODE_RDWR || reason != EACCES)
+            return reason;
+    }
+    file->may_be_mapped = false;
+    return try_to_open(file, flags | O_WRONLY, permissions);
 }
 
 /* Follows open_descriptor, which gave `reason`. */

@@ -1,13 +1,14 @@
 /* io/transfer.c: the life of a read or write, and moving its data without the other ranks.
  *
- * A write touches only the bytes of its view, one system call for each run. A read of close runs takes the
- * gaps between them too, and picks out what it wants. */
+ * A write touches only the bytes of its view: through a mapping, or with one system call for each run. A read
+ * of close runs takes the gaps between them too, and picks out what it wants. */
 #include "io/transfer.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "io/exclusion.h"
+#include "io/mapped.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,9 @@ enum {
     SCRATCH_BYTES = 256 * DN_KiB,
     /* Reading this much from the page cache costs about as much as one more system call. */
     SIEVE_SPACING = 4 * DN_KiB,
+    /* Mapping a file costs as much as writing this many runs, and each page as much as one more. */
+    RUNS_WORTH_A_MAPPING = 12,
+    MAPPING_SPACING = 2 * DN_KiB,
 };
 
 int dn_transfer_measure(dn_transfer *transfer)
@@ -88,13 +92,31 @@ static dn_stretch rest_of(const dn_transfer *transfer)
     return (dn_stretch){transfer->stretch.start + transfer->outcome.bytes, transfer->stretch.end};
 }
 
+/* Whether the runs ascend with gaps, are at least `fewest`, and start at most `spacing` apart on average. */
+static bool has_close_runs(const dn_view *view, dn_stretch stretch, dn_count fewest, dn_count spacing)
+{
+    if (view->tile->contiguous || stretch.end > view->ordered || stretch.start == stretch.end)
+        return false;
+    dn_count span = dn_view_position(view, stretch.end - 1) + 1 - dn_view_position(view, stretch.start);
+    dn_count runs = dn_view_count_runs(view, stretch);
+    return span > stretch.end - stretch.start && runs >= fewest && span / runs <= spacing;
+}
+
 /* Moves the next `bytes`, which lie packed in memory. */
 static void move_runs(dn_transfer *transfer, char *packed, dn_count bytes)
 {
     const dn_file *file = transfer->file;
-    dn_count start = rest_of(transfer).start;
+    dn_stretch part = rest_of(transfer);
+    part.end = part.start + bytes;
+    if (transfer->direction == DN_WRITE && file->may_be_mapped &&
+        has_close_runs(&file->view, part, RUNS_WORTH_A_MAPPING, MAPPING_SPACING)) {
+        dn_count written = dn_mapped_write(file, part, packed);
+        transfer->outcome.bytes += written;
+        part.start += written;
+        packed += written;
+    }
     dn_runs runs;
-    dn_view_runs(&file->view, (dn_stretch){start, start + bytes}, &runs);
+    dn_view_runs(&file->view, part, &runs);
     for (dn_run run; dn_runs_next(&runs, &run); packed += run.length) {
         dn_transferred moved = dn_system_transfer(file->descriptor, transfer->direction, packed, run.length,
                                                   file->view.displacement + run.displacement);
@@ -123,14 +145,6 @@ static void move_scattered(dn_transfer *transfer, dn_count total)
         whole = reached == part.end;
     }
     free(scratch);
-}
-
-static bool is_worth_sieving(const dn_view *view, dn_stretch stretch)
-{
-    if (view->tile->contiguous || stretch.end > view->ordered)
-        return false;
-    dn_count span = dn_view_position(view, stretch.end - 1) + 1 - dn_view_position(view, stretch.start);
-    return span > stretch.end - stretch.start && span / dn_view_count_runs(view, stretch) <= SIEVE_SPACING;
 }
 
 static void sieve(dn_transfer *transfer, dn_count total)
@@ -175,7 +189,8 @@ void dn_transfer_alone(dn_transfer *transfer)
         file->atomic || file->is_cached_apart ? exclude_others(transfer) : (dn_exclusion){0};
     if (exclusion.reason)
         transfer->outcome.reason = exclusion.reason;
-    else if (transfer->direction == DN_READ && is_worth_sieving(&file->view, transfer->stretch))
+    else if (transfer->direction == DN_READ &&
+             has_close_runs(&file->view, transfer->stretch, 1, SIEVE_SPACING))
         sieve(transfer, total);
     else if (!transfer->converter && dn_buffer_is_plain(&transfer->data))
         move_runs(transfer, dn_buffer_start(&transfer->data), total);
