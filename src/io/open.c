@@ -173,6 +173,7 @@ static int compare_mounts(dn_file *file, dev_t device)
     dn_try(dn_allreduce(MPI_IN_PLACE, &all, &dn_predefined_ops[DN_OP_MAX], file->comm, DN_BLOCKING));
     bool devices_differ = most[HIGHEST_DEVICE] != ~most[LOWEST_DEVICE_INVERTED];
     file->is_cached_apart = most[ANY_CACHE] && (dn_multi_node || !file->commons || devices_differ);
+    file->may_be_mapped &= !most[ANY_CACHE];
     /* A page that is still being read ahead cannot be dropped. */
     if (file->is_cached_apart && file->cache == DN_CACHE_IGNORES_LOCKS && !(file->mode & MPI_MODE_RDONLY))
         posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_RANDOM);

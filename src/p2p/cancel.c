@@ -45,7 +45,7 @@ int dn_send_cancel(dn_request *send)
 /* No doorbell announces an exit. With n such sends, one round in n looks at them all. */
 bool dn_cancel_advance(dn_vci *vci, dn_look look)
 {
-    if (look != DN_LOOK_AT_ALL && vci->rounds_until_cancel_check-- > 0)
+    if (look < DN_LOOK_BEFORE_SLEEP && vci->rounds_until_cancel_check-- > 0)
         return false;
     vci->rounds_until_cancel_check = vci->pending_work;
     bool moved = false;

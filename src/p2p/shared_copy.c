@@ -168,7 +168,7 @@ static bool has_lost_patience(shared_copy *self, dn_look look)
     if (!self->patient_until)
         self->patient_until =
             dn_now() + (dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
-    bool may_sleep_next = look == DN_LOOK_AT_ALL;
+    bool may_sleep_next = look >= DN_LOOK_BEFORE_SLEEP;
     return may_sleep_next ? dn_deadline_has_passed(self->patient_until) : dn_now() >= self->patient_until;
 }
 

@@ -33,7 +33,7 @@ static bool poll_vcis(dn_look look)
             dn_thread_interests.all = dn_thread_interests.latest;
             dn_lock_contend(&vci->lock);
         }
-        if (dn_unlikely(look == DN_LOOK_AT_ALL))
+        if (dn_unlikely(look >= DN_LOOK_BEFORE_SLEEP))
             dn_receive_queues_sweep(&vci->receive_queues);
         bool moved = dn_incoming_advance(vci);
         if (vci->pending_work)

@@ -56,10 +56,10 @@ static bool must_step_back(void)
            dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE];
 }
 
-static bool make_round(void)
+static bool make_round(dn_look look)
 {
     is_in_round = true;
-    bool moved = dn_progress_round_of_helper();
+    bool moved = dn_progress_round_of_helper(look);
     if (moved)
         dn_counter_add(DN_COUNT_BACKGROUND_ROUNDS, 1);
     is_in_round = false;
@@ -82,10 +82,11 @@ static bool work(bool shares_core)
         go_home();
     dn_thread_be_prompt(false);
     while (!must_step_back()) {
-        if (make_round()) {
+        bool may_wait = moved && lingers && dn_now() - last_move < LINGER_NANOSECONDS;
+        if (make_round(DN_LOOK_WIDELY) || (!may_wait && make_round(DN_LOOK_BEFORE_SLEEP))) {
             moved = true;
             last_move = dn_now();
-        } else if (!moved || !lingers || dn_now() - last_move >= LINGER_NANOSECONDS) {
+        } else if (!may_wait) {
             break;
         } else if (shares_core) {
             sched_yield(); /* to the caller, whose turn it is */

@@ -1,8 +1,7 @@
 #include "progress/hook.h"
 
 #include "base/lock.h"
-#include "progress/background.h"
-#include "progress/source.h"
+#include "progress/progress.h"
 #include "transport/transport.h"
 
 enum {
@@ -18,7 +17,8 @@ static bool was_skipped; /* by a thread that may since have gone to sleep */
 /* Only the running thread touches these. */
 static dn_list hooks;
 static dn_list_link *next_in_turn;
-static int64_t last_turns_ended;
+static int64_t last_turns_ended, next_full_pass;
+static bool has_moved_since_full_pass;
 
 /* Advances hooks from `link` on, until that many have been idle. Gives the one at which it stopped. */
 static dn_list_link *advance_from(dn_list_link *link, size_t *idle_left, bool *moved)
@@ -96,15 +96,29 @@ static void give_turns(dn_list_link *first, bool *moved)
     last_turns_ended = dn_now();
 }
 
+/* While the oldest hooks are getting on, a thread may sleep often, and a pass over very many would be most of
+ * its work. So such passes take a tenth of the time at most, and a sleep ends when the next is due. */
+static void advance_all(dn_list_link *first, bool may_put_off, bool *moved)
+{
+    if (may_put_off && (*moved || (has_moved_since_full_pass && !dn_deadline_has_passed(next_full_pass))))
+        return;
+    int64_t start = dn_now();
+    advance_from(first, &(size_t){SIZE_MAX}, moved);
+    next_full_pass = start + 10 * (dn_now() - start);
+    has_moved_since_full_pass = false;
+}
+
 static bool run(dn_look look)
 {
     if (!begin_running())
         return false;
     bool moved = false;
-    size_t most_idle = look == DN_LOOK_AT_ALL ? SIZE_MAX : IDLE_HOOKS_IN_A_ROUND;
-    dn_list_link *rest = advance_from(hooks.first, &most_idle, &moved);
-    if (rest)
+    dn_list_link *rest = advance_from(hooks.first, &(size_t){IDLE_HOOKS_IN_A_ROUND}, &moved);
+    if (rest && look >= DN_LOOK_BEFORE_SLEEP)
+        advance_all(rest, look == DN_LOOK_BEFORE_SLEEP, &moved);
+    else if (rest)
         give_turns(rest, &moved);
+    has_moved_since_full_pass |= moved;
     end_running(moved);
     return moved;
 }

@@ -5,7 +5,7 @@
  * itself. One that returns DN_HOOK_IDLE lets the process sleep until its doorbell rings.
  *
  * A round advances the oldest hooks for as long as they move, and the others in turn, for a time that does
- * not depend on how many are pending. All are advanced before a thread sleeps. */
+ * not depend on how many are pending. All are advanced before a thread sleeps for long. */
 #pragma once
 
 #include "base/list.h"

@@ -45,9 +45,9 @@ DN_INLINE bool do_round(unsigned needed, dn_look look, bool was_away)
     return poll_sources(needed, look, was_away);
 }
 
-bool dn_progress_round_of_helper(void)
+bool dn_progress_round_of_helper(dn_look look)
 {
-    return poll_sources(DN_ALL_SOURCES, DN_LOOK_AT_ALL, false);
+    return poll_sources(DN_ALL_SOURCES, look, false);
 }
 
 bool dn_progress(void)
@@ -228,7 +228,7 @@ void dn_waiter_pause(dn_waiter *waiter)
 
 DN_INLINE bool advance(dn_waiter *waiter, bool was_away)
 {
-    if (do_round(waiter->needed_sources, waiter->armed ? DN_LOOK_AT_ALL : DN_LOOK_BRIEFLY, was_away)) {
+    if (do_round(waiter->needed_sources, waiter->armed ? DN_LOOK_BEFORE_SLEEP : DN_LOOK_BRIEFLY, was_away)) {
         *waiter = (dn_waiter){0};
         return true;
     }

@@ -8,6 +8,7 @@
 #include "progress/background.h"
 #include "progress/hook.h"
 #include "progress/observer.h"
+#include "progress/source.h"
 #include "progress/wait_reason.h"
 
 /* One round over every source. True when something moved. */
@@ -83,8 +84,8 @@ void dn_waiter_pause(dn_waiter *waiter);
 /* For the observer. Sleeps for at most that many nanoseconds, on the doorbell that the waiter has armed. */
 void dn_waiter_sleep(dn_waiter *waiter, int64_t longest);
 
-/* The helper's forms of dn_progress_fully and dn_waiter_sleep. */
-bool dn_progress_round_of_helper(void);
+/* The helper's forms of dn_progress and dn_waiter_sleep. */
+bool dn_progress_round_of_helper(dn_look look);
 void dn_waiter_nap(dn_waiter *waiter, int64_t longest);
 
 /* For a wait or a hook that goes on by itself at a time of dn_now(). If that is still to come, this thread's

@@ -14,9 +14,10 @@ enum { DN_ALL_SOURCES = (1 << DN_SOURCE_COUNT) - 1 };
 
 /* How much a poll must look at. */
 typedef enum {
-    DN_LOOK_BRIEFLY, /* it may leave other threads' work to them */
-    DN_LOOK_WIDELY,  /* it may not */
-    DN_LOOK_AT_ALL,  /* the thread is about to sleep, so nothing may be put off, whatever it costs */
+    DN_LOOK_BRIEFLY,      /* it may leave other threads' work to them */
+    DN_LOOK_WIDELY,       /* it may not */
+    DN_LOOK_BEFORE_SLEEP, /* nor put anything off, unless it sets a deadline for that */
+    DN_LOOK_AT_ALL,       /* nor even then, whatever it costs */
 } dn_look;
 
 typedef struct {

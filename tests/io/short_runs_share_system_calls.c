@@ -3,12 +3,13 @@
 /* fabric: none */
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include "files.h"
 #include "forbid.h"
 
-enum { RUN = 24, RUNS = 100 * 1000, BYTES = RUN * RUNS, GAP = 0x55 };
+enum { RUN = 120, RUNS = 20 * 1000, BYTES = RUN * RUNS, GAP = 0x55 };
 
 static char data[BYTES];
 
