@@ -157,15 +157,20 @@ static void stop_at_exit(void)
     }
 }
 
+static int start(void)
+{
+    dn_try(dn_background_open_timer());
+    dn_try(dn_fabric_start(take));
+    is_up = true;
+    owner = getpid();
+    atexit(stop_at_exit);
+    return MPI_SUCCESS;
+}
+
 int dn_network_start(void)
 {
     dn_lock_acquire(&dn_main_vci->lock);
-    int code = is_up ? MPI_SUCCESS : dn_fabric_start(take);
-    if (!is_up && code == MPI_SUCCESS) {
-        is_up = true;
-        owner = getpid();
-        atexit(stop_at_exit);
-    }
+    int code = is_up ? MPI_SUCCESS : start();
     dn_lock_release(&dn_main_vci->lock);
     return code;
 }

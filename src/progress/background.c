@@ -1,8 +1,10 @@
 #include "progress/background.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -33,7 +35,7 @@ static pid_t owner;
 static atomic_bool exists, sleeps_without_limit, is_in_round;
 static dn_cpus home;
 
-/* From the first reminder on. */
+/* Only with a network. */
 static atomic_int timer = -1;
 static dn_wake_socket wake_socket;
 
@@ -288,13 +290,13 @@ void dn_background_stop(void)
     pthread_mutex_unlock(&mutex);
 }
 
-static bool open_timer(void)
+int dn_background_open_timer(void)
 {
-    if (dn_wake_socket_open(&wake_socket) != MPI_SUCCESS)
-        return false;
-    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    dn_try(dn_wake_socket_open(&wake_socket));
+    if (timer < 0 && (timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
+        return dn_error(MPI_ERR_OTHER, "cannot make a timer: %s", strerror(errno));
     dn_doorbell_wake(&own_block()->doorbell);
-    return timer >= 0;
+    return MPI_SUCCESS;
 }
 
 bool dn_background_remind(int64_t deadline)
@@ -302,7 +304,7 @@ bool dn_background_remind(int64_t deadline)
     if (dn_is_helper || dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE])
         return false;
     dn_background_start();
-    if (!exists || (timer < 0 && !open_timer()))
+    if (!exists)
         return false;
     dn_background_note_presence(); /* a helper that stands in does not see the timer */
     struct itimerspec once = {.it_value = {deadline / DN_SECOND, deadline % DN_SECOND}};

@@ -47,6 +47,9 @@ DN_INLINE void dn_background_note_work(void)
         dn_background_watch();
 }
 
+/* Reminders need this first. Not for several threads at once. */
+int dn_background_open_timer(void);
+
 /* The helper makes a round at that time of dn_now(), or with 0 at none. It replaces the time that was set
  * before, and takes a system call. False if no helper can do that. Calls must not overlap. */
 bool dn_background_remind(int64_t deadline);

@@ -32,7 +32,8 @@ static struct {
     struct fid_ep *endpoint;
     struct fid_cq *completions;
     atomic_int descriptor;
-    bool shows_only_edges;
+    int restless; /* -1, or the provider's own descriptor, of which `descriptor` shows the new events */
+    bool is_watched;
 } rails[DN_MOST_RAILS];
 
 static int check(long result, const char *step)
@@ -45,17 +46,27 @@ static int check(long result, const char *step)
                     step, reason);
 }
 
+/* The provider "net" leaves its descriptor readable after a completion. */
+static void adopt_descriptor(int rail, int descriptor)
+{
+    if (strcmp(facts->fabric_attr->prov_name, "net") == 0) {
+        rails[rail].restless = descriptor;
+        descriptor = epoll_create1(EPOLL_CLOEXEC);
+    }
+    rails[rail].descriptor = descriptor;
+}
+
 static int open_completions(int rail)
 {
     struct fi_cq_attr wanted = {.format = FI_CQ_FORMAT_MSG,
                                 .size = facts->tx_attr->size + DN_RECEIVES_POSTED,
                                 .wait_obj = FI_WAIT_FD};
     struct fid_cq **queue = &rails[rail].completions;
-    rails[rail].descriptor = -1;
+    rails[rail].descriptor = rails[rail].restless = -1;
     if (fi_cq_open(domain, &wanted, queue, NULL) == 0) {
         int descriptor;
         if (fi_control(&(*queue)->fid, FI_GETWAIT, &descriptor) == 0)
-            rails[rail].descriptor = descriptor;
+            adopt_descriptor(rail, descriptor);
         return MPI_SUCCESS;
     }
     wanted.wait_obj = FI_WAIT_NONE;
@@ -239,17 +250,15 @@ int dn_ofi_descriptor(int rail)
     return rails[rail].descriptor;
 }
 
-/* The provider "net" leaves its descriptor readable after a completion. So from the first sleep on, one takes
- * its place that is readable only when there has been a new event since the last call of this. */
+/* The provider's descriptor is watched only from the first sleep on, since that adds to each packet's cost.
+ */
 static bool has_new_event(int rail)
 {
     struct epoll_event event = {.events = EPOLLIN | EPOLLET};
-    if (!rails[rail].shows_only_edges) {
-        int edges = epoll_create1(EPOLL_CLOEXEC);
-        bool is_made = epoll_ctl(edges, EPOLL_CTL_ADD, rails[rail].descriptor, &event) == 0;
-        rails[rail].descriptor = is_made ? edges : -1;
-        rails[rail].shows_only_edges = true;
-    }
+    if (!rails[rail].is_watched &&
+        epoll_ctl(rails[rail].descriptor, EPOLL_CTL_ADD, rails[rail].restless, &event) != 0)
+        rails[rail].descriptor = -1;
+    rails[rail].is_watched = true;
     return epoll_wait(rails[rail].descriptor, &event, 1, 0) != 0;
 }
 
@@ -259,6 +268,5 @@ bool dn_ofi_may_sleep(int rail)
     int result = fi_trywait(provider.fabric, &queue, 1);
     if (result != FI_SUCCESS && result != -FI_EAGAIN)
         rails[rail].descriptor = -1;
-    return result == FI_SUCCESS &&
-           (strcmp(facts->fabric_attr->prov_name, "net") != 0 || !has_new_event(rail));
+    return result == FI_SUCCESS && (rails[rail].restless < 0 || !has_new_event(rail));
 }
