@@ -15,6 +15,8 @@ const dn_counter_facts dn_counter_table[DN_COUNTER_COUNT] = {
                                   false},
     [DN_COUNT_CONNECTIONS] = {"network_peers", "Processes that this one is in touch with through the network",
                               true},
+    [DN_COUNT_NETWORK_PACKETS] = {"network_packets",
+                                  "Packets sent on the network; several messages may share one", false},
     [DN_COUNT_RMA_BYTES] = {"network_rma_bytes", "Bytes that this process read or wrote by the network's RMA",
                             false},
     [DN_COUNT_STRANGE_PACKETS] = {"strange_packets",

@@ -100,6 +100,7 @@ void dn_schedule_start_send(dn_schedule *schedule, const dn_buffer *data, dn_par
     dn_peer *peer = dn_comm_peer(to.comm, to.rank);
     if (!dn_send_now(&sent, peer, envelope))
         dn_send_start(new_flight(schedule, peer, false), &sent, peer, envelope);
+    dn_sources_flush(); /* others wait for it, so it is no part of a burst */
 }
 
 void dn_schedule_start_receive(dn_schedule *schedule, const dn_buffer *data, dn_partner from)

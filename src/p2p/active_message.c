@@ -55,7 +55,8 @@ static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *messag
 void dn_am_send_locked(dn_peer *peer, const dn_am *message)
 {
     dn_endpoint *endpoint = dn_endpoint_to(peer, DN_MAIN_VCI);
-    if (dn_likely(dn_list_is_empty(&endpoint->backlog) && put(endpoint, DN_ACTIVE, message)))
+    uint32_t kind = message->is_deferrable ? DN_PACKET_DEFERRABLE : DN_ACTIVE;
+    if (dn_likely(dn_list_is_empty(&endpoint->backlog) && put(endpoint, kind, message)))
         return;
     char *copy = dn_allocate(size_of(message));
     write_out(copy, message);

@@ -26,6 +26,7 @@ typedef struct {
     size_t header_size;
     const dn_buffer *data; /* NULL if `data_size` is 0 */
     size_t offset, data_size;
+    bool is_deferrable; /* the network may keep it until this process next waits or tests */
 } dn_am;
 
 /* If the peer has no room, a copy waits here. The caller must bound how much it has under way. */

@@ -208,6 +208,7 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
         dn_cancel_grant(dn_request_id_find(vci, packet->envelope.context));
         break;
     case DN_ACTIVE:
+    case DN_PACKET_DEFERRABLE:
     case DN_PACKET_CONTROL_MESSAGE:
         dn_am_deliver(packet->envelope, payload, packet->size);
         break;

@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "p2p/protocol.h"
+#include "progress/background.h"
 
 static size_t holders; /* under the main VCI's lock */
 
@@ -46,6 +47,8 @@ static bool is_sound_reply(const dn_arrival *arrival, const dn_range *range)
 
 static bool is_sound(const dn_arrival *arrival)
 {
+    if (arrival->size > DN_LARGEST_PAYLOAD && arrival->kind != DN_EAGER)
+        return false;
     dn_rendezvous_info info = {0};
     if (arrival->kind != DN_EAGER)
         memcpy(&info, arrival->payload, dn_min(arrival->size, sizeof info));
@@ -63,6 +66,7 @@ static bool is_sound(const dn_arrival *arrival)
     case DN_HEAD:
         return arrival->size == DN_LARGEST_PAYLOAD;
     case DN_ACTIVE:
+    case DN_PACKET_DEFERRABLE:
     case DN_PACKET_CONTROL_MESSAGE:
         return arrival->envelope.context == arrival->sender;
     default:
@@ -75,7 +79,8 @@ static bool take(const dn_arrival *arrival)
     if (!is_sound(arrival))
         return false;
     dn_tsan_acquire();
-    if (arrival->kind == DN_ACTIVE || arrival->kind == DN_PACKET_CONTROL_MESSAGE)
+    if (arrival->kind == DN_ACTIVE || arrival->kind == DN_PACKET_DEFERRABLE ||
+        arrival->kind == DN_PACKET_CONTROL_MESSAGE)
         return dn_am_deliver(arrival->envelope, arrival->payload, arrival->size);
     dn_packet packet = {.kind = arrival->kind, .size = arrival->size, .envelope = arrival->envelope};
     if (arrival->kind == DN_HEAD)
@@ -114,9 +119,16 @@ static bool poll_network(dn_look look)
     return moved;
 }
 
+static void end_burst(void)
+{
+    dn_lock_acquire(&dn_main_vci->lock);
+    dn_burst_end();
+    dn_lock_release(&dn_main_vci->lock);
+}
+
 void dn_network_hold(void)
 {
-    static const dn_source source = {.poll = poll_network, .sleep = sleep_on_network};
+    static const dn_source source = {.poll = poll_network, .sleep = sleep_on_network, .flush = end_burst};
     dn_lock_acquire(&dn_main_vci->lock);
     if (holders++ == 0)
         dn_source_open(DN_SOURCE_NETWORK, &source);
@@ -127,6 +139,7 @@ void dn_network_hold(void)
 void dn_network_release(void)
 {
     dn_lock_acquire(&dn_main_vci->lock);
+    dn_burst_end();
     if (--holders == 0)
         dn_source_close(DN_SOURCE_NETWORK);
     dn_lock_release(&dn_main_vci->lock);
@@ -146,21 +159,37 @@ uint64_t dn_network_balance(void)
     return balance;
 }
 
+/* The thread may be ending inside the library, with the lock held. */
+void dn_network_flush_at_end(void)
+{
+    enum { MOST_TRIES = 256 }; /* another thread's round is over by then */
+    for (unsigned tries = 0; !dn_burst_is(DN_NO_BURST) && tries < MOST_TRIES; dn_back_off(&tries)) {
+        if (!dn_main_vci->lock.held && dn_lock_try(&dn_main_vci->lock)) {
+            dn_burst_end();
+            dn_lock_release(&dn_main_vci->lock);
+        }
+    }
+}
+
 /* It must run before libfabric's own destructors, so it is no destructor itself. A handler of the user's that
  * finalizes MPI may run after it. */
 static void stop_at_exit(void)
 {
     is_exiting = true;
-    if (is_settled && getpid() == owner) {
+    if (getpid() != owner)
+        return;
+    if (is_settled) {
         is_up = is_settled = false;
         dn_fabric_stop();
+    } else {
+        dn_network_flush_at_end();
     }
 }
 
 static int start(void)
 {
     dn_try(dn_background_open_timer());
-    dn_try(dn_fabric_start(take));
+    dn_try(dn_fabric_start((dn_fabric_user){take, dn_background_remind}));
     is_up = true;
     owner = getpid();
     atexit(stop_at_exit);
@@ -197,6 +226,7 @@ void dn_network_settle(void)
     if (!is_up)
         return;
     dn_network_hold();
+    dn_progress(); /* sending to a peer that has left makes libfabric 2 drop that peer's unread goodbye */
     dn_lock_acquire(&dn_main_vci->lock);
     dn_fabric_settle();
     dn_lock_release(&dn_main_vci->lock);

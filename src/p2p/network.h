@@ -22,5 +22,8 @@ int dn_network_join(void);
  * may exit. It waits for those that are outside MPI. */
 void dn_network_settle(void);
 
+/* For a process that ends without finalizing: sends the packets that are held back, and waits for no peer. */
+void dn_network_flush_at_end(void);
+
 /* Says that MPI is in use again. A process that exits while it is, says no goodbye. */
 void dn_network_resume(void);

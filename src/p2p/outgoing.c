@@ -94,6 +94,12 @@ static bool may_be_eager(const dn_peer *peer, size_t size)
     return size <= DN_EAGER_LIMIT && !dn_peer_is_congested(peer);
 }
 
+static bool may_be_zero_copy(const dn_request *send, size_t size)
+{
+    return size > DN_EAGER_LIMIT && size <= dn_request_endpoint(send)->largest_zero_copy &&
+           !send->buffer.device && !dn_peer_is_congested(send->peer);
+}
+
 static bool put_rts(dn_request *send)
 {
     enum { SIZE_WORTH_A_HEAD = 8 * DN_LARGEST_PAYLOAD }; /* since it may be sent in vain */
@@ -124,6 +130,8 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
         dn_request_complete(send);
         return true;
     }
+    if (send->mode == DN_STANDARD && !signature && may_be_zero_copy(send, size))
+        return dn_zero_copy_put(send);
     if (!(signature || dn_send_may_be_exported(send) ? dn_long_rts_put(send, signature) : put_rts(send)))
         return false;
     send->stage = DN_AWAITING_CTS;

@@ -1,6 +1,7 @@
 /* p2p/protocol.h: what two processes say to each other to move a message. Private to p2p/.
  *
  * A short message travels in one EAGER packet; EAGER_GROWING is one that is published before it is whole.
+ * Where the transport allows it, a longer one does too, and is sent from where it lies (zero_copy.c).
  * Any other message is a rendezvous:
  *
  *     sender                         receiver
@@ -46,7 +47,7 @@ enum {
 };
 
 /* How far a request has come. */
-enum { DN_UNSENT, DN_AWAITING_CTS, DN_CANCELLING, DN_POSTED, DN_MATCHED, DN_RECEIVING };
+enum { DN_UNSENT, DN_LEAVING, DN_AWAITING_CTS, DN_CANCELLING, DN_POSTED, DN_MATCHED, DN_RECEIVING };
 
 /* Above this, a rendezvous adds less than a tenth, and spares the copy that an unexpected message needs. */
 #define DN_EAGER_LIMIT ((size_t)DN_LARGEST_PAYLOAD)
@@ -232,6 +233,12 @@ void dn_incoming_forget(dn_vci *vci, dn_message *message);
 
 /* Gives a receive a message that is out of matching, and frees the message. */
 void dn_incoming_claim(dn_vci *vci, dn_request *receive, dn_message *message);
+
+/* ---- zero_copy.c ---- */
+
+/* Sends a message of the host's memory as one packet. It is DN_LEAVING until the transport has read all of
+ * it. False when there is no room. */
+bool dn_zero_copy_put(dn_request *send);
 
 /* ---- long_rts.c ---- */
 

@@ -102,6 +102,7 @@ __attribute__((aligned(64))) int dn_receive(const dn_buffer *data, int rank, int
     }
     dn_envelope envelope = dn_envelope_from(comm, rank, tag);
     dn_vci *vci = dn_vci_of(comm->context);
+    dn_sources_flush();
     dn_vci_enter(vci);
     bool is_local = !may_come_by_network(comm, rank);
     bool may_be_direct = is_local && dn_vci_is_idle(vci) && dn_buffer_is_plain(data);

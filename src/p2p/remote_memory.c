@@ -22,6 +22,14 @@ void dn_memory_deregister(dn_memory_region *memory_region)
     dn_lock_release(&dn_main_vci->lock);
 }
 
+bool dn_remote_prefers_packet(dn_peer *peer, size_t bytes)
+{
+    dn_lock_acquire(&dn_main_vci->lock);
+    bool prefers = dn_burst_has_place_for(peer, bytes);
+    dn_lock_release(&dn_main_vci->lock);
+    return prefers;
+}
+
 static void complete(void *request)
 {
     dn_request_complete(request);

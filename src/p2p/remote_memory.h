@@ -14,6 +14,9 @@ dn_memory_region *dn_memory_register(void *start, size_t bytes, dn_remote_place 
 /* Call when no transfer to the range is in flight. Accepts NULL. */
 void dn_memory_deregister(dn_memory_region *memory_region);
 
+/* Whether those bytes had better go in a packet, since that can share a system call with others. */
+bool dn_remote_prefers_packet(dn_peer *peer, size_t bytes);
+
 /* The request may lie in the caller's memory. A read is complete when the bytes are here, and a write when
  * they are in the peer's memory. False, with nothing started, if the network refuses the local bytes. */
 bool dn_remote_read_start(dn_request *request, dn_peer *peer, void *to, dn_remote_place from, size_t bytes);

@@ -79,7 +79,7 @@ int dn_send(const dn_buffer *data, int rank, int tag, dn_comm *comm)
     dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
     if (!dn_send_now(data, peer, envelope))
         dn_try(send_and_wait(DN_STANDARD, data, peer, envelope, comm));
-    dn_progress_now_and_then();
+    dn_progress_between_sends();
     return MPI_SUCCESS;
 }
 

@@ -223,6 +223,7 @@ int dn_wait_any(int count, dn_request **requests, int *index, MPI_Status *status
 
 int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_Status *statuses)
 {
+    dn_sources_flush();
     dn_progress_briefly(); /* or a request that is always complete could starve the rest */
     await_any(count, requests);
     return finish_some(DN_COLLECT, count, requests, done, indices, statuses);
@@ -230,6 +231,7 @@ int dn_wait_some(int count, dn_request **requests, int *done, int *indices, MPI_
 
 int dn_test(dn_test_mode mode, dn_request **request, int *flag, MPI_Status *status)
 {
+    dn_sources_flush();
     if (is_pending(*request))
         dn_progress_poll();
     *flag = !is_pending(*request);
@@ -238,6 +240,7 @@ int dn_test(dn_test_mode mode, dn_request **request, int *flag, MPI_Status *stat
 
 int dn_test_all(dn_test_mode mode, int count, dn_request **requests, int *flag, MPI_Status *statuses)
 {
+    dn_sources_flush();
     *flag = false;
     bool polled = false;
     for (int index = 0; index < count; index++) {
@@ -258,6 +261,7 @@ int dn_test_all(dn_test_mode mode, int count, dn_request **requests, int *flag, 
 int dn_test_any(dn_test_mode mode, int count, dn_request **requests, int *index, int *flag,
                 MPI_Status *status)
 {
+    dn_sources_flush();
     int first = first_complete(count, requests);
     if (first == count || mode == DN_LOOK) {
         dn_progress_poll();

@@ -42,6 +42,7 @@ DN_INLINE bool poll_sources(unsigned needed, dn_look look, bool was_away)
 DN_INLINE bool do_round(unsigned needed, dn_look look, bool was_away)
 {
     dn_background_note_presence();
+    dn_sources_flush();
     return poll_sources(needed, look, was_away);
 }
 
@@ -62,7 +63,8 @@ bool dn_progress_fully(void)
 
 bool dn_progress_briefly(void)
 {
-    return do_round(0, DN_LOOK_BRIEFLY, true);
+    dn_background_note_presence();
+    return poll_sources(0, DN_LOOK_BRIEFLY, true);
 }
 
 void dn_progress_beside_queues(void)

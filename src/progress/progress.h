@@ -17,7 +17,8 @@ bool dn_progress(void);
 /* The same, and it advances every hook, however many there are. */
 bool dn_progress_fully(void);
 
-/* The same, but it leaves out idle sources that are not due, and mostly the VCIs of other threads. */
+/* The same, but it leaves out idle sources that are not due, and mostly the VCIs of other threads. It is no
+ * wait or test, so a burst may go on after it. */
 bool dn_progress_briefly(void);
 
 /* Only the sources besides the queues that are due, for a caller that reads the queues itself. */
@@ -28,13 +29,23 @@ void dn_progress_poll(void);
 
 enum { DN_CALLS_BETWEEN_ROUNDS = 32 };
 
-/* For a blocking call that may find no need to wait. A loop of such calls must still move other operations.
- */
-DN_INLINE void dn_progress_now_and_then(void)
+/* For a blocking send that found no need to wait. A loop of those must still move other operations. A round
+ * would cut the network's bundles short, so it is put off until they have left. */
+DN_INLINE void dn_progress_between_sends(void)
 {
     extern _Thread_local unsigned dn_calls_without_waiting;
-    if (dn_unlikely(++dn_calls_without_waiting % DN_CALLS_BETWEEN_ROUNDS == 0))
+    if (dn_unlikely(++dn_calls_without_waiting >= DN_CALLS_BETWEEN_ROUNDS) &&
+        !dn_burst_is(DN_BURST_IS_TIMED)) {
+        dn_calls_without_waiting = 0;
         dn_progress_briefly();
+    }
+}
+
+/* The same for any other blocking call that may find no need to wait. It ends a burst. */
+DN_INLINE void dn_progress_now_and_then(void)
+{
+    dn_sources_flush();
+    dn_progress_between_sends();
 }
 
 /* Makes progress until `condition` holds, and gives MPI_SUCCESS. It gives an error instead only if the reason

@@ -60,6 +60,8 @@ static bool poll_if_due(dn_source_id id, bool is_needed, dn_look look, int64_t n
 bool dn_sources_poll(unsigned needed, dn_look look, bool was_away)
 {
     static _Thread_local unsigned rounds;
+    if (dn_unlikely(dn_burst_is(DN_BURST_IS_TIMED))) /* after any round, the helper may ignore its reminder */
+        dn_sources_flush();
     int64_t now = was_away || ++rounds % ROUNDS_BETWEEN_CLOCKS == 0 ? dn_now() : 0;
     bool moved = false;
     for (dn_source_id id = DN_SOURCE_QUEUES + 1; id < DN_SOURCE_COUNT; id++)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "progress/absence.h"
+#include "transport/fabric/burst.h"
 
 /* In the order of polling: each may give the later ones work. */
 typedef enum { DN_SOURCE_QUEUES, DN_SOURCE_NETWORK, DN_SOURCE_HOOKS, DN_SOURCE_COUNT } dn_source_id;
@@ -31,6 +32,8 @@ typedef struct {
     bool (*has_work)(void);
     /* Only the queues have one. It looks at the peers that have not read what they must answer. */
     void (*call_absent)(dn_caller_state caller);
+    /* Only the network has one. It ends the burst, and so sends what was held back. */
+    void (*flush)(void);
 } dn_source;
 
 /* A bit for each open source besides the queues. */
@@ -43,9 +46,16 @@ void dn_source_close(dn_source_id id);
 /* Says that this thread expects something of the source soon. */
 void dn_source_expect(dn_source_id id);
 
-/* ---- For the rest of progress/ ---- */
-
 extern const dn_source *_Atomic dn_sources[DN_SOURCE_COUNT];
+
+/* Every wait or test does this, also one that needs no round. Call it with no lock held. */
+DN_INLINE void dn_sources_flush(void)
+{
+    if (dn_unlikely(!dn_burst_is(DN_NO_BURST)))
+        dn_sources[DN_SOURCE_NETWORK]->flush();
+}
+
+/* ---- For the rest of progress/ ---- */
 
 /* Polls the open sources besides the queues that are `needed`, busy or due. The clock is read only in some
  * rounds, unless the caller may have been away for long. */

@@ -6,12 +6,23 @@
 #include "rma/registry.h"
 #include "rma/server.h"
 
+/* The target of an active epoch may not look at a short access before the epoch's end, which waits. So does
+ * whoever needs a confirmation. */
+static bool is_deferrable(const dn_window *window, const dn_command *command)
+{
+    if (command->kind > DN_COMMAND_GET)
+        return command->kind == DN_COMMAND_CONFIRM;
+    dn_epoch epoch = atomic_load_explicit(&window->epoch, memory_order_relaxed);
+    return (epoch == DN_EPOCH_FENCE || epoch == DN_EPOCH_START) && command->bytes <= DN_COMMAND_DATA;
+}
+
 void dn_command_send(dn_window *window, int rank, dn_command *command, const dn_buffer *data, size_t first,
                      size_t bytes)
 {
     command->window = window->comm->context;
     dn_am_send_locked(dn_comm_peer(window->comm, rank),
-                      &(dn_am){DN_AM_WINDOW, command, dn_command_size(command->kind), data, first, bytes});
+                      &(dn_am){DN_AM_WINDOW, command, dn_command_size(command->kind), data, first, bytes,
+                               is_deferrable(window, command)});
 }
 
 int dn_command_take(dn_name sender, const char *message, size_t size)

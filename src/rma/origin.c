@@ -69,7 +69,8 @@ static dn_command command_for(const dn_rma_access *access, dn_command_kind kind,
 static bool use_rma(const dn_rma_access *access)
 {
     const dn_buffer *here = access->origin ? access->origin : access->result;
-    if (access->op || !access->type->contiguous || !dn_buffer_is_plain(here))
+    if (access->op || !access->type->contiguous || !dn_buffer_is_plain(here) ||
+        dn_remote_prefers_packet(dn_target_peer(access->target), access->bytes))
         return false;
     dn_count offset = access->displacement * access->target->unit + access->type->true_lower_bound;
     return dn_in_flight_use_rma(access->target, access->origin ? DN_RMA_WRITE : DN_RMA_READ,

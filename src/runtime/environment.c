@@ -9,6 +9,7 @@
 #include "base/wait.h"
 #include "boot/boot.h"
 #include "memory/huge_pages.h"
+#include "p2p/network.h"
 
 void dn_library_version(char *text, int *length)
 {
@@ -50,6 +51,7 @@ int dn_alloc_mem(MPI_Aint size, const dn_info *info, void **memory)
 
 void dn_abort(int code)
 {
+    dn_network_flush_at_end();
     dn_warn("MPI_Abort was called with error code %d", code);
     dn_boot_abort(code);
 }

@@ -36,6 +36,14 @@ typedef struct {
     void *argument;
 } dn_rma_transfer;
 
+/* A payload that is sent from where it lies. */
+typedef struct {
+    const void *start;
+    size_t size;
+    void (*finish)(void *argument); /* called once the memory is free again, at once or in a later round */
+    void *argument;
+} dn_zero_copy;
+
 /* How a place leads to its memory. Each transport understands only its own. */
 enum { DN_OUT_OF_REACH, DN_IN_MEMORY, DN_ON_NETWORK, DN_FIRST_OTHER_REACH };
 
@@ -47,6 +55,9 @@ typedef struct {
 
     dn_draft (*reserve)(dn_endpoint *endpoint, size_t size);
     void (*publish)(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope);
+    /* For an empty draft, and a payload that the endpoint's `largest_zero_copy` allows. */
+    void (*publish_zero_copy)(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind,
+                              dn_envelope envelope, const dn_zero_copy *payload);
 
     /* Lets the peer read host memory. False if it cannot, or if packets would be faster. `region` starts as
      * NULL; if it is set, pass it to dn_fabric_deregister once the peer has read. */
@@ -96,7 +107,8 @@ struct dn_endpoint {
     /* The peer reads a packet where it was written, so two copies overlap if the data goes in pieces. Only
      * then may dn_packet_extend be used. */
     bool is_read_in_place;
-    bool starts_reads_slowly; /* asking for a read takes as long as sending the largest packet */
+    bool starts_reads_slowly;   /* asking for a read takes as long as sending the largest packet */
+    uint32_t largest_zero_copy; /* more than DN_LARGEST_PAYLOAD, or 0 */
     const dn_transport *transport;
     dn_peer *peer;
 };

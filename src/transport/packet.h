@@ -9,8 +9,9 @@
 enum { DN_INLINE_PAYLOAD = 32, DN_LARGEST_PAYLOAD = 64 << 10 };
 
 /* The first kind is the transport's own. A control message is no part of the program's traffic: it may be
- * lost to a peer that has gone, and its arrival does not count as progress. */
-enum { DN_PACKET_SWITCH, DN_PACKET_CONTROL_MESSAGE, DN_FIRST_PACKET_KIND };
+ * lost to a peer that has gone, and its arrival does not count as progress. A deferrable packet is an active
+ * message that need not leave before its sender's next wait or test. */
+enum { DN_PACKET_SWITCH, DN_PACKET_CONTROL_MESSAGE, DN_PACKET_DEFERRABLE, DN_FIRST_PACKET_KIND };
 
 typedef struct {
     _Alignas(DN_CACHE_LINE) _Atomic uint64_t sequence; /* its number in the queue, from 1, once it is whole */

@@ -2,7 +2,7 @@
 #include "pattern.h"
 #include "sessions.h"
 
-enum { BYTES = 100000, ROOM = 2 * (BYTES + MPI_BSEND_OVERHEAD) };
+enum { BYTES = 600000, ROOM = 2 * (BYTES + MPI_BSEND_OVERHEAD) };
 
 static char memory[ROOM];
 

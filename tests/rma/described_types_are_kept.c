@@ -5,7 +5,7 @@
 #include "counter.h"
 
 /* A description of this many blocks goes by rendezvous, and nothing else here does. */
-enum { BLOCKS = 5000, KEPT_TYPES = 8, TYPES = 11, ROUNDS = 3 };
+enum { BLOCKS = 35000, KEPT_TYPES = 8, TYPES = 11, ROUNDS = 3 };
 
 /* All blocks are empty but one, which is the int at that place. */
 static MPI_Datatype type_of_cell(int cell)

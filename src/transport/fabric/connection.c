@@ -178,7 +178,7 @@ void dn_connections_sweep(void)
     dn_list_each (link, &dn_connections) {
         dn_connection *connection = dn_container_of(link, dn_connection, link);
         if (dn_connection_has_ended(connection) && connection->peers == 0 && !connection->has_pending_work &&
-            !connection->sends_in_flight && !connection->transfers_in_flight &&
+            !connection->bundle && !connection->sends_in_flight && !connection->transfers_in_flight &&
             !dn_peer_find(connection->net_address.name))
             destroy(connection);
     }

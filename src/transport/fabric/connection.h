@@ -21,6 +21,7 @@ enum {
     DN_SETTLE, /* the sender has finalized for now, and wants an acknowledgement */
     DN_GOODBYE,
     DN_CONFIRM, /* the sender wants an acknowledgement, and goes on */
+    DN_BUNDLE,  /* several packets of the layer above: see burst.h */
     /* Those from here on take no place in the sequence. */
     DN_HELLO,
     DN_WELCOME,
@@ -37,13 +38,31 @@ typedef struct {
     dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
 } dn_wire_header;
 
+/* In a bundle each packet has only this header, and its payload is padded to keep the next one aligned. */
+typedef struct {
+    uint32_t kind, size;
+    dn_envelope envelope;
+} dn_held_header;
+
+static inline size_t dn_held_size(const dn_held_header *header)
+{
+    return sizeof *header + dn_round_up((size_t)header->size, _Alignof(dn_held_header));
+}
+
 /* A provider keeps without limit what finds no receive posted, so a sender stays within a window of what has
- * been acknowledged: 512 short packets, or 4 MiB. */
-enum { DN_WINDOW = 512 };
+ * been acknowledged: 512 short packets, or 4 MiB. A long path widens it. */
+enum { DN_WINDOW = 512, DN_BYTES_OF_A_WEIGHT = 8 << 10 };
 
 static inline uint32_t dn_weight_of(const dn_wire_header *header)
 {
-    return header->kind < DN_HELLO ? 1 + header->size / (8 << 10) : 0;
+    return header->kind < DN_HELLO ? 1 + header->size / DN_BYTES_OF_A_WEIGHT : 0;
+}
+
+/* Over TCP a rendezvous takes three more packets, or 20 microseconds on loopback. Up to this size that is
+ * well above the cost of the receiver's copy. */
+static inline size_t dn_largest_arrival(void)
+{
+    return dn_ofi_is_stream ? 512 * DN_KiB : DN_LARGEST_PAYLOAD;
 }
 
 /* A buffer for one packet, registered with the provider. */
@@ -53,9 +72,10 @@ typedef struct {
     dn_list_link receiver; /* among all frames that receive */
     dn_memory_region memory_region;
     dn_connection *connection; /* of one that is sent */
+    dn_zero_copy outside;      /* its payload, if that has a `finish` */
     int rail;                  /* of one that receives */
     dn_wire_header header;
-    char payload[DN_LARGEST_PAYLOAD];
+    char payload[];
 } dn_frame;
 
 struct dn_connection {
@@ -70,6 +90,7 @@ struct dn_connection {
     uint64_t addresses[DN_MOST_RAILS];
     unsigned resolved, greeted; /* a bit for each of its rails */
     int64_t first_greeting, next_greeting;
+    size_t capacity; /* see dn_path_capacity; 0 until it is needed */
 
     uint64_t put, taken;     /* packets of the layer above, without its control messages */
     uint32_t sent, received; /* the weight of all packets that have a place in the sequence */
@@ -89,6 +110,12 @@ struct dn_connection {
     bool was_told_of_congestion;
     bool is_resting; /* it has finalized for now, so its end is no fault */
 
+    /* For burst.c. */
+    dn_frame *bundle; /* or NULL */
+    dn_list_link holder_link;
+    uint64_t burst_number, burst_length; /* of the latest that it took part in */
+    bool had_long_burst;                 /* before that one */
+
     /* For watch.c. */
     bool is_lively; /* a packet has come since the last look */
     bool has_posted;
@@ -98,7 +125,7 @@ struct dn_connection {
 };
 
 extern dn_list dn_connections, dn_connections_with_work;
-extern dn_fabric_taker *dn_fabric_pass_up;
+extern dn_fabric_user dn_fabric_above;
 
 /* Set when the layer above has something new to look at. */
 extern bool dn_fabric_has_news;
@@ -168,14 +195,26 @@ extern unsigned dn_rails_in_use;
 void dn_handshake_advance(dn_connection *connection);
 void dn_handshake_take(int rail, const dn_wire_header *header, const char *payload);
 
+/* ---- capacity.c ---- */
+
+/* How many bytes must be on their way to keep a path of TCP full, or 0 before it is open. The first call
+ * asks the kernel, which takes some microseconds for each descriptor. */
+size_t dn_path_capacity(dn_connection *connection);
+
 /* ---- send.c ---- */
 
-dn_frame *dn_frame_new(void);
+dn_frame *dn_frame_new(size_t room);
 
 /* The endpoint's operations. There is no room while the connection is being opened or is full. Several
  * packets may be reserved at once. */
 dn_draft dn_frame_reserve(dn_endpoint *endpoint, size_t size);
 void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope);
+void dn_frame_publish_zero_copy(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind,
+                                dn_envelope envelope, const dn_zero_copy *payload);
+
+/* These fill and send the connection's bundle. A full one leaves, and another takes its place. */
+void dn_bundle_add(dn_connection *connection, const dn_held_header *header, const char *payload);
+void dn_bundle_send(dn_connection *connection);
 
 /* Sends a packet without payload, on an open connection. */
 void dn_connection_tell(dn_connection *connection, uint32_t kind);
@@ -183,6 +222,19 @@ void dn_connection_tell(dn_connection *connection, uint32_t kind);
 bool dn_connection_greet(dn_connection *connection, dn_path path);
 /* Posts the waiting frames, or drops them if the connection has ended. */
 void dn_frames_advance(dn_connection *connection);
+
+/* ---- burst.c ---- */
+
+/* Takes a copy of the packet into a bundle. If it gives false, send the packet and then note that. */
+bool dn_burst_hold(dn_connection *connection, const dn_held_header *header, const char *payload);
+void dn_burst_note_send(dn_connection *connection, size_t size);
+
+/* Sends what is held for the connection, which no other packet may overtake. */
+void dn_burst_release(dn_connection *connection);
+
+/* The answers to what arrives in one round share bundles, which leave at its end and need no reminder. */
+void dn_burst_round_begin(void);
+void dn_burst_round_end(void);
 
 /* ---- receive.c ---- */
 

@@ -5,6 +5,7 @@ static void open_endpoint(dn_endpoint *endpoint)
 {
     endpoint->gauge.is_off = true;
     endpoint->starts_reads_slowly = dn_ofi_is_tcp;
+    endpoint->largest_zero_copy = dn_ofi_can_gather ? (uint32_t)dn_largest_arrival() : 0;
 }
 
 /* The connection outlives the endpoint, until both sides have finished with it. */
@@ -31,6 +32,7 @@ const dn_transport dn_fabric_transport = {.open = open_endpoint,
                                           .close = close_endpoint,
                                           .reserve = dn_frame_reserve,
                                           .publish = dn_frame_publish,
+                                          .publish_zero_copy = dn_frame_publish_zero_copy,
                                           .offer = offer,
                                           .read = read_offered,
                                           .reach = DN_ON_NETWORK,

@@ -18,13 +18,13 @@ enum { ROUNDS_BETWEEN_FULL_LOOKS = 32 };
 #define POLLING_NAP DN_MILLISECOND
 
 dn_net_address dn_this_net_address;
-dn_fabric_taker *dn_fabric_pass_up;
+dn_fabric_user dn_fabric_above;
 bool dn_fabric_has_news;
 
 static unsigned rounds;
 static dn_wake_socket wake_socket;
 
-int dn_fabric_start(dn_fabric_taker *take)
+int dn_fabric_start(dn_fabric_user user)
 {
     if (!dn_ofi_open)
         return dn_error(MPI_ERR_OTHER, "this Dunlin cannot reach other machines: install libfabric's headers "
@@ -38,7 +38,7 @@ int dn_fabric_start(dn_fabric_taker *take)
     dn_try(dn_ofi_open(&net_address));
     dn_try(dn_wake_socket_open(&wake_socket));
     dn_this_net_address = net_address;
-    dn_fabric_pass_up = take;
+    dn_fabric_above = user;
     dn_receives_start();
     return dn_multi_node && dn_boot.size > 1 ? dn_boot_publish(&net_address, sizeof net_address)
                                              : MPI_SUCCESS;
@@ -47,9 +47,11 @@ int dn_fabric_start(dn_fabric_taker *take)
 bool dn_fabric_advance(void)
 {
     bool looks_at_all = rounds++ % ROUNDS_BETWEEN_FULL_LOOKS == 0 || !dn_rails_in_use;
+    dn_burst_round_begin();
     for (int rail = 0; rail < dn_this_net_address.rails; rail++)
         if (looks_at_all || dn_rails_in_use & 1U << rail)
             dn_ofi_poll(rail);
+    dn_burst_round_end();
     dn_receives_advance();
     dn_connections_do_work();
     if (looks_at_all)
@@ -120,6 +122,7 @@ void dn_fabric_ask_ack(dn_peer *peer)
     dn_connection *connection = peer->connection;
     if (!connection)
         return;
+    dn_burst_release(connection);
     connection->asked = connection->needed;
     if (!dn_fabric_has_ack(peer))
         dn_connection_tell(connection, DN_CONFIRM);
@@ -145,7 +148,7 @@ bool dn_fabric_is_settled(void)
         const dn_connection *connection = dn_container_of(link, dn_connection, link);
         if (connection->is_open && !dn_connection_has_ended(connection) &&
             (dn_is_before(connection->confirmed, connection->needed) || connection->sends_in_flight ||
-             !dn_list_is_empty(&connection->frames)))
+             connection->bundle || !dn_list_is_empty(&connection->frames)))
             return false;
     }
     return true;

@@ -19,13 +19,19 @@ typedef struct {
     const char *payload;
 } dn_arrival;
 
-/* Takes a packet, or gives false if it makes no sense. It may send, and start transfers. */
-typedef bool dn_fabric_taker(const dn_arrival *arrival);
+/* What the network needs of the layers above. */
+typedef struct {
+    /* Takes a packet, or gives false if it makes no sense. It may send, and start transfers. */
+    bool (*take)(const dn_arrival *arrival);
+    /* Has dn_burst_end called at that time of dn_now(), whatever the program does then. It replaces the
+     * earlier time, and 0 is none. False if that cannot be promised. */
+    bool (*remind)(int64_t deadline);
+} dn_fabric_user;
 
 /* Loads libfabric and starts to listen. In a multi-node job all ranks call it at start-up, and may wait for
  * each other; elsewhere it is called when a remote process may turn up. Not to be called again after a
  * success. */
-int dn_fabric_start(dn_fabric_taker *take);
+int dn_fabric_start(dn_fabric_user user);
 
 /* Constant once the network is up; any thread may read it. */
 extern dn_net_address dn_this_net_address;

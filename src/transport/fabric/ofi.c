@@ -16,12 +16,8 @@
 
 _Static_assert(sizeof(dn_operation){0}.context >= sizeof(struct fi_context2), "room for the provider");
 
-/* The kernel buffers all of a piece at once, and longer ones leave the cache before they are read: 64 MiB in
- * one takes a third longer or more. Two of these fill a link of 100 Gbit/s whose round trip is 60
- * microseconds. */
-#define TCP_PIECE (384 * DN_KiB)
-
 size_t dn_ofi_longest_copy;
+bool dn_ofi_can_gather;
 
 static dn_provider provider;
 static const struct fi_info *facts;
@@ -96,7 +92,10 @@ int dn_ofi_open(dn_net_address *net_address)
     dn_descriptors_reserve_standard();
     dn_try(dn_provider_open(&provider));
     facts = provider.rails[0];
-    dn_ofi_longest_copy = dn_min(facts->ep_attr->max_msg_size, dn_ofi_is_tcp ? TCP_PIECE : 1024 * DN_MiB);
+    dn_ofi_longest_copy = dn_min(facts->ep_attr->max_msg_size, 1024 * DN_MiB);
+    dn_ofi_can_gather = dn_ofi_is_stream && facts->tx_attr->iov_limit >= 2 &&
+                        !(facts->domain_attr->mr_mode & FI_MR_LOCAL) &&
+                        facts->ep_attr->max_msg_size >= DN_MiB;
     snprintf(net_address->provider, sizeof net_address->provider, "%s", facts->fabric_attr->prov_name);
 
     struct fi_av_attr vector = {.type = facts->domain_attr->av_type};
@@ -197,6 +196,14 @@ dn_posting dn_ofi_send(dn_path path, dn_work work, bool may_inject)
     return outcome(fi_send(endpoint, work.start, work.size, work.memory_region->descriptor, path.address,
                            work.operation),
                    DN_POSTED_OPERATION, "send");
+}
+
+dn_posting dn_ofi_gather(dn_path path, dn_work work, const void *tail, size_t tail_size)
+{
+    struct iovec parts[] = {{work.start, work.size}, {(void *)tail, tail_size}};
+    return outcome(
+        fi_sendv(rails[path.rail].endpoint, parts, NULL, dn_length_of(parts), path.address, work.operation),
+        DN_POSTED_OPERATION, "send");
 }
 
 dn_posting dn_ofi_receive(int rail, dn_work work)

@@ -35,6 +35,9 @@ DN_IF_BUILT void dn_ofi_close(void);
 /* Whether the kernel's TCP carries the bytes. The addresses are then socket addresses. */
 DN_IF_BUILT extern bool dn_ofi_is_tcp;
 
+/* Whether, moreover, no layer cuts up or reorders them: each packet follows the last on one socket. */
+DN_IF_BUILT extern bool dn_ofi_is_stream;
+
 DN_IF_BUILT bool dn_ofi_resolve(const void *address, uint64_t *result);
 DN_IF_BUILT void dn_ofi_forget(uint64_t address);
 
@@ -58,6 +61,9 @@ typedef struct {
 } dn_work;
 
 DN_IF_BUILT dn_posting dn_ofi_send(dn_path path, dn_work work, bool may_inject);
+/* Sends the work's bytes and then the tail's, which need not be registered, as one packet of up to a MiB. */
+DN_IF_BUILT dn_posting dn_ofi_gather(dn_path path, dn_work work, const void *tail, size_t tail_size);
+DN_IF_BUILT extern bool dn_ofi_can_gather;
 DN_IF_BUILT dn_posting dn_ofi_receive(int rail, dn_work work);
 
 /* Moves at most dn_ofi_longest_copy bytes. A write finishes when they are in the peer's memory. */

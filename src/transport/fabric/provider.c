@@ -12,7 +12,7 @@
 /* The oldest interface that has all that is used here. Every later library serves it. */
 #define INTERFACE_VERSION FI_VERSION(1, 9)
 
-bool dn_ofi_is_tcp;
+bool dn_ofi_is_tcp, dn_ofi_is_stream;
 
 static bool wants_newer_tcp;
 
@@ -125,6 +125,7 @@ static void add_rails(dn_provider *provider, const struct fi_info *offers)
 {
     const struct fi_info *chosen = choose(next_usable(offers));
     dn_ofi_is_tcp = is_tcp(chosen);
+    dn_ofi_is_stream = dn_ofi_is_tcp && !strchr(chosen->fabric_attr->prov_name, ';');
     for (const struct fi_info *info = offers; info && dn_ofi_is_tcp; info = info->next)
         if (provider->rail_count < DN_MOST_RAILS && is_new_interface(provider, chosen, info))
             add_rail(provider, chosen, info);

@@ -12,7 +12,8 @@ typedef struct {
     char payload[];
 } early_packet;
 
-/* A sender keeps to its window, but for a few packets of the network's own. */
+/* A sender keeps to its window, but for a few packets of the network's own. It widens that only on a stream,
+ * where nothing is early. */
 enum { MOST_EARLY = 4 * DN_WINDOW };
 
 /* They last as long as the process. Once the provider has closed, a leak checker finds them only here. */
@@ -35,18 +36,32 @@ static void tell_of_congestion(dn_connection *connection, bool congested)
     }
 }
 
-static void pass_up(dn_connection *connection, const dn_wire_header *header, const char *payload)
+static void pass_up(dn_connection *connection, dn_held_header header, const char *payload)
 {
-    dn_arrival arrival = {header->sender, header->kind, header->size, header->envelope, payload};
-    if (header->kind != DN_PACKET_CONTROL_MESSAGE) {
+    dn_arrival arrival = {connection->net_address.name, header.kind, header.size, header.envelope, payload};
+    if (header.kind != DN_PACKET_CONTROL_MESSAGE) {
         connection->taken++;
         connection->is_resting = false;
         dn_fabric_has_news = true;
     }
-    if (!dn_fabric_pass_up(&arrival))
+    if (!dn_fabric_above.take(&arrival))
         dn_connection_fail(connection, "it sent a packet that makes no sense");
     if (dn_unlikely(is_congested()))
         tell_of_congestion(connection, true);
+}
+
+static void take_bundle(dn_connection *connection, const char *next, size_t left)
+{
+    for (dn_held_header header; left >= sizeof header;) {
+        memcpy(&header, next, sizeof header);
+        if (dn_held_size(&header) > left)
+            break;
+        pass_up(connection, header, next + sizeof header);
+        next += dn_held_size(&header);
+        left -= dn_held_size(&header);
+    }
+    if (left > 0)
+        dn_connection_fail(connection, "it sent a bundle that ends within a packet");
 }
 
 static void take_in_turn(dn_connection *connection, const dn_wire_header *header, const char *payload)
@@ -66,8 +81,11 @@ static void take_in_turn(dn_connection *connection, const dn_wire_header *header
     case DN_GOODBYE:
         dn_connection_end(connection);
         break;
+    case DN_BUNDLE:
+        take_bundle(connection, payload, header->size);
+        break;
     default:
-        pass_up(connection, header, payload);
+        pass_up(connection, (dn_held_header){header->kind, header->size, header->envelope}, payload);
     }
 }
 
@@ -119,6 +137,11 @@ static void take_from(dn_connection *connection, const dn_wire_header *header, c
     }
 }
 
+static bool is_of_the_program(uint32_t kind)
+{
+    return kind == DN_BUNDLE || (kind < DN_CONGESTED && kind != DN_PACKET_CONTROL_MESSAGE);
+}
+
 /* A sender that does not know that it was given up would wait for ever. */
 static void take_along(dn_connection *connection, const dn_wire_header *header, const char *payload)
 {
@@ -126,8 +149,7 @@ static void take_along(dn_connection *connection, const dn_wire_header *header, 
         return;
     if (dn_likely(!dn_connection_has_ended(connection)))
         take_from(connection, header, payload);
-    else if (connection->control_block.was_given_up && header->kind < DN_CONGESTED &&
-             header->kind != DN_PACKET_CONTROL_MESSAGE)
+    else if (connection->control_block.was_given_up && is_of_the_program(header->kind))
         dn_watch_refuse_arrival(connection);
 }
 
@@ -148,7 +170,7 @@ static void take(int rail, const void *bytes, size_t size)
 
 static void post(dn_frame *frame)
 {
-    dn_work work = {&frame->operation, &frame->header, sizeof frame->header + sizeof frame->payload,
+    dn_work work = {&frame->operation, &frame->header, sizeof frame->header + dn_largest_arrival(),
                     &frame->memory_region};
     dn_posting posting = dn_ofi_receive(frame->rail, work);
     if (posting == DN_REFUSED)
@@ -161,7 +183,7 @@ static void post(dn_frame *frame)
 static void finish(dn_operation *operation, size_t bytes, const char *failure)
 {
     dn_frame *frame = dn_container_of(operation, dn_frame, operation);
-    if (failure || bytes > sizeof frame->header + sizeof frame->payload)
+    if (failure || bytes > sizeof frame->header + dn_largest_arrival())
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
     else
         take(frame->rail, &frame->header, bytes);
@@ -171,7 +193,7 @@ static void finish(dn_operation *operation, size_t bytes, const char *failure)
 void dn_receives_start(void)
 {
     for (int i = 0; i < dn_this_net_address.rails * DN_RECEIVES_POSTED; i++) {
-        dn_frame *frame = dn_frame_new();
+        dn_frame *frame = dn_frame_new(dn_largest_arrival());
         frame->operation.finish = finish;
         frame->rail = i / DN_RECEIVES_POSTED;
         dn_list_append(&receivers, &frame->receiver);

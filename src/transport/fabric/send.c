@@ -1,6 +1,7 @@
 /* transport/fabric/send.c: packets on their way to a remote peer. */
 #include <string.h>
 
+#include "base/counters.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/tsan.h"
@@ -9,15 +10,18 @@
 /* A MiB of the largest packets, which keeps a link of 100 Gbit/s busy for 80 microseconds. */
 enum { MOST_SENDS_IN_FLIGHT = 16, MOST_SPARE_FRAMES = 64 };
 
+/* With the provider's and the kernel's headers, this still fits one segment of 64 KiB. */
+#define LARGEST_BUNDLE (63 * DN_KiB)
+
 static dn_list spare_frames;
 static int spare_count;
 
-dn_frame *dn_frame_new(void)
+dn_frame *dn_frame_new(size_t room)
 {
-    dn_frame *frame = dn_allocate(sizeof *frame);
-    if (!dn_ofi_register(&frame->header, sizeof frame->header + sizeof frame->payload, 0,
-                         &frame->memory_region, NULL))
-        dn_fatal("libfabric cannot register %zu bytes for packets: is `ulimit -l` too low?", sizeof *frame);
+    dn_frame *frame = dn_allocate(sizeof *frame + room);
+    frame->outside = (dn_zero_copy){0};
+    if (!dn_ofi_register(&frame->header, sizeof frame->header + room, 0, &frame->memory_region, NULL))
+        dn_fatal("libfabric cannot register %zu bytes for packets: is `ulimit -l` too low?", room);
     return frame;
 }
 
@@ -37,6 +41,11 @@ void dn_fabric_trim(void)
 
 static void give_back(dn_frame *frame)
 {
+    if (frame->outside.finish) {
+        frame->outside.finish(frame->outside.argument);
+        frame->outside = (dn_zero_copy){0};
+        dn_fabric_has_news = true;
+    }
     if (spare_count < MOST_SPARE_FRAMES) {
         dn_list_append(&spare_frames, &frame->link);
         spare_count++;
@@ -65,7 +74,7 @@ static dn_frame *take_frame(dn_connection *connection)
         dn_list_remove(&spare_frames, &frame->link);
         spare_count--;
     } else {
-        frame = dn_frame_new();
+        frame = dn_frame_new(DN_LARGEST_PAYLOAD);
         frame->operation.finish = finish;
     }
     frame->connection = connection;
@@ -84,17 +93,25 @@ static void address(dn_frame *frame, uint32_t kind, uint32_t size, dn_envelope e
                                      envelope};
     connection->sent += dn_weight_of(&frame->header);
     connection->acknowledged = connection->received;
+    dn_counter_add(DN_COUNT_NETWORK_PACKETS, 1);
+}
+
+static dn_posting hand_over(dn_frame *frame, dn_path path)
+{
+    const dn_zero_copy *outside = &frame->outside;
+    dn_work work = {&frame->operation, &frame->header,
+                    sizeof frame->header + frame->header.size - outside->size, &frame->memory_region};
+    if (outside->finish)
+        return dn_ofi_gather(path, work, outside->start, outside->size);
+    bool may_inject = frame->header.kind != DN_ACK; /* whose failure must be traced to its connection */
+    return dn_ofi_send(path, work, may_inject);
 }
 
 /* True when the frame is no longer the caller's. */
 static bool post(dn_frame *frame, dn_path path)
 {
     dn_connection *connection = frame->connection;
-    dn_work work = {&frame->operation, &frame->header, sizeof frame->header + frame->header.size,
-                    &frame->memory_region};
-    bool may_inject = frame->header.kind != DN_ACK; /* whose failure must be traced to its connection */
-    dn_posting posting =
-        dn_connection_has_ended(connection) ? DN_INJECTED : dn_ofi_send(path, work, may_inject);
+    dn_posting posting = dn_connection_has_ended(connection) ? DN_INJECTED : hand_over(frame, path);
     if (posting == DN_POSTED_OPERATION)
         connection->sends_in_flight++;
     else if (posting == DN_INJECTED)
@@ -122,12 +139,20 @@ void dn_frames_advance(dn_connection *connection)
     }
 }
 
+/* An acknowledgement comes for each quarter of the narrowest window, one round trip after it was sent. */
+static bool is_within_window(dn_connection *connection)
+{
+    uint32_t ahead = connection->sent - connection->confirmed;
+    return dn_likely(ahead < DN_WINDOW) ||
+           (dn_ofi_is_stream && ahead < DN_WINDOW / 4 + dn_path_capacity(connection) / DN_BYTES_OF_A_WEIGHT);
+}
+
 dn_draft dn_frame_reserve(dn_endpoint *endpoint, size_t size)
 {
     dn_connection *connection = dn_connection_to(endpoint->peer);
     if (dn_unlikely(connection->control_block.was_given_up))
         dn_connection_revive(connection);
-    bool has_room = connection->is_open && connection->sent - connection->confirmed < DN_WINDOW &&
+    bool has_room = connection->is_open && is_within_window(connection) &&
                     connection->sends_in_flight < MOST_SENDS_IN_FLIGHT &&
                     dn_list_is_empty(&connection->frames);
     if (!has_room && !dn_connection_has_ended(connection))
@@ -138,21 +163,65 @@ dn_draft dn_frame_reserve(dn_endpoint *endpoint, size_t size)
 void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind, dn_envelope envelope)
 {
     const dn_peer *peer = endpoint->peer;
+    dn_connection *connection = peer->connection;
     dn_frame *frame = dn_container_of(draft->payload, dn_frame, payload);
     dn_tsan_release();
-    address(frame, kind, draft->size, envelope);
     if (kind != DN_PACKET_CONTROL_MESSAGE) {
-        if (peer->connection->control_block.was_given_up)
-            dn_watch_refuse(peer->connection);
-        if (!peer->is_on_trial)
-            peer->connection->needed = peer->connection->sent;
-        peer->connection->put++;
+        if (connection->control_block.was_given_up)
+            dn_watch_refuse(connection);
+        connection->put++;
     }
+    bool must_arrive = kind != DN_PACKET_CONTROL_MESSAGE && !peer->is_on_trial;
+    if (must_arrive &&
+        dn_burst_hold(connection, &(dn_held_header){kind, draft->size, envelope}, frame->payload)) {
+        give_back(frame);
+        return;
+    }
+    dn_burst_release(connection);
+    address(frame, kind, draft->size, envelope);
     submit(frame);
+    if (must_arrive) {
+        connection->needed = connection->sent;
+        dn_burst_note_send(connection, draft->size);
+    }
+}
+
+void dn_frame_publish_zero_copy(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind,
+                                dn_envelope envelope, const dn_zero_copy *payload)
+{
+    dn_container_of(draft->payload, dn_frame, payload)->outside = *payload;
+    dn_frame_publish(endpoint, &(dn_draft){.payload = draft->payload, .size = (uint32_t)payload->size}, kind,
+                     envelope);
+}
+
+void dn_bundle_add(dn_connection *connection, const dn_held_header *header, const char *payload)
+{
+    size_t size = dn_held_size(header);
+    if (connection->bundle && connection->bundle->header.size + size > LARGEST_BUNDLE)
+        dn_bundle_send(connection);
+    if (!connection->bundle) {
+        connection->bundle = take_frame(connection);
+        connection->bundle->header.size = 0;
+    }
+    char *place = connection->bundle->payload + connection->bundle->header.size;
+    memset(place + size - _Alignof(dn_held_header), 0, _Alignof(dn_held_header)); /* the padding */
+    memcpy(place, header, sizeof *header);
+    memcpy(place + sizeof *header, payload, header->size);
+    connection->bundle->header.size += (uint32_t)size;
+}
+
+void dn_bundle_send(dn_connection *connection)
+{
+    dn_frame *bundle = connection->bundle;
+    connection->bundle = NULL;
+    address(bundle, DN_BUNDLE, bundle->header.size, (dn_envelope){0});
+    submit(bundle);
+    connection->needed = connection->sent;
 }
 
 void dn_connection_tell(dn_connection *connection, uint32_t kind)
 {
+    dn_burst_release(connection);
     dn_frame *frame = take_frame(connection);
     address(frame, kind, 0, (dn_envelope){.source = connection->path.rail});
     submit(frame);

@@ -5,13 +5,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <linux/sockios.h>
-#include <netinet/tcp.h>
+#include <linux/tcp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+
+/* Of tcpi_state. The C library's header has these, but it lacks the newer members of tcp_info. */
+enum { ESTABLISHED = 1, LISTENING = 10 };
 
 /* An IPv4 host takes the first 4 bytes. */
 typedef struct {
@@ -87,20 +90,21 @@ void dn_net_address_list_rails(const dn_net_address *net_address, char *text, si
 /* One lost packet, or one lost probe of a closed window, is no stall. */
 static void examine(int descriptor, const dn_net_address *own, dn_tcp_sockets *found)
 {
-    struct tcp_info state;
+    struct tcp_info state = {0};
     dn_tcp_socket connection = {0};
     socklen_t room = sizeof connection.peer;
     if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0)
         return;
     /* For a listener, tcpi_unacked is the length of its queue. */
-    if (state.tcpi_state == TCP_LISTEN && state.tcpi_unacked > 0 &&
+    if (state.tcpi_state == LISTENING && state.tcpi_unacked > 0 &&
         getsockname(descriptor, (void *)&connection.peer, &room) == 0)
         found->has_caller |= dn_connection_is_to(&connection, own);
-    if (state.tcpi_state != TCP_ESTABLISHED || getpeername(descriptor, (void *)&connection.peer, &room) != 0)
+    if (state.tcpi_state != ESTABLISHED || getpeername(descriptor, (void *)&connection.peer, &room) != 0)
         return;
 
     int output = 0;
     ioctl(descriptor, SIOCOUTQ, &output);
+    connection.round_trip = state.tcpi_min_rtt == UINT32_MAX ? 0 : state.tcpi_min_rtt;
     connection.has_output = output > 0;
     connection.is_stalled = state.tcpi_retransmits >= 2 || state.tcpi_probes >= 3;
     found->items = dn_reallocate(found->items, (found->count + 1) * sizeof connection);

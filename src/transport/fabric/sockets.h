@@ -24,8 +24,9 @@ void dn_net_address_list_rails(const dn_net_address *net_address, char *text, si
 
 typedef struct {
     struct sockaddr_in6 peer;
-    bool is_stalled; /* it has been sending the same bytes again and again, and nothing comes back */
-    bool has_output; /* that the peer has not taken yet */
+    uint32_t round_trip; /* the shortest that the kernel has seen, in microseconds; 0 if it has seen none */
+    bool is_stalled;     /* it has been sending the same bytes again and again, and nothing comes back */
+    bool has_output;     /* that the peer has not taken yet */
 } dn_tcp_socket;
 
 /* The established connections. The caller frees `items`. */

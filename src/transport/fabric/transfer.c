@@ -5,6 +5,10 @@
 
 enum { MOST_TRANSFERS_IN_FLIGHT = 64 };
 
+/* TCP's kernel buffers all of a piece at once, and longer ones leave the cache before they are read: 64 MiB
+ * in one takes a third longer or more on loopback. */
+#define SHORTEST_TCP_PIECE (384 * DN_KiB)
+
 typedef struct rma_progress rma_progress;
 
 typedef struct {
@@ -54,11 +58,20 @@ static bool post(rma_piece *self)
     return posted;
 }
 
+/* Each piece must last until the next but one has been asked for, which takes a round trip. */
+static size_t next_size(const rma_progress *whole)
+{
+    size_t size = dn_min(whole->transfer.size - whole->started, dn_ofi_longest_copy);
+    if (!dn_ofi_is_tcp || size <= SHORTEST_TCP_PIECE)
+        return size;
+    return dn_min(size, dn_max(dn_path_capacity(whole->connection), SHORTEST_TCP_PIECE));
+}
+
 static void start_next(rma_piece *self)
 {
     rma_progress *whole = self->whole;
     self->offset = whole->started;
-    self->size = dn_min(whole->transfer.size - whole->started, dn_ofi_longest_copy);
+    self->size = next_size(whole);
     whole->started += self->size;
     if (dn_list_is_empty(&whole->connection->transfers) && post(self))
         return;
@@ -106,6 +119,7 @@ bool dn_fabric_transfer(dn_peer *peer, const dn_rma_transfer *transfer)
         whole->pieces[i] = (rma_piece){.operation.finish = finish, .whole = whole};
         start_next(&whole->pieces[i]);
     }
+    dn_burst_note_send(connection, transfer->size);
     return true;
 }
 

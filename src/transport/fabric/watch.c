@@ -61,8 +61,7 @@ static health health_of(const dn_connection *connection, dn_tcp_sockets *connect
     /* With a provider under another, as in "tcp;ofi_rxm", a long packet may be overtaken, and then wait for
      * its sender to come back into MPI. */
     if (dn_is_before(connection->received, connection->announced) &&
-        connection->received == connection->received_at_last_look &&
-        !strchr(dn_this_net_address.provider, ';'))
+        connection->received == connection->received_at_last_look && dn_ofi_is_stream)
         return GAPPED;
     if (connection->is_lively)
         return WELL;

@@ -3,6 +3,7 @@
 
 #include "check.h"
 #include "heap.h"
+#include "transport/fabric/connection.h"
 #include "world.h"
 
 enum { NEIGHBORS = 6, COMMS = 10, WINDOWS = 10, MOST_KIB = 4096 };
@@ -23,10 +24,12 @@ static long kib_in_use(void)
     return total;
 }
 
-/* The heap also counts what has been allocated and never touched. */
+/* The heap also counts what has been allocated and never touched. The room that is posted for TCP's long
+ * packets is the same in any job, and counts only as far as it is resident. */
 static void check_memory(const char *after)
 {
-    long resident = kib_in_use() - kib_at_start, allocated = (long)heap_in_use() / 1024;
+    size_t for_long_packets = DN_RECEIVES_POSTED * (dn_largest_arrival() - DN_LARGEST_PAYLOAD);
+    long resident = kib_in_use() - kib_at_start, allocated = (long)(heap_in_use() - for_long_packets) / 1024;
     printf("%5ld KiB resident, %5ld KiB allocated and %2d connections after %s\n", resident, allocated,
            count_contacts(), after);
     if (resident >= MOST_KIB || allocated >= MOST_KIB)

@@ -96,7 +96,7 @@ static bool is_of_latest_collective(dn_envelope envelope, int sender)
     return envelope.context == contribution.envelope.context + (dn_context)(sender - REAL_RANK) * SENDER_STEP;
 }
 
-static void note_contribution(const dn_wire_header *header, const void *payload)
+static void note_contribution(const dn_held_header *header, const void *payload)
 {
     if (is_of_latest_collective(header->envelope, REAL_RANK))
         return;
@@ -163,7 +163,7 @@ static void answer_a_collective_receive(void)
 
 /* ---- The network ---- */
 
-static void mirror(contact *absent, const dn_wire_header *header, const void *payload)
+static void mirror(contact *absent, const dn_held_header *header, const void *payload)
 {
     dn_envelope envelope = header->envelope;
     if (header->kind == DN_EAGER)
@@ -173,12 +173,8 @@ static void mirror(contact *absent, const dn_wire_header *header, const void *pa
     memcpy(send_from(absent, header->kind, envelope, header->size), payload, header->size);
 }
 
-static void take_packet(const void *bytes)
+static void answer(contact *absent, const dn_held_header *header, const dn_rendezvous_info *info)
 {
-    const dn_wire_header *header = bytes;
-    const dn_rendezvous_info *info = (const dn_rendezvous_info *)(header + 1);
-    contact *absent = find_contact((int)header->key);
-    absent->received += dn_weight_of(header);
     switch (header->kind) {
     case DN_HELLO:
     case DN_WELCOME:
@@ -203,6 +199,24 @@ static void take_packet(const void *bytes)
             mirror(absent, header, info);
     }
     send_from(absent, DN_ACK, (dn_envelope){0}, 0);
+}
+
+static void take_packet(const void *bytes)
+{
+    const dn_wire_header *header = bytes;
+    const char *payload = (const char *)(header + 1);
+    contact *absent = find_contact((int)header->key);
+    absent->received += dn_weight_of(header);
+    if (header->kind != DN_BUNDLE) {
+        answer(absent, &(dn_held_header){header->kind, header->size, header->envelope},
+               (const void *)payload);
+        return;
+    }
+    for (size_t done = 0; done < header->size;) {
+        const dn_held_header *held = (const void *)(payload + done);
+        answer(absent, held, (const void *)(held + 1));
+        done += dn_held_size(held);
+    }
 }
 
 static void deliver_one_packet(void)

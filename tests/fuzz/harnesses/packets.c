@@ -10,14 +10,21 @@
 #include "p2p/protocol.h"
 #include "transport/fabric/connection.h"
 
-enum { PACKET, FULL_PACKET, RECEIVE, SEND, CANCEL, TOGGLE_BUSY, ACTIONS };
-enum { PEERS = 2, REMOTE_JOB = 0, MOST_REQUESTS = 8, MOST_PACKETS = 256, SIZE_UNIT = 2305 };
+enum { PACKET, FULL_PACKET, RECEIVE, SEND, CANCEL, TOGGLE_BUSY, LONG_PACKET, ACTIONS };
+enum {
+    PEERS = 2,
+    REMOTE_JOB = 0,
+    MOST_REQUESTS = 8,
+    MOST_PACKETS = 256,
+    SIZE_UNIT = 2305,
+    LONG_SIZE = DN_LARGEST_PAYLOAD + SIZE_UNIT
+};
 
 /* A header is given as its difference from a sound one: its key, its size and its sequence number are right
  * when they are 0. A reply names a request by its place among `requests`. */
 typedef struct {
     dn_wire_header header;
-    char payload[DN_LARGEST_PAYLOAD];
+    char payload[LONG_SIZE];
 } packet;
 
 typedef struct {
@@ -46,6 +53,7 @@ void harness_start(void)
     MPI_Type_create_resized(MPI_BYTE, 0, 2, &type);
     MPI_Type_commit(&type);
     scattered = dn_handle_find((uintptr_t)type, DN_KIND_TYPE);
+    provider_can_gather = true;
     REQUIRE(dn_network_join() == MPI_SUCCESS);
 }
 
@@ -65,12 +73,12 @@ static void settle(void)
 }
 
 /* Only a handshake may come from a process that has not been met. */
-static void deliver(input bytes, bool is_full)
+static void deliver(input bytes, int action)
 {
     static packet it;
     dn_wire_header *header = &it.header;
     TAKE(&bytes, *header);
-    size_t size = is_full ? sizeof it.payload : bytes.size;
+    size_t size = action == LONG_PACKET ? LONG_SIZE : action == FULL_PACKET ? DN_LARGEST_PAYLOAD : bytes.size;
     take_bytes(&bytes, it.payload, size);
     if (header->kind != DN_HELLO && header->kind != DN_WELCOME)
         header->sender %= PEERS;
@@ -111,8 +119,8 @@ static void cancel(dn_request *request)
 
 static void act(int action, input bytes)
 {
-    if (action == PACKET || action == FULL_PACKET)
-        deliver(bytes, action == FULL_PACKET);
+    if (action == PACKET || action == FULL_PACKET || action == LONG_PACKET)
+        deliver(bytes, action);
     else if (action == RECEIVE || action == SEND)
         start(bytes, action == SEND);
     else if (action == TOGGLE_BUSY)
@@ -128,7 +136,7 @@ static void say(dn_request *request, uint32_t kind, size_t offset, size_t size)
 {
     static const char zeroes[DN_LARGEST_PAYLOAD];
     dn_envelope envelope = dn_envelope_for_request(request->request_id, offset);
-    REQUIRE(dn_fabric_pass_up(&(dn_arrival){request->peer->name, kind, size, envelope, zeroes}));
+    REQUIRE(dn_fabric_above.take(&(dn_arrival){request->peer->name, kind, size, envelope, zeroes}));
     settle();
 }
 
@@ -277,10 +285,54 @@ static void seed_sends(void)
     seed_end("cancelled", true);
 }
 
+static void seed_long_packets(void)
+{
+    const operation longer_than_a_frame = {.size = 64, .is_in_units = true};
+    seed_opening(RECEIVE, longer_than_a_frame);
+    seed_packet(LONG_PACKET, (dn_wire_header){.kind = DN_EAGER}, "", 0);
+    SEED_STEP(TOGGLE_BUSY, "");
+    seed_step(SEND, &longer_than_a_frame, sizeof longer_than_a_frame);
+    SEED_STEP(CANCEL, "x");
+    SEED_STEP(TOGGLE_BUSY, "");
+    seed_step(SEND, &(operation){.size = 64, .is_in_units = true, .is_scattered = true}, sizeof(operation));
+    seed_end("long and eager", true);
+
+    seed_opening(SEND, (operation){0});
+    seed_packet(LONG_PACKET, (dn_wire_header){.kind = DN_PACKET_DEFERRABLE, .envelope.tag = DN_AM_WAKE}, "",
+                0);
+    seed_end("long and no message", false);
+}
+
+typedef struct {
+    dn_held_header first;
+    char payload[8];
+    dn_held_header last;
+} bundle;
+
+static void seed_bundle(const char *name, dn_held_header last, size_t size, bool is_sound)
+{
+    seed_opening(RECEIVE, (operation){.size = 8});
+    seed_packet(PACKET, (dn_wire_header){.kind = DN_BUNDLE}, &(bundle){{DN_EAGER, 5}, "first", last}, size);
+    seed_end(name, is_sound);
+}
+
+static void seed_bundles(void)
+{
+    const dn_held_header wake = {DN_PACKET_DEFERRABLE, .envelope.tag = DN_AM_WAKE};
+    seed_bundle("bundle", wake, sizeof(bundle), true);
+    seed_bundle("bundle that ends in a header", wake, sizeof(bundle) - 1, false);
+    seed_bundle("bundle that ends in a payload", (dn_held_header){DN_EAGER, 1}, sizeof(bundle), false);
+    seed_bundle("bundle with a huge size", (dn_held_header){DN_EAGER, UINT32_MAX}, sizeof(bundle), false);
+    seed_bundle("bundle in a bundle", (dn_held_header){DN_BUNDLE}, sizeof(bundle), false);
+    seed_bundle("goodbye in a bundle", (dn_held_header){DN_GOODBYE}, sizeof(bundle), false);
+}
+
 void harness_seeds(void)
 {
     seed_receives();
     seed_sends();
+    seed_long_packets();
+    seed_bundles();
 
     dn_net_address net_address = net_address_of(PEERS);
     SEED_STEP(TOGGLE_BUSY, "");

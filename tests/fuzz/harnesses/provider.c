@@ -13,7 +13,7 @@
 
 enum { QUEUE_SIZE = 1024, INJECT_SIZE = 128 };
 
-bool provider_is_busy;
+bool provider_is_busy, provider_can_gather;
 void (*provider_on_send)(const void *packet);
 void (*provider_on_idle)(void);
 
@@ -62,6 +62,14 @@ static ssize_t post_send(struct fid_ep *self, const void *bytes, size_t size, vo
     return inject(self, bytes, size, target) ? -FI_EAGAIN : add(&finished, context, NULL, size);
 }
 
+static ssize_t post_parts(struct fid_ep *self, const struct iovec *parts, void **descriptors, size_t count,
+                          fi_addr_t target, void *context)
+{
+    for (size_t i = 0; i < count; i++) /* a sanitizer sees if the memory has gone */
+        (void)((const volatile char *)parts[i].iov_base)[parts[i].iov_len - 1];
+    return provider_is_busy ? -FI_EAGAIN : add(&finished, context, NULL, 0);
+}
+
 static ssize_t post_read(struct fid_ep *self, void *bytes, size_t size, void *descriptor, fi_addr_t source,
                          uint64_t address, uint64_t key, void *context)
 {
@@ -108,7 +116,8 @@ static int get_name(struct fid *self, void *address, size_t *size)
 static int open_ofi(struct fid_domain *self, struct fi_info *info, struct fid_ep **result, void *context)
 {
     static struct fi_ops_cm naming = {.getname = get_name};
-    static struct fi_ops_msg messages = {.recv = post_receive, .send = post_send, .inject = inject};
+    static struct fi_ops_msg messages = {
+        .recv = post_receive, .send = post_send, .sendv = post_parts, .inject = inject};
     static struct fi_ops_rma reads = {.read = post_read};
     static struct fid_ep endpoint = {.fid.ops = &object, .cm = &naming, .msg = &messages, .rma = &reads};
     *result = &endpoint;
@@ -188,6 +197,10 @@ struct fi_info *fi_dupinfo(const struct fi_info *original)
                                   .ep_attr = &endpoint,
                                   .domain_attr = &domain,
                                   .fabric_attr = &fabric};
+    if (provider_can_gather) {
+        sending.iov_limit = 2;
+        endpoint.max_msg_size = SIZE_MAX;
+    }
     domain.mr_mode = FI_MR_PROV_KEY;
     return &info;
 }

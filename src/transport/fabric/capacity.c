@@ -1,0 +1,42 @@
+/* transport/fabric/capacity.c: how much a path of TCP holds, going by the round trip that the kernel has
+ * seen.
+ *
+ * Timing a packet here would count the time until its receiver next enters MPI. */
+#include "base/memory.h"
+#include "transport/fabric/connection.h"
+#include "transport/fabric/sockets.h"
+
+/* What one socket carries at best, as on loopback. A slower link only keeps its kernel's buffer fuller. */
+enum { BYTES_IN_A_MICROSECOND = 8000 };
+
+/* Twice the largest buffer that Linux gives a receiving socket by default. */
+#define LARGEST_CAPACITY (64 * DN_MiB)
+
+/* The peer may have opened the socket, from a port of any number. So all those to its host count. */
+static size_t capacity_among(const dn_tcp_sockets *sockets, const dn_net_address *net_address)
+{
+    size_t round_trip = 1;
+    for (const dn_tcp_socket *each = sockets->items; each < sockets->items + sockets->count; each++)
+        if (each->round_trip > round_trip && dn_net_address_has_host(net_address, &each->peer))
+            round_trip = each->round_trip;
+    return dn_min(round_trip * BYTES_IN_A_MICROSECOND, LARGEST_CAPACITY);
+}
+
+/* A survey looks at every descriptor, so it serves all connections at once. */
+static void measure_open_connections(void)
+{
+    dn_tcp_sockets sockets = dn_connections_survey(&dn_this_net_address);
+    dn_list_each (link, &dn_connections) {
+        dn_connection *connection = dn_container_of(link, dn_connection, link);
+        if (connection->is_open && !connection->capacity)
+            connection->capacity = capacity_among(&sockets, &connection->net_address);
+    }
+    free(sockets.items);
+}
+
+size_t dn_path_capacity(dn_connection *connection)
+{
+    if (connection->is_open && !connection->capacity)
+        measure_open_connections();
+    return connection->capacity;
+}
