@@ -16,8 +16,9 @@ enum {
     SMALL_BLOCK = 256,
     /* The same within a node of many ranks, where each further peer also costs page tables. */
     MEDIUM_BLOCK = 1024,
-    /* In a team this wide, an alltoall's posts have less than 64 KiB of each block (shm/rounds.h). Messages
-     * then win on any pages: among 16 ranks of a Xeon, they nearly halve the time for blocks of 256 KiB. */
+    /* In a team this wide, an alltoall's posts have less than 64 KiB of each block (shm/rounds.h). Among 16
+     * ranks of a Xeon, messages nearly halve the time for blocks of 256 KiB. Between two they can take 8%
+     * longer. */
     WIDE_TEAM = 6,
 };
 
@@ -32,17 +33,20 @@ static bool suits_tree(const dn_schedule *schedule, int root)
     return (root == MPI_ROOT ? schedule->size : schedule->comm->size) >= TREE_RANKS;
 }
 
-/* Whether this rank would send a block like this to each other member of its team as a message, which the
- * kernel can copy once. The offer settles that for all. Where one post holds everything, posts are up to 15%
- * faster, and so they are in a narrow team on small pages. */
-static bool suits_single_copy(const dn_schedule *schedule, dn_buffer block)
+/* Whether the kernel could copy a block like this to the other members of the team. */
+static bool suits_single_copy(const dn_schedule *schedule, const dn_buffer *block)
 {
-    size_t bytes = dn_buffer_size(&block);
-    if (dn_likely(bytes < DN_SINGLE_COPY_FROM) || bytes * (size_t)(schedule->size - 1) <= DN_POST_LIMIT ||
-        dn_boot.is_oversubscribed || !dn_buffer_is_plain(&block) ||
-        !dn_peer_allows_single_copy(dn_comm_peer(schedule->comm, dn_schedule_ahead(schedule, 1))))
-        return false;
-    return schedule->size >= WIDE_TEAM || dn_huge_pages_note_use(dn_buffer_start(&block), bytes);
+    return dn_unlikely(dn_buffer_size(block) >= DN_SINGLE_COPY_FROM) && !dn_boot.is_oversubscribed &&
+           dn_buffer_is_plain(block) &&
+           dn_peer_allows_single_copy(dn_comm_peer(schedule->comm, dn_schedule_ahead(schedule, 1)));
+}
+
+/* For the root. Posts are up to 25% faster while its slots hold all the data, and on small pages. With
+ * several readers, the copy into a post is a small part of all. */
+static bool is_bcast_worth_a_message(const dn_schedule *schedule, const dn_buffer *data)
+{
+    return schedule->size == 2 && dn_buffer_size(data) > DN_POST_LIMIT && suits_single_copy(schedule, data) &&
+           dn_huge_pages_note_use(dn_buffer_start(data), dn_buffer_size(data));
 }
 
 void dn_choose_barrier(dn_schedule *schedule)
@@ -50,11 +54,10 @@ void dn_choose_barrier(dn_schedule *schedule)
     (is_inter(schedule) ? dn_inter_barrier : dn_tree_barrier)(schedule);
 }
 
-/* With several readers, the copy into a post is a small part of all, and reading one is the faster copy. */
 void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
-    if (team && root == schedule->rank && schedule->size == 2 && suits_single_copy(schedule, data))
+    if (team && root == schedule->rank && is_bcast_worth_a_message(schedule, &data))
         dn_bcast_by_messages(schedule, data);
     else if (team)
         dn_team_bcast(schedule, team, &data, root);
@@ -119,8 +122,7 @@ static void alltoall_in_team(dn_schedule *schedule, const dn_level *team, const 
                              const dn_row *receive)
 {
     const dn_offer *offer = NULL;
-    int first_other = schedule->rank == 0;
-    if (send != receive && suits_single_copy(schedule, dn_row_block(send, first_other))) {
+    if (schedule->size >= WIDE_TEAM && send != receive && suits_single_copy(schedule, &send->first)) {
         size_t block = dn_buffer_size(&send->first);
         offer = dn_schedule_offer(schedule, NULL, block * (size_t)schedule->size, block);
     }

@@ -122,16 +122,13 @@ int main(int count, char **words)
     in = new_frame(HUGE_PAGE);
     bool may_copy_once = ranks_reach_each_other() && has_cores;
 
-    /* Two ranks start to send messages once their buffers are huge. Here they are made so by other messages.
-     */
+    /* Two ranks broadcast by messages once their buffers are huge. Here other messages make them so. */
     bool is_huge_pair = size == 2 && huge_pages_come_on_request();
-    if (is_huge_pair) {
-        use_again_and_again(out, HUGE_PAGE);
+    if (is_huge_pair)
         use_again_and_again(in, HUGE_PAGE);
-    }
     direct_bytes();
     alltoalls(ENOUGH_FOR_A_TRIAL);
-    if (may_copy_once && (is_wide || is_huge_pair))
+    if (may_copy_once && is_wide)
         CHECK(direct_bytes() >= 4LL * size * (size - 1) * block);
     a_persistent_alltoall_runs_again();
     one_rank_has_a_type_with_gaps();
