@@ -58,11 +58,11 @@ static inline uint32_t dn_weight_of(const dn_wire_header *header)
     return header->kind < DN_HELLO ? 1 + header->size / DN_BYTES_OF_A_WEIGHT : 0;
 }
 
-/* Over TCP a rendezvous takes three more packets, or 20 microseconds on loopback. Up to this size that is
- * well above the cost of the receiver's copy. */
+/* Over TCP a rendezvous takes three more packets. On loopback, one packet saves half the time at 70 KiB and a
+ * quarter at 256. From this size on, two ranks that exchange them fall out of step, and lose a fifth. */
 static inline size_t dn_largest_arrival(void)
 {
-    return dn_ofi_is_stream ? 512 * DN_KiB : DN_LARGEST_PAYLOAD;
+    return dn_ofi_is_stream ? 320 * DN_KiB : DN_LARGEST_PAYLOAD;
 }
 
 /* A buffer for one packet, registered with the provider. */

@@ -6,8 +6,9 @@
 enum { MOST_TRANSFERS_IN_FLIGHT = 64 };
 
 /* TCP's kernel buffers all of a piece at once, and longer ones leave the cache before they are read: 64 MiB
- * in one takes a third longer or more on loopback. */
-#define SHORTEST_TCP_PIECE (384 * DN_KiB)
+ * in one takes a third longer or more on loopback. With its headers a piece fills six segments of 64 KiB; a
+ * sliver of a seventh adds 5% to 1 MiB. */
+#define SHORTEST_TCP_PIECE (380 * DN_KiB)
 
 typedef struct rma_progress rma_progress;
 

@@ -3,13 +3,13 @@
 #include "counter.h"
 
 /* So many are more than the window, and than the kernel's buffers. */
-enum { LARGEST = 512 << 10, MESSAGES = 24 };
+enum { LARGEST = 320 << 10, MESSAGES = 36 };
 
 static MPI_Datatype scattered;
 
 static int size_of(int message)
 {
-    return message % 2 ? LARGEST : (64 << 10) + 1 + message * 19001;
+    return message % 2 ? LARGEST : (64 << 10) + 1 + message * 7001;
 }
 
 /* The buffer is overwritten as soon as a send returns, and the receiver is late. */
