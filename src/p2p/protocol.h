@@ -343,6 +343,10 @@ void dn_request_give_up(dn_request *request, int code);
 
 extern const dn_request_kind dn_single_send, dn_single_receive;
 
+/* As dn_send_start, in any mode but the buffered one. Call it without the lock. */
+void dn_send_start_in_mode(dn_request *request, dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
+                           dn_envelope envelope);
+
 /* Waits for one of the user's sends that lies in the caller's memory. Call it without the lock. */
 int dn_send_await(dn_request *send, dn_comm *comm);
 

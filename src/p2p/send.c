@@ -40,11 +40,17 @@ static void launch(dn_request *send)
     dn_lock_release(&vci->lock);
 }
 
-void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+void dn_send_start_in_mode(dn_request *request, dn_send_mode mode, const dn_buffer *data, dn_peer *peer,
+                           dn_envelope envelope)
 {
     dn_request_reset(request);
-    describe(request, DN_STANDARD, data, peer, envelope);
+    describe(request, mode, data, peer, envelope);
     launch(request);
+}
+
+void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    dn_send_start_in_mode(request, DN_STANDARD, data, peer, envelope);
 }
 
 DN_COLD dn_wait_reason dn_send_reason(const dn_request *send)

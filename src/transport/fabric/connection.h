@@ -59,7 +59,7 @@ static inline uint32_t dn_weight_of(const dn_wire_header *header)
 }
 
 /* Over TCP a rendezvous takes three more packets. On loopback, one packet saves half the time at 70 KiB and a
- * quarter at 256. From this size on, two ranks that exchange them fall out of step, and lose a fifth. */
+ * quarter at 300. Two ranks that exchange longer ones mostly fall out of step, and lose a fifth. */
 static inline size_t dn_largest_arrival(void)
 {
     return dn_ofi_is_stream ? 320 * DN_KiB : DN_LARGEST_PAYLOAD;
