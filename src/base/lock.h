@@ -1,5 +1,5 @@
-/* base/lock.h: a lock for short sections, made of plain stores below MPI_THREAD_MULTIPLE. A zeroed lock is
- * open.
+/* base/lock.h: a lock for short sections, made of plain stores while one thread is alone (threaded.h). A
+ * zeroed lock is open.
  *
  * Hold none while waiting or while user code runs. Opening it is a plain store, so a thread that has just
  * written a message does not stall until that message has left its core. */

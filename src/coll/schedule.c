@@ -197,8 +197,11 @@ static int start(dn_request *request)
 {
     dn_schedule *schedule = request->state;
     begin(schedule);
-    if (advance_request(&schedule->hook) != DN_HOOK_DONE)
-        dn_progress_hook_add(&schedule->hook);
+    if (advance_request(&schedule->hook) == DN_HOOK_DONE)
+        return MPI_SUCCESS;
+    const dn_op *op = schedule->op;
+    schedule->hook.needs_program = op && (!op->predefined || !dn_background_computes_alike());
+    dn_progress_hook_add(&schedule->hook);
     return MPI_SUCCESS;
 }
 
@@ -247,6 +250,5 @@ int dn_schedule_run(dn_schedule *schedule)
     schedule->ends_in_wait = !form.persistent;
     schedule->request = *form.request = request;
     schedule->hook.advance = advance_request;
-    schedule->hook.needs_program = schedule->op && !schedule->op->predefined;
     return form.persistent ? MPI_SUCCESS : start(request);
 }

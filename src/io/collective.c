@@ -15,7 +15,7 @@ typedef struct {
     dn_transfer transfer;
     dn_request *request;
     uint64_t turn;
-    bool has_begun;
+    enum { SURVEYING, ALONE, GATHERING } stage;
     dn_request *survey;      /* gathers the footprints; NULL in a blocking call */
     dn_passage passage;      /* on one node */
     dn_two_phase *two_phase; /* on several */
@@ -69,7 +69,9 @@ static dn_hook_state finish(collective_transfer *self)
 static dn_hook_state advance(dn_progress_hook *hook)
 {
     collective_transfer *self = dn_container_of(hook, collective_transfer, hook);
-    if (self->has_begun) {
+    if (self->stage == ALONE)
+        return dn_transfer_step_alone(&self->transfer) ? DN_HOOK_MOVED : finish(self);
+    if (self->stage == GATHERING) {
         dn_hook_state state =
             self->two_phase ? dn_two_phase_advance(self->two_phase) : dn_passage_advance(&self->passage);
         return state == DN_HOOK_DONE ? finish(self) : state;
@@ -81,13 +83,11 @@ static dn_hook_state advance(dn_progress_hook *hook)
         return DN_HOOK_IDLE;
     if (self->survey)
         dn_request_destroy(self->survey);
-    self->has_begun = true;
 
     dn_footprint all;
-    if (!is_worth_gathering(self->footprints, file->comm->size, &all)) {
-        dn_transfer_alone(&self->transfer);
-        return finish(self);
-    }
+    self->stage = is_worth_gathering(self->footprints, file->comm->size, &all) ? GATHERING : ALONE;
+    if (self->stage == ALONE)
+        return DN_HOOK_MOVED;
     if (file->commons)
         self->passage = dn_passage_start(&self->transfer, all.low, all.high);
     else

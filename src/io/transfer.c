@@ -171,7 +171,7 @@ static void sieve(dn_transfer *transfer, dn_count total)
 static dn_exclusion exclude_others(const dn_transfer *transfer)
 {
     const dn_view *view = &transfer->file->view;
-    dn_stretch stretch = transfer->stretch;
+    dn_stretch stretch = rest_of(transfer);
     if (stretch.end > view->ordered)
         return dn_exclusion_begin(transfer->file, transfer->direction, 0, INT64_MAX);
     return dn_exclusion_begin(transfer->file, transfer->direction, dn_view_position(view, stretch.start),
@@ -193,12 +193,25 @@ void dn_transfer_alone(dn_transfer *transfer)
              has_close_runs(&file->view, transfer->stretch, 1, SIEVE_SPACING))
         sieve(transfer, total);
     else if (!transfer->converter && dn_buffer_is_plain(&transfer->data))
-        move_runs(transfer, dn_buffer_start(&transfer->data), total);
+        move_runs(transfer, dn_buffer_start(&transfer->data) + transfer->outcome.bytes,
+                  total - transfer->outcome.bytes);
     else
         move_scattered(transfer, total);
     int reason = dn_exclusion_end(exclusion);
     if (reason)
         transfer->outcome = (dn_transferred){0, reason};
+}
+
+bool dn_transfer_step_alone(dn_transfer *transfer)
+{
+    enum { STEP_BYTES = 4 * DN_MiB }; /* a millisecond or two in the page cache */
+    dn_stretch rest = rest_of(transfer);
+    if (!transfer->file->atomic)
+        transfer->stretch.end = rest.start + dn_min(rest.end - rest.start, STEP_BYTES);
+    dn_transfer_alone(transfer);
+    bool is_whole = rest_of(transfer).start == transfer->stretch.end;
+    transfer->stretch.end = rest.end;
+    return is_whole && rest_of(transfer).start < rest.end;
 }
 
 void dn_transfer_stop_at(dn_transfer *transfer, dn_stop stop)

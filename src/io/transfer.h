@@ -39,6 +39,9 @@ int dn_transfer_place(dn_transfer *transfer, dn_count etype);
 /* Moves the data without the other ranks. */
 void dn_transfer_alone(dn_transfer *transfer);
 
+/* The same in steps, between which a progress hook lets other work go on. False after the last. */
+bool dn_transfer_step_alone(dn_transfer *transfer);
+
 /* These two copy a part of the stretch: from the user's buffer for a write, and to it for a read. Each part
  * follows the last. They give what they have copied, which falls short once a conversion has failed. */
 

@@ -10,21 +10,23 @@ void dn_absent_list(dn_endpoint *endpoint)
         awaited->names = dn_reallocate(awaited->names, awaited->room * sizeof *awaited->names);
     }
     awaited->names[awaited->count++] = endpoint->peer->name;
+    dn_background_note_work();
 }
 
-/* False once it has read the packet. */
-static bool look_at(dn_endpoint *endpoint, dn_caller_state caller)
+/* `caller` is NULL if nobody is to be called. False once the peer has read the packet. */
+static bool look_at(dn_endpoint *endpoint, const dn_caller_state *caller)
 {
     uint64_t slots_read = atomic_load_explicit(&endpoint->awaited_queue->slots_freed, memory_order_relaxed);
-    if (slots_read >= endpoint->awaited_sequence) {
+    if (slots_read >= endpoint->awaited_sequence || dn_peer_has_exited(endpoint->peer)) {
         endpoint->awaited_queue = NULL;
         return false;
     }
-    dn_absence_look(&endpoint->absence, endpoint->peer, slots_read, caller);
+    if (caller)
+        dn_absence_look(&endpoint->absence, endpoint->peer, slots_read, *caller);
     return true;
 }
 
-static void look_at_awaited(dn_vci *vci, dn_caller_state caller)
+static void look_at_awaited(dn_vci *vci, const dn_caller_state *caller)
 {
     dn_awaited_peers *awaited = &vci->awaited;
     for (size_t i = awaited->count; i-- > 0;) {
@@ -37,6 +39,12 @@ static void look_at_awaited(dn_vci *vci, dn_caller_state caller)
     }
 }
 
+bool dn_absent_awaits_any(dn_vci *vci)
+{
+    look_at_awaited(vci, NULL);
+    return vci->awaited.count > 0;
+}
+
 void dn_absent_call(dn_caller_state caller)
 {
     dn_vcis_each (vci, dn_open_vcis) {
@@ -46,7 +54,7 @@ void dn_absent_call(dn_caller_state caller)
             if (dn_peer_is_local(endpoint->peer))
                 dn_absent_await(endpoint, endpoint->slots_freed + 1);
         }
-        look_at_awaited(vci, caller);
+        look_at_awaited(vci, &caller);
         dn_lock_release(&vci->lock);
     }
 }

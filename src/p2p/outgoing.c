@@ -44,6 +44,14 @@ static void write_growing(dn_endpoint *endpoint, dn_draft draft, const dn_buffer
     }
 }
 
+/* For bytes whose send is complete once they are in a packet. */
+DN_INLINE void see_them_off(const dn_endpoint *endpoint, size_t size)
+{
+    if (!endpoint->is_read_in_place && dn_helper_is(DN_HELPER_UNSTARTED) &&
+        dn_fabric_may_keep(endpoint->peer, size))
+        dn_background_start();
+}
+
 static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope, size_t size)
 {
     dn_draft draft = dn_packet_reserve(endpoint, size);
@@ -54,6 +62,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     } else {
         write_payload(endpoint, draft.payload, data, 0, size);
         dn_packet_publish(endpoint, draft, DN_EAGER, envelope);
+        see_them_off(endpoint, size);
     }
     return true;
 }
@@ -171,6 +180,7 @@ static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
     dn_packet_publish(endpoint, draft, DN_DATA, dn_envelope_for_request(range->receive, range->offset));
     range->offset += size;
     range->size -= size;
+    see_them_off(endpoint, size);
     dn_rendezvous_credit(send, size);
     return true;
 }
@@ -238,6 +248,8 @@ static void submit(dn_endpoint *endpoint, item *item)
     item = keep(vci, item);
     if (item->send)
         item->send->waiting = item;
+    else
+        dn_background_start(); /* no request waits for an answer to leave */
     dn_list_append(&endpoint->backlog, &item->link);
 }
 

@@ -176,6 +176,8 @@ DN_INLINE void dn_packet_publish_awaited(dn_endpoint *endpoint, dn_draft draft, 
         dn_absent_await(endpoint, draft.sequence);
 }
 
+bool dn_absent_awaits_any(dn_vci *vci);
+
 /* Takes the locks. */
 void dn_absent_call(dn_caller_state caller);
 

@@ -54,7 +54,7 @@ static bool has_work(void)
     bool has_any = false;
     dn_vcis_each (vci, dn_open_vcis) {
         dn_lock_acquire(&vci->lock);
-        has_any |= vci->pending_work || vci->request_ids.held;
+        has_any |= vci->pending_work || vci->request_ids.held || dn_absent_awaits_any(vci);
         dn_lock_release(&vci->lock);
     }
     return has_any;

@@ -76,7 +76,8 @@ void dn_absence_look_at_hooks(dn_peer *peer)
 
 bool dn_yield_to_borrower(void)
 {
-    if (dn_borrower->control_block->helper.call != DN_CALL_WITH_CORE)
+    const dn_helper_block *helper = &dn_borrower->control_block->helper;
+    if (helper->call != DN_CALL_WITH_CORE || !helper->thread)
         dn_borrower = NULL;
     return dn_borrower && sched_yield() == 0;
 }

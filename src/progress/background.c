@@ -10,6 +10,7 @@
 
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "base/threaded.h"
 #include "progress/absence.h"
 #include "progress/progress.h"
@@ -25,6 +26,8 @@ enum {
     LONGEST_PAUSE_NANOSECONDS = 16 * 1000 * 1000,
     /* A peer's next packet comes within this, even over TCP, if it was waiting only for the last answer. */
     LINGER_NANOSECONDS = 40 * 1000,
+    /* After this, the caller may well have what it waited for, and want its core back. */
+    LONGEST_LOAN_NANOSECONDS = 1000 * 1000,
 };
 
 dn_background_state dn_background = {.state = DN_HELPER_BARRED};
@@ -34,6 +37,7 @@ static pthread_t thread;
 static pid_t owner;
 static atomic_bool exists, sleeps_without_limit, is_in_round;
 static dn_cpus home;
+static _Atomic uint64_t float_mode;
 
 /* Only with a network. */
 static atomic_int timer = -1;
@@ -52,10 +56,14 @@ static bool change_state(unsigned char from, dn_helper_state to)
 /* ---- Standing in ---- */
 
 /* A tool that listens for unexpected messages has code that would run in the round. */
+static bool is_unwanted(void)
+{
+    return dn_background.sleepers > 0 || dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE];
+}
+
 static bool must_step_back(void)
 {
-    return !dn_background.is_asked || dn_background.sleepers > 0 || dn_background.state == DN_HELPER_BARRED ||
-           dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE];
+    return !dn_background.is_asked || dn_background.state == DN_HELPER_BARRED || is_unwanted();
 }
 
 static bool make_round(dn_look look)
@@ -83,7 +91,12 @@ static bool work(bool shares_core)
     if (!shares_core)
         go_home();
     dn_thread_be_prompt(false);
-    while (!must_step_back()) {
+    for (int64_t start = dn_now(); !must_step_back();) {
+        if (shares_core && last_move - start > LONGEST_LOAN_NANOSECONDS) {
+            own_block()->call = DN_NO_CALL;
+            shares_core = false;
+            go_home();
+        }
         bool may_wait = moved && lingers && dn_now() - last_move < LINGER_NANOSECONDS;
         if (make_round(DN_LOOK_WIDELY) || (!may_wait && make_round(DN_LOOK_BEFORE_SLEEP))) {
             moved = true;
@@ -117,7 +130,7 @@ static bool stand_in(dn_call_kind call)
     dn_helper_enter();
     bool was_of_use = work(call == DN_CALL_WITH_CORE);
     own->call = DN_NO_CALL;
-    for (dn_waiter waiter = {0}; !must_step_back() && has_work_left();) {
+    for (dn_waiter waiter = {0}; !must_step_back() && has_work_left(); own->call = DN_NO_CALL) {
         waiter.armed = dn_doorbell_arm_and_linger(dn_this_doorbell);
         if (work(false)) {
             waiter.nap = 0;
@@ -129,6 +142,8 @@ static bool stand_in(dn_call_kind call)
     }
     dn_helper_leave();
     own->stands_in = false;
+    dn_doorbell_ring(
+        dn_this_doorbell); /* it may have taken a wake-up of the network's that was a sleeper's */
     return was_of_use;
 }
 
@@ -149,7 +164,7 @@ static void nap(uint32_t armed, int64_t nanoseconds)
 
 static bool has_reason_to_watch(void)
 {
-    return dn_background.state != DN_HELPER_RESTS && dn_background.sleepers == 0;
+    return dn_background.state != DN_HELPER_RESTS && !is_unwanted();
 }
 
 /* Sleeps for that long, or with 0 until there is a reason to watch. Gives the call that ends it sooner. */
@@ -199,7 +214,7 @@ static void *run(void *nothing)
     for (int64_t pause = 0; dn_background.state != DN_HELPER_BARRED;) {
         pause = watch_once(pause);
         /* It goes on for a while after the work has ended, which spares the program waking it. */
-        if (dn_background.sleepers > 0 || (pause == LONGEST_PAUSE_NANOSECONDS && !has_reason_to_watch())) {
+        if (is_unwanted() || (pause == LONGEST_PAUSE_NANOSECONDS && !has_reason_to_watch())) {
             rest(0);
             pause = 0;
         }
@@ -261,6 +276,7 @@ static void start_thread(void)
     owner = getpid();
     if (dn_node_threads() == 1)
         dn_threading_prepare();
+    float_mode = dn_float_mode();
     dn_background.state = DN_HELPER_WATCHES;
     exists = dn_thread_start(&thread, run);
     if (!exists)
@@ -309,6 +325,11 @@ bool dn_background_remind(int64_t deadline)
     dn_background_note_presence(); /* a helper that stands in does not see the timer */
     struct itimerspec once = {.it_value = {deadline / DN_SECOND, deadline % DN_SECOND}};
     return timerfd_settime(timer, TFD_TIMER_ABSTIME, &once, NULL) == 0;
+}
+
+bool dn_background_computes_alike(void)
+{
+    return dn_background.state == DN_HELPER_UNSTARTED || float_mode == dn_float_mode();
 }
 
 int dn_background_threads(void)

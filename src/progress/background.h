@@ -8,7 +8,8 @@
  *  - when a local peer calls it (progress/absence.h);
  *  - when a reminder is due;
  *  - when it finds the program absent. It watches for that only while a source has work that no peer would
- *    call it for: a backlog, a rendezvous, a hook, or an open network. Otherwise it sleeps without a limit.
+ *    call it for: a backlog, a rendezvous, an unread command, a hook, or an open network. Otherwise it sleeps
+ * without a limit.
  *
  * Any thread may call these. tests/models/helper.pml is a model of this. */
 #pragma once
@@ -31,21 +32,25 @@ void dn_background_stop(void);
 
 DN_INLINE bool dn_helper_is(dn_helper_state state)
 {
-    /* Relaxed: the helper changes it before it takes the locks under which work is added. */
-    return atomic_load_explicit(&dn_background.state, memory_order_relaxed) == state;
+    return dn_background.state == state;
 }
 
 /* For a call that leaves behind something that other ranks may wait for. Only the first starts the helper. If
  * the system has no thread to give, work moves only inside MPI. */
 void dn_background_start(void);
 
+/* Has a helper that rests look at the program again. */
+void dn_background_watch(void);
+
 /* After giving a source work that no peer would call the helper for. */
 DN_INLINE void dn_background_note_work(void)
 {
-    extern void dn_background_watch(void);
     if (dn_unlikely(dn_helper_is(DN_HELPER_RESTS)))
         dn_background_watch();
 }
+
+/* Whether the helper has this thread's floating-point mode, or would have if this thread started it now. */
+bool dn_background_computes_alike(void);
 
 /* Reminders need this first. Not for several threads at once. */
 int dn_background_open_timer(void);

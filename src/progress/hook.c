@@ -110,8 +110,9 @@ static void advance_all(dn_list_link *first, bool may_put_off, bool *moved)
 
 static bool run(dn_look look)
 {
-    if (!begin_running())
-        return false;
+    for (unsigned tries = 0; !begin_running(); dn_back_off(&tries))
+        if (look != DN_LOOK_AT_ALL)
+            return false;
     bool moved = false;
     dn_list_link *rest = advance_from(hooks.first, &(size_t){IDLE_HOOKS_IN_A_ROUND}, &moved);
     if (rest && look >= DN_LOOK_BEFORE_SLEEP)

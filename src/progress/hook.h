@@ -15,7 +15,8 @@ typedef enum { DN_HOOK_IDLE, DN_HOOK_MOVED, DN_HOOK_DONE } dn_hook_state;
 typedef struct dn_progress_hook {
     dn_hook_state (*advance)(struct dn_progress_hook *hook);
     dn_list_link link;
-    bool needs_program; /* it may run the program's code, so the helper thread leaves it alone */
+    bool needs_program; /* it may run the program's code or needs its arithmetic, so the helper thread leaves
+                           it alone */
 } dn_progress_hook;
 
 /* From any thread, which may hold locks. */

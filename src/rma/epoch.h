@@ -71,7 +71,7 @@ static inline void dn_window_note_stores(dn_window *window)
 DN_INLINE void dn_window_fence_stores(dn_window *window)
 {
     /* One thread's fence does nothing for another's stores. */
-    if (!dn_is_threaded())
+    if (!dn_program_has_threads())
         atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
 }

@@ -3,6 +3,7 @@
  * An event is delivered at once, by the thread that raises it. That thread may be deep inside the library, so
  * a callback must be registered as at least MPI_T_CB_REQUIRE_MPI_RESTRICTED, or under MPI_THREAD_MULTIPLE as
  * thread safe. For a registration without such a callback, the event is counted as dropped. */
+#include "progress/background.h"
 #include "progress/observer.h"
 
 #include <string.h>
@@ -198,6 +199,7 @@ static void update_listener(dn_event_type type)
     dn_list_each (link, &registrations)
         is_wanted |= ((registration *)link)->type == type && !((registration *)link)->is_closed;
     dn_observer.listeners[type] = is_wanted ? announce : NULL;
+    dn_background_watch(); /* the helper keeps away from listeners */
 }
 
 int dn_registration_open(int index, MPI_T_event_registration *handle)

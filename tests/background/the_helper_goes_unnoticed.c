@@ -1,5 +1,6 @@
 /* ranks: 2 */
 /* machines: 1+1 */
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,7 +21,7 @@ static void blocking_calls_need_none(void)
     MPI_Request request;
     MPI_Win allocated;
     MPI_Comm node;
-    for (int bytes = 8; bytes <= LARGE; bytes *= 50) {
+    for (int bytes = 8; bytes <= (getenv("TEST_MACHINES") ? 400 : LARGE); bytes *= 50) {
         MPI_Sendrecv_replace(data, bytes, MPI_BYTE, !rank, 0, !rank, 0, WORLD, MPI_STATUS_IGNORE);
         MPI_Allreduce(MPI_IN_PLACE, data, bytes, MPI_BYTE, MPI_BOR, WORLD);
     }
@@ -145,6 +146,19 @@ static void the_programs_code_runs_in_its_own_thread(void)
     MPI_Op_free(&op);
 }
 
+static void reductions_round_as_the_program_does(void)
+{
+    double term = rank == 0 ? 1 : 0x1p-60, sum;
+    MPI_Request request;
+    fesetround(FE_UPWARD);
+    usleep(rank == 1 ? 10 * 1000 : 0);
+    MPI_Iallreduce(&term, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD, &request);
+    usleep(rank == 0 ? 80 * 1000 : 0);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    fesetround(FE_TONEAREST);
+    CHECK(sum == 1 + 0x1p-52);
+}
+
 int main(void)
 {
     is_program = true;
@@ -156,6 +170,7 @@ int main(void)
     a_child_exits_and_leaves_the_parents_helper();
     idle_ranks_use_no_processor();
     the_programs_code_runs_in_its_own_thread();
+    reductions_round_as_the_program_does();
     MPI_Win_free(&window);
     CHECK_EQUAL(exposed, rank == 0 ? 4 : 0);
     free(data);

@@ -226,6 +226,27 @@ __attribute__((no_sanitize("thread"))) static void everybody_away(void)
     check_pattern(in, 0, LARGE, previous);
 }
 
+/* The origin never waits or polls for long, so its helper must call the target's. */
+static void rare_tests(void)
+{
+    enum { MOST_TESTS = 50 }; /* too few for the tests themselves to call anybody */
+    MPI_Win window;
+    MPI_Win_create(out, LARGE, 1, MPI_INFO_NULL, WORLD, &window);
+    if (rank != AWAY) {
+        MPI_Win_lock(MPI_LOCK_SHARED, AWAY, MPI_MODE_NOCHECK, window);
+        MPI_Rget(in, 8, MPI_BYTE, AWAY, 0, 8, MPI_BYTE, window, requests);
+        for (int done = false, tests = 0; !done; tests++) {
+            CHECK(tests < MOST_TESTS);
+            usleep(1000 * tests * tests);
+            MPI_Test(requests, &done, MPI_STATUS_IGNORE);
+        }
+        MPI_Win_unlock(AWAY, window);
+        check_pattern(in, 0, 8, AWAY);
+    }
+    finish(0);
+    MPI_Win_free(&window);
+}
+
 #define STEP(function) (memset(in, 0, LARGE), step = #function, MPI_Barrier(WORLD), function())
 
 int main(void)
@@ -248,6 +269,7 @@ int main(void)
         STEP(other_collectives);
         STEP(interleaved_file);
         STEP(windows);
+        STEP(rare_tests);
         STEP(everybody_away);
     }
     free(out);

@@ -39,6 +39,9 @@ extern dn_net_address dn_this_net_address;
 /* Acts on what has arrived or finished. True when the layer above has something new to look at. */
 bool dn_fabric_advance(void);
 
+/* Whether the latest packet to the peer, of that size, may lie in the provider until a later round. */
+bool dn_fabric_may_keep(const dn_peer *peer, size_t size);
+
 /* Frees the room that is kept for reuse. */
 void dn_fabric_trim(void);
 

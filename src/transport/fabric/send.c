@@ -194,6 +194,15 @@ void dn_frame_publish_zero_copy(dn_endpoint *endpoint, const dn_draft *draft, ui
                      envelope);
 }
 
+/* A socket takes 16 KiB or more at once, and so do the providers that send in segments. */
+bool dn_fabric_may_keep(const dn_peer *peer, size_t size)
+{
+    const dn_connection *connection = peer->connection;
+    return !dn_list_is_empty(&connection->frames) ||
+           (connection->sends_in_flight > 0 &&
+            (size >= DN_BYTES_OF_A_WEIGHT || connection->sent - connection->confirmed > 2));
+}
+
 void dn_bundle_add(dn_connection *connection, const dn_held_header *header, const char *payload)
 {
     size_t size = dn_held_size(header);

@@ -1,7 +1,7 @@
 /* transport/fabric/watch.c: ending the job when a remote peer is dead or cut off, and only then.
  *
  * A connection that has been silent for a sixth of DUNLIN_LINK_SECONDS is tested, and one that has been in
- * trouble for two thirds of it is given up. Only time that this process spends inside MPI counts. */
+ * trouble for two thirds of it is given up. Only time in which this process makes progress counts. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
