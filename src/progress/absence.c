@@ -8,7 +8,7 @@
 
 enum {
     /* About what a call costs, of which the peer's own core pays a fifth. */
-    PATIENCE_NANOSECONDS = 15 * 1000,
+    PATIENCE_NANOSECONDS = 30 * 1000,
     /* Oversubscribed ranks are often off their cores for milliseconds. */
     OVERSUBSCRIBED_PATIENCE_NANOSECONDS = 8 * 1000 * 1000,
     /* A call may come just as the helper steps back. */
