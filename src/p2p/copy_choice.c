@@ -144,7 +144,7 @@ static void balance(uint8_t *senders_parts, const dn_copy_times *times)
         return;
     float read = per_byte(times->read.nanoseconds, times->read.bytes);
     float written = per_byte(times->written.nanoseconds, times->written.bytes);
-    int even = (int)lroundf(DN_COPY_PARTS * read / (read + written));
+    int even = ((int)(2 * DN_COPY_PARTS * read / (read + written)) + 1) / 2; /* rounded, without libm */
     *senders_parts = (uint8_t)(*senders_parts + (even - *senders_parts) / 2);
 }
 
@@ -192,9 +192,10 @@ static void note_trial(pair_record *record, int way, const dn_copy_times *times)
     if (++record->arrived[way] <= MESSAGES_TO_SETTLE)
         return;
     way_cost *cost = &record->costs[way];
-    cost->copying = fminf(cost->copying, copying_cost(way, times));
-    cost->shortest_interval = fminf(cost->shortest_interval, per_byte(interval, bytes));
-    cost->longest_interval = fmaxf(cost->longest_interval, per_byte(interval, bytes));
+    float copying = copying_cost(way, times), whole = per_byte(interval, bytes);
+    cost->copying = dn_min(cost->copying, copying);
+    cost->shortest_interval = dn_min(cost->shortest_interval, whole);
+    cost->longest_interval = dn_max(cost->longest_interval, whole);
     if (record->arrived[way] < MESSAGES_PER_WAY)
         return;
     if (way == LOWER_RANK_IN_FRONT && is_kernel_hopeless(record->costs))
