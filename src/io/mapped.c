@@ -67,7 +67,6 @@ static dn_count write_part(const dn_file *file, dn_stretch part, const char *pac
     char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, position);
     if (mapping == MAP_FAILED)
         return 0;
-    madvise(mapping, size, MADV_POPULATE_WRITE);
     dn_count done = scatter(&file->view, part, packed, mapping, position);
     munmap(mapping, size);
     return done;

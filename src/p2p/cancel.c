@@ -67,6 +67,8 @@ void dn_request_give_up(dn_request *request, int code)
     dn_vci *vci = dn_request_vci(request);
     dn_vci_enter(vci);
     if (!dn_request_is_complete(request)) {
+        /* Only waits for local peers of other jobs fail, so there is no shared copy, and none is DN_LEAVING.
+         */
         if (request->stage == DN_POSTED)
             dn_posted_remove(&vci->matcher, &request->entry);
         else if (request->stage == DN_UNSENT || request->stage == DN_MATCHED)

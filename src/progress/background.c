@@ -309,7 +309,9 @@ void dn_background_stop(void)
 int dn_background_open_timer(void)
 {
     dn_try(dn_wake_socket_open(&wake_socket));
-    if (timer < 0 && (timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) < 0)
+    if (timer < 0)
+        timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (timer < 0)
         return dn_error(MPI_ERR_OTHER, "cannot make a timer: %s", strerror(errno));
     dn_doorbell_wake(&own_block()->doorbell);
     return MPI_SUCCESS;

@@ -48,7 +48,7 @@ void dn_source_expect(dn_source_id id);
 
 extern const dn_source *_Atomic dn_sources[DN_SOURCE_COUNT];
 
-/* Every wait or test does this, also one that needs no round. Call it with no lock held. */
+/* Waits and tests of requests do this, also those that need no round. Call it with no lock held. */
 DN_INLINE void dn_sources_flush(void)
 {
     if (dn_unlikely(!dn_burst_is(DN_NO_BURST)))

@@ -73,6 +73,26 @@ static long write_and_check(void)
     return calls;
 }
 
+/* On average these runs lie close together. */
+static void holes_stay_holes(void)
+{
+    enum { CLUSTERS = 32, INTS = 1024, APART = 1 << 20 };
+    MPI_File file = open_scratch();
+    MPI_Datatype cluster, clusters;
+    struct stat facts;
+    MPI_Type_vector(INTS, 1, 2, MPI_INT, &cluster);
+    MPI_Type_create_hvector(CLUSTERS, 1, APART, cluster, &clusters);
+    MPI_Type_commit(&clusters);
+    MPI_File_set_view(file, 0, MPI_INT, clusters, "native", MPI_INFO_NULL);
+    MPI_File_write(file, data, CLUSTERS * INTS, MPI_INT, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(stat("scratch", &facts), 0);
+    if (facts.st_blocks * 512 > CLUSTERS * APART / 4)
+        FAIL("a file of %d small clusters takes %ld bytes", CLUSTERS, (long)facts.st_blocks * 512);
+    MPI_File_close(&file);
+    MPI_Type_free(&clusters);
+    MPI_Type_free(&cluster);
+}
+
 /* Only root can make a small disk. Its room ends within a mapping whose last byte has been written. */
 static void full_disk(void)
 {
@@ -106,6 +126,8 @@ int main(void)
     long calls = write_and_check();
     if (system.f_type == EXT4 && calls > 10)
         FAIL("a write of %d runs took %ld system calls", RUNS, calls);
+    if (ranks == 1 && system.f_type == EXT4)
+        holes_stay_holes();
     if (ranks == 1)
         full_disk();
     forbid(SYS_process_vm_readv);

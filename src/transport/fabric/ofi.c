@@ -269,11 +269,20 @@ static bool has_new_event(int rail)
     return epoll_wait(rails[rail].descriptor, &event, 1, 0) != 0;
 }
 
+/* A poll may leave bytes in a socket, which are no new event. The provider's descriptor is an epoll set, of
+ * the signal that stays readable and of the sockets. */
+static bool has_old_event(int rail)
+{
+    struct epoll_event ready[2];
+    return epoll_wait(rails[rail].restless, ready, dn_length_of(ready), 0) > 1;
+}
+
 bool dn_ofi_may_sleep(int rail)
 {
     struct fid *queue = &rails[rail].completions->fid;
     int result = fi_trywait(provider.fabric, &queue, 1);
     if (result != FI_SUCCESS && result != -FI_EAGAIN)
         rails[rail].descriptor = -1;
-    return result == FI_SUCCESS && (rails[rail].restless < 0 || !has_new_event(rail));
+    return result == FI_SUCCESS &&
+           (rails[rail].restless < 0 || (!has_new_event(rail) && !has_old_event(rail)));
 }
