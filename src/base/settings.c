@@ -48,8 +48,6 @@ const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUN
 const char *const dn_reserved_variables[] = {
     /* From mpiexec to its ranks. */
     "DUNLIN_TICKET", "DUNLIN_PARENT", "DUNLIN_WARNED",
-    /* Scripts for earlier versions may set it. */
-    "DUNLIN_SINGLE_COPY",
     /* For tests. */
     "DUNLIN_TEST_TOPOLOGY",
     /* What a site's module files commonly set for any package. */
