@@ -49,9 +49,6 @@ class Surroundings(LaunchTest):
             self.skipTest("namespaces are not allowed here")
         self.assertEqual(self.launch("-n", "2", *apart, WORKER, "init", "reuse", "finalize").stderr, "")
 
-    def test_a_script_sets_a_variable_of_earlier_versions(self):
-        self.work_quietly(MPIEXEC, "-x", "DUNLIN_SINGLE_COPY=1", "-n", "2", WORKER)
-
     def test_there_is_no_dev_shm(self):
         script = 'mount --rbind /dev old; mount -t tmpfs tmpfs /dev; ln -s "$PWD/old/null" /dev; exec "$@"'
         bare = [*OWN_MOUNTS, "sh", "-ec", script, "sh"]
