@@ -45,10 +45,10 @@ static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *messag
     if (!draft.payload)
         return false;
     write_out(draft.payload, message);
-    if (packet_kind == DN_ACTIVE)
-        dn_packet_publish_awaited(endpoint, draft, packet_kind, envelope_of(message));
-    else
+    if (packet_kind == DN_PACKET_CONTROL_MESSAGE)
         dn_packet_publish(endpoint, draft, packet_kind, envelope_of(message));
+    else
+        dn_packet_publish_awaited(endpoint, draft, packet_kind, envelope_of(message));
     return true;
 }
 

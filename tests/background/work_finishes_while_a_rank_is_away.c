@@ -247,6 +247,47 @@ static void rare_tests(void)
     MPI_Win_free(&window);
 }
 
+/* The target's helper has served each access and gone back to rest before the call that completes it. */
+static void late_completions(void)
+{
+    MPI_Win window;
+    MPI_Group world, origins, target;
+    MPI_Comm_group(WORLD, &world);
+    MPI_Group_incl(world, 1, &(int){AWAY}, &target);
+    MPI_Group_difference(world, target, &origins);
+    MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_attach(window, in, LARGE);
+    MPI_Aint base;
+    MPI_Get_address(in, &base);
+    MPI_Bcast(&base, 1, MPI_AINT, AWAY, WORLD);
+    MPI_Aint own = base + 8 * rank;
+    if (rank != AWAY) {
+        MPI_Win_lock(MPI_LOCK_SHARED, AWAY, 0, window);
+        MPI_Put(out, 8, MPI_BYTE, AWAY, own, 8, MPI_BYTE, window);
+        usleep(100 * 1000);
+        MPI_Win_flush(AWAY, window);
+        MPI_Win_unlock(AWAY, window);
+    }
+    finish(0);
+    MPI_Barrier(WORLD);
+    if (rank == AWAY) {
+        MPI_Win_post(origins, 0, window);
+    } else {
+        MPI_Win_start(target, 0, window);
+        usleep(100 * 1000);
+        MPI_Get(in, 8, MPI_BYTE, AWAY, own, 8, MPI_BYTE, window);
+        MPI_Win_complete(window);
+        check_pattern(in, 0, 8, rank);
+    }
+    finish(0);
+    if (rank == AWAY)
+        MPI_Win_wait(window);
+    MPI_Win_free(&window);
+    MPI_Group_free(&origins);
+    MPI_Group_free(&target);
+    MPI_Group_free(&world);
+}
+
 #define STEP(function) (memset(in, 0, LARGE), step = #function, MPI_Barrier(WORLD), function())
 
 int main(void)
@@ -270,6 +311,7 @@ int main(void)
         STEP(interleaved_file);
         STEP(windows);
         STEP(rare_tests);
+        STEP(late_completions);
         STEP(everybody_away);
     }
     free(out);
