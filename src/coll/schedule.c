@@ -169,12 +169,7 @@ static int run_blocking(dn_schedule *schedule)
 {
     dn_progress_now_and_then();
     begin(schedule);
-    dn_waiter waiter = {0};
-    for (dn_hook_state state; (state = advance(schedule, &schedule->main)) != DN_HOOK_DONE;)
-        if (state == DN_HOOK_MOVED)
-            waiter = (dn_waiter){0};
-        else
-            (void)dn_wait_once(reason_of(schedule, schedule->comm), &waiter);
+    dn_wait_stepping(reason_of(schedule, schedule->comm), advance(schedule, &schedule->main));
     free_allocations(schedule);
     return schedule->error;
 }

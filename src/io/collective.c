@@ -95,17 +95,6 @@ static dn_hook_state advance(dn_progress_hook *hook)
     return DN_HOOK_MOVED;
 }
 
-/* Not as a hook, which another thread's call might carry out. */
-static void run_here(collective_transfer *self)
-{
-    dn_waiter waiter = {0};
-    for (dn_hook_state state; (state = advance(&self->hook)) != DN_HOOK_DONE;)
-        if (state == DN_HOOK_MOVED)
-            waiter = (dn_waiter){0};
-        else
-            (void)dn_wait_once((dn_wait_reason){.kind = DN_REASON_UNKNOWN}, &waiter);
-}
-
 void dn_collective_transfer(const dn_transfer *transfer, dn_request *request, bool blocks)
 {
     dn_file *file = transfer->file;
@@ -121,7 +110,8 @@ void dn_collective_transfer(const dn_transfer *transfer, dn_request *request, bo
         MPI_SUCCESS)
         dn_fatal("cannot start a collective call on \"%s\": %s", file->path, dn_error_detail());
     if (blocks) {
-        run_here(self);
+        /* Not as a hook, which another thread's call might carry out. */
+        dn_wait_stepping((dn_wait_reason){.kind = DN_REASON_UNKNOWN}, advance(&self->hook));
         return;
     }
     self->hook.needs_program = file->view.representation->sort == DN_REGISTERED;

@@ -286,6 +286,8 @@ void dn_rendezvous_serve(dn_request *send, dn_range range);
 void dn_rendezvous_copy_out(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size);
 void dn_rendezvous_credit(dn_request *request, size_t size);
+/* Sends a packet to the other side's request. */
+void dn_rendezvous_tell(const dn_request *request, uint32_t kind, dn_rendezvous_info info);
 /* Asks for `size` bytes as packets, or for none. */
 void dn_rendezvous_answer(dn_request *receive, size_t size);
 

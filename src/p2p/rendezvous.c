@@ -55,13 +55,18 @@ void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, 
     dn_rendezvous_credit(receive, size);
 }
 
+void dn_rendezvous_tell(const dn_request *request, uint32_t kind, dn_rendezvous_info info)
+{
+    dn_outgoing_rendezvous_info(dn_request_endpoint(request), kind,
+                                dn_envelope_for_request(request->peers_request_id, 0), info);
+}
+
 void dn_rendezvous_answer(dn_request *receive, size_t size)
 {
     receive->stage = DN_RECEIVING;
     receive->remaining = size;
-    dn_outgoing_rendezvous_info(
-        dn_request_endpoint(receive), DN_CTS, dn_envelope_for_request(receive->peers_request_id, 0),
-        (dn_rendezvous_info){.range = {.receive = receive->request_id, .size = size}});
+    dn_rendezvous_tell(receive, DN_CTS,
+                       (dn_rendezvous_info){.range = {.receive = receive->request_id, .size = size}});
     dn_rendezvous_credit(receive, 0);
 }
 

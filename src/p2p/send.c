@@ -71,9 +71,7 @@ static DN_NOINLINE int send_and_wait(dn_send_mode mode, const dn_buffer *data, d
                                      dn_envelope envelope, dn_comm *comm)
 {
     dn_request send;
-    dn_request_reset(&send);
-    describe(&send, mode, data, peer, envelope);
-    launch(&send);
+    dn_send_start_in_mode(&send, mode, data, peer, envelope);
     return dn_send_await(&send, comm);
 }
 

@@ -12,6 +12,7 @@
  * side that the kernel refuses takes all that is left, and has it go as DATA. */
 #include "memory/huge_pages.h"
 #include "p2p/protocol.h"
+#include "progress/absence.h"
 
 /* A system call costs a microsecond, which is 3% of this. Other work waits meanwhile. */
 #define LARGEST_PORTION (2 * DN_MiB)
@@ -22,8 +23,6 @@ enum {
     /* A sender that waits in MPI takes its share within half a microsecond, but one that is just passing
      * another message on may take this long. */
     PATIENCE_NANOSECONDS = 8000,
-    /* Oversubscribed ranks sleep early, and are often off their cores for milliseconds. */
-    OVERSUBSCRIBED_PATIENCE_NANOSECONDS = 8 * 1000 * 1000,
 };
 
 /* One side's part in it. */
@@ -85,12 +84,6 @@ static void add_time(dn_copy_time *sum, size_t bytes, int64_t nanoseconds)
     sum->nanoseconds += nanoseconds;
 }
 
-static void tell_peer(const dn_request *request, uint32_t kind, dn_rendezvous_info info)
-{
-    dn_outgoing_rendezvous_info(dn_request_endpoint(request), kind,
-                                dn_envelope_for_request(request->peers_request_id, 0), info);
-}
-
 /* ---- Portions ---- */
 
 static size_t take(shared_copy *self, size_t bytes)
@@ -121,7 +114,7 @@ static void use_queue(shared_copy *self, size_t refused)
     if (bytes > 0 && self->is_send)
         dn_outgoing_data(self->request, latest_range(self, bytes));
     else if (bytes > 0)
-        tell_peer(self->request, DN_CTS, (dn_rendezvous_info){.range = latest_range(self, bytes)});
+        dn_rendezvous_tell(self->request, DN_CTS, (dn_rendezvous_info){.range = latest_range(self, bytes)});
 }
 
 /* With other messages under way, the peer has no time to help, and fewer calls cost less. */
@@ -152,7 +145,7 @@ static void copy_portion(shared_copy *self)
         return;
     }
     dn_copied copied = {range.size, dn_now() - began};
-    tell_peer(request, DN_COPIED, (dn_rendezvous_info){.copied = copied});
+    dn_rendezvous_tell(request, DN_COPIED, (dn_rendezvous_info){.copied = copied});
     add_time(&self->times.read, copied.size, copied.nanoseconds);
     dn_vci_count(dn_request_vci(request), DN_COUNT_DIRECT_BYTES, (int64_t)copied.size);
     dn_rendezvous_credit(request, copied.size);
@@ -166,8 +159,7 @@ static shared_copy *first_in(const dn_list *list)
 static bool has_lost_patience(shared_copy *self, dn_look look)
 {
     if (!self->patient_until)
-        self->patient_until =
-            dn_now() + (dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
+        self->patient_until = dn_now() + dn_absence_patience(PATIENCE_NANOSECONDS);
     bool may_sleep_next = look >= DN_LOOK_BEFORE_SLEEP;
     return may_sleep_next ? dn_deadline_has_passed(self->patient_until) : dn_now() >= self->patient_until;
 }
@@ -209,7 +201,7 @@ bool dn_shared_copy_invite(dn_request *receive, const dn_rts *rts, size_t size)
                            size};
     dn_copy_choice choice = dn_copy_choose(vci->number, &pair);
     dn_invitation invitation = {receive->request_id, choice.division, share.name, size, pair.to};
-    tell_peer(receive, DN_INVITATION, (dn_rendezvous_info){.invitation = invitation});
+    dn_rendezvous_tell(receive, DN_INVITATION, (dn_rendezvous_info){.invitation = invitation});
 
     shared_copy *self = receive->shared_copy = dn_allocate(sizeof *self);
     *self = (shared_copy){.request = receive,

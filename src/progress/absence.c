@@ -9,7 +9,7 @@
 enum {
     /* About what a call costs, of which the peer's own core pays a fifth. */
     PATIENCE_NANOSECONDS = 30 * 1000,
-    /* Oversubscribed ranks are often off their cores for milliseconds. */
+    /* Oversubscribed ranks sleep early, and are often off their cores for milliseconds. */
     OVERSUBSCRIBED_PATIENCE_NANOSECONDS = 8 * 1000 * 1000,
     /* A call may come just as the helper steps back. */
     NANOSECONDS_BETWEEN_CALLS = 1000 * 1000,
@@ -46,6 +46,11 @@ static void call(dn_peer *peer, pid_t thread, dn_caller_state caller)
     dn_doorbell_wake(&helper->doorbell);
 }
 
+int64_t dn_absence_patience(int64_t nanoseconds)
+{
+    return dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : nanoseconds;
+}
+
 void dn_absence_look(dn_absence *absence, dn_peer *peer, uint64_t sign, dn_caller_state caller)
 {
     pid_t thread = peer->control_block->helper.thread;
@@ -53,8 +58,7 @@ void dn_absence_look(dn_absence *absence, dn_peer *peer, uint64_t sign, dn_calle
         return;
     int64_t now = dn_now();
     if (!absence->due || absence->sign != sign)
-        *absence = (dn_absence){
-            sign, now + (dn_oversubscribed ? OVERSUBSCRIBED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS)};
+        *absence = (dn_absence){sign, now + dn_absence_patience(PATIENCE_NANOSECONDS)};
     bool must_wake = caller == DN_CALLER_SLEEPS && !absence->has_called;
     if (must_wake ? dn_deadline_has_passed(absence->due) : now >= absence->due) {
         *absence = (dn_absence){sign, now + NANOSECONDS_BETWEEN_CALLS, true};

@@ -13,6 +13,9 @@ typedef enum {
     DN_CALLER_SLEEPS, /* it is about to */
 } dn_caller_state;
 
+/* How long to wait for a peer that would act within that time if it had a core of its own. */
+int64_t dn_absence_patience(int64_t nanoseconds);
+
 /* For each look at a peer that has such work. `sign` is a number that changes when the peer touches it. */
 void dn_absence_look(dn_absence *absence, dn_peer *peer, uint64_t sign, dn_caller_state caller);
 

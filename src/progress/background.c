@@ -56,9 +56,14 @@ static bool change_state(unsigned char from, dn_helper_state to)
 /* ---- Standing in ---- */
 
 /* A tool that listens for unexpected messages has code that would run in the round. */
+static bool has_listening_tool(void)
+{
+    return dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE];
+}
+
 static bool is_unwanted(void)
 {
-    return dn_background.sleepers > 0 || dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE];
+    return dn_background.sleepers > 0 || has_listening_tool();
 }
 
 static bool must_step_back(void)
@@ -319,7 +324,7 @@ int dn_background_open_timer(void)
 
 bool dn_background_remind(int64_t deadline)
 {
-    if (dn_is_helper || dn_observer.listeners[DN_EVENT_UNEXPECTED_MESSAGE])
+    if (dn_is_helper || has_listening_tool())
         return false;
     dn_background_start();
     if (!exists)

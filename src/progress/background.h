@@ -8,8 +8,8 @@
  *  - when a local peer calls it (progress/absence.h);
  *  - when a reminder is due;
  *  - when it finds the program absent. It watches for that only while a source has work that no peer would
- *    call it for: a backlog, a rendezvous, an unread command, a hook, or an open network. Otherwise it sleeps
- * without a limit.
+ *    call it for: a backlog, a rendezvous, an unread command, a hook, or an open network. Otherwise it
+ *    sleeps without a limit.
  *
  * Any thread may call these. tests/models/helper.pml is a model of this. */
 #pragma once

@@ -17,6 +17,8 @@ enum {
      */
     OVERSUBSCRIBED_YIELDS = 24,
     ROUNDS_BETWEEN_LOOKS_AT_PEERS = 64,
+    /* Not the last of them, since the count may rise by two. */
+    ROUND_OF_LOOK_AT_PEERS = ROUNDS_BETWEEN_LOOKS_AT_PEERS - 2,
     FIRST_NAP_NANOSECONDS = 10 * 1000 * 1000,
 };
 
@@ -235,7 +237,7 @@ DN_INLINE bool advance(dn_waiter *waiter, bool was_away)
         return true;
     }
     dn_waiter_pause(waiter);
-    if (dn_unlikely(waiter->rounds % ROUNDS_BETWEEN_LOOKS_AT_PEERS >= ROUNDS_BETWEEN_LOOKS_AT_PEERS - 2))
+    if (dn_unlikely(waiter->rounds % ROUNDS_BETWEEN_LOOKS_AT_PEERS >= ROUND_OF_LOOK_AT_PEERS))
         waiter->wants_reason = true;
     if (open_sources()) {
         waiter->wants_reason |= !waiter->needed_sources && waiter->rounds >= ROUNDS_BEFORE_REASON;
@@ -272,7 +274,7 @@ static void call_absent_peers(const dn_wait_reason *reason, const dn_waiter *wai
 
 bool dn_waiter_advance_for(dn_wait_reason reason, dn_waiter *waiter)
 {
-    if (waiter->armed || waiter->rounds >= ROUNDS_BETWEEN_LOOKS_AT_PEERS - 2)
+    if (waiter->armed || waiter->rounds >= ROUND_OF_LOOK_AT_PEERS)
         call_absent_peers(&reason, waiter);
     bool is_first = !waiter->needed_sources; /* the program may have computed for long before this wait */
     waiter->needed_sources |= sources_needed_for(&reason);

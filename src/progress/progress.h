@@ -58,6 +58,18 @@ DN_INLINE void dn_progress_now_and_then(void)
         dn_waiter_outcome(&dn_waiter_);                           \
     })
 
+/* Does a hook's work in this thread. `step` gives a dn_hook_state, and is repeated until that is
+ * DN_HOOK_DONE. A wait that fails does not end it. */
+#define dn_wait_stepping(reason, step)                                       \
+    do {                                                                     \
+        dn_waiter dn_waiter_ = {0};                                          \
+        for (dn_hook_state dn_state_; (dn_state_ = (step)) != DN_HOOK_DONE;) \
+            if (dn_state_ == DN_HOOK_MOVED)                                  \
+                dn_waiter_ = (dn_waiter){0};                                 \
+            else                                                             \
+                (void)dn_wait_once(reason, &dn_waiter_);                     \
+    } while (0)
+
 /* ---- The parts of dn_wait_for, for a loop that has other work in it. ---- */
 
 /* The state of one wait. Zero it at the start, and whenever something has happened. */
