@@ -7,11 +7,33 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/timerfd.h>
 
 enum { BURST = 64, TURNS = 3, LAST = 1 };
 
 static pid_t sender;
 static sigset_t receipt;
+
+static atomic_int timer;
+static _Atomic int64_t timer_due;
+
+/* It takes the place of the C library's. The kernel's timer would go off while the clock stands before its
+ * time. */
+int timerfd_settime(int ufd, int flags, const struct itimerspec *utmr, struct itimerspec *otmr)
+{
+    timer = ufd;
+    timer_due = utmr->it_value.tv_sec * SECOND + utmr->it_value.tv_nsec;
+    return (int)syscall(SYS_timerfd_settime, ufd, flags, slow_time ? &(struct itimerspec){0} : utmr, otmr);
+}
+
+static void skip_to_the_timer(void)
+{
+    int64_t due = timer_due;
+    if (due > slow_time)
+        slow_time = due;
+    if (due)
+        syscall(SYS_timerfd_settime, timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, NULL);
+}
 
 static void pass_burst(void)
 {
@@ -22,10 +44,12 @@ static void pass_burst(void)
             MPI_Recv(&number, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
         CHECK_EQUAL(number, expected);
     }
-    if (rank == 1)
+    if (rank == 1) {
         kill(sender, SIGUSR1);
-    else
+    } else {
+        skip_to_the_timer();
         CHECK_EQUAL(sigtimedwait(&receipt, NULL, &(struct timespec){.tv_sec = 60}), SIGUSR1);
+    }
 }
 
 static void pass_bursts(void)

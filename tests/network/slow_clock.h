@@ -18,12 +18,19 @@ static inline int64_t real_time(clockid_t clock)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-/* It takes the place of the C library's. When slow, each look at it takes a nanosecond. */
+/* When slow, each look takes a nanosecond. Another thread may release the clock at any moment. */
+static inline int64_t monotonic_time(void)
+{
+    for (int64_t now = slow_time; now;)
+        if (atomic_compare_exchange_weak(&slow_time, &now, now + 1))
+            return now + 1;
+    return real_time(CLOCK_MONOTONIC) + clock_lead;
+}
+
+/* It takes the place of the C library's. */
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    int64_t now = clock_id != CLOCK_MONOTONIC ? real_time(clock_id)
-                  : slow_time                 ? ++slow_time
-                                              : real_time(clock_id) + clock_lead;
+    int64_t now = clock_id == CLOCK_MONOTONIC ? monotonic_time() : real_time(clock_id);
     *tp = (struct timespec){now / SECOND, now % SECOND};
     return 0;
 }
