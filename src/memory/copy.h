@@ -24,6 +24,16 @@ DN_INLINE void dn_copy_by_string(void *restrict to, const void *restrict from, s
 #endif
 }
 
+/* As dn_copy, into lines that another core has read. The string instruction does not fetch them first, which
+ * takes a quarter off the time of 3 KiB on Zen 5, and two fifths between chiplets. */
+DN_INLINE void dn_copy_for_other_core(void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (bytes >= DN_KiB && dn_strings_are_fast)
+        dn_copy_by_string(to, from, bytes);
+    else
+        dn_copy(to, from, bytes);
+}
+
 /* Starts to take a line from the cores that have it. The compiler's own hint only reads, on plain x86-64. */
 DN_INLINE void dn_prefetch_to_write(const void *address)
 {

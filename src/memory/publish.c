@@ -70,6 +70,12 @@ bool dn_outgrows_cache(size_t bytes)
 
 enum { BY_LOOP, BY_STRING, PAST_CACHE, WAYS };
 
+/* A trial favours the loop, as its shares are short. In real use fast strings are up to a quarter ahead. */
+static int usual_way(void)
+{
+    return dn_strings_are_fast ? BY_STRING : BY_LOOP;
+}
+
 static void copy_by(int way, char *to, const char *from, size_t bytes)
 {
     if (way == BY_LOOP)
@@ -89,9 +95,7 @@ static int64_t time_after_stores(void)
 static dn_gauge_verdict judge(int64_t times[WAYS], size_t share)
 {
     times[PAST_CACHE] += (int64_t)(share * READER_NANOSECONDS_PER_KIB / DN_KiB);
-    /* A trial favours the loop, as its shares are short. In real use fast strings are up to a quarter ahead.
-     */
-    int best = dn_strings_are_fast ? BY_STRING : BY_LOOP;
+    int best = usual_way();
     for (int way = best; way < WAYS; way++)
         best = times[way] < times[best] ? way : best;
     return (dn_gauge_verdict){(unsigned char)best, .stages = times[BY_LOOP] > times[best] + times[best] / 2};
@@ -139,12 +143,12 @@ bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
 void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
 {
     if (!is_gauged(gauge, bytes)) {
-        dn_copy(to, from, bytes);
+        dn_copy_for_other_core(to, from, bytes);
     } else if (trial_is_due(gauge)) {
         hold_trial(gauge, to, from, bytes);
         gauge->writes = 0;
     } else {
-        copy_by(gauge->in_force.way, to, from, bytes);
+        copy_by(dn_max(gauge->in_force.way, usual_way()), to, from, bytes);
         gauge->writes++;
     }
 }

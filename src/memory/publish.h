@@ -22,7 +22,7 @@ typedef struct {
     dn_gauge_verdict in_force, latest;
 } dn_gauge;
 
-/* Shorter writes always use ordinary stores, since the others must be waited for. */
+/* Shorter writes are not timed, and never go past the cache, since such stores must be waited for. */
 #define DN_GAUGED_FROM (4 * DN_KiB)
 
 /* As dn_copy. A release store that follows also publishes these bytes. */
