@@ -83,7 +83,7 @@ static bool try_to_send(dn_send_buffer *buffer, const dn_buffer *data, dn_peer *
     dn_lock_acquire(&buffer->lock);
     clear_out(buffer, !has_room(buffer, size) || is_worth_clearing(buffer));
     bool fits = has_room(buffer, size);
-    if (fits && !dn_send_now(data, peer, envelope)) {
+    if (fits && !dn_send_now_to_spare_copy(data, peer, envelope)) {
         message_copy *new = dn_allocate(sizeof *new + size);
         new->number = buffer->sent++;
         new->comm = dn_comm_retain(comm);

@@ -2,10 +2,6 @@
 #include "base/status.h"
 #include "p2p/protocol.h"
 
-/* Over TCP, two ranks that exchange more than four segments eagerly fall out of step, and 300 KiB then take a
- * quarter longer. A rendezvous keeps them together. */
-#define LONGEST_EAGER_EXCHANGE (252 * DN_KiB)
-
 typedef struct {
     dn_request send, receive;
     void *copy; /* of the outgoing data, when the incoming replaces it */
@@ -20,7 +16,8 @@ static void start_send(exchange *exchange, const dn_buffer *out, bool replaced, 
     dn_envelope envelope = dn_envelope_from(comm, comm->rank, tag);
     dn_buffer data = *out;
     exchange->copy = NULL;
-    if (target == MPI_PROC_NULL || dn_send_now(out, dn_comm_peer(comm, target), envelope)) {
+    if (target == MPI_PROC_NULL ||
+        (replaced ? dn_send_now_to_spare_copy : dn_send_now)(out, dn_comm_peer(comm, target), envelope)) {
         dn_request_complete(&exchange->send);
         return;
     }
@@ -30,8 +27,7 @@ static void start_send(exchange *exchange, const dn_buffer *out, bool replaced, 
         dn_pack(out, 0, exchange->copy, size);
         data = dn_bytes(exchange->copy, size);
     }
-    dn_send_mode mode = dn_buffer_size(out) > LONGEST_EAGER_EXCHANGE ? DN_SYNCHRONOUS : DN_STANDARD;
-    dn_send_start_in_mode(&exchange->send, mode, &data, dn_comm_peer(comm, target), envelope);
+    dn_send_start(&exchange->send, &data, dn_comm_peer(comm, target), envelope);
 }
 
 int dn_exchange(const dn_buffer *out, int target, int send_tag, const dn_buffer *in, int source,

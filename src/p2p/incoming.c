@@ -13,7 +13,13 @@ static size_t footprint(size_t payload_size)
     return offsetof(dn_message, payload) + dn_max(payload_size, sizeof(dn_rts));
 }
 
-/* RTS packets are left out of the budget: each stands for a request that its sender holds. */
+/* An RTS without data is left out of the budget: it stands for a request that its sender holds. */
+static int64_t charge_for(const dn_message *message)
+{
+    return message->is_rts && message->rts.reach != DN_IN_PACKET ? 0
+                                                                 : (int64_t)footprint(message->packet_size);
+}
+
 static void account(const dn_vci *vci, int64_t bytes)
 {
     int64_t held = dn_vci_count(vci, DN_COUNT_UNEXPECTED_BYTES, bytes);
@@ -45,8 +51,7 @@ static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
     message->size = message->is_rts ? message->rts.size : packet->size;
     if (message->is_rts)
         dn_cancel_note_arrival(vci, message);
-    else
-        account(vci, (int64_t)footprint(message->size));
+    account(vci, charge_for(message));
     dn_unexpected_add(&vci->matcher, &message->filing, packet->envelope);
     dn_vci_count(vci, DN_COUNT_UNEXPECTED_MESSAGES, 1);
     dn_event_raise(DN_EVENT_UNEXPECTED_MESSAGE, packet->envelope.source, packet->envelope.tag,
@@ -62,8 +67,7 @@ void dn_incoming_remove(dn_vci *vci, dn_message *message)
 
 void dn_incoming_forget(dn_vci *vci, dn_message *message)
 {
-    if (!message->is_rts)
-        account(vci, -(int64_t)footprint(message->size));
+    account(vci, -charge_for(message));
     size_t most_spare = vci == dn_main_vci ? MOST_SPARE_MESSAGES : MOST_SPARE_MESSAGES / DN_VCIS;
     if (message->packet_size <= sizeof(dn_rts) && vci->spare_message_count < most_spare) {
         message->next_spare = vci->spare_messages;
@@ -256,14 +260,28 @@ static DN_COLD bool read_control_messages(dn_reader *reader)
     return false;
 }
 
+DN_INLINE bool has_requests(const dn_vci *vci)
+{
+    return vci->matcher.line.first || vci->matcher.posted.count || vci->request_ids.held;
+}
+
+/* It stops once the program has all that it has asked for. The next slot is in its writer's cache, and a look
+ * at it would delay both this reader and that writer: by half, for an exchange between chiplets. */
 static DN_NOINLINE void read_queue(dn_vci *vci, dn_reader *reader)
 {
     /* A limit, so that one busy sender cannot keep a caller, or the other queues, waiting. */
     size_t allowance = DN_LARGEST_PAYLOAD, cost;
+    bool had_requests = has_requests(vci);
     do {
         cost = 2 * sizeof *reader->next + reader->next->size;
+        bool was_sought = dn_envelope_accepts(vci->sought, reader->next->envelope);
         take_next(vci, reader);
-    } while (!__builtin_sub_overflow(allowance, cost, &allowance) && dn_reader_has_packet(reader));
+        if (dn_unlikely(was_sought)) {
+            vci->sought = DN_NOTHING_SOUGHT;
+            return;
+        }
+    } while ((!had_requests || has_requests(vci)) && !__builtin_sub_overflow(allowance, cost, &allowance) &&
+             dn_reader_has_packet(reader));
 }
 
 bool dn_incoming_advance(dn_vci *vci)

@@ -2,13 +2,19 @@
 #include "memory/device/sharing.h"
 #include "p2p/protocol.h"
 
-/* Up to this length the data travels in the RTS, since programs count on such sends being quick. */
-enum { LONGEST_DATA = 8 << 10, HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
+enum { HEAD = sizeof(dn_rts) + sizeof(dn_send_signature_size) };
+
+bool dn_long_rts_carries(const dn_request *send, const dn_send_signature *signature)
+{
+    size_t size = dn_buffer_size(&send->buffer),
+           room = DN_LARGEST_PAYLOAD - HEAD - (signature ? signature->size : 0);
+    return size > 0 && size <= room && !dn_peer_is_congested(send->peer);
+}
 
 bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature)
 {
     dn_send_signature_size signature_size = signature ? signature->size : 0;
-    size_t size = dn_buffer_size(&send->buffer), carried = size <= LONGEST_DATA ? size : 0;
+    size_t carried = dn_long_rts_carries(send, signature) ? dn_buffer_size(&send->buffer) : 0;
     bool exports = dn_send_may_be_exported(send);
     dn_endpoint *endpoint = dn_request_endpoint(send);
     dn_draft draft =
@@ -21,7 +27,7 @@ bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature)
         dn_device_transfer_export(send, &rts, rest);
     } else if (carried) {
         rts.reach = DN_IN_PACKET;
-        dn_pack(&send->buffer, 0, rest, carried);
+        dn_payload_write(endpoint, rest, &send->buffer, 0, carried);
     }
     memcpy(draft.payload, &rts, sizeof rts);
     memcpy(draft.payload + sizeof rts, &signature_size, sizeof signature_size);

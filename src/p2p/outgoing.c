@@ -3,7 +3,8 @@
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
  * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than
- * pieces of 16. A longer message of either kind has pieces of twice the size. */
+ * pieces of 16. A longer packet has about four pieces, and a longer rendezvous has pieces of twice the size.
+ */
 #define EAGER_PIECE (8 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 
@@ -19,7 +20,7 @@ typedef struct dn_backlog_item {
     size_t size;
 } item;
 
-static void write_payload(dn_endpoint *endpoint, char *to, const dn_buffer *data, size_t offset, size_t size)
+void dn_payload_write(dn_endpoint *endpoint, char *to, const dn_buffer *data, size_t offset, size_t size)
 {
     static _Alignas(DN_CACHE_LINE) char stagings[DN_VCIS][DN_LARGEST_PAYLOAD];
     char *staging = stagings[endpoint->vci];
@@ -35,9 +36,10 @@ static void write_payload(dn_endpoint *endpoint, char *to, const dn_buffer *data
 
 static void write_growing(dn_endpoint *endpoint, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
 {
+    size_t step = dn_min(dn_round_up(draft.size / 4, EAGER_PIECE), DN_EAGER_LIMIT);
     for (size_t offset = 0, piece; offset < draft.size; offset += piece) {
-        piece = dn_min(draft.size - offset, draft.size > 4 * EAGER_PIECE ? 2 * EAGER_PIECE : EAGER_PIECE);
-        write_payload(endpoint, draft.payload + offset, data, offset, piece);
+        piece = dn_min(draft.size - offset, step);
+        dn_payload_write(endpoint, draft.payload + offset, data, offset, piece);
         dn_packet_extend(draft, offset + piece);
         if (offset == 0)
             dn_packet_publish(endpoint, draft, DN_EAGER_GROWING, envelope);
@@ -60,7 +62,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     if (size > EAGER_PIECE && !dn_oversubscribed && endpoint->is_read_in_place && !data->device) {
         write_growing(endpoint, draft, data, envelope);
     } else {
-        write_payload(endpoint, draft.payload, data, 0, size);
+        dn_payload_write(endpoint, draft.payload, data, 0, size);
         dn_packet_publish(endpoint, draft, DN_EAGER, envelope);
         see_them_off(endpoint, size);
     }
@@ -123,7 +125,7 @@ static bool put_rts(dn_request *send)
         rts.reach = DN_AFTER_HEAD;
     write_rendezvous_info(endpoint, draft, DN_RTS, send->entry.envelope, (dn_rendezvous_info){rts});
     if (head.payload) {
-        write_payload(endpoint, head.payload, &send->buffer, 0, head.size);
+        dn_payload_write(endpoint, head.payload, &send->buffer, 0, head.size);
         dn_packet_publish(endpoint, head, DN_HEAD, (dn_envelope){0});
     }
     return true;
@@ -141,7 +143,8 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
     }
     if (send->mode == DN_STANDARD && !signature && may_be_zero_copy(send, size))
         return dn_zero_copy_put(send);
-    if (!(signature || dn_send_may_be_exported(send) ? dn_long_rts_put(send, signature) : put_rts(send)))
+    bool is_long = signature || dn_long_rts_carries(send, NULL) || dn_send_may_be_exported(send);
+    if (!(is_long ? dn_long_rts_put(send, signature) : put_rts(send)))
         return false;
     send->stage = DN_AWAITING_CTS;
     dn_vci_count(dn_request_vci(send), DN_COUNT_RENDEZVOUS_SENDS, 1);
@@ -161,7 +164,7 @@ static DN_NOINLINE void write_from_device(dn_endpoint *endpoint, dn_draft draft,
 {
     for (size_t done = 0; done < draft.size;) {
         dn_buffer staged = dn_device_transfer_fetch(send, offset + done, draft.size - done);
-        write_payload(endpoint, draft.payload + done, &staged, 0, (size_t)staged.count);
+        dn_payload_write(endpoint, draft.payload + done, &staged, 0, (size_t)staged.count);
         done += (size_t)staged.count;
     }
 }
@@ -176,7 +179,7 @@ static bool put_piece(dn_endpoint *endpoint, dn_request *send, dn_range *range)
     if (dn_unlikely(send->buffer.device))
         write_from_device(endpoint, draft, send, range->offset);
     else
-        write_payload(endpoint, draft.payload, &send->buffer, range->offset, size);
+        dn_payload_write(endpoint, draft.payload, &send->buffer, range->offset, size);
     dn_packet_publish(endpoint, draft, DN_DATA, dn_envelope_for_request(range->receive, range->offset));
     range->offset += size;
     range->size -= size;
@@ -302,10 +305,10 @@ static bool is_to_be_signed(dn_envelope envelope)
     return dn_unlikely(dn_observer.wants_signature) && dn_observer.wants_signature(envelope);
 }
 
-bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope)
+bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope, size_t longest)
 {
     size_t size = dn_buffer_size(data);
-    return dn_list_is_empty(&endpoint->backlog) && may_be_eager(endpoint->peer, size) &&
+    return dn_list_is_empty(&endpoint->backlog) && size <= longest && !dn_peer_is_congested(endpoint->peer) &&
            !is_to_be_signed(envelope) && put_eager(data, endpoint, envelope, size);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "p2p/protocol.h"
 
 typedef struct {
     dn_context context;
@@ -286,10 +287,15 @@ static int send_piece(pairing *link, int partition)
 int dn_partition_list_ready(int length, const int *partitions, dn_request *request)
 {
     dn_try(dn_request_blame(request, check_side(request, true)));
-    dn_buffer_await_program(&((pairing *)request->state)->whole);
+    pairing *link = request->state;
+    dn_buffer_await_program(&link->whole);
+    bool needs_answers = link->greeting.piece_size > DN_EAGER_LIMIT;
     for (int index = 0; index < length; index++)
-        dn_try(dn_request_blame(request, send_piece(request->state, partitions[index])));
-    dn_progress(); /* large partitions leave only once their receiver has answered */
+        dn_try(dn_request_blame(request, send_piece(link, partitions[index])));
+    if (needs_answers)
+        dn_progress();
+    else
+        dn_progress_between_sends();
     return MPI_SUCCESS;
 }
 

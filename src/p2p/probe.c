@@ -24,6 +24,8 @@ static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
             dn_incoming_remove(vci, message);
             *taken = message;
         }
+    } else {
+        vci->sought = envelope;
     }
     dn_lock_release(&vci->lock);
     return filing != NULL;
@@ -50,12 +52,16 @@ size_t dn_messages_list(size_t room, dn_envelope envelopes[])
 
 static bool find_or_poll(dn_envelope envelope, dn_message **taken, MPI_Status *status)
 {
-    /* A message that is only looked at stays, so a loop of such calls would otherwise never make progress. */
-    if (taken && find(envelope, taken, status))
+    /* A round may end at the message that completes the last receive, just before the one that is sought. */
+    enum { MOST_ROUNDS = 2 };
+    if (find(envelope, taken, status)) {
+        dn_progress_now_and_then(); /* a message that is only looked at stays, and may be polled for ever */
         return true;
-    dn_vci_adopt(dn_vci_of(envelope.context));
-    dn_progress_poll();
-    return find(envelope, taken, status);
+    }
+    for (int round = 0; round < MOST_ROUNDS && dn_progress_poll(); round++)
+        if (find(envelope, taken, status))
+            return true;
+    return false;
 }
 
 int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, MPI_Status *status)

@@ -9,8 +9,9 @@
  *                              <-    CTS (size)        once a receive has matched
  *     DATA, DATA, ...          ->                      that many bytes, in pieces
  *
- * The receiver accepts only what it has room for, and nothing if it has read the data straight from the
- * sender's memory: by the network's RMA, or from device to device. CANCEL asks for an unmatched RTS back, and
+ * The receiver accepts only what it has room for. It accepts nothing if the data came in the RTS, as that of
+ * a short synchronous send does, or if it has read the data straight from the sender's memory: by the
+ * network's RMA, or from device to device. CANCEL asks for an unmatched RTS back, and
  * CANCELLED grants that.
  *
  * Where the kernel can copy between the two buffers, an INVITATION takes the place of the CTS. Either side
@@ -133,8 +134,11 @@ DN_INLINE dn_endpoint *dn_request_endpoint(const dn_request *request)
     return dn_endpoint_to(request->peer, dn_context_vci(request->entry.envelope.context));
 }
 
-/* Sends the message as one packet, if it may go that way and there is room. */
-bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope);
+/* Sends a message of up to `longest` bytes as one packet, if it may go that way and there is room. */
+bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope, size_t longest);
+
+/* Packs up to DN_LARGEST_PAYLOAD bytes into a packet, in the way that is fastest for its reader. */
+void dn_payload_write(dn_endpoint *endpoint, char *to, const dn_buffer *data, size_t offset, size_t size);
 
 /* Starts a send whose buffer, peer, envelope and mode are set. */
 void dn_outgoing_message(dn_request *send);
@@ -244,7 +248,10 @@ bool dn_zero_copy_put(dn_request *send);
 
 /* ---- long_rts.c ---- */
 
-/* `signature` may be NULL. False when there is no room. */
+/* Whether the send's data goes in its RTS. `signature` may be NULL, here and below. */
+bool dn_long_rts_carries(const dn_request *send, const dn_send_signature *signature);
+
+/* False when there is no room. */
 bool dn_long_rts_put(dn_request *send, const dn_send_signature *signature);
 
 /* The parts of an RTS's payload. Each is NULL if it is not there. */
@@ -346,6 +353,10 @@ void dn_request_give_up(dn_request *request, int code);
 /* ---- send.c and receive.c ---- */
 
 extern const dn_request_kind dn_single_send, dn_single_receive;
+
+/* As dn_send_now, for a caller that would otherwise copy the data aside. That costs as much as an unexpected
+ * message does, so any message goes that fits a packet. Call it without the lock. */
+bool dn_send_now_to_spare_copy(const dn_buffer *data, dn_peer *peer, dn_envelope envelope);
 
 /* As dn_send_start, in any mode but the buffered one. Call it without the lock. */
 void dn_send_start_in_mode(dn_request *request, dn_send_mode mode, const dn_buffer *data, dn_peer *peer,

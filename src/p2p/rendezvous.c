@@ -11,10 +11,10 @@ dn_rts dn_rendezvous_open(dn_request *send)
     send->shared_copy = NULL;
     if (dn_unlikely(data->device))
         dn_device_transfer_open(send);
-    const dn_transport *transport = dn_request_endpoint(send)->transport;
-    if (dn_buffer_is_plain(data) &&
-        transport->offer(dn_buffer_start(data), rts.size, &rts.place, &send->memory_region))
-        rts.reach = transport->reach;
+    dn_endpoint *endpoint = dn_request_endpoint(send);
+    if (dn_buffer_is_plain(data) && endpoint->transport->offer(endpoint, dn_buffer_start(data), rts.size,
+                                                               &rts.place, &send->memory_region))
+        rts.reach = endpoint->transport->reach;
     return rts;
 }
 

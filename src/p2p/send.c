@@ -7,7 +7,7 @@ DN_INLINE bool send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelo
     dn_endpoint *endpoint = dn_endpoint_to(peer, dn_context_vci(envelope.context));
     return dn_likely(dn_buffer_is_plain(data) && !dn_observer.wants_signature &&
                      dn_send_fast(dn_buffer_start(data), dn_buffer_size(data), endpoint, envelope)) ||
-           dn_outgoing_eager(data, endpoint, envelope);
+           dn_outgoing_eager(data, endpoint, envelope, DN_EAGER_LIMIT);
 }
 
 bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
@@ -15,6 +15,18 @@ bool dn_send_now(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
     dn_vci *vci = dn_vci_of(envelope.context);
     dn_lock_acquire(&vci->lock);
     bool sent = send_now(data, peer, envelope);
+    dn_lock_release(&vci->lock);
+    return sent;
+}
+
+bool dn_send_now_to_spare_copy(const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
+{
+    if (dn_buffer_size(data) <= DN_EAGER_LIMIT)
+        return dn_send_now(data, peer, envelope);
+    dn_vci *vci = dn_vci_of(envelope.context);
+    dn_lock_acquire(&vci->lock);
+    dn_endpoint *endpoint = dn_endpoint_to(peer, vci->number);
+    bool sent = dn_outgoing_eager(data, endpoint, envelope, endpoint->largest_packet);
     dn_lock_release(&vci->lock);
     return sent;
 }

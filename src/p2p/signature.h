@@ -1,7 +1,7 @@
 /* p2p/signature.h: what the checking mode adds to messages. It follows them through progress/observer.h.
  *
- * A signed send is synchronous. Its RTS carries a signature, which p2p/ does not read, and also the data if
- * that is short. A process that is not checking takes such an RTS too. */
+ * A signed send is synchronous. Its RTS carries a signature, which p2p/ does not read. A process that is not
+ * checking takes such an RTS too. */
 #pragma once
 
 #include "p2p/request.h"

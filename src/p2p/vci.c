@@ -67,6 +67,7 @@ void dn_p2p_start(void)
     for (unsigned number = 0; number < DN_VCIS; number++) {
         dn_vci *vci = &dn_vcis[number];
         vci->number = number;
+        vci->sought = DN_NOTHING_SOUGHT;
         dn_receive_queues_open(&vci->receive_queues, number);
     }
     dn_vci_open(DN_MAIN_VCI);

@@ -33,6 +33,7 @@ typedef struct dn_vci {
     dn_request *spare_requests;
     dn_matcher matcher;
     dn_receive_queues receive_queues;
+    dn_envelope sought; /* by the latest probe, until such a message has come */
     dn_list endpoints_with_backlog;
     dn_list sends_cancelling; /* linked through their entries */
     size_t rounds_until_cancel_check;
@@ -45,6 +46,8 @@ typedef struct dn_vci {
     size_t spare_message_count;
     dn_list copies_to_read, copies_to_write, copies_left_to_sender; /* see shared_copy.c */
 } dn_vci;
+
+#define DN_NOTHING_SOUGHT ((dn_envelope){.context = UINT64_MAX})
 
 extern dn_vci dn_vcis[DN_VCIS];
 #define dn_main_vci (&dn_vcis[DN_MAIN_VCI])

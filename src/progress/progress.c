@@ -76,7 +76,7 @@ void dn_progress_beside_queues(void)
         dn_sources_poll(0, DN_LOOK_BRIEFLY, true);
 }
 
-void dn_progress_poll(void)
+bool dn_progress_poll(void)
 {
     enum {
         POLLS_BEFORE_ALL_SOURCES = 8, /* a local peer answers sooner */
@@ -89,7 +89,7 @@ void dn_progress_poll(void)
     bool needs_clock = !needs_all && open_sources() & ~(1U << DN_SOURCE_HOOKS);
     if (do_round(needs_all ? DN_ALL_SOURCES : 1U << DN_SOURCE_HOOKS, DN_LOOK_BRIEFLY, needs_clock)) {
         polls = 0;
-        return;
+        return true;
     }
     if (++polls % POLLS_BETWEEN_RESTS == 0) {
         dn_sources[DN_SOURCE_QUEUES]->rest();
@@ -103,6 +103,7 @@ void dn_progress_poll(void)
         dn_yield();
     if (dn_unlikely(dn_observer.paused))
         dn_observer.paused(NULL, 0);
+    return false;
 }
 
 /* ---- Pauses ---- */

@@ -25,7 +25,7 @@ bool dn_progress_briefly(void);
 void dn_progress_beside_queues(void);
 
 /* A round for a call that the user may repeat in a loop. It gives the core away when that seems to help. */
-void dn_progress_poll(void);
+bool dn_progress_poll(void);
 
 enum { DN_CALLS_BETWEEN_ROUNDS = 32 };
 

@@ -61,7 +61,8 @@ typedef struct {
 
     /* Lets the peer read host memory. False if it cannot, or if packets would be faster. `region` starts as
      * NULL; if it is set, pass it to dn_fabric_deregister once the peer has read. */
-    bool (*offer)(void *start, size_t size, dn_remote_place *place, dn_memory_region **region);
+    bool (*offer)(dn_endpoint *endpoint, void *start, size_t size, dn_remote_place *place,
+                  dn_memory_region **region);
     /* Starts to read what the peer has offered. False if that is refused: the bytes must come in packets. */
     bool (*read)(dn_endpoint *endpoint, const dn_rma_transfer *transfer);
 
@@ -108,6 +109,7 @@ struct dn_endpoint {
      * then may dn_packet_extend be used. */
     bool is_read_in_place;
     bool starts_reads_slowly;   /* asking for a read takes as long as sending the largest packet */
+    uint32_t largest_packet;    /* DN_LARGEST_PAYLOAD or more */
     uint32_t largest_zero_copy; /* more than DN_LARGEST_PAYLOAD, or 0 */
     const dn_transport *transport;
     dn_peer *peer;

@@ -3,7 +3,7 @@
 #include "counter.h"
 
 /* So many are more than the window, and than the kernel's buffers. */
-enum { LARGEST = 320 << 10, LARGEST_EXCHANGE = 252 << 10, MESSAGES = 36 };
+enum { LARGEST = 320 << 10, MESSAGES = 36 };
 
 static MPI_Datatype scattered;
 
@@ -75,11 +75,11 @@ int main(void)
     CHECK_EQUAL(read_counter(rendezvous), 0);
 
     unsigned char *data = new_pattern(LARGEST + 1, rank);
-    MPI_Sendrecv_replace(data, LARGEST_EXCHANGE, MPI_BYTE, next, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
-    check_pattern(data, 0, LARGEST_EXCHANGE, next);
+    MPI_Sendrecv_replace(data, LARGEST, MPI_BYTE, next, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
+    check_pattern(data, 0, LARGEST, next);
     CHECK_EQUAL(read_counter(rendezvous), 0);
-    MPI_Sendrecv_replace(data, LARGEST_EXCHANGE + 1, MPI_BYTE, next, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
-    check_pattern(data, 0, LARGEST_EXCHANGE, rank);
+    MPI_Sendrecv_replace(data, LARGEST + 1, MPI_BYTE, next, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
+    check_pattern(data, 0, LARGEST, rank);
     CHECK_EQUAL(read_counter(rendezvous), 1);
     if (rank == 0)
         MPI_Send(data, LARGEST + 1, MPI_BYTE, 1, 0, WORLD);

@@ -12,24 +12,13 @@ static long peak_kib(void)
     return usage.ru_maxrss;
 }
 
-int main(void)
+/* Past the budget, 160 MiB wait at the sender, and a later message still gets through. */
+static void flood(unsigned char *data, __typeof__(MPI_Isend) *send)
 {
     static MPI_Request requests[FLOOD];
-    setenv("DUNLIN_UNEXPECTED_MIB", "2", 1);
-    start();
-    unsigned char *data = new_pattern(BYTES, rank);
-
-    /* Within the budget, both may send first. */
-    for (int i = 0; i < WITHIN_BUDGET; i++)
-        MPI_Send(data, BYTES, MPI_BYTE, next, 0, WORLD);
-    for (int i = 0; i < WITHIN_BUDGET; i++)
-        MPI_Recv(data, BYTES, MPI_BYTE, previous, 0, WORLD, MPI_STATUS_IGNORE);
-    check_pattern(data, 0, BYTES, previous);
-
-    /* Past it, 160 MiB wait at the sender, and a later message still gets through. */
     if (rank == 0) {
         for (int i = 0; i < FLOOD; i++)
-            MPI_Isend(data, BYTES, MPI_BYTE, 1, i, WORLD, &requests[i]);
+            send(data, BYTES, MPI_BYTE, 1, i, WORLD, &requests[i]);
         MPI_Send(NULL, 0, MPI_BYTE, 1, FLOOD, WORLD);
         MPI_Waitall(FLOOD, requests, MPI_STATUSES_IGNORE);
     } else {
@@ -45,6 +34,23 @@ int main(void)
             check_pattern(data, BYTES - 64, BYTES, 1);
         }
     }
+}
+
+int main(void)
+{
+    setenv("DUNLIN_UNEXPECTED_MIB", "2", 1);
+    start();
+    unsigned char *data = new_pattern(BYTES, rank);
+
+    /* Within the budget, both may send first. */
+    for (int i = 0; i < WITHIN_BUDGET; i++)
+        MPI_Send(data, BYTES, MPI_BYTE, next, 0, WORLD);
+    for (int i = 0; i < WITHIN_BUDGET; i++)
+        MPI_Recv(data, BYTES, MPI_BYTE, previous, 0, WORLD, MPI_STATUS_IGNORE);
+    check_pattern(data, 0, BYTES, previous);
+
+    flood(data, MPI_Isend);
+    flood(data, MPI_Issend);
     free(data);
     return MPI_Finalize();
 }

@@ -34,9 +34,24 @@ static void probe_two(int bytes)
     free(in);
 }
 
+/* Both messages are in the queue when the probe begins, and the first completes a receive. */
+static void probe_behind_a_receive(void)
+{
+    int found;
+    MPI_Request request;
+    MPI_Irecv(NULL, 0, MPI_INT, rank, 6, WORLD, &request);
+    MPI_Send(NULL, 0, MPI_INT, rank, 6, WORLD);
+    MPI_Send(NULL, 0, MPI_INT, rank, 7, WORLD);
+    MPI_Iprobe(rank, 7, WORLD, &found, MPI_STATUS_IGNORE);
+    CHECK(found);
+    MPI_Recv(NULL, 0, MPI_INT, rank, 7, WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(void)
 {
     start();
+    probe_behind_a_receive();
     for (int bytes = 1; bytes <= 1 << 20; bytes *= 32)
         probe_two(bytes);
 

@@ -1,5 +1,5 @@
 /* transport/fabric/capacity.c: how much a path of TCP holds, going by the round trip that the kernel has
- * seen.
+ * seen; and letting a short path have it all at once.
  *
  * Timing a packet here would count the time until its receiver next enters MPI. */
 #include "base/memory.h"
@@ -22,21 +22,41 @@ static size_t capacity_among(const dn_tcp_sockets *sockets, const dn_net_address
     return dn_min(round_trip * BYTES_IN_A_MICROSECOND, LARGEST_CAPACITY);
 }
 
+/* BBR spaces packets by the rate that it has lately seen, and ranks that take turns to send and to wait show
+ * it a low one. An exchange of 300 KiB then often takes 1.7 times as long. Between sites it is left alone. */
+static void unpace_short_paths(const dn_tcp_sockets *sockets, const dn_net_address *net_address)
+{
+    enum { LONGEST_LOCAL_ROUND_TRIP = 250 };
+    for (const dn_tcp_socket *each = sockets->items; each < sockets->items + sockets->count; each++)
+        if (each->round_trip <= LONGEST_LOCAL_ROUND_TRIP &&
+            (net_address == &dn_this_net_address ? each->was_accepted
+                                                 : dn_connection_is_to(each, net_address)))
+            dn_socket_stop_pacing(each);
+}
+
 /* A survey looks at every descriptor, so it serves all connections at once. */
 static void measure_open_connections(void)
 {
     dn_tcp_sockets sockets = dn_connections_survey(&dn_this_net_address);
+    unpace_short_paths(&sockets, &dn_this_net_address);
     dn_list_each (link, &dn_connections) {
         dn_connection *connection = dn_container_of(link, dn_connection, link);
-        if (connection->is_open && !connection->capacity)
+        if (connection->is_open && !connection->capacity) {
             connection->capacity = capacity_among(&sockets, &connection->net_address);
+            unpace_short_paths(&sockets, &connection->net_address);
+        }
     }
     free(sockets.items);
 }
 
+void dn_path_prepare(dn_connection *connection)
+{
+    if (dn_ofi_is_tcp && connection->is_open && !connection->capacity)
+        measure_open_connections();
+}
+
 size_t dn_path_capacity(dn_connection *connection)
 {
-    if (connection->is_open && !connection->capacity)
-        measure_open_connections();
+    dn_path_prepare(connection);
     return connection->capacity;
 }

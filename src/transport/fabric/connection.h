@@ -59,7 +59,7 @@ static inline uint32_t dn_weight_of(const dn_wire_header *header)
 }
 
 /* Over TCP a rendezvous takes three more packets. On loopback, one packet saves half the time at 70 KiB and a
- * quarter at 300. Two ranks that exchange longer ones mostly fall out of step, and lose a fifth. */
+ * quarter at 300. At a MiB it saves nothing, since its receiver copies it once more. */
 static inline size_t dn_largest_arrival(void)
 {
     return dn_ofi_is_stream ? 320 * DN_KiB : DN_LARGEST_PAYLOAD;
@@ -197,8 +197,11 @@ void dn_handshake_take(int rail, const dn_wire_header *header, const char *paylo
 
 /* ---- capacity.c ---- */
 
-/* How many bytes must be on their way to keep a path of TCP full, or 0 before it is open. The first call
- * asks the kernel, which takes some microseconds for each descriptor. */
+/* Call before a long message. With TCP, the first call asks the kernel about the path, which takes some
+ * microseconds for each descriptor. */
+void dn_path_prepare(dn_connection *connection);
+
+/* How many bytes must be on their way to keep a path of TCP full, or 0 before it is open. */
 size_t dn_path_capacity(dn_connection *connection);
 
 /* ---- send.c ---- */

@@ -5,6 +5,7 @@ static void open_endpoint(dn_endpoint *endpoint)
 {
     endpoint->gauge.is_off = true;
     endpoint->starts_reads_slowly = dn_ofi_is_tcp;
+    endpoint->largest_packet = DN_LARGEST_PAYLOAD;
     endpoint->largest_zero_copy = dn_ofi_can_gather ? (uint32_t)dn_largest_arrival() : 0;
 }
 
@@ -16,10 +17,13 @@ static void close_endpoint(dn_endpoint *endpoint)
 }
 
 /* Registering memory pays only for a message that is too long for one packet. */
-static bool offer(void *start, size_t size, dn_remote_place *place, dn_memory_region **region)
+static bool offer(dn_endpoint *endpoint, void *start, size_t size, dn_remote_place *place,
+                  dn_memory_region **region)
 {
-    if (size > DN_LARGEST_PAYLOAD)
-        *region = dn_fabric_register(start, size, DN_RMA_READ, place);
+    if (size <= DN_LARGEST_PAYLOAD)
+        return false;
+    dn_path_prepare(endpoint->peer->connection);
+    *region = dn_fabric_register(start, size, DN_RMA_READ, place);
     return *region;
 }
 

@@ -189,6 +189,7 @@ void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kin
 void dn_frame_publish_zero_copy(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind,
                                 dn_envelope envelope, const dn_zero_copy *payload)
 {
+    dn_path_prepare(endpoint->peer->connection);
     dn_container_of(draft->payload, dn_frame, payload)->outside = *payload;
     dn_frame_publish(endpoint, &(dn_draft){.payload = draft->payload, .size = (uint32_t)payload->size}, kind,
                      envelope);

@@ -91,14 +91,15 @@ void dn_net_address_list_rails(const dn_net_address *net_address, char *text, si
 static void examine(int descriptor, const dn_net_address *own, dn_tcp_sockets *found)
 {
     struct tcp_info state = {0};
-    dn_tcp_socket connection = {0};
+    dn_tcp_socket connection = {descriptor};
     socklen_t room = sizeof connection.peer;
     if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0)
         return;
+    connection.was_accepted = getsockname(descriptor, (void *)&connection.peer, &(socklen_t){room}) == 0 &&
+                              dn_connection_is_to(&connection, own);
     /* For a listener, tcpi_unacked is the length of its queue. */
-    if (state.tcpi_state == LISTENING && state.tcpi_unacked > 0 &&
-        getsockname(descriptor, (void *)&connection.peer, &room) == 0)
-        found->has_caller |= dn_connection_is_to(&connection, own);
+    if (state.tcpi_state == LISTENING && state.tcpi_unacked > 0)
+        found->has_caller |= connection.was_accepted;
     if (state.tcpi_state != ESTABLISHED || getpeername(descriptor, (void *)&connection.peer, &room) != 0)
         return;
 
@@ -127,4 +128,14 @@ dn_tcp_sockets dn_connections_survey(const dn_net_address *own)
         found.is_unknown = true;
     }
     return found;
+}
+
+/* Reno is the one that every kernel has, and lets every user choose. On short paths CUBIC behaves like it. */
+void dn_socket_stop_pacing(const dn_tcp_socket *connection)
+{
+    char name[16];
+    if (getsockopt(connection->descriptor, IPPROTO_TCP, TCP_CONGESTION, name, &(socklen_t){sizeof name}) ==
+            0 &&
+        strncmp(name, "bbr", strlen("bbr")) == 0)
+        setsockopt(connection->descriptor, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }

@@ -23,7 +23,9 @@ bool dn_net_address_has_host(const dn_net_address *net_address, const void *addr
 void dn_net_address_list_rails(const dn_net_address *net_address, char *text, size_t room);
 
 typedef struct {
+    int descriptor;
     struct sockaddr_in6 peer;
+    bool was_accepted;   /* at the address of one of this process's rails */
     uint32_t round_trip; /* the shortest that the kernel has seen, in microseconds; 0 if it has seen none */
     bool is_stalled;     /* it has been sending the same bytes again and again, and nothing comes back */
     bool has_output;     /* that the peer has not taken yet */
@@ -41,3 +43,6 @@ dn_tcp_sockets dn_connections_survey(const dn_net_address *own);
 
 /* Whether the connection was made to the address of one of the rails, port and all. */
 bool dn_connection_is_to(const dn_tcp_socket *connection, const dn_net_address *net_address);
+
+/* If the socket has BBR, this gives it a congestion control that does not pace its packets. */
+void dn_socket_stop_pacing(const dn_tcp_socket *connection);

@@ -6,9 +6,8 @@
 enum { MOST_TRANSFERS_IN_FLIGHT = 64 };
 
 /* TCP's kernel buffers all of a piece at once, and longer ones leave the cache before they are read: 64 MiB
- * in one takes a third longer or more on loopback. With its headers a piece fills six segments of 64 KiB; a
- * sliver of a seventh adds 5% to 1 MiB. */
-#define SHORTEST_TCP_PIECE (380 * DN_KiB)
+ * in one takes a third longer or more on loopback. A third of this size adds a tenth to an exchange. */
+#define SHORTEST_TCP_PIECE DN_MiB
 
 typedef struct rma_progress rma_progress;
 

@@ -7,6 +7,8 @@ static void open_endpoint(dn_endpoint *endpoint)
 {
     endpoint->queue = endpoint->shared_queue = dn_shared_queue_map(endpoint->peer, endpoint->vci);
     endpoint->is_read_in_place = true;
+    /* A fastbox's ring is no shorter. Half a ring is free in one piece whenever the ring is empty. */
+    endpoint->largest_packet = dn_shared_queue_ring_size(endpoint->peer->job) / 2;
 }
 
 /* Only peers of other jobs are forgotten, and those have no fastbox. */
@@ -21,9 +23,10 @@ static void publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kind,
     dn_slot_publish(endpoint, *draft, kind, envelope);
 }
 
-static bool offer(void *start, size_t size, dn_remote_place *place, dn_memory_region **region)
+static bool offer(dn_endpoint *endpoint, void *start, size_t size, dn_remote_place *place,
+                  dn_memory_region **region)
 {
-    (void)size, (void)region;
+    (void)endpoint, (void)size, (void)region;
     place->address = (uintptr_t)start;
     return true;
 }
