@@ -123,6 +123,30 @@ DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_D
     return true;
 }
 
+/* A program that finishes n requests one by one would otherwise have n * n handles looked up. Those after the
+ * first complete one are checked by the calls that come to them. */
+DN_INLINE bool collect_first(int count, MPI_Request handles[], int *index, MPI_Status *status)
+{
+    if (dn_unlikely(!handles || !index || !dn_runtime_allows(DN_LOCKING_FAST_PATHS)))
+        return false;
+    for (int place = 0; place < count; place++) {
+        if (handles[place] == MPI_REQUEST_NULL)
+            continue;
+        dn_request *request = find(handles[place], DN_KIND_REQUEST);
+        if (dn_unlikely(!request))
+            return false;
+        if (!request->active || !dn_request_is_complete(request))
+            continue;
+        if (request->error || request->kind->query || request->kind->destroy) /* any of which may fail */
+            return false;
+        dn_wait(&request, status);
+        handles[place] = request ? handles[place] : MPI_REQUEST_NULL;
+        *index = place;
+        return true;
+    }
+    return false;
+}
+
 DN_INLINE bool add_to_counter(const void *origin, void *result, MPI_Datatype datatype, int rank,
                               MPI_Aint displacement, MPI_Op op, MPI_Win win)
 {
