@@ -28,8 +28,9 @@ test:
 	@cmake --build "$(BUILD)" --parallel $(JOBS) --target tests
 	ctest --test-dir "$(BUILD)" --parallel $$(($(JOBS) + 1)) --output-on-failure --no-tests=error
 
+# PARTS chooses some of those in bench/run.sh, as in: make bench PARTS="areas applications"
 bench: all
-	bench/compare.py "$(BUILD)"
+	bench/run.sh "$(BUILD)" $(PARTS)
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

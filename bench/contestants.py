@@ -4,70 +4,86 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 PEERS = Path(os.environ.get("MPI_PEERS", Path.home() / ".cache/mpi-peers"))
+CORES = len(os.sched_getaffinity(0))
 DUNLIN = "Dunlin"
 
+_LOOPBACK = {"FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Contestant:
-    name: str
-    compiler: list[str]  # what follows the source file is `libraries`
+    name: str  # those of one name are one MPI with different settings, and its figure is their best
+    compiler: tuple[str, ...]  # the sources go before its options
     launcher: list[str]
-    libraries: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
+    over_tcp: dict[str, str] = field(default_factory=dict)  # what sends messages through loopback
 
-    def build(self, source: Path, program: Path) -> None:
-        command = [*self.compiler, "-O3", "-pthread", str(source), "-o", str(program), *self.libraries]
-        subprocess.run(command, check=True)
+    def build(self, sources: Sequence[Path], program: Path) -> None:
+        command = [self.compiler[0], "-O3", "-pthread", *map(str, sources), "-o", str(program)]
+        subprocess.run([*command, *self.compiler[1:]], check=True)
 
-    def unbound(self) -> Contestant:
-        """For a rank whose threads need several cores. The others do not bind so narrowly."""
-        is_narrow = self.name in ("MPICH", "Open MPI")
-        return replace(self, launcher=[*self.launcher, "--bind-to", "none"]) if is_narrow else self
+    def given(self, *options: str, **settings: str) -> Contestant:
+        return replace(self, launcher=[*self.launcher, *options], settings={**self.settings, **settings})
 
-    def run(self, ranks: int, command: list[str], seconds: int) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, ranks: int, command: list[str], seconds: int, folder: Path
+    ) -> subprocess.CompletedProcess[str]:
         """The launcher is asked to stop after that long, so that it takes its ranks with it."""
         return subprocess.run(
             ["timeout", "--kill-after=5", str(seconds), *self.launcher, "-n", str(ranks), *command],
+            cwd=folder,
             env={**os.environ, **self.settings},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
+            errors="replace",
         )
 
 
-def _peer(name: str, folder: str, options: list[str], built_for: str, **settings: str) -> Contestant:
+def dunlin(prefix: Path) -> Contestant:
+    commands = prefix.resolve() / "bin"
+    over_tcp = {**_LOOPBACK, "DUNLIN_TRANSPORT": "fabric"}
+    return Contestant(DUNLIN, (f"{commands}/mpicc",), [f"{commands}/mpiexec"], {}, over_tcp)
+
+
+def _peer(name: str, folder: str, built_for: str, **over_tcp: str) -> Contestant:
     root, headers = PEERS / folder, PEERS / built_for
-    return Contestant(
-        name,
-        ["cc", f"-I{headers}/include"],
-        [f"{root}/bin/mpiexec", *options],
-        [f"-L{headers}/lib", "-lmpi", f"-Wl,-rpath-link,{headers}/lib", "-Wl,--allow-shlib-undefined"],
-        {
-            "PATH": f"{root}/bin:{os.environ['PATH']}",
-            "LD_LIBRARY_PATH": f"{root}/lib",
-            "UCX_TLS": "self,sm",
-            **settings,
-        },
+    compiler = (
+        *("cc", f"-I{headers}/include", "-Wno-stringop-overflow"),  # MPICH's MPI_STATUSES_IGNORE draws that
+        *(f"-L{headers}/lib", "-lmpi", f"-Wl,-rpath-link,{headers}/lib", "-Wl,--allow-shlib-undefined"),
     )
+    paths = {"PATH": f"{root}/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": f"{root}/lib"}
+    settings = {**paths, "UCX_TLS": "self,sm"}
+    return Contestant(name, compiler, [f"{root}/bin/mpiexec"], settings, {**_LOOPBACK, **over_tcp})
 
 
-def contestants(prefix: Path) -> list[Contestant]:
-    """Dunlin comes last. Intel's package has no headers, but it runs MPICH's programs."""
-    peers = [
-        _peer("MPICH", "mpich", [], "mpich", HYDRA_BINDING="core"),
-        _peer(
-            "Open MPI",
-            "openmpi",
-            ["--allow-run-as-root", "--oversubscribe"],
-            "openmpi",
-            OMPI_MCA_pml="ob1",
-            OMPI_MCA_btl="self,sm",
-        ),
-        _peer("Intel MPI", "intel", [], "mpich", I_MPI_ROOT=f"{PEERS}/intel", I_MPI_FABRICS="shm"),
+def peers() -> list[Contestant]:
+    """Intel's package has no headers, but it runs MPICH's programs."""
+    mpich = _peer("MPICH", "mpich", "mpich", MPIR_CVAR_NOLOCAL="1", MPIR_CVAR_CH4_NETMOD="ofi")
+    openmpi = _peer(
+        "Open MPI", "openmpi", "openmpi", OMPI_MCA_btl="self,tcp", OMPI_MCA_btl_tcp_if_include="lo"
+    ).given(
+        *("--allow-run-as-root", "--oversubscribe"),
+        OMPI_MCA_pml="ob1",
+        OMPI_MCA_btl="self,sm",
+        OMPI_MCA_osc="^ucx",
+    )
+    intel = _peer(
+        *("Intel MPI", "intel", "mpich"),
+        I_MPI_FABRICS="ofi",
+        I_MPI_COLL_INTRANODE="pt2pt",
+        I_MPI_SPAWN="on",
+        FI_PROVIDER_PATH=f"{PEERS}/intel/lib",
+    )
+    everyone = [
+        mpich.given(HYDRA_BINDING="core"),
+        openmpi,
+        openmpi.given(OMPI_MCA_smsc="^cma"),  # two copies beat the kernel's single one at some sizes
+        intel.given(I_MPI_ROOT=f"{PEERS}/intel", I_MPI_FABRICS="shm"),
     ]
-    ours = Contestant(DUNLIN, [f"{prefix.resolve()}/bin/mpicc"], [f"{prefix.resolve()}/bin/mpiexec"])
-    return [peer for peer in peers if Path(peer.launcher[0]).exists()] + [ours]
+    return [peer for peer in everyone if Path(peer.launcher[0]).exists()]

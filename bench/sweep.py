@@ -5,13 +5,12 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from contestants import DUNLIN, PEERS, Contestant, contestants
+from contestants import CORES, DUNLIN, PEERS, Contestant, dunlin, peers
 from plot import Curves, plot
 
 BENCHMARKS = [
@@ -32,7 +31,7 @@ def times_of(who: Contestant, ranks: int, benchmark: str, sizes: list[int]) -> d
         lengths = Path(folder, "lengths")
         lengths.write_text("".join(f"{size}\n" for size in sizes))
         options = f"-npmin {ranks} -iter 1000,{MIB_AT_EACH_SIZE} -time 0.5 -mem 2 -msglog 0:26 -msglen"
-        job = who.run(ranks, [program, benchmark, *options.split(), str(lengths)], PATIENCE)
+        job = who.run(ranks, [program, benchmark, *options.split(), str(lengths)], PATIENCE, Path(folder))
     if job.returncode != 0:
         sys.exit(f"{who.name} failed {benchmark} with status {job.returncode}: {job.stderr[-200:]}")
     rows = [line.split() for line in job.stdout.splitlines()]
@@ -64,13 +63,13 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     options = parser.parse_intermixed_args()
 
-    everyone = [who for who in contestants(options.prefix) if who.name != "Open MPI"]
+    everyone = [who for who in [*peers(), dunlin(options.prefix)] if who.name != "Open MPI"]
     if "Intel MPI" not in [who.name for who in everyone]:
         parser.error(f"Intel MPI is not in {PEERS}; `.ci/install-peers mpich intel` installs it")
     curves: Curves = {benchmark: {} for benchmark in options.benchmarks}
     for ranks in options.ranks:
         # MPICH never gives its core away, so with more ranks than cores each call takes it milliseconds.
-        field = [who for who in everyone if who.name != "MPICH" or ranks <= len(os.sched_getaffinity(0))]
+        field = [who for who in everyone if who.name != "MPICH" or ranks <= CORES]
         for benchmark in options.benchmarks:
             curve = curves[benchmark][ranks] = sweep(field, ranks, benchmark, options.sizes, options.rounds)
             cells = (f"{gain:5.2f}{'<' if gain < BEHIND else ' '}" for gain in curve.values())

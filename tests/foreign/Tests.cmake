@@ -44,6 +44,7 @@ foreach(abi mpich openmpi)
 endforeach()
 
 # So that the benchmarks keep compiling.
-add_library(foreign_benchmark OBJECT ${PROJECT_SOURCE_DIR}/bench/abis.c ${PROJECT_SOURCE_DIR}/bench/float16.c)
+file(GLOB benchmarks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/cases/*.c ${PROJECT_SOURCE_DIR}/bench/interfaces/*.c)
+add_library(foreign_benchmark OBJECT ${benchmarks} ${PROJECT_SOURCE_DIR}/bench/float16.c)
 target_link_libraries(foreign_benchmark PRIVATE mpi_abi)
 add_dependencies(tests_foreign foreign_benchmark)

@@ -1,0 +1,45 @@
+#!/bin/bash
+# run.sh BUILD [PART...]: prints the figures of docs/performance.md, by default of all its parts.
+# Every part runs even if one fails. The peers are those that `.ci/install-peers` has put in $MPI_PEERS.
+set -u
+
+build=$(realpath "${1:?name the build directory}")
+shift
+cd "$(dirname "$0")" || exit
+parts=(areas applications interfaces dotnet java calls half_precision growth tools gpu sizes)
+
+lacks() {
+    ! command -v "$1" >/dev/null && echo "There is no $1, so this part is left out."
+}
+
+measure() {
+    case $1 in
+    areas) ./compare.py "$build" ;;
+    applications) ./applications.py "$build" ;;
+    interfaces) ./interfaces.py "$build" ;;
+    dotnet) lacks dotnet || dotnet/run.sh "$build" ;;
+    java) lacks javac || java/run.sh "$build" ;;
+    calls) ./each.py "$build" call.c --library dunlin_call --alone --ranks 2 16 32 ;;
+    half_precision) ./each.py "$build" float16.c ;;
+    growth)
+        ./compare.py "$build" threads:{1,2}@1/threads &&
+            ./compare.py "$build" --beside nobody match_posted:{400,40000,400000}@2 commit_indexed:{80K,80M}@2 \
+                {startup,memory:1K}@{20,80,320}
+        ;;
+    tools) ./compare.py "$build" --beside tools solver_step:2K@{2,8} ;;
+    gpu) lacks nvidia-smi || ./each.py "$build" gpu.c --alone ;;
+    sizes) ./sweep.py "$build" --plot "$build/sweep.svg" ;;
+    *)
+        echo "$1 is none of ${parts[*]}" >&2
+        exit 2
+        ;;
+    esac
+}
+
+status=0
+(($# > 0)) || set -- "${parts[@]}"
+for part; do
+    printf '\n## %s\n' "$part"
+    measure "$part" || status=1
+done
+exit $status
