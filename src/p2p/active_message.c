@@ -34,9 +34,14 @@ static size_t size_of(const dn_am *message)
 
 static void write_out(char *to, const dn_am *message)
 {
-    dn_copy(to, message->header, message->header_size);
-    if (message->data_size > 0)
-        dn_pack(message->data, message->offset, to + message->header_size, message->data_size);
+    const dn_buffer *data = message->data;
+    dn_copy_run(to, message->header, message->header_size);
+    if (message->data_size == 0)
+        return;
+    if (dn_buffer_is_plain(data))
+        dn_copy_run(to + message->header_size, dn_buffer_start(data) + message->offset, message->data_size);
+    else
+        dn_pack(data, message->offset, to + message->header_size, message->data_size);
 }
 
 static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *message)
