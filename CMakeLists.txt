@@ -58,6 +58,11 @@ if(NOT DUNLIN_SANITIZE)
     set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()
 
+# A vector load of two members that were just stored one by one waits for all earlier stores, and one of those
+# is often to another core's queue.
+file(GLOB rma_sources src/rma/*.c)
+set_source_files_properties(${rma_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 # The standard ABI over the engine.
 file(GLOB abi_sources CONFIGURE_DEPENDS src/abi/*.c src/abi/standard/*.c)
 add_shared_library(mpi_abi ${abi_sources} ${GENERATED_SOURCES})

@@ -7,9 +7,15 @@
 #include "rma/update.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-/* An accumulate holds its target's lock for this much at a time, and packs it on the stack. */
-enum { BATCH_BYTES = 8192 };
+enum {
+    /* An accumulate holds its target's lock for this much at a time: half a microsecond. */
+    LOCKED_BYTES = 64 << 10,
+    /* Or for this much, if it has to pack its buffers on the stack. */
+    PACKED_BYTES = 8 << 10,
+    LONGEST_MOVE = 512,
+};
 
 /* For an access that is not known to lie inside its target. What only the target can tell is left to it. */
 static DN_NOINLINE int check_range(dn_window *window, const dn_rma_access *access)
@@ -17,11 +23,12 @@ static DN_NOINLINE int check_range(dn_window *window, const dn_rma_access *acces
     const dn_target *target = access->target;
     bool is_blind = access->reach == DN_REACH_BLIND, is_dynamic = window->flavor == MPI_WIN_FLAVOR_DYNAMIC;
     dn_count offset, low, high;
-    if (__builtin_mul_overflow(access->displacement, is_blind ? 1 : target->unit, &offset) ||
-        !dn_span_at(offset, access->count, access->type, &low, &high))
+    if (__builtin_mul_overflow(access->place->displacement, is_blind ? 1 : target->unit, &offset) ||
+        !dn_span_at(offset, access->place->count, access->place->type, &low, &high))
         return dn_error(MPI_ERR_RMA_RANGE, "the target's addresses do not fit 64 bits");
-    if (!is_dynamic && access->displacement < 0)
-        return dn_error(MPI_ERR_DISP, "target_disp is %" PRId64 ", which is negative", access->displacement);
+    if (!is_dynamic && access->place->displacement < 0)
+        return dn_error(MPI_ERR_DISP, "target_disp is %" PRId64 ", which is negative",
+                        access->place->displacement);
     if (is_blind)
         return MPI_SUCCESS;
     if (!is_dynamic)
@@ -53,14 +60,12 @@ DN_INLINE int check(dn_window *window, const dn_target_place *place, dn_rma_acce
     if (dn_unlikely(target->reach == DN_REACH_UNTRIED))
         dn_try(dn_origin_contact(target));
     access->reach = target->reach;
-    access->displacement = place->displacement;
-    access->count = place->count;
-    access->type = place->type;
-    size_t size;
-    if (__builtin_mul_overflow(place->count, place->type->size, &size))
+    access->place = place;
+    dn_count items_size;
+    if (__builtin_mul_overflow(place->count, place->type->size, &items_size))
         return dn_error(MPI_ERR_COUNT, "the target's size does not fit 64 bits");
 
-    access->bytes = size;
+    size_t size = access->bytes = (size_t)items_size;
     if (access->result)
         dn_try(check_fit(size, "target", dn_buffer_size(access->result), "buffer"));
     if (access->origin) {
@@ -78,33 +83,61 @@ int dn_access_check(dn_window *window, const dn_target_place *place, dn_rma_acce
     return check(window, place, access);
 }
 
-static DN_NOINLINE void accumulate_here(const dn_buffer *memory, const dn_rma_access *access)
+/* Where the packed bytes from `first` on lie in the buffer, or else `room`. NULL without a buffer. */
+static char *packed_form(const dn_buffer *buffer, size_t first, char *room)
+{
+    return !buffer ? NULL : dn_buffer_is_plain(buffer) ? dn_buffer_start(buffer) + first : room;
+}
+
+/* Programs do fetch into the buffer of their operand, or into the very memory that they update. */
+static bool is_apart(const dn_buffer *result, const dn_buffer *other, size_t bytes)
+{
+    if (!other)
+        return true;
+    uintptr_t distance = (uintptr_t)dn_buffer_start(result) - (uintptr_t)dn_buffer_start(other);
+    return dn_buffer_is_plain(other) && distance >= bytes && -distance >= bytes;
+}
+
+static DN_NOINLINE void accumulate_here(const dn_rma_access *access)
 {
     const dn_buffer *origin = access->origin, *result = access->result;
-    char operand[BATCH_BYTES], before[BATCH_BYTES];
+    dn_buffer memory = dn_access_memory(access);
+    char operand[PACKED_BYTES], before[PACKED_BYTES];
+    bool packs = packed_form(origin, 0, operand) == operand;
+    bool unpacks = result && !(dn_buffer_is_plain(result) && is_apart(result, origin, access->bytes) &&
+                               is_apart(result, &memory, access->bytes));
     for (size_t first = 0, bytes; first < access->bytes; first += bytes) {
-        bytes = dn_access_piece(access, first, BATCH_BYTES);
-        const char *packed = operand;
-        if (origin && dn_buffer_is_plain(origin))
-            packed = dn_buffer_start(origin) + first;
-        else if (origin)
+        bytes = dn_access_piece(access, first, packs || unpacks ? PACKED_BYTES : LOCKED_BYTES);
+        if (packs)
             dn_pack(origin, first, operand, bytes);
-        dn_update(access->target, memory, first, bytes, access->op, packed, result ? before : NULL);
-        if (result)
+        dn_update(access->target, &memory, first, bytes, access->op, packed_form(origin, first, operand),
+                  unpacks ? before : packed_form(result, first, before));
+        if (unpacks)
             dn_unpack(result, first, before, bytes);
     }
 }
 
+/* Here the choice among copies would cost more than the copy. A rank's own window may overlap its buffer. */
+DN_INLINE void copy(dn_buffer to, dn_buffer from, size_t bytes)
+{
+    if (dn_likely(bytes <= LONGEST_MOVE && dn_buffer_is_plain(&to) && dn_buffer_is_plain(&from)))
+        memmove(dn_buffer_start(&to), dn_buffer_start(&from), bytes);
+    else
+        dn_buffer_copy((dn_buffer[]){to}, (dn_buffer[]){from}, bytes);
+}
+
 DN_INLINE void perform_here(dn_window *window, const dn_rma_access *access)
 {
-    dn_buffer memory = dn_access_memory(access);
     if (access->op)
-        accumulate_here(&memory, COPY_OF(access));
+        accumulate_here(COPY_OF(access));
     else if (access->origin)
-        dn_buffer_copy(&memory, access->origin, access->bytes);
+        copy(dn_access_memory(access), *access->origin, access->bytes);
     else
-        dn_buffer_copy(access->result, &memory, access->bytes);
-    dn_window_note_stores(window);
+        copy(*access->result, dn_access_memory(access), access->bytes);
+    if (access->origin)
+        dn_window_note_stores(window);
+    else /* what follows the flush must not pass these loads */
+        atomic_thread_fence(memory_order_acquire);
 }
 
 /* The route of every access. Inlined, so that each call keeps only the branches of its own kind. */

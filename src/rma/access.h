@@ -29,8 +29,7 @@ typedef struct {
     const dn_op *op;
     dn_target *target;
     dn_reach reach; /* the target's, when the range was checked */
-    dn_count displacement, count;
-    dn_type *type;
+    const dn_target_place *place;
     size_t bytes;        /* that move */
     dn_request *request; /* to complete when the buffers are free, or NULL */
 } dn_rma_access;
@@ -38,14 +37,15 @@ typedef struct {
 /* For a mapped target. */
 DN_INLINE dn_buffer dn_access_memory(const dn_rma_access *access)
 {
-    return dn_target_memory(access->target, access->displacement, access->count, access->type);
+    return dn_target_memory(access->target, access->place->displacement, access->place->count,
+                            access->place->type);
 }
 
 /* The size of an accumulate's piece that starts at `first`: whole elements, up to `most` bytes. */
 static inline size_t dn_access_piece(const dn_rma_access *access, size_t first, size_t most)
 {
     size_t left = access->bytes - first;
-    return left <= most ? left : most - most % (size_t)access->type->basic->size;
+    return left <= most ? left : most - most % (size_t)access->place->type->basic->size;
 }
 
 /* Checks the epoch, the sizes and the range of an access whose buffers are set, and fills in the rest. */

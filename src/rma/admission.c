@@ -6,7 +6,7 @@ static bool has_sound_members(const dn_command *command)
 {
     switch (command->kind) {
     case DN_COMMAND_PUT:
-        return command->first == 0;
+        return command->first == 0 && !(command->wants_answer && command->bytes > DN_COMMAND_DATA);
     case DN_COMMAND_ACCUMULATE:
         return command->op < DN_OP_NO_OP && command->bytes <= DN_COMMAND_DATA;
     case DN_COMMAND_FETCH:
@@ -28,17 +28,26 @@ static bool has_sound_members(const dn_command *command)
 int dn_command_read(const void *message, size_t size, dn_command *command)
 {
     /* Copies of constant sizes need no call. */
-    enum { ANSWER = offsetof(dn_command, displacement), WITHOUT_DATA = offsetof(dn_command, first) };
+    enum {
+        ANSWER = offsetof(dn_command, displacement),
+        SHORT = offsetof(dn_command, count),
+        WITHOUT_DATA = offsetof(dn_command, first)
+    };
     *command = (dn_command){0};
     if (size >= ANSWER)
         memcpy(command, message, ANSWER);
-    size_t header = dn_command_size(command->kind);
+    size_t header = dn_command_size(command);
     if (size < header)
         return dn_command_malformed("that is cut short");
-    if (header == WITHOUT_DATA)
+    if (header == SHORT) {
+        memcpy(command, message, SHORT);
+        command->count = command->short_count;
+        command->bytes = command->short_bytes;
+    } else if (header == WITHOUT_DATA) {
         memcpy(command, message, WITHOUT_DATA);
-    else if (header == sizeof *command)
+    } else if (header == sizeof *command) {
         memcpy(command, message, sizeof *command);
+    }
 
     if (!has_sound_members(command) ||
         (command->kind != DN_COMMAND_ANSWER && size - header != dn_command_data_size(command)))

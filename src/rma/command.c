@@ -7,21 +7,31 @@
 #include "rma/server.h"
 
 /* The target of an active epoch may not look at a short access before the epoch's end, which waits. So does
- * whoever needs a confirmation. */
+ * whoever needs a confirmation, and MPI_Win_complete ends its burst. */
 static bool is_deferrable(const dn_window *window, const dn_command *command)
 {
     if (command->kind > DN_COMMAND_GET)
-        return command->kind == DN_COMMAND_CONFIRM;
+        return command->kind == DN_COMMAND_CONFIRM || command->kind == DN_COMMAND_COMPLETED;
     dn_epoch epoch = atomic_load_explicit(&window->epoch, memory_order_relaxed);
     return (epoch == DN_EPOCH_FENCE || epoch == DN_EPOCH_START) && command->bytes <= DN_COMMAND_DATA;
+}
+
+static void shorten(dn_command *command)
+{
+    if (command->first == 0 && command->count <= INT8_MAX && command->bytes <= UINT8_MAX) {
+        command->short_count = command->count & INT8_MAX;
+        command->short_bytes = (uint8_t)command->bytes;
+    }
 }
 
 void dn_command_send(dn_window *window, int rank, dn_command *command, const dn_buffer *data, size_t first,
                      size_t bytes)
 {
     command->window = window->comm->context;
+    if (command->kind <= DN_COMMAND_DESCRIBE)
+        shorten(command);
     dn_am_send_locked(dn_comm_peer(window->comm, rank),
-                      &(dn_am){DN_AM_WINDOW, command, dn_command_size(command->kind), data, first, bytes,
+                      &(dn_am){DN_AM_WINDOW, command, dn_command_size(command), data, first, bytes,
                                is_deferrable(window, command)});
 }
 
@@ -40,7 +50,7 @@ int dn_command_take(dn_name sender, const char *message, size_t size)
         return dn_command_malformed("from a rank that is not in its window");
 
     dn_target *other = dn_window_target(window, rank);
-    size_t header = dn_command_size(command.kind);
+    size_t header = dn_command_size(&command);
     if (command.kind == DN_COMMAND_ANSWER)
         return dn_in_flight_take_answer(other, command.refusals, message + header, size - header);
     if (command.kind >= DN_COMMAND_BORROW)

@@ -21,11 +21,13 @@ typedef enum {
     DN_COMMAND_DESCRIBE, /* the data is a datatype, for a slot of the type cache */
 
     /* Without. */
-    DN_COMMAND_GET,     /* if its data goes as a message, that is empty for a refusal */
-    DN_COMMAND_LOCK,    /* answered with a bool: false if it has timed out */
-    DN_COMMAND_UNLOCK,  /* answered with nothing */
-    DN_COMMAND_CONFIRM, /* the same */
-    DN_COMMAND_MEASURE, /* answered with a dn_part_shape */
+    DN_COMMAND_GET,       /* if its data goes as a message, that is empty for a refusal */
+    DN_COMMAND_LOCK,      /* answered with a bool: false if it has timed out */
+    DN_COMMAND_UNLOCK,    /* answered with nothing */
+    DN_COMMAND_CONFIRM,   /* the same */
+    DN_COMMAND_MEASURE,   /* answered with a dn_part_shape */
+    DN_COMMAND_POSTED,    /* its sender has called MPI_Win_post */
+    DN_COMMAND_COMPLETED, /* and MPI_Win_complete */
 
     /* Those of rma/lock_tree.h, which wait behind no others. */
     DN_COMMAND_BORROW,
@@ -52,13 +54,17 @@ typedef struct {
         uint8_t exclusive; /* of a lock: 0 or 1 */
         uint8_t refusals;
     };
-    uint16_t unused;
+    uint8_t wants_answer : 1; /* a put or an accumulate, whose data rides in it; the answer is empty */
+    /* Unless `short_bytes` is 0, these stand for `count` and `bytes`, and `first` is 0. */
+    uint8_t short_count : 7, short_bytes;
 
     /* An answer ends here. */
     union {
         dn_count displacement;
         int64_t timeout; /* of a lock, as in dn_claim */
     };
+
+    /* A short command ends here, which leaves room in the slot for a word of data. */
     dn_count count;
 
     /* A command without data ends here. These are the packed bytes of the target's buffer that it concerns.
@@ -75,24 +81,31 @@ typedef struct {
 /* The receiver works on one piece while the sender packs the next, and both stay in the first-level cache. */
 #define DN_COMMAND_DATA (32 * DN_KiB)
 
-static inline size_t dn_command_size(dn_command_kind kind)
+static inline size_t dn_command_size(const dn_command *command)
 {
-    return kind <= DN_COMMAND_DESCRIBE ? sizeof(dn_command)
-           : kind < DN_COMMAND_ANSWER  ? offsetof(dn_command, first)
-                                       : offsetof(dn_command, displacement);
+    if (command->kind <= DN_COMMAND_DESCRIBE)
+        return command->short_bytes ? offsetof(dn_command, count) : sizeof(dn_command);
+    return command->kind < DN_COMMAND_ANSWER ? offsetof(dn_command, first)
+                                             : offsetof(dn_command, displacement);
 }
 
 /* How much data rides in a command that is no answer. */
 static inline size_t dn_command_data_size(const dn_command *command)
 {
-    if (command->kind > DN_COMMAND_DESCRIBE || command->bytes > DN_COMMAND_DATA ||
-        (command->kind == DN_COMMAND_FETCH && command->op == DN_OP_NO_OP))
+    if (command->kind > DN_COMMAND_DESCRIBE || command->bytes > DN_COMMAND_DATA)
         return 0;
-    return command->kind == DN_COMMAND_SWAP ? 2 * command->bytes : command->bytes;
+    switch (command->kind) {
+    case DN_COMMAND_FETCH:
+        return command->op == DN_OP_NO_OP ? 0 : command->bytes;
+    case DN_COMMAND_SWAP:
+        return 2 * command->bytes;
+    default:
+        return command->bytes;
+    }
 }
 
-/* Both of these need dn_am_lock held, and neither waits. The first fills in `window`, and sends
- * the command with `bytes` of `data`, from the packed byte `first` on. */
+/* Both of these need dn_am_lock held, and neither waits. The first fills in `window` and the short counts,
+ * and sends the command with `bytes` of `data`, from the packed byte `first` on. */
 void dn_command_send(dn_window *window, int rank, dn_command *command, const dn_buffer *data, size_t first,
                      size_t bytes);
 

@@ -8,6 +8,7 @@
 #include "op/op.h"
 #include "rma/window.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* Up to this size a file is mapped whole. A larger one costs a descriptor, but only the address space of the
@@ -30,47 +31,83 @@ void dn_domain_open_alone(dn_window *window)
 }
 
 /* Lays the ranks' rooms end to end. */
-static int add_up(dn_comm *node, dn_count room, dn_count *before, dn_count *total)
+static int add_up(dn_comm *node, dn_count room, bool are_equal, dn_count *before, dn_count *total)
 {
+    *before = node->rank * room;
+    *total = node->size * room;
+    if (are_equal)
+        return MPI_SUCCESS;
     dn_buffer sum = {total, 1, dn_type_predefined(MPI_INT64_T)};
     dn_try(dn_scan(&room, &sum, &dn_predefined_ops[DN_OP_SUM], node, DN_BLOCKING));
     *before = *total - room;
     return dn_bcast(&sum, node->size - 1, node, DN_BLOCKING);
 }
 
-static int share(dn_domain *domain, dn_comm *node, dn_count size, dn_count unit)
+static int map_new_file(dn_domain *domain, dn_comm *node, size_t words)
 {
-    dn_count room = domain->is_contiguous ? size : dn_round_up(size, (dn_count)domain->alignment), before,
-             total;
-    dn_try(add_up(node, room, &before, &total));
-    size_t words = dn_round_up(size_of_words(node->size), domain->alignment), bytes = words + (size_t)total;
+    size_t bytes = domain->shape.bytes;
     dn_try(dn_comm_share_file(node, bytes, &domain->file));
-
     bool is_whole = domain->is_contiguous || node->size == 1 || bytes <= LARGEST_MAPPED_WHOLE;
-    dn_try(dn_shared_map(domain->file, 0, is_whole ? bytes : words, domain->alignment, &domain->memory));
+    dn_try(
+        dn_shared_map(domain->file, 0, is_whole ? bytes : words, domain->shape.alignment, &domain->memory));
     if (is_whole) {
         close(domain->file);
         domain->file = -1;
     }
     domain->words = domain->memory.start;
-    dn_lock_words *own = &domain->words->members[node->rank];
-    own->offset = (dn_count)words + before;
-    own->size = size;
-    own->unit = unit;
+    if (node->rank == 0)
+        domain->words->name = dn_context_fresh();
     return MPI_SUCCESS;
 }
 
-int dn_domain_open_shared(dn_window *window, dn_count unit, size_t alignment, bool contiguous)
+/* Programs count on a new window being zeroed, though the standard does not say that it is. */
+static void clear_old_memory(dn_domain *domain, int member, dn_count offset, dn_count size)
+{
+    domain->words = domain->memory.start;
+    if (member == 0) {
+        domain->words->sharers = 0;
+        domain->words->is_lent = false;
+    }
+    memset(&domain->words->members[member], 0, sizeof(dn_lock_words));
+    memset((char *)domain->memory.start + offset, 0, (size_t)size);
+}
+
+static int share(dn_window *window, dn_comm *node)
+{
+    dn_domain *domain = &window->domain;
+    size_t alignment = domain->shape.alignment, words = dn_round_up(size_of_words(node->size), alignment);
+    dn_count size = domain->has_parts ? window->size : 0, before, total;
+    dn_count room = domain->is_contiguous ? size : dn_round_up(size, (dn_count)alignment);
+    dn_try(add_up(node, room, !domain->has_parts || window->common_size >= 0, &before, &total));
+    dn_count offset = (dn_count)words + before;
+    domain->shape.bytes = dn_mapping_cache_round(words + (size_t)total, node->size);
+
+    dn_try(dn_mapping_cache_take(node, domain->shape, &domain->memory));
+    if (domain->memory.start)
+        clear_old_memory(domain, node->rank, offset, room);
+    else
+        dn_try(map_new_file(domain, node, words));
+    domain->words->members[node->rank].offset = offset;
+    return MPI_SUCCESS;
+}
+
+int dn_domain_open(dn_window *window, dn_domain_layout layout)
 {
     const dn_placement *placement = dn_comm_placement(window->comm);
     dn_comm *node = dn_comm_on_this_node(window->comm);
-    window->domain = (dn_domain){.members = dn_group_retain(node->group),
-                                 .number = placement ? placement->own_node : 0,
-                                 .count = placement ? placement->nodes : 1,
-                                 .file = -1,
-                                 .alignment = alignment,
-                                 .is_contiguous = contiguous};
-    int error = share(&window->domain, node, window->size, unit);
+    window->domain =
+        (dn_domain){.members = dn_group_retain(node->group),
+                    .number = placement ? placement->own_node : 0,
+                    .count = placement ? placement->nodes : 1,
+                    .file = -1,
+                    .shape = {.alignment = dn_max(layout.alignment, DN_APART), .ranks = node->size},
+                    .has_parts = layout.has_parts,
+                    .is_contiguous = layout.is_contiguous};
+    int error = MPI_SUCCESS;
+    if (layout.has_parts || node->size > 1)
+        error = share(window, node);
+    else
+        window->domain.words = dn_allocate_apart(size_of_words(1));
     dn_comm_release(node);
     return error;
 }
@@ -79,9 +116,10 @@ void dn_domain_close(dn_domain *domain)
 {
     if (domain->members)
         dn_group_release(domain->members);
-    if (!domain->memory.start)
+    if (domain->memory.start)
+        dn_mapping_cache_keep(domain->shape, domain->file < 0 ? domain->words->name : 0, domain->memory);
+    else
         free(domain->words);
-    dn_shared_unmap(&domain->memory);
     if (domain->file >= 0)
         close(domain->file);
 }
@@ -89,12 +127,10 @@ void dn_domain_close(dn_domain *domain)
 int dn_domain_map(const dn_domain *domain, dn_target *target)
 {
     const dn_lock_words *part = target->lock_words;
-    target->size = part->size;
-    target->unit = part->unit;
     if (part->size == 0 && !domain->is_contiguous)
         return MPI_SUCCESS;
     if (domain->file >= 0)
-        dn_try(dn_shared_map(domain->file, (size_t)part->offset, (size_t)part->size, domain->alignment,
+        dn_try(dn_shared_map(domain->file, (size_t)part->offset, (size_t)part->size, domain->shape.alignment,
                              &target->mapping));
     target->base = domain->file >= 0 ? target->mapping.start : (char *)domain->memory.start + part->offset;
     /* No huge page lies in two parts, since those may belong in different NUMA domains. */

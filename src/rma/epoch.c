@@ -1,8 +1,6 @@
 /* rma/epoch.c: what active and passive epochs have in common. */
 #include "rma/epoch.h"
 
-#include "rma/in_flight.h"
-
 int dn_epoch_check_assertions(int assertions)
 {
     int known =
@@ -27,14 +25,13 @@ int dn_epoch_admit(dn_window *window, dn_target *target)
     if (dn_target_is_open(window, target))
         return MPI_SUCCESS;
     if (target->state == DN_TARGET_AWAITING_POST) {
-        dn_try(dn_wait_for(dn_reason_action(dn_target_peer(target), "call MPI_Win_post"),
-                           dn_request_is_complete(target->posting)));
-        target->state = DN_TARGET_STARTED;
+        dn_try(dn_wait_for(dn_reason_action(dn_target_peer(target), "call MPI_Win_post"), target->posts > 0));
+        atomic_store_explicit(&target->state, DN_TARGET_STARTED, memory_order_release);
     }
 
     dn_lock_acquire(&window->lock);
     if (window->epoch == DN_EPOCH_AFTER_FENCE)
-        window->epoch = DN_EPOCH_FENCE;
+        dn_window_set_epoch(window, DN_EPOCH_FENCE);
     dn_lock_release(&window->lock);
     if (!dn_target_is_open(window, target))
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch is open on rank %d: use a fence, a start or a lock",
@@ -42,20 +39,10 @@ int dn_epoch_admit(dn_window *window, dn_target *target)
     return MPI_SUCCESS;
 }
 
-int dn_epoch_finish_accesses(dn_window *window, dn_target *target, bool locally)
-{
-    dn_window_fence_stores(window);
-    if (target)
-        return target->lock_words ? MPI_SUCCESS : dn_in_flight_flush(target, locally);
-    return window->mapped_ranks ? MPI_SUCCESS : dn_in_flight_flush_all(window, locally);
-}
-
-void dn_window_poll(dn_window *window)
+void dn_window_take_turn(dn_window *window)
 {
     /* About a microsecond of the shortest calls. Polling in each would double their cost. */
     enum { CALLS_BETWEEN_POLLS = 127 };
-    if (dn_window_skip_poll(window))
-        return;
     atomic_store_explicit(&window->calls_until_poll, CALLS_BETWEEN_POLLS, memory_order_relaxed);
     dn_progress_poll();
 }

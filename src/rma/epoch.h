@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "progress/progress.h"
-#include "rma/window.h"
+#include "rma/in_flight.h"
 
 /* Active target: active.c. */
 int dn_window_fence(dn_window *window, int assertions);
@@ -27,6 +27,11 @@ void dn_window_sync(dn_window *window);
 /* ---- For rma/ itself. ---- */
 
 int dn_epoch_check_assertions(int assertions);
+
+static inline void dn_window_set_epoch(dn_window *window, dn_epoch epoch)
+{
+    atomic_store_explicit(&window->epoch, epoch, memory_order_release);
+}
 
 /* Fails inside an access epoch. */
 int dn_epoch_check_none(const dn_window *window);
@@ -51,9 +56,6 @@ DN_INLINE bool dn_target_is_locked(const dn_window *window, const dn_target *tar
 int dn_epoch_take_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_granted);
 int dn_epoch_release_lock(dn_target *target, bool exclusive);
 
-/* Finishes the accesses to a target, or with NULL to all: see dn_in_flight_flush. */
-int dn_epoch_finish_accesses(dn_window *window, dn_target *target, bool locally);
-
 /* Ends whatever access epoch is open: finishes every access, and gives up every lock. */
 int dn_epoch_end(dn_window *window);
 
@@ -68,12 +70,26 @@ static inline void dn_window_note_stores(dn_window *window)
     atomic_store_explicit(&window->needs_flush, true, memory_order_relaxed);
 }
 
+/* Atomic instructions are finished when they return, and commands when they are answered. */
 DN_INLINE void dn_window_fence_stores(dn_window *window)
 {
+    if (!atomic_load_explicit(&window->needs_flush, memory_order_relaxed))
+        return;
     /* One thread's fence does nothing for another's stores. */
     if (!dn_program_has_threads())
         atomic_store_explicit(&window->needs_flush, false, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* Finishes the accesses to a target, or with NULL to all: see dn_in_flight_flush. */
+DN_INLINE int dn_epoch_finish_accesses(dn_window *window, dn_target *target, bool locally)
+{
+    if (window->domain.has_parts && !locally) /* the program may have stored there itself */
+        dn_window_note_stores(window);
+    dn_window_fence_stores(window);
+    if (target)
+        return dn_target_is_mappable(target) ? MPI_SUCCESS : dn_in_flight_flush(target, locally);
+    return window->mapped_ranks ? MPI_SUCCESS : dn_in_flight_flush_all(window, locally);
 }
 
 /* A program that watches window memory repeats some call that has nothing to wait for. Every so many of those
@@ -87,8 +103,14 @@ DN_INLINE bool dn_window_skip_poll(dn_window *window)
     return true;
 }
 
-/* Counts such a call. If its turn has come, it makes progress, and gives an oversubscribed core away. */
-void dn_window_poll(dn_window *window);
+/* Makes progress, and gives an oversubscribed core away. */
+void dn_window_take_turn(dn_window *window);
+
+DN_INLINE void dn_window_poll(dn_window *window)
+{
+    if (!dn_window_skip_poll(window))
+        dn_window_take_turn(window);
+}
 
 /* A process that only watches its own memory must still serve those who would change it. */
 static inline void dn_window_keep_moving(dn_window *window)
@@ -107,8 +129,6 @@ DN_INLINE bool dn_window_try_flush(dn_window *window, int rank)
                     !dn_target_is_locked(window, dn_window_recent_target(window, rank))) ||
         !dn_window_skip_poll(window))
         return false;
-    /* Atomic instructions are finished when they return, so those alone need no fence. */
-    if (dn_unlikely(atomic_load_explicit(&window->needs_flush, memory_order_relaxed)))
-        dn_window_fence_stores(window);
+    dn_window_fence_stores(window);
     return true;
 }

@@ -88,7 +88,7 @@ static uint64_t weight_of(const dn_command *command, const dn_expected *expected
 {
     if (command->kind == DN_COMMAND_LOCK || (command->kind == DN_COMMAND_GET && !expected))
         return 0;
-    return RECORD_WEIGHT + (expected ? expected->bytes : dn_min(command->bytes, DN_COMMAND_DATA));
+    return RECORD_WEIGHT + dn_max(expected ? expected->bytes : 0, dn_min(command->bytes, DN_COMMAND_DATA));
 }
 
 void dn_in_flight_issue(dn_target *target, dn_command *command, const dn_buffer *data,
@@ -234,6 +234,36 @@ bool dn_in_flight_use_rma(dn_target *target, dn_rma_direction direction, void *h
     return true;
 }
 
+/* ---- Bursts ---- */
+
+bool dn_in_flight_count_access(dn_target *target)
+{
+    dn_in_flight *in_flight = &target->in_flight;
+    unsigned burst = in_flight->burst + 1;
+    atomic_store_explicit(&in_flight->burst, burst, memory_order_relaxed);
+    if (burst == 1) { /* so that a flush of all ends the burst, even if it issues nothing */
+        dn_lock_acquire(&target->window->issuing);
+        list_as_unflushed(target);
+        dn_lock_release(&target->window->issuing);
+    }
+    return burst == in_flight->last_burst && !in_flight->last_flush_was_local;
+}
+
+bool dn_in_flight_burst_is_within(const dn_target *target, unsigned accesses)
+{
+    return target->in_flight.burst <= accesses && target->in_flight.last_burst <= accesses;
+}
+
+static void end_burst(dn_in_flight *in_flight, bool locally)
+{
+    unsigned burst = in_flight->burst;
+    if (burst == 0)
+        return;
+    atomic_store_explicit(&in_flight->last_burst, burst, memory_order_relaxed);
+    atomic_store_explicit(&in_flight->last_flush_was_local, locally, memory_order_relaxed);
+    atomic_store_explicit(&in_flight->burst, 0, memory_order_relaxed);
+}
+
 /* ---- Waiting ---- */
 
 static int await_count(const dn_target *target, const _Atomic uint64_t *count, uint64_t goal)
@@ -269,6 +299,7 @@ int dn_in_flight_await_rma(const dn_target *target)
 
 static void start_flush(dn_target *target, bool locally)
 {
+    end_burst(&target->in_flight, locally);
     if (!locally && target->in_flight.asked < target->in_flight.issued)
         confirm(target);
 }
@@ -281,7 +312,7 @@ static int finish_flush(dn_target *target, bool locally)
 
     dn_lock_acquire(&target->window->issuing);
     /* Looked at first, so that no target leaves the list with a refusal that comes in between. */
-    bool is_quiet = in_flight->answered == in_flight->issued && in_flight->finished == in_flight->started;
+    bool is_quiet = dn_in_flight_is_quiet(target);
     bool was_refused = in_flight->was_refused && atomic_exchange(&in_flight->was_refused, false);
     if (is_quiet && in_flight->is_listed) {
         dn_list_remove(&target->window->unflushed, &in_flight->link);
@@ -302,13 +333,14 @@ int dn_in_flight_flush(dn_target *target, bool locally)
 /* It works through a copy of the list, which other threads may change meanwhile. */
 int dn_in_flight_flush_all(dn_window *window, bool locally)
 {
+    enum { FEW_TARGETS = 32 };
     size_t count = 0;
     dn_lock_acquire(&window->issuing);
     dn_list_each (link, &window->unflushed) {
         start_flush(dn_container_of(link, dn_target, in_flight.link), locally);
         count++;
     }
-    dn_target **targets = count ? dn_allocate(count * sizeof(dn_target *)) : NULL;
+    dn_target *few[FEW_TARGETS], **targets = count > FEW_TARGETS ? dn_allocate(count * sizeof *few) : few;
     dn_list_link *link = window->unflushed.first;
     for (size_t i = 0; i < count; i++, link = link->next)
         targets[i] = dn_container_of(link, dn_target, in_flight.link);
@@ -319,6 +351,7 @@ int dn_in_flight_flush_all(dn_window *window, bool locally)
         int its = finish_flush(targets[i], locally);
         error = its ? its : error; /* the last, whose words the thread still has */
     }
-    free(targets);
+    if (targets != few)
+        free(targets);
     return error;
 }

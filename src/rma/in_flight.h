@@ -40,6 +40,20 @@ int dn_in_flight_take_answer(dn_target *target, unsigned refusals, const char *d
 
 /* ---- With neither ---- */
 
+/* Programs repeat their bursts. This is true if the last one ended with a flush that asked the target, after
+ * as many accesses. An access that asks for its own answer then saves that flush a command. */
+bool dn_in_flight_count_access(dn_target *target);
+
+/* Whether this burst so far, and the last, have at most so many accesses. */
+bool dn_in_flight_burst_is_within(const dn_target *target, unsigned accesses);
+
+/* Whether all that was issued is known to be complete. */
+static inline bool dn_in_flight_is_quiet(const dn_target *target)
+{
+    const dn_in_flight *in_flight = &target->in_flight;
+    return in_flight->answered == in_flight->issued && in_flight->finished == in_flight->started;
+}
+
 /* Waits while too much is in flight to the target. */
 int dn_in_flight_await_room(const dn_target *target);
 

@@ -73,7 +73,7 @@ int dn_window_lock_all(dn_window *window, int assertions)
             dn_try(lock_one_by_one(window));
         window->lock_all_way = is_granted ? DN_ALL_BY_TREE : DN_ALL_ONE_BY_ONE;
     }
-    window->epoch = DN_EPOCH_LOCK_ALL;
+    dn_window_set_epoch(window, DN_EPOCH_LOCK_ALL);
     return MPI_SUCCESS;
 }
 
@@ -86,7 +86,7 @@ int dn_window_unlock_all(dn_window *window)
         error = dn_first_error(error, dn_lock_tree_return(window));
     else if (window->lock_all_way == DN_ALL_ONE_BY_ONE)
         error = dn_first_error(error, give_back(window, (lock_run){.count = window->comm->size}));
-    window->epoch = DN_EPOCH_NONE;
+    dn_window_set_epoch(window, DN_EPOCH_NONE);
     dn_window_keep_moving(window);
     return error;
 }

@@ -1,7 +1,7 @@
 /* rma/lock_words.h: the words that keep order in the memory of a domain (rma/domain.h). Zeroed, they are
  * ready.
  *
- * They are shared if the memory that they protect is, so no process needs the owner's help. */
+ * Its members share them, so none needs the owner's help to take a lock. */
 #pragma once
 
 #include "base/compiler.h"
@@ -21,12 +21,15 @@ typedef struct {
     _Alignas(DN_APART) _Atomic dn_count zone_start;
     _Atomic dn_count zone_end;
 
-    /* Where the rank's part lies in the domain's shared file, and its shape. These never change. */
-    dn_count offset, size, unit;
+    /* The rank's part, which never changes. */
+    dn_count offset;  /* in the domain's file, if it is allocated */
+    uint64_t address; /* in its own process, if it is the program's memory and the host's; or else 0 */
+    dn_count size, unit;
 } dn_lock_words;
 
 typedef struct {
     _Alignas(DN_APART) atomic_uint sharers; /* who share all of its locks at once: see rma/lock.h */
     atomic_bool is_lent;                    /* its leader shares them for others: see rma/lock_tree.h */
+    _Atomic uint64_t name;                  /* of this memory: see rma/mapping_cache.h */
     dn_lock_words members[];
 } dn_domain_words;

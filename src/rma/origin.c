@@ -2,22 +2,41 @@
 
 #include "base/memory.h"
 #include "datatype/rebuild.h"
+#include "rma/epoch.h"
 #include "rma/in_flight.h"
+#include "transport/shm/direct.h"
+
+/* The kernel's copy takes 1.1 microseconds, and a command a twentieth of that. But a flush of commands waits
+ * for the target's turn on a core, which took 5 with three ranks on each. */
+enum { MOST_KERNEL_COPIES_IN_BURST = 4 };
+
+static int contact_member(dn_target *target)
+{
+    const dn_domain *domain = &target->window->domain;
+    const dn_lock_words *part = target->lock_words;
+    target->size = part->size;
+    target->unit = part->unit;
+    target->place.address = part->address;
+    if (domain->has_parts)
+        dn_try(dn_domain_map(domain, target));
+    target->reach = domain->has_parts ? DN_REACH_MAPPED : part->address ? DN_REACH_KERNEL : DN_REACH_COMMANDS;
+    return MPI_SUCCESS;
+}
 
 static int contact(dn_target *target)
 {
     const dn_window *window = target->window;
-    if (target->lock_words) {
-        dn_try(dn_domain_map(&window->domain, target));
-        target->reach = DN_REACH_MAPPED;
+    if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
+        target->reach = DN_REACH_BLIND;
         return MPI_SUCCESS;
     }
-    bool is_dynamic = window->flavor == MPI_WIN_FLAVOR_DYNAMIC;
-    bool is_known = !is_dynamic && window->common_size >= 0 && window->common_unit >= 0;
+    if (target->lock_words)
+        return contact_member(target);
+    bool is_known = window->common_size >= 0 && window->common_unit >= 0;
     target->size = window->common_size;
     target->unit = window->common_unit;
     target->reach = is_known ? DN_REACH_COMMANDS : DN_REACH_BLIND;
-    if (!is_dynamic && (!is_known || !dn_peer_is_local(dn_target_peer(target))))
+    if (!is_known || !dn_peer_is_local(dn_target_peer(target)))
         dn_in_flight_measure(target);
     return MPI_SUCCESS;
 }
@@ -55,31 +74,69 @@ static int describe(dn_target *target, dn_type *type)
 
 static dn_command command_for(const dn_rma_access *access, dn_command_kind kind, size_t first, size_t bytes)
 {
-    dn_type *type = access->type;
+    dn_type *type = access->place->type;
     bool is_named = type->predefined && dn_object_is_predefined(&type->object);
     return (dn_command){.kind = kind,
                         .op = access->op ? (uint8_t)access->op->code : 0,
                         .type = is_named ? type->object.handle : (dn_handle)describe(access->target, type),
-                        .displacement = access->displacement,
-                        .count = access->count,
+                        .displacement = access->place->displacement,
+                        .count = access->place->count,
                         .first = first,
                         .bytes = bytes};
 }
 
-static bool use_rma(const dn_rma_access *access)
+/* Of a put or a get. */
+static const dn_buffer *local_buffer(const dn_rma_access *access)
 {
-    const dn_buffer *here = access->origin ? access->origin : access->result;
-    if (access->op || !access->type->contiguous || !dn_buffer_is_plain(here) ||
-        dn_remote_prefers_packet(dn_target_peer(access->target), access->bytes))
-        return false;
-    dn_count offset = access->displacement * access->target->unit + access->type->true_lower_bound;
-    return dn_in_flight_use_rma(access->target, access->origin ? DN_RMA_WRITE : DN_RMA_READ,
-                                dn_buffer_start(here), offset, access->bytes, access->request);
+    return access->origin ? access->origin : access->result;
 }
 
-/* The one place that chooses how a piece's bytes travel: by RMA, in a message, or in its command and answer.
- */
-static void issue_piece(const dn_rma_access *access, size_t first, size_t bytes)
+/* Whether one copy of bytes does all of it. */
+static bool is_plain(const dn_rma_access *access)
+{
+    return !access->op && access->place->type->contiguous && dn_buffer_is_plain(local_buffer(access));
+}
+
+/* Where those bytes start in the target's part. */
+static dn_count plain_offset(const dn_rma_access *access)
+{
+    return access->place->displacement * access->target->unit + access->place->type->true_lower_bound;
+}
+
+/* A target in an active epoch must get a core anyway. The copy overtakes no command, since programs count on
+ * more order than the standard gives. */
+static bool prefers_kernel(const dn_rma_access *access)
+{
+    dn_target *target = access->target;
+    return dn_oversubscribed && is_plain(access) && dn_target_is_locked(target->window, target) &&
+           dn_in_flight_is_quiet(target) && dn_in_flight_burst_is_within(target, MOST_KERNEL_COPIES_IN_BURST);
+}
+
+static bool use_kernel(const dn_rma_access *access)
+{
+    dn_target *target = access->target;
+    dn_single_copy copy = {.is_write = access->origin,
+                           .here = dn_buffer_start(local_buffer(access)),
+                           .there = target->place.address + (uint64_t)plain_offset(access),
+                           .size = access->bytes};
+    if (!dn_peer_single_copy(dn_target_peer(target), copy))
+        return false;
+    dn_window_note_stores(target->window);
+    if (access->request)
+        dn_request_complete(access->request);
+    return true;
+}
+
+static bool use_rma(const dn_rma_access *access)
+{
+    return is_plain(access) && !dn_remote_prefers_packet(dn_target_peer(access->target), access->bytes) &&
+           dn_in_flight_use_rma(access->target, access->origin ? DN_RMA_WRITE : DN_RMA_READ,
+                                dn_buffer_start(local_buffer(access)), plain_offset(access), access->bytes,
+                                access->request);
+}
+
+/* Chooses how a piece's bytes travel: by RMA, in a message, or in its command and answer. */
+static void issue_piece(const dn_rma_access *access, size_t first, size_t bytes, bool expects_flush)
 {
     dn_target *target = access->target;
     if (access->reach == DN_REACH_NETWORK && use_rma(access))
@@ -87,7 +144,8 @@ static void issue_piece(const dn_rma_access *access, size_t first, size_t bytes)
     dn_command_kind kind = access->op ? (access->result ? DN_COMMAND_FETCH : DN_COMMAND_ACCUMULATE)
                                       : (access->result ? DN_COMMAND_GET : DN_COMMAND_PUT);
     dn_command command = command_for(access, kind, first, bytes);
-    dn_request *request = first + bytes == access->bytes ? access->request : NULL;
+    bool is_last = first + bytes == access->bytes;
+    dn_request *request = is_last ? access->request : NULL;
 
     if (bytes > DN_COMMAND_DATA) {
         dn_in_flight_issue(target, &command, NULL, NULL);
@@ -99,7 +157,8 @@ static void issue_piece(const dn_rma_access *access, size_t first, size_t bytes)
         dn_in_flight_issue(target, &command, access->origin,
                            &(dn_expected){*access->result, first, bytes, request});
     } else {
-        dn_in_flight_issue(target, &command, access->origin, NULL);
+        command.wants_answer = is_last && expects_flush;
+        dn_in_flight_issue(target, &command, access->origin, command.wants_answer ? &(dn_expected){0} : NULL);
         if (request)
             dn_request_complete(request);
     }
@@ -107,11 +166,14 @@ static void issue_piece(const dn_rma_access *access, size_t first, size_t bytes)
 
 int dn_origin_access(const dn_rma_access *access)
 {
+    bool expects_flush = dn_in_flight_count_access(access->target);
+    if (access->reach == DN_REACH_KERNEL && prefers_kernel(access) && use_kernel(access))
+        return MPI_SUCCESS;
     for (size_t first = 0, bytes; first < access->bytes; first += bytes) {
         bytes = access->op ? dn_access_piece(access, first, DN_COMMAND_DATA) : access->bytes;
         dn_try(dn_in_flight_await_room(access->target));
         dn_lock_acquire(&access->target->window->issuing);
-        issue_piece(access, first, bytes);
+        issue_piece(access, first, bytes, expects_flush);
         dn_lock_release(&access->target->window->issuing);
     }
     return MPI_SUCCESS;

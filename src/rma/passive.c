@@ -1,4 +1,5 @@
 /* rma/passive.c: epochs in which the target takes no part: the lock of one target, and flushes. */
+#include "base/tsan.h"
 #include "rma/epoch.h"
 #include "rma/lock.h"
 #include "rma/origin.h"
@@ -18,7 +19,7 @@ static int enter_lock_epoch(dn_window *window, dn_target *target, dn_target_stat
     if (target->state != DN_TARGET_CLOSED)
         return dn_error(MPI_ERR_RMA_SYNC, "rank %d is already locked", target->rank);
     atomic_store_explicit(&target->state, state, memory_order_release);
-    atomic_store_explicit(&window->epoch, DN_EPOCH_LOCK, memory_order_release);
+    dn_window_set_epoch(window, DN_EPOCH_LOCK);
     dn_list_append(&window->locked, &target->locked);
     return MPI_SUCCESS;
 }
@@ -28,21 +29,25 @@ DN_INLINE void leave_lock_epoch(dn_window *window, dn_target *target)
     atomic_store_explicit(&target->state, DN_TARGET_CLOSED, memory_order_release);
     dn_list_remove(&window->locked, &target->locked);
     if (dn_list_is_empty(&window->locked))
-        atomic_store_explicit(&window->epoch, DN_EPOCH_NONE, memory_order_release);
+        dn_window_set_epoch(window, DN_EPOCH_NONE);
 }
 
 int dn_epoch_take_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_granted)
 {
-    return target->lock_words ? dn_target_lock(target, exclusive, timeout, is_granted)
-                              : dn_origin_lock(target, exclusive, timeout, is_granted);
+    if (!target->lock_words)
+        return dn_origin_lock(target, exclusive, timeout, is_granted);
+    dn_try(dn_target_lock(target, exclusive, timeout, is_granted));
+    dn_tsan_acquire(); /* another thread may have served the last holder's commands */
+    return MPI_SUCCESS;
 }
 
 int dn_epoch_release_lock(dn_target *target, bool exclusive)
 {
     if (!target->lock_words)
         return dn_origin_unlock(target, exclusive);
+    int error = dn_epoch_finish_accesses(target->window, target, false);
     dn_target_unlock(target, exclusive);
-    return MPI_SUCCESS;
+    return error;
 }
 
 int dn_window_lock(dn_window *window, int rank, int type, int assertions)
@@ -100,7 +105,7 @@ int dn_epoch_end(dn_window *window)
     dn_list_each (link, &window->locked)
         error =
             dn_first_error(error, dn_window_unlock(window, dn_container_of(link, dn_target, locked)->rank));
-    window->epoch = DN_EPOCH_NONE;
+    dn_window_set_epoch(window, DN_EPOCH_NONE);
     return error;
 }
 

@@ -4,6 +4,7 @@
 #include "coll/coll.h"
 #include "rma/command.h"
 #include "rma/epoch.h"
+#include "rma/mapping_cache.h"
 #include "rma/server.h"
 
 static dn_map windows;  /* by context */
@@ -65,6 +66,7 @@ static int start_barrier(dn_window *window, dn_request **request)
 /* The barriers run side by side, since threads may have made the windows in another order on each rank. */
 int dn_unfreed_windows_finish(const dn_session *session)
 {
+    dn_mapping_cache_clear();
     dn_list taken = {0};
     int count = take_windows(session, &taken), error = MPI_SUCCESS;
     if (count == 0)

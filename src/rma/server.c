@@ -87,6 +87,8 @@ static void serve_store(dn_target *origin, const dn_command *command, const dn_a
     else if (!access->is_refused)
         dn_update(origin->window->own, &access->memory, command->first, access->bytes,
                   &dn_predefined_ops[command->op], data, NULL);
+    if (command->wants_answer)
+        answer(origin, dn_bytes(NULL, 0), false);
 }
 
 static int serve_access(dn_target *origin, const dn_command *command, const char *data)
@@ -158,6 +160,12 @@ static int serve(dn_target *origin, const dn_command *command, const char *data)
         /* fallthrough */
     case DN_COMMAND_CONFIRM:
         answer(origin, dn_bytes(NULL, 0), false);
+        return MPI_SUCCESS;
+    case DN_COMMAND_POSTED:
+        origin->posts++;
+        return MPI_SUCCESS;
+    case DN_COMMAND_COMPLETED:
+        origin->completions++;
         return MPI_SUCCESS;
     case DN_COMMAND_MEASURE: {
         dn_part_shape shape = {own->size, own->unit, window->memory_region != NULL, own->place};

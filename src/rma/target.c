@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "rma/window.h"
 
+#include <string.h>
+
 static dn_target *make(dn_window *window, int rank)
 {
     dn_target *target = dn_new(dn_target, 1);
@@ -40,4 +42,5 @@ void dn_targets_free(dn_window *window)
 {
     dn_map_visit(&window->targets, destroy, NULL);
     dn_map_clear(&window->targets);
+    memset(window->recent, 0, sizeof window->recent);
 }

@@ -15,6 +15,7 @@ typedef enum {
     DN_REACH_BLIND,    /* by commands; only the target knows its size and unit */
     DN_REACH_COMMANDS, /* from here on, `size` and `unit` are set */
     DN_REACH_NETWORK,  /* `place` is set too, for the network's RMA */
+    DN_REACH_KERNEL,   /* its address is, for the kernel's single copy */
     DN_REACH_MAPPED,   /* its memory is at `base` */
 } dn_reach;
 
@@ -39,6 +40,10 @@ typedef struct {
     _Atomic uint64_t started, last_rma, finished;
     dn_list transfers;
     dn_progress_hook hook; /* runs while there are any */
+
+    /* A *burst* is the accesses from one flush to the next. These counts only guide guesses. */
+    atomic_uint burst, last_burst;
+    atomic_bool last_flush_was_local;
 
     atomic_bool was_refused;
     bool is_listed;
@@ -75,7 +80,6 @@ typedef struct dn_target {
     struct dn_window *window;
     dn_map_entry entry;
     dn_shared mapping;   /* if its part is mapped by itself */
-    dn_request *posting; /* receives the news of its MPI_Win_post */
     dn_list_link locked; /* among those that MPI_Win_lock has locked */
 
     dn_remote_place place;
@@ -83,6 +87,9 @@ typedef struct dn_target {
     /* Under the window's `issuing`. */
     dn_in_flight in_flight;
     dn_type_cache described;
+
+    /* Its calls of MPI_Win_post and MPI_Win_complete that no epoch here has used up: see active.c. */
+    atomic_uint posts, completions;
 
     /* Under dn_am_lock. */
     uint8_t is_granted; /* its answer to the last request for its lock */

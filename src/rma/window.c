@@ -23,7 +23,7 @@
 /* All that the ranks learn of each other while they make a window: the maximum of each member. A minimum is
  * the negative of a maximum. */
 typedef struct {
-    dn_count has_failed, is_contiguous, alignment;
+    dn_count has_failed, lacks_domain, is_contiguous, alignment;
     dn_count size, minus_size, unit, minus_unit, minus_first_filled;
 } window_survey;
 
@@ -58,7 +58,7 @@ static window_survey answer_survey(const dn_comm *comm, const dn_window_part *pa
 {
     return (window_survey){.is_contiguous = part->flavor == MPI_WIN_FLAVOR_SHARED &&
                                             !dn_info_is_true(info, "alloc_shared_noncontig"),
-                           .alignment = (dn_count)dn_max(alignment, DN_APART),
+                           .alignment = (dn_count)alignment,
                            .size = part->size,
                            .minus_size = -part->size,
                            .unit = part->unit,
@@ -97,40 +97,44 @@ static void note_users_memory(dn_target *own, void *base, dn_count size)
         own->has_device_memory = true;
 }
 
+/* Tells the domain of this rank's part. */
+static dn_target *make_own_target(dn_window *window, const dn_window_part *part)
+{
+    dn_target *own = window->own = dn_window_target(window, window->comm->rank);
+    own->size = own->lock_words->size = part->size;
+    own->unit = own->lock_words->unit = part->unit;
+    return own;
+}
+
 static void adopt_memory(dn_window *window, const dn_window_part *part)
 {
-    dn_domain_open_alone(window);
-    dn_target *own = window->own = dn_window_target(window, window->comm->rank);
+    dn_target *own = make_own_target(window, part);
     own->base = part->base;
-    own->size = part->size;
-    own->unit = part->unit;
     own->reach = DN_REACH_MAPPED;
     note_users_memory(own, part->base, part->size);
+    own->lock_words->address = own->has_device_memory ? 0 : (uintptr_t)part->base;
     start_serving(window);
 }
 
 static int allocate_memory(dn_window *window, const dn_window_part *part, const window_survey *all)
 {
-    dn_try(dn_domain_open_shared(window, part->unit, (size_t)all->alignment, all->is_contiguous));
+    dn_try(dn_domain_open(window, (dn_domain_layout){.has_parts = true,
+                                                     .is_contiguous = all->is_contiguous,
+                                                     .alignment = (size_t)all->alignment}));
     if (window->domain.count == 1)
         window->mapped_ranks = (unsigned)window->comm->size;
-    window->own = dn_window_target(window, window->comm->rank);
-    dn_try(dn_origin_contact(window->own));
+    dn_try(dn_origin_contact(make_own_target(window, part)));
     start_serving(window);
     return MPI_SUCCESS;
 }
 
-static int set_up(dn_window *window, const dn_window_part *part, const dn_info *info)
+static int set_up_allocated(dn_window *window, const dn_window_part *part, const dn_info *info)
 {
     size_t alignment = 1;
     int error = check_part(part, info, &alignment);
-    if (!error && !is_allocated(part))
-        adopt_memory(window, part);
     window_survey all =
         error ? (window_survey){.has_failed = true} : answer_survey(window->comm, part, info, alignment);
     dn_try(take_survey(window, &all, error));
-    if (!is_allocated(part))
-        return MPI_SUCCESS;
 
     if (part->flavor == MPI_WIN_FLAVOR_SHARED)
         dn_info_put(window->hints, "alloc_shared_noncontig", all.is_contiguous ? "false" : "true");
@@ -143,6 +147,32 @@ static void stop_serving(dn_window *window)
 {
     dn_registry_remove(window);
     dn_memory_deregister(window->memory_region);
+    window->memory_region = NULL;
+}
+
+/* The fallback for when some node could not share its lock words. */
+static int start_again_alone(dn_window *window, const dn_window_part *part)
+{
+    stop_serving(window);
+    dn_targets_free(window);
+    dn_domain_close(&window->domain);
+    dn_domain_open_alone(window);
+    adopt_memory(window, part);
+    return dn_barrier(window->comm, DN_BLOCKING);
+}
+
+static int set_up_adopted(dn_window *window, const dn_window_part *part, const dn_info *info)
+{
+    bool has_domain = dn_domain_open(window, (dn_domain_layout){0}) == MPI_SUCCESS;
+    size_t alignment = 1;
+    int error = check_part(part, info, &alignment);
+    if (!error && has_domain)
+        adopt_memory(window, part);
+    window_survey all =
+        error ? (window_survey){.has_failed = true} : answer_survey(window->comm, part, info, alignment);
+    all.lacks_domain = !has_domain;
+    dn_try(take_survey(window, &all, error));
+    return all.lacks_domain ? start_again_alone(window, part) : MPI_SUCCESS;
 }
 
 static void destroy(dn_scope *scope)
@@ -178,7 +208,8 @@ int dn_window_new(const dn_window_part *part, const dn_info *info, dn_comm *comm
     window->hints = dn_info_new();
     dn_window_set_info(window, info);
 
-    int error = set_up(window, part, info);
+    int error =
+        is_allocated(part) ? set_up_allocated(window, part, info) : set_up_adopted(window, part, info);
     if (error) {
         stop_serving(window);
         dn_scope_release(&window->scope);
@@ -195,6 +226,8 @@ int dn_window_free(dn_window *window)
     dn_try(dn_epoch_check_none(window));
     if (window->posted)
         return dn_error(MPI_ERR_RMA_SYNC, "the epoch of MPI_Win_post is still open");
+    dn_try(
+        dn_epoch_finish_accesses(window, NULL, false)); /* MPI_Win_complete may have left answers to come */
     /* Others may be in a passive epoch on this rank's memory until they get here. */
     dn_try(dn_barrier(window->comm, DN_BLOCKING));
     dn_try(dn_server_await_idle(window));
@@ -234,10 +267,11 @@ int dn_window_shared_query(dn_window *window, int rank, MPI_Aint *size, dn_count
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return dn_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to share");
     dn_target *target = dn_window_target(window, rank == MPI_PROC_NULL ? window->first_filled : rank);
-    if (target->lock_words)
+    bool is_mapped = dn_target_is_mappable(target);
+    if (is_mapped)
         dn_try(dn_origin_contact(target));
-    *size = target->lock_words ? target->size : 0;
-    *unit = target->lock_words ? target->unit : dn_max(window->common_unit, 1);
+    *size = is_mapped ? target->size : 0;
+    *unit = is_mapped ? target->unit : dn_max(window->common_unit, 1);
     memcpy(base, &target->base, sizeof(void *));
     return MPI_SUCCESS;
 }

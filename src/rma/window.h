@@ -1,6 +1,6 @@
 /* rma/window.h: windows, which expose memory to one-sided calls.
  *
- * An access to a rank of this process's domain (rma/domain.h) is done on the spot. Any other travels as a
+ * An access to a rank whose memory is mapped (rma/domain.h) is done on the spot. Most others travel as a
  * command (rma/command.h), which the target serves whenever it makes progress. A window has a record only
  * for the ranks that this one has been in contact with (rma/target.h).
  *
@@ -83,6 +83,12 @@ DN_INLINE dn_target *dn_window_target(dn_window *window, int rank)
     return dn_likely(target) ? target : dn_target_find(window, rank);
 }
 
+/* Whether its reach is DN_REACH_MAPPED, or will be from first contact. */
+static inline bool dn_target_is_mappable(const dn_target *target)
+{
+    return target->lock_words && (target->window->domain.has_parts || target == target->window->own);
+}
+
 static inline dn_peer *dn_target_peer(const dn_target *target)
 {
     return dn_comm_peer(target->window->comm, target->rank);
@@ -112,7 +118,7 @@ void dn_window_set_info(dn_window *window, const dn_info *info);
 dn_info *dn_window_get_info(dn_window *window);
 
 /* Messages on a window's communicator. */
-typedef enum { DN_TAG_POSTED, DN_TAG_COMPLETED, DN_TAG_PAYLOAD, DN_TAG_REPLY } dn_window_tag;
+typedef enum { DN_TAG_PAYLOAD, DN_TAG_REPLY } dn_window_tag;
 
 static inline dn_envelope dn_window_envelope(const dn_window *window, int source, dn_window_tag tag)
 {

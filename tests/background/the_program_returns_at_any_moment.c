@@ -70,10 +70,12 @@ int main(void)
     MPI_Win_create(&total, sizeof total, 1, MPI_INFO_NULL, WORLD, &window);
     MPI_Win_lock_all(0, window);
     if (rank == 0) {
+        say_done(1);
         stay_away(size - 1, true, "an update");
         CHECK(read_counter(rounds) > 0);
         come_and_go(data);
     } else {
+        stay_away(1, false, "MPI_Win_lock_all"); /* or rank 0 might serve the updates from there */
         count_one();
         count_one(); /* after which the first has been counted */
         say_done(size - 1);

@@ -16,7 +16,7 @@ static int verdict(dn_name sender, dn_command command, size_t size)
 {
     static char message[sizeof command + 2 * DN_COMMAND_DATA];
     memset(message, 1, sizeof message);
-    memcpy(message, &command, dn_command_size(command.kind));
+    memcpy(message, &command, dn_command_size(&command));
     memset(cells, 0, sizeof cells);
     window->own->service.has_refused = false;
 
@@ -28,12 +28,12 @@ static int verdict(dn_name sender, dn_command command, size_t size)
     return code;
 }
 
-#define CHECK_VERDICT(expected, ...)                                        \
-    do {                                                                    \
-        dn_command it = sound_put;                                          \
-        __VA_ARGS__;                                                        \
-        size_t size = dn_command_size(it.kind) + dn_command_data_size(&it); \
-        CHECK_EQUAL(verdict(dn_this_peer->name, it, size), expected);       \
+#define CHECK_VERDICT(expected, ...)                                    \
+    do {                                                                \
+        dn_command it = sound_put;                                      \
+        __VA_ARGS__;                                                    \
+        size_t size = dn_command_size(&it) + dn_command_data_size(&it); \
+        CHECK_EQUAL(verdict(dn_this_peer->name, it, size), expected);   \
     } while (0)
 
 static void accesses_are_checked(void)
@@ -51,6 +51,12 @@ static void accesses_are_checked(void)
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = 0);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = DN_TYPE_CACHE_SLOTS);
     CHECK_VERDICT(MPI_ERR_INTERN, it.type = window->scope.object.handle);
+    CHECK_VERDICT(MPI_SUCCESS, it.short_count = 2, it.short_bytes = 8);
+    CHECK_VERDICT(REFUSED, it.short_count = CELLS + 1, it.short_bytes = 8);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.short_count = 1, it.short_bytes = 8);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.short_count = 2, it.short_bytes = 4);
+    CHECK_VERDICT(MPI_ERR_INTERN, it.wants_answer = 1, it.count = DN_COMMAND_DATA,
+                  it.bytes = 4 * DN_COMMAND_DATA);
     CHECK_VERDICT(MPI_SUCCESS, it.kind = DN_COMMAND_ACCUMULATE);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_USER);
     CHECK_VERDICT(MPI_ERR_INTERN, it.kind = DN_COMMAND_ACCUMULATE, it.op = DN_OP_NO_OP);

@@ -1,7 +1,7 @@
-/* ranks: 2 12 */
+/* ranks: 2 7 */
 /* machines: 2+1+2 */
-/* fabric: 3 */
-/* Ranks take exclusive locks and all locks at random. With 12 of them, locks are lent on through a leader. */
+/* fabric: 10 */
+/* Ranks take exclusive locks and all locks at random. With 10 domains, locks are lent on through a leader. */
 #include "windows.h"
 
 enum { ROUNDS = 4, EPOCHS = 20, MOST_TURNS = 10000 };

@@ -1,5 +1,5 @@
 /* ranks: 2 */
-/* A flood of accesses takes little memory, waiting ranks sleep, and freed windows leave nothing behind. */
+/* A flood of accesses takes little memory, waiting ranks sleep, and freed windows leave little behind. */
 #include "descriptors.h"
 #include "heap.h"
 #include "windows.h"
@@ -42,19 +42,29 @@ static void lock_waiter_sleeps(window *w)
     MPI_Win_unlock(1, w->win);
 }
 
-static bool maps_a_window(void)
+static int count_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
-    bool found = false;
+    int count = 0;
     for (char line[512]; fgets(line, sizeof line, maps);)
-        found |= strstr(line, "dunlin-shared") != NULL;
+        count += strstr(line, "dunlin-shared") != NULL;
     fclose(maps);
-    return found;
+    return count;
 }
 
-static void is_mapped_by_flavor(window *w)
+static void few_small_mappings_are_kept(void)
 {
-    CHECK_EQUAL(maps_a_window(), w->flavor == MPI_WIN_FLAVOR_ALLOCATE || w->flavor == MPI_WIN_FLAVOR_SHARED);
+    enum { WINDOWS = 20, MOST_KEPT = 8 };
+    int before = count_mappings();
+    window large = window_open(MPI_WIN_FLAVOR_ALLOCATE, 1 << 20), small[WINDOWS];
+    CHECK_EQUAL(count_mappings(), before + 1);
+    window_close(&large);
+    CHECK_EQUAL(count_mappings(), before);
+    for (int i = 0; i < WINDOWS; i++)
+        small[i] = window_open(MPI_WIN_FLAVOR_ALLOCATE, 1000 * (MPI_Aint)i);
+    for (int i = 0; i < WINDOWS; i++)
+        window_close(&small[i]);
+    CHECK_EQUAL(count_mappings(), MOST_KEPT);
 }
 
 int main(void)
@@ -63,7 +73,8 @@ int main(void)
     flood();
     int descriptors = count_descriptors();
     on_each_flavor(8, lock_waiter_sleeps);
-    on_each_flavor(8, is_mapped_by_flavor);
+    few_small_mappings_are_kept();
     CHECK_EQUAL(count_descriptors(), descriptors);
     MPI_Finalize();
+    CHECK_EQUAL(count_mappings(), 0);
 }

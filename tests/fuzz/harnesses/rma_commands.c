@@ -76,7 +76,7 @@ static void move_long_data(const dn_command *command, const char *data, const dn
 static bool serve(dn_window *window, dn_command command, const char *data)
 {
     command.window = window->comm->context;
-    size_t header = dn_command_size(command.kind), bytes = dn_command_data_size(&command);
+    size_t header = dn_command_size(&command), bytes = dn_command_data_size(&command);
     char *message = dn_allocate(header + bytes);
     memcpy(message, &command, header);
     memcpy(message + header, data, bytes);
@@ -99,6 +99,8 @@ static bool take_command(dn_window *window, input bytes)
     static char data[LONGEST_DATA];
     dn_command command;
     TAKE(&bytes, command);
+    if (command.kind <= DN_COMMAND_DESCRIBE && command.short_bytes)
+        command.bytes = command.short_bytes;
     if (command.bytes > sizeof data)
         return false;
     take_bytes(&bytes, data, dn_max(command.bytes, dn_command_data_size(&command)));
