@@ -1,14 +1,13 @@
 /* base/handle.c: making and retiring handles. */
 #include "base/handle.h"
 
-#include <pthread.h>
-
 #include "base/error.h"
+#include "base/lock.h"
 
 /* Only the pages in use take memory. */
 dn_handle_entry dn_handles[DN_HANDLE_LIMIT];
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static dn_lock lock;
 static uint32_t first_free; /* 0 when no entry has been retired */
 static uint32_t first_unused = DN_HANDLE_PREDEFINED_LIMIT;
 
@@ -45,51 +44,51 @@ void dn_handle_predefine(dn_object *object, dn_kind kind, uintptr_t value)
 
 dn_handle dn_handle_publish(dn_object *object, dn_kind kind)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     if (!dn_object_is_predefined(object) && object->holders++ == 0) {
         take_entry(object);
         dn_handle_open(object, kind);
     }
     dn_handle handle = object->handle;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return handle;
 }
 
 void dn_handle_retire(dn_object *object)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     if (object->holders > 0 && --object->holders == 0)
         give_back_entry(object);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
 }
 
 bool dn_handle_retire_spare(dn_object *object)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     bool spare = object->holders > 1;
     object->holders -= spare;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return spare;
 }
 
 bool dn_handle_is_held(const dn_object *object)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     bool held = object->holders > 0;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return held;
 }
 
 void dn_handle_reserve(dn_object *object)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     take_entry(object);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
 }
 
 void dn_handle_unreserve(dn_object *object)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     give_back_entry(object);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
 }
