@@ -1,9 +1,9 @@
 #include "object/attribute.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "object/box.h"
 
@@ -24,8 +24,9 @@ struct dn_attribute {
     void *value;
 };
 
-/* Guards every list. Not a dn_lock, since any thread may free an object that has attributes. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Guards every list. It is real at every thread level, since any thread may free an object that has
+ * attributes. */
+static dn_lock lock;
 
 int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra_state)
 {
@@ -43,13 +44,19 @@ dn_kind dn_keyval_set_abi(int keyval, const dn_abi *abi)
     return found->kind;
 }
 
-/* Finds a key and keeps it alive until release_key. */
-static int hold_key(dn_kind kind, int keyval, attribute_key **found)
+static int find_key(dn_kind kind, int keyval, attribute_key **found)
 {
     *found = dn_handle_find((dn_handle)keyval, DN_KIND_KEYVAL);
     if (!*found || (*found)->kind != kind)
         return dn_error(MPI_ERR_KEYVAL, "%d is not a key that the program made for this kind of object",
                         keyval);
+    return MPI_SUCCESS;
+}
+
+/* Keeps the key alive until release_key, though a callback may free it. */
+static int hold_key(dn_kind kind, int keyval, attribute_key **found)
+{
+    dn_try(find_key(kind, keyval, found));
     dn_object_retain(&(*found)->object);
     return MPI_SUCCESS;
 }
@@ -65,11 +72,10 @@ static void release_key(attribute_key *held)
 
 int dn_keyval_free(dn_kind kind, int *keyval)
 {
-    attribute_key *held = NULL;
-    dn_try(hold_key(kind, *keyval, &held));
-    if (!atomic_exchange(&held->freed, true))
-        dn_object_release(&held->object);
-    release_key(held);
+    attribute_key *key = NULL;
+    dn_try(find_key(kind, *keyval, &key));
+    if (!atomic_exchange(&key->freed, true))
+        release_key(key);
     *keyval = MPI_KEYVAL_INVALID;
     return MPI_SUCCESS;
 }
@@ -92,7 +98,7 @@ static int call_copy(dn_attributes set, const attribute_key *held, void **value,
     return code == MPI_SUCCESS ? code : dn_error(code, "an attribute's copy callback returned %d", code);
 }
 
-/* The link to the attribute with this key, or the list's last link. The mutex is held. */
+/* The link to the attribute with this key, or the list's last link. The lock is held. */
 static dn_attribute **link_to(dn_attribute **list, const attribute_key *wanted)
 {
     while (*list && (*list)->key != wanted)
@@ -100,7 +106,7 @@ static dn_attribute **link_to(dn_attribute **list, const attribute_key *wanted)
     return list;
 }
 
-/* The mutex is held. */
+/* The lock is held. */
 static void push(dn_attribute **list, attribute_key *held, void *value)
 {
     dn_attribute *attribute = dn_allocate(sizeof *attribute);
@@ -121,28 +127,31 @@ static void unlink_attribute(dn_attribute **link)
 
 static bool look_up(dn_attribute **list, const attribute_key *held, void **value)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     const dn_attribute *attribute = *link_to(list, held);
     if (attribute)
         *value = attribute->value;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return attribute != NULL;
 }
 
-/* The attribute stays in the list while its callback runs, and for good if that fails. */
-static int erase(dn_attributes set, attribute_key *held)
+/* The attribute stays in the list while its callback runs, and for good if that fails. Then `*successor`, if
+ * there is one, takes its place, and that of any which another thread has set meanwhile. */
+static int replace(dn_attributes set, attribute_key *held, void *const *successor)
 {
     void *value = NULL;
-    if (!look_up(set.list, held, &value))
-        return MPI_SUCCESS;
-    if (held->erase.function)
+    if (held->erase.function && look_up(set.list, held, &value))
         dn_try(call_erase(set, held, value));
 
-    pthread_mutex_lock(&mutex);
-    dn_attribute **link = link_to(set.list, held);
-    if (*link)
-        unlink_attribute(link);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_insist(&lock);
+    dn_attribute **link = link_to(set.list, held), *old = *link;
+    if (old)
+        *link = old->next;
+    if (successor)
+        push(set.list, held, *successor);
+    dn_lock_release(&lock);
+    if (old)
+        unlink_attribute(&old);
     return MPI_SUCCESS;
 }
 
@@ -150,24 +159,16 @@ int dn_attribute_set(dn_attributes set, int keyval, void *value)
 {
     attribute_key *held = NULL;
     dn_try(hold_key(set.kind, keyval, &held));
-    int code = erase(set, held);
-    pthread_mutex_lock(&mutex);
-    dn_attribute **rival = link_to(set.list, held); /* set meanwhile by another thread */
-    if (code == MPI_SUCCESS && *rival)
-        unlink_attribute(rival);
-    if (code == MPI_SUCCESS)
-        push(set.list, held, value);
-    pthread_mutex_unlock(&mutex);
+    int code = replace(set, held, &value);
     release_key(held);
     return code;
 }
 
 int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
 {
-    attribute_key *held = NULL;
-    dn_try(hold_key(set.kind, keyval, &held));
-    *found = look_up(set.list, held, value);
-    release_key(held);
+    attribute_key *key = NULL;
+    dn_try(find_key(set.kind, keyval, &key));
+    *found = look_up(set.list, key, value);
     return MPI_SUCCESS;
 }
 
@@ -175,7 +176,7 @@ int dn_attribute_delete(dn_attributes set, int keyval)
 {
     attribute_key *held = NULL;
     dn_try(hold_key(set.kind, keyval, &held));
-    int code = erase(set, held);
+    int code = replace(set, held, NULL);
     release_key(held);
     return code;
 }
@@ -184,10 +185,10 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
 {
     /* Callbacks may change the list, so they run over a reversed snapshot of it. */
     dn_attribute *pending = NULL;
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     for (const dn_attribute *attribute = *set.list; attribute; attribute = attribute->next)
         push(&pending, attribute->key, attribute->value);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
 
     int code = MPI_SUCCESS;
     for (; pending; unlink_attribute(&pending)) {
@@ -195,21 +196,21 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
         void *value = pending->value;
         if (code == MPI_SUCCESS)
             code = call_copy(set, pending->key, &value, &wanted);
-        pthread_mutex_lock(&mutex);
+        dn_lock_insist(&lock);
         if (code == MPI_SUCCESS && wanted)
             push(copies, pending->key, value);
-        pthread_mutex_unlock(&mutex);
+        dn_lock_release(&lock);
     }
     return code;
 }
 
 static attribute_key *hold_newest(dn_attribute *const *list)
 {
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     attribute_key *newest = *list ? (*list)->key : NULL;
     if (newest)
         dn_object_retain(&newest->object);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return newest;
 }
 
@@ -217,7 +218,7 @@ int dn_attributes_delete(dn_attributes set)
 {
     int code = MPI_SUCCESS;
     for (attribute_key *held; code == MPI_SUCCESS && (held = hold_newest(set.list)); release_key(held))
-        code = erase(set, held);
+        code = replace(set, held, NULL);
     return code;
 }
 

@@ -143,9 +143,13 @@ static int select_ranks(const dn_group *group, int count, const int *ranks, dn_s
     for (int i = 0; i < count; i++)
         dn_try(check_rank(group, ranks[i]));
     int *sorted = dn_new(int, count + 1);
-    for (int i = 0; i < count; i++)
+    bool rises = true;
+    for (int i = 0; i < count; i++) {
         sorted[i] = ranks[i];
-    qsort(sorted, (size_t)count, sizeof *sorted, compare_ranks);
+        rises &= i == 0 || ranks[i - 1] < ranks[i];
+    }
+    if (!rises)
+        qsort(sorted, (size_t)count, sizeof *sorted, compare_ranks);
     sorted[count] = group->size;
 
     int code = MPI_SUCCESS;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/handle.h"
+#include "base/lock.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 
 struct dn_info {
     dn_object object;
-    int count;
+    int count, capacity;
     info_entry *entries;
 };
 
@@ -23,8 +24,8 @@ struct dn_info {
 static dn_info environment;
 static pthread_once_t environment_filled = PTHREAD_ONCE_INIT;
 
-/* Not a dn_lock: info objects are used from any thread before the thread level is known. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* It is always real: info objects are used from any thread before the thread level is known. */
+static dn_lock lock;
 
 DN_CONSTRUCTOR static void register_environment(void)
 {
@@ -47,7 +48,7 @@ static const dn_info *lock_for_reading(const dn_info *info)
     static const dn_info empty;
     if (info == &environment)
         pthread_once(&environment_filled, fill_environment);
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     return info ? info : &empty;
 }
 
@@ -61,7 +62,10 @@ static info_entry *find(const dn_info *info, const char *key)
 
 static info_entry *append(dn_info *info, const char *key)
 {
-    info->entries = dn_reallocate(info->entries, ((size_t)info->count + 1) * sizeof(info_entry));
+    if (info->count == info->capacity) {
+        info->capacity = 2 * info->capacity + 8;
+        info->entries = dn_reallocate(info->entries, (size_t)info->capacity * sizeof(info_entry));
+    }
     info->entries[info->count] = (info_entry){.key = dn_duplicate_text(key)};
     return &info->entries[info->count++];
 }
@@ -79,7 +83,7 @@ dn_info *dn_info_copy(const dn_info *info)
     info = lock_for_reading(info);
     for (int i = 0; i < info->count; i++)
         append(copy, info->entries[i].key)->value = dn_duplicate_text(info->entries[i].value);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return copy;
 }
 
@@ -97,9 +101,11 @@ void dn_info_release(dn_info *info)
 
 const char *dn_info_find(const dn_info *info, const char *key)
 {
+    if (!info)
+        return NULL;
     const info_entry *found = find(lock_for_reading(info), key);
     const char *value = found ? found->value : NULL;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return value;
 }
 
@@ -124,13 +130,13 @@ void dn_info_put(dn_info *info, const char *key, const char *value)
     char *copy = dn_duplicate_text(value);
     if (strlen(copy) > MPI_MAX_INFO_VAL)
         copy[MPI_MAX_INFO_VAL] = '\0';
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     info_entry *place = find(info, key);
     if (!place)
         place = append(info, key);
     free(place->value);
     place->value = copy;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
 }
 
 void dn_info_put_number(dn_info *info, const char *key, long long value)
@@ -143,7 +149,7 @@ void dn_info_put_number(dn_info *info, const char *key, long long value)
 int dn_info_count(const dn_info *info)
 {
     int count = lock_for_reading(info)->count;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return count;
 }
 
@@ -186,7 +192,7 @@ int dn_info_delete(dn_info *info, const char *key)
 {
     dn_try(check_writable(info));
     dn_try(check_key(key));
-    pthread_mutex_lock(&mutex);
+    dn_lock_insist(&lock);
     info_entry *found = find(info, key);
     if (found) {
         free(found->key);
@@ -194,7 +200,7 @@ int dn_info_delete(dn_info *info, const char *key)
         info->count--;
         memmove(found, found + 1, (size_t)(info->entries + info->count - found) * sizeof *found);
     }
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return found ? MPI_SUCCESS : dn_error(MPI_ERR_INFO_NOKEY, "the info has no key \"%s\"", key);
 }
 
@@ -204,7 +210,10 @@ int dn_string_return(const char *text, int *capacity, char *buffer)
         return dn_error(MPI_ERR_ARG, "the length of the string's buffer is %d", *capacity);
     if (*capacity > 0 && !buffer)
         return dn_error(MPI_ERR_ARG, "the string's buffer is a null pointer");
-    *capacity = snprintf(buffer, (size_t)*capacity, "%s", text) + 1;
+    size_t length = strlen(text);
+    if (*capacity > 0)
+        *(char *)mempcpy(buffer, text, dn_min(length, (size_t)*capacity - 1)) = '\0';
+    *capacity = (int)length + 1;
     return MPI_SUCCESS;
 }
 
@@ -213,7 +222,7 @@ int dn_info_get_string(const dn_info *info, const char *key, int *capacity, char
     dn_try(check_key(key));
     const info_entry *match = find(lock_for_reading(info), key);
     int code = match ? dn_string_return(match->value, capacity, value) : MPI_SUCCESS;
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     *found = match != NULL;
     return code;
 }
@@ -240,6 +249,6 @@ int dn_info_get_key(const dn_info *info, int index, char *key)
     bool exists = index >= 0 && index < count;
     if (exists)
         stpcpy(key, info->entries[index].key);
-    pthread_mutex_unlock(&mutex);
+    dn_lock_release(&lock);
     return exists ? MPI_SUCCESS : dn_error(MPI_ERR_ARG, "n is %d, but the info has %d keys", index, count);
 }
