@@ -13,49 +13,73 @@ typedef struct {
 
 typedef int select_function(const dn_recipe *recipe, dn_count dimension, selection *selection);
 
-/* Makes one dimension of an array of `item`. */
-static int build_dimension(const selection *chosen, dn_type *item, dn_type **result)
+static int build_bounded(int combiner, dn_count number_count, const dn_count *numbers, dn_count type_count,
+                         dn_type *const *types, dn_count extent, dn_type **result)
 {
-    dn_count extent;
-    if (__builtin_mul_overflow(chosen->size, item->extent, &extent))
-        return dn_error(MPI_ERR_VALUE_TOO_LARGE, "the array's extent does not fit in 64 bits");
+    dn_type *blank;
+    dn_try(dn_type_allocate_from(combiner, number_count, numbers, type_count, types, &blank));
+    dn_type_fix_bounds(blank, 0, extent);
+    return dn_type_build(blank, result);
+}
 
-    dn_type *parts[] = {NULL, item}, *joined;
+static bool is_one_block(const selection *chosen)
+{
+    return chosen->blocks == 1 && chosen->rest == 0;
+}
+
+/* Makes one dimension of an array of `item`. */
+static int build_dimension(const selection *chosen, dn_type *item, dn_count extent, dn_type **result)
+{
+    if (is_one_block(chosen))
+        return build_bounded(MPI_COMBINER_INDEXED_BLOCK, 3, (dn_count[]){1, chosen->length, chosen->first}, 1,
+                             &item, extent, result);
+
+    dn_type *parts[] = {NULL, item};
     dn_count vector[] = {chosen->blocks, chosen->length, chosen->period};
     dn_try(dn_type_build_from(MPI_COMBINER_VECTOR, 3, vector, 1, &item, &parts[0]));
 
     dn_count rest_at = chosen->rest ? chosen->first + chosen->blocks * chosen->period : 0;
     dn_count fields[] = {2, 1, chosen->rest, chosen->first * item->extent, rest_at * item->extent};
-    int error = dn_type_build_from(MPI_COMBINER_STRUCT, 5, fields, 2, parts, &joined);
+    int error = build_bounded(MPI_COMBINER_STRUCT, 5, fields, 2, parts, extent, result);
     dn_type_release(parts[0]);
-    dn_try(error);
-
-    error = dn_type_build_from(MPI_COMBINER_RESIZED, 2, (dn_count[]){0, extent}, 1, &joined, result);
-    dn_type_release(joined);
     return error;
 }
 
-static int expand(const dn_recipe *recipe, dn_count dimensions, select_function *select, dn_type **result)
+/* Wraps a further dimension round the array's blocks. The outermost needs no type of its own if it is one
+ * block. */
+static int add_dimension(dn_type *array, const selection *chosen, bool is_outermost)
 {
+    static const dn_count one = 1;
+    dn_blocks *blocks = &array->blocks;
+    dn_type *item = blocks->type;
+    dn_count extent;
+    if (__builtin_mul_overflow(chosen->size, item->extent, &extent))
+        return dn_error(MPI_ERR_VALUE_TOO_LARGE, "the array's extent does not fit in 64 bits");
+    dn_type_fix_bounds(array, 0, extent);
+    if (is_outermost && is_one_block(chosen)) {
+        *blocks =
+            (dn_blocks){1, chosen->length, chosen->first * item->extent, .displacements = &one, .type = item};
+        return MPI_SUCCESS;
+    }
+    dn_try(build_dimension(chosen, item, extent, &blocks->type));
+    dn_type_release(item);
+    return MPI_SUCCESS;
+}
+
+static int expand(dn_type *array, dn_count dimensions, select_function *select)
+{
+    const dn_recipe *recipe = &array->recipe;
     dn_count order = recipe->numbers[recipe->number_count - 1];
     if (dimensions < 1)
         return dn_error(MPI_ERR_DIMS, "ndims is %" PRId64 ", but must be positive", dimensions);
     if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
         return dn_error(MPI_ERR_ARG, "order is %" PRId64 ", not MPI_ORDER_C or MPI_ORDER_FORTRAN", order);
 
-    dn_type *item = recipe->types[0];
-    dn_type_retain(item);
     for (dn_count i = 0; i < dimensions; i++) {
         selection chosen;
-        dn_type *array = NULL;
-        int error = select(recipe, order == MPI_ORDER_C ? dimensions - 1 - i : i, &chosen);
-        if (!error)
-            error = build_dimension(&chosen, item, &array);
-        dn_type_release(item);
-        dn_try(error);
-        item = array;
+        dn_try(select(recipe, order == MPI_ORDER_C ? dimensions - 1 - i : i, &chosen));
+        dn_try(add_dimension(array, &chosen, i == dimensions - 1));
     }
-    *result = item;
     return MPI_SUCCESS;
 }
 
@@ -75,9 +99,9 @@ static int select_subarray(const dn_recipe *recipe, dn_count dimension, selectio
     return MPI_SUCCESS;
 }
 
-int dn_subarray_expand(const dn_recipe *recipe, dn_type **result)
+int dn_subarray_expand(dn_type *array)
 {
-    return expand(recipe, recipe->numbers[0], select_subarray, result);
+    return expand(array, array->recipe.numbers[0], select_subarray);
 }
 
 /* A darray's numbers: size, rank, ndims, these four arrays, order. */
@@ -144,8 +168,9 @@ static int select_darray(const dn_recipe *recipe, dn_count dimension, selection 
     return MPI_SUCCESS;
 }
 
-int dn_darray_expand(const dn_recipe *recipe, dn_type **result)
+int dn_darray_expand(dn_type *array)
 {
+    const dn_recipe *recipe = &array->recipe;
     dn_count size = recipe->numbers[0], rank = recipe->numbers[1], dimensions = recipe->numbers[2];
     if (rank < 0 || rank >= size)
         return dn_error(MPI_ERR_ARG, "rank is %" PRId64 ", but size is %" PRId64, rank, size);
@@ -161,5 +186,5 @@ int dn_darray_expand(const dn_recipe *recipe, dn_type **result)
     }
     if (dimensions > 0 && grid != size)
         return dn_error(MPI_ERR_ARG, "the product of array_of_psizes is not the size, %" PRId64, size);
-    return expand(recipe, dimensions, select_darray, result);
+    return expand(array, dimensions, select_darray);
 }

@@ -18,9 +18,8 @@ static span take_front(span *whole)
                   dn_min(skip + (whole->end - whole->offset), loop->size)};
     if (loop->body) {
         dn_count i = dn_layout_seek(loop->body, skip), start = dn_layout_start(loop->body, i);
-        dn_piece piece = loop->body->pieces[i];
-        front = (span){dn_layout_loop(loop->body, i), front.origin + piece.displacement, skip - start,
-                       dn_min(front.end, piece.end) - start};
+        front = (span){dn_layout_loop(loop->body, i), front.origin + dn_layout_displacement(loop->body, i),
+                       skip - start, dn_min(front.end, dn_layout_start(loop->body, i + 1)) - start};
     }
     whole->offset += front.end - front.offset;
     return front;

@@ -68,6 +68,60 @@ static void import_number(const number_form *form, unsigned char *to, const unsi
     }
 }
 
+/* Sixteen bytes at a time, with the shifts and the shuffles of pairs that every processor has. */
+DN_INLINE void reverse_words(unsigned char *to, const unsigned char *from, size_t bytes, size_t size)
+{
+    typedef uint16_t pairs __attribute__((vector_size(16), aligned(1), may_alias));
+    size_t done = 0;
+    for (; done + sizeof(pairs) <= bytes; done += sizeof(pairs)) {
+        pairs in = *(const pairs *)(from + done);
+        in = in << 8 | in >> 8;
+        *(pairs *)(to + done) = size == 8   ? (pairs){in[3], in[2], in[1], in[0], in[7], in[6], in[5], in[4]}
+                                : size == 4 ? (pairs){in[1], in[0], in[3], in[2], in[5], in[4], in[7], in[6]}
+                                            : in;
+    }
+    for (; done < bytes; done += size)
+        reverse(to + done, from + done, (int)size);
+}
+
+/* Converts numbers that only change the order of their bytes, as nearly all do. False for the others. */
+static bool reverse_numbers(const number_form *form, unsigned char *to, const unsigned char *from,
+                            size_t bytes)
+{
+    if (form->logical || form->external_size != form->size)
+        return false;
+    switch (form->size) {
+    case 1:
+        memcpy(to, from, bytes);
+        return true;
+    case 2:
+        reverse_words(to, from, bytes, 2);
+        return true;
+    case 4:
+        reverse_words(to, from, bytes, 4);
+        return true;
+    case 8:
+        reverse_words(to, from, bytes, 8);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* For `bytes` of numbers in memory's form. */
+DN_INLINE void convert_numbers(bool exporting, number_form form, unsigned char *inner, unsigned char *outer,
+                               size_t bytes)
+{
+    if (reverse_numbers(&form, exporting ? outer : inner, exporting ? inner : outer, bytes))
+        return;
+    for (const unsigned char *end = inner + bytes; inner < end;
+         inner += form.size, outer += form.external_size)
+        if (exporting)
+            export_number(&form, outer, inner);
+        else
+            import_number(&form, inner, outer);
+}
+
 /* Converts as many elements as both sides hold, and gives their size in the batch, where they lie packed. */
 DN_INLINE size_t convert_batch(bool exporting, dn_elements *walk, unsigned char *batch, outside *external)
 {
@@ -78,14 +132,9 @@ DN_INLINE size_t convert_batch(bool exporting, dn_elements *walk, unsigned char 
             dn_min((size_t)walk->count, dn_min((BATCH_BYTES - used) / size, external->left / external_size));
         if (count == 0)
             break;
-        number_form form = form_of(walk->element);
-        unsigned char *next = external->next;
-        for (size_t end = used + count * size; used < end; used += form.size, next += form.external_size)
-            if (exporting)
-                export_number(&form, next, batch + used);
-            else
-                import_number(&form, batch + used, next);
-        *external = (outside){next, external->left - count * external_size};
+        convert_numbers(exporting, form_of(walk->element), batch + used, external->next, count * size);
+        used += count * size;
+        *external = (outside){external->next + count * external_size, external->left - count * external_size};
         dn_elements_pass(walk, (dn_count)count);
     }
     return used;

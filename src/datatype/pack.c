@@ -6,6 +6,8 @@
 #include "datatype/strided.h"
 #include "memory/publish.h"
 
+#include <inttypes.h>
+
 enum {
     /* An array of small structs moves a field at a time, by the strided kernels. That pays from this many
      * structs on, and while they have at most this many fields. */
@@ -27,6 +29,27 @@ static inline void move_run(transfer *job, char *memory, dn_count bytes)
     char *packed = job->packed;
     job->packed += bytes;
     dn_copy_run(job->packing ? packed : memory, job->packing ? memory : packed, (size_t)bytes);
+}
+
+/* Whether a loop's units are strided runs that lie between each other, as the columns of a matrix do. */
+static bool is_interleaved(const dn_loop *loop)
+{
+    const dn_layout *body = loop->body;
+    return body->count == 1 && !body->loop.body && body->loop.size < DN_CACHE_LINE &&
+           imaxabs(loop->stride) < DN_CACHE_LINE && imaxabs(body->loop.stride) > imaxabs(loop->stride);
+}
+
+/* Goes across the units, so that each cache line and page is visited once for many of them. */
+static void move_across(transfer *job, const dn_loop *loop, char *memory, dn_count units)
+{
+    const dn_loop *along = &loop->body->loop;
+    size_t size = (size_t)along->size, runs = (size_t)(loop->size / along->size);
+    dn_grid in_memory = {dn_displace(memory, dn_layout_displacement(loop->body, 0)), loop->stride,
+                         along->stride};
+    dn_grid packed = {job->packed, loop->size, along->size};
+    dn_copy_grid(job->packing ? packed : in_memory, job->packing ? in_memory : packed, size, (size_t)units,
+                 runs);
+    job->packed += units * loop->size;
 }
 
 /* Moves one run of each of `units` units. */
@@ -56,15 +79,16 @@ DN_NOINLINE static void move_columns(transfer *job, const dn_loop *loop, char *m
     }
 }
 
-/* Moves `count` whole pieces that are plain runs, of `size` bytes each or, if that is 0, of any. */
-DN_INLINE void move_pieces(char *packed, bool packing, char *memory, const dn_piece *pieces, dn_count count,
-                           dn_count start, size_t size)
+/* Moves the pieces [first, next), which are plain runs: of `size` bytes each or, if that is 0, of any. */
+DN_INLINE void move_pieces(char *packed, bool packing, dn_layout list, char *memory, dn_count first,
+                           dn_count next, size_t size)
 {
-    for (const dn_piece *piece = pieces; piece < pieces + count; piece++) {
-        char *run = dn_displace(memory, piece->displacement);
+    memory = dn_displace(memory, list.origin);
+    for (dn_count i = first; i < next; i++) {
+        char *run = dn_displace(memory, list.places[i] * list.unit);
         char *to = packing ? packed : run, *from = packing ? run : packed;
-        size_t length = size ? size : (size_t)(piece->end - start);
-        start = piece->end;
+        size_t length =
+            size ? size : (size_t)(list.starts ? list.starts[i + 1] - list.starts[i] : list.common_size);
         if (size)
             memcpy(to, from, size);
         else
@@ -73,15 +97,12 @@ DN_INLINE void move_pieces(char *packed, bool packing, char *memory, const dn_pi
     }
 }
 
-/* Moves the pieces [first, next) of a list of plain runs. */
 static void move_plain_list(transfer *job, const dn_layout *layout, char *memory, dn_count first,
                             dn_count next)
 {
-    const dn_piece *pieces = layout->pieces + first;
-    dn_count start = dn_layout_start(layout, first);
-#define PIECES(size)                                                                          \
-    (job->packing ? move_pieces(job->packed, true, memory, pieces, next - first, start, size) \
-                  : move_pieces(job->packed, false, memory, pieces, next - first, start, size))
+#define PIECES(size)                                                                   \
+    (job->packing ? move_pieces(job->packed, true, *layout, memory, first, next, size) \
+                  : move_pieces(job->packed, false, *layout, memory, first, next, size))
     switch (layout->common_size) {
     case 4:
         PIECES(4);
@@ -98,7 +119,7 @@ static void move_plain_list(transfer *job, const dn_layout *layout, char *memory
     default:
         PIECES(0);
     }
-    job->packed += dn_layout_start(layout, next) - start;
+    job->packed += dn_layout_start(layout, next) - dn_layout_start(layout, first);
 }
 
 static void move_loop(transfer *job, const dn_loop *loop, char *memory, dn_count offset, dn_count bytes);
@@ -109,17 +130,17 @@ static void move_layout(transfer *job, const dn_layout *layout, char *memory, dn
     dn_count i = offset > 0 ? dn_layout_seek(layout, offset) : 0, end = offset + bytes;
     while (offset < end) {
         const dn_loop *loop = dn_layout_loop(layout, i);
-        dn_piece piece = layout->pieces[i];
-        dn_count skip = offset - dn_layout_start(layout, i), length = dn_min(end, piece.end) - offset;
+        dn_count displacement = dn_layout_displacement(layout, i), piece_end = dn_layout_start(layout, i + 1);
+        dn_count skip = offset - dn_layout_start(layout, i), length = dn_min(end, piece_end) - offset;
         dn_count next = i + 1;
-        if (plain && skip == 0 && piece.end <= end) {
+        if (plain && skip == 0 && piece_end <= end) {
             next =
                 end == dn_layout_start(layout, layout->count) ? layout->count : dn_layout_seek(layout, end);
             move_plain_list(job, layout, memory, i, next);
         } else if (dn_loop_is_solid(loop)) {
-            move_run(job, dn_displace(memory, piece.displacement + skip), length);
+            move_run(job, dn_displace(memory, displacement + skip), length);
         } else {
-            move_loop(job, loop, dn_displace(memory, piece.displacement), skip, length);
+            move_loop(job, loop, dn_displace(memory, displacement), skip, length);
         }
         i = next;
         offset = dn_layout_start(layout, i);
@@ -142,6 +163,8 @@ static void move_units(transfer *job, const dn_loop *loop, char *memory, dn_coun
         job->packed += units * loop->size;
     } else if (units >= COLUMN_MIN_UNITS && loop->body->runs <= COLUMN_MAX_RUNS) {
         move_columns(job, loop, memory, units);
+    } else if (units > 1 && is_interleaved(loop)) {
+        move_across(job, loop, memory, units);
     } else {
         for (dn_count i = 0; i < units; i++)
             move_layout(job, loop->body, dn_displace(memory, i * loop->stride), 0, loop->size);

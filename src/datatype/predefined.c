@@ -154,7 +154,7 @@ void dn_type_define_scalar(dn_type *type, dn_family family, dn_format format)
     type->size = family == DN_FAMILY_COMPLEX ? 2 * type->alignment : type->alignment;
     type->extent = type->true_extent = type->external_size = type->size;
     type->elements = 1;
-    dn_layout_compile(type);
+    dn_layout_compile(type, (dn_length_range){0});
 }
 
 int dn_type_define_pair(dn_pair_type *pair, dn_type *value, dn_type *index)

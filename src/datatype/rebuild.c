@@ -120,9 +120,10 @@ static void read_words(reader *reader, void *to, size_t bytes)
     reader->next += bytes;
 }
 
-/* Finds or builds a recipe's type, and uses up the recipe. */
-static int realize(dn_recipe *recipe, dn_type **type)
+/* Finds or builds the type of a blank's recipe, and uses up the blank. */
+static int realize(dn_type *blank, dn_type **type)
 {
+    const dn_recipe *recipe = &blank->recipe;
     const dn_count *numbers = recipe->numbers;
     int error = MPI_SUCCESS;
     switch (recipe->combiner) {
@@ -145,9 +146,9 @@ static int realize(dn_recipe *recipe, dn_type **type)
         }
         break;
     default:
-        return dn_type_build(recipe, type);
+        return dn_type_build(blank, type);
     }
-    dn_recipe_discard(recipe);
+    free(blank);
     return error;
 }
 
@@ -209,7 +210,7 @@ static int malformed(void)
 }
 
 /* The description may be another process's, so each count and index in it is checked. */
-static int read_recipe(reader *reader, dn_recipe *recipe)
+static int read_recipe(reader *reader, dn_type **blank)
 {
     header head;
     if ((size_t)(reader->end - reader->next) < sizeof head)
@@ -220,7 +221,8 @@ static int read_recipe(reader *reader, dn_recipe *recipe)
         (uint64_t)head.type_count > words - (uint64_t)head.number_count)
         return malformed();
 
-    dn_try(dn_recipe_allocate(head.combiner, head.number_count, head.type_count, recipe));
+    dn_try(dn_type_allocate(head.combiner, head.number_count, head.type_count, blank));
+    dn_recipe *recipe = &(*blank)->recipe;
     recipe->counts_padding = head.counts_padding;
     read_words(reader, recipe->numbers, (size_t)head.number_count * sizeof(dn_count));
     bool sound = is_whole(recipe);
@@ -231,16 +233,15 @@ static int read_recipe(reader *reader, dn_recipe *recipe)
     }
     if (sound)
         return MPI_SUCCESS;
-    dn_recipe_discard(recipe);
+    free(*blank);
     return malformed();
 }
 
 static int read_record(reader *reader, dn_size_function *size_of, void *state)
 {
-    dn_recipe recipe;
-    dn_try(read_recipe(reader, &recipe));
-    dn_type *type, *byte = dn_byte_type();
-    dn_try(realize(&recipe, &type));
+    dn_type *blank, *type, *byte = dn_byte_type();
+    dn_try(read_recipe(reader, &blank));
+    dn_try(realize(blank, &type));
     if (size_of && type->predefined) {
         dn_count size;
         dn_try(size_of(type, state, &size));

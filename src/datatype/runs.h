@@ -26,8 +26,17 @@ typedef struct {
 /* Covers the packed bytes [offset, offset + bytes). It holds no resource: drop it at any point. */
 void dn_runs_start(dn_runs *runs, const dn_type *type, dn_count offset, dn_count bytes);
 
+/* For dn_runs_next. False at the end. */
+bool dn_runs_refill(dn_runs *runs);
+
 /* Gives the runs in packing order: none is empty, and those that touch are joined. False at the end. */
-bool dn_runs_next(dn_runs *runs, dn_run *run);
+static inline bool dn_runs_next(dn_runs *runs, dn_run *run)
+{
+    if (runs->next == runs->filled && !dn_runs_refill(runs))
+        return false;
+    *run = runs->batch[runs->next++];
+    return true;
+}
 
 /* For a type that holds data: about how long its runs are, if those of two items never touch. */
 static inline dn_count dn_runs_mean_length(const dn_type *type)

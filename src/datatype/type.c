@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/handle.h"
-#include "datatype/build.h"
 #include "datatype/device/device.h"
 
 #include <pthread.h>
@@ -32,7 +31,6 @@ void dn_type_destroy(dn_type *type)
             release_part(type, type->blocks.type);
         for (dn_count i = 0; i < type->recipe.type_count; i++)
             release_part(type, type->recipe.types[i]);
-        dn_recipe_discard(&type->recipe);
         next = type->next_to_destroy;
         free(type);
     }

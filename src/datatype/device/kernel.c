@@ -18,6 +18,11 @@ typedef struct {
     uint64_t loop_step; /* from one piece's loop to the next one's: 0 if they are all the same */
 } table_loop;
 
+typedef struct {
+    dn_count displacement;
+    dn_count end; /* packed bytes in this piece and all before it */
+} table_piece;
+
 enum { WIDEST_WORD = 16 };
 
 /* clang-format off */
@@ -143,7 +148,7 @@ static const placed_layout *place_layout(table *self, const dn_layout *layout)
         return dn_container_of(entry, placed_layout, entry);
     placed_layout *placed = dn_new(placed_layout, 1);
     placed->layout = layout;
-    placed->pieces = extend(self, (size_t)layout->count * sizeof(dn_piece));
+    placed->pieces = extend(self, (size_t)layout->count * sizeof(table_piece));
     placed->loops = extend(self, (size_t)loop_count(layout) * sizeof(table_loop));
     dn_map_add(&self->places, &placed->entry, (uintptr_t)layout);
     dn_list_append(&self->layouts, &placed->link);
@@ -169,9 +174,11 @@ static void write_loop(table *self, size_t place, const dn_loop *loop)
 static void write_layout(table *self, const placed_layout *placed)
 {
     const dn_layout *layout = placed->layout;
-    memcpy(self->bytes + placed->pieces, layout->pieces, (size_t)layout->count * sizeof(dn_piece));
-    for (dn_count i = 0; i < layout->count; i++)
-        self->all_offsets |= (uint64_t)(layout->pieces[i].displacement | layout->pieces[i].end);
+    for (dn_count i = 0; i < layout->count; i++) {
+        table_piece piece = {dn_layout_displacement(layout, i), dn_layout_start(layout, i + 1)};
+        memcpy(self->bytes + placed->pieces + (size_t)i * sizeof piece, &piece, sizeof piece);
+        self->all_offsets |= (uint64_t)(piece.displacement | piece.end);
+    }
     for (dn_count i = 0; i < loop_count(layout); i++)
         write_loop(self, placed->loops + (size_t)i * sizeof(table_loop), dn_layout_loop(layout, i));
 }
