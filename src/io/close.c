@@ -4,6 +4,7 @@
 #include "comm/agree.h"
 #include "io/access.h"
 #include "io/central_lock.h"
+#include "io/mapped.h"
 #include "io/pointer.h"
 #include "object/errhandler.h"
 
@@ -47,6 +48,7 @@ int dn_file_close(dn_file **closed)
     dn_list_remove(&open_files, &file->link);
     pthread_mutex_unlock(&mutex);
 
+    dn_mapped_end(file);
     int code = sync_for_node(file);
     /* Network file systems report here what they could not store. */
     if (close(file->descriptor) != 0 && !code)

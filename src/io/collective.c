@@ -35,8 +35,10 @@ static dn_footprint footprint_of(const dn_transfer *transfer)
 }
 
 /* Every rank comes to the same verdict, and to the same `*all`. */
-static bool is_worth_gathering(const dn_footprint *footprints, int ranks, dn_footprint *all)
+static bool is_worth_gathering(const dn_transfer *transfer, const dn_footprint *footprints, dn_footprint *all)
 {
+    const dn_file *file = transfer->file;
+    int ranks = file->comm->size;
     *all = (dn_footprint){.low = INT64_MAX};
     double spans = 0;
     for (const dn_footprint *each = footprints; each < footprints + ranks; each++) {
@@ -50,7 +52,9 @@ static bool is_worth_gathering(const dn_footprint *footprints, int ranks, dn_foo
         spans += (double)(each->high - each->low);
     }
     dn_count span = all->high - all->low;
-    bool interleaved = spans > (double)span;
+    /* Reading a part twice from a node's cache takes less time than passing it from one core to another. */
+    bool reads_one_cache = transfer->direction == DN_READ && file->commons && !file->is_cached_apart;
+    bool interleaved = spans > (double)span * (reads_one_cache ? 2 : 1);
     return interleaved && all->runs > ranks && span / all->runs <= GATHER_SPACING;
 }
 
@@ -85,7 +89,7 @@ static dn_hook_state advance(dn_progress_hook *hook)
         dn_request_destroy(self->survey);
 
     dn_footprint all;
-    self->stage = is_worth_gathering(self->footprints, file->comm->size, &all) ? GATHERING : ALONE;
+    self->stage = is_worth_gathering(&self->transfer, self->footprints, &all) ? GATHERING : ALONE;
     if (self->stage == ALONE)
         return DN_HOOK_MOVED;
     if (file->commons)

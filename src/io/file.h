@@ -33,6 +33,7 @@ typedef struct dn_file {
     char *doomed_path; /* on rank 0, what closing deletes */
     int descriptor, mode;
     bool may_be_mapped; /* see io/mapped.h */
+    struct dn_mapping *_Atomic idle_mapping;
     dn_view view;
     _Atomic dn_count pointer; /* in etypes */
     atomic_bool atomic;

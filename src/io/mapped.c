@@ -11,8 +11,14 @@
 #include "base/memory.h"
 #include "io/system.h"
 
-/* What is mapped counts as the process's memory. */
-#define LONGEST_MAPPING ((dn_count)(4 * DN_MiB))
+/* The first write to a mapped page takes a fault of over a microsecond, which is three times its copy, so
+ * a mapping is worth keeping. But the pages that have been written count as the process's memory. */
+#define MAPPING_BYTES ((dn_count)(32 * DN_MiB))
+
+typedef struct dn_mapping {
+    char *start;
+    dn_count position;
+} dn_mapping;
 
 bool dn_path_may_be_mapped(const char *path)
 {
@@ -56,31 +62,51 @@ static dn_count scatter(const dn_view *view, dn_stretch stretch, const char *pac
     return done;
 }
 
-/* The last byte goes first, by a call that lengthens the file and can never shorten it. */
-static dn_count write_part(const dn_file *file, dn_stretch part, const char *packed, dn_count position)
+static void unmap(dn_mapping *mapping)
 {
-    dn_count last = dn_view_position(&file->view, part.end - 1);
-    char *last_byte = (char *)packed + (part.end - 1 - part.start);
-    if (dn_system_transfer(file->descriptor, DN_WRITE, last_byte, 1, last).reason)
+    if (mapping)
+        munmap(mapping->start, MAPPING_BYTES);
+    free(mapping);
+}
+
+void dn_mapped_end(dn_file *file)
+{
+    unmap(atomic_exchange(&file->idle_mapping, NULL));
+}
+
+/* The mapping is this thread's alone until it is put back. */
+static dn_mapping *take_mapping(dn_file *file, dn_count position)
+{
+    dn_mapping *idle = atomic_exchange(&file->idle_mapping, NULL);
+    if (idle && idle->position == position)
+        return idle;
+    unmap(idle);
+    char *start = mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, position);
+    return start == MAP_FAILED ? NULL : dn_duplicate(&(dn_mapping){start, position}, sizeof(dn_mapping));
+}
+
+static dn_count write_part(dn_file *file, dn_stretch part, const char *packed, dn_count position)
+{
+    dn_mapping *mapping = take_mapping(file, position);
+    if (!mapping)
         return 0;
-    size_t size = (size_t)(last + 1 - position);
-    char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, position);
-    if (mapping == MAP_FAILED)
-        return 0;
-    dn_count done = scatter(&file->view, part, packed, mapping, position);
-    munmap(mapping, size);
+    dn_count done = scatter(&file->view, part, packed, mapping->start, position);
+    unmap(atomic_exchange(&file->idle_mapping, mapping));
     return done;
 }
 
-dn_count dn_mapped_write(const dn_file *file, dn_stretch stretch, const char *packed)
+dn_count dn_mapped_write(dn_file *file, dn_stretch stretch, const char *packed)
 {
-    dn_count done = 0;
+    /* The last byte goes first, by a call that lengthens the file and can never shorten it. */
+    dn_count last = dn_view_position(&file->view, stretch.end - 1), done = 0;
+    char *last_byte = (char *)packed + (stretch.end - 1 - stretch.start);
+    if (dn_system_transfer(file->descriptor, DN_WRITE, last_byte, 1, last).reason)
+        return 0;
     for (dn_stretch part = {0, stretch.start}; part.end == stretch.start + done && part.end < stretch.end;) {
         part = (dn_stretch){part.end, stretch.end};
         dn_count position = dn_view_position(&file->view, part.start);
-        position -= position % getpagesize();
-        part.end = dn_view_search(&file->view, part,
-                                  dn_min(position, INT64_MAX - LONGEST_MAPPING) + LONGEST_MAPPING);
+        position -= position % MAPPING_BYTES;
+        part.end = dn_view_search(&file->view, part, position + MAPPING_BYTES);
         done += write_part(file, part, packed + done, position);
     }
     return done;

@@ -11,4 +11,7 @@ bool dn_path_may_be_mapped(const char *path);
 
 /* Writes a stretch of the view that ascends, and whose bytes lie packed in memory. Gives how many it wrote.
  * The rest is left to ordinary calls, which also tell the reason if it cannot be written. */
-dn_count dn_mapped_write(const dn_file *file, dn_stretch stretch, const char *packed);
+dn_count dn_mapped_write(dn_file *file, dn_stretch stretch, const char *packed);
+
+/* The latest mapping is kept for the next write, which then meets no page faults there. This drops it. */
+void dn_mapped_end(dn_file *file);

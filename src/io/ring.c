@@ -98,29 +98,30 @@ static void move_on(pending_marks *pending, _Atomic uint64_t *word)
     *pending = (pending_marks){word, 0};
 }
 
-static void mark_run(const ring_frame *frame, pending_marks *pending, size_t at, size_t end)
+DN_INLINE void mark_run(_Atomic uint64_t *marks, pending_marks *pending, size_t at, size_t end)
 {
     while (at < end) {
         size_t count = dn_min(end - at, 64 - at % 64);
         if (count == 64) {
-            for (; end - at >= 64; at += 64)
-                atomic_store_explicit(&frame->marks[at / 64], UINT64_MAX, memory_order_relaxed);
+            atomic_store_explicit(&marks[at / 64], UINT64_MAX, memory_order_relaxed);
         } else {
-            move_on(pending, &frame->marks[at / 64]);
+            move_on(pending, &marks[at / 64]);
             pending->bits |= ((UINT64_C(1) << count) - 1) << at % 64;
-            at += count;
         }
+        at += count;
     }
 }
 
 static void mark(const ring_frame *frame, const dn_view *view, dn_stretch part)
 {
     pending_marks pending = {0};
+    _Atomic uint64_t *marks = frame->marks;
+    dn_count origin = view->displacement - frame->position;
     dn_runs runs;
     dn_view_runs(view, part, &runs);
     for (dn_run run; dn_runs_next(&runs, &run);) {
-        size_t at = (size_t)(view->displacement + run.displacement - frame->position);
-        mark_run(frame, &pending, at, at + (size_t)run.length);
+        size_t at = (size_t)(origin + run.displacement);
+        mark_run(marks, &pending, at, at + (size_t)run.length);
     }
     move_on(&pending, NULL);
 }
@@ -128,11 +129,11 @@ static void mark(const ring_frame *frame, const dn_view *view, dn_stretch part)
 static dn_count find(const void *marks, dn_count at, bool marked)
 {
     const _Atomic uint64_t *words = marks;
-    for (; at < DN_FRAME_BYTES; at = (at | 63) + 1) {
-        uint64_t word = atomic_load_explicit(&words[at / 64], memory_order_relaxed);
-        uint64_t found = (marked ? word : ~word) >> at % 64;
+    uint64_t flip = marked ? 0 : UINT64_MAX, wanted = UINT64_MAX << at % 64;
+    for (size_t i = (size_t)at / 64; i < DN_FRAME_MARK_WORDS; i++, wanted = UINT64_MAX) {
+        uint64_t found = (atomic_load_explicit(&words[i], memory_order_relaxed) ^ flip) & wanted;
         if (found)
-            return at + __builtin_ctzll(found);
+            return (dn_count)i * 64 + __builtin_ctzll(found);
     }
     return DN_FRAME_BYTES;
 }

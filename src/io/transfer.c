@@ -105,7 +105,7 @@ static bool has_close_runs(const dn_view *view, dn_stretch stretch, dn_count few
 /* Moves the next `bytes`, which lie packed in memory. */
 static void move_runs(dn_transfer *transfer, char *packed, dn_count bytes)
 {
-    const dn_file *file = transfer->file;
+    dn_file *file = transfer->file;
     dn_stretch part = rest_of(transfer);
     part.end = part.start + bytes;
     if (transfer->direction == DN_WRITE && file->may_be_mapped &&

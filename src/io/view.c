@@ -95,6 +95,8 @@ dn_count dn_view_position(const dn_view *view, dn_count offset)
 
 dn_count dn_view_search(const dn_view *view, dn_stretch stretch, dn_count position)
 {
+    if (stretch.start < stretch.end && dn_view_position(view, stretch.end - 1) < position)
+        return stretch.end;
     while (stretch.start < stretch.end) {
         dn_count middle = stretch.start + (stretch.end - stretch.start) / 2;
         if (dn_view_position(view, middle) >= position)

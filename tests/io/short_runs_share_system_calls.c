@@ -93,6 +93,40 @@ static void holes_stay_holes(void)
     MPI_Type_free(&cluster);
 }
 
+static bool is_mapped(const char *name)
+{
+    char line[1024];
+    bool found = false;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, maps))
+        found |= strstr(line, name) != NULL;
+    fclose(maps);
+    return found;
+}
+
+/* A mapping is kept from one write to the next. The second place lies across the end of one. */
+static void writes_follow_a_truncation(void)
+{
+    enum { INTS = 10 * 1000 };
+    static int back[INTS][2];
+    MPI_File file = open_scratch();
+    MPI_Datatype spaced;
+    MPI_Type_create_resized(MPI_INT, 0, sizeof *back, &spaced);
+    MPI_Type_commit(&spaced);
+    for (int round = 0; round < 4; round++) {
+        off_t place = round < 2 ? 0 : (64 << 20) - 1002;
+        MPI_File_set_size(file, 0);
+        MPI_File_set_view(file, place, MPI_INT, spaced, "native", MPI_INFO_NULL);
+        MPI_File_write(file, data + round, INTS, MPI_INT, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(peek("scratch", back, sizeof back, place), sizeof back - sizeof(int));
+        for (int i = 0; i < INTS; i++)
+            CHECK(memcmp(back[i], data + round + i * sizeof(int), sizeof(int)) == 0 && back[i][1] == 0);
+    }
+    MPI_File_close(&file);
+    CHECK(!is_mapped("/scratch (deleted)"));
+    MPI_Type_free(&spaced);
+}
+
 /* Only root can make a small disk. Its room ends within a mapping whose last byte has been written. */
 static void full_disk(void)
 {
@@ -128,8 +162,10 @@ int main(void)
         FAIL("a write of %d runs took %ld system calls", RUNS, calls);
     if (ranks == 1 && system.f_type == EXT4)
         holes_stay_holes();
-    if (ranks == 1)
+    if (ranks == 1) {
+        writes_follow_a_truncation();
         full_disk();
+    }
     forbid(SYS_process_vm_readv);
     write_and_check();
     return leave();
