@@ -121,7 +121,7 @@ static void file_under(dn_matcher *matcher, dn_filing *message, unsigned shape)
 void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope envelope)
 {
     message->entries[0].envelope = envelope;
-    for (unsigned shapes = matcher->filed_shapes | 1; shapes; shapes &= shapes - 1)
+    for (unsigned shapes = matcher->filed_shapes; shapes; shapes &= shapes - 1)
         file_under(matcher, message, (unsigned)__builtin_ctz(shapes));
     dn_list_append(&matcher->arrivals, &message->arrival);
     matcher->waiting++;
@@ -129,7 +129,7 @@ void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope enve
 
 void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message)
 {
-    for (unsigned shapes = matcher->filed_shapes | 1; shapes; shapes &= shapes - 1)
+    for (unsigned shapes = matcher->filed_shapes; shapes; shapes &= shapes - 1)
         dn_map_remove(&matcher->unexpected, &message->entries[__builtin_ctz(shapes)].hashed);
     dn_list_remove(&matcher->arrivals, &message->arrival);
     matcher->waiting--;
@@ -139,10 +139,16 @@ void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message)
 
 dn_filing *dn_unexpected_find(dn_matcher *matcher, dn_envelope wanted)
 {
-    if (dn_list_is_empty(&matcher->arrivals))
-        return NULL;
     unsigned shape = shape_of(wanted);
-    if (shape && !(matcher->filed_shapes & 1U << shape)) {
+    if (!(matcher->filed_shapes & 1U << shape)) {
+        dn_list_link *next = matcher->arrivals.first;
+        for (int looks = 0; next && looks < LOOKS_BEFORE_HASHING; looks++, next = next->next) {
+            dn_filing *message = dn_container_of(next, dn_filing, arrival);
+            if (dn_envelope_accepts(wanted, message->entries[0].envelope))
+                return message;
+        }
+        if (!next)
+            return NULL;
         matcher->filed_shapes |= 1U << shape;
         dn_list_each (link, &matcher->arrivals)
             file_under(matcher, dn_container_of(link, dn_filing, arrival), shape);
