@@ -81,16 +81,25 @@ static void prepare_to_receive(pairing *link)
     link->pieces = dn_new(piece, link->greeting.pieces);
 }
 
-static void post_pieces(pairing *link)
+/* Release: pairs with has_moved. */
+static void note_start(piece *piece)
 {
+    atomic_store_explicit(&piece->started, true, memory_order_release);
+}
+
+/* Only once the receiver has been greeted, and once in a round. True if it did. */
+static bool post_pieces(pairing *link)
+{
+    if (link->is_sender || link->is_posted || !dn_request_is_complete(&link->hello))
+        return false;
     if (!link->pieces)
         prepare_to_receive(link);
     for (size_t index = 0; index < link->greeting.pieces; index++) {
         dn_buffer data = buffer_of(link, index);
         dn_receive_start(&link->pieces[index].transfer, &data, envelope_of(link, index));
-        link->pieces[index].started = true;
+        note_start(&link->pieces[index]);
     }
-    link->is_posted = true;
+    return link->is_posted = true;
 }
 
 static bool has_moved(const piece *piece)
@@ -122,18 +131,16 @@ static void end_round(pairing *link)
 static dn_hook_state advance_round(dn_progress_hook *hook)
 {
     pairing *link = dn_container_of(hook, pairing, round_hook);
-    dn_hook_state state = DN_HOOK_IDLE;
-    if (!link->is_sender && !link->is_posted) {
-        if (!dn_request_is_complete(&link->hello))
-            return DN_HOOK_IDLE;
-        post_pieces(link);
-        state = DN_HOOK_MOVED;
-    }
-    for (; link->finished < link->greeting.pieces; link->finished++) {
-        if (!has_moved(&link->pieces[link->finished]))
+    dn_hook_state state = post_pieces(link) ? DN_HOOK_MOVED : DN_HOOK_IDLE;
+    if (!link->is_sender && !link->is_posted)
+        return DN_HOOK_IDLE;
+    for (size_t index = link->finished; index < link->greeting.pieces; index++) {
+        if (!has_moved(&link->pieces[index]))
             return state;
         if (link->staging)
-            unstage(link, link->finished);
+            unstage(link, index);
+        /* Release: MPI_Parrived may then say that the bytes are there. */
+        atomic_store_explicit(&link->finished, index + 1, memory_order_release);
         state = DN_HOOK_MOVED;
     }
     if (!dn_request_is_complete(&link->hello)) /* the pieces may overtake it, and the sender then exit */
@@ -146,11 +153,15 @@ static int start(dn_request *request)
 {
     pairing *link = request->state;
     dn_buffer_await_program(&link->whole);
-    for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++)
-        link->pieces[index].claimed = link->pieces[index].started = false;
-    link->finished = 0;
+    /* Relaxed: no other thread may use the request before this call has returned. */
+    for (size_t index = 0; link->pieces && index < link->greeting.pieces; index++) {
+        atomic_store_explicit(&link->pieces[index].claimed, false, memory_order_relaxed);
+        atomic_store_explicit(&link->pieces[index].started, false, memory_order_relaxed);
+    }
+    atomic_store_explicit(&link->finished, 0, memory_order_relaxed);
     link->is_posted = false;
     if (link->peer) {
+        post_pieces(link);
         dn_progress_hook_add(&link->round_hook);
     } else {
         dn_status_set(&request->status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
@@ -270,16 +281,26 @@ static int check_partition(const pairing *link, int partition)
     return MPI_SUCCESS;
 }
 
+/* False if it had been claimed. An atomic instruction would wait for the stores of the partition before. */
+static bool claim(piece *piece)
+{
+    if (dn_program_has_threads())
+        return !atomic_exchange(&piece->claimed, true);
+    bool was_free = !piece->claimed;
+    atomic_store_explicit(&piece->claimed, true, memory_order_relaxed);
+    return was_free;
+}
+
 static int send_piece(pairing *link, int partition)
 {
     dn_try(check_partition(link, partition));
     piece *ready = &link->pieces[partition];
-    if (atomic_exchange(&ready->claimed, true))
+    if (!claim(ready))
         return dn_error(MPI_ERR_ARG, "partition %d has been marked ready already", partition);
     dn_buffer data = buffer_of(link, (size_t)partition);
     if (link->peer)
         dn_send_start(&ready->transfer, &data, link->peer, envelope_of(link, (size_t)partition));
-    ready->started = true; /* the last may let another thread end the round, and free the request */
+    note_start(ready); /* the last may let another thread end the round, and free the request */
     dn_doorbell_ring(dn_this_doorbell);
     return MPI_SUCCESS;
 }

@@ -40,12 +40,14 @@ static void describe(dn_request *send, dn_send_mode mode, const dn_buffer *data,
     send->entry.envelope = envelope;
 }
 
-static void launch(dn_request *send)
+/* The envelope is the send's own. Read back from there, its fields would first have to leave the store
+ * buffer, behind the packet before. */
+static void launch(dn_request *send, dn_envelope envelope)
 {
-    dn_vci *vci = dn_request_vci(send);
+    dn_vci *vci = dn_vci_of(envelope.context);
     dn_vci_enter(vci);
     if (send->mode == DN_STANDARD && !dn_observer.wants_signature &&
-        send_now(&send->buffer, send->peer, send->entry.envelope))
+        send_now(&send->buffer, send->peer, envelope))
         dn_request_complete(send);
     else
         dn_outgoing_message(send);
@@ -57,7 +59,7 @@ void dn_send_start_in_mode(dn_request *request, dn_send_mode mode, const dn_buff
 {
     dn_request_reset(request);
     describe(request, mode, data, peer, envelope);
-    launch(request);
+    launch(request, envelope);
 }
 
 void dn_send_start(dn_request *request, const dn_buffer *data, dn_peer *peer, dn_envelope envelope)
@@ -112,7 +114,7 @@ int dn_send_in_mode(dn_send_mode mode, const dn_buffer *data, int rank, int tag,
 static int start(dn_request *send)
 {
     if (send->peer && send->mode != DN_BUFFERED) {
-        launch(send);
+        launch(send, send->entry.envelope);
         return MPI_SUCCESS;
     }
     if (send->peer)
