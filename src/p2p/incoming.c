@@ -146,6 +146,7 @@ DN_INLINE dn_rendezvous_info rendezvous_info_in(const char *payload, size_t size
 static void deliver_rts(dn_request *receive, dn_envelope envelope, const char *payload, size_t size,
                         bool is_fresh)
 {
+    __builtin_prefetch(payload + size - 1); /* so that the misses on the RTS and on its data overlap */
     dn_rts rts = rendezvous_info_in(payload, size).rts;
     dn_rts_tail tail = dn_rts_tail_of(payload, size);
     if (tail.signature && dn_observer.matched)

@@ -2,10 +2,9 @@
 #include "p2p/protocol.h"
 
 /* Small enough for the two sides' copies to overlap, and large enough to hide the cost of announcing each.
- * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32. For 32 KiB, they take 7% less than
- * pieces of 16. A longer packet has about four pieces, and a longer rendezvous has pieces of twice the size.
- */
-#define EAGER_PIECE (8 * DN_KiB)
+ * For 1 MiB, pieces of 8 KiB take a quarter longer than pieces of 32; a longer rendezvous has twice the size.
+ * A packet goes in halves. For 32 KiB that saves 7%, where quarters would save nothing and slow a stream. */
+#define LONGEST_WHOLE_PACKET (16 * DN_KiB)
 #define DATA_PIECE (32 * DN_KiB)
 
 /* Something to send. It is in its endpoint's backlog only if it could not all go at once. */
@@ -36,7 +35,7 @@ void dn_payload_write(dn_endpoint *endpoint, char *to, const dn_buffer *data, si
 
 static void write_growing(dn_endpoint *endpoint, dn_draft draft, const dn_buffer *data, dn_envelope envelope)
 {
-    size_t step = dn_min(dn_round_up(draft.size / 4, EAGER_PIECE), DN_EAGER_LIMIT);
+    size_t step = dn_min(dn_round_up(draft.size / 2 + draft.size % 2, 4 * DN_KiB), DN_EAGER_LIMIT);
     for (size_t offset = 0, piece; offset < draft.size; offset += piece) {
         piece = dn_min(draft.size - offset, step);
         dn_payload_write(endpoint, draft.payload + offset, data, offset, piece);
@@ -59,7 +58,7 @@ static bool put_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope 
     dn_draft draft = dn_packet_reserve(endpoint, size);
     if (!draft.payload)
         return false;
-    if (size > EAGER_PIECE && !dn_oversubscribed && endpoint->is_read_in_place && !data->device) {
+    if (size > LONGEST_WHOLE_PACKET && !dn_oversubscribed && endpoint->is_read_in_place && !data->device) {
         write_growing(endpoint, draft, data, envelope);
     } else {
         dn_payload_write(endpoint, draft.payload, data, 0, size);
