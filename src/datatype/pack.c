@@ -228,12 +228,12 @@ static inline void move(transfer job, const dn_buffer *buffer, size_t offset, si
                   (dn_count)bytes);
 }
 
-void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes)
+DN_NOINLINE void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes)
 {
     move((transfer){to, true}, from, offset, bytes);
 }
 
-void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t bytes)
+DN_NOINLINE void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t bytes)
 {
     move((transfer){(char *)from, false}, to, offset, bytes);
 }
@@ -260,8 +260,8 @@ static void copy_contiguous(char *to, const char *from, size_t bytes)
         dn_copy(to, from, bytes);
 }
 
-void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
-                       size_t bytes)
+DN_NOINLINE void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from,
+                                   size_t from_offset, size_t bytes)
 {
     if (bytes == 0)
         return;

@@ -140,7 +140,7 @@ bool dn_gauge_allows_in_place(dn_gauge *gauge, size_t bytes)
     return true;
 }
 
-void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
+DN_NOINLINE void dn_publish(dn_gauge *gauge, void *restrict to, const void *restrict from, size_t bytes)
 {
     if (!is_gauged(gauge, bytes)) {
         dn_copy_for_other_core(to, from, bytes);
