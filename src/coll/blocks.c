@@ -2,16 +2,6 @@
 
 #include "coll/schedule.h"
 
-dn_buffer dn_part(const dn_parts *parts, int index)
-{
-    dn_count count = dn_integer(parts->counts, index);
-    if (count == 0)
-        return dn_no_data();
-    dn_type *type = parts->types ? parts->types[index] : parts->type;
-    dn_count displacement = dn_integer(parts->displacements, index) * (parts->types ? 1 : type->extent);
-    return (dn_buffer){dn_displace(parts->base, displacement), count, type};
-}
-
 /* Blocks of one type lie in one array. Those with types of their own may be anywhere. */
 static DN_COLD dn_device *locate(dn_buffer *blocks, int count, bool is_one_array)
 {

@@ -1,4 +1,4 @@
-/* The steps that steer a schedule: conditions and pipelines. */
+/* The steps that steer a schedule: conditions, insertions and pipelines. */
 #include "coll/schedule.h"
 
 /* ---- conditions ---- */
@@ -27,6 +27,25 @@ dn_step *dn_schedule_if(dn_schedule *schedule, const bool *condition)
 void dn_schedule_end_if(dn_schedule *schedule, dn_step *start)
 {
     ((branch *)start)->last = dn_container_of(schedule->end, dn_step, next);
+}
+
+/* ---- insertions ---- */
+
+dn_insertion dn_schedule_insert(dn_schedule *schedule, dn_step *running, dn_partner any)
+{
+    dn_insertion insertion = {running->next, schedule->comm, schedule->context};
+    schedule->end = &running->next;
+    schedule->comm = any.comm;
+    schedule->context = any.context;
+    return insertion;
+}
+
+void dn_schedule_end_insert(dn_schedule *schedule, dn_insertion insertion)
+{
+    *schedule->end = insertion.rest;
+    schedule->comm = insertion.comm;
+    schedule->context = insertion.context;
+    dn_schedule_among(schedule, NULL);
 }
 
 /* ---- pipelines ---- */

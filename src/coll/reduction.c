@@ -42,7 +42,7 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
     dn_collective_declare(comm, DN_REDUCE, root, op, dn_size_of(mine));
     dn_stream *flat = dn_coll_state_of(comm)->flat;
     if (flat && !form.request && !receive->device &&
-        dn_reduce_fast(comm, flat, &mine, root == comm->rank ? receive->base : NULL, op))
+        dn_reduce_fast(comm, flat, &mine, receive->base, op, root))
         return MPI_SUCCESS;
 
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
@@ -56,7 +56,8 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
     dn_buffer mine = contribution(send, receive);
     dn_collective_declare(comm, DN_ALLREDUCE, DN_NO_ROOT, op, dn_size_of(mine));
     dn_stream *flat = dn_coll_state_of(comm)->flat;
-    if (flat && !form.request && !receive->device && dn_reduce_fast(comm, flat, &mine, receive->base, op))
+    if (flat && !form.request && !receive->device &&
+        dn_reduce_fast(comm, flat, &mine, receive->base, op, DN_EVERY_MEMBER))
         return MPI_SUCCESS;
 
     dn_schedule_space space;

@@ -145,6 +145,17 @@ void dn_schedule_reduce(dn_schedule *schedule, dn_buffer left, dn_buffer right);
 dn_step *dn_schedule_if(dn_schedule *schedule, const bool *condition);
 void dn_schedule_end_if(dn_schedule *schedule, dn_step *start);
 
+/* A running step may write more steps between these two, which then follow it in this run and all later ones.
+ * None may be in shared memory. They address the communicator of a partner from when the step was written. */
+typedef struct {
+    dn_step *rest;
+    dn_comm *comm;
+    dn_context context;
+} dn_insertion;
+
+dn_insertion dn_schedule_insert(dn_schedule *schedule, dn_step *running, dn_partner any);
+void dn_schedule_end_insert(dn_schedule *schedule, dn_insertion insertion);
+
 /* ---- Pipelines ----
  *
  * The stages of a pipeline run side by side on the same data, each as far as the one before it has come.

@@ -1,21 +1,24 @@
-/* Blocks whose sizes only their senders know, in one round. A post lists the size of each reader's block, and
- * then has the small blocks themselves. A large one goes as a message instead, straight between the user's
- * buffers, and holds up only the two ranks that it concerns. Cost: each byte is copied in and out. */
+/* Blocks whose sizes only their senders know. A post tells each reader the size of its block, and has the
+ * next piece of each. A member plays only as many rounds as its own blocks need. A very large block goes as a
+ * message instead, straight between the user's buffers. Cost: each byte is copied in and out. */
 #include "coll/shm/rounds.h"
 
-typedef uint16_t listed_size;
+/* If a poster's blocks have one size, its heading gives that. Otherwise the post starts with a list. */
+typedef uint32_t listed_size;
 
-enum { BY_MESSAGE = UINT16_MAX };
+#define BY_MESSAGE UINT32_MAX
+#define AS_LISTED (UINT32_MAX - 1)
 
-/* Above this a message is faster, since its sender and receiver copy at the same time. */
-#define LARGEST_IN_POST (8 * DN_KiB)
-
-/* No block is this large, so a list and a piece cannot be taken for each other. */
-#define LIST_TOTAL (((size_t)1 << 48) - 1)
+/* Added to the size in a heading. No block is this large, so the post cannot be taken for a piece of one. */
+#define DEALT ((size_t)1 << 47)
 
 typedef struct {
     dn_team_step step;
     dn_row send, receive;
+    dn_member_set readers, posters; /* of the first round */
+    dn_member_set unfinished;       /* the readers of the next */
+    bool has_own_block, owes_own_block;
+    bool has_one_reader;
     dn_partner partner; /* but for its rank */
 } deal;
 
@@ -26,100 +29,185 @@ static dn_partner partner_of(const deal *self, int member)
     return partner;
 }
 
+static size_t largest_in_posts(const dn_team_step *step)
+{
+    return DN_RING_BUFFERS * step->piece;
+}
+
+/* A device's block would cost a trip to the device for each piece. */
+static listed_size size_to_list(const dn_team_step *step, const dn_buffer *block)
+{
+    size_t size = dn_buffer_size(block);
+    return size <= (dn_unlikely(block->device) ? dn_min(8 * DN_KiB, step->piece) : largest_in_posts(step))
+               ? (listed_size)size
+               : BY_MESSAGE;
+}
+
+static size_t piece_of(const dn_team_step *step, listed_size size)
+{
+    return size == BY_MESSAGE ? 0 : dn_piece_of(step, size);
+}
+
+static bool has_more(const dn_team_step *step, listed_size size)
+{
+    return size != BY_MESSAGE && size > step->done + step->piece;
+}
+
+static DN_NOINLINE void send_block(deal *self, int reader)
+{
+    dn_buffer block = dn_row_block(&self->send, reader);
+    dn_schedule_start_send(self->step.schedule, &block, partner_of(self, reader));
+}
+
+static DN_NOINLINE void receive_block(deal *self, int poster)
+{
+    dn_buffer block = dn_row_block(&self->receive, poster);
+    dn_schedule_start_receive(self->step.schedule, &block, partner_of(self, poster));
+}
+
 static bool post(deal *self)
 {
     dn_team_step *step = &self->step;
-    listed_size sizes[DN_TEAM_LIMIT];
-    size_t list = (size_t)step->size * sizeof *sizes, bytes = list;
-    for (int member = 0; member < step->size; member++) {
-        bool reads = step->readers & dn_only_member(member);
-        size_t size = reads ? (size_t)dn_size_of(dn_row_block(&self->send, member)) : 0;
-        bool fits = size <= LARGEST_IN_POST && bytes + size <= DN_POST_LIMIT;
-        sizes[member] = fits ? (listed_size)size : BY_MESSAGE;
-        bytes += fits ? size : 0;
+    listed_size sizes[DN_TEAM_LIMIT], common = 0;
+    size_t count = 0, bytes = 0;
+    dn_members_each (reader, self->readers) {
+        dn_buffer block = dn_row_block(&self->send, reader);
+        listed_size size = sizes[count] = size_to_list(step, &block);
+        common = count++ == 0 || size == common ? size : AS_LISTED;
+        bytes += piece_of(step, size);
     }
-    char *space = dn_round_reserve(step, bytes);
+    size_t list = common == AS_LISTED ? count * sizeof *sizes : 0;
+    char *space = dn_round_reserve(step, list + bytes);
     if (!space)
         return false;
 
-    dn_copy(space, sizes, list);
+    dn_copy_run(space, sizes, list);
     space += list;
-    dn_members_each (reader, step->readers) {
+    dn_member_set unfinished = 0;
+    const listed_size *size = sizes;
+    dn_members_each (reader, self->readers) {
         dn_buffer block = dn_row_block(&self->send, reader);
-        if (sizes[reader] == BY_MESSAGE) {
-            dn_schedule_start_send(step->schedule, &block, partner_of(self, reader));
-        } else {
-            dn_pack(&block, 0, space, sizes[reader]);
-            space += sizes[reader];
-        }
+        if (*size == BY_MESSAGE && step->done == 0)
+            send_block(self, reader);
+        dn_round_write(step, space, &block, piece_of(step, *size));
+        space += piece_of(step, *size);
+        unfinished |= has_more(step, *size++) ? dn_only_member(reader) : 0;
     }
-    dn_round_publish(step, LIST_TOTAL);
+    dn_round_publish(step, DEALT + common);
+    self->unfinished = unfinished;
     return true;
 }
 
-static void read_post(deal *self, int poster)
+/* Says whether the poster has more for this rank. */
+static bool read_post(deal *self, int poster)
 {
     dn_team_step *step = &self->step;
     dn_schedule *schedule = step->schedule;
     const dn_heading *theirs = dn_round_heading(step, poster);
-    if (dn_heading_total(theirs) != LIST_TOTAL ||
-        !dn_fingerprints_keep_step(schedule->fingerprint, theirs->fingerprint)) {
+    if (dn_unlikely(dn_heading_total(theirs) - DEALT > BY_MESSAGE ||
+                    !dn_fingerprints_keep_step(schedule->fingerprint, theirs->fingerprint))) {
         dn_round_judge(step, poster, dn_heading_total(theirs));
-        return;
+        return false;
     }
 
-    const listed_size *sizes = (const void *)dn_round_read(step, poster);
-    dn_buffer block = dn_row_block(&self->receive, poster);
-    size_t size = sizes[step->rank], room = dn_buffer_size(&block);
-    if (size == BY_MESSAGE) {
-        dn_schedule_start_receive(schedule, &block, partner_of(self, poster));
-        return;
+    const char *piece = dn_round_read(step, poster);
+    size_t number = self->has_one_reader ? 0 : dn_block_number(step->rank, poster);
+    listed_size size = (listed_size)dn_heading_total(theirs);
+    if (size == AS_LISTED) {
+        const listed_size *sizes = (const void *)piece;
+        piece = (const char *)(sizes + step->size - 1);
+        for (size_t earlier = 0; earlier < number; earlier++)
+            piece += piece_of(step, sizes[earlier]);
+        size = sizes[number];
+    } else {
+        piece += number * piece_of(step, size);
     }
+    if (size == BY_MESSAGE) {
+        receive_block(self, poster);
+        return false;
+    }
+
+    dn_buffer block = dn_row_block(&self->receive, poster);
+    size_t room = dn_buffer_size(&block);
     if (dn_unlikely(theirs->fingerprint != schedule->fingerprint || size > room))
         dn_schedule_judge(schedule, step->stream->team->members[poster].peer->name, theirs->fingerprint, size,
                           room);
-    const char *bytes = (const char *)(sizes + step->size);
-    for (int earlier = 0; earlier < step->rank; earlier++)
-        bytes += sizes[earlier] == BY_MESSAGE ? 0 : sizes[earlier];
-    dn_unpack(&block, 0, bytes, dn_min(size, room));
+    dn_block_fill(&block, step->done, piece, dn_piece_of(step, dn_min(size, room)));
+    return has_more(step, size);
 }
 
-static bool play(dn_team_step *step)
+/* It is copied, if it has at most `limit` bytes, while this rank would otherwise wait. */
+static void copy_own_block(deal *self, size_t limit)
 {
-    if ((step->readers && !step->stream->posted && !post((deal *)step)) || !dn_round_await(step))
-        return false;
-    dn_members_each (poster, step->posters)
-        read_post((deal *)step, poster);
-    dn_round_release(step);
+    if (!self->owes_own_block)
+        return;
+    dn_buffer own = dn_row_block(&self->send, self->step.rank),
+              block = dn_row_block(&self->receive, self->step.rank);
+    if (dn_buffer_size(&own) > limit)
+        return;
+    self->owes_own_block = false;
+    if (!dn_same_place(&own, &block))
+        dn_schedule_copy_now(self->step.schedule, &own, &block);
+}
+
+static DN_FLATTEN bool play(dn_team_step *step)
+{
+    deal *self = (deal *)step;
+    do {
+        if (step->readers && !step->stream->posted && !post(self))
+            return false;
+        if (step->posters)
+            copy_own_block(self, largest_in_posts(step));
+        if (!dn_round_await(step))
+            return false;
+        dn_members_each (poster, step->posters)
+            if (!read_post(self, poster))
+                step->posters &= ~dn_only_member(poster);
+        dn_round_release(step);
+        step->readers &= self->unfinished;
+        step->done += step->piece;
+    } while (step->readers | step->posters);
+    dn_stream_realign(step->stream, step->first_round);
+    copy_own_block(self, SIZE_MAX);
+
+    step->readers = self->readers;
+    step->posters = self->posters;
+    self->owes_own_block = self->has_own_block;
     return true;
 }
 
-/* This rank's own block is copied if it both sends and receives, or is the root. */
-static void add_deal(dn_schedule *schedule, const dn_level *level, const dn_row *send, dn_member_set readers,
-                     const dn_row *receive, dn_member_set posters)
+#define EVERYONE UINT64_MAX
+
+/* This rank has a block of its own if it both sends and receives, or is the root. */
+DN_INLINE void add_deal(dn_schedule *schedule, const dn_level *level, const dn_row *send,
+                        dn_member_set readers, const dn_row *receive, dn_member_set posters,
+                        bool has_one_reader)
 {
-    int rank = level->team->rank;
+    const dn_team *team = level->team;
     deal *self = dn_team_step_add(schedule, level, play, sizeof *self);
-    self->step.readers &= readers;
-    self->step.posters &= posters;
+    self->readers = self->step.readers &= readers;
+    self->posters = self->step.posters &= posters;
+    self->owes_own_block = self->has_own_block = readers & posters & dn_only_member(team->rank);
+    self->unfinished = 0;
+    self->has_one_reader = has_one_reader;
+    /* A line less leaves room for each reader's entry in the list. */
+    size_t piece = has_one_reader ? dn_usual_piece() : dn_piece_among(team->size - 1);
+    self->step.piece = dn_min(piece - DN_CACHE_LINE, dn_one_way_piece());
     self->send = *send;
     self->receive = *receive;
-    self->partner = dn_schedule_partner(schedule, 0);
+    self->partner = (dn_partner){schedule->comm, schedule->context};
     dn_schedule_hold(schedule, send->first.type);
     dn_schedule_hold(schedule, receive->first.type);
-    if (readers & posters & dn_only_member(rank))
-        dn_schedule_copy(schedule, dn_row_block(send, rank), dn_row_block(receive, rank));
     dn_schedule_expect_messages(schedule);
     dn_schedule_wait(schedule);
 }
-
-#define EVERYONE UINT64_MAX
 
 void dn_team_gather(dn_schedule *schedule, const dn_level *level, dn_buffer mine, const dn_row *blocks,
                     int root)
 {
     dn_row send = dn_row_repeating(mine);
-    add_deal(schedule, level, &send, dn_only_member(root), blocks ? blocks : &send, blocks ? EVERYONE : 0);
+    add_deal(schedule, level, &send, dn_only_member(root), blocks ? blocks : &send, blocks ? EVERYONE : 0,
+             true);
 }
 
 void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row *blocks, dn_buffer mine,
@@ -127,11 +215,11 @@ void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row 
 {
     dn_row receive = dn_row_repeating(mine);
     add_deal(schedule, level, blocks ? blocks : &receive, blocks ? EVERYONE : 0, &receive,
-             dn_only_member(root));
+             dn_only_member(root), false);
 }
 
 void dn_team_alltoallv(dn_schedule *schedule, const dn_level *level, const dn_row *send,
                        const dn_row *receive)
 {
-    add_deal(schedule, level, send, EVERYONE, receive, EVERYONE);
+    add_deal(schedule, level, send, EVERYONE, receive, EVERYONE, false);
 }

@@ -6,7 +6,8 @@
 static bool play_barrier(dn_team_step *step)
 {
     if (!step->stream->posted) {
-        if (!dn_round_reserve(step, 0))
+        bool posts_last = dn_barrier_posts_last(step->stream->team) && !step->schedule->form.request;
+        if ((posts_last && !dn_round_collect(step, 0)) || !dn_round_reserve(step, 0))
             return false;
         dn_round_publish(step, 0);
     }
@@ -27,7 +28,7 @@ typedef struct {
 } exchange;
 
 /* The posts say how large each block is, so all go on until the largest is through. */
-static bool play_allgather(dn_team_step *step)
+static DN_FLATTEN bool play_allgather(dn_team_step *step)
 {
     const exchange *self = (exchange *)step;
     const dn_buffer *mine = &self->send.first;
@@ -53,7 +54,7 @@ static bool play_allgather(dn_team_step *step)
     return true;
 }
 
-static bool play_alltoall(dn_team_step *step)
+static DN_FLATTEN bool play_alltoall(dn_team_step *step)
 {
     const exchange *self = (exchange *)step;
     size_t total = dn_buffer_size(&self->send.first);

@@ -39,7 +39,7 @@ static dn_flag *renew_flag(mailbox *box, uint64_t round, size_t size)
     return box->flag = dn_allocate(dn_max(size, sizeof(dn_flag)));
 }
 
-bool dn_fallback_is_sent(dn_fallbacks *fallbacks)
+DN_NOINLINE bool dn_fallback_is_sent(dn_fallbacks *fallbacks)
 {
     dn_members_each (reader, fallbacks->sending)
         if (dn_request_is_complete(&fallbacks->members[reader].send))
@@ -47,15 +47,16 @@ bool dn_fallback_is_sent(dn_fallbacks *fallbacks)
     return !fallbacks->sending;
 }
 
-dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, uint64_t round, size_t bytes)
+DN_NOINLINE dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, uint64_t round,
+                                         size_t bytes)
 {
     dn_fallbacks *own = record(fallbacks, stream->team);
     own->outgoing_size = offsetof(dn_flag, bytes) + bytes;
     return renew_flag(&own->members[stream->team->rank], round, own->outgoing_size);
 }
 
-void dn_fallback_send(dn_fallbacks *fallbacks, const dn_stream *stream, const dn_flag *flag,
-                      dn_member_set readers)
+DN_NOINLINE void dn_fallback_send(dn_fallbacks *fallbacks, const dn_stream *stream, const dn_flag *flag,
+                                  dn_member_set readers)
 {
     const dn_team *team = stream->team;
     if (flag != fallbacks->members[team->rank].flag)
@@ -68,7 +69,7 @@ void dn_fallback_send(dn_fallbacks *fallbacks, const dn_stream *stream, const dn
     fallbacks->sending = readers;
 }
 
-bool dn_fallback_receive(dn_fallbacks **fallbacks, const dn_stream *stream, int member)
+DN_NOINLINE bool dn_fallback_receive(dn_fallbacks **fallbacks, const dn_stream *stream, int member)
 {
     if (!*fallbacks || !dn_fallback_flag(*fallbacks, stream, member)) {
         MPI_Status status;

@@ -5,10 +5,11 @@
  * then takes the round up where it was left. `stream` is the communicator's flat one (state.h). */
 #pragma once
 
-#include "coll/state.h"
+#include "coll/shm/steps.h"
 
 bool dn_barrier_fast(dn_comm *comm, dn_stream *stream);
 bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *data, int root);
 bool dn_allgather_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, const dn_buffer *first_block);
-/* `result` is NULL on a rank that wants none. */
-bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result, const dn_op *op);
+/* `root` may be DN_EVERY_MEMBER. */
+bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result, const dn_op *op,
+                    int root);

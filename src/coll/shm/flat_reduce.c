@@ -37,12 +37,36 @@ DN_INLINE bool reduce_in_rounds(dn_team_reduction *self, bool has_blocks)
     return true;
 }
 
-bool dn_play_flat_reduce(dn_team_step *step)
+DN_FLATTEN bool dn_play_flat_reduce(dn_team_step *step)
 {
     return reduce_in_rounds((dn_team_reduction *)step, false);
 }
 
-bool dn_play_reduce_scatter(dn_team_step *step)
+/* The other member of a pair does not wait for the root. So its size alone decides how many rounds there are.
+ */
+DN_FLATTEN bool dn_play_reduce_at_root(dn_team_step *step)
+{
+    dn_team_reduction *self = (dn_team_reduction *)step;
+    size_t total;
+    do {
+        if (!step->stream->posted) {
+            if (!dn_round_reserve(step, 0))
+                return false;
+            dn_round_publish(step, self->total);
+        }
+        if (!dn_round_collect(step, self->total))
+            return false;
+        fold_piece(self, step->size, false);
+        total = step->size == 2 && self->folder.kernel && !step->has_met_other_call
+                    ? dn_heading_total(dn_round_heading(step, !step->rank))
+                    : 0;
+        dn_round_release(step);
+        step->schedule->stage->done = step->done += step->piece;
+    } while (step->done < total);
+    return true;
+}
+
+DN_FLATTEN bool dn_play_reduce_scatter(dn_team_step *step)
 {
     return reduce_in_rounds((dn_team_reduction *)step, true);
 }
@@ -61,11 +85,9 @@ static dn_member_set unfinished_posters(const dn_team_step *step)
 }
 
 /* A member never hears from later ones, and so cannot know of a disagreement with them. Hence each posts all
- * of its own pieces and reads all of the others', whatever their sizes. Afterwards they skip to a round that
- * does not depend on how many they have played. */
-bool dn_play_scan(dn_team_step *step)
+ * of its own pieces and reads all of the others', whatever their sizes. */
+DN_FLATTEN bool dn_play_scan(dn_team_step *step)
 {
-    enum { MORE_THAN_ANY_SCAN = 1 << 24 };
     dn_team_reduction *self = (dn_team_reduction *)step;
     do {
         bool posts = step->readers && (step->done == 0 || step->done < self->total);
@@ -79,7 +101,7 @@ bool dn_play_scan(dn_team_step *step)
         step->done += step->piece;
     } while (step->done < self->total || (step->is_abandoned && step->posters));
 
-    step->stream->round += MORE_THAN_ANY_SCAN + 1 - step->done / step->piece;
+    dn_stream_realign(step->stream, step->first_round);
     step->posters = dn_only_member(step->rank) - 1;
     return true;
 }

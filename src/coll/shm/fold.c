@@ -14,16 +14,18 @@ enum {
 static bool suits_users_function(const dn_type *type, const char *packed, size_t bytes)
 {
     size_t alignment = dn_min(bytes & -bytes, _Alignof(max_align_t));
-    return type->contiguous && ((uintptr_t)packed - (uintptr_t)type->true_lower_bound) % alignment == 0;
+    return type->contiguous &&
+           (((uintptr_t)packed - (uintptr_t)type->true_lower_bound) & (alignment - 1)) == 0;
 }
 
-static void apply_users(dn_folder *folder, char *out, const char *left, const char *right, size_t bytes)
+DN_NOINLINE void dn_fold_by_user(dn_folder *folder, char *out, const char *left, const char *right,
+                                 size_t bytes)
 {
     dn_type *type = folder->like.type;
     dn_count items = (dn_count)bytes / type->size;
     if (suits_users_function(type, left, bytes) && suits_users_function(type, out, bytes)) {
         if (out != right)
-            dn_copy(out, right, bytes);
+            dn_copy_run(out, right, bytes);
         dn_op_apply(folder->schedule->op, dn_displace(left, -type->true_lower_bound),
                     dn_displace(out, -type->true_lower_bound), items, type);
         return;
@@ -52,7 +54,7 @@ DN_INLINE void fold_chunk(dn_kernel *kernel, dn_folder *folder, const char *cons
             depth--;
             char *joined = first == 0 && depth == 0 ? out : spaces + depth * space_size;
             if (folder)
-                apply_users(folder, joined, left, runs[depth], bytes);
+                dn_fold_by_user(folder, joined, left, runs[depth], bytes);
             else
                 kernel(joined, left, runs[depth], bytes);
             left = joined;
@@ -67,22 +69,22 @@ void dn_fold_small(dn_kernel *kernel, const char *const *operands, int count, ch
     fold_chunk(kernel, NULL, operands, count, out, bytes, spaces, DN_APART);
 }
 
-/* `like` becomes one chunk. */
-static char *users_spaces(dn_folder *folder, size_t *chunk_size)
+/* `like` becomes one chunk. Small ones make do with the kernels' spaces. */
+static char *users_spaces(dn_folder *folder, char *kernel_spaces, size_t *chunk_size)
 {
-    dn_count items = dn_max((dn_count)DN_USER_CHUNK / folder->like.type->size, 1);
-    folder->like.count = dn_min(folder->like.count, items);
+    if (dn_buffer_size(&folder->like) > DN_USER_CHUNK)
+        folder->like.count = dn_max((dn_count)DN_USER_CHUNK / folder->like.type->size, 1);
     *chunk_size = dn_buffer_size(&folder->like);
-    if (!folder->spaces) {
+    if (*chunk_size <= KERNEL_CHUNK)
+        return kernel_spaces;
+    if (!folder->spaces)
         folder->spaces =
             dn_schedule_allocate(folder->schedule, SPACES * dn_round_up(*chunk_size, DN_CACHE_LINE));
-        folder->left.type = NULL;
-    }
     return folder->spaces;
 }
 
-void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
-                       dn_buffer_tail out, size_t bytes)
+DN_NOINLINE void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own,
+                                   dn_buffer_tail mine, dn_buffer_tail out, size_t bytes)
 {
     if (bytes == 0)
         return;
@@ -91,7 +93,7 @@ void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int 
     _Alignas(DN_CACHE_LINE) char kernel_spaces[SPACES * KERNEL_CHUNK];
     size_t most =
         bytes <= KERNEL_CHUNK ? bytes : KERNEL_CHUNK - KERNEL_CHUNK % (size_t)folder->like.type->size;
-    char *own_space = folder->kernel ? kernel_spaces : users_spaces(folder, &most);
+    char *own_space = folder->kernel ? kernel_spaces : users_spaces(folder, kernel_spaces, &most);
     size_t space_size = dn_round_up(most, DN_CACHE_LINE);
     char *out_space = own_space + space_size, *out_start = NULL;
     if (dn_buffer_is_plain(out.buffer))

@@ -28,6 +28,7 @@ static inline void dn_folder_init(dn_folder *folder, dn_schedule *schedule, cons
     folder->kernel = dn_op_kernel(schedule->op, like->type);
     folder->like = *like;
     folder->spaces = NULL;
+    folder->left.type = NULL;
 }
 
 /* A buffer from some offset on, which is a whole number of items. */
@@ -44,6 +45,9 @@ static inline bool dn_fold_can_read(const dn_folder *folder, const char *operand
     return (uintptr_t)operand - (uintptr_t)out >= bytes || (folder->kernel && operand == out);
 }
 
+/* out = left op right, by the user's function. `out` may be `right`. */
+void dn_fold_by_user(dn_folder *folder, char *out, const char *left, const char *right, size_t bytes);
+
 void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
                        dn_buffer_tail out, size_t bytes);
 
@@ -54,9 +58,13 @@ DN_INLINE void dn_fold(dn_folder *folder, const char **operands, int count, int 
 {
     char *to = dn_displace(dn_buffer_start(out.buffer), (dn_count)out.offset);
     operands[own] = dn_displace(dn_buffer_start(mine.buffer), (dn_count)mine.offset);
-    if (count == 2 && folder->kernel && bytes > 0 && dn_buffer_is_plain(mine.buffer) &&
-        dn_buffer_is_plain(out.buffer) && dn_fold_can_read(folder, operands[own], to, bytes))
+    bool is_one_call = count == 2 && bytes > 0 && dn_buffer_is_plain(mine.buffer) &&
+                       dn_buffer_is_plain(out.buffer) && dn_fold_can_read(folder, operands[own], to, bytes);
+    if (is_one_call && folder->kernel)
         folder->kernel(to, operands[0], operands[1], bytes);
+    else if (is_one_call && dn_buffer_size(&folder->like) <= DN_USER_CHUNK &&
+             bytes <= dn_buffer_size(&folder->like))
+        dn_fold_by_user(folder, to, operands[0], operands[1], bytes);
     else
         dn_fold_in_chunks(folder, operands, count, own, mine, out, bytes);
 }

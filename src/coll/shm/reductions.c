@@ -29,6 +29,54 @@ static bool set_grain(dn_team_reduction *self, size_t item)
     return true;
 }
 
+/* Each of these joins the operands as a fold does. */
+static void reduce_by_messages(dn_schedule *schedule, dn_buffer mine, dn_buffer result, int root)
+{
+    if (root != DN_EVERY_MEMBER) {
+        dn_binomial_reduce(schedule, mine, result.type ? result : mine, root);
+    } else if ((schedule->size & (schedule->size - 1)) == 0) {
+        dn_doubling_allreduce(schedule, mine, result);
+    } else {
+        dn_binomial_reduce(schedule, mine, result, 0);
+        dn_binomial_bcast(schedule, result, 0);
+    }
+}
+
+static void reduce_scatter_by_messages(dn_schedule *schedule, const dn_slices *mine, dn_buffer result)
+{
+    dn_slices sums =
+        schedule->rank == 0 ? dn_cut_like(*mine, dn_schedule_scratch(schedule, mine->whole)) : *mine;
+    dn_row blocks = dn_row_of_slices(schedule, &sums);
+    dn_binomial_reduce(schedule, mine->whole, sums.whole, 0);
+    dn_linear_scatter(schedule, &blocks, result, 0);
+}
+
+static void turn_to_team(dn_schedule *schedule, const dn_team *team)
+{
+    dn_schedule_among(schedule, &(dn_circle){team->size, team->rank, team->ranks, NULL});
+}
+
+static bool play_nothing(dn_team_step *step)
+{
+    (void)step;
+    return true;
+}
+
+/* Items too large for a post go by messages, in this run and all later ones. Their steps are written only
+ * now, since their scratch space would cost every large call. */
+static DN_COLD void turn_to_messages(dn_team_reduction *self)
+{
+    dn_schedule *schedule = self->step.schedule;
+    dn_insertion insertion = dn_schedule_insert(schedule, &self->step.step, self->partner);
+    turn_to_team(schedule, self->step.stream->team);
+    if (self->play == dn_play_reduce_scatter)
+        reduce_scatter_by_messages(schedule, &self->slices, self->result);
+    else
+        reduce_by_messages(schedule, self->mine.first, self->result, self->root);
+    dn_schedule_end_insert(schedule, insertion);
+    self->play = play_nothing;
+}
+
 /* With a user's operation, the members' types may have items of different sizes. So before they cut the data,
  * they tell each other those sizes in a round of its own. */
 static bool play_after_agreeing(dn_team_step *step)
@@ -50,9 +98,10 @@ static bool play_after_agreeing(dn_team_step *step)
         item = common_multiple(item, dn_max(theirs, 1));
     }
     dn_round_release(step);
-    self->is_declined = !step->is_abandoned && !set_grain(self, item);
-    if (step->is_abandoned || self->is_declined)
+    if (step->is_abandoned)
         return true;
+    if (!set_grain(self, item))
+        turn_to_messages(self);
     step->play = self->play; /* also for later runs */
     return step->play(step);
 }
@@ -73,83 +122,61 @@ DN_INLINE dn_team_reduction *add_reduction(dn_schedule *schedule, const dn_level
     return self;
 }
 
-static void turn_to_team(dn_schedule *schedule, const dn_team *team)
-{
-    dn_schedule_among(schedule, &(dn_circle){team->size, team->rank, team->ranks, NULL});
-}
-
-/* Prepares a reduction whose data is cut. Items too large for a post go by messages instead. Where that may
- * happen, this gives the start of those steps, which the caller writes and then ends with end_messages. */
-static DN_NOINLINE dn_step *prepare_cutting(dn_schedule *schedule, dn_team_reduction *self)
+static DN_NOINLINE void prepare_cutting(dn_schedule *schedule, dn_team_reduction *self)
 {
     if (self->folder.kernel) {
         set_grain(self, (size_t)self->folder.like.type->size);
-        return NULL;
+        return;
     }
     self->play = self->step.play;
     self->step.play = play_after_agreeing;
-    turn_to_team(schedule, self->step.stream->team);
-    return dn_schedule_if(schedule, &self->is_declined);
+    self->partner = dn_schedule_partner(schedule, 0);
 }
 
-static void end_messages(dn_schedule *schedule, dn_step *start)
+/* A user's function is slow enough that even two members gain by sharing the work. */
+static bool suits_flat(const dn_op *op, int members, size_t bytes)
 {
-    dn_schedule_end_if(schedule, start);
-    dn_schedule_among(schedule, NULL);
-}
-
-/* Each of these joins the operands as a fold does. */
-static void reduce_by_messages(dn_schedule *schedule, dn_buffer mine, const dn_buffer *result, int root)
-{
-    if (root != DN_EVERY_MEMBER) {
-        dn_binomial_reduce(schedule, mine, result ? *result : mine, root);
-    } else if ((schedule->size & (schedule->size - 1)) == 0) {
-        dn_doubling_allreduce(schedule, mine, *result);
-    } else {
-        dn_binomial_reduce(schedule, mine, *result, 0);
-        dn_binomial_bcast(schedule, *result, 0);
-    }
+    size_t most_read = dn_boot.is_oversubscribed ? DN_OVERSUBSCRIBED_FLAT_READING : DN_FLAT_READING;
+    return op->predefined ? members == 2 || bytes * (size_t)members <= most_read : bytes <= DN_USER_CHUNK;
 }
 
 void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
                     const dn_buffer *result, int root)
 {
-    int members = level->team->size;
+    const dn_team *team = level->team;
     size_t bytes = dn_buffer_size(mine);
-    size_t most_read = dn_boot.is_oversubscribed ? DN_OVERSUBSCRIBED_FLAT_READING : DN_FLAT_READING;
-    bool is_flat = members == 2 || bytes * (size_t)members <= most_read ||
-                   (!schedule->op->predefined && bytes <= DN_USER_CHUNK);
-    if (root != DN_EVERY_MEMBER && root != level->team->rank)
+    bool is_flat = suits_flat(schedule->op, team->size, bytes);
+    if (root != DN_EVERY_MEMBER && root != team->rank)
         result = NULL;
 
     /* The piece of a sliced reduction is a slice. A post has one for each member, and one more. */
     dn_team_reduction *self =
         add_reduction(schedule, level, is_flat ? dn_play_flat_reduce : dn_play_sliced_reduce, mine, result,
-                      dn_piece_among(is_flat ? 1 : members + 1));
-    dn_step *messages = is_flat && bytes <= self->step.piece ? NULL : prepare_cutting(schedule, self);
-    if (messages) {
-        reduce_by_messages(schedule, *mine, result, root);
-        end_messages(schedule, messages);
+                      dn_piece_among(is_flat ? 1 : team->size + 1));
+    self->root = root;
+    /* Below the top of a hierarchy all read all, so that all stay in step after a disagreement. */
+    if (is_flat && root != DN_EVERY_MEMBER && level->has_all) {
+        self->step.readers = dn_reduction_readers(team, root);
+        self->step.posters = dn_reduction_posters(team, root);
+        self->step.piece = dn_one_way_piece();
+        if (result)
+            self->step.play = dn_play_reduce_at_root;
     }
+    if (!is_flat || bytes > self->step.piece)
+        prepare_cutting(schedule, self);
 }
 
 void dn_team_reduce_scatter(dn_schedule *schedule, const dn_level *level, const dn_slices *mine,
                             dn_buffer result)
 {
     int members = level->team->size;
-    dn_row blocks = dn_row_of_slices(schedule, mine);
     dn_team_reduction *self = add_reduction(schedule, level, dn_play_reduce_scatter, &mine->whole, &result,
                                             dn_piece_among(members - 1));
-    self->mine = blocks;
-    self->total = (size_t)dn_largest_block(&blocks, members);
-    dn_step *messages = self->total <= self->step.piece ? NULL : prepare_cutting(schedule, self);
-    if (messages) {
-        dn_slices sums =
-            schedule->rank == 0 ? dn_cut_like(*mine, dn_schedule_scratch(schedule, mine->whole)) : *mine;
-        blocks = dn_row_of_slices(schedule, &sums);
-        dn_binomial_reduce(schedule, mine->whole, sums.whole, 0);
-        dn_linear_scatter(schedule, &blocks, result, 0);
-        end_messages(schedule, messages);
+    self->mine = dn_row_of_slices(schedule, mine);
+    self->total = (size_t)dn_largest_block(&self->mine, members);
+    if (self->total > self->step.piece) {
+        self->slices = *mine;
+        prepare_cutting(schedule, self);
     }
 }
 
@@ -163,7 +190,8 @@ void dn_team_scan(dn_schedule *schedule, const dn_level *level, dn_buffer mine, 
         dn_schedule_among(schedule, NULL);
         return;
     }
-    dn_team_reduction *self = add_reduction(schedule, level, dn_play_scan, &mine, &result, dn_usual_piece());
+    dn_team_reduction *self =
+        add_reduction(schedule, level, dn_play_scan, &mine, &result, dn_one_way_piece());
     dn_member_set earlier = dn_only_member(self->step.rank) - 1;
     self->step.posters = earlier;
     self->step.readers &= ~earlier;

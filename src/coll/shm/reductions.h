@@ -12,12 +12,27 @@ typedef struct {
     dn_folder folder;
     size_t grain; /* data is cut only at multiples of this */
 
+    int root;
     int operands;            /* of a scan */
     dn_team_algorithm *play; /* after the members have agreed on a grain */
-    bool is_declined;        /* they have found it too large for a post */
+    dn_partner partner;      /* for messages, if they find the grain too large for a post */
+    dn_slices slices;        /* of a reduce-scatter, for the same */
 } dn_team_reduction;
 
-dn_team_algorithm dn_play_flat_reduce, dn_play_reduce_scatter, dn_play_scan, dn_play_sliced_reduce;
+/* In a flat reduction only those who want the result read, so the others need not wait. A root posts all the
+ * same, so that a member that disagrees on the root or the algorithm finds out. */
+static inline dn_member_set dn_reduction_readers(const dn_team *team, int root)
+{
+    return root == DN_EVERY_MEMBER ? team->others : team->others & dn_only_member(root);
+}
+
+static inline dn_member_set dn_reduction_posters(const dn_team *team, int root)
+{
+    return root == DN_EVERY_MEMBER || root == team->rank ? team->others : 0;
+}
+
+dn_team_algorithm dn_play_flat_reduce, dn_play_reduce_at_root, dn_play_reduce_scatter, dn_play_scan,
+    dn_play_sliced_reduce;
 
 /* Slicing saves reading all of every member's data, but costs a second round, which is dearer where ranks
  * share cores. These bound what a member reads in a flat reduction. */

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/settings.h"
 #include "coll/shm/fallback.h"
+#include "coll/shm/watch.h"
 
 /* ---- turns ---- */
 
@@ -10,6 +11,7 @@ static void prepare_run(dn_team_step *step)
 {
     step->done = 0;
     step->is_abandoned = step->has_played = step->has_met_offer = step->has_met_other_call = false;
+    step->may_watch = !step->schedule->form.request;
     step->arrived = 0;
     step->fallbacks = NULL;
     step->turn = step->stream->next_turn++;
@@ -25,6 +27,8 @@ static dn_hook_state take(dn_schedule *schedule, dn_step *base)
 
     uint64_t round = stream->round;
     bool posted = stream->posted;
+    if (step->done == 0)
+        step->first_round = round;
     if (!step->has_played && !step->play(step))
         return stream->round != round || stream->posted != posted ? DN_HOOK_MOVED : DN_HOOK_IDLE;
     if (dn_unlikely(step->fallbacks)) {
@@ -78,18 +82,18 @@ void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_alg
 
 void *dn_round_reserve(dn_team_step *step, size_t bytes)
 {
-    const dn_stream *stream = step->stream;
+    dn_stream *stream = step->stream;
     uint64_t round = stream->round + stream->posted;
     if (dn_unlikely(step->fallbacks) && !dn_fallback_is_sent(step->fallbacks))
         return NULL;
-    dn_slot_verdict claim = dn_slot_claim(stream, round, step->readers);
-    if (claim == DN_SLOT_BEHIND) {
+    dn_slot_verdict verdict = dn_slot_claim(stream, round, step->readers, bytes, &step->reserved_place);
+    if (verdict == DN_SLOT_BEHIND) {
         dn_schedule_note_awaited(step->schedule, NULL);
         return NULL;
     }
 
-    step->reserved_place = DN_IN_FLAG;
-    if (dn_unlikely(claim == DN_SLOT_TAKEN)) {
+    if (dn_unlikely(verdict == DN_SLOT_TAKEN)) {
+        step->reserved_place = DN_IN_FLAG;
         step->reserved = dn_fallback_reserve(&step->fallbacks, stream, round, bytes);
         return (char *)step->reserved + offsetof(dn_flag, bytes);
     }
@@ -97,7 +101,6 @@ void *dn_round_reserve(dn_team_step *step, size_t bytes)
     if (bytes <= DN_FLAG_ROOM)
         return step->reserved->bytes;
     dn_prefetch_to_write(step->reserved); /* so that its miss overlaps the copy */
-    step->reserved_place = dn_place_choose(stream);
     return dn_place_address(stream, round, step->rank, step->reserved_place);
 }
 
@@ -125,12 +128,15 @@ static size_t skew_for(const dn_team_step *step, const dn_buffer *data, size_t b
     return ((uintptr_t)dn_buffer_start(data) + step->done) / DN_SKEW_UNIT % DN_SKEWS * DN_SKEW_UNIT;
 }
 
-DN_INLINE void write_piece(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
+void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
 {
-    if (bytes >= DN_GAUGED_FROM && dn_buffer_is_plain(data))
-        dn_publish(&step->stream->gauge, space, dn_buffer_start(data) + step->done, bytes);
-    else if (bytes > 0)
+    const char *start = dn_displace(dn_buffer_start(data), (dn_count)step->done);
+    if (dn_unlikely(!dn_buffer_is_plain(data)))
         dn_pack(data, step->done, space, bytes);
+    else if (bytes >= DN_GAUGED_FROM)
+        dn_publish(&step->stream->gauge, space, start, bytes);
+    else
+        dn_copy_run(space, start, bytes);
 }
 
 bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total)
@@ -142,7 +148,7 @@ bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total
     if (!space)
         return false;
     size_t skew = skew_for(step, data, bytes);
-    write_piece(step, space + skew, data, bytes);
+    dn_round_write(step, space + skew, data, bytes);
     publish(step, total, skew);
     return true;
 }
@@ -155,8 +161,8 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
         return false;
     dn_members_each (reader, step->readers) {
         dn_buffer block = dn_row_block(row, reader);
-        write_piece(step, space + stride * dn_block_number(reader, step->rank), &block,
-                    dn_piece_of(step, dn_buffer_size(&block)));
+        dn_round_write(step, space + stride * dn_block_number(reader, step->rank), &block,
+                       dn_piece_of(step, dn_buffer_size(&block)));
     }
     dn_round_publish(step, total);
     return true;
@@ -168,9 +174,12 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
 DN_INLINE const dn_flag *look_for(dn_team_step *step, int member)
 {
     const dn_stream *stream = step->stream;
-    const dn_flag *flag = dn_slot_flag(stream, stream->round, member);
-    if (dn_flag_is_current(flag, stream))
+    bool all_wait = (step->readers & step->posters) == stream->team->others;
+    const dn_flag *flag =
+        step->may_watch ? dn_stream_watch(stream, member, all_wait) : dn_stream_find(stream, member);
+    if (flag)
         return flag;
+    step->may_watch = false;
     if (dn_unlikely(step->fallbacks || dn_fallbacks_exist(stream->team)) &&
         dn_fallback_receive(&step->fallbacks, stream, member))
         return dn_fallback_flag(step->fallbacks, stream, member);
@@ -263,7 +272,7 @@ void dn_round_release(dn_team_step *step)
         else if (dn_heading_place(&step->flags[member]->heading) >= 0)
             dn_place_keep(dn_heading_place(&step->flags[member]->heading));
     }
-    dn_slot_acknowledge(stream, step->arrived);
-    dn_stream_pass(stream);
+    dn_stream_release(stream, step->arrived);
+    step->may_watch = !step->schedule->form.request;
     step->arrived = 0;
 }

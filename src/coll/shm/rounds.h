@@ -9,6 +9,9 @@
 #include "coll/shm/steps.h"
 #include "memory/copy.h"
 
+/* For the functions that play rounds: they get the calls below inlined. */
+#define DN_FLATTEN __attribute__((flatten))
+
 typedef struct dn_team_step dn_team_step;
 
 /* Plays as many rounds as it can, and says whether the step is done. */
@@ -26,14 +29,17 @@ struct dn_team_step {
     size_t piece;          /* how much of a block goes in one round */
 
     /* The current run. */
-    size_t done;       /* bytes of a block dealt with */
+    size_t done; /* bytes of a block dealt with */
+    uint64_t first_round;
     bool is_abandoned; /* a post was of another call or size */
+    bool has_met_other_call;
 
     /* The rest is rounds.c's. */
     bool has_played;
-    bool has_met_offer, has_met_other_call; /* in the current round */
-    dn_member_set arrived;                  /* in the current round */
-    const dn_flag **flags;                  /* by member, of those that have arrived */
+    bool has_met_offer;    /* in the current round */
+    bool may_watch;        /* for a post in the current round (watch.h) */
+    dn_member_set arrived; /* in the current round */
+    const dn_flag **flags; /* by member, of those that have arrived */
     uint64_t turn;
     dn_flag *reserved;
     int reserved_place;
@@ -51,7 +57,13 @@ static inline size_t dn_usual_piece(void)
     return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 128 * DN_KiB;
 }
 
-/* The same, if a post must hold `count` of them. */
+/* A rank that only reads cannot start before the first piece is there, so its pieces are smaller. */
+static inline size_t dn_one_way_piece(void)
+{
+    return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 64 * DN_KiB;
+}
+
+/* The usual piece, if a post must hold `count` of them. */
 static inline size_t dn_piece_among(int count)
 {
     if (count == 1)
@@ -65,6 +77,14 @@ static inline size_t dn_piece_of(const dn_team_step *step, size_t total)
     return dn_min(step->piece, total - dn_min(step->done, total));
 }
 
+/* Where ranks share cores, the one that leaves a barrier first has its core to itself for a while. That had
+ * best be the first member: it is the usual root, for whose data the others would otherwise wait a whole
+ * turn. So it posts only when it has seen all the others' posts. */
+static inline bool dn_barrier_posts_last(const dn_team *team)
+{
+    return dn_oversubscribed && team->rank == 0;
+}
+
 /* ---- posting ---- */
 
 /* Room for this rank's next post, of at most DN_POST_LIMIT bytes. The next post may be reserved, but not
@@ -72,7 +92,10 @@ static inline size_t dn_piece_of(const dn_team_step *step, size_t total)
 void *dn_round_reserve(dn_team_step *step, size_t bytes);
 void dn_round_publish(dn_team_step *step, size_t total);
 
-/* Both at once, for the current piece of the first `total` bytes of `data`. */
+/* Copies the current piece of `data` into that room. */
+void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes);
+
+/* All three at once, for the current piece of the first `total` bytes of `data`. */
 bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total);
 /* The same for each block of a row but this rank's own. `total` is the size of the largest. */
 bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
@@ -140,9 +163,7 @@ DN_INLINE size_t dn_round_fit(dn_team_step *step, int member, size_t total, cons
 DN_INLINE void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total,
                                 const dn_buffer *block)
 {
-    size_t bytes = dn_round_fit(step, member, total, block);
-    if (bytes > 0)
-        dn_unpack(block, step->done, piece, bytes);
+    dn_block_fill(block, step->done, piece, dn_round_fit(step, member, total, block));
 }
 
 /* The same for this rank's own, unless it is in place. */
@@ -150,7 +171,7 @@ DN_INLINE void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, co
 {
     size_t bytes = dn_round_fit(step, step->rank, dn_buffer_size(own), block);
     if (bytes > 0 && !dn_same_place(own, block))
-        dn_buffer_copy_at(block, step->done, own, step->done, bytes);
+        dn_block_copy(block, own, step->done, bytes);
 }
 
 /* Ends the round. */

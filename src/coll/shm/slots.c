@@ -5,37 +5,53 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "coll/shm/watch.h"
 
 enum {
     RINGS = 4,
-    SLOTS = RINGS * DN_RING_SLOTS,
+    /* A small scan of 8 ranks on 2 cores takes 0.8 microseconds, and 4 with rings of 4 slots. */
+    LONGEST_RING = 64,
+    SLOTS = RINGS * LONGEST_RING,
     MOST_PLACES = 1024, /* a job with more ranks on a node uses no segments there */
+    FLAGS =
+        RINGS * DN_RING_BUFFERS * MOST_PLACES, /* so rings are shorter on a node with more than 64 ranks */
 };
 
 typedef struct {
-    char buffers[SLOTS][DN_POST_LIMIT];
+    char buffers[RINGS][DN_RING_BUFFERS][DN_POST_LIMIT];
     char travelling_buffer[DN_POST_LIMIT];
+    char pages[SLOTS][DN_PAGE_ROOM + DN_APART]; /* with room for a skew */
     /* By slot and then by the poster's place: the last round that this rank has read there. Writing them
      * costs a reader no cache miss, since a poster looks only when it has no other evidence. */
-    _Atomic uint64_t acks[SLOTS * MOST_PLACES];
+    _Atomic uint64_t acks[FLAGS];
 
     /* For the teams that this rank leads. With the flags of a round side by side, a rank that has just been
      * switched in reads one page, and not one for each peer. */
     _Alignas(DN_APART) _Atomic int64_t fallbacks;
-    _Alignas(DN_APART) dn_flag flags[SLOTS * MOST_PLACES];
+    _Alignas(DN_APART) _Atomic int16_t cores[MOST_PLACES];
+    _Alignas(DN_APART) dn_flag flags[FLAGS];
 } segment;
 
 _Static_assert(sizeof(segment) <= DN_SEGMENT_SIZE, "the layout fits a segment");
 
 /* The latest post in one of this rank's slots. */
 typedef struct {
-    dn_lock lock;
     dn_team *team;
     dn_member_set readers;
     uint64_t origin, round;
 } slot;
 
+/* The latest post in one of its buffers. It has been read if its slot has gone on to another round. */
+typedef struct {
+    const slot *slot;
+    uint64_t round;
+} buffer_use;
+
 static slot slots[SLOTS];
+static struct {
+    _Alignas(DN_APART) dn_lock lock; /* also for its slots */
+    buffer_use buffers[DN_RING_BUFFERS];
+} rings[RINGS];
 static segment *own_segment;
 static int own_place;
 
@@ -72,6 +88,7 @@ static void find_flags(dn_team *team)
     team->flags = leaders->flags;
     team->flags_in_slot = dn_local_count;
     team->fallbacks = &leaders->fallbacks;
+    team->cores = leaders->cores;
     for (int i = 0; i < team->size; i++)
         team->members[i].place = dn_peer_place(team->members[i].peer);
 }
@@ -102,21 +119,88 @@ void dn_team_release(dn_team *team)
 void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin, uint64_t ring)
 {
     *stream = (dn_stream){.team = team, .origin = origin, .round = origin, .settled = origin};
-    stream->first_slot = (int)(ring % RINGS * DN_RING_SLOTS);
+    int length = LONGEST_RING;
+    while (RINGS * length * dn_local_count > FLAGS)
+        length /= 2;
+    stream->ring = (int)(ring % RINGS);
+    stream->first_slot = stream->ring * length;
+    stream->slot_mask = dn_max(length - 1, 0);
 }
 
-static DN_NOINLINE bool has_all_acks(int number)
+/* ---- claiming ---- */
+
+static bool has_all_acks(const slot *used)
 {
-    const slot *used = &slots[number];
+    ptrdiff_t index = (used - slots) * dn_local_count + own_place;
     dn_members_each (member, used->readers) {
         const segment *reader = dn_peer_segment(used->team->members[member].peer);
         /* Acquire: the reader has finished with the bytes that are about to be overwritten. */
-        if (atomic_load_explicit(&reader->acks[number * dn_local_count + own_place], memory_order_acquire) !=
-            used->round)
+        if (atomic_load_explicit(&reader->acks[index], memory_order_acquire) != used->round)
             return false;
     }
     dn_tsan_acquire();
     return true;
+}
+
+/* Whether a post is known to have been read, without a look at its readers. */
+DN_INLINE bool is_settled(const slot *used, const dn_stream *stream)
+{
+    return used->origin == stream->origin && (int64_t)(stream->settled - used->round) > 0 &&
+           !(used->readers & ~stream->settled_by);
+}
+
+/* Each look costs a cache miss for each reader. So it first tries a post that is half a ring later, whose
+ * acknowledgements also settle those in between. */
+static DN_NOINLINE dn_slot_verdict look_at_readers(const slot *used, dn_stream *stream)
+{
+    if (!stream->team->has_segments)
+        return DN_SLOT_TAKEN;
+    bool ours = used->origin == stream->origin;
+    const slot *later = &slots[(used - slots) ^ (stream->slot_mask + 1) / 2];
+    if (ours && later->origin == stream->origin && (int64_t)(later->round - used->round) > 0 &&
+        !(used->readers & ~later->readers) && has_all_acks(later)) {
+        stream->settled = later->round + 1;
+        stream->settled_by = later->readers;
+        return DN_SLOT_CLAIMED;
+    }
+    return has_all_acks(used) ? DN_SLOT_CLAIMED : ours ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;
+}
+
+/* A buffer never leaves its NUMA domain, unless the node has only the two ranks that use it. */
+static bool suits_travellers(const dn_team *team)
+{
+    return team->size == 2 && (dn_local_count == 2 || dn_boot_locality(team->members[0].place).numa ==
+                                                          dn_boot_locality(team->members[1].place).numa);
+}
+
+static bool take_traveller(int *place)
+{
+    dn_lock_acquire(&travellers.lock);
+    bool has_one = travellers.count > 0;
+    if (has_one)
+        *place = travellers.places[--travellers.count];
+    dn_lock_release(&travellers.lock);
+    return has_one;
+}
+
+/* The few buffers stay in the caches and the TLB, so the many pages serve only a rank that runs ahead. */
+static DN_NOINLINE dn_slot_verdict claim_place(dn_stream *stream, uint64_t round, size_t bytes, int *place)
+{
+    if (suits_travellers(stream->team) && take_traveller(place))
+        return DN_SLOT_CLAIMED;
+    const slot *wanted = &slots[dn_slot_number(stream, round)];
+    buffer_use *latest = &rings[stream->ring].buffers[round % DN_RING_BUFFERS];
+    const slot *used = latest->slot;
+    if (used && used != wanted && used->round == latest->round && !is_settled(used, stream)) {
+        *place = DN_IN_PAGE;
+        if (bytes <= DN_PAGE_ROOM)
+            return DN_SLOT_CLAIMED;
+        if (!has_all_acks(used))
+            return used->origin == stream->origin ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;
+    }
+    *latest = (buffer_use){wanted, round};
+    *place = DN_IN_BUFFER;
+    return DN_SLOT_CLAIMED;
 }
 
 static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
@@ -127,33 +211,36 @@ static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
     free_slot->origin = stream->origin;
 }
 
-dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round, dn_member_set readers)
+dn_slot_verdict dn_slot_claim(dn_stream *stream, uint64_t round, dn_member_set readers, size_t bytes,
+                              int *place)
 {
-    int number = dn_slot_number(stream, round);
-    slot *wanted = &slots[number];
-    dn_lock_acquire(&wanted->lock);
-    bool ours = wanted->origin == stream->origin;
-    bool is_free = (ours && (int64_t)(stream->settled - wanted->round) > 0) ||
-                   (stream->team->has_segments && has_all_acks(number));
-    if (is_free) {
-        if (!ours)
+    slot *wanted = &slots[dn_slot_number(stream, round)];
+    dn_lock *lock = &rings[stream->ring].lock;
+    dn_lock_acquire(lock);
+    dn_slot_verdict verdict =
+        dn_likely(is_settled(wanted, stream)) ? DN_SLOT_CLAIMED : look_at_readers(wanted, stream);
+    *place = DN_IN_FLAG;
+    if (verdict == DN_SLOT_CLAIMED && bytes > DN_FLAG_ROOM)
+        verdict = claim_place(stream, round, bytes, place);
+    if (dn_likely(verdict == DN_SLOT_CLAIMED)) {
+        if (wanted->origin != stream->origin)
             hand_over(wanted, stream);
         wanted->round = round;
         wanted->readers = readers;
     }
-    dn_lock_release(&wanted->lock);
+    dn_lock_release(lock);
     /* Another thread's last post here is ordered before this one through its readers. ThreadSanitizer sees
      * only one process, so it needs this acquire too. */
-    if (dn_is_threaded() && is_free)
+    if (dn_is_threaded() && verdict == DN_SLOT_CLAIMED)
         (void)atomic_load_explicit(&dn_slot_flag(stream, round, stream->team->rank)->round,
                                    memory_order_acquire);
-    return is_free ? DN_SLOT_CLAIMED : ours ? DN_SLOT_BEHIND : DN_SLOT_TAKEN;
+    return verdict;
 }
 
-void dn_slot_acknowledge(const dn_stream *stream, dn_member_set posters)
+/* ---- posting and reading ---- */
+
+static void acknowledge(const dn_stream *stream, dn_member_set posters)
 {
-    if (!posters) /* and so there may be no segment */
-        return;
     const dn_member *members = stream->team->members;
     uint64_t round = stream->round;
     _Atomic uint64_t *acks = &own_segment->acks[dn_slot_number(stream, round) * dn_local_count];
@@ -163,6 +250,14 @@ void dn_slot_acknowledge(const dn_stream *stream, dn_member_set posters)
         atomic_store_explicit(&acks[members[poster].place], round, memory_order_release);
         dn_peer_wake(members[poster].peer);
     }
+}
+
+void dn_stream_release(dn_stream *stream, dn_member_set posters)
+{
+    if (posters) /* else there may be no segment */
+        acknowledge(stream, posters);
+    stream->round++;
+    stream->posted = false;
 }
 
 void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_member_set readers)
@@ -175,23 +270,8 @@ void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_
     const dn_member *members = stream->team->members;
     dn_members_each (reader, readers)
         dn_peer_wake(members[reader].peer);
-}
-
-/* A buffer never leaves its NUMA domain, unless the node has only the two ranks that use it. */
-static bool suits_travellers(const dn_team *team)
-{
-    return team->size == 2 && (dn_local_count == 2 || dn_boot_locality(team->members[0].place).numa ==
-                                                          dn_boot_locality(team->members[1].place).numa);
-}
-
-int dn_place_choose(const dn_stream *stream)
-{
-    if (!suits_travellers(stream->team))
-        return DN_IN_SLOT;
-    dn_lock_acquire(&travellers.lock);
-    int place = travellers.count > 0 ? travellers.places[--travellers.count] : DN_IN_SLOT;
-    dn_lock_release(&travellers.lock);
-    return place;
+    if (dn_oversubscribed)
+        dn_team_note_core(stream->team);
 }
 
 static DN_COLD char *find_traveller(int place)
@@ -201,20 +281,21 @@ static DN_COLD char *find_traveller(int place)
     return home->travelling_buffer;
 }
 
-char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place)
-{
-    dn_tsan_acquire();
-    if (place != DN_IN_SLOT) {
-        char *known = travellers.addresses[place];
-        return dn_likely(known) ? known : find_traveller(place);
-    }
-    segment *poster = dn_peer_segment(stream->team->members[member].peer);
-    return poster->buffers[dn_slot_number(stream, round)];
-}
-
 void dn_place_keep(int place)
 {
     dn_lock_acquire(&travellers.lock);
     travellers.places[travellers.count++] = (int16_t)place;
     dn_lock_release(&travellers.lock);
+}
+
+char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place)
+{
+    dn_tsan_acquire();
+    if (place >= 0) {
+        char *known = travellers.addresses[place];
+        return dn_likely(known) ? known : find_traveller(place);
+    }
+    segment *poster = dn_peer_segment(stream->team->members[member].peer);
+    return place == DN_IN_PAGE ? poster->pages[dn_slot_number(stream, round)]
+                               : poster->buffers[stream->ring][round % DN_RING_BUFFERS];
 }

@@ -2,9 +2,12 @@
  *
  * A team works in rounds. In a round a member may *post* some bytes, which others then read where they lie,
  * and acknowledge. A post goes into one of the poster's *slots*: a flag, with room for a few bytes, and a
- * buffer for more. A rank has a fixed set of slots, in rings, which all its teams and communicators share.
- * The rounds of a stream go round one ring, so a reader knows where to look without asking. A slot is free
- * again once every reader has acknowledged it.
+ * page for more. A rank has a fixed set of slots, in rings, which all its teams and communicators share. The
+ * rounds of a stream go round one ring, so a reader knows where to look without asking. A slot is free again
+ * once every reader has acknowledged it.
+ *
+ * A ring is long, so that a rank that only posts can run far ahead of its readers. Its slots share a few
+ * large *buffers*.
  *
  * A buffer lies in its poster's segment, an acknowledgement in its reader's, and a team's flags in its
  * leader's. The transport keeps each segment in its owner's NUMA domain. So a team within one domain uses no
@@ -13,12 +16,14 @@
 
 #include "base/tsan.h"
 #include "coll/fingerprint.h"
+#include "memory/copy.h"
 
 enum {
     DN_TEAM_LIMIT = 64, /* so that a set of members is one word */
     DN_POST_LIMIT = 256 * 1024,
     DN_FLAG_ROOM = DN_APART - 24,
-    DN_RING_SLOTS = 4,
+    DN_PAGE_ROOM = 4096,
+    DN_RING_BUFFERS = 4,
 };
 
 /* A bit for each member. */
@@ -35,7 +40,7 @@ static inline dn_member_set dn_only_member(int member)
 }
 
 /* Where a post's bytes are, if not in the travelling buffer of the rank with that place on the node. */
-enum { DN_IN_FLAG = -1, DN_IN_SLOT = -2 };
+enum { DN_IN_FLAG = -1, DN_IN_PAGE = -2, DN_IN_BUFFER = -3 };
 
 /* They may start some way into the first cache line of their place: their *skew*. It is a multiple of this,
  * so that they stay aligned for any type. */
@@ -50,7 +55,7 @@ typedef struct {
 /* `total`, of up to 48 bits, is the size of the poster's whole block, of which the post may be a piece. */
 static inline dn_heading dn_heading_of(size_t total, int place, size_t skew, dn_fingerprint fingerprint)
 {
-    size_t start = (size_t)(place - DN_IN_SLOT) * DN_SKEWS + skew / DN_SKEW_UNIT;
+    size_t start = (size_t)(place - DN_IN_BUFFER) * DN_SKEWS + skew / DN_SKEW_UNIT;
     return (dn_heading){(uint64_t)total << 16 | start, fingerprint};
 }
 
@@ -61,7 +66,7 @@ static inline size_t dn_heading_total(const dn_heading *heading)
 
 static inline int dn_heading_place(const dn_heading *heading)
 {
-    return (uint16_t)heading->total_place_and_skew / DN_SKEWS + DN_IN_SLOT;
+    return (uint16_t)heading->total_place_and_skew / DN_SKEWS + DN_IN_BUFFER;
 }
 
 static inline size_t dn_heading_skew(const dn_heading *heading)
@@ -89,6 +94,7 @@ typedef struct {
     int flags_in_slot;
     dn_flag *flags;             /* by slot, and then by place */
     _Atomic int64_t *fallbacks; /* not 0 while posts are on their way as messages */
+    _Atomic int16_t *cores;     /* by place: where each last posted, if ranks share cores */
     int *ranks;                 /* the members' in their group */
     dn_member members[];
 } dn_team;
@@ -99,9 +105,10 @@ typedef struct {
 typedef struct {
     dn_team *team;
     uint64_t origin, round;
-    uint64_t settled; /* every member has acknowledged all the rounds before this */
-    bool posted;      /* by this rank, in the current round */
-    int first_slot;
+    uint64_t settled; /* the members of `settled_by` have acknowledged all the rounds before this */
+    dn_member_set settled_by;
+    bool posted; /* by this rank, in the current round */
+    int ring, first_slot, slot_mask;
     /* Steps use the stream one at a time, in the order in which they were written. */
     uint64_t next_turn;
     _Atomic uint64_t turn;
@@ -121,11 +128,13 @@ typedef enum {
     DN_SLOT_TAKEN,  /* by another stream */
 } dn_slot_verdict;
 
-dn_slot_verdict dn_slot_claim(const dn_stream *stream, uint64_t round, dn_member_set readers);
+/* Also finds a place for the post's bytes. */
+dn_slot_verdict dn_slot_claim(dn_stream *stream, uint64_t round, dn_member_set readers, size_t bytes,
+                              int *place);
 
 static inline int dn_slot_number(const dn_stream *stream, uint64_t round)
 {
-    return stream->first_slot + (int)(round % DN_RING_SLOTS);
+    return stream->first_slot + ((int)round & stream->slot_mask);
 }
 
 /* By place. */
@@ -139,9 +148,6 @@ static inline dn_flag *dn_slot_flag(const dn_stream *stream, uint64_t round, int
     return &dn_slot_flags(stream, round)[stream->team->members[member].place];
 }
 
-/* For their posts of the current round. */
-void dn_slot_acknowledge(const dn_stream *stream, dn_member_set posters);
-
 /* Makes a flag whose bytes are in place this rank's post of the current round. */
 void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_member_set readers);
 
@@ -154,22 +160,39 @@ static inline bool dn_flag_is_current(const dn_flag *flag, const dn_stream *stre
     return true;
 }
 
+/* A member's post of the current round, or NULL if it is not there yet. */
+DN_INLINE const dn_flag *dn_stream_find(const dn_stream *stream, int member)
+{
+    const dn_flag *flag = dn_slot_flag(stream, stream->round, member);
+    __builtin_prefetch((const char *)flag + DN_CACHE_LINE); /* so that it arrives with the first line */
+    return dn_flag_is_current(flag, stream) ? flag : NULL;
+}
+
 /* Call when the posts of `posters` have been seen. A member posts only after it has acknowledged the rounds
  * before, so hearing from all saves looking at their acknowledgements. */
 static inline void dn_stream_heard(dn_stream *stream, dn_member_set posters)
 {
-    if (posters == stream->team->others)
+    /* Taking the next flag from its last readers overlaps the rest of the call. */
+    const char *next = (const char *)dn_slot_flag(stream, stream->round + 1, stream->team->rank);
+    dn_prefetch_to_write(next);
+    dn_prefetch_to_write(next + DN_CACHE_LINE);
+    if (posters == stream->team->others) {
         stream->settled = stream->round;
+        stream->settled_by = posters;
+    }
 }
 
-static inline void dn_stream_pass(dn_stream *stream)
+/* Ends the round, and acknowledges the posts of `posters`. */
+void dn_stream_release(dn_stream *stream, dn_member_set posters);
+
+/* Ends a collective whose members may have played different numbers of rounds. All skip to the same one. */
+static inline void dn_stream_realign(dn_stream *stream, uint64_t first_round)
 {
-    stream->round++;
-    stream->posted = false;
+    enum { MORE_THAN_ANY_COLLECTIVE = 1 << 24 };
+    stream->round = first_round + MORE_THAN_ANY_COLLECTIVE + 1;
 }
 
-/* A place for more bytes than a flag holds, and its address. */
-int dn_place_choose(const dn_stream *stream);
+/* Of any place but the flag. */
 char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place);
 /* Takes over the travelling buffer of a post that has been read. */
 void dn_place_keep(int place);

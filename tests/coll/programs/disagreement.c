@@ -26,6 +26,7 @@ int main(int argc, char **argv)
         for (int usual = SMALL; usual <= LARGE; usual += LARGE - SMALL) {
             int count = rank == odd ? SMALL + LARGE - usual : usual;
             check_reported(MPI_Allreduce(in, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
+            check_reported(MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD));
             check_reported(MPI_Scan(in, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
         }
     return MPI_Finalize();

@@ -1,0 +1,29 @@
+/* The first moments of a wait for a post, in which a rank looks at nothing but the flag. A round of progress
+ * would see the post later, and where ranks share cores it would give the core away. */
+#pragma once
+
+#include "base/wait.h"
+#include "coll/shm/slots.h"
+
+/* About as long as a peer that arrived at the same moment takes to be seen. */
+enum { DN_EAGER_LOOKS = 256 };
+
+/* For ranks that share cores: tells the team on which one this rank runs. */
+void dn_team_note_core(const dn_team *team);
+
+/* For the same. `all_wait` says that no member can leave the round before `member` has posted. */
+int dn_looks_worth_core(const dn_stream *stream, int member, bool all_wait);
+
+/* As dn_stream_find, but it goes on looking for those moments. */
+DN_INLINE const dn_flag *dn_stream_watch(const dn_stream *stream, int member, bool all_wait)
+{
+    const dn_flag *flag = dn_stream_find(stream, member);
+    if (flag)
+        return flag;
+    for (int looks = dn_oversubscribed ? dn_looks_worth_core(stream, member, all_wait) : DN_EAGER_LOOKS;
+         !flag && looks > 0; looks--) {
+        dn_stop_speculating();
+        flag = dn_stream_find(stream, member);
+    }
+    return flag;
+}
