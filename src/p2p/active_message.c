@@ -32,16 +32,17 @@ static size_t size_of(const dn_am *message)
     return message->header_size + message->data_size;
 }
 
-static void write_out(char *to, const dn_am *message)
+DN_INLINE void write_out(dn_endpoint *endpoint, char *to, const dn_am *message)
 {
     const dn_buffer *data = message->data;
     dn_copy_run(to, message->header, message->header_size);
+    to += message->header_size;
     if (message->data_size == 0)
         return;
-    if (dn_buffer_is_plain(data))
-        dn_copy_run(to + message->header_size, dn_buffer_start(data) + message->offset, message->data_size);
+    if (message->data_size <= DN_INLINE_PAYLOAD && dn_buffer_is_plain(data))
+        dn_copy_short(to, dn_buffer_start(data) + message->offset, message->data_size);
     else
-        dn_pack(data, message->offset, to + message->header_size, message->data_size);
+        dn_payload_write(endpoint, to, data, message->offset, message->data_size);
 }
 
 static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *message)
@@ -49,7 +50,7 @@ static bool put(dn_endpoint *endpoint, uint32_t packet_kind, const dn_am *messag
     dn_draft draft = dn_packet_reserve(endpoint, size_of(message));
     if (!draft.payload)
         return false;
-    write_out(draft.payload, message);
+    write_out(endpoint, draft.payload, message);
     if (packet_kind == DN_PACKET_CONTROL_MESSAGE)
         dn_packet_publish(endpoint, draft, packet_kind, envelope_of(message));
     else
@@ -64,7 +65,7 @@ void dn_am_send_locked(dn_peer *peer, const dn_am *message)
     if (dn_likely(dn_list_is_empty(&endpoint->backlog) && put(endpoint, kind, message)))
         return;
     char *copy = dn_allocate(size_of(message));
-    write_out(copy, message);
+    write_out(endpoint, copy, message);
     dn_outgoing_packet(endpoint, DN_ACTIVE, envelope_of(message), copy, size_of(message));
 }
 

@@ -147,10 +147,9 @@ DN_INLINE int perform(dn_rma_access *access, const dn_target_place *place, dn_wi
     static const dn_request_kind kind = {0};
     if (dn_likely(place->rank != MPI_PROC_NULL))
         dn_try(check(window, place, access));
-    if (request)
-        access->request = *request = dn_request_new(&kind, &window->scope);
-
     if (access->bytes > 0 && access->reach != DN_REACH_MAPPED) {
+        if (request)
+            access->request = *request = dn_request_new(&kind, &window->scope);
         int error = dn_origin_access(COPY_OF(access));
         if (error && request)
             dn_request_destroy(*request);
@@ -159,7 +158,7 @@ DN_INLINE int perform(dn_rma_access *access, const dn_target_place *place, dn_wi
     if (access->bytes > 0)
         perform_here(window, access);
     if (request) {
-        dn_request_complete(*request);
+        dn_request_complete(*request = dn_request_new(&kind, NULL)); /* it has no error to raise */
         /* A wait for a complete request makes no progress, and a program may poll this way. */
         dn_window_poll(window);
     }

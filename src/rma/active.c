@@ -60,10 +60,10 @@ static bool have_all_told(dn_partners *all, dn_command_kind kind)
 {
     for (; all->heard < all->count; all->heard++) {
         dn_target *member = all->members[all->heard];
-        atomic_uint *unused = kind == DN_COMMAND_POSTED ? &member->posts : &member->completions;
-        if (*unused == 0)
+        dn_epoch_calls *calls = kind == DN_COMMAND_POSTED ? &member->posts : &member->completions;
+        if (!dn_epoch_calls_have_news(calls))
             return false;
-        --*unused;
+        calls->used++;
     }
     return true;
 }

@@ -25,7 +25,8 @@ int dn_epoch_admit(dn_window *window, dn_target *target)
     if (dn_target_is_open(window, target))
         return MPI_SUCCESS;
     if (target->state == DN_TARGET_AWAITING_POST) {
-        dn_try(dn_wait_for(dn_reason_action(dn_target_peer(target), "call MPI_Win_post"), target->posts > 0));
+        dn_try(dn_wait_for(dn_reason_action(dn_target_peer(target), "call MPI_Win_post"),
+                           dn_epoch_calls_have_news(&target->posts)));
         atomic_store_explicit(&target->state, DN_TARGET_STARTED, memory_order_release);
     }
 

@@ -52,7 +52,7 @@ DN_INLINE bool dn_target_is_locked(const dn_window *window, const dn_target *tar
 }
 
 /* These take and give up the lock of any target. The timeout is as in dn_claim. Accesses need not have
- * finished before the second, but a flush must follow it. */
+ * finished before the second, but outside the domain a flush must follow it. */
 int dn_epoch_take_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_granted);
 int dn_epoch_release_lock(dn_target *target, bool exclusive);
 
@@ -112,10 +112,13 @@ DN_INLINE void dn_window_poll(dn_window *window)
         dn_window_take_turn(window);
 }
 
-/* A process that only watches its own memory must still serve those who would change it. */
+/* A process that only watches its own memory must still serve those who would change it. One that has
+ * just waited for an answer has done so. */
 static inline void dn_window_keep_moving(dn_window *window)
 {
-    if (!window->mapped_ranks)
+    if (atomic_load_explicit(&window->has_had_answer, memory_order_relaxed))
+        atomic_store_explicit(&window->has_had_answer, false, memory_order_relaxed);
+    else if (!window->mapped_ranks)
         dn_progress();
     dn_window_poll(window);
 }

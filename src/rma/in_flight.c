@@ -150,6 +150,7 @@ int dn_in_flight_take_answer(dn_target *target, unsigned refusals, const char *d
     set(&in_flight->answered, question->issued);
     dn_list_remove(&in_flight->questions, &question->link);
     free(question);
+    atomic_store_explicit(&target->window->has_had_answer, true, memory_order_relaxed);
     return MPI_SUCCESS;
 }
 

@@ -85,10 +85,10 @@ int dn_window_unlock(dn_window *window, int rank)
     dn_try(check_locked(window, target));
     if (window->epoch != DN_EPOCH_LOCK)
         return dn_error(MPI_ERR_RMA_SYNC, "rank %d was locked by MPI_Win_lock_all", rank);
-    int error = MPI_SUCCESS;
-    if (target->state != DN_TARGET_UNCHECKED)
-        error = dn_epoch_release_lock(target, target->state == DN_TARGET_EXCLUSIVE);
-    error = dn_first_error(error, dn_epoch_finish_accesses(window, target, false));
+    bool is_held = target->state != DN_TARGET_UNCHECKED;
+    int error = is_held ? dn_epoch_release_lock(target, target->state == DN_TARGET_EXCLUSIVE) : MPI_SUCCESS;
+    if (!is_held || !target->lock_words)
+        error = dn_first_error(error, dn_epoch_finish_accesses(window, target, false));
 
     dn_lock_acquire(&window->lock);
     leave_lock_epoch(window, target);

@@ -162,10 +162,10 @@ static int serve(dn_target *origin, const dn_command *command, const char *data)
         answer(origin, dn_bytes(NULL, 0), false);
         return MPI_SUCCESS;
     case DN_COMMAND_POSTED:
-        origin->posts++;
+        dn_epoch_calls_hear(&origin->posts);
         return MPI_SUCCESS;
     case DN_COMMAND_COMPLETED:
-        origin->completions++;
+        dn_epoch_calls_hear(&origin->completions);
         return MPI_SUCCESS;
     case DN_COMMAND_MEASURE: {
         dn_part_shape shape = {own->size, own->unit, window->memory_region != NULL, own->place};

@@ -68,6 +68,23 @@ typedef enum {
     DN_LOAN_RETURNED, /* but not yet confirmed */
 } dn_loan_stage;
 
+/* A rank's calls of MPI_Win_post, or of MPI_Win_complete, that name this process: see active.c. */
+typedef struct {
+    atomic_uint heard; /* changes under dn_am_lock */
+    unsigned used;     /* by the epochs here that have ended */
+} dn_epoch_calls;
+
+static inline void dn_epoch_calls_hear(dn_epoch_calls *calls)
+{
+    /* Release: a thread that ends the epoch sees the accesses that were served before. */
+    atomic_store_explicit(&calls->heard, calls->heard + 1, memory_order_release);
+}
+
+static inline bool dn_epoch_calls_have_news(const dn_epoch_calls *calls)
+{
+    return calls->heard != calls->used;
+}
+
 typedef struct dn_target {
     int rank;
     _Atomic dn_reach reach;
@@ -88,8 +105,7 @@ typedef struct dn_target {
     dn_in_flight in_flight;
     dn_type_cache described;
 
-    /* Its calls of MPI_Win_post and MPI_Win_complete that no epoch here has used up: see active.c. */
-    atomic_uint posts, completions;
+    dn_epoch_calls posts, completions;
 
     /* Under dn_am_lock. */
     uint8_t is_granted; /* its answer to the last request for its lock */

@@ -34,7 +34,8 @@ typedef struct dn_window {
     unsigned mapped_ranks; /* all of them in an allocated or shared window on one node, and else 0 */
 
     _Atomic dn_epoch epoch;
-    atomic_bool needs_flush; /* there may be plain stores that no fence has followed */
+    atomic_bool needs_flush;    /* there may be plain stores that no fence has followed */
+    atomic_bool has_had_answer; /* since dn_window_keep_moving last looked */
     atomic_uint calls_until_poll;
     dn_lock_all_way lock_all_way;
     struct dn_partners *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post, in their epochs */
