@@ -274,6 +274,8 @@ dn_request *dn_request_id_find(const dn_vci *vci, uint64_t request_id);
 
 /* Runs the handler, and gives its verdict. */
 bool dn_am_deliver(dn_envelope envelope, const char *bytes, size_t size);
+/* The same for a packet that lies in a queue. */
+void dn_am_deliver_local(const dn_packet *packet, const char *payload);
 
 /* ---- rendezvous.c ---- */
 
