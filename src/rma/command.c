@@ -35,21 +35,23 @@ void dn_command_send(dn_window *window, int rank, dn_command *command, const dn_
                                is_deferrable(window, command)});
 }
 
+static DN_COLD int take_from_stranger(const dn_command *command)
+{
+    if (dn_registry_find(command->window))
+        return dn_command_malformed("from a rank that is not in its window");
+    /* Nobody waits for this one kind to arrive, so it may come after the window is freed. */
+    if (command->kind == DN_COMMAND_WRITER_WAITS)
+        return MPI_SUCCESS;
+    return dn_command_malformed("for a window that does not exist");
+}
+
 int dn_command_take(dn_name sender, const char *message, size_t size)
 {
     dn_command command;
     dn_try(dn_command_read(message, size, &command));
-    dn_window *window = dn_registry_find(command.window);
-    /* Nobody waits for this one kind to arrive, so it may come after the window is freed. */
-    if (!window && command.kind == DN_COMMAND_WRITER_WAITS)
-        return MPI_SUCCESS;
-    if (!window)
-        return dn_command_malformed("for a window that does not exist");
-    int rank = dn_group_rank_of(window->comm->group, sender);
-    if (rank == MPI_UNDEFINED)
-        return dn_command_malformed("from a rank that is not in its window");
-
-    dn_target *other = dn_window_target(window, rank);
+    dn_target *other = dn_registry_find_sender(command.window, sender);
+    if (!other)
+        return take_from_stranger(&command);
     size_t header = dn_command_size(&command);
     if (command.kind == DN_COMMAND_ANSWER)
         return dn_in_flight_take_answer(other, command.refusals, message + header, size - header);

@@ -30,6 +30,8 @@ typedef struct {
     dn_request *request;
 } data_transfer;
 
+static open_question *spare_question; /* under dn_am_lock; most programs have one open at a time */
+
 static const char serve_action[] = "serve an access";
 
 int dn_error_out_of_range(const dn_target *target)
@@ -72,7 +74,8 @@ static void confirm(dn_target *target)
 
 static void expect(dn_in_flight *in_flight, dn_command_kind kind, const dn_expected *expected)
 {
-    open_question *question = dn_allocate(sizeof *question);
+    open_question *question = spare_question ? spare_question : dn_allocate(sizeof *question);
+    spare_question = NULL;
     *question = (open_question){.issued = in_flight->issued, .kind = kind, .expected = *expected};
     if (expected->result.type) {
         dn_type_retain(expected->result.type);
@@ -149,7 +152,9 @@ int dn_in_flight_take_answer(dn_target *target, unsigned refusals, const char *d
     conclude(target, expected->request, is_refused);
     set(&in_flight->answered, question->issued);
     dn_list_remove(&in_flight->questions, &question->link);
-    free(question);
+    if (spare_question)
+        free(spare_question);
+    spare_question = question;
     atomic_store_explicit(&target->window->has_had_answer, true, memory_order_relaxed);
     return MPI_SUCCESS;
 }
@@ -267,17 +272,25 @@ static void end_burst(dn_in_flight *in_flight, bool locally)
 
 /* ---- Waiting ---- */
 
-static int await_count(const dn_target *target, const _Atomic uint64_t *count, uint64_t goal)
+DN_INLINE int await_count(const dn_target *target, const _Atomic uint64_t *count, uint64_t goal)
 {
     return dn_wait_for(dn_reason_action(dn_target_peer(target), serve_action), *count >= goal);
 }
 
+static bool has_room(const dn_in_flight *in_flight)
+{
+    return in_flight->answered + MOST_WEIGHT >= in_flight->issued &&
+           in_flight->finished + MOST_TRANSFERS >= in_flight->started;
+}
+
+static DN_NOINLINE int await_room(const dn_target *target)
+{
+    return dn_wait_for(dn_reason_action(dn_target_peer(target), serve_action), has_room(&target->in_flight));
+}
+
 int dn_in_flight_await_room(const dn_target *target)
 {
-    const dn_in_flight *in_flight = &target->in_flight;
-    return dn_wait_for(dn_reason_action(dn_target_peer(target), serve_action),
-                       in_flight->answered + MOST_WEIGHT >= in_flight->issued &&
-                           in_flight->finished + MOST_TRANSFERS >= in_flight->started);
+    return dn_likely(has_room(&target->in_flight)) ? MPI_SUCCESS : await_room(target);
 }
 
 static bool has_questions(const dn_target *target)

@@ -7,7 +7,12 @@
 #include "rma/mapping_cache.h"
 #include "rma/server.h"
 
-static dn_map windows;  /* by context */
+static dn_map windows; /* by context */
+static struct {
+    dn_context context;
+    dn_name name;
+    dn_target *target;
+} latest_sender;        /* commands come in runs */
 static dn_list unfreed; /* those that no finalizing has dealt with, oldest first */
 
 void dn_registry_add(dn_window *window)
@@ -22,6 +27,7 @@ void dn_registry_remove(dn_window *window)
 {
     dn_am_lock();
     if (dn_registry_find(window->comm->context)) {
+        latest_sender.target = NULL;
         dn_map_remove(&windows, &window->entry);
         if (!window->is_finalized)
             dn_list_remove(&unfreed, &window->unfreed);
@@ -33,6 +39,17 @@ dn_window *dn_registry_find(dn_context context)
 {
     dn_map_entry *entry = dn_map_find(&windows, context);
     return entry ? dn_container_of(entry, dn_window, entry) : NULL;
+}
+
+dn_target *dn_registry_find_sender(dn_context context, dn_name name)
+{
+    if (dn_likely(latest_sender.target && latest_sender.context == context && latest_sender.name == name))
+        return latest_sender.target;
+    dn_window *window = dn_registry_find(context);
+    int rank = window ? dn_group_rank_of(window->comm->group, name) : MPI_UNDEFINED;
+    latest_sender.context = context;
+    latest_sender.name = name;
+    return latest_sender.target = rank == MPI_UNDEFINED ? NULL : dn_window_target(window, rank);
 }
 
 /* Gives how many it has moved. */

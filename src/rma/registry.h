@@ -9,6 +9,8 @@ void dn_registry_remove(dn_window *window);
 
 /* With that lock held. NULL if no window has the context. */
 dn_window *dn_registry_find(dn_context context);
+/* Likewise. NULL if there is no such window, or the process is not in it. */
+dn_target *dn_registry_find_sender(dn_context context, dn_name name);
 
 /* For the windows of a session, or with NULL those of the world model. Finishes this rank's accesses, gives
  * up its locks, and serves the other ranks of each window until they have done the same. The memory stays. */
