@@ -1,7 +1,10 @@
 /* p2p/match.c: the tables of posted receives and unexpected messages. */
 #include "p2p/match.h"
 
-enum { LOOKS_BEFORE_HASHING = 8 }; /* which cost about as much as hashing and finding one receive */
+enum {
+    LOOKS_BEFORE_HASHING = 8, /* which cost about as much as hashing and finding one receive */
+    MOST_UNHASHED_ARRIVALS = 64,
+};
 
 void dn_matcher_trim(dn_matcher *matcher)
 {
@@ -118,6 +121,13 @@ static void file_under(dn_matcher *matcher, dn_filing *message, unsigned shape)
     insert(&matcher->unexpected, &message->entries[shape]);
 }
 
+static void file_all_under(dn_matcher *matcher, unsigned shape)
+{
+    matcher->filed_shapes |= 1U << shape;
+    dn_list_each (link, &matcher->arrivals)
+        file_under(matcher, dn_container_of(link, dn_filing, arrival), shape);
+}
+
 void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope envelope)
 {
     message->entries[0].envelope = envelope;
@@ -125,6 +135,9 @@ void dn_unexpected_add(dn_matcher *matcher, dn_filing *message, dn_envelope enve
         file_under(matcher, message, (unsigned)__builtin_ctz(shapes));
     dn_list_append(&matcher->arrivals, &message->arrival);
     matcher->waiting++;
+    /* So that many are hashed while the process waits for more, and not when a receive needs one. */
+    if (++matcher->arrival_count > MOST_UNHASHED_ARRIVALS && !matcher->filed_shapes)
+        file_all_under(matcher, 0);
 }
 
 void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message)
@@ -133,7 +146,7 @@ void dn_unexpected_remove(dn_matcher *matcher, dn_filing *message)
         dn_map_remove(&matcher->unexpected, &message->entries[__builtin_ctz(shapes)].hashed);
     dn_list_remove(&matcher->arrivals, &message->arrival);
     matcher->waiting--;
-    if (dn_list_is_empty(&matcher->arrivals))
+    if (--matcher->arrival_count == 0)
         matcher->filed_shapes = 0;
 }
 
@@ -149,9 +162,7 @@ dn_filing *dn_unexpected_find(dn_matcher *matcher, dn_envelope wanted)
         }
         if (!next)
             return NULL;
-        matcher->filed_shapes |= 1U << shape;
-        dn_list_each (link, &matcher->arrivals)
-            file_under(matcher, dn_container_of(link, dn_filing, arrival), shape);
+        file_all_under(matcher, shape);
     }
     dn_entry *entry = find(&matcher->unexpected, wanted);
     return entry ? dn_container_of(entry - shape, dn_filing, entries) : NULL;

@@ -3,8 +3,8 @@
  * Most messages are for one of the oldest receives, so these first wait in a line. Once a message is for none
  * of the first few, they are all hashed by their envelope, wildcards and all. An arrival looks up each shape
  * of envelope that some receive has, and takes the one that was posted first. Unexpected messages, too, are
- * hashed only when a receive accepts none of the first few: once for each shape that has been asked for in
- * vain. The caller holds the VCI's lock. */
+ * hashed only when there are many, or a receive accepts none of the first few: once for each shape that has
+ * been asked for in vain. The caller holds the VCI's lock. */
 #pragma once
 
 #include <mpi.h>
@@ -41,7 +41,8 @@ typedef struct {
     dn_map posted, unexpected;
     size_t posted_wildcards[DN_SHAPES]; /* the first counts those of all shapes */
     uint64_t hashed_so_far;
-    dn_list arrivals;      /* the unexpected messages, linked through `arrival`, the oldest first */
+    dn_list arrivals; /* the unexpected messages, linked through `arrival`, the oldest first */
+    size_t arrival_count;
     unsigned filed_shapes; /* a bit for each shape under which they are hashed */
 } dn_matcher;
 
