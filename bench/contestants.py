@@ -34,8 +34,9 @@ class Contestant:
         self, ranks: int, command: list[str], seconds: int, folder: Path
     ) -> subprocess.CompletedProcess[str]:
         """The launcher is asked to stop after that long, so that it takes its ranks with it."""
+        limit = ["timeout", "--foreground", "--kill-after=5", str(seconds)]
         return subprocess.run(
-            ["timeout", "--kill-after=5", str(seconds), *self.launcher, "-n", str(ranks), *command],
+            [*limit, *self.launcher, "-n", str(ranks), *command],
             cwd=folder,
             env={**os.environ, **self.settings},
             stdin=subprocess.DEVNULL,
