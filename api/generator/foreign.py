@@ -72,7 +72,9 @@ def write(table: Table) -> str:
             lines += _definition("static DN_NOINLINE", "converting_", function, body)
             lines += _definition("static", "abi_", function, _fast_path(function))
         else:
-            lines += _definition("static", "abi_", function, _body(function, worker))
+            lines += _definition(
+                "static", "abi_", function, [*function.caller_note, *_body(function, worker)]
+            )
         lines.append(f"EXPORT({function.name});")
         lines += [f"EXPORT_EXTENSION(abi_{function.name}, MPIX_{name});" for name in _early_names(function)]
     return "\n".join([*lines, ""])
@@ -85,15 +87,19 @@ def _definition(qualifiers: str, prefix: str, function: Function, body: list[str
 
 
 def _fast_path(function: Function) -> list[str]:
-    """Ranks and tags go in as they are, since a fast path accepts none of their special values."""
+    """Ranks and tags go in as they are, since a fast path accepts none of their special values. So do arrays,
+    of which it converts only what it looks at."""
     parameters = function.c_parameters
-    converted = {each.name: _convert(each, function) for each in parameters if not _set_of(each, function)}
+    single = (each for each in parameters if not each.is_array)
+    converted = {each.name: _convert(each, function) for each in single if not _set_of(each, function)}
     as_given = {each.name for each in parameters} - {name for name, each in converted.items() if each.before}
     condition = re.sub(r"\w+", lambda word: "given_" * (word[0] in as_given) + word[0], function.fast_path)
     return [
         *(line for each in converted.values() for line in each.before),
-        f"if (dn_unlikely(!{condition}))",
+        f"if (dn_unlikely(!{condition})) {{",
+        *(f"    {line}" for line in function.caller_note),
         f"    return converting_{function.name}({', '.join(f'given_{each.name}' for each in parameters)});",
+        "}",
         *(line for each in converted.values() for line in each.after),
         "return MPI_SUCCESS;",
     ]

@@ -94,6 +94,11 @@ class Function:
         return self.traits.isdisjoint({"anytime", "tool"}) and any(step.can_fail for step in self.steps)
 
     @property
+    def caller_note(self) -> list[str]:
+        """The C with which an entry point of Fortran or another ABI starts: src/tools/observing.h."""
+        return ["DN_NOTE_CALLER();"] * self.is_observable
+
+    @property
     def buffers(self) -> list[Parameter]:
         return [each for each in self.parameters if each.parts]
 

@@ -7,10 +7,10 @@ set(generated ${GENERATED_DIR}/fortran)
 execute_process(COMMAND ${Python3_EXECUTABLE} -B -m generator.fortran ${generated}
                 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/api COMMAND_ERROR_IS_FATAL ANY)
 
-# These only convert arguments and call on, so more optimisation would buy nothing for its time.
+# These only convert arguments and call on, so more optimisation would buy little for its time.
 set(generated_sources procedures.c large_procedures.c descriptor_procedures.c)
 list(TRANSFORM generated_sources PREPEND ${generated}/)
-set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS "-Og;-g1")
+set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS "-O1;-foptimize-sibling-calls;-g1")
 
 file(GLOB array_sources CONFIGURE_DEPENDS arrays/*.c)
 add_library(fortran_arrays OBJECT ${array_sources})
@@ -46,6 +46,7 @@ add_abi_alias(mpifort_mpich mpich libmpichfort.so.12)
 add_fortran_library(mpifort_openmpi openmpi mpi_openmpi ${generated}/procedures.c)
 set_target_properties(mpifort_openmpi PROPERTIES OUTPUT_NAME mpi_mpifh SUFFIX .so.40)
 place_in_abi_folder(mpifort_openmpi openmpi)
+target_compile_definitions(mpifort_openmpi_calls PRIVATE FORTRAN_C_HANDLES_ARE_ADDRESSES)
 add_abi_alias(mpifort_openmpi openmpi
     libmpi_mpifh.so libmpi_usempi.so.40 libmpi_usempi_ignore_tkr.so.40 libmpi_usempif08.so.40)
 

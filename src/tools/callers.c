@@ -8,6 +8,7 @@
 #include "base/lock.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "tools/observing.h"
 
 typedef struct {
     dn_map_entry entry;
@@ -18,6 +19,20 @@ typedef struct {
 static dn_lock lock;
 static dn_map known_calls;
 static int caller_count;
+static _Thread_local const void *noted_address;
+
+bool dn_caller_note(const void *return_address)
+{
+    if (noted_address)
+        return false;
+    noted_address = return_address;
+    return true;
+}
+
+void dn_caller_forget(void)
+{
+    noted_address = NULL;
+}
 
 static uint64_t key_of(const char *function, const void *address)
 {
@@ -57,9 +72,8 @@ static const dn_caller *look_up(const char *function, const void *address)
     return added->caller;
 }
 
-/* A call from Fortran, Java or another ABI comes through a library of ours, so its return address is ours,
- * and the user's lies further up the stack.
- */
+/* A call that comes through a library of ours, as Java's do, has a return address that is ours. The user's
+ * lies further up the stack. */
 static DN_NOINLINE const dn_caller *look_up_stack(const char *function, const void *return_address)
 {
     enum { DEEPEST = 12 };
@@ -85,6 +99,10 @@ static DN_NOINLINE const dn_caller *find_slowly(const char *function, const void
 
 const dn_caller *dn_caller_at(const char *function, const void *return_address)
 {
+    if (noted_address) { /* it serves once, since the call may run a callback that calls MPI from elsewhere */
+        return_address = noted_address;
+        noted_address = NULL;
+    }
     const known_call *known = NULL;
     if (dn_solo_begin()) {
         known = find(function, return_address);

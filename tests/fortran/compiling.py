@@ -1,5 +1,6 @@
 """What the Fortran tests share."""
 
+import json
 import unittest
 from glob import glob
 from pathlib import Path
@@ -40,3 +41,11 @@ class EveryInterface:
 
     def test_attributes_and_statuses_cross_languages(self):
         self.passes("languages.f90", "languages.c")
+
+    def test_a_profile_names_the_programs_own_lines(self):
+        self.command(self.compiler, "-g", SOURCES / "places.f90", "-o", "program")
+        self.launch("-n", "2", "--profile", "out.json", "./program")
+        sites = json.loads((self.here / "out.json").read_text())["sites"]
+        found = {(site["function"], site["location"].split()[0]) for site in sites}
+        lines = {9: "MPI_Bcast", 10: "MPI_Bcast", 11: "MPI_Send", 12: "MPI_Barrier"}
+        self.assertEqual(found, {(function, f"places.f90:{line}") for line, function in lines.items()})

@@ -125,7 +125,10 @@ class _Body:
         self.before.append(f"MPI_Count {name}_count = {length};")
         self.before.append(f"{argument.c_type} *c_{name} = fortran_{kind}(&scratch, {name}_count, {source});")
         self.follow_requests(argument, f"{name}_count", f"c_{name}")
-        if argument.is_written:
+        if self.procedure.name in ("Waitany", "Testany"):  # they change one request at most
+            self.after.append("if (*index != MPI_UNDEFINED)")
+            self.after.append(f"    {name}[*index] = PMPI_Request_c2f(c_{name}[*index]);")
+        elif argument.is_written:
             self.after.append(f"fortran_return_{kind}({name}_count, c_{name}, {name});")
         return f"c_{name}"
 
@@ -186,7 +189,8 @@ def _statements(procedure: Procedure, *, f08: bool) -> list[str]:
     if not procedure.has_ierror:
         return [f"return {call};" if procedure.function.returns else f"{call};"]
     statements = [*body.before, f"int code = {call};", *body.after, "fortran_return(code, ierror);"]
-    return ["FORTRAN_SCRATCH(scratch);"] * any("&scratch" in each for each in statements) + statements
+    scratch = ["FORTRAN_SCRATCH(scratch);"] * any("&scratch" in each for each in statements)
+    return [*procedure.function.caller_note, *scratch, *statements]
 
 
 def _functions(procedures: Iterable[Procedure]) -> Iterator[tuple[Procedure, bool]]:

@@ -13,26 +13,40 @@ SCOPES = {"comm": "comm", "win": "window", "fh": "file", "session": "session"}
 
 def write(procedures: list[Procedure]) -> str:
     lines = [NOTICE, '#include "calls/sections.h"', '#include "procedures.h"']
-    lines += [
-        definition(prototype(each, each.descriptor_symbol, descriptors=True), _statements(each))
-        for each in procedures
-        if each.having(Role.CHOICE)
-    ]
+    lines += [line for each in procedures if each.having(Role.CHOICE) for line in _definitions(each)]
     return "\n".join([*lines, ""])
+
+
+def _definitions(procedure: Procedure) -> list[str]:
+    """Sections are dealt with out of line, so that a call on contiguous arrays leaves by a jump."""
+    names = [each.name for each in procedure.having(Role.CHOICE)]
+    head = prototype(procedure, procedure.descriptor_symbol, descriptors=True)
+    by_address = f"{procedure.symbol()}({passed_on(procedure, {name: f'{name}->base' for name in names})});"
+    if procedure.name in FIRST_ELEMENT or procedure.name.endswith("_end"):
+        return [definition(head, [by_address])]
+    general = f"sections_{procedure.name}"
+    choice = [
+        f"if ({' && '.join(f'fortran_is_contiguous({name})' for name in names)})",
+        f"    {by_address}",
+        "else",
+        f"    {general}({passed_on(procedure, {})});",
+    ]
+    return [
+        definition(
+            f"static DN_COLD {prototype(procedure, general, descriptors=True)}", _statements(procedure)
+        ),
+        definition(head, choice),
+    ]
 
 
 def _statements(procedure: Procedure) -> Iterator[str]:
     buffers = procedure.having(Role.CHOICE)
-    if procedure.name in FIRST_ELEMENT or procedure.name.endswith("_end"):
-        replaced = {each.name: f"{each.name}->base" for each in buffers}
-        yield f"{procedure.symbol()}({passed_on(procedure, replaced)});"
-        return
-
+    yield from procedure.function.caller_note
     scope = next(
         (f"fortran_{SCOPES[each]}_error, *{each}" for each in SCOPES if procedure.find(each)), "NULL, 0"
     )
     yield f'fortran_sections sections = fortran_sections_of("MPI_{procedure.stem}", {scope});'
-    replaced = {}
+    replaced: dict[str, str] = {}
     for buffer in buffers:
         yield _translate(procedure, buffer, replaced)
     yield "if (sections.code == MPI_SUCCESS)"

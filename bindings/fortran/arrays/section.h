@@ -34,6 +34,20 @@ typedef struct {
     } loops[FORTRAN_MAX_RANK];
 } fortran_section;
 
+/* Whether each element is seen at a glance to follow the last. If not, fortran_find_section decides. */
+DN_INLINE bool fortran_is_contiguous(const fortran_array *array)
+{
+    if (array->version != 0 || (array->rank > 0 && array->span > (ptrdiff_t)array->element_size))
+        return false;
+    ptrdiff_t elements = 1;
+    for (int i = 0; i < array->rank; i++) {
+        if (array->dimensions[i].stride != elements)
+            return false;
+        elements *= array->dimensions[i].upper_bound - array->dimensions[i].lower_bound + 1;
+    }
+    return true;
+}
+
 /* False, with `section` undefined, if the array is contiguous. */
 bool fortran_find_section(const fortran_array *array, fortran_section *section);
 

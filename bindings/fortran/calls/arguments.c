@@ -92,9 +92,10 @@ void fortran_count_from_one(int count, MPI_Fint *indices)
 MPI_Request *fortran_requests(fortran_scratch *scratch, MPI_Count count, const MPI_Fint *handles)
 {
     MPI_Request *requests = fortran_reserve(scratch, (size_t)dn_max(count, 0) * sizeof *requests);
+    const MPI_Fint null = PMPI_Request_c2f(MPI_REQUEST_NULL); /* the one predefined request */
 
     for (MPI_Count i = 0; i < count; i++)
-        requests[i] = PMPI_Request_f2c(handles[i]);
+        requests[i] = handles[i] == null ? MPI_REQUEST_NULL : FORTRAN_AS_C(MPI_Request, handles[i]);
     return requests;
 }
 
@@ -109,8 +110,10 @@ MPI_Datatype *fortran_types(fortran_scratch *scratch, MPI_Count count, const MPI
 
 void fortran_return_requests(MPI_Count count, const MPI_Request *requests, MPI_Fint *handles)
 {
+    const MPI_Fint null = PMPI_Request_c2f(MPI_REQUEST_NULL);
+
     for (MPI_Count i = 0; i < count; i++)
-        handles[i] = PMPI_Request_c2f(requests[i]);
+        handles[i] = requests[i] == MPI_REQUEST_NULL ? null : FORTRAN_FROM_C(requests[i]);
 }
 
 void fortran_return_types(MPI_Count count, const MPI_Datatype *types, MPI_Fint *handles)

@@ -6,9 +6,24 @@
 
 #include <mpi.h>
 #include <stdalign.h>
+#include <stdint.h>
 
 #include "base/compiler.h"
 #include "calls/dialect.h"
+#include "tools/observing.h"
+
+/* A handle that is made at run time is the same number in Fortran and in C. So is a predefined one, unless
+ * C's is the address of an object. These spare the usual kinds a call for each conversion. */
+#define FORTRAN_AS_C(type, handle) ((type)(uintptr_t)(uint32_t)(handle))
+#define FORTRAN_FROM_C(handle) ((MPI_Fint)(uintptr_t)(handle))
+#ifndef FORTRAN_C_HANDLES_ARE_ADDRESSES
+#define PMPI_Comm_f2c(handle) FORTRAN_AS_C(MPI_Comm, handle)
+#define PMPI_Op_f2c(handle) FORTRAN_AS_C(MPI_Op, handle)
+#define PMPI_Request_f2c(handle) FORTRAN_AS_C(MPI_Request, handle)
+#define PMPI_Type_f2c(handle) FORTRAN_AS_C(MPI_Datatype, handle)
+#define PMPI_Win_f2c(handle) FORTRAN_AS_C(MPI_Win, handle)
+#define PMPI_Request_c2f(handle) FORTRAN_FROM_C(handle)
+#endif
 
 /* Of a string. Compilers pass an int or a size_t, and reading an int suits both. */
 typedef int fortran_length;

@@ -15,6 +15,7 @@
 #include "abi/standard/fast_paths.h"
 #include "base/memory.h"
 #include "standard_entries.h"
+#include "tools/observing.h"
 
 /* mpi.h has declared these names with the standard's types, so they are given to the assembler alone. */
 #define EXPORT_AS(function, name, symbol, ...) \

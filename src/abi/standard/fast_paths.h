@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "abi/codes.h"
 #include "abi/standard/checks.h"
 #include "abi/standard/handles.h"
 #include "p2p/fast_path.h"
@@ -125,14 +126,14 @@ DN_INLINE bool start_plain(bool sends, const void *buffer, dn_count count, MPI_D
 
 /* A program that finishes n requests one by one would otherwise have n * n handles looked up. Those after the
  * first complete one are checked by the calls that come to them. */
-DN_INLINE bool collect_first(int count, MPI_Request handles[], int *index, MPI_Status *status)
+DN_INLINE bool collect_first(int count, abi_Request handles[], int *index, MPI_Status *status)
 {
     if (dn_unlikely(!handles || !index || !dn_runtime_allows(DN_LOCKING_FAST_PATHS)))
         return false;
     for (int place = 0; place < count; place++) {
-        if (handles[place] == MPI_REQUEST_NULL)
+        if (dn_likely(handles[place] == to_abi_request(MPI_REQUEST_NULL)))
             continue;
-        dn_request *request = find(handles[place], DN_KIND_REQUEST);
+        dn_request *request = find(from_abi_request(handles[place]), DN_KIND_REQUEST);
         if (dn_unlikely(!request))
             return false;
         if (!request->active || !dn_request_is_complete(request))
@@ -140,7 +141,7 @@ DN_INLINE bool collect_first(int count, MPI_Request handles[], int *index, MPI_S
         if (request->error || request->kind->query || request->kind->destroy) /* any of which may fail */
             return false;
         dn_wait(&request, status);
-        handles[place] = request ? handles[place] : MPI_REQUEST_NULL;
+        handles[place] = request ? handles[place] : to_abi_request(MPI_REQUEST_NULL);
         *index = place;
         return true;
     }
