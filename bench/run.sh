@@ -6,16 +6,24 @@ set -u
 build=$(realpath "${1:?name the build directory}")
 shift
 cd "$(dirname "$0")" || exit
-parts=(areas applications interfaces dotnet java calls half_precision growth tools gpu sizes)
+parts=(areas applications overlap slow_link interfaces dotnet java calls half_precision growth tools gpu sizes)
 
 lacks() {
     ! command -v "$1" >/dev/null && echo "There is no $1, so this part is left out."
+}
+
+# Runs a command in a network of its own, whose loopback is held to 2 Gbit/s.
+on_slow_link() {
+    unshare --map-root-user --net sh -c \
+        'ip link set lo up && tc qdisc add dev lo root tbf rate 2gbit burst 256kb latency 50ms && exec "$@"' sh "$@"
 }
 
 measure() {
     case $1 in
     areas) ./compare.py "$build" ;;
     applications) ./applications.py "$build" ;;
+    overlap) ./overlap.py "$build" ;;
+    slow_link) lacks tc || on_slow_link ./overlap.py "$build" --tcp ;;
     interfaces) ./interfaces.py "$build" ;;
     dotnet) lacks dotnet || dotnet/run.sh "$build" ;;
     java) lacks javac || java/run.sh "$build" ;;
