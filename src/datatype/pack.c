@@ -15,6 +15,11 @@ enum {
     COLUMN_MAX_RUNS = 16,
     /* It goes in tiles, so that the later fields find their cache lines loaded. */
     TILE_UNITS = 64,
+    /* A column that takes up to this much of the first cache is still there for the next one, and then going
+     * column by column reads the packed bytes in one stream: in half the time, if another chiplet wrote them.
+     */
+    COLUMN_CACHE_BYTES = 48 * DN_KiB,
+    CACHE_WAY_BYTES = 4 * DN_KiB,
     /* Two scattered buffers are copied through this much stack. */
     RELAY_BYTES = 8192,
 };
@@ -37,6 +42,13 @@ static bool is_interleaved(const dn_loop *loop)
     const dn_layout *body = loop->body;
     return body->count == 1 && !body->loop.body && body->loop.size < DN_CACHE_LINE &&
            imaxabs(loop->stride) < DN_CACHE_LINE && imaxabs(body->loop.stride) > imaxabs(loop->stride);
+}
+
+/* Lines that lie a power of two apart share a few of the cache's sets, and so count as longer. */
+static bool outgrows_cache(const dn_layout *column)
+{
+    dn_count bits = imaxabs(column->loop.stride) | CACHE_WAY_BYTES;
+    return column->runs > COLUMN_CACHE_BYTES / dn_max(bits & -bits, DN_CACHE_LINE);
 }
 
 /* Goes across the units, so that each cache line and page is visited once for many of them. */
@@ -163,7 +175,7 @@ static void move_units(transfer *job, const dn_loop *loop, char *memory, dn_coun
         job->packed += units * loop->size;
     } else if (units >= COLUMN_MIN_UNITS && loop->body->runs <= COLUMN_MAX_RUNS) {
         move_columns(job, loop, memory, units);
-    } else if (units > 1 && is_interleaved(loop)) {
+    } else if (units > 1 && is_interleaved(loop) && outgrows_cache(loop->body)) {
         move_across(job, loop, memory, units);
     } else {
         for (dn_count i = 0; i < units; i++)

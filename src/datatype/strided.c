@@ -3,6 +3,8 @@
 
 #include "datatype/buffer.h"
 
+#include <stdlib.h>
+
 enum {
     /* How far the prefetches lead. Without them, the face of a cube takes half as long again. */
     RUNS_AHEAD = 128,
@@ -14,11 +16,15 @@ enum {
     LONGEST_INLINE_RUN = 256,
 };
 
-typedef enum { EXACT, UP_TO_TWICE, ANY_MULTIPLE } fit;
+typedef enum { EXACT, UP_TO_TWICE, ANY_MULTIPLE, BY_CALL } fit;
 
 /* A run of at least `width` bytes, in moves of that width. The last may overlap the one before. */
 DN_INLINE void copy_run(char *to, const char *from, size_t size, size_t width, fit fit)
 {
+    if (fit == BY_CALL) {
+        dn_copy(to, from, size);
+        return;
+    }
     memcpy(to, from, width);
     for (size_t done = width; fit == ANY_MULTIPLE && done + width < size; done += width) {
         memcpy(to + done, from + done, width);
@@ -28,20 +34,18 @@ DN_INLINE void copy_run(char *to, const char *from, size_t size, size_t width, f
         memcpy(to + size - width, from + size - width, width);
 }
 
-typedef struct {
-    char *start;
-    ptrdiff_t stride;
-    ptrdiff_t ahead; /* from a run to one that is worth fetching now */
-} row;
-
 /* Unrolled by hand, since GCC forgets the pragma when it optimises at link time. */
-DN_INLINE void copy_runs(row to, row from, size_t size, size_t count, size_t width, fit fit)
+DN_INLINE void copy_row(dn_grid to, dn_grid from, size_t size, size_t count, size_t width, fit fit,
+                        bool is_long)
 {
-#define RUN(i) \
-    copy_run(dn_displace(to.start, i *to.stride), dn_displace(from.start, i *from.stride), size, width, fit)
+#define RUN(i)                                                                                              \
+    copy_run(dn_displace(to.start, to.stride *(i)), dn_displace(from.start, from.stride *(i)), size, width, \
+             fit)
     for (; count >= 4; count -= 4) {
-        __builtin_prefetch(dn_displace(from.start, from.ahead));
-        __builtin_prefetch(dn_displace(to.start, to.ahead), 1);
+        if (is_long) {
+            __builtin_prefetch(dn_displace(from.start, RUNS_AHEAD * from.stride));
+            __builtin_prefetch(dn_displace(to.start, RUNS_AHEAD * to.stride), 1);
+        }
         RUN(0);
         RUN(1);
         RUN(2);
@@ -56,9 +60,26 @@ DN_INLINE void copy_runs(row to, row from, size_t size, size_t count, size_t wid
     }
 }
 
-DN_INLINE void copy_row(row to, row from, size_t size, size_t count)
+/* One long row, or else the short rows of a strip. */
+DN_INLINE void copy_rows(dn_grid to, dn_grid from, size_t size, size_t count, size_t rows, size_t width,
+                         fit fit, bool is_long)
 {
-#define RUNS(width, fit) copy_runs(to, from, size, count, width, fit)
+    for (; rows > 0; rows--) {
+        if (!is_long) {
+            const char *ahead = dn_displace(to.start, ROWS_AHEAD * to.row_stride);
+            __builtin_prefetch(ahead, 1);
+            __builtin_prefetch(dn_displace(ahead, (ptrdiff_t)(count / 2) * to.stride), 1);
+            __builtin_prefetch(dn_displace(ahead, (ptrdiff_t)(count - 1) * to.stride), 1);
+        }
+        copy_row(to, from, size, count, width, fit, is_long);
+        to.start = dn_displace(to.start, to.row_stride);
+        from.start = dn_displace(from.start, from.row_stride);
+    }
+}
+
+DN_INLINE void copy_by_size(dn_grid to, dn_grid from, size_t size, size_t count, size_t rows, bool is_long)
+{
+#define RUNS(width, fit) copy_rows(to, from, size, count, rows, width, fit, is_long)
     switch (size) {
     case 1:
         RUNS(1, EXACT);
@@ -97,27 +118,35 @@ DN_INLINE void copy_row(row to, row from, size_t size, size_t count)
         RUNS(64, ANY_MULTIPLE);
         break;
     default:
-        for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
-            dn_copy(to.start + i * to.stride, from.start + i * from.stride, size);
+        RUNS(0, BY_CALL);
     }
 }
 
 void dn_copy_strided(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride, size_t size,
                      size_t count)
 {
-    copy_row((row){to, to_stride, RUNS_AHEAD * to_stride},
-             (row){(char *)from, from_stride, RUNS_AHEAD * from_stride}, size, count);
+    copy_by_size((dn_grid){to, to_stride}, (dn_grid){(char *)from, from_stride}, size, count, 1, true);
 }
 
-static row row_of(dn_grid grid, size_t index, size_t first)
+static dn_grid transposed(dn_grid grid)
 {
-    return (row){dn_displace(grid.start, (ptrdiff_t)index * grid.row_stride + (ptrdiff_t)first * grid.stride),
-                 grid.stride, ROWS_AHEAD * grid.row_stride};
+    return (dn_grid){grid.start, grid.row_stride, grid.stride};
 }
 
+static void copy_strips(dn_grid to, dn_grid from, size_t size, size_t count, size_t rows)
+{
+    for (size_t first = 0; first < count; first += STRIP_RUNS) {
+        copy_by_size(to, from, size, dn_min(count - first, STRIP_RUNS), rows, false);
+        to.start = dn_displace(to.start, STRIP_RUNS * to.stride);
+        from.start = dn_displace(from.start, STRIP_RUNS * from.stride);
+    }
+}
+
+/* Stores that lie far apart cost more than such loads, so it goes along the target. */
 void dn_copy_grid(dn_grid to, dn_grid from, size_t size, size_t count, size_t rows)
 {
-    for (size_t first = 0; first < count; first += STRIP_RUNS)
-        for (size_t i = 0; i < rows; i++)
-            copy_row(row_of(to, i, first), row_of(from, i, first), size, dn_min(count - first, STRIP_RUNS));
+    if (labs(to.stride) <= labs(to.row_stride))
+        copy_strips(to, from, size, count, rows);
+    else
+        copy_strips(transposed(to), transposed(from), size, rows, count);
 }

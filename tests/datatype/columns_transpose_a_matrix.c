@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { ROWS = 211, COLUMNS = 149, GAP = 0x55 };
+/* A column is too long for the cache, so several move at a time. */
+enum { ROWS = 811, COLUMNS = 37, GAP = 0x55 };
 
 static int peer;
 
