@@ -11,6 +11,7 @@
 #include "io/pointer.h"
 #include "object/errhandler.h"
 #include "op/op.h"
+#include "rma/mapping_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -109,13 +110,24 @@ static int doom(dn_file *file)
     return dn_system_outcome(reason, "find the directory of", file->path);
 }
 
+/* The commons of a closed file serve again if its ring was never used, and so is still zeroed. */
+static dn_mapping_shape shape_of_commons(const dn_file *file)
+{
+    return (dn_mapping_shape){.bytes = offsetof(dn_file_commons, ring),
+                              .alignment = _Alignof(dn_file_commons),
+                              .ranks = file->comm->size,
+                              .untouched = sizeof(dn_ring)};
+}
+
 static int share_commons(dn_file *file)
 {
-    if (dn_comm_share(file->comm, sizeof *file->commons, _Alignof(dn_file_commons), &file->memory) !=
-        MPI_SUCCESS)
+    dn_try(dn_mapping_cache_take(file->comm, shape_of_commons(file), &file->memory));
+    if (!file->memory.start && dn_comm_share(file->comm, sizeof *file->commons, _Alignof(dn_file_commons),
+                                             &file->memory) != MPI_SUCCESS)
         return dn_error(MPI_ERR_IO, "cannot open \"%.300s\": %s", file->path, dn_error_detail());
     file->commons = file->memory.start;
     if (file->comm->rank == 0) {
+        file->commons->name = dn_context_fresh();
         pthread_mutexattr_t attributes;
         pthread_mutexattr_init(&attributes);
         pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
@@ -198,7 +210,9 @@ static void destroy(dn_scope *scope)
     dn_file *file = (dn_file *)scope;
     if (file->descriptor >= 0)
         close(file->descriptor);
-    dn_shared_unmap(&file->memory);
+    if (file->commons)
+        dn_mapping_cache_keep(shape_of_commons(file), file->frames_used == 0 ? file->commons->name : 0,
+                              file->memory);
     dn_view_discard(&file->view);
     dn_comm_release(file->comm);
     free(file->doomed_path);

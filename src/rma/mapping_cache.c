@@ -38,7 +38,7 @@ size_t dn_mapping_cache_round(size_t bytes, int ranks)
 static bool fits(const cached_mapping *kept, dn_mapping_shape shape)
 {
     return kept->shape.bytes == shape.bytes && kept->shape.alignment == shape.alignment &&
-           kept->shape.ranks == shape.ranks;
+           kept->shape.ranks == shape.ranks && kept->shape.untouched == shape.untouched;
 }
 
 static cached_mapping remove_newest(dn_mapping_shape shape)
@@ -92,8 +92,11 @@ void dn_mapping_cache_keep(dn_mapping_shape shape, uint64_t name, dn_shared memo
 
 void dn_mapping_cache_clear(void)
 {
-    for (int i = 0; i < CACHE_SLOTS; i++) {
-        dn_shared oldest = add((cached_mapping){0}).memory;
-        dn_shared_unmap(&oldest);
-    }
+    cached_mapping all[CACHE_SLOTS];
+    dn_lock_insist(&lock);
+    memcpy(all, cache, sizeof cache);
+    memset(cache, 0, sizeof cache);
+    dn_lock_release(&lock);
+    for (int i = 0; i < CACHE_SLOTS; i++)
+        dn_shared_unmap(&all[i].memory);
 }

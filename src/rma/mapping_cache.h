@@ -1,4 +1,4 @@
-/* rma/mapping_cache.h: the shared memory of freed windows, kept for new ones.
+/* rma/mapping_cache.h: the shared memory of freed windows and closed files, kept for new ones.
  *
  * Making, mapping and unmapping a file costs ten times as much as all else in a small window's life. So a
  * process keeps a few small ones mapped. One is used again only if all who mapped it bring it along, which
@@ -11,7 +11,8 @@
 
 typedef struct {
     size_t bytes, alignment;
-    int ranks; /* that map it */
+    int ranks;        /* that map it */
+    size_t untouched; /* bytes that follow the others, and must never have been used if it is kept */
 } dn_mapping_shape;
 
 /* The size to give a file for that many bytes, so that later windows of about its size can use it. */

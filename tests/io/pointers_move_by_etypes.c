@@ -127,6 +127,32 @@ static void sequential_files_have_only_the_shared_pointer(void)
     MPI_File_close(&file);
 }
 
+/* Files pass their shared memory on, whether or not a collective call has used it, and in any order. */
+static void a_new_file_inherits_nothing(void)
+{
+    enum { INTS = 64 };
+    int values[INTS] = {0};
+    MPI_File other = open_file("other", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE);
+    for (int round = 0; round < 6; round++) {
+        MPI_File file = open_scratch();
+        CHECK_EQUAL(shared_position_of(file), 0);
+        view_in_turns(file, 1, MPI_INT, "native");
+        values[INTS - 1] = round;
+        if (round % 3)
+            MPI_File_write_at_all(file, 0, values, INTS, MPI_INT, MPI_STATUS_IGNORE);
+        else
+            MPI_File_write_at(file, 0, values, INTS, MPI_INT, MPI_STATUS_IGNORE);
+        int last = -1;
+        peek("scratch", &last, sizeof last, ((INTS - 1) * ranks + rank) * (long)sizeof last);
+        CHECK_EQUAL(last, round);
+        MPI_File_seek_shared(file, 5, MPI_SEEK_SET);
+        MPI_File_close(&file);
+        MPI_File_seek_shared(other, 1, MPI_SEEK_CUR);
+    }
+    CHECK_EQUAL(shared_position_of(other), 6);
+    MPI_File_close(&other);
+}
+
 int main(void)
 {
     enter(MPI_THREAD_SINGLE);
@@ -137,5 +163,6 @@ int main(void)
     ordered_calls_go_by_rank();
     appending_starts_both_pointers_at_the_end();
     sequential_files_have_only_the_shared_pointer();
+    a_new_file_inherits_nothing();
     return leave();
 }
