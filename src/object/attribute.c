@@ -53,14 +53,6 @@ static int find_key(dn_kind kind, int keyval, attribute_key **found)
     return MPI_SUCCESS;
 }
 
-/* Keeps the key alive until release_key, though a callback may free it. */
-static int hold_key(dn_kind kind, int keyval, attribute_key **found)
-{
-    dn_try(find_key(kind, keyval, found));
-    dn_object_retain(&(*found)->object);
-    return MPI_SUCCESS;
-}
-
 static void release_key(attribute_key *held)
 {
     if (!dn_object_release(&held->object))
@@ -135,33 +127,46 @@ static bool look_up(dn_attribute **list, const attribute_key *held, void **value
     return attribute != NULL;
 }
 
-/* The attribute stays in the list while its callback runs, and for good if that fails. Then `*successor`, if
- * there is one, takes its place, and that of any which another thread has set meanwhile. */
-static int replace(dn_attributes set, attribute_key *held, void *const *successor)
+/* With no callback. The attribute becomes the newest, or goes if there is no `successor`. */
+static void overwrite(dn_attribute **list, attribute_key *key, void *const *successor)
+{
+    dn_lock_insist(&lock);
+    dn_attribute **link = link_to(list, key), *old = *link;
+    if (old && successor) {
+        dn_box_retain(*successor);
+        dn_box_release(old->value);
+        *link = old->next;
+        *old = (dn_attribute){*list, key, *successor};
+        *list = old;
+    } else if (old) {
+        unlink_attribute(link);
+    } else if (successor) {
+        push(list, key, *successor);
+    }
+    dn_lock_release(&lock);
+}
+
+/* The attribute stays in the list while its callback runs, and for good if that fails. */
+static int replace(dn_attributes set, attribute_key *key, void *const *successor)
 {
     void *value = NULL;
-    if (held->erase.function && look_up(set.list, held, &value))
-        dn_try(call_erase(set, held, value));
-
-    dn_lock_insist(&lock);
-    dn_attribute **link = link_to(set.list, held), *old = *link;
-    if (old)
-        *link = old->next;
-    if (successor)
-        push(set.list, held, *successor);
-    dn_lock_release(&lock);
-    if (old)
-        unlink_attribute(&old);
-    return MPI_SUCCESS;
+    if (!key->erase.function || !look_up(set.list, key, &value)) {
+        overwrite(set.list, key, successor);
+        return MPI_SUCCESS;
+    }
+    dn_object_retain(&key->object); /* the callback may free it */
+    int code = call_erase(set, key, value);
+    if (code == MPI_SUCCESS)
+        overwrite(set.list, key, successor);
+    release_key(key);
+    return code;
 }
 
 int dn_attribute_set(dn_attributes set, int keyval, void *value)
 {
-    attribute_key *held = NULL;
-    dn_try(hold_key(set.kind, keyval, &held));
-    int code = replace(set, held, &value);
-    release_key(held);
-    return code;
+    attribute_key *key = NULL;
+    dn_try(find_key(set.kind, keyval, &key));
+    return replace(set, key, &value);
 }
 
 int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
@@ -174,11 +179,9 @@ int dn_attribute_get(dn_attributes set, int keyval, void **value, bool *found)
 
 int dn_attribute_delete(dn_attributes set, int keyval)
 {
-    attribute_key *held = NULL;
-    dn_try(hold_key(set.kind, keyval, &held));
-    int code = replace(set, held, NULL);
-    release_key(held);
-    return code;
+    attribute_key *key = NULL;
+    dn_try(find_key(set.kind, keyval, &key));
+    return replace(set, key, NULL);
 }
 
 int dn_attributes_copy(dn_attributes set, dn_attribute **copies)

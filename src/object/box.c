@@ -14,7 +14,8 @@ typedef struct {
 } box;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static void *contents; /* a search tree of the addresses of all boxes' contents */
+static void *contents;           /* a search tree of the addresses of all boxes' contents */
+static atomic_bool has_made_any; /* a program in C makes none, and then needs neither */
 
 static int compare(const void *left, const void *right)
 {
@@ -25,6 +26,7 @@ void *dn_box_new(const void *content, size_t size)
 {
     box *created = dn_allocate_zeroed(1, sizeof *created + size);
     memcpy(created->content, content, size);
+    atomic_store_explicit(&has_made_any, true, memory_order_relaxed);
 
     pthread_mutex_lock(&mutex);
     bool is_listed = tsearch(created->content, &contents, compare);
@@ -37,6 +39,9 @@ void *dn_box_new(const void *content, size_t size)
 /* Gives whether the pointer was a box. */
 static bool add_holders(const void *pointer, int change)
 {
+    /* Relaxed: whoever has a box's address has seen it made. */
+    if (!atomic_load_explicit(&has_made_any, memory_order_relaxed))
+        return false;
     pthread_mutex_lock(&mutex);
     bool is_box = tfind(pointer, &contents, compare);
     if (is_box && change != 0) {

@@ -114,7 +114,7 @@ static int start_once(void)
 int dn_runtime_acquire(int thread_level)
 {
     pthread_mutex_lock(&mutex);
-    if (thread_level == MPI_THREAD_MULTIPLE)
+    if (thread_level == MPI_THREAD_MULTIPLE && !dn_program_has_threads())
         dn_become_threaded(started);
     int code = start_once();
     if (code == MPI_SUCCESS)
