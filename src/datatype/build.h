@@ -33,6 +33,9 @@ int dn_type_measure(dn_type *type);
 /* For dn_type_measure, once the sizes and bounds are known to fit. */
 dn_signature dn_signature_of_blocks(const dn_type *type);
 
+/* For a predefined type without blocks. It depends on the handle. */
+dn_signature dn_signature_of_scalar(const dn_type *type);
+
 /* These give a subarray or a darray, whose blocks are one of its old type so far, its own blocks and bounds.
  */
 int dn_subarray_expand(dn_type *array);

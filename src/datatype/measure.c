@@ -94,7 +94,7 @@ DN_INLINE spread spread_of_unequal(survey *survey, series blocks, dn_count unit)
         } else {
             all.first_begin = begin;
         }
-        dn_count low = dn_min(begin, end), high = dn_max(begin, end);
+        dn_count low = extent < 0 ? end : begin, high = extent < 0 ? begin : end;
         all.origins = (range){dn_min(all.origins.low, low), dn_max(all.origins.high, high)};
         all.last_begin = begin;
         all.last_end = end;
@@ -135,7 +135,8 @@ DN_INLINE dn_count count_copies(survey *survey, series blocks)
     for (dn_count i = 0; i < blocks.count; i++) {
         shortest = dn_min(shortest, blocks.lengths[i]);
         longest = dn_max(longest, blocks.lengths[i]);
-        copies = add(survey, copies, blocks.lengths[i]);
+        if (dn_unlikely(__builtin_add_overflow(copies, blocks.lengths[i], &copies)))
+            survey->overflow = true;
     }
     survey->lengths = (dn_length_range){shortest, longest};
     return copies;

@@ -154,6 +154,7 @@ void dn_type_define_scalar(dn_type *type, dn_family family, dn_format format)
     type->size = family == DN_FAMILY_COMPLEX ? 2 * type->alignment : type->alignment;
     type->extent = type->true_extent = type->external_size = type->size;
     type->elements = 1;
+    type->signature = dn_signature_of_scalar(type);
     dn_layout_compile(type, (dn_length_range){0});
 }
 
@@ -210,6 +211,7 @@ __attribute__((constructor(200))) static void define_named_types(void)
         if (scalars[i].external_size)
             type->external_size = scalars[i].external_size;
         name_type(type, scalars[i].handle, scalars[i].name);
+        type->signature = dn_signature_of_scalar(type);
     }
     for (int i = 0; i < PAIRS; i++) {
         if (dn_type_define_pair(&pair_types[i], dn_type_predefined(pairs[i].value),

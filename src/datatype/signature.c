@@ -14,7 +14,7 @@ dn_signature dn_signatures_join(dn_signature a, dn_signature b)
                           a.is_raw | b.is_raw};
 }
 
-static dn_signature repeat(dn_signature each, dn_count times)
+DN_INLINE dn_signature repeat(dn_signature each, dn_count times)
 {
     if (times == 0)
         return DN_EMPTY_SIGNATURE;
@@ -30,9 +30,9 @@ static dn_signature repeat(dn_signature each, dn_count times)
     return all;
 }
 
-static dn_signature of_element(const dn_type *type)
+dn_signature dn_signature_of_scalar(const dn_type *type)
 {
-    bool is_raw = type == dn_byte_type() || type == dn_type_predefined(MPI_PACKED);
+    bool is_raw = type->object.handle == (uintptr_t)MPI_BYTE || type->object.handle == (uintptr_t)MPI_PACKED;
     return (dn_signature){dn_hash((uint64_t)type->size * DN_FORMATS + type->format) | 1, BASE, type->size,
                           dn_object_is_predefined(&type->object) ? type->object.handle : 0, is_raw};
 }
@@ -47,15 +47,15 @@ static dn_signature of_row(const dn_type *element, dn_count bytes)
     static _Thread_local row known[2];
     row *place = &known[bytes > element->size];
     if (place->element != element || place->signature.bytes != bytes)
-        *place = (row){element, repeat(of_element(element), bytes / element->size)};
+        *place = (row){element, repeat(element->signature, bytes / element->size)};
     return place->signature;
 }
 
-static dn_signature of_items(const dn_type *type, dn_count count)
+DN_INLINE dn_signature of_items(const dn_type *type, dn_count count)
 {
     if (type->size == 0)
         return DN_EMPTY_SIGNATURE;
-    return repeat(type->blocks.count > 0 ? type->signature : of_element(type), count);
+    return repeat(type->signature, count);
 }
 
 /* Joins to `*all` the blocks that lie wholly in the first `*bytes`, and takes their size from those. Gives

@@ -98,7 +98,7 @@ struct dn_type {
     dn_format format;
     dn_ordering ordering;
     int alignment, depth;
-    dn_signature signature; /* of one item, if it has blocks */
+    dn_signature signature; /* of one item */
 
     dn_recipe recipe;
     dn_blocks blocks; /* none for a predefined type, but for a pair */
