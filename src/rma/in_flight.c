@@ -252,7 +252,7 @@ bool dn_in_flight_count_access(dn_target *target)
         list_as_unflushed(target);
         dn_lock_release(&target->window->issuing);
     }
-    return burst == in_flight->last_burst && !in_flight->last_flush_was_local;
+    return burst == in_flight->last_burst && in_flight->last_ending == DN_ENDED_BY_FLUSH;
 }
 
 bool dn_in_flight_burst_is_within(const dn_target *target, unsigned accesses)
@@ -260,13 +260,14 @@ bool dn_in_flight_burst_is_within(const dn_target *target, unsigned accesses)
     return target->in_flight.burst <= accesses && target->in_flight.last_burst <= accesses;
 }
 
-static void end_burst(dn_in_flight *in_flight, bool locally)
+void dn_in_flight_end_burst(dn_target *target, dn_burst_ending ending)
 {
+    dn_in_flight *in_flight = &target->in_flight;
     unsigned burst = in_flight->burst;
     if (burst == 0)
         return;
     atomic_store_explicit(&in_flight->last_burst, burst, memory_order_relaxed);
-    atomic_store_explicit(&in_flight->last_flush_was_local, locally, memory_order_relaxed);
+    atomic_store_explicit(&in_flight->last_ending, ending, memory_order_relaxed);
     atomic_store_explicit(&in_flight->burst, 0, memory_order_relaxed);
 }
 
@@ -313,7 +314,7 @@ int dn_in_flight_await_rma(const dn_target *target)
 
 static void start_flush(dn_target *target, bool locally)
 {
-    end_burst(&target->in_flight, locally);
+    dn_in_flight_end_burst(target, locally ? DN_ENDED_LOCALLY : DN_ENDED_BY_FLUSH);
     if (!locally && target->in_flight.asked < target->in_flight.issued)
         confirm(target);
 }

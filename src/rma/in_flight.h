@@ -44,6 +44,9 @@ int dn_in_flight_take_answer(dn_target *target, unsigned refusals, const char *d
  * as many accesses. An access that asks for its own answer then saves that flush a command. */
 bool dn_in_flight_count_access(dn_target *target);
 
+/* Flushes do this themselves. */
+void dn_in_flight_end_burst(dn_target *target, dn_burst_ending ending);
+
 /* Whether this burst so far, and the last, have at most so many accesses. */
 bool dn_in_flight_burst_is_within(const dn_target *target, unsigned accesses);
 

@@ -127,9 +127,23 @@ static bool use_kernel(const dn_rma_access *access)
     return true;
 }
 
+/* The command that ends such an epoch goes straight behind other commands, but would have to wait a round
+ * trip for RMA. */
+static bool is_followed_by_command(const dn_target *target)
+{
+    return target->state == DN_TARGET_STARTED ||
+           (target->state >= DN_TARGET_SHARED && target->in_flight.last_ending == DN_ENDED_BY_UNLOCK);
+}
+
+static bool prefers_command(const dn_rma_access *access)
+{
+    return (access->bytes <= DN_COMMAND_DATA && is_followed_by_command(access->target)) ||
+           dn_remote_prefers_packet(dn_target_peer(access->target), access->bytes);
+}
+
 static bool use_rma(const dn_rma_access *access)
 {
-    return is_plain(access) && !dn_remote_prefers_packet(dn_target_peer(access->target), access->bytes) &&
+    return is_plain(access) && !prefers_command(access) &&
            dn_in_flight_use_rma(access->target, access->origin ? DN_RMA_WRITE : DN_RMA_READ,
                                 dn_buffer_start(local_buffer(access)), plain_offset(access), access->bytes,
                                 access->request);
@@ -211,6 +225,7 @@ int dn_origin_lock(dn_target *target, bool exclusive, int64_t timeout, bool *is_
 
 int dn_origin_unlock(dn_target *target, bool exclusive)
 {
+    dn_in_flight_end_burst(target, DN_ENDED_BY_UNLOCK);
     dn_try(dn_in_flight_await_rma(target));
     ask(target, (dn_command){.kind = DN_COMMAND_UNLOCK, .exclusive = exclusive}, dn_bytes(NULL, 0));
     return MPI_SUCCESS;

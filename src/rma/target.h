@@ -29,6 +29,8 @@ typedef enum {
     DN_TARGET_EXCLUSIVE,
 } dn_target_state;
 
+typedef enum { DN_ENDED_BY_FLUSH, DN_ENDED_LOCALLY, DN_ENDED_BY_UNLOCK } dn_burst_ending;
+
 /* What this process has issued to a target: see rma/in_flight.h. */
 typedef struct {
     /* The weight of all commands so far; and of those up to the last question, the last one that has a buffer
@@ -43,7 +45,7 @@ typedef struct {
 
     /* A *burst* is the accesses from one flush to the next. These counts only guide guesses. */
     atomic_uint burst, last_burst;
-    atomic_bool last_flush_was_local;
+    _Atomic dn_burst_ending last_ending;
 
     atomic_bool was_refused;
     bool is_listed;

@@ -102,6 +102,14 @@ static void contiguous_accesses_use_rma(window *w)
     CHECK_EQUAL(words[0], w->rank);
     bool is_direct = !share_a_machine(w->rank, w->next) && w->flavor != MPI_WIN_FLAVOR_DYNAMIC;
     CHECK_EQUAL(read_counter(moved) - before, is_direct ? 3 * sizeof(int) : 0);
+
+    /* The last epoch ended with an unlock, so this one's command is expected to go with its own. */
+    before = read_counter(moved);
+    MPI_Win_lock(MPI_LOCK_SHARED, w->next, 0, w->win);
+    MPI_Get(&words[1], 1, MPI_INT, w->next, start, 1, MPI_INT, w->win);
+    MPI_Win_unlock(w->next, w->win);
+    CHECK_EQUAL(words[1], w->rank);
+    CHECK_EQUAL(read_counter(moved), before);
     MPI_Type_free(&spaced);
 }
 
