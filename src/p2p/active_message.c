@@ -4,6 +4,10 @@
 
 enum { SLOTS_PREFETCHED = 4, BYTES_PREFETCHED = 1024 };
 
+/* A target often passes a few barriers between two epochs. */
+enum { WAITS_EXPECTING_AM = 8 };
+atomic_uint dn_waits_expecting_am;
+
 static bool wake(dn_name sender, const char *bytes, size_t size)
 {
     (void)sender, (void)bytes, (void)size;
@@ -29,6 +33,7 @@ void dn_am_deliver_local(const dn_packet *packet, const char *payload)
     for (size_t done = DN_CACHE_LINE; done < dn_min(packet->size, BYTES_PREFETCHED); done += DN_CACHE_LINE)
         __builtin_prefetch(payload + done);
     __builtin_prefetch(packet + 1);
+    atomic_store_explicit(&dn_waits_expecting_am, WAITS_EXPECTING_AM, memory_order_relaxed);
     dn_am_deliver(packet->envelope, payload, packet->size);
 }
 

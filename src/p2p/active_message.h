@@ -38,6 +38,17 @@ void dn_am_send_locked(dn_peer *peer, const dn_am *message);
 void dn_am_lock(void);
 void dn_am_unlock(void);
 
+/* For a wait that would at first read no queue. True, and it counts that wait, if a local peer has lately
+ * sent an active message, and so may now be waiting for the next one to be served. */
+DN_INLINE bool dn_am_is_expected(void)
+{
+    extern atomic_uint dn_waits_expecting_am;
+    unsigned left = atomic_load_explicit(&dn_waits_expecting_am, memory_order_relaxed);
+    if (dn_unlikely(left > 0))
+        atomic_store_explicit(&dn_waits_expecting_am, left - 1, memory_order_relaxed);
+    return left > 0;
+}
+
 /* A control message is an active message that is no event: its arrival does not count as progress, so a wait
  * stays as quiet as it was. It may overtake others, and is lost if its peer has gone. False if there is no
  * room now. */
