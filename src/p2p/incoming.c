@@ -212,13 +212,12 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
     case DN_CANCELLED:
         dn_cancel_grant(dn_request_id_find(vci, packet->envelope.context));
         break;
-    case DN_ACTIVE:
-    case DN_PACKET_DEFERRABLE:
-    case DN_PACKET_CONTROL_MESSAGE:
-        dn_am_deliver_local(packet, payload);
-        break;
     case DN_PACKET_SWITCH:
         dn_receive_queues_switch(&vci->receive_queues, packet);
+        break;
+    default:
+        if (dn_is_active_message(packet->kind))
+            dn_am_deliver(packet->envelope, payload, packet->size);
     }
 }
 

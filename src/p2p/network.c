@@ -65,12 +65,8 @@ static bool is_sound(const dn_arrival *arrival)
         return is_sound_reply(arrival, &info.range);
     case DN_HEAD:
         return arrival->size == DN_LARGEST_PAYLOAD;
-    case DN_ACTIVE:
-    case DN_PACKET_DEFERRABLE:
-    case DN_PACKET_CONTROL_MESSAGE:
-        return arrival->envelope.context == arrival->sender;
     default:
-        return false;
+        return dn_is_active_message(arrival->kind) && arrival->envelope.context == arrival->sender;
     }
 }
 
@@ -79,8 +75,7 @@ static bool take(const dn_arrival *arrival)
     if (!is_sound(arrival))
         return false;
     dn_tsan_acquire();
-    if (arrival->kind == DN_ACTIVE || arrival->kind == DN_PACKET_DEFERRABLE ||
-        arrival->kind == DN_PACKET_CONTROL_MESSAGE)
+    if (dn_is_active_message(arrival->kind))
         return dn_am_deliver(arrival->envelope, arrival->payload, arrival->size);
     dn_packet packet = {.kind = arrival->kind, .size = arrival->size, .envelope = arrival->envelope};
     if (arrival->kind == DN_HEAD)

@@ -272,6 +272,11 @@ dn_request *dn_request_id_find(const dn_vci *vci, uint64_t request_id);
 
 /* ---- active_message.c ---- */
 
+static inline bool dn_is_active_message(uint32_t kind)
+{
+    return kind == DN_ACTIVE || kind == DN_PACKET_DEFERRABLE || kind == DN_PACKET_CONTROL_MESSAGE;
+}
+
 /* Runs the handler, and gives its verdict. */
 bool dn_am_deliver(dn_envelope envelope, const char *bytes, size_t size);
 /* The same for a packet that lies in a queue. */
