@@ -148,7 +148,7 @@ DN_NOINLINE void dn_publish(dn_gauge *gauge, void *restrict to, const void *rest
         hold_trial(gauge, to, from, bytes);
         gauge->writes = 0;
     } else {
-        copy_by(dn_max(gauge->in_force.way, usual_way()), to, from, bytes);
+        copy_by(gauge->in_force.way == BY_LOOP ? usual_way() : gauge->in_force.way, to, from, bytes);
         gauge->writes++;
     }
 }

@@ -47,6 +47,7 @@ static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
     dn_buffer copy = dn_bytes(dn_message_payload(message), packet->size);
     dn_payload_read(&copy, 0, payload, packet->size);
     message->packet_size = packet->size;
+    message->was_probed = false;
     message->is_rts = packet->kind == DN_RTS;
     message->size = message->is_rts ? message->rts.size : packet->size;
     if (message->is_rts)

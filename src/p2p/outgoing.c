@@ -25,7 +25,7 @@ void dn_payload_write(dn_endpoint *endpoint, char *to, const dn_buffer *data, si
     char *staging = stagings[endpoint->vci];
     if (dn_buffer_is_plain(data)) {
         dn_publish(&endpoint->gauge, to, dn_displace(dn_buffer_start(data), (dn_count)offset), size);
-    } else if (data->device || dn_gauge_allows_in_place(&endpoint->gauge, size)) {
+    } else if (data->device || size > sizeof *stagings || dn_gauge_allows_in_place(&endpoint->gauge, size)) {
         dn_pack(data, offset, to, size);
     } else {
         dn_pack(data, offset, staging, size);
@@ -99,9 +99,9 @@ static bool put_packet(dn_endpoint *endpoint, const item *whole)
     return draft.payload;
 }
 
-static bool may_be_eager(const dn_peer *peer, size_t size)
+static bool may_be_eager(const dn_peer *peer, size_t size, size_t longest)
 {
-    return size <= DN_EAGER_LIMIT && !dn_peer_is_congested(peer);
+    return size <= longest && !dn_peer_is_congested(peer);
 }
 
 static bool may_be_zero_copy(const dn_request *send, size_t size)
@@ -134,7 +134,7 @@ static bool put_message(dn_request *send, const dn_send_signature *signature)
 {
     const dn_buffer *data = &send->buffer;
     size_t size = dn_buffer_size(data);
-    if (send->mode == DN_STANDARD && !signature && may_be_eager(send->peer, size)) {
+    if (send->mode == DN_STANDARD && !signature && may_be_eager(send->peer, size, DN_EAGER_LIMIT)) {
         if (!put_eager(data, dn_request_endpoint(send), send->entry.envelope, size))
             return false;
         dn_request_complete(send);
@@ -307,7 +307,7 @@ static bool is_to_be_signed(dn_envelope envelope)
 bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope, size_t longest)
 {
     size_t size = dn_buffer_size(data);
-    return dn_list_is_empty(&endpoint->backlog) && size <= longest && !dn_peer_is_congested(endpoint->peer) &&
+    return dn_list_is_empty(&endpoint->backlog) && may_be_eager(endpoint->peer, size, longest) &&
            !is_to_be_signed(envelope) && put_eager(data, endpoint, envelope, size);
 }
 

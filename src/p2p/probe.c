@@ -10,14 +10,19 @@ static DN_CONSTRUCTOR void predefine_message(void)
     dn_handle_predefine(&from_nobody.object, DN_KIND_MESSAGE, (uintptr_t)MPI_MESSAGE_NO_PROC);
 }
 
+typedef enum { NOT_FOUND, FOUND, FOUND_AGAIN } finding;
+
 /* With `taken`, the message is removed from matching. */
-static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
+static finding find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
 {
     dn_vci *vci = dn_vci_of(envelope.context);
     dn_vci_enter(vci);
     dn_filing *filing = dn_unexpected_find(&vci->matcher, envelope);
+    finding result = NOT_FOUND;
     if (filing) {
         dn_message *message = dn_container_of(filing, dn_message, filing);
+        result = message->was_probed && !taken ? FOUND_AGAIN : FOUND;
+        message->was_probed = true;
         dn_envelope actual = filing->entries[0].envelope;
         dn_status_set(status, actual.source, actual.tag, (dn_count)message->size);
         if (taken) {
@@ -28,7 +33,7 @@ static bool find(dn_envelope envelope, dn_message **taken, MPI_Status *status)
         vci->sought = envelope;
     }
     dn_lock_release(&vci->lock);
-    return filing != NULL;
+    return result;
 }
 
 dn_message *dn_message_take(dn_envelope envelope, MPI_Status *status)
@@ -54,14 +59,17 @@ static bool find_or_poll(dn_envelope envelope, dn_message **taken, MPI_Status *s
 {
     /* A round may end at the message that completes the last receive, just before the one that is sought. */
     enum { MOST_ROUNDS = 2 };
-    if (find(envelope, taken, status)) {
-        dn_progress_now_and_then(); /* a message that is only looked at stays, and may be polled for ever */
+    /* A message that is only looked at stays. A loop that finds it again and again waits for something else.
+     */
+    if (find(envelope, taken, status) == FOUND) {
+        dn_sources_flush();
         return true;
     }
-    for (int round = 0; round < MOST_ROUNDS && dn_progress_poll(); round++)
-        if (find(envelope, taken, status))
-            return true;
-    return false;
+    for (int round = 1;; round++) {
+        bool moved = dn_progress_poll(), is_found = find(envelope, taken, status);
+        if (is_found || !moved || round == MOST_ROUNDS)
+            return is_found;
+    }
 }
 
 int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, MPI_Status *status)

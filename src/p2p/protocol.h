@@ -137,7 +137,7 @@ DN_INLINE dn_endpoint *dn_request_endpoint(const dn_request *request)
 /* Sends a message of up to `longest` bytes as one packet, if it may go that way and there is room. */
 bool dn_outgoing_eager(const dn_buffer *data, dn_endpoint *endpoint, dn_envelope envelope, size_t longest);
 
-/* Packs up to DN_LARGEST_PAYLOAD bytes into a packet, in the way that is fastest for its reader. */
+/* Packs bytes into a packet, in the way that is fastest for its reader. */
 void dn_payload_write(dn_endpoint *endpoint, char *to, const dn_buffer *data, size_t offset, size_t size);
 
 /* Starts a send whose buffer, peer, envelope and mode are set. */
@@ -191,7 +191,7 @@ struct dn_message {
     dn_object object;
     dn_comm *comm; /* held from a matched probe to its receive */
     size_t size;
-    bool is_rts;
+    bool is_rts, was_probed;
     uint32_t packet_size;
     dn_filing filing;
     union {

@@ -263,11 +263,9 @@ int dn_test_any(dn_test_mode mode, int count, dn_request **requests, int *index,
 {
     dn_sources_flush();
     int first = first_complete(count, requests);
-    if (first == count) {
+    if (first == count || mode == DN_LOOK) {
         dn_progress_poll();
         first = first_complete(count, requests);
-    } else if (mode == DN_LOOK) {
-        dn_progress_between_sends(); /* the request stays complete, and may be looked at for ever */
     }
     *flag = first != count;
     *index = *flag ? first : MPI_UNDEFINED;
@@ -277,10 +275,6 @@ int dn_test_any(dn_test_mode mode, int count, dn_request **requests, int *index,
 int dn_test_some(dn_test_mode mode, int count, dn_request **requests, int *done, int *indices,
                  MPI_Status *statuses)
 {
-    dn_sources_flush();
-    if (first_complete(count, requests) == count)
-        dn_progress_poll();
-    else
-        dn_progress_briefly(); /* as in dn_wait_some */
+    dn_progress_poll();
     return finish_some(mode, count, requests, done, indices, statuses);
 }

@@ -24,13 +24,14 @@ bool dn_progress_briefly(void);
 /* Only the sources besides the queues that are due, for a caller that reads the queues itself. */
 void dn_progress_beside_queues(void);
 
-/* A round for a call that the user may repeat in a loop. It gives the core away when that seems to help. */
+/* A round for a call that the user may repeat in a loop. It gives the core away when that seems to help.
+ * True when something moved. */
 bool dn_progress_poll(void);
 
 enum { DN_CALLS_BETWEEN_ROUNDS = 32 };
 
-/* For a blocking send that found no need to wait. A loop of those must still move other operations. A round
- * would cut the network's bundles short, so it is put off until they have left. */
+/* For a blocking send, or MPI_Pready, that found no need to wait. A loop of those must still move other
+ * operations. A round would cut the network's bundles short, so it is put off until they have left. */
 DN_INLINE void dn_progress_between_sends(void)
 {
     extern _Thread_local unsigned dn_calls_without_waiting;

@@ -44,6 +44,27 @@ static void large_receive(void)
     check_pattern(in, 0, rank == AWAY ? LARGE : 0, OTHER);
 }
 
+/* Each look finds a request that is complete already, and the loop goes on for the other. */
+static void look_past_a_complete_request(void)
+{
+    MPI_Request both[2];
+    if (rank == 1) {
+        MPI_Irecv(in, LARGE, MPI_BYTE, 0, 0, WORLD, &both[0]);
+        stay_away(1, computes, step);
+        MPI_Wait(&both[0], MPI_STATUS_IGNORE);
+        check_pattern(in, 0, LARGE, 0);
+    } else if (rank == 0) {
+        MPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, WORLD, &both[0]);
+        MPI_Isend(out, LARGE, MPI_BYTE, 1, 0, WORLD, &both[1]);
+        for (int done = 0, indices[2]; done < 2;)
+            MPI_Request_get_status_some(2, both, &done, indices, MPI_STATUSES_IGNORE);
+        MPI_Waitall(2, both, MPI_STATUSES_IGNORE);
+        say_done(1);
+    } else {
+        stay_away(1, false, step);
+    }
+}
+
 static void strided_messages(void)
 {
     MPI_Datatype halves;
@@ -300,6 +321,7 @@ int main(void)
         computes = round == 0;
         STEP(large_send);
         STEP(large_receive);
+        STEP(look_past_a_complete_request);
         STEP(strided_messages);
         STEP(synchronous_send);
         STEP(more_sends_than_a_queue_holds);

@@ -24,27 +24,32 @@ static size_t capacity_among(const dn_tcp_sockets *sockets, const dn_net_address
 
 /* BBR spaces packets by the rate that it has lately seen, and ranks that take turns to send and to wait show
  * it a low one. An exchange of 300 KiB then often takes 1.7 times as long. Between sites it is left alone. */
-static void unpace_short_paths(const dn_tcp_sockets *sockets, const dn_net_address *net_address)
+static void unpace_if_short(const dn_tcp_socket *socket)
 {
     enum { LONGEST_LOCAL_ROUND_TRIP = 250 };
+    if (socket->round_trip <= LONGEST_LOCAL_ROUND_TRIP)
+        dn_socket_stop_pacing(socket);
+}
+
+static void prepare(dn_connection *connection, const dn_tcp_sockets *sockets)
+{
+    connection->capacity = capacity_among(sockets, &connection->net_address);
     for (const dn_tcp_socket *each = sockets->items; each < sockets->items + sockets->count; each++)
-        if (each->round_trip <= LONGEST_LOCAL_ROUND_TRIP &&
-            (net_address == &dn_this_net_address ? each->was_accepted
-                                                 : dn_connection_is_to(each, net_address)))
-            dn_socket_stop_pacing(each);
+        if (dn_connection_is_to(each, &connection->net_address))
+            unpace_if_short(each);
 }
 
 /* A survey looks at every descriptor, so it serves all connections at once. */
 static void measure_open_connections(void)
 {
     dn_tcp_sockets sockets = dn_connections_survey(&dn_this_net_address);
-    unpace_short_paths(&sockets, &dn_this_net_address);
+    for (const dn_tcp_socket *each = sockets.items; each < sockets.items + sockets.count; each++)
+        if (each->was_accepted)
+            unpace_if_short(each);
     dn_list_each (link, &dn_connections) {
         dn_connection *connection = dn_container_of(link, dn_connection, link);
-        if (connection->is_open && !connection->capacity) {
-            connection->capacity = capacity_among(&sockets, &connection->net_address);
-            unpace_short_paths(&sockets, &connection->net_address);
-        }
+        if (connection->is_open && !connection->capacity)
+            prepare(connection, &sockets);
     }
     free(sockets.items);
 }

@@ -95,8 +95,9 @@ static void examine(int descriptor, const dn_net_address *own, dn_tcp_sockets *f
     socklen_t room = sizeof connection.peer;
     if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state}) != 0)
         return;
-    connection.was_accepted = getsockname(descriptor, (void *)&connection.peer, &(socklen_t){room}) == 0 &&
-                              dn_connection_is_to(&connection, own);
+    dn_tcp_socket own_end = {0};
+    connection.was_accepted = getsockname(descriptor, (void *)&own_end.peer, &(socklen_t){room}) == 0 &&
+                              dn_connection_is_to(&own_end, own);
     /* For a listener, tcpi_unacked is the length of its queue. */
     if (state.tcpi_state == LISTENING && state.tcpi_unacked > 0)
         found->has_caller |= connection.was_accepted;
