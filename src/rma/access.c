@@ -134,7 +134,9 @@ DN_INLINE void perform_here(dn_window *window, const dn_rma_access *access)
         copy(dn_access_memory(access), *access->origin, access->bytes);
     else
         copy(*access->result, dn_access_memory(access), access->bytes);
-    if (access->origin)
+    if (!access->result)
+        dn_window_note_delivery(window);
+    else if (access->origin)
         dn_window_note_stores(window);
     else /* what follows the flush must not pass these loads */
         atomic_thread_fence(memory_order_acquire);

@@ -45,5 +45,10 @@ void dn_window_take_turn(dn_window *window)
     /* About a microsecond of the shortest calls. Polling in each would double their cost. */
     enum { CALLS_BETWEEN_POLLS = 127 };
     atomic_store_explicit(&window->calls_until_poll, CALLS_BETWEEN_POLLS, memory_order_relaxed);
-    dn_progress_poll();
+    if (!atomic_load_explicit(&window->has_delivered, memory_order_relaxed)) {
+        dn_progress_poll();
+        return;
+    }
+    atomic_store_explicit(&window->has_delivered, false, memory_order_relaxed);
+    dn_progress();
 }

@@ -70,6 +70,13 @@ static inline void dn_window_note_stores(dn_window *window)
     atomic_store_explicit(&window->needs_flush, true, memory_order_relaxed);
 }
 
+/* For a put or an accumulate that fetches nothing. A program that makes those is not just waiting. */
+static inline void dn_window_note_delivery(dn_window *window)
+{
+    dn_window_note_stores(window);
+    atomic_store_explicit(&window->has_delivered, true, memory_order_relaxed);
+}
+
 /* Atomic instructions are finished when they return, and commands when they are answered. */
 DN_INLINE void dn_window_fence_stores(dn_window *window)
 {
@@ -103,7 +110,15 @@ DN_INLINE bool dn_window_skip_poll(dn_window *window)
     return true;
 }
 
-/* Makes progress, and gives an oversubscribed core away. */
+/* For an access that has taken as long as so many of those calls. */
+static inline void dn_window_hasten_poll(dn_window *window, unsigned calls)
+{
+    unsigned left = atomic_load_explicit(&window->calls_until_poll, memory_order_relaxed);
+    atomic_store_explicit(&window->calls_until_poll, left - dn_min(left, calls), memory_order_relaxed);
+}
+
+/* Makes progress. A program that has only looked since the last turn also gives an oversubscribed core away.
+ */
 void dn_window_take_turn(dn_window *window);
 
 DN_INLINE void dn_window_poll(dn_window *window)

@@ -10,6 +10,9 @@
  * for the target's turn on a core, which took 5 with three ranks on each. */
 enum { MOST_KERNEL_COPIES_IN_BURST = 4 };
 
+/* A loop that watches remote memory by such copies then yields every 9 microseconds. */
+enum { CALLS_FOR_KERNEL_COPY = 16 };
+
 static int contact_member(dn_target *target)
 {
     const dn_domain *domain = &target->window->domain;
@@ -121,7 +124,9 @@ static bool use_kernel(const dn_rma_access *access)
                            .size = access->bytes};
     if (!dn_peer_single_copy(dn_target_peer(target), copy))
         return false;
-    dn_window_note_stores(target->window);
+    if (access->origin)
+        dn_window_note_delivery(target->window);
+    dn_window_hasten_poll(target->window, CALLS_FOR_KERNEL_COPY);
     if (access->request)
         dn_request_complete(access->request);
     return true;

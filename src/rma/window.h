@@ -35,6 +35,7 @@ typedef struct dn_window {
 
     _Atomic dn_epoch epoch;
     atomic_bool needs_flush;    /* there may be plain stores that no fence has followed */
+    atomic_bool has_delivered;  /* since the last dn_window_take_turn */
     atomic_bool has_had_answer; /* since dn_window_keep_moving last looked */
     atomic_uint calls_until_poll;
     dn_lock_all_way lock_all_way;
