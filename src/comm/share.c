@@ -84,9 +84,10 @@ static int open_same(open_file theirs, int *descriptor)
     return *descriptor >= 0 ? MPI_SUCCESS : dn_error(MPI_ERR_OTHER, "cannot open %s", path);
 }
 
-/* All ranks open it at once, and none sleeps. But a container may hide them from each other. */
-static int obtain_by_path(dn_comm *comm, size_t bytes, int *descriptor)
+/* All ranks open it at once, and none sleeps. */
+int dn_comm_share_file_by_path(dn_comm *comm, size_t bytes, int *descriptor)
 {
+    *descriptor = -1;
     int code = comm->rank == 0 ? create(bytes, descriptor) : check_limits(bytes);
     open_file file = {0};
     struct stat made;
@@ -126,7 +127,7 @@ int dn_comm_share_file(dn_comm *comm, size_t bytes, int *descriptor)
     *descriptor = -1;
     if (comm->size == 1)
         return create(bytes, descriptor);
-    if (obtain_by_path(comm, bytes, descriptor) == MPI_SUCCESS)
+    if (dn_comm_share_file_by_path(comm, bytes, descriptor) == MPI_SUCCESS)
         return MPI_SUCCESS;
     drop(descriptor);
     return obtain_by_socket(comm, bytes, descriptor);

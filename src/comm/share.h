@@ -20,5 +20,9 @@ int dn_comm_share(dn_comm *comm, size_t bytes, size_t alignment, dn_shared *memo
 int dn_comm_share_file(dn_comm *comm, size_t bytes, int *descriptor);
 int dn_shared_map(int descriptor, size_t offset, size_t bytes, size_t alignment, dn_shared *memory);
 
+/* As dn_comm_share_file, for a caller that can do without. It uses no socket, and fails where a container
+ * hides the ranks from each other. */
+int dn_comm_share_file_by_path(dn_comm *comm, size_t bytes, int *descriptor);
+
 /* Each rank may do this when it likes. It accepts a zeroed dn_shared, and leaves one. */
 void dn_shared_unmap(dn_shared *memory);

@@ -46,7 +46,8 @@ static int add_up(dn_comm *node, dn_count room, bool are_equal, dn_count *before
 static int map_new_file(dn_domain *domain, dn_comm *node, size_t words)
 {
     size_t bytes = domain->shape.bytes;
-    dn_try(dn_comm_share_file(node, bytes, &domain->file));
+    dn_try(domain->has_parts ? dn_comm_share_file(node, bytes, &domain->file)
+                             : dn_comm_share_file_by_path(node, bytes, &domain->file));
     bool is_whole = domain->is_contiguous || node->size == 1 || bytes <= LARGEST_MAPPED_WHOLE;
     dn_try(
         dn_shared_map(domain->file, 0, is_whole ? bytes : words, domain->shape.alignment, &domain->memory));

@@ -46,6 +46,7 @@ int dn_epoch_release_lock(dn_target *target, bool exclusive)
     if (!target->lock_words)
         return dn_origin_unlock(target, exclusive);
     int error = dn_epoch_finish_accesses(target->window, target, false);
+    dn_tsan_release();
     dn_target_unlock(target, exclusive);
     return error;
 }

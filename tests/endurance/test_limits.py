@@ -53,7 +53,8 @@ class Limits(LaunchTest):
 
     def test_every_rank_learns_why_memory_was_not_handed_over(self):
         # With two descriptors rank 0 can make the memory and listen, but not accept.
-        result = self.command(*short_of("descriptors=2", 0, "window"), status=None)
+        ranks = one_differs(3, 0, ["init", "descriptors=2", "window"], ["init", "blind", "window"])
+        result = self.command(MPIEXEC, *ranks, status=None)
         complaints = [line for line in result.stderr.splitlines() if line.startswith("Dunlin")]
         self.assertTrue(complaints, result.stderr)
         for complaint in complaints:

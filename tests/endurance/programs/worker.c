@@ -143,6 +143,12 @@ static void forbid_direct_copies(void)
     forbid(SYS_process_vm_writev);
 }
 
+/* As if the other ranks were hidden from it, so that their memory must come over a socket. */
+static void forbid_opening(void)
+{
+    forbid(SYS_openat);
+}
+
 /* As a program does that closes what it has not opened, and then opens files of its own. */
 static void replace_shared_memory(void)
 {
@@ -206,6 +212,7 @@ static const struct {
     {"file", .work = file},
     {"spawn", .work = spawn},
     {"seccomp", .work = forbid_direct_copies},
+    {"blind", .work = forbid_opening},
     {"close", .work = replace_shared_memory},
     {"pause", .work = wait_for_a_signal},
     {"kill", .hardship = be_killed_in},
