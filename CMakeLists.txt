@@ -60,8 +60,8 @@ endif()
 
 # A vector load of two members that were just stored one by one waits for all earlier stores, and one of those
 # is often to another core's queue.
-file(GLOB rma_sources src/rma/*.c)
-set_source_files_properties(${rma_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+file(GLOB_RECURSE scalar_sources src/coll/*.c src/rma/*.c)
+set_source_files_properties(${scalar_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 # The standard ABI over the engine.
 file(GLOB abi_sources CONFIGURE_DEPENDS src/abi/*.c src/abi/standard/*.c)

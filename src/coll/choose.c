@@ -16,10 +16,6 @@ enum {
     SMALL_BLOCK = 256,
     /* The same within a node of many ranks, where each further peer also costs page tables. */
     MEDIUM_BLOCK = 1024,
-    /* In a team this wide, an alltoall's posts have less than 64 KiB of each block (shm/rounds.h). Among 16
-     * ranks of a Xeon, messages nearly halve the time for blocks of 256 KiB. Between two they can take 8%
-     * longer. */
-    WIDE_TEAM = 6,
 };
 
 static bool is_inter(const dn_schedule *schedule)
@@ -65,22 +61,22 @@ void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
         (is_inter(schedule) ? dn_inter_bcast : dn_tree_bcast)(schedule, data, root);
 }
 
-void dn_choose_gather(dn_schedule *schedule, dn_buffer mine, const dn_row *blocks, int root)
+void dn_choose_gather(dn_schedule *schedule, const dn_buffer *mine, const dn_row *blocks, int root)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_gather(schedule, team, mine, blocks, root);
     else
-        (suits_tree(schedule, root) ? dn_tree_gather : dn_linear_gather)(schedule, mine, blocks, root);
+        (suits_tree(schedule, root) ? dn_tree_gather : dn_linear_gather)(schedule, *mine, blocks, root);
 }
 
-void dn_choose_scatter(dn_schedule *schedule, const dn_row *blocks, dn_buffer mine, int root)
+void dn_choose_scatter(dn_schedule *schedule, const dn_row *blocks, const dn_buffer *mine, int root)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
     if (team)
         dn_team_scatter(schedule, team, blocks, mine, root);
     else
-        (suits_tree(schedule, root) ? dn_tree_scatter : dn_linear_scatter)(schedule, blocks, mine, root);
+        (suits_tree(schedule, root) ? dn_tree_scatter : dn_linear_scatter)(schedule, blocks, *mine, root);
 }
 
 void dn_choose_allgather(dn_schedule *schedule, const dn_buffer *mine, const dn_row *blocks)
@@ -122,7 +118,7 @@ static void alltoall_in_team(dn_schedule *schedule, const dn_level *team, const 
                              const dn_row *receive)
 {
     const dn_offer *offer = NULL;
-    if (schedule->size >= WIDE_TEAM && send != receive && suits_single_copy(schedule, &send->first)) {
+    if (schedule->size >= DN_WIDE_TEAM && send != receive && suits_single_copy(schedule, &send->first)) {
         size_t block = dn_buffer_size(&send->first);
         offer = dn_schedule_offer(schedule, NULL, block * (size_t)schedule->size, block);
     }
@@ -166,13 +162,13 @@ void dn_choose_allreduce(dn_schedule *schedule, const dn_buffer *mine, const dn_
         dn_tree_allreduce(schedule, mine, result);
 }
 
-void dn_choose_scan(dn_schedule *schedule, dn_buffer mine, dn_buffer result, bool inclusive)
+void dn_choose_scan(dn_schedule *schedule, const dn_buffer *mine, const dn_buffer *result, bool inclusive)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
     if (team && team->team->size <= DN_TEAM_WIDTH)
         dn_team_scan(schedule, team, mine, result, inclusive);
     else
-        dn_tree_scan(schedule, mine, result, inclusive);
+        dn_tree_scan(schedule, *mine, *result, inclusive);
 }
 
 void dn_choose_reduce_scatter(dn_schedule *schedule, const dn_slices *mine, dn_buffer result)

@@ -27,7 +27,7 @@ static int check_against_parts(const dn_buffer *one, const dn_parts *parts, int 
     return dn_check_apart(*one, dn_part(parts, root));
 }
 
-static dn_buffer own_block(const dn_buffer *given, const dn_row *blocks, const dn_comm *comm)
+DN_INLINE dn_buffer own_block(const dn_buffer *given, const dn_row *blocks, const dn_comm *comm)
 {
     return given->base == MPI_IN_PLACE ? dn_row_block(blocks, comm->rank) : *given;
 }
@@ -52,10 +52,15 @@ static int gather_or_scatter(dn_collective_name name, const dn_buffer *one, cons
     const dn_row *blocks = is_root(root, comm) ? &all : NULL;
     dn_buffer mine = blocks ? own_block(one, blocks, comm) : *one;
     bool is_on_device = dn_unlikely(mine.device || (blocks && blocks->first.device));
-    if (name == DN_GATHER || name == DN_GATHERV)
-        (is_on_device ? dn_device_gather : dn_choose_gather)(schedule, mine, blocks, root);
+    bool gathers = name == DN_GATHER || name == DN_GATHERV;
+    if (is_on_device && gathers)
+        dn_device_gather(schedule, mine, blocks, root);
+    else if (is_on_device)
+        dn_device_scatter(schedule, blocks, mine, root);
+    else if (gathers)
+        dn_choose_gather(schedule, &mine, blocks, root);
     else
-        (is_on_device ? dn_device_scatter : dn_choose_scatter)(schedule, blocks, mine, root);
+        dn_choose_scatter(schedule, blocks, &mine, root);
     return dn_schedule_run(schedule);
 }
 

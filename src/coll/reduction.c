@@ -74,7 +74,10 @@ static int scan(dn_collective_name name, const void *send, const dn_buffer *rece
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
     dn_buffer mine = contribution(send, receive);
-    (has_device(&mine, receive) ? dn_device_scan : dn_choose_scan)(schedule, mine, *receive, name == DN_SCAN);
+    if (has_device(&mine, receive))
+        dn_device_scan(schedule, mine, *receive, name == DN_SCAN);
+    else
+        dn_choose_scan(schedule, &mine, receive, name == DN_SCAN);
     return dn_schedule_run(schedule);
 }
 

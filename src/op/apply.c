@@ -75,7 +75,7 @@ static void apply_users(const dn_op *op, const dn_buffer *in, const dn_buffer *i
     dn_type_return(in->type);
 }
 
-void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, dn_type *type)
+DN_NOINLINE void dn_op_apply(const dn_op *op, const void *in, void *inout, dn_count count, dn_type *type)
 {
     dn_buffer source = {(void *)in, count, type}, target = {inout, count, type};
     size_t bytes = dn_buffer_size(&source);

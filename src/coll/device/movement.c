@@ -41,7 +41,7 @@ void dn_device_gather(dn_schedule *schedule, dn_buffer mine, const dn_row *block
     dn_row row = blocks ? *blocks : dn_row_repeating(dn_no_data());
     dn_schedule_await_program(schedule, mine.device, row.first.device);
     dn_shadow shadow = fetch_if_small(schedule, &row, schedule->size, own_in_row(schedule, &mine));
-    dn_choose_gather(schedule, mine, blocks ? &row : NULL, root);
+    dn_choose_gather(schedule, &mine, blocks ? &row : NULL, root);
     dn_schedule_store(schedule, shadow, NULL);
 }
 
@@ -50,7 +50,7 @@ void dn_device_scatter(dn_schedule *schedule, const dn_row *blocks, dn_buffer mi
     dn_row row = blocks ? *blocks : dn_row_repeating(dn_no_data());
     dn_schedule_await_program(schedule, mine.device, row.first.device);
     fetch_if_small(schedule, &row, schedule->size, own_in_row(schedule, &mine));
-    dn_choose_scatter(schedule, blocks ? &row : NULL, mine, root);
+    dn_choose_scatter(schedule, blocks ? &row : NULL, &mine, root);
 }
 
 void dn_device_neighbor_exchange(dn_schedule *schedule, const dn_row *send, const dn_row *receive)

@@ -203,6 +203,6 @@ void dn_device_scan(dn_schedule *schedule, dn_buffer mine, dn_buffer result, boo
     result = unless_ignored(result, inclusive || schedule->rank > 0);
     dn_schedule_await_program(schedule, mine.device, result.device);
     shadows both = begin(schedule, mine, result, NULL);
-    dn_choose_scan(schedule, both.mine.copy, both.result.copy, inclusive);
+    dn_choose_scan(schedule, &both.mine.copy, &both.result.copy, inclusive);
     dn_schedule_store(schedule, both.result, NULL);
 }

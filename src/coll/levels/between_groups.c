@@ -58,7 +58,7 @@ void dn_inter_allgather(dn_schedule *schedule, dn_buffer mine, const dn_row *blo
     dn_comm *both = turn_to_own_group(schedule);
     dn_buffer ours = dn_schedule_bytes(schedule, schedule->rank == 0 ? dn_size_of(mine) * schedule->size : 0);
     dn_row packed = dn_row_from(dn_slice(ours, 0, dn_size_of(mine)));
-    dn_choose_gather(schedule, mine, schedule->rank == 0 ? &packed : NULL, 0);
+    dn_choose_gather(schedule, &mine, schedule->rank == 0 ? &packed : NULL, 0);
     dn_schedule_address(schedule, both);
     swap_between_leaders(schedule, ours, theirs);
     bcast_locally(schedule, theirs);

@@ -123,8 +123,8 @@ void dn_tree_allgather(dn_schedule *schedule, dn_buffer mine, const dn_row *bloc
 
     for (int i = 0; i < hierarchy->ordered.depth; i++) {
         const dn_level *level = &hierarchy->ordered.levels[i];
-        dn_team_gather(schedule, level, part_of(schedule, &packed, level, level->team->rank),
-                       parts_for_leader(schedule, &packed, level), 0);
+        dn_buffer part = part_of(schedule, &packed, level, level->team->rank);
+        dn_team_gather(schedule, level, &part, parts_for_leader(schedule, &packed, level), 0);
     }
     if (dn_schedule_among_leaders(schedule)) {
         dn_slices nodes = by_node(schedule, &packed);
@@ -160,8 +160,8 @@ static void scatter_within_node(dn_schedule *schedule, const dn_slices *sums, dn
     const dn_tree *tree = &dn_schedule_hierarchy(schedule)->ordered;
     for (int i = tree->depth - 1; i >= 0; i--) {
         const dn_level *level = &tree->levels[i];
-        dn_team_scatter(schedule, level, parts_for_leader(schedule, sums, level),
-                        i == 0 ? result : part_of(schedule, sums, level, level->team->rank), 0);
+        dn_buffer part = i == 0 ? result : part_of(schedule, sums, level, level->team->rank);
+        dn_team_scatter(schedule, level, parts_for_leader(schedule, sums, level), &part, 0);
     }
     if (tree->depth == 0)
         dn_schedule_copy(schedule, own_block(schedule, sums), result);

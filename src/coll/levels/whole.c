@@ -239,14 +239,14 @@ static void scan_from_level(dn_schedule *schedule, int height, dn_buffer mine, d
     }
     const dn_level *level = &tree->levels[height];
     if (level->has_all) {
-        dn_team_scan(schedule, level, mine, result, inclusive);
+        dn_team_scan(schedule, level, &mine, &result, inclusive);
         return;
     }
 
     dn_buffer earlier = dn_schedule_scratch(schedule, mine);
     dn_buffer total = dn_level_leads(level) ? dn_schedule_scratch(schedule, mine) : earlier;
     dn_team_reduce(schedule, level, &mine, &total, 0);
-    dn_team_scan(schedule, level, mine, result, inclusive);
+    dn_team_scan(schedule, level, &mine, &result, inclusive);
     if (dn_level_leads(level))
         scan_from_level(schedule, height + 1, total, earlier, false);
     if (level->team->ranks[0] == 0)

@@ -69,10 +69,12 @@ static DN_FLATTEN bool read_pieces(dn_team_step *step)
 
 void dn_team_bcast(dn_schedule *schedule, const dn_level *level, const dn_buffer *data, int root)
 {
+    /* The readers cannot start before the first piece is there, so it is smaller than usual. */
+    enum { PIECE = 64 * 1024 };
     bool is_root = level->team->rank == root;
     bcast *self = dn_team_step_add(schedule, level, is_root ? post_pieces : read_pieces, sizeof *self);
     self->step.posters = is_root ? 0 : dn_only_member(root);
-    self->step.piece = dn_one_way_piece();
+    self->step.piece = dn_boot.is_oversubscribed ? DN_POST_LIMIT : PIECE;
     self->data = *data;
     self->root = root;
     dn_schedule_hold(schedule, data->type);

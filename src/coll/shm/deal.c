@@ -29,9 +29,11 @@ static dn_partner partner_of(const deal *self, int member)
     return partner;
 }
 
+/* Between two chiplets of a Zen 5, posts move a MiB a fifth sooner than a message. In a wide team their
+ * pieces are small, and each round holds up many ranks. */
 static size_t largest_in_posts(const dn_team_step *step)
 {
-    return DN_RING_BUFFERS * step->piece;
+    return (step->size < DN_WIDE_TEAM ? 16 : DN_RING_BUFFERS) * step->piece;
 }
 
 /* A device's block would cost a trip to the device for each piece. */
@@ -89,7 +91,7 @@ static bool post(deal *self)
         dn_buffer block = dn_row_block(&self->send, reader);
         if (*size == BY_MESSAGE && step->done == 0)
             send_block(self, reader);
-        dn_round_write(step, space, &block, piece_of(step, *size));
+        dn_round_write(step, space, &block, step->done, piece_of(step, *size));
         space += piece_of(step, *size);
         unfinished |= has_more(step, *size++) ? dn_only_member(reader) : 0;
     }
@@ -192,7 +194,7 @@ DN_INLINE void add_deal(dn_schedule *schedule, const dn_level *level, const dn_r
     self->has_one_reader = has_one_reader;
     /* A line less leaves room for each reader's entry in the list. */
     size_t piece = has_one_reader ? dn_usual_piece() : dn_piece_among(team->size - 1);
-    self->step.piece = dn_min(piece - DN_CACHE_LINE, dn_one_way_piece());
+    self->step.piece = piece - DN_CACHE_LINE;
     self->send = *send;
     self->receive = *receive;
     self->partner = (dn_partner){schedule->comm, schedule->context};
@@ -202,18 +204,18 @@ DN_INLINE void add_deal(dn_schedule *schedule, const dn_level *level, const dn_r
     dn_schedule_wait(schedule);
 }
 
-void dn_team_gather(dn_schedule *schedule, const dn_level *level, dn_buffer mine, const dn_row *blocks,
+void dn_team_gather(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine, const dn_row *blocks,
                     int root)
 {
-    dn_row send = dn_row_repeating(mine);
+    dn_row send = dn_row_repeating(*mine);
     add_deal(schedule, level, &send, dn_only_member(root), blocks ? blocks : &send, blocks ? EVERYONE : 0,
              true);
 }
 
-void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row *blocks, dn_buffer mine,
-                     int root)
+void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row *blocks,
+                     const dn_buffer *mine, int root)
 {
-    dn_row receive = dn_row_repeating(mine);
+    dn_row receive = dn_row_repeating(*mine);
     add_deal(schedule, level, blocks ? blocks : &receive, blocks ? EVERYONE : 0, &receive,
              dn_only_member(root), false);
 }

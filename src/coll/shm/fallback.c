@@ -47,12 +47,11 @@ DN_NOINLINE bool dn_fallback_is_sent(dn_fallbacks *fallbacks)
     return !fallbacks->sending;
 }
 
-DN_NOINLINE dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, uint64_t round,
-                                         size_t bytes)
+DN_NOINLINE dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, size_t bytes)
 {
     dn_fallbacks *own = record(fallbacks, stream->team);
     own->outgoing_size = offsetof(dn_flag, bytes) + bytes;
-    return renew_flag(&own->members[stream->team->rank], round, own->outgoing_size);
+    return renew_flag(&own->members[stream->team->rank], stream->round, own->outgoing_size);
 }
 
 DN_NOINLINE void dn_fallback_send(dn_fallbacks *fallbacks, const dn_stream *stream, const dn_flag *flag,

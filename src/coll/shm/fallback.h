@@ -19,7 +19,7 @@ static inline bool dn_fallbacks_exist(const dn_team *team)
 bool dn_fallback_is_sent(dn_fallbacks *fallbacks);
 
 /* A flag to fill in, and then to send. */
-dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, uint64_t round, size_t bytes);
+dn_flag *dn_fallback_reserve(dn_fallbacks **fallbacks, const dn_stream *stream, size_t bytes);
 /* Does nothing unless `flag` came from dn_fallback_reserve. */
 void dn_fallback_send(dn_fallbacks *fallbacks, const dn_stream *stream, const dn_flag *flag,
                       dn_member_set readers);

@@ -14,7 +14,7 @@ static bool post(const dn_comm *comm, dn_stream *stream, dn_member_set readers, 
                  size_t bytes)
 {
     int place;
-    if (!is_idle(stream) || dn_slot_claim(stream, stream->round, readers, 0, &place) != DN_SLOT_CLAIMED)
+    if (!is_idle(stream) || dn_slot_claim(stream, readers, 0, &place) != DN_SLOT_CLAIMED)
         return false;
     dn_flag *flag = dn_slot_flag(stream, stream->round, stream->team->rank);
     dn_copy_run(flag->bytes, data, bytes);
@@ -101,12 +101,11 @@ DN_FLATTEN bool dn_allgather_fast(dn_comm *comm, dn_stream *stream, const dn_buf
 
 _Static_assert((size_t)DN_FLAG_ROOM *DN_TEAM_LIMIT <= DN_FLAT_READING, "what fits a flag is one round");
 
-/* Under a predefined operation, all ranks have the same predefined type, whose data starts at its base. */
 DN_FLATTEN bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, void *result,
                                const dn_op *op, int root)
 {
     size_t bytes = dn_buffer_size(mine);
-    if (bytes == 0 || bytes > DN_FLAG_ROOM || !op->predefined || !dn_buffer_is_plain(mine))
+    if (!dn_fold_is_small(mine, op))
         return false;
     dn_progress_now_and_then();
     const dn_team *team = stream->team;
@@ -115,17 +114,17 @@ DN_FLATTEN bool dn_reduce_fast(dn_comm *comm, dn_stream *stream, const dn_buffer
         return false;
     if (posters) {
         const dn_flag *flags[DN_TEAM_LIMIT];
-        dn_kernel *kernel = dn_op_kernel(op, mine->type);
+        dn_kernel *kernel = team->size == 2 ? dn_op_kernel(op, mine->type) : NULL;
         const char *operands[DN_TEAM_LIMIT];
         operands[team->rank] = mine->base;
         if (!await(comm, stream, posters, readers, flags))
             return false;
         dn_members_each (rank, posters)
             operands[rank] = flags[rank]->bytes;
-        if (team->size == 2)
+        if (kernel)
             kernel(result, operands[0], operands[1], bytes);
         else
-            dn_fold_small(kernel, operands, team->size, result, bytes);
+            dn_fold_small(op, mine, operands, team->size, result);
     }
     dn_stream_release(stream, posters);
     return true;

@@ -18,9 +18,17 @@ static bool suits_users_function(const dn_type *type, const char *packed, size_t
            (((uintptr_t)packed - (uintptr_t)type->true_lower_bound) & (alignment - 1)) == 0;
 }
 
-DN_NOINLINE void dn_fold_by_user(dn_folder *folder, char *out, const char *left, const char *right,
-                                 size_t bytes)
+/* out = left op right. `out` may be `right`. */
+typedef void join_function(void *context, char *out, const char *left, const char *right, size_t bytes);
+
+static void join_by_kernel(void *context, char *out, const char *left, const char *right, size_t bytes)
 {
+    (*(dn_kernel **)context)(out, left, right, bytes);
+}
+
+static void join_by_user(void *context, char *out, const char *left, const char *right, size_t bytes)
+{
+    dn_folder *folder = context;
     dn_type *type = folder->like.type;
     dn_count items = (dn_count)bytes / type->size;
     if (suits_users_function(type, left, bytes) && suits_users_function(type, out, bytes)) {
@@ -40,10 +48,10 @@ DN_NOINLINE void dn_fold_by_user(dn_folder *folder, char *out, const char *left,
     dn_pack(&folder->right, 0, out, bytes);
 }
 
-/* Folds two or more operands, by the kernel or else by the folder's user. It goes from the last to the first,
+/* Folds two or more operands. It goes from the last to the first,
  * and keeps a stack of the runs that still lack their left halves. So no result is written over a left
  * operand, which a user's function could not do. Only the last is written to `out`. */
-DN_INLINE void fold_chunk(dn_kernel *kernel, dn_folder *folder, const char *const *operands, int count,
+DN_INLINE void fold_chunk(join_function *join, void *context, const char *const *operands, int count,
                           char *out, size_t bytes, char *spaces, size_t space_size)
 {
     const char *runs[SPACES];
@@ -53,20 +61,40 @@ DN_INLINE void fold_chunk(dn_kernel *kernel, dn_folder *folder, const char *cons
         for (int length = 1; !(first & length) && first + length < count; length *= 2) {
             depth--;
             char *joined = first == 0 && depth == 0 ? out : spaces + depth * space_size;
-            if (folder)
-                dn_fold_by_user(folder, joined, left, runs[depth], bytes);
-            else
-                kernel(joined, left, runs[depth], bytes);
+            join(context, joined, left, runs[depth], bytes);
             left = joined;
         }
         runs[depth++] = left;
     }
 }
 
-void dn_fold_small(dn_kernel *kernel, const char *const *operands, int count, char *out, size_t bytes)
+typedef struct {
+    const dn_op *op;
+    const dn_buffer *like;
+} small_fold;
+
+/* A flag's bytes are not aligned for every type, and `out` may be `left` too. */
+static void join_small_by_user(void *context, char *out, const char *left, const char *right, size_t bytes)
+{
+    const small_fold *self = context;
+    _Alignas(DN_CACHE_LINE) char aligned[DN_APART];
+    dn_copy_run(aligned, left, bytes);
+    if (out != right)
+        dn_copy_run(out, right, bytes);
+    dn_op_apply(self->op, aligned, out, self->like->count, self->like->type);
+}
+
+DN_NOINLINE void dn_fold_small(const dn_op *op, const dn_buffer *like, const char *const *operands, int count,
+                               char *out)
 {
     _Alignas(DN_CACHE_LINE) char spaces[SPACES * DN_APART];
-    fold_chunk(kernel, NULL, operands, count, out, bytes, spaces, DN_APART);
+    size_t bytes = dn_buffer_size(like);
+    dn_kernel *kernel = dn_op_kernel(op, like->type);
+    if (kernel)
+        fold_chunk(join_by_kernel, &kernel, operands, count, out, bytes, spaces, DN_APART);
+    else
+        fold_chunk(join_small_by_user, &(small_fold){op, like}, operands, count, out, bytes, spaces,
+                   DN_APART);
 }
 
 /* `like` becomes one chunk. Small ones make do with the kernels' spaces. */
@@ -108,9 +136,11 @@ DN_NOINLINE void dn_fold_in_chunks(dn_folder *folder, const char **operands, int
             dn_pack(mine.buffer, mine.offset + done, own_space, chunk);
             operands[own] = own_space;
         }
-        if (count > 1)
-            fold_chunk(folder->kernel, folder->kernel ? NULL : folder, operands, count, target, chunk,
-                       out_space + space_size, space_size);
+        char *spaces = out_space + space_size;
+        if (count > 1 && folder->kernel)
+            fold_chunk(join_by_kernel, &folder->kernel, operands, count, target, chunk, spaces, space_size);
+        else if (count > 1)
+            fold_chunk(join_by_user, folder, operands, count, target, chunk, spaces, space_size);
         const char *folded = count > 1 ? target : operands[0];
         if (!out_start || folded != target)
             dn_unpack(out.buffer, out.offset + done, folded, chunk);

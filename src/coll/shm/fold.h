@@ -45,8 +45,19 @@ static inline bool dn_fold_can_read(const dn_folder *folder, const char *operand
     return (uintptr_t)operand - (uintptr_t)out >= bytes || (folder->kernel && operand == out);
 }
 
-/* out = left op right, by the user's function. `out` may be `right`. */
-void dn_fold_by_user(dn_folder *folder, char *out, const char *left, const char *right, size_t bytes);
+/* Whether data of this size and type suits dn_fold_small. A pair such as MPI_DOUBLE_INT has a gap only at its
+ * end, so a single one is packed as it lies. */
+DN_INLINE bool dn_fold_is_small(const dn_buffer *data, const dn_op *op)
+{
+    const dn_type *type = data->type;
+    bool is_packed =
+        type->contiguous || (op->predefined && data->count == 1 && type->size == type->true_extent);
+    return dn_buffer_size(data) - 1 < DN_FLAG_ROOM && is_packed && type->true_lower_bound == 0 &&
+           !data->device;
+}
+
+/* Folds two or more operands, each of them the packed form of such a buffer. `out` may be one of them. */
+void dn_fold_small(const dn_op *op, const dn_buffer *like, const char *const *operands, int count, char *out);
 
 void dn_fold_in_chunks(dn_folder *folder, const char **operands, int count, int own, dn_buffer_tail mine,
                        dn_buffer_tail out, size_t bytes);
@@ -58,16 +69,14 @@ DN_INLINE void dn_fold(dn_folder *folder, const char **operands, int count, int 
 {
     char *to = dn_displace(dn_buffer_start(out.buffer), (dn_count)out.offset);
     operands[own] = dn_displace(dn_buffer_start(mine.buffer), (dn_count)mine.offset);
-    bool is_one_call = count == 2 && bytes > 0 && dn_buffer_is_plain(mine.buffer) &&
-                       dn_buffer_is_plain(out.buffer) && dn_fold_can_read(folder, operands[own], to, bytes);
-    if (is_one_call && folder->kernel)
+    const dn_op *op = folder->schedule->op;
+    if (count == 2 && folder->kernel && bytes > 0 && dn_buffer_is_plain(mine.buffer) &&
+        dn_buffer_is_plain(out.buffer) && dn_fold_can_read(folder, operands[own], to, bytes))
         folder->kernel(to, operands[0], operands[1], bytes);
-    else if (is_one_call && dn_buffer_size(&folder->like) <= DN_USER_CHUNK &&
-             bytes <= dn_buffer_size(&folder->like))
-        dn_fold_by_user(folder, to, operands[0], operands[1], bytes);
+    else if (count >= 2 && bytes == dn_buffer_size(mine.buffer) && dn_fold_is_small(mine.buffer, op) &&
+             dn_fold_is_small(out.buffer, op) &&
+             (operands[own] == to || dn_fold_can_read(folder, operands[own], to, bytes)))
+        dn_fold_small(op, mine.buffer, operands, count, to);
     else
         dn_fold_in_chunks(folder, operands, count, own, mine, out, bytes);
 }
-
-/* The same for two or more operands that are all packed and fit in a flag. */
-void dn_fold_small(dn_kernel *kernel, const char *const *operands, int count, char *out, size_t bytes);

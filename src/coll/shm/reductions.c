@@ -133,11 +133,14 @@ static DN_NOINLINE void prepare_cutting(dn_schedule *schedule, dn_team_reduction
     self->partner = dn_schedule_partner(schedule, 0);
 }
 
-/* A user's function is slow enough that even two members gain by sharing the work. */
+/* Two members gain by slicing only what a user's function does, and only if that takes several rounds anyway.
+ */
 static bool suits_flat(const dn_op *op, int members, size_t bytes)
 {
+    if (members == 2)
+        return op->predefined || bytes <= dn_usual_piece();
     size_t most_read = dn_boot.is_oversubscribed ? DN_OVERSUBSCRIBED_FLAT_READING : DN_FLAT_READING;
-    return op->predefined ? members == 2 || bytes * (size_t)members <= most_read : bytes <= DN_USER_CHUNK;
+    return op->predefined ? bytes * (size_t)members <= most_read : bytes <= DN_USER_CHUNK;
 }
 
 void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
@@ -149,16 +152,16 @@ void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffe
     if (root != DN_EVERY_MEMBER && root != team->rank)
         result = NULL;
 
-    /* The piece of a sliced reduction is a slice. A post has one for each member, and one more. */
+    /* The piece of a sliced reduction is a slice. A post has one for each member. */
     dn_team_reduction *self =
         add_reduction(schedule, level, is_flat ? dn_play_flat_reduce : dn_play_sliced_reduce, mine, result,
-                      dn_piece_among(is_flat ? 1 : team->size + 1));
+                      dn_piece_among(is_flat ? 1 : team->size));
     self->root = root;
+    self->own_slice.type = NULL;
     /* Below the top of a hierarchy all read all, so that all stay in step after a disagreement. */
     if (is_flat && root != DN_EVERY_MEMBER && level->has_all) {
         self->step.readers = dn_reduction_readers(team, root);
         self->step.posters = dn_reduction_posters(team, root);
-        self->step.piece = dn_one_way_piece();
         if (result)
             self->step.play = dn_play_reduce_at_root;
     }
@@ -180,18 +183,17 @@ void dn_team_reduce_scatter(dn_schedule *schedule, const dn_level *level, const 
     }
 }
 
-void dn_team_scan(dn_schedule *schedule, const dn_level *level, dn_buffer mine, dn_buffer result,
-                  bool inclusive)
+void dn_team_scan(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
+                  const dn_buffer *result, bool inclusive)
 {
     /* A scan's members do not all hear from each other, so they cannot agree on a grain. */
-    if (!schedule->op->predefined && dn_buffer_size(&mine) > DN_USER_CHUNK) {
+    if (!schedule->op->predefined && dn_buffer_size(mine) > DN_USER_CHUNK) {
         turn_to_team(schedule, level->team);
-        (inclusive ? dn_doubling_scan : dn_doubling_exscan)(schedule, mine, result);
+        (inclusive ? dn_doubling_scan : dn_doubling_exscan)(schedule, *mine, *result);
         dn_schedule_among(schedule, NULL);
         return;
     }
-    dn_team_reduction *self =
-        add_reduction(schedule, level, dn_play_scan, &mine, &result, dn_one_way_piece());
+    dn_team_reduction *self = add_reduction(schedule, level, dn_play_scan, mine, result, dn_usual_piece());
     dn_member_set earlier = dn_only_member(self->step.rank) - 1;
     self->step.posters = earlier;
     self->step.readers &= ~earlier;

@@ -13,6 +13,7 @@ typedef struct {
     size_t grain; /* data is cut only at multiples of this */
 
     int root;
+    dn_buffer own_slice;     /* of a sliced reduction, if this rank wants no result; from its first use */
     int operands;            /* of a scan */
     dn_team_algorithm *play; /* after the members have agreed on a grain */
     dn_partner partner;      /* for messages, if they find the grain too large for a post */

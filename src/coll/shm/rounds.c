@@ -83,10 +83,9 @@ void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_alg
 void *dn_round_reserve(dn_team_step *step, size_t bytes)
 {
     dn_stream *stream = step->stream;
-    uint64_t round = stream->round + stream->posted;
     if (dn_unlikely(step->fallbacks) && !dn_fallback_is_sent(step->fallbacks))
         return NULL;
-    dn_slot_verdict verdict = dn_slot_claim(stream, round, step->readers, bytes, &step->reserved_place);
+    dn_slot_verdict verdict = dn_slot_claim(stream, step->readers, bytes, &step->reserved_place);
     if (verdict == DN_SLOT_BEHIND) {
         dn_schedule_note_awaited(step->schedule, NULL);
         return NULL;
@@ -94,14 +93,14 @@ void *dn_round_reserve(dn_team_step *step, size_t bytes)
 
     if (dn_unlikely(verdict == DN_SLOT_TAKEN)) {
         step->reserved_place = DN_IN_FLAG;
-        step->reserved = dn_fallback_reserve(&step->fallbacks, stream, round, bytes);
+        step->reserved = dn_fallback_reserve(&step->fallbacks, stream, bytes);
         return (char *)step->reserved + offsetof(dn_flag, bytes);
     }
-    step->reserved = dn_slot_flag(stream, round, step->rank);
+    step->reserved = dn_slot_flag(stream, stream->round, step->rank);
     if (bytes <= DN_FLAG_ROOM)
         return step->reserved->bytes;
     dn_prefetch_to_write(step->reserved); /* so that its miss overlaps the copy */
-    return dn_place_address(stream, round, step->rank, step->reserved_place);
+    return dn_place_address(stream, step->rank, step->reserved_place);
 }
 
 static void publish(dn_team_step *step, size_t total, size_t skew)
@@ -128,11 +127,11 @@ static size_t skew_for(const dn_team_step *step, const dn_buffer *data, size_t b
     return ((uintptr_t)dn_buffer_start(data) + step->done) / DN_SKEW_UNIT % DN_SKEWS * DN_SKEW_UNIT;
 }
 
-void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes)
+void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t offset, size_t bytes)
 {
-    const char *start = dn_displace(dn_buffer_start(data), (dn_count)step->done);
+    const char *start = dn_displace(dn_buffer_start(data), (dn_count)offset);
     if (dn_unlikely(!dn_buffer_is_plain(data)))
-        dn_pack(data, step->done, space, bytes);
+        dn_pack(data, offset, space, bytes);
     else if (bytes >= DN_GAUGED_FROM)
         dn_publish(&step->stream->gauge, space, start, bytes);
     else
@@ -148,7 +147,7 @@ bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total
     if (!space)
         return false;
     size_t skew = skew_for(step, data, bytes);
-    dn_round_write(step, space + skew, data, bytes);
+    dn_round_write(step, space + skew, data, step->done, bytes);
     publish(step, total, skew);
     return true;
 }
@@ -161,7 +160,7 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total)
         return false;
     dn_members_each (reader, step->readers) {
         dn_buffer block = dn_row_block(row, reader);
-        dn_round_write(step, space + stride * dn_block_number(reader, step->rank), &block,
+        dn_round_write(step, space + stride * dn_block_number(reader, step->rank), &block, step->done,
                        dn_piece_of(step, dn_buffer_size(&block)));
     }
     dn_round_publish(step, total);

@@ -57,13 +57,7 @@ static inline size_t dn_usual_piece(void)
     return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 128 * DN_KiB;
 }
 
-/* A rank that only reads cannot start before the first piece is there, so its pieces are smaller. */
-static inline size_t dn_one_way_piece(void)
-{
-    return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 64 * DN_KiB;
-}
-
-/* The usual piece, if a post must hold `count` of them. */
+/* The same, if a post must hold `count` of them. */
 static inline size_t dn_piece_among(int count)
 {
     if (count == 1)
@@ -87,13 +81,12 @@ static inline bool dn_barrier_posts_last(const dn_team *team)
 
 /* ---- posting ---- */
 
-/* Room for this rank's next post, of at most DN_POST_LIMIT bytes. The next post may be reserved, but not
- * published, before the current round is released. */
+/* Room for this rank's post of the current round, of at most DN_POST_LIMIT bytes. */
 void *dn_round_reserve(dn_team_step *step, size_t bytes);
 void dn_round_publish(dn_team_step *step, size_t total);
 
-/* Copies the current piece of `data` into that room. */
-void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t bytes);
+/* Copies some of `data` into that room. */
+void dn_round_write(dn_team_step *step, void *space, const dn_buffer *data, size_t offset, size_t bytes);
 
 /* All three at once, for the current piece of the first `total` bytes of `data`. */
 bool dn_round_post_piece(dn_team_step *step, const dn_buffer *data, size_t total);
@@ -127,7 +120,7 @@ static inline const char *dn_round_read(const dn_team_step *step, int member)
     const dn_flag *flag = step->flags[member];
     if (dn_heading_place(&flag->heading) == DN_IN_FLAG)
         return (const char *)flag + offsetof(dn_flag, bytes);
-    return dn_place_address(step->stream, step->stream->round, member, dn_heading_place(&flag->heading)) +
+    return dn_place_address(step->stream, member, dn_heading_place(&flag->heading)) +
            dn_heading_skew(&flag->heading);
 }
 

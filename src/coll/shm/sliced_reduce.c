@@ -1,6 +1,6 @@
 /* The data goes through in chunks, and each member folds one slice of every chunk. A post holds the member's
- * folded slice of one chunk, and then its contribution to the next, so c chunks take c + 1 rounds.
- * Cost: n bytes copied in, n reduced and n copied out, whatever p is. */
+ * folded slice of one chunk, and then its contribution to the others' slices of the next, so c chunks take c
+ * + 1 rounds. Cost: n bytes copied in, n reduced and n copied out, whatever p is. */
 #include "coll/shm/reductions.h"
 
 typedef struct {
@@ -38,45 +38,59 @@ static size_t contribution_offset(const dn_team_step *step, chunk whole)
     return whole.start > 0 ? step->piece : 0;
 }
 
-/* Room for a folded slice of `folded` bytes, and for the contribution to `next`. */
-static char *reserve(dn_team_reduction *self, size_t folded, chunk next)
+/* A slice is folded in private memory, since a post's lines must first be taken from their last readers,
+ * which a plain copy does best. */
+static dn_buffer_tail folded_slice(dn_team_reduction *self, chunk whole)
 {
-    if (!dn_schedule_has_input(self->step.schedule, next.start + next.bytes, self->total))
-        return NULL;
-    return dn_round_reserve(&self->step,
-                            next.bytes > 0 ? contribution_offset(&self->step, next) + next.bytes : folded);
+    if (self->result.type)
+        return (dn_buffer_tail){&self->result, whole.start + slice_of(whole, self->step.rank).start};
+    if (!self->own_slice.type)
+        self->own_slice = dn_schedule_bytes(self->step.schedule, (dn_count)whole.slice);
+    return (dn_buffer_tail){&self->own_slice, 0};
 }
 
-/* All but this member's own slice. */
-static void contribute(const dn_team_reduction *self, chunk whole, char *post)
+static bool post(dn_team_reduction *self, chunk folded, chunk next)
 {
-    if (whole.bytes == 0)
-        return;
-    char *to = post + contribution_offset(&self->step, whole);
-    slice own = slice_of(whole, self->step.rank);
-    size_t rest = own.start + own.bytes;
-    dn_pack(&self->mine.first, whole.start, to, own.start);
-    dn_pack(&self->mine.first, whole.start + rest, to + rest, whole.bytes - rest);
+    dn_team_step *step = &self->step;
+    slice own = slice_of(next, step->rank);
+    size_t offset = contribution_offset(step, next), rest = own.start + own.bytes;
+    char *space =
+        dn_schedule_has_input(step->schedule, next.start + next.bytes, self->total)
+            ? dn_round_reserve(step, next.bytes > 0 ? offset + next.bytes - own.bytes : folded.slice)
+            : NULL;
+    if (!space)
+        return false;
+    if (folded.bytes > 0) {
+        dn_buffer_tail sum = folded_slice(self, folded);
+        dn_round_write(step, space, sum.buffer, sum.offset, slice_of(folded, step->rank).bytes);
+    }
+    if (next.bytes > 0) {
+        dn_round_write(step, space + offset, &self->mine.first, next.start, own.start);
+        dn_round_write(step, space + offset + own.start, &self->mine.first, next.start + rest,
+                       next.bytes - rest);
+    }
+    dn_round_publish(step, self->total);
+    return true;
 }
 
-static void fold_own_slice(dn_team_reduction *self, chunk whole, char *post)
+static void fold_own_slice(dn_team_reduction *self, chunk whole)
 {
     const dn_team_step *step = &self->step;
     slice own = slice_of(whole, step->rank);
+    if (own.bytes == 0)
+        return;
     const char *operands[DN_TEAM_LIMIT];
     dn_members_each (member, step->posters)
-        operands[member] = dn_round_read(step, member) + contribution_offset(step, whole) + own.start;
-    dn_buffer folded = dn_bytes(post, own.bytes);
+        operands[member] = dn_round_read(step, member) + contribution_offset(step, whole) +
+                           dn_block_number(step->rank, member) * whole.slice;
     dn_fold(&self->folder, operands, step->size, step->rank,
-            (dn_buffer_tail){&self->mine.first, whole.start + own.start}, (dn_buffer_tail){&folded, 0},
+            (dn_buffer_tail){&self->mine.first, whole.start + own.start}, folded_slice(self, whole),
             own.bytes);
-    if (self->result.type)
-        dn_unpack(&self->result, whole.start + own.start, post, own.bytes);
 }
 
 static void copy_other_slices(const dn_team_reduction *self, chunk whole)
 {
-    dn_member_set posters = self->result.type ? self->step.posters : 0;
+    dn_member_set posters = self->result.type && whole.bytes > 0 ? self->step.posters : 0;
     dn_members_each (member, posters)
         __builtin_prefetch(dn_round_read(&self->step, member));
     dn_members_each (member, posters) {
@@ -86,36 +100,22 @@ static void copy_other_slices(const dn_team_reduction *self, chunk whole)
     }
 }
 
+/* A round has the contributions to the chunk at `done`, and the folded slices of the one before. */
 bool dn_play_sliced_reduce(dn_team_step *step)
 {
     dn_team_reduction *self = (dn_team_reduction *)step;
-    if (!step->stream->posted) {
-        chunk first = chunk_at(self, 0);
-        char *post = reserve(self, 0, first);
-        if (!post)
+    for (size_t limit = chunk_limit(step);; step->done += limit) {
+        chunk before = chunk_at(self, step->done > 0 ? step->done - limit : self->total),
+              current = chunk_at(self, step->done);
+        if ((!step->stream->posted && !post(self, before, current)) || !dn_round_collect(step, self->total))
             return false;
-        contribute(self, first, post);
-        dn_round_publish(step, self->total);
-    }
-
-    /* The posts being collected hold contributions to the chunk at `done`, and slices of the one before. */
-    for (size_t limit = chunk_limit(step); dn_round_collect(step, self->total); step->done += limit) {
-        bool is_last = step->done >= self->total || step->is_abandoned;
-        chunk current = chunk_at(self, step->done), next = chunk_at(self, step->done + limit);
-        char *post = is_last ? NULL : reserve(self, current.slice, next);
-        if (!is_last && !post)
-            return false;
-        if (step->done > 0)
-            copy_other_slices(self, chunk_at(self, step->done - limit));
-        step->schedule->stage->done = current.start;
-        if (is_last) {
-            dn_round_release(step);
-            return true;
+        if (!step->is_abandoned) {
+            copy_other_slices(self, before);
+            fold_own_slice(self, current);
         }
-        fold_own_slice(self, current, post);
-        contribute(self, next, post);
         dn_round_release(step);
-        dn_round_publish(step, self->total);
+        step->schedule->stage->done = current.start;
+        if (current.bytes == 0 || step->is_abandoned)
+            return true;
     }
-    return false;
 }

@@ -184,10 +184,11 @@ static bool take_traveller(int *place)
 }
 
 /* The few buffers stay in the caches and the TLB, so the many pages serve only a rank that runs ahead. */
-static DN_NOINLINE dn_slot_verdict claim_place(dn_stream *stream, uint64_t round, size_t bytes, int *place)
+static DN_NOINLINE dn_slot_verdict claim_place(dn_stream *stream, size_t bytes, int *place)
 {
     if (suits_travellers(stream->team) && take_traveller(place))
         return DN_SLOT_CLAIMED;
+    uint64_t round = stream->round;
     const slot *wanted = &slots[dn_slot_number(stream, round)];
     buffer_use *latest = &rings[stream->ring].buffers[round % DN_RING_BUFFERS];
     const slot *used = latest->slot;
@@ -211,9 +212,9 @@ static DN_NOINLINE void hand_over(slot *free_slot, const dn_stream *stream)
     free_slot->origin = stream->origin;
 }
 
-dn_slot_verdict dn_slot_claim(dn_stream *stream, uint64_t round, dn_member_set readers, size_t bytes,
-                              int *place)
+dn_slot_verdict dn_slot_claim(dn_stream *stream, dn_member_set readers, size_t bytes, int *place)
 {
+    uint64_t round = stream->round;
     slot *wanted = &slots[dn_slot_number(stream, round)];
     dn_lock *lock = &rings[stream->ring].lock;
     dn_lock_acquire(lock);
@@ -221,7 +222,7 @@ dn_slot_verdict dn_slot_claim(dn_stream *stream, uint64_t round, dn_member_set r
         dn_likely(is_settled(wanted, stream)) ? DN_SLOT_CLAIMED : look_at_readers(wanted, stream);
     *place = DN_IN_FLAG;
     if (verdict == DN_SLOT_CLAIMED && bytes > DN_FLAG_ROOM)
-        verdict = claim_place(stream, round, bytes, place);
+        verdict = claim_place(stream, bytes, place);
     if (dn_likely(verdict == DN_SLOT_CLAIMED)) {
         if (wanted->origin != stream->origin)
             hand_over(wanted, stream);
@@ -288,7 +289,7 @@ void dn_place_keep(int place)
     dn_lock_release(&travellers.lock);
 }
 
-char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place)
+char *dn_place_address(const dn_stream *stream, int member, int place)
 {
     dn_tsan_acquire();
     if (place >= 0) {
@@ -296,6 +297,6 @@ char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int 
         return dn_likely(known) ? known : find_traveller(place);
     }
     segment *poster = dn_peer_segment(stream->team->members[member].peer);
-    return place == DN_IN_PAGE ? poster->pages[dn_slot_number(stream, round)]
-                               : poster->buffers[stream->ring][round % DN_RING_BUFFERS];
+    return place == DN_IN_PAGE ? poster->pages[dn_slot_number(stream, stream->round)]
+                               : poster->buffers[stream->ring][stream->round % DN_RING_BUFFERS];
 }

@@ -128,9 +128,8 @@ typedef enum {
     DN_SLOT_TAKEN,  /* by another stream */
 } dn_slot_verdict;
 
-/* Also finds a place for the post's bytes. */
-dn_slot_verdict dn_slot_claim(dn_stream *stream, uint64_t round, dn_member_set readers, size_t bytes,
-                              int *place);
+/* For a post of the current round. It also finds a place for the bytes. */
+dn_slot_verdict dn_slot_claim(dn_stream *stream, dn_member_set readers, size_t bytes, int *place);
 
 static inline int dn_slot_number(const dn_stream *stream, uint64_t round)
 {
@@ -193,6 +192,6 @@ static inline void dn_stream_realign(dn_stream *stream, uint64_t first_round)
 }
 
 /* Of any place but the flag. */
-char *dn_place_address(const dn_stream *stream, uint64_t round, int member, int place);
+char *dn_place_address(const dn_stream *stream, int member, int place);
 /* Takes over the travelling buffer of a post that has been read. */
 void dn_place_keep(int place);

@@ -7,6 +7,10 @@
 
 #include "coll/schedule.h"
 
+/* In a team this wide, an alltoall's posts have less than 64 KiB of each block (rounds.h). Among 16 ranks of
+ * a Xeon, messages nearly halve the time for blocks of 256 KiB. Between two they can take 8% longer. */
+enum { DN_WIDE_TEAM = 6 };
+
 void dn_team_barrier(dn_schedule *schedule, const dn_level *level);
 void dn_team_bcast(dn_schedule *schedule, const dn_level *level, const dn_buffer *data, int root);
 
@@ -18,10 +22,10 @@ void dn_team_alltoall(dn_schedule *schedule, const dn_level *level, const dn_row
                       const dn_row *receive);
 
 /* For blocks of any sizes, on which the members need not agree. Only the root has `blocks`. */
-void dn_team_gather(dn_schedule *schedule, const dn_level *level, dn_buffer mine, const dn_row *blocks,
+void dn_team_gather(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine, const dn_row *blocks,
                     int root);
-void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row *blocks, dn_buffer mine,
-                     int root);
+void dn_team_scatter(dn_schedule *schedule, const dn_level *level, const dn_row *blocks,
+                     const dn_buffer *mine, int root);
 /* Not in place. */
 void dn_team_alltoallv(dn_schedule *schedule, const dn_level *level, const dn_row *send,
                        const dn_row *receive);
@@ -35,5 +39,5 @@ void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffe
                     const dn_buffer *result, int root);
 void dn_team_reduce_scatter(dn_schedule *schedule, const dn_level *level, const dn_slices *mine,
                             dn_buffer result);
-void dn_team_scan(dn_schedule *schedule, const dn_level *level, dn_buffer mine, dn_buffer result,
-                  bool inclusive);
+void dn_team_scan(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
+                  const dn_buffer *result, bool inclusive);

@@ -27,7 +27,7 @@ DN_NOINLINE int dn_looks_worth_core(const dn_stream *stream, int member, bool al
     if (!team->has_segments || core_of(team, member) == core)
         return 0;
     if (!all_wait)
-        return BRIEF_LOOKS;
+        return stream->settled + 1 == stream->round ? BRIEF_LOOKS : 0;
     if (team->size < dn_local_count)
         return 0;
     dn_members_each (other, team->others)
