@@ -58,7 +58,7 @@ def _announce_messages(chapter: str, function: Function) -> list[str]:
 
 
 def _announce_collective(function: Function) -> list[str]:
-    called = re.match(r"dn_(\w+)\(", function.steps[0].code)
+    called = re.match(r"dn_(\w+?)(?:_of_program)?\(", function.steps[0].code)
     assert called
     fields = {
         "name": f"DN_{called[1].upper()}",

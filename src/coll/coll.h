@@ -58,6 +58,10 @@ typedef struct {
 } dn_parts;
 
 int dn_barrier(dn_comm *comm, dn_form form);
+/* For MPI_Barrier. Where ranks share cores, the one that leaves first has its core to itself for a while.
+ * That had best be rank 0: it is the usual root, for whose data the others would otherwise wait a whole turn.
+ * It costs about one more context switch, which the library's barriers save. */
+int dn_barrier_of_program(dn_comm *comm, dn_form form);
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form);
 
 /* Where a dn_buffer stands for a block from or to every rank, its count is that of one block. */

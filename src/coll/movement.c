@@ -84,12 +84,14 @@ int dn_scatterv(const dn_parts *send, const dn_buffer *receive, int root, dn_com
     return gather_or_scatter(DN_SCATTERV, receive, NULL, send, root, comm, form);
 }
 
-int dn_barrier(dn_comm *comm, dn_form form)
+static int barrier(dn_comm *comm, dn_form form, bool posts_last)
 {
     dn_collective_declare(comm, DN_BARRIER, DN_NO_ROOT, NULL, DN_NO_SIZE);
     dn_stream *flat = dn_coll_state_of(comm)->flat;
-    if (flat && !form.request && dn_barrier_fast(comm, flat))
+    if (flat && !form.request && dn_barrier_fast(comm, flat, posts_last))
         return MPI_SUCCESS;
+    if (dn_is_alone(comm, form))
+        return dn_finish_alone(NULL, NULL);
 
     /* On an intercommunicator, a barrier is a reduction of no bytes. */
     dn_schedule_space space;
@@ -98,12 +100,24 @@ int dn_barrier(dn_comm *comm, dn_form form)
     return dn_schedule_run(schedule);
 }
 
+int dn_barrier(dn_comm *comm, dn_form form)
+{
+    return barrier(comm, form, false);
+}
+
+int dn_barrier_of_program(dn_comm *comm, dn_form form)
+{
+    return barrier(comm, form, dn_oversubscribed && comm->rank == 0);
+}
+
 int dn_bcast(const dn_buffer *data, int root, dn_comm *comm, dn_form form)
 {
     dn_collective_declare(comm, DN_BCAST, root, NULL, root == MPI_PROC_NULL ? DN_NO_SIZE : dn_size_of(*data));
     dn_stream *flat = dn_coll_state_of(comm)->flat;
     if (flat && !form.request && dn_bcast_fast(comm, flat, data, root))
         return MPI_SUCCESS;
+    if (dn_is_alone(comm, form))
+        return dn_finish_alone(NULL, NULL);
 
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, NULL, form);

@@ -44,6 +44,8 @@ int dn_reduce(const void *send, const dn_buffer *receive, dn_op *op, int root, d
     if (flat && !form.request && !receive->device &&
         dn_reduce_fast(comm, flat, &mine, receive->base, op, root))
         return MPI_SUCCESS;
+    if (dn_is_alone(comm, form) && !has_device(&mine, receive))
+        return dn_finish_alone(&mine, receive);
 
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);
     (has_device(&mine, receive) ? dn_device_reduce : dn_choose_reduce)(schedule, mine, *receive, root);
@@ -59,6 +61,8 @@ int dn_allreduce(const void *send, const dn_buffer *receive, dn_op *op, dn_comm 
     if (flat && !form.request && !receive->device &&
         dn_reduce_fast(comm, flat, &mine, receive->base, op, DN_EVERY_MEMBER))
         return MPI_SUCCESS;
+    if (dn_is_alone(comm, form) && !has_device(&mine, receive))
+        return dn_finish_alone(&mine, receive);
 
     dn_schedule_space space;
     dn_schedule *schedule = dn_schedule_new(&space, comm, op, form);

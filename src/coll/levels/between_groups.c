@@ -13,6 +13,8 @@ static dn_comm *turn_to_own_group(dn_schedule *schedule)
 /* Returns the group's result, which only its first rank has. */
 static dn_buffer reduce_locally(dn_schedule *schedule, dn_buffer mine)
 {
+    if (schedule->comm->size == 1)
+        return mine;
     dn_comm *both = turn_to_own_group(schedule);
     dn_buffer total = schedule->rank == 0 ? dn_schedule_scratch(schedule, mine) : mine;
     dn_tree_reduce(schedule, mine, total, 0);
@@ -22,6 +24,8 @@ static dn_buffer reduce_locally(dn_schedule *schedule, dn_buffer mine)
 
 static void bcast_locally(dn_schedule *schedule, dn_buffer data)
 {
+    if (schedule->comm->size == 1)
+        return;
     dn_comm *both = turn_to_own_group(schedule);
     dn_tree_bcast(schedule, data, 0);
     dn_schedule_address(schedule, both);

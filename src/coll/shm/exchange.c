@@ -6,8 +6,7 @@
 static bool play_barrier(dn_team_step *step)
 {
     if (!step->stream->posted) {
-        bool posts_last = dn_barrier_posts_last(step->stream->team) && !step->schedule->form.request;
-        if ((posts_last && !dn_round_collect(step, 0)) || !dn_round_reserve(step, 0))
+        if (!dn_round_reserve(step, 0))
             return false;
         dn_round_publish(step, 0);
     }

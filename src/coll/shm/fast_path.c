@@ -43,13 +43,12 @@ static bool await(const dn_comm *comm, dn_stream *stream, dn_member_set posters,
     return true;
 }
 
-DN_FLATTEN bool dn_barrier_fast(dn_comm *comm, dn_stream *stream)
+DN_FLATTEN bool dn_barrier_fast(dn_comm *comm, dn_stream *stream, bool posts_last)
 {
     dn_progress_now_and_then();
     const dn_flag *flags[DN_TEAM_LIMIT];
     dn_member_set others = stream->team->others;
-    if (dn_barrier_posts_last(stream->team) &&
-        (!is_idle(stream) || !await(comm, stream, others, true, flags)))
+    if (posts_last && (!is_idle(stream) || !await(comm, stream, others, true, flags)))
         return false;
     if (!post(comm, stream, others, NULL, 0) || !await(comm, stream, others, true, flags))
         return false;

@@ -7,7 +7,22 @@
 
 #include "coll/shm/steps.h"
 
-bool dn_barrier_fast(dn_comm *comm, dn_stream *stream);
+/* A rank that has nobody to meet at most copies its data, if it has any. */
+static inline bool dn_is_alone(const dn_comm *comm, dn_form form)
+{
+    return comm->size == 1 && !dn_comm_is_inter(comm) && !form.request;
+}
+
+static inline int dn_finish_alone(const dn_buffer *mine, const dn_buffer *result)
+{
+    dn_progress_now_and_then();
+    if (mine && !dn_same_place(mine, result))
+        dn_block_copy(result, mine, 0, dn_buffer_size(mine));
+    return MPI_SUCCESS;
+}
+
+/* A rank that `posts_last` does so only when it has seen all the others' posts, and so leaves first. */
+bool dn_barrier_fast(dn_comm *comm, dn_stream *stream, bool posts_last);
 bool dn_bcast_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *data, int root);
 bool dn_allgather_fast(dn_comm *comm, dn_stream *stream, const dn_buffer *mine, const dn_buffer *first_block);
 /* `root` may be DN_EVERY_MEMBER. */

@@ -71,14 +71,6 @@ static inline size_t dn_piece_of(const dn_team_step *step, size_t total)
     return dn_min(step->piece, total - dn_min(step->done, total));
 }
 
-/* Where ranks share cores, the one that leaves a barrier first has its core to itself for a while. That had
- * best be the first member: it is the usual root, for whose data the others would otherwise wait a whole
- * turn. So it posts only when it has seen all the others' posts. */
-static inline bool dn_barrier_posts_last(const dn_team *team)
-{
-    return dn_oversubscribed && team->rank == 0;
-}
-
 /* ---- posting ---- */
 
 /* Room for this rank's post of the current round, of at most DN_POST_LIMIT bytes. */

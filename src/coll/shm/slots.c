@@ -272,7 +272,7 @@ void dn_stream_publish(dn_stream *stream, dn_flag *flag, dn_heading heading, dn_
     dn_members_each (reader, readers)
         dn_peer_wake(members[reader].peer);
     if (dn_oversubscribed)
-        dn_team_note_core(stream->team);
+        dn_stream_note_core(stream);
 }
 
 static DN_COLD char *find_traveller(int place)

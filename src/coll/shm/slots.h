@@ -184,11 +184,12 @@ static inline void dn_stream_heard(dn_stream *stream, dn_member_set posters)
 /* Ends the round, and acknowledges the posts of `posters`. */
 void dn_stream_release(dn_stream *stream, dn_member_set posters);
 
+enum { DN_REALIGNMENT = 1 << 24 }; /* more rounds than any collective has */
+
 /* Ends a collective whose members may have played different numbers of rounds. All skip to the same one. */
 static inline void dn_stream_realign(dn_stream *stream, uint64_t first_round)
 {
-    enum { MORE_THAN_ANY_COLLECTIVE = 1 << 24 };
-    stream->round = first_round + MORE_THAN_ANY_COLLECTIVE + 1;
+    stream->round = first_round + DN_REALIGNMENT + 1;
 }
 
 /* Of any place but the flag. */

@@ -9,8 +9,9 @@
 /* About as long as a peer that arrived at the same moment takes to be seen. */
 enum { DN_EAGER_LOOKS = 256 };
 
-/* For ranks that share cores: tells the team on which one this rank runs. */
-void dn_team_note_core(const dn_team *team);
+/* For ranks that share cores, after each post: tells the team on which one this rank runs. Now and then it
+ * first moves to a less crowded one. */
+void dn_stream_note_core(const dn_stream *stream);
 
 /* For the same. `all_wait` says that no member can leave the round before `member` has posted. */
 int dn_looks_worth_core(const dn_stream *stream, int member, bool all_wait);
