@@ -10,6 +10,7 @@ SHORT = str(BUILD / "tests/coll/short_blocks_are_delivered")
 SUMS = str(BUILD / "tests/coll/sums_have_the_same_bits_everywhere")
 ONCE = str(BUILD / "tests/coll/large_blocks_are_copied_once")
 DISAGREEMENT = str(BUILD / "tests/coll/programs/disagreement")
+LATE_PART = str(BUILD / "tests/coll/programs/late_part")
 PAGE_TABLES = str(BUILD / "tests/coll/programs/page_tables")
 
 # One socket has 3 caches of 6 cores, and the other has a single core.
@@ -29,6 +30,9 @@ class Hierarchies(LaunchTest):
         self.on(UNEVEN, "-n", "19", MODEL, SEED, BATCHES)
         for program in LARGE, SHORT, DISAGREEMENT:
             self.on(UNEVEN, "-n", "19", program)
+
+    def test_a_root_waits_for_its_own_socket(self):
+        self.on("socket:2 core:9", "-n", "18", LATE_PART)
 
     def test_ranks_dealt_to_the_sockets_in_turn(self):
         self.on("socket:2 l3:2 core:5", "-n", "19", "--map-by", "socket", MODEL, SEED, BATCHES)

@@ -50,7 +50,8 @@ DN_FLATTEN bool dn_play_reduce_at_root(dn_team_step *step)
     size_t total;
     do {
         if (!step->stream->posted) {
-            if (!dn_round_reserve(step, 0))
+            if (!dn_schedule_has_input(step->schedule, step->done + step->piece, self->total) ||
+                !dn_round_reserve(step, 0))
                 return false;
             dn_round_publish(step, self->total);
         }

@@ -132,6 +132,9 @@ void dn_stream_init(dn_stream *stream, dn_team *team, uint64_t origin, uint64_t 
 static bool has_all_acks(const slot *used)
 {
     ptrdiff_t index = (used - slots) * dn_local_count + own_place;
+    /* A post that has no readers holds its slot until another thread has finished writing it. */
+    if (!used->readers && used->team)
+        return atomic_load_explicit(&used->team->flags[index].round, memory_order_acquire) == used->round;
     dn_members_each (member, used->readers) {
         const segment *reader = dn_peer_segment(used->team->members[member].peer);
         /* Acquire: the reader has finished with the bytes that are about to be overwritten. */
