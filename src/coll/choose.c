@@ -39,10 +39,17 @@ static bool suits_single_copy(const dn_schedule *schedule, const dn_buffer *bloc
 
 /* For the root. Posts are up to 25% faster while its slots hold all the data, and on small pages. With
  * several readers, the copy into a post is a small part of all. */
-static bool is_bcast_worth_a_message(const dn_schedule *schedule, const dn_buffer *data)
+static bool try_bcast_by_message(dn_schedule *schedule, const dn_buffer *data)
 {
-    return schedule->size == 2 && dn_buffer_size(data) > DN_POST_LIMIT && suits_single_copy(schedule, data) &&
-           dn_huge_pages_note_use(dn_buffer_start(data), dn_buffer_size(data));
+    size_t bytes = dn_buffer_size(data);
+    if (schedule->size != 2 || bytes <= DN_POST_LIMIT || !suits_single_copy(schedule, data))
+        return false;
+    bool is_huge = dn_huge_pages_hold(dn_buffer_start(data), bytes);
+    if (is_huge)
+        dn_bcast_by_messages(schedule, *data);
+    else /* as a message would, so that the buffer may become so */
+        dn_huge_pages_note_use(dn_buffer_start(data), bytes);
+    return is_huge;
 }
 
 void dn_choose_barrier(dn_schedule *schedule)
@@ -53,9 +60,9 @@ void dn_choose_barrier(dn_schedule *schedule)
 void dn_choose_bcast(dn_schedule *schedule, dn_buffer data, int root)
 {
     const dn_level *team = dn_schedule_single_team(schedule);
-    if (team && root == schedule->rank && is_bcast_worth_a_message(schedule, &data))
-        dn_bcast_by_messages(schedule, data);
-    else if (team)
+    if (team && root == schedule->rank && try_bcast_by_message(schedule, &data))
+        return;
+    if (team)
         dn_team_bcast(schedule, team, &data, root);
     else
         (is_inter(schedule) ? dn_inter_bcast : dn_tree_bcast)(schedule, data, root);

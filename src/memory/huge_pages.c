@@ -106,28 +106,45 @@ static bool collapse(uintptr_t start, size_t frame)
            madvise((void *)start, frame, COLLAPSE) == 0;
 }
 
-bool dn_huge_pages_note_use(const void *start, size_t bytes)
+static frame_use uses[COUNTED_FRAMES];
+static dn_lock lock; /* nobody waits for it: a thread that finds it taken does without */
+
+static size_t bytes_in_frame(uintptr_t low, uintptr_t high, uintptr_t number, size_t frame)
 {
-    static frame_use uses[COUNTED_FRAMES];
-    static dn_lock lock; /* nobody waits for it: a thread that finds it taken leaves its message uncounted */
-    size_t frame = frame_size(), on_huge_pages = 0;
+    return dn_min(high, (number + 1) * frame) - dn_max(low, number * frame);
+}
+
+void dn_huge_pages_note_use(const void *start, size_t bytes)
+{
+    size_t frame = frame_size();
     if (!frame || !dn_lock_try(&lock))
-        return false;
+        return;
     bool has_tried = false;
     uintptr_t low = (uintptr_t)start, high = low + bytes;
     for (uintptr_t number = low / frame; number * frame < high; number++) {
         frame_use *use = &uses[number % COUNTED_FRAMES];
         if (use->number != number)
             *use = (frame_use){number, .due = PASSES_BEFORE_COLLAPSE * frame};
-        size_t in_frame = dn_min(high, (number + 1) * frame) - dn_max(low, number * frame);
-        use->carried += in_frame;
+        use->carried += bytes_in_frame(low, high, number, frame);
         if (use->carried >= use->due && !has_tried) {
             use->due = use->carried + dn_min(3 * use->carried, MOST_PASSES_BETWEEN_TRIES * frame);
             use->is_huge = collapse(number * frame, frame);
             has_tried = true;
         }
-        on_huge_pages += use->is_huge ? in_frame : 0;
     }
     dn_lock_release(&lock);
-    return on_huge_pages > bytes / 2;
+}
+
+bool dn_huge_pages_hold(const void *start, size_t bytes)
+{
+    size_t frame = frame_size(), held = 0;
+    if (!frame || !dn_lock_try(&lock))
+        return false;
+    uintptr_t low = (uintptr_t)start, high = low + bytes;
+    for (uintptr_t number = low / frame; number * frame < high; number++) {
+        const frame_use *use = &uses[number % COUNTED_FRAMES];
+        held += use->number == number && use->is_huge ? bytes_in_frame(low, high, number, frame) : 0;
+    }
+    dn_lock_release(&lock);
+    return held > bytes / 2;
 }

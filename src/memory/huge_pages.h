@@ -17,7 +17,8 @@ void dn_huge_pages_advise(void *start, size_t bytes);
 
 /* Counts a message from or to these bytes. A *frame* is the addresses that one huge page would have. One that
  * has carried enough messages is collapsed into a huge page, if all of it is resident already. That takes up
- * to some milliseconds, so a call does it for one frame at most.
- *
- * True if most of the bytes were on huge pages when that was last tried. */
-bool dn_huge_pages_note_use(const void *start, size_t bytes);
+ * to some milliseconds, so a call does it for one frame at most. */
+void dn_huge_pages_note_use(const void *start, size_t bytes);
+
+/* Whether most of the bytes were on huge pages when that was last tried. */
+bool dn_huge_pages_hold(const void *start, size_t bytes);
