@@ -92,7 +92,8 @@ void dn_team_allgather(dn_schedule *schedule, const dn_level *level, const dn_bu
                        const dn_row *blocks)
 {
     dn_row send = dn_row_repeating(*mine);
-    add_exchange(schedule, level, play_allgather, &send, blocks, dn_usual_piece());
+    add_exchange(schedule, level, play_allgather, &send, blocks,
+                 level->team->size == 2 ? DN_PAIRS_PIECE : dn_usual_piece());
 }
 
 void dn_team_alltoall(dn_schedule *schedule, const dn_level *level, const dn_row *send, const dn_row *receive)

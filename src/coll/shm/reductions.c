@@ -158,6 +158,8 @@ void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffe
                       dn_piece_among(is_flat ? 1 : team->size));
     self->root = root;
     self->own_slice.type = NULL;
+    if (is_flat && root == DN_EVERY_MEMBER && bytes <= DN_PAIRS_PIECE)
+        self->step.piece = DN_PAIRS_PIECE;
     /* Below the top of a hierarchy all read all, so that all stay in step after a disagreement. */
     if (is_flat && root != DN_EVERY_MEMBER && level->has_all) {
         self->step.readers = dn_reduction_readers(team, root);

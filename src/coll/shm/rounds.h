@@ -57,7 +57,11 @@ static inline size_t dn_usual_piece(void)
     return dn_boot.is_oversubscribed ? DN_POST_LIMIT : 128 * DN_KiB;
 }
 
-/* The same, if a post must hold `count` of them. */
+/* A pair swaps its buffers (slots.c), which pays only for lines that both posts use. So it exchanges 200 KiB
+ * an eighth sooner in one piece than in a long and a short one. */
+#define DN_PAIRS_PIECE DN_POST_LIMIT
+
+/* The usual piece, if a post must hold `count` of them. */
 static inline size_t dn_piece_among(int count)
 {
     if (count == 1)
