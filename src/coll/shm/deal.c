@@ -45,9 +45,18 @@ static listed_size size_to_list(const dn_team_step *step, const dn_buffer *block
                : BY_MESSAGE;
 }
 
-static size_t piece_of(const dn_team_step *step, listed_size size)
+typedef struct {
+    size_t start, bytes;
+} span;
+
+/* A block's pieces are equal, since a reader cannot start before the first is there. */
+static span piece_of(const dn_team_step *step, listed_size size)
 {
-    return size == BY_MESSAGE ? 0 : dn_piece_of(step, size);
+    if (dn_likely(size <= step->piece) || size == BY_MESSAGE)
+        return (span){0, step->done == 0 && size != BY_MESSAGE ? size : 0};
+    size_t rounds = (size - 1) / step->piece + 1, each = dn_round_up((size - 1) / rounds + 1, DN_CACHE_LINE);
+    size_t start = dn_min(step->done / step->piece * each, size);
+    return (span){start, dn_min(each, size - start)};
 }
 
 static bool has_more(const dn_team_step *step, listed_size size)
@@ -76,7 +85,7 @@ static bool post(deal *self)
         dn_buffer block = dn_row_block(&self->send, reader);
         listed_size size = sizes[count] = size_to_list(step, &block);
         common = count++ == 0 || size == common ? size : AS_LISTED;
-        bytes += piece_of(step, size);
+        bytes += piece_of(step, size).bytes;
     }
     size_t list = common == AS_LISTED ? count * sizeof *sizes : 0;
     char *space = dn_round_reserve(step, list + bytes);
@@ -91,8 +100,9 @@ static bool post(deal *self)
         dn_buffer block = dn_row_block(&self->send, reader);
         if (*size == BY_MESSAGE && step->done == 0)
             send_block(self, reader);
-        dn_round_write(step, space, &block, step->done, piece_of(step, *size));
-        space += piece_of(step, *size);
+        span piece = piece_of(step, *size);
+        dn_round_write(step, space, &block, piece.start, piece.bytes);
+        space += piece.bytes;
         unfinished |= has_more(step, *size++) ? dn_only_member(reader) : 0;
     }
     dn_round_publish(step, DEALT + common);
@@ -119,10 +129,10 @@ static bool read_post(deal *self, int poster)
         const listed_size *sizes = (const void *)piece;
         piece = (const char *)(sizes + step->size - 1);
         for (size_t earlier = 0; earlier < number; earlier++)
-            piece += piece_of(step, sizes[earlier]);
+            piece += piece_of(step, sizes[earlier]).bytes;
         size = sizes[number];
     } else {
-        piece += number * piece_of(step, size);
+        piece += number * piece_of(step, size).bytes;
     }
     if (size == BY_MESSAGE) {
         receive_block(self, poster);
@@ -134,7 +144,9 @@ static bool read_post(deal *self, int poster)
     if (dn_unlikely(theirs->fingerprint != schedule->fingerprint || size > room))
         dn_schedule_judge(schedule, step->stream->team->members[poster].peer->name, theirs->fingerprint, size,
                           room);
-    dn_block_fill(&block, step->done, piece, dn_piece_of(step, dn_min(size, room)));
+    span own = piece_of(step, size);
+    if (own.start < room)
+        dn_block_fill(&block, own.start, piece, dn_min(own.bytes, room - own.start));
     return has_more(step, size);
 }
 
@@ -167,6 +179,8 @@ static DN_FLATTEN bool play(dn_team_step *step)
                 step->posters &= ~dn_only_member(poster);
         dn_round_release(step);
         step->readers &= self->unfinished;
+        /* The next collective starts in the slot after the first, and should not have to wait for it. */
+        step->stream->round += step->done == 0;
         step->done += step->piece;
     } while (step->readers | step->posters);
     dn_stream_realign(step->stream, step->first_round);
