@@ -73,15 +73,14 @@ DN_NOINLINE void dn_stream_note_core(const dn_stream *stream)
  * they all wait for the same post: the last of them to arrive had better stay, and be the first to go on. */
 DN_NOINLINE int dn_looks_worth_core(const dn_stream *stream, int member, bool all_wait)
 {
-    /* Enough for a root that left a barrier just before: IMB's small broadcast on 8 ranks and 2 cores takes
-     * 0.1 microseconds, where one turn of a core takes 5. */
-    enum { BRIEF_LOOKS = 48 };
     const dn_team *team = stream->team;
     int core = sched_getcpu();
     if (!team->has_segments || core_of(team, member) == core)
         return 0;
+    /* The first member has just left a barrier ahead of this rank, and so has a core. IMB's small broadcast
+     * on 8 ranks and 2 cores then takes 0.1 microseconds, where one turn of a core takes 5. */
     if (!all_wait)
-        return stream->settled + 1 == stream->round ? BRIEF_LOOKS : 0;
+        return member == 0 && stream->settled + 1 == stream->round ? DN_EAGER_LOOKS : 0;
     if (team->size < dn_local_count)
         return 0;
     dn_members_each (other, team->others)
