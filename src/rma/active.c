@@ -1,8 +1,8 @@
 /* rma/active.c: epochs in which the target takes part: fences, and post, start, complete and wait.
  *
  * A target tells its origins when it has posted, and an origin tells its targets when it has completed, each
- * with a command. An origin waits for the first only when it makes an access. The second is served after the
- * accesses, so the origin need not wait for those. */
+ * with a command. An origin waits for the first only when it makes an access. It sends the second once the
+ * accesses are done, since programs count on the data being there when MPI_Win_complete has returned. */
 #include "base/memory.h"
 #include "coll/coll.h"
 #include "rma/command.h"
@@ -113,19 +113,12 @@ int dn_window_start(dn_window *window, const dn_group *targets, int assertions)
     return MPI_SUCCESS;
 }
 
-/* Whether some access may be out of range without its origin knowing. */
-static bool may_be_refused(const dn_window *window)
-{
-    return window->flavor == MPI_WIN_FLAVOR_DYNAMIC ||
-           (window->domain.count > 1 && (window->common_size < 0 || window->common_unit < 0));
-}
-
 int dn_window_complete(dn_window *window)
 {
     dn_partners *all = window->started;
     if (!all)
         return dn_error(MPI_ERR_RMA_SYNC, "no epoch of MPI_Win_start is open");
-    int error = dn_epoch_finish_accesses(window, NULL, !may_be_refused(window));
+    int error = dn_epoch_finish_accesses(window, NULL, false);
     tell(window, all, DN_COMMAND_COMPLETED);
     dn_try(await_partners(all, DN_COMMAND_POSTED, "call MPI_Win_post"));
     for (int i = 0; i < all->count; i++)

@@ -26,7 +26,7 @@ typedef enum {
     DN_COMMAND_UNLOCK,    /* answered with nothing */
     DN_COMMAND_CONFIRM,   /* the same */
     DN_COMMAND_MEASURE,   /* answered with a dn_part_shape */
-    DN_COMMAND_POSTED,    /* its sender has called MPI_Win_post */
+    DN_COMMAND_POSTED,    /* its sender has called MPI_Win_post; it waits behind no others */
     DN_COMMAND_COMPLETED, /* and MPI_Win_complete */
 
     /* Those of rma/lock_tree.h, which wait behind no others. */

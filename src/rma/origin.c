@@ -4,6 +4,7 @@
 #include "datatype/rebuild.h"
 #include "rma/epoch.h"
 #include "rma/in_flight.h"
+#include "rma/update.h"
 #include "transport/shm/direct.h"
 
 /* The kernel's copy takes 1.1 microseconds, and a command a twentieth of that. But a flush of commands waits
@@ -122,7 +123,11 @@ static bool use_kernel(const dn_rma_access *access)
                            .here = dn_buffer_start(local_buffer(access)),
                            .there = target->place.address + (uint64_t)plain_offset(access),
                            .size = access->bytes};
-    if (!dn_peer_single_copy(dn_target_peer(target), copy))
+    /* As with a command, it must not fall into the middle of an accumulate that the target serves. */
+    dn_updating_start(target->lock_words);
+    bool is_copied = dn_peer_single_copy(dn_target_peer(target), copy);
+    dn_updating_stop(target->lock_words);
+    if (!is_copied)
         return false;
     if (access->origin)
         dn_window_note_delivery(target->window);

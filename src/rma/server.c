@@ -179,7 +179,7 @@ static int serve(dn_target *origin, const dn_command *command, const char *data)
 
 int dn_server_take(dn_target *origin, const dn_command *command, const char *data)
 {
-    if (dn_likely(!origin->service.stall))
+    if (dn_likely(!origin->service.stall) || command->kind == DN_COMMAND_POSTED)
         return serve(origin, command, data);
     size_t bytes = dn_command_data_size(command);
     kept_command *kept = dn_allocate(sizeof *kept + bytes);

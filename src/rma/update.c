@@ -82,26 +82,25 @@ void dn_word_swap(void *word, size_t size, const void *value, const void *expect
     write_value(before, old, size);
 }
 
-/* Unlike a dn_lock, this one keeps out other processes too. */
-static void start_updating(dn_lock_words *lock_words)
+void dn_updating_start(dn_lock_words *lock_words)
 {
     for (unsigned tries = 0; atomic_exchange_explicit(&lock_words->updating, true, memory_order_acquire);)
         while (atomic_load_explicit(&lock_words->updating, memory_order_relaxed))
             dn_back_off(&tries);
 }
 
-static void stop_updating(dn_lock_words *lock_words)
+void dn_updating_stop(dn_lock_words *lock_words)
 {
     atomic_store_explicit(&lock_words->updating, false, memory_order_release);
 }
 
 void dn_zone_extend(dn_lock_words *lock_words, dn_count offset, dn_count size)
 {
-    start_updating(lock_words);
+    dn_updating_start(lock_words);
     dn_count start = lock_words->zone_start, end = lock_words->zone_end;
     lock_words->zone_start = end > 0 ? dn_min(start, offset) : offset;
     lock_words->zone_end = dn_max(end, offset + size);
-    stop_updating(lock_words);
+    dn_updating_stop(lock_words);
 }
 
 /* An update under way, which moves through its packed operand and result. */
@@ -159,7 +158,7 @@ static bool meets_zone(const dn_target *target, const dn_buffer *memory)
 void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, size_t bytes, const dn_op *op,
                const void *operand, void *before)
 {
-    start_updating(target->lock_words);
+    dn_updating_start(target->lock_words);
     if (meets_zone(target, memory)) {
         update_cursor at = {kernel_of(op, memory->type), operand, before};
         dn_runs runs;
@@ -172,14 +171,14 @@ void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, s
             dn_pack(memory, first, before, bytes);
         dn_op_apply_packed(op, operand, memory, first, bytes);
     }
-    stop_updating(target->lock_words);
+    dn_updating_stop(target->lock_words);
 }
 
 void dn_update_swap(const dn_target *target, const dn_buffer *memory, size_t size, const void *values,
                     void *before)
 {
     const char *expected = (const char *)values + size;
-    start_updating(target->lock_words);
+    dn_updating_start(target->lock_words);
     if (!memory->device && dn_is_word(memory->base, (dn_count)size)) {
         dn_word_swap(memory->base, size, values, expected, before);
     } else {
@@ -187,5 +186,5 @@ void dn_update_swap(const dn_target *target, const dn_buffer *memory, size_t siz
         if (memcmp(before, expected, size) == 0)
             dn_unpack(memory, 0, values, size);
     }
-    stop_updating(target->lock_words);
+    dn_updating_stop(target->lock_words);
 }

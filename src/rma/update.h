@@ -12,6 +12,10 @@
 #include "op/op.h"
 #include "rma/window.h"
 
+/* Take and free the lock word `updating`. Unlike a dn_lock, it keeps out other processes too. */
+void dn_updating_start(dn_lock_words *lock_words);
+void dn_updating_stop(dn_lock_words *lock_words);
+
 /* Applies an operation to the packed bytes [first, first + bytes) of `memory`, which lies in the target.
  * `operand` and `before` are packed. The first is not read for MPI_NO_OP, and the second may be NULL. */
 void dn_update(const dn_target *target, const dn_buffer *memory, size_t first, size_t bytes, const dn_op *op,

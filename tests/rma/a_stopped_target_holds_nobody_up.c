@@ -49,27 +49,6 @@ static void access_while_stopped(window *w)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-/* The origin's put is still unconfirmed when it goes on to free the window. */
-static void complete_while_stopped(window *w)
-{
-    int target = getpid();
-    MPI_Bcast(&target, 1, MPI_INT, 1, MPI_COMM_WORLD);
-    MPI_Group other = group_of_one(w, w->next);
-    if (w->rank == 1) {
-        MPI_Win_post(other, 0, w->win);
-        raise(SIGSTOP);
-        MPI_Win_wait(w->win);
-        check_filled(w->memory, 1000, 7);
-    } else {
-        await_stop(target);
-        MPI_Win_start(other, 0, w->win);
-        MPI_Put(noise_for(7), 1000, MPI_BYTE, 1, 0, 1000, MPI_BYTE, w->win);
-        MPI_Win_complete(w->win);
-        kill(target, SIGCONT);
-    }
-    MPI_Group_free(&other);
-}
-
 static void the_last_store_wins(window *w)
 {
     enum { BURSTS = 500, LONGEST = 7 };
@@ -101,7 +80,6 @@ int main(void)
     window w = window_open(MPI_WIN_FLAVOR_CREATE, BYTES);
     access_while_stopped(&w);
     the_last_store_wins(&w);
-    complete_while_stopped(&w);
     window_close(&w);
     MPI_Finalize();
 }

@@ -130,11 +130,29 @@ static void requests(window *w)
     CHECK_EQUAL(seen, 9 + w->rank);
 }
 
+/* The standard promises the data only after MPI_Win_wait, but other MPIs have it there sooner. */
+static void reading_before_the_wait(window *w)
+{
+    MPI_Group next = group_of_one(w, w->next), previous = group_of_one(w, w->previous);
+    for (int round = 1; round <= 20; round++) {
+        MPI_Win_post(previous, 0, w->win);
+        MPI_Win_start(next, 0, w->win);
+        MPI_Put(&round, 1, MPI_INT, w->next, at(w, w->next, 0), 1, MPI_INT, w->win);
+        MPI_Win_complete(w->win);
+        MPI_Barrier(MPI_COMM_WORLD);
+        CHECK_EQUAL(*(int *)w->memory, round);
+        MPI_Win_wait(w->win);
+    }
+    MPI_Group_free(&next);
+    MPI_Group_free(&previous);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
     on_each_flavor(2 * sizeof(int), fences);
     on_each_flavor(sizeof(int), posts_and_starts);
+    on_each_flavor(sizeof(int), reading_before_the_wait);
     on_each_flavor(2 * sizeof(int), locks);
     on_each_flavor(sizeof(int), buffers_in_the_window);
     on_each_flavor(sizeof(int), requests);
