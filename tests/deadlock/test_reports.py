@@ -46,7 +46,12 @@ class Deadlocks(JobTest):
                     "for rank 1 to send a message with tag 1 on MPI_COMM_WORLD (1 of 2 pending requests)",
                 ),
                 ("locks", 2, "in MPI_Win_lock at", "to unlock"),
-                ("lock_all_meets_a_kept_lock", 2, "in MPI_Win_lock_all at", "for rank 0 to unlock the window"),
+                (
+                    "lock_all_meets_a_kept_lock",
+                    2,
+                    "in MPI_Win_lock_all at",
+                    "for rank 0 to unlock the window",
+                ),
                 ("never_posted", 2, "for rank 1 to call MPI_Win_post"),
                 ("after_a_slow_rank", 4, f"ranks 0-3 wait {RECEIVE}"),
                 ("all_threads_wait", 2, f"rank 0: for rank 1 {TAG_7}", "rank 0: for rank 0 to send"),

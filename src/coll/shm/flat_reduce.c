@@ -42,12 +42,10 @@ DN_FLATTEN bool dn_play_flat_reduce(dn_team_step *step)
     return reduce_in_rounds((dn_team_reduction *)step, false);
 }
 
-/* The other member of a pair does not wait for the root. So its size alone decides how many rounds there are.
- */
+/* Nobody needs the root's data, so its posts are empty. */
 DN_FLATTEN bool dn_play_reduce_at_root(dn_team_step *step)
 {
     dn_team_reduction *self = (dn_team_reduction *)step;
-    size_t total;
     do {
         if (!step->stream->posted) {
             if (!dn_schedule_has_input(step->schedule, step->done + step->piece, self->total) ||
@@ -58,12 +56,9 @@ DN_FLATTEN bool dn_play_reduce_at_root(dn_team_step *step)
         if (!dn_round_collect(step, self->total))
             return false;
         fold_piece(self, step->size, false);
-        total = step->size == 2 && self->folder.kernel && !step->has_met_other_call
-                    ? dn_heading_total(dn_round_heading(step, !step->rank))
-                    : 0;
         dn_round_release(step);
         step->schedule->stage->done = step->done += step->piece;
-    } while (step->done < total);
+    } while (step->done < self->total && !step->is_abandoned);
     return true;
 }
 

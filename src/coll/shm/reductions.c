@@ -135,20 +135,33 @@ static DN_NOINLINE void prepare_cutting(dn_schedule *schedule, dn_team_reduction
 
 /* Two members gain by slicing only what a user's function does, and only if that takes several rounds anyway.
  */
-static bool suits_flat(const dn_op *op, int members, size_t bytes)
+static size_t largest_flat(const dn_op *op, int members)
 {
     if (members == 2)
-        return op->predefined || bytes <= dn_usual_piece();
+        return op->predefined ? SIZE_MAX : dn_usual_piece();
     size_t most_read = dn_boot.is_oversubscribed ? DN_OVERSUBSCRIBED_FLAT_READING : DN_FLAT_READING;
-    return op->predefined ? bytes * (size_t)members <= most_read : bytes <= DN_USER_CHUNK;
+    return op->predefined ? most_read / (size_t)members : DN_USER_CHUNK;
+}
+
+/* Only the root reads, if the data is so small that it takes one round and no member makes an offer. */
+static void let_others_run_ahead(dn_team_reduction *self, size_t largest)
+{
+    dn_team_step *step = &self->step;
+    const dn_team *team = step->stream->team;
+    step->may_not_read = team->others & ~dn_only_member(self->root);
+    step->largest_without_reading = dn_min(largest, 2 * (size_t)DN_LARGEST_PAYLOAD);
+    if (self->total <= step->largest_without_reading) {
+        step->readers = dn_reduction_readers(team, self->root);
+        step->posters = dn_reduction_posters(team, self->root);
+    }
 }
 
 void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffer *mine,
                     const dn_buffer *result, int root)
 {
     const dn_team *team = level->team;
-    size_t bytes = dn_buffer_size(mine);
-    bool is_flat = suits_flat(schedule->op, team->size, bytes);
+    size_t bytes = dn_buffer_size(mine), largest = largest_flat(schedule->op, team->size);
+    bool is_flat = bytes <= largest;
     if (root != DN_EVERY_MEMBER && root != team->rank)
         result = NULL;
 
@@ -161,10 +174,9 @@ void dn_team_reduce(dn_schedule *schedule, const dn_level *level, const dn_buffe
     if (is_flat && root == DN_EVERY_MEMBER && bytes <= DN_PAIRS_PIECE)
         self->step.piece = DN_PAIRS_PIECE;
     /* Below the top of a hierarchy all read all, so that all stay in step after a disagreement. */
-    if (is_flat && root != DN_EVERY_MEMBER && level->has_all) {
-        self->step.readers = dn_reduction_readers(team, root);
-        self->step.posters = dn_reduction_posters(team, root);
-        if (result)
+    if (root != DN_EVERY_MEMBER && level->has_all) {
+        let_others_run_ahead(self, largest);
+        if (is_flat && result)
             self->step.play = dn_play_reduce_at_root;
     }
     if (!is_flat || bytes > self->step.piece)

@@ -74,6 +74,7 @@ void *dn_team_step_add(dn_schedule *schedule, const dn_level *level, dn_team_alg
     step->rank = level->team->rank;
     step->size = level->team->size;
     step->readers = step->posters = level->team->others;
+    step->may_not_read = 0;
     prepare_run(step);
     return step;
 }
@@ -212,6 +213,8 @@ static DN_COLD void disagree(dn_team_step *step, int member, size_t total)
     step->has_met_offer |= theirs == DN_OFFER_TOTAL;
     if (theirs == DN_OFFER_TOTAL && keeps_step)
         return;
+    if (step->may_not_read & dn_only_member(member) && theirs <= step->largest_without_reading)
+        dn_slot_excuse(step->stream, member);
     dn_round_judge(step, member, total == DN_ANY_TOTAL ? theirs : total);
     step->is_abandoned |= theirs != total || dn_setting_value(DN_SETTING_DETECT_DEADLOCK);
 }

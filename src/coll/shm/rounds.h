@@ -26,7 +26,10 @@ struct dn_team_step {
     int rank, size;
     dn_member_set readers; /* of this rank's posts */
     dn_member_set posters; /* whose posts it reads */
-    size_t piece;          /* how much of a block goes in one round */
+    /* One of these whose total is this small reads no post, though this rank may take it for a reader. */
+    dn_member_set may_not_read;
+    size_t largest_without_reading;
+    size_t piece; /* how much of a block goes in one round */
 
     /* The current run. */
     size_t done; /* bytes of a block dealt with */

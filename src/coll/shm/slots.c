@@ -241,6 +241,15 @@ dn_slot_verdict dn_slot_claim(dn_stream *stream, dn_member_set readers, size_t b
     return verdict;
 }
 
+void dn_slot_excuse(const dn_stream *stream, int reader)
+{
+    slot *used = &slots[dn_slot_number(stream, stream->round)];
+    dn_lock_acquire(&rings[stream->ring].lock);
+    if (used->origin == stream->origin && used->round == stream->round)
+        used->readers &= ~dn_only_member(reader);
+    dn_lock_release(&rings[stream->ring].lock);
+}
+
 /* ---- posting and reading ---- */
 
 static void acknowledge(const dn_stream *stream, dn_member_set posters)

@@ -131,6 +131,9 @@ typedef enum {
 /* For a post of the current round. It also finds a place for the bytes. */
 dn_slot_verdict dn_slot_claim(dn_stream *stream, dn_member_set readers, size_t bytes, int *place);
 
+/* After a disagreement: the member will not read this rank's post of the current round after all. */
+void dn_slot_excuse(const dn_stream *stream, int reader);
+
 static inline int dn_slot_number(const dn_stream *stream, uint64_t round)
 {
     return stream->first_slot + ((int)round & stream->slot_mask);

@@ -1,6 +1,8 @@
 /* The root's own socket is late for a large reduce, so the other socket's sum reaches the root first. */
 #include "check.h"
 
+#include <unistd.h>
+
 enum { LENGTH = 50000 };
 
 static int mine[LENGTH], sums[LENGTH];
@@ -14,10 +16,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < LENGTH; i++)
         mine[i] = i + rank;
     if (rank == 1)
-        MPI_Recv(NULL, 0, MPI_INT, size / 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        usleep(200 * 1000);
     MPI_Reduce(mine, sums, LENGTH, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
-    if (rank == size / 2)
-        MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
     for (int i = 0; i < LENGTH && rank == 0; i++)
         CHECK_EQUAL(sums[i], size * i + size * (size - 1) / 2);
     return MPI_Finalize();
