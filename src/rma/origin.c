@@ -1,7 +1,9 @@
 #include "rma/origin.h"
 
+#include "base/counters.h"
 #include "base/memory.h"
 #include "datatype/rebuild.h"
+#include "p2p/active_message.h"
 #include "rma/epoch.h"
 #include "rma/in_flight.h"
 #include "rma/update.h"
@@ -129,6 +131,9 @@ static bool use_kernel(const dn_rma_access *access)
     dn_updating_stop(target->lock_words);
     if (!is_copied)
         return false;
+    dn_am_lock(); /* which guards the counters */
+    dn_counter_add(DN_COUNT_DIRECT_BYTES, (int64_t)copy.size);
+    dn_am_unlock();
     if (access->origin)
         dn_window_note_delivery(target->window);
     dn_window_hasten_poll(target->window, CALLS_FOR_KERNEL_COPY);
