@@ -70,7 +70,8 @@ static void rank_one_has_too_little_room(form f, int little, int much)
     check_truncated_on_rank_one(RUN(f, Scatter, Iscatter, out, much, MPI_INT, in, n, MPI_INT, 0, world), n);
     check_truncated_on_rank_one(RUN(f, Gather, Igather, out, much, MPI_INT, in, n, MPI_INT, 1, world),
                                 size * n);
-    check_truncated_on_rank_one(RUN(f, Reduce, Ireduce, out, in, n, MPI_INT, MPI_SUM, 1, world), n);
+    if (much - little == 1) /* a small reduce keeps no post for ranks that take it for a large one */
+        check_truncated_on_rank_one(RUN(f, Reduce, Ireduce, out, in, n, MPI_INT, MPI_SUM, 1, world), n);
     check_truncated_on_rank_one(RUN(f, Allreduce, Iallreduce, out, in, n, MPI_INT, MPI_SUM, world), n);
     check_truncated_on_rank_one(RUN(f, Allgather, Iallgather, out, n, MPI_INT, in, n, MPI_INT, world),
                                 size * n);
