@@ -1,5 +1,5 @@
 #!/bin/bash
-# run.sh [BUILD]: prints the latency and the bandwidth of the .NET package beside those of C.
+# run.sh [BUILD [PATTERN]]: times the .NET package beside C; with a pattern, only the rows whose names match it.
 set -eu
 
 here=$(dirname "$(realpath "$0")")
@@ -7,7 +7,12 @@ build=$(realpath "${1:-$here/../../build}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-"$build/bin/mpicc" -O2 -shared -fPIC "$here/pingpong.c" -o "$scratch/pingpong.so"
-"$here/../../bindings/dotnet/build.sh" build "$here/PingPong.csproj" -p:DunlinBuild="$scratch" >&2
-LD_LIBRARY_PATH=$build/lib "$build/bin/mpiexec" -n 2 dotnet "$scratch/dotnet/bin/PingPong/release/PingPong.dll" \
-    "$scratch/pingpong.so"
+"$build/bin/mpicc" -O2 -shared -fPIC "$here/twins.c" -o "$scratch/twins.so"
+"$here/../../bindings/dotnet/build.sh" build "$here/Bench.csproj" -p:DunlinBuild="$build" >&2
+
+# Otherwise the JIT waits up to a second before it optimises a row's code.
+export DOTNET_TC_CallCountingDelayMs=0 LD_LIBRARY_PATH=$build/lib
+printf '%-52s%10s%10s%8s\n' Microseconds 'C#' Twin Ratio
+for threading in Serialized Multiple; do
+    "$build/bin/mpiexec" -n 2 dotnet "$build/dotnet/bin/Bench/release/Bench.dll" "$scratch/twins.so" $threading "${2:-}"
+done
