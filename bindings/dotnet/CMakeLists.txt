@@ -17,16 +17,17 @@ else()
     set(dotnet_build ${CMAKE_COMMAND} -E env DUNLIN_OPTIONAL=1 ${CMAKE_CURRENT_SOURCE_DIR}/build.sh)
     set(werror false)
 endif()
-set(dotnet_options -p:DunlinBuild=${PROJECT_BINARY_DIR} -p:DunlinWerror=${werror} -p:Version=${PROJECT_VERSION})
+set(dotnet_options -p:DunlinBuild=${PROJECT_BINARY_DIR} -p:DunlinWerror=${werror} -p:Version=${PROJECT_VERSION}
+    -p:Python=${Python3_EXECUTABLE})
 set(DOTNET_BUILD ${dotnet_build} PARENT_SCOPE)
 set(DOTNET_OPTIONS ${dotnet_options} PARENT_SCOPE)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs *.csproj *.props)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs *.csproj *.props *.targets *.functions *.xml)
 set(package ${PROJECT_BINARY_DIR}/packages/Dunlin.Mpi.${PROJECT_VERSION}.nupkg)
 add_custom_command(OUTPUT ${package}
     COMMAND ${CMAKE_COMMAND} -E rm -f ${package}
     COMMAND ${dotnet_build} pack ${CMAKE_CURRENT_SOURCE_DIR}/Dunlin.Mpi.csproj ${dotnet_options}
-    DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/docs/dotnet.md dunlin mpi_abi dunlin_call mpiexec
+    DEPENDS ${sources} ${generator_inputs} ${PROJECT_SOURCE_DIR}/docs/dotnet.md dunlin mpi_abi dunlin_call mpiexec
     COMMENT "Building the NuGet package Dunlin.Mpi" VERBATIM)
 add_custom_target(dotnet ALL DEPENDS ${package})
 install(FILES ${package} DESTINATION packages OPTIONAL)

@@ -1,9 +1,8 @@
-using System.Runtime.CompilerServices;
-
 namespace MPI;
 
 // Whole programs. A lambda that gives a task also fits Action, which would drop the task, so each form has overloads
-// for both kinds of task. An async lambda fits both of those, hence the priority.
+// for both kinds of task. Those for ValueTask name it by a constraint that only it meets: an async lambda would fit
+// both kinds equally well, and C# 12 has no way to rank them.
 public partial class Environment
 {
     /// <summary>Starts MPI and runs an action on the world.</summary>
@@ -36,7 +35,6 @@ public partial class Environment
     /// <param name="program">The program. If it throws, MPI is left running.</param>
     /// <param name="cleanupEnvironment">Whether to stop MPI afterwards.</param>
     /// <remarks>The calling thread waits, since MPI must be stopped by the thread that started it.</remarks>
-    [OverloadResolutionPriority(1)]
     public static void Run(Func<Intracommunicator, Task> program, bool cleanupEnvironment = true)
     {
         string[] args = [];
@@ -44,7 +42,6 @@ public partial class Environment
     }
 
     /// <inheritdoc cref="Run(Func{Intracommunicator, Task}, bool)"/>
-    [OverloadResolutionPriority(1)]
     public static void Run(ref string[] args, Func<Intracommunicator, Task> program, bool cleanupEnvironment = true) =>
         Run(ref args, Threading.Multiple, program, cleanupEnvironment);
 
@@ -52,7 +49,6 @@ public partial class Environment
     /// Starts MPI at a level of threading, and runs an asynchronous program to its end. Below
     /// <see cref="Threading.Multiple"/> the program goes on in the calling thread after each <c>await</c>.
     /// </summary>
-    [OverloadResolutionPriority(1)]
     public static void Run(
         ref string[] args, Threading threading, Func<Intracommunicator, Task> program, bool cleanupEnvironment = true)
     {
@@ -61,18 +57,23 @@ public partial class Environment
     }
 
     /// <inheritdoc cref="Run(Func{Intracommunicator, Task}, bool)"/>
-    public static void Run(Func<Intracommunicator, ValueTask> program, bool cleanupEnvironment = true) =>
-        Run(AsyncLoop.AsTask(program), cleanupEnvironment);
+    public static void Run<TValueTask>(Func<Intracommunicator, TValueTask> program, bool cleanupEnvironment = true)
+        where TValueTask : struct, IEquatable<ValueTask> => Run(AsTask(program), cleanupEnvironment);
 
     /// <inheritdoc cref="Run(Func{Intracommunicator, Task}, bool)"/>
-    public static void Run(
-        ref string[] args, Func<Intracommunicator, ValueTask> program, bool cleanupEnvironment = true) =>
-        Run(ref args, AsyncLoop.AsTask(program), cleanupEnvironment);
+    public static void Run<TValueTask>(
+        ref string[] args, Func<Intracommunicator, TValueTask> program, bool cleanupEnvironment = true)
+        where TValueTask : struct, IEquatable<ValueTask> => Run(ref args, AsTask(program), cleanupEnvironment);
 
     /// <inheritdoc cref="Run(ref string[], Threading, Func{Intracommunicator, Task}, bool)"/>
-    public static void Run(
+    public static void Run<TValueTask>(
         ref string[] args,
         Threading threading,
-        Func<Intracommunicator, ValueTask> program,
-        bool cleanupEnvironment = true) => Run(ref args, threading, AsyncLoop.AsTask(program), cleanupEnvironment);
+        Func<Intracommunicator, TValueTask> program,
+        bool cleanupEnvironment = true)
+        where TValueTask : struct, IEquatable<ValueTask> =>
+        Run(ref args, threading, AsTask(program), cleanupEnvironment);
+
+    private static Func<Intracommunicator, Task> AsTask<TValueTask>(Func<Intracommunicator, TValueTask> program) =>
+        AsyncLoop.AsTask((Func<Intracommunicator, ValueTask>)(object)program);
 }

@@ -1,4 +1,6 @@
 using System.Diagnostics;
+using System.Diagnostics.CodeAnalysis;
+using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -25,19 +27,20 @@ internal static unsafe partial class CallSite
 
     // The text starts out as zeroes.
     [UnmanagedCallersOnly]
+    [UnconditionalSuppressMessage("Trimming", "IL2026", Justification = "A frame without a name is passed over.")]
     private static byte Find(byte* text, nuint room)
     {
         foreach (StackFrame frame in new StackTrace(fNeedFileInfo: true).GetFrames())
         {
-            var method = DiagnosticMethodInfo.Create(frame);
-            if (method?.DeclaringAssemblyName is not string owner || owner == typeof(CallSite).Assembly.FullName)
+            MethodBase? method = frame.GetMethod();
+            if (method?.DeclaringType is not { } owner || owner.Assembly == typeof(CallSite).Assembly)
             {
                 continue;
             }
 
             string site = frame.GetFileName() is string path
                 ? $"{Path.GetFileName(path)}:{frame.GetFileLineNumber()} in {method.Name}"
-                : $"{method.DeclaringTypeName}.{method.Name}";
+                : $"{owner}.{method.Name}";
             return Encoding.UTF8.TryGetBytes(site, new Span<byte>(text, (int)room - 1), out _) ? (byte)1 : (byte)0;
         }
 

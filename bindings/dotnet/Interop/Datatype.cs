@@ -57,8 +57,7 @@ public class DatatypeCache
     internal static bool HasPredefinedDatatype(Type type) =>
         type.IsPrimitive || type.IsEnum || type == typeof(Complex) || type == typeof(Half) || type == typeof(BFloat16);
 
-    internal static bool IsUnmanaged(Type type) =>
-        !(bool)typeof(Datatype<>).MakeGenericType(type).GetProperty(nameof(Datatype<>.IsObject))!.GetValue(null)!;
+    internal static bool IsUnmanaged(Type type) => TypeFacts.Of(type).IsUnmanaged;
 
     private static int Describe(Type type)
     {

@@ -6,12 +6,19 @@ using System.Text;
 
 namespace MPI;
 
-/// <summary>The functions of the standard ABI that the binding calls with C handles, and how they are found.</summary>
+/// <summary>
+/// The functions of the standard ABI with C handles, and how they are found. api/generator/dotnet.py declares each one
+/// that the sources name.
+/// </summary>
 internal static unsafe partial class Native
 {
     public const string Library = "libmpi_abi.so.1";
 
+    private const int PredefinedHandles = 4096;
+
     public static void* InPlace => (void*)1;
+
+    public static bool IsPredefined(nint handle) => (nuint)handle < PredefinedHandles;
 
     /// <summary>Throws the exception for an error code.</summary>
     public static void Check(int code)

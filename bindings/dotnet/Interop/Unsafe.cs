@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace MPI;
@@ -9,6 +8,15 @@ namespace MPI;
 /// </summary>
 public unsafe partial class Unsafe
 {
+    // The constants and most functions are generated; see Unsafe.functions. These are MPI.NET's own.
+    public const int OPAL_MAX_PROCESSOR_NAME = MPI_MAX_PROCESSOR_NAME;
+    public const int OPAL_MAX_ERROR_STRING = MPI_MAX_ERROR_STRING;
+    public const MPI_Copy_function? MPI_NULL_COPY_FN = null;
+    public const MPI_Delete_function? MPI_NULL_DELETE_FN = null;
+    public static nint MPI_BOTTOM;
+    public static MPI_Status* MPI_STATUS_IGNORE;
+    public static MPI_Status* MPI_STATUSES_IGNORE;
+
     public delegate int MPI_Copy_function(
         int comm, int keyval, nint extra_state, nint attribute_val_in, nint attribute_val_out, out int flag);
 
@@ -36,16 +44,6 @@ public unsafe partial class Unsafe
     public static int MPI_Graph_create(int comm, int nnodes, int* index, int* edges, int reorder, int* newComm) => Made(
         Native.MPI_Graph_create(CommForm.ConvertToUnmanaged(comm), nnodes, index, edges, reorder, out nint made),
         made, out *newComm);
-
-    public static int MPI_Comm_spawn(
-        byte* command, byte** argv, int maxprocs, int info, int root, int comm, out int intercomm,
-        int* array_of_errorcodes)
-    {
-        int code = Native.MPI_Comm_spawn(
-            command, argv, maxprocs, InfoForm.ConvertToUnmanaged(info), root, CommForm.ConvertToUnmanaged(comm),
-            out nint made, array_of_errorcodes);
-        return Made(code, made, out intercomm);
-    }
 
     public static int MPI_Comm_spawn(
         byte* command, byte** argv, int maxprocs, int info, int root, int comm, out int intercomm,
@@ -132,7 +130,7 @@ public unsafe partial class Unsafe
         public int MPI_SOURCE;
         public int MPI_TAG;
         public int MPI_ERROR;
-        internal InlineArray5<int> Hidden;
+        internal fixed int Hidden[5];
     }
 
     private sealed record KeyCallbacks(MPI_Copy_function? Copy, MPI_Delete_function? Delete, nint State);

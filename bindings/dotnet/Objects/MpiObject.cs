@@ -91,5 +91,5 @@ public abstract class MpiObject : IDisposable, IOrphan
     private protected abstract int Free(ref int id);
 
     private int Release() =>
-        IntegerForm.IsPredefined(handle) || Disown() == 0 || !Environment.IsRunning ? MPI_SUCCESS : Free(ref id);
+        Native.IsPredefined(handle) || Disown() == 0 || !Environment.IsRunning ? MPI_SUCCESS : Free(ref id);
 }

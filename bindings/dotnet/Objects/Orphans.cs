@@ -24,7 +24,7 @@ internal static class Orphans
 
     public static void Release()
     {
-        if (Arrived.IsEmpty || !Environment.IsRunning || Gate.IsHeldByCurrentThread || !Gate.TryEnter())
+        if (Arrived.IsEmpty || !Environment.IsRunning || Monitor.IsEntered(Gate) || !Monitor.TryEnter(Gate))
         {
             return;
         }
@@ -38,7 +38,7 @@ internal static class Orphans
         }
         finally
         {
-            Gate.Exit();
+            Monitor.Exit(Gate);
         }
     }
 }

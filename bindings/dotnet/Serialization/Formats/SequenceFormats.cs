@@ -1,5 +1,5 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Raw = System.Runtime.CompilerServices.Unsafe;
 
 namespace MPI;
 
@@ -50,6 +50,8 @@ internal sealed class ListFormat<T>()
     : ObjectFormat(typeof(List<T>), TypeLayout.Hash("list", TypeLayout.Of<T>().Fingerprint))
 {
     private readonly TypeLayout element = TypeLayout.Of<T>();
+    private readonly int itemsOffset =
+        Fields.Offsets(typeof(List<T>), [typeof(List<T>).GetField("_items", Fields.Declared)!])[0];
 
     public override void WriteBody(GraphWriter writer, object contents)
     {
@@ -75,6 +77,5 @@ internal sealed class ListFormat<T>()
     }
 
     // A span would not do: a late item is stored afterwards, and its place is kept as an object and an offset.
-    [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_items")]
-    private static extern ref T[] ItemsOf(List<T> list);
+    private T[] ItemsOf(List<T> list) => Raw.As<byte, T[]>(ref Raw.Add(ref TypeLayout.StartOf(list), itemsOffset));
 }

@@ -33,10 +33,13 @@ internal static class Tables
 
     /// <summary>The format of such a collection or of a class derived from one, or else null.</summary>
     public static ObjectFormat? FormatOf(Type type) =>
-        Fields.Lineage(type).FirstOrDefault(each => Makers.ContainsKey(Generics.DefinitionName(each))) is { } table
+        RuntimeClass(type) is { } table
             ? Generics.Call<ObjectFormat>(
                 typeof(Tables), Makers[Generics.DefinitionName(table)], table.GenericTypeArguments, type)
             : null;
+
+    private static Type? RuntimeClass(Type type) =>
+        Fields.Lineage(type).FirstOrDefault(each => Makers.ContainsKey(Generics.DefinitionName(each)));
 
     private static TableFormat<TKey, TValue> ForDictionary<TKey, TValue>(Type type)
         where TKey : notnull => Format<Dictionary<TKey, TValue>, TKey, TValue>(
@@ -56,9 +59,19 @@ internal static class Tables
     private static TableFormat<T, byte> ForHashSet<T>(Type type) =>
         Set<HashSet<T>, T>(type, set => set.Comparer, (items, comparer) => new(items, comparer));
 
+    // .NET 8, which this is compiled for, lacks the class.
     private static TableFormat<TKey, TValue> ForOrderedDictionary<TKey, TValue>(Type type)
-        where TKey : notnull => Map<OrderedDictionary<TKey, TValue>, TKey, TValue>(
-            type, table => [table.Comparer], entries => new(entries.Pairs, entries.Comparer));
+    {
+        Type table = RuntimeClass(type)!;
+        PropertyInfo comparer = table.GetProperty("Comparer")!;
+        ConstructorInfo constructor =
+            table.GetConstructor([typeof(IEnumerable<KeyValuePair<TKey, TValue>>), comparer.PropertyType])!;
+        return Map<IDictionary<TKey, TValue>, TKey, TValue>(
+            type,
+            instance => [comparer.GetValue(instance)],
+            entries => (IDictionary<TKey, TValue>)constructor.Invoke(
+                BindingFlags.DoNotWrapExceptions, null, [entries.Pairs, entries.Comparer], null));
+    }
 
     private static TableFormat<TKey, TValue> ForConcurrentDictionary<TKey, TValue>(Type type)
         where TKey : notnull => Map<ConcurrentDictionary<TKey, TValue>, TKey, TValue>(
@@ -172,7 +185,7 @@ internal static class Tables
         Func<Entries<TKey, TValue>, TTable> make,
         Func<TTable, int> count) => new(
             type,
-            typeof(TTable).IsAbstract ? type : typeof(TTable),
+            RuntimeClass(type) is { IsAbstract: false } own ? own : type,
             table => take((TTable)table),
             entries => make(entries) is var table ? (table!, count(table)) : default);
 }

@@ -228,7 +228,7 @@ internal sealed class GraphWriter
     private bool Clear()
     {
         // Clearing takes as long as the table is large, which a short message should not pay for.
-        if (nodes.Count > MostKeptObjects || numbers.Capacity > (64 * nodes.Count) + 4096)
+        if (nodes.Count > MostKeptObjects || numbers.EnsureCapacity(0) > (64 * nodes.Count) + 4096)
         {
             return false;
         }
