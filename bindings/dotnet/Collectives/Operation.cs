@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Linq.Expressions;
 using System.Numerics;
 using System.Runtime.ExceptionServices;
@@ -22,8 +23,12 @@ public unsafe class Operation<T> : MpiObject
     private static readonly Dictionary<int, ReductionOperation<T>> Operators = [];
     private static (ReductionOperation<T> Function, int Op)[] predefined = [];
 
+    // A handle that a collective has finished with. Making one takes ten times as long as a small collective.
+    private static Operation<T>? spare;
+
     // MPI holds only a pointer to this delegate.
     private readonly UserFunction? callback;
+    private ReductionOperation<T>? function;
     private ExceptionDispatchInfo? failure;
 
     /// <summary>Makes a handle for an operation.</summary>
@@ -38,7 +43,7 @@ public unsafe class Operation<T> : MpiObject
         int id = GetPredefinedOperation(op);
         if (id == MPI_OP_NULL)
         {
-            callback = (lower, higher, count, _) => Apply(op, new(lower, *count), new(higher, *count));
+            (function, callback) = (op, Apply);
             Native.Check(MPI_Op_create(Marshal.GetFunctionPointerForDelegate(callback), commute: 0, out id));
         }
         Own(OpForm.ConvertToUnmanaged(id), id);
@@ -77,9 +82,9 @@ public unsafe class Operation<T> : MpiObject
     /// <summary>MPI's own operation that does the same, or <see cref="MPI_OP_NULL"/>.</summary>
     public static int GetPredefinedOperation(ReductionOperation<T> op)
     {
-        foreach (var (function, id) in Volatile.Read(ref predefined))
+        foreach (var (known, id) in Volatile.Read(ref predefined))
         {
-            if (ReferenceEquals(function, op))
+            if (ReferenceEquals(known, op))
             {
                 return id;
             }
@@ -87,11 +92,26 @@ public unsafe class Operation<T> : MpiObject
         return MPI_OP_NULL;
     }
 
-    /// <summary>Frees the handle, and throws what the operation threw: exceptions cannot pass through MPI.</summary>
-    internal void Finish()
+    /// <summary>A handle for one collective, for an operation that is not one of MPI's own.</summary>
+    [SuppressMessage("Usage", "CA1816", Justification = "Even a dropped request returns its operation.")]
+    internal static Operation<T> Rent(ReductionOperation<T> op)
     {
-        Dispose();
-        failure?.Throw();
+        ArgumentNullException.ThrowIfNull(op);
+        if (Interlocked.Exchange(ref spare, null) is not Operation<T> operation)
+        {
+            GC.SuppressFinalize(operation = new(op));
+        }
+        operation.function = op;
+        return operation;
+    }
+
+    /// <summary>Gives the handle back, and throws what the operation threw: exceptions cannot pass through MPI.</summary>
+    internal void Return()
+    {
+        ExceptionDispatchInfo? thrown = failure;
+        (function, failure) = (null, null);
+        Interlocked.Exchange(ref spare, this)?.Dispose();
+        thrown?.Throw();
     }
 
     private protected override int Free(ref int id) => MPI_Op_free(ref id);
@@ -165,14 +185,11 @@ public unsafe class Operation<T> : MpiObject
     private static BinaryExpression IsSet(Expression value) =>
         Expression.NotEqual(value, Expression.Default(value.Type));
 
-    private void Apply(ReductionOperation<T> op, ReadOnlySpan<T> lower, Span<T> higher)
+    private void Apply(void* lower, void* higher, int* count, nint* datatype)
     {
         try
         {
-            for (int i = 0; i < higher.Length; i++)
-            {
-                higher[i] = op(lower[i], higher[i]);
-            }
+            ElementLoop<T>.Apply(function!, (T*)lower, (T*)higher, *count);
         }
         catch (Exception exception)
         {
@@ -189,12 +206,12 @@ internal readonly struct Reduction<T> : IDisposable
     public Reduction(ReductionOperation<T> op)
     {
         predefined = Operation<T>.GetPredefinedOperation(op);
-        Custom = predefined == MPI_OP_NULL ? new(op) : null;
+        Custom = predefined == MPI_OP_NULL ? Operation<T>.Rent(op) : null;
     }
 
     public nint Handle => Custom?.Handle ?? predefined;
 
     private Operation<T>? Custom { get; }
 
-    public void Dispose() => Custom?.Finish();
+    public void Dispose() => Custom?.Return();
 }

@@ -69,6 +69,45 @@ public class OperationTests
     }
 
     [Fact]
+    public void LongReductionsRunEveryKindOfDelegate()
+    {
+        static long Static(long lower, long higher) => (lower & 0xff00) | (higher & 0xff);
+
+        // Each of these takes bits from both ends, so the order matters. They do enough to get loops of their own.
+        ReductionOperation<long> Closure(long mask) => (lower, higher) => (lower & ~mask) | (higher & mask);
+        ReductionOperation<long>[] operations =
+        [
+            Static, Closure(0x0f), Closure(0xf0), Static + Closure(0x3c), new Mask(0x33).Blend,
+            ((Blender)new Reversed()).Blend, Operation<long>.ExclusiveOr.Invoke,
+        ];
+        static long ValueOf(int rank, int index) => (index * 7919L) + (rank * 0x5a5b);
+        long[] mine = [.. Enumerable.Range(0, 100_001).Select(index => ValueOf(Rank, index))];
+        foreach (ReductionOperation<long> op in operations)
+        {
+            long[] expected = [.. mine.Select((_, index) => EachRank(rank => ValueOf(rank, index)).Aggregate(op.Invoke))];
+            for (int round = 0; round < 12; round++)
+            {
+                Assert.True(expected.AsSpan().SequenceEqual(World.Allreduce(mine, op)), $"{op.Method}, round {round}");
+            }
+        }
+    }
+
+    [Fact]
+    public void AnOperationOfADroppedRequestCanBeUsedAgain()
+    {
+        static ushort Last(ushort lower, ushort higher) => higher;
+        ushort[] result = [0];
+        Action drop = () => World.ImmediateAllreduce(new ushort[] { 7 }, result.AsMemory(), Last);
+        drop();
+        for (int round = 0; round < 4; round++)
+        {
+            CollectGarbage();
+            World.ImmediateBarrier().Wait();
+            Assert.Equal(Size - 1, World.Allreduce((ushort)Rank, Last));
+        }
+    }
+
+    [Fact]
     public async Task NonblockingCollectivesGiveWhatBlockingOnesDo()
     {
         int[] counts = EachRank(rank => rank + 1), own = EachRank(_ => Rank + 1), pairs = EachRank(_ => 2);
@@ -108,5 +147,20 @@ public class OperationTests
         }
         await spreading;
         Assert.Equal([9], broadcast);
+    }
+
+    private readonly struct Mask(long bits)
+    {
+        public long Blend(long lower, long higher) => (lower & ~bits) | (higher & bits);
+    }
+
+    private class Blender
+    {
+        public virtual long Blend(long lower, long higher) => higher;
+    }
+
+    private sealed class Reversed : Blender
+    {
+        public override long Blend(long lower, long higher) => lower;
     }
 }
