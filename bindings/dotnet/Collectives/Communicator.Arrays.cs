@@ -204,7 +204,7 @@ public abstract partial class Communicator
         ArgumentOutOfRangeException.ThrowIfGreaterThan(count, Array.MaxLength);
         if (array is null || array.Length < count)
         {
-            array = new T[count];
+            array = GC.AllocateUninitializedArray<T>((int)count);
         }
         return array.AsSpan(0, (int)count);
     }

@@ -147,7 +147,7 @@ public abstract unsafe partial class Communicator
     {
         var transfer = new Transfer();
         from = transfer.Pin(send);
-        to = transfer.Hold(receive.Pin()).Pointer;
+        to = transfer.PinSecond<T>(receive);
         type = Datatype<T>.Handle;
         return transfer;
     }

@@ -105,7 +105,7 @@ public unsafe class Operation<T> : MpiObject
         return operation;
     }
 
-    /// <summary>Gives the handle back, and throws what the operation threw: exceptions cannot pass through MPI.</summary>
+    /// <summary>Gives the handle back, and throws what the operation threw, which could not pass MPI.</summary>
     internal void Return()
     {
         ExceptionDispatchInfo? thrown = failure;

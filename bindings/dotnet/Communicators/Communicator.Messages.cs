@@ -177,7 +177,7 @@ public abstract unsafe partial class Communicator
             return new(raw, count: values.Length);
         }
         Check(Native.MPI_Mprobe(source, tag, Handle, out nint message, &raw));
-        values = new T[Math.Max(0, Status.CountOf(raw, Datatype<T>.Handle))];
+        values = GC.AllocateUninitializedArray<T>(checked((int)Math.Max(0, Status.CountOf(raw, Datatype<T>.Handle))));
         fixed (T* start = values)
         {
             Check(Native.MPI_Mrecv_c(start, values.Length, Datatype<T>.Handle, ref message, &raw));

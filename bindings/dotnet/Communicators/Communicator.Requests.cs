@@ -56,7 +56,7 @@ public abstract unsafe partial class Communicator
             StartReceive<T>(transfer, source, tag, value);
             transfer.Unpack = _ => source == MPI_PROC_NULL ? 0 : Arrived(value[0]);
         }
-        return new ValueRequest(transfer, () => value[0]);
+        return new ValueRequest<T[]>(transfer, value, static one => one[0]);
     }
 
     /// <summary>
@@ -75,13 +75,13 @@ public abstract unsafe partial class Communicator
 
     /// <summary>Starts to receive several values into a buffer. Leave it alone until the request is complete.</summary>
     public ReceiveRequest ImmediateReceive<T>(int source, int tag, Memory<T> values) =>
-        new ValueRequest(StartReceive(new Transfer(), source, tag, values), () => values);
+        new ValueRequest<Memory<T>>(StartReceive(new Transfer(), source, tag, values), values, static all => all);
 
     /// <inheritdoc cref="ImmediateReceive{T}(int, int, Memory{T})"/>
     public ReceiveRequest ImmediateReceive<T>(int source, int tag, T[] values)
     {
         ArgumentNullException.ThrowIfNull(values);
-        return new ValueRequest(StartReceive<T>(new Transfer(), source, tag, values), () => values);
+        return new ValueRequest<T[]>(StartReceive<T>(new Transfer(), source, tag, values), values, static all => all);
     }
 
     /// <summary>

@@ -54,12 +54,11 @@ public static unsafe class Window
 public sealed unsafe class Window<T> : CollectiveObject
     where T : unmanaged
 {
-    private const int AllTargets = MPI_ANY_SOURCE;
+    private const int AllTargets = AccessPins.AllTargets;
 
     private readonly MemoryHandle memory;
     private readonly int length;
-    private readonly List<(int Target, long Number, MemoryHandle Pin)> pins = [];
-    private long accesses;
+    private readonly AccessPins pins = new();
 
     internal Window(nint handle, MemoryHandle memory, int length)
         : base(handle)
@@ -90,17 +89,17 @@ public sealed unsafe class Window<T> : CollectiveObject
     /// <summary>Starts to write values into a process's part.</summary>
     public void Put(ReadOnlyMemory<T> values, int target, long offset)
     {
-        MemoryHandle pin = Pin(values);
-        Issued(target, pin, Native.MPI_Put(
-            pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
+        AccessPins.Access access = Pin(values, target);
+        pins.Started(access, Native.MPI_Put(
+            access.Start, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
 
     /// <summary>Starts to read values from a process's part.</summary>
     public void Get(Memory<T> values, int target, long offset)
     {
-        MemoryHandle pin = Pin(values);
-        Issued(target, pin, Native.MPI_Get(
-            pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
+        AccessPins.Access access = Pin(values, target);
+        pins.Started(access, Native.MPI_Get(
+            access.Start, values.Length, Type, target, (nint)offset, values.Length, Type, Handle));
     }
 
     /// <summary>
@@ -109,9 +108,9 @@ public sealed unsafe class Window<T> : CollectiveObject
     public void Accumulate(ReadOnlyMemory<T> values, int target, long offset, ReductionOperation<T> op)
     {
         nint operation = Predefined(op);
-        MemoryHandle pin = Pin(values);
-        Issued(target, pin, Native.MPI_Accumulate(
-            pin.Pointer, values.Length, Type, target, (nint)offset, values.Length, Type, operation, Handle));
+        AccessPins.Access access = Pin(values, target);
+        pins.Started(access, Native.MPI_Accumulate(
+            access.Start, values.Length, Type, target, (nint)offset, values.Length, Type, operation, Handle));
     }
 
     /// <summary>
@@ -137,7 +136,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     }
 
     /// <summary>Completes all accesses, and allows new ones. Collective.</summary>
-    public void Fence() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_fence(0, Handle));
+    public void Fence() => Synchronized(AllTargets, pins.Issued, Native.MPI_Win_fence(0, Handle));
 
     /// <summary>Allows accesses to one process's part, alone or beside other shared locks.</summary>
     public void Lock(int target, bool exclusive = true) =>
@@ -145,20 +144,20 @@ public sealed unsafe class Window<T> : CollectiveObject
 
     /// <summary>Completes the accesses to a process, and ends the lock.</summary>
     public void Unlock(int target) =>
-        Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_unlock(target, Handle));
+        Synchronized(target, pins.Issued, Native.MPI_Win_unlock(target, Handle));
 
     /// <summary>Takes a shared lock on every process's part.</summary>
     public void LockAll() => Native.Check(Native.MPI_Win_lock_all(0, Handle));
 
     /// <summary>Completes all accesses, and ends <see cref="LockAll"/>.</summary>
-    public void UnlockAll() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_unlock_all(Handle));
+    public void UnlockAll() => Synchronized(AllTargets, pins.Issued, Native.MPI_Win_unlock_all(Handle));
 
     /// <summary>Completes the accesses to a locked process.</summary>
     public void Flush(int target) =>
-        Synchronized(target, Volatile.Read(ref accesses), Native.MPI_Win_flush(target, Handle));
+        Synchronized(target, pins.Issued, Native.MPI_Win_flush(target, Handle));
 
     /// <summary>Completes the accesses to all locked processes.</summary>
-    public void FlushAll() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_flush_all(Handle));
+    public void FlushAll() => Synchronized(AllTargets, pins.Issued, Native.MPI_Win_flush_all(Handle));
 
     /// <summary>Orders this process's own reads and writes of the window, as a memory barrier does.</summary>
     public void Sync() => Native.Check(Native.MPI_Win_sync(Handle));
@@ -180,7 +179,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     }
 
     /// <summary>Completes the accesses made since <see cref="Start"/>.</summary>
-    public void Complete() => Synchronized(AllTargets, Volatile.Read(ref accesses), Native.MPI_Win_complete(Handle));
+    public void Complete() => Synchronized(AllTargets, pins.Issued, Native.MPI_Win_complete(Handle));
 
     /// <summary>Waits until the group named to <see cref="Post"/> has completed its accesses.</summary>
     public void Wait() => Native.Check(Native.MPI_Win_wait(Handle));
@@ -188,6 +187,7 @@ public sealed unsafe class Window<T> : CollectiveObject
     private protected override void Free(ref nint handle)
     {
         Synchronized(AllTargets, long.MaxValue, Native.MPI_Win_free(ref handle));
+        pins.Dispose();
         memory.Dispose();
     }
 
@@ -206,46 +206,15 @@ public sealed unsafe class Window<T> : CollectiveObject
     }
 
     /// <summary>A window that cannot be used throws first, since nothing would unpin the buffer.</summary>
-    private MemoryHandle Pin(ReadOnlyMemory<T> values)
+    private AccessPins.Access Pin(ReadOnlyMemory<T> values, int target)
     {
         _ = Handle;
-        return values.Pin();
+        return pins.Hold(values, target);
     }
 
-    private void Issued(int target, MemoryHandle pin, int code)
-    {
-        if (code != MPI_SUCCESS)
-        {
-            pin.Dispose();
-        }
-        Native.Check(code);
-        lock (pins)
-        {
-            pins.Add((target, accesses++, pin));
-        }
-    }
-
-    /// <summary>
-    /// Unpins what a call has completed. That leaves out accesses that other threads made after it began.
-    /// </summary>
-    private void Synchronized(int target, long accessesBefore, int code)
+    private void Synchronized(int target, long issuedBefore, int code)
     {
         Native.Check(code);
-        lock (pins)
-        {
-            int kept = 0;
-            for (int i = 0; i < pins.Count; i++)
-            {
-                if (pins[i].Number < accessesBefore && (target == AllTargets || target == pins[i].Target))
-                {
-                    pins[i].Pin.Dispose();
-                }
-                else
-                {
-                    pins[kept++] = pins[i];
-                }
-            }
-            pins.RemoveRange(kept, pins.Count - kept);
-        }
+        pins.Completed(target, issuedBefore);
     }
 }

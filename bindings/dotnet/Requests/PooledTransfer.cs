@@ -9,16 +9,19 @@ internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSou
     private static readonly Stack<PooledTransfer> Pool = new();
 
     private ManualResetValueTaskSourceCore<bool> signal = new() { RunContinuationsAsynchronously = true };
-    private bool awaited;
+    private bool asked, awaited;
 
     public short Token => signal.Version;
 
     public static PooledTransfer Rent()
     {
+        PooledTransfer? transfer;
         lock (Pool)
         {
-            return Pool.TryPop(out PooledTransfer? transfer) ? transfer : new();
+            Pool.TryPop(out transfer);
         }
+        transfer?.Reset();
+        return transfer ?? new();
     }
 
     public ValueTaskSourceStatus GetStatus(short token)
@@ -32,7 +35,10 @@ internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSou
         {
             Complete();
         }
-        return !Poll() ? ValueTaskSourceStatus.Pending
+        // A program that asks again and again has other work to do in between.
+        bool isComplete = asked ? Poll() : PollBriefly();
+        asked = true;
+        return !isComplete ? ValueTaskSourceStatus.Pending
             : HasFailed ? ValueTaskSourceStatus.Faulted
             : ValueTaskSourceStatus.Succeeded;
     }
@@ -75,9 +81,8 @@ internal sealed class PooledTransfer : Transfer, IValueTaskSource, IValueTaskSou
 
     private void Recycle()
     {
-        Reset();
         signal.Reset();
-        awaited = false;
+        (asked, awaited) = (false, false);
         lock (Pool)
         {
             if (Pool.Count < PoolLimit)

@@ -66,7 +66,9 @@ internal sealed class PlainRequest(Transfer transfer) : Request
     public override void Cancel() => transfer.Cancel();
 }
 
-internal sealed class ValueRequest(Transfer transfer, Func<object?> value) : ReceiveRequest
+/// <summary>A receive into a buffer, from which a function takes what <see cref="GetValue"/> gives.</summary>
+internal sealed class ValueRequest<TBuffer>(Transfer transfer, TBuffer buffer, Func<TBuffer, object?> valueOf)
+    : ReceiveRequest
 {
     internal override Transfer Transfer => transfer;
 
@@ -79,5 +81,5 @@ internal sealed class ValueRequest(Transfer transfer, Func<object?> value) : Rec
     public override object GetValue() =>
         Wait().Cancelled
             ? throw new InvalidOperationException("The receive was cancelled, so it has no value.")
-            : value()!;
+            : valueOf(buffer)!;
 }

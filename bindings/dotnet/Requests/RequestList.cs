@@ -8,6 +8,8 @@ public class RequestList
     /// <summary>The requests, in the order added.</summary>
     protected List<Request> requests = [];
 
+    private TransferSet? pending;
+
     /// <summary>The number of requests.</summary>
     public int Count => requests.Count;
 
@@ -25,8 +27,14 @@ public class RequestList
     /// <exception cref="InvalidOperationException">The list is empty.</exception>
     public Request WaitAny()
     {
-        int known = requests.FindIndex(request => request.Transfer is { IsComplete: true });
-        return known >= 0 && TryTake(known) is Request request ? request : WaitFor(TestAny);
+        for (SpinWait patience = default; ; patience.SpinOnce())
+        {
+            int known = WaitInMpi();
+            if ((known >= 0 ? TryTake(known) : TestAny()) is Request request)
+            {
+                return request;
+            }
+        }
     }
 
     /// <summary>One request that is complete, or null.</summary>
@@ -44,7 +52,17 @@ public class RequestList
 
     /// <summary>Waits for at least one request, and gives all that are complete.</summary>
     /// <exception cref="InvalidOperationException">The list is empty.</exception>
-    public List<Request> WaitSome() => WaitFor(TestSome);
+    public List<Request> WaitSome()
+    {
+        for (SpinWait patience = default; ; patience.SpinOnce())
+        {
+            WaitInMpi();
+            if (TestSome() is List<Request> complete)
+            {
+                return complete;
+            }
+        }
+    }
 
     /// <summary>The requests that are complete, or null if none is.</summary>
     public List<Request>? TestSome()
@@ -82,7 +100,12 @@ public class RequestList
     /// <summary>All the requests if all are complete, and else null.</summary>
     public List<Request>? TestAll()
     {
-        if (Enumerable.Range(0, requests.Count).Count(IsComplete) < requests.Count)
+        int complete = 0;
+        for (int i = 0; i < requests.Count; i++)
+        {
+            complete += IsComplete(i) ? 1 : 0;
+        }
+        if (complete < requests.Count)
         {
             return null;
         }
@@ -115,26 +138,24 @@ public class RequestList
         return request;
     }
 
-    private T WaitFor<T>(Func<T?> test)
-        where T : class
+    /// <summary>
+    /// Waits for a request, and gives its index. Gives -1 at once where the caller must poll: MPI cannot wait for a
+    /// request that is the program's own, or that the watcher has.
+    /// </summary>
+    private int WaitInMpi()
     {
         if (requests.Count == 0)
         {
             throw new InvalidOperationException("The list has no request to wait for.");
         }
-        T? found;
-        for (SpinWait patience = default; (found = test()) is null;)
+        int FirstComplete() => requests.FindIndex(static request => request.Transfer is { IsComplete: true });
+        int known = FirstComplete();
+        if (known >= 0 || requests.Exists(static request => request.Transfer is null or { IsWatched: true }))
         {
-            // MPI cannot wait for a request that is the program's own, or that the watcher has.
-            if (requests.Exists(request => request.Transfer is null or { IsWatched: true }))
-            {
-                patience.SpinOnce();
-                continue;
-            }
-            Transfer[] pending = [.. requests.Select(request => request.Transfer!).Distinct()];
-            Transfer.WaitSome(
-                pending, new nint[pending.Length], new int[pending.Length], new MPI_Status[pending.Length]);
+            return known;
         }
-        return found;
+        Environment.RequireRunning();
+        (pending ??= []).WaitSome(requests);
+        return FirstComplete();
     }
 }

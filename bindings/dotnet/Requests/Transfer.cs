@@ -1,6 +1,5 @@
-using System.Buffers;
-using System.Diagnostics.CodeAnalysis;
 using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
 
 namespace MPI;
 
@@ -13,7 +12,7 @@ internal unsafe class Transfer : IOrphan
     /// <summary>The native request. MPI writes it when the operation starts.</summary>
     public nint Handle = MPI_REQUEST_NULL;
 
-    private MemoryHandle pinned;
+    private Anchor? anchor;
     private List<IDisposable>? held;
     private MPI_Status outcome;
     private ExceptionDispatchInfo? failure;
@@ -22,9 +21,11 @@ internal unsafe class Transfer : IOrphan
     private CompletedStatus? result;
     private TaskCompletionSource? watch;
 
-    public Transfer() => Orphans.Release();
-
-    ~Transfer() => Orphans.Add(this);
+    public Transfer()
+    {
+        Orphans.Release();
+        anchor = Anchor.Take(this);
+    }
 
     /// <summary>The datatype in which the result counts elements, for receives and reads.</summary>
     public nint Counted { get; set; }
@@ -37,6 +38,9 @@ internal unsafe class Transfer : IOrphan
     /// <summary>Whether unpacking runs code of the program.</summary>
     public bool HasAction { get; init; }
 
+    /// <summary>A mark for <see cref="TransferSet"/>.</summary>
+    public bool IsListed { get; set; }
+
     public bool IsComplete => complete;
 
     protected bool HasFailed => failure is not null;
@@ -44,37 +48,17 @@ internal unsafe class Transfer : IOrphan
     /// <summary>Whether the watcher has the native request, so that no other thread may touch it.</summary>
     public bool IsWatched => watch is not null;
 
-    /// <summary>
-    /// Waits until at least one of some pending transfers is complete. The spans are room to work in.
-    /// </summary>
-    public static void WaitSome(
-        ReadOnlySpan<Transfer> transfers, Span<nint> handles, Span<int> indices, Span<MPI_Status> statuses)
-    {
-        for (int i = 0; i < transfers.Length; i++)
-        {
-            handles[i] = transfers[i].Handle;
-        }
-        fixed (nint* requests = handles)
-        fixed (int* finished = indices)
-        fixed (MPI_Status* outcomes = statuses)
-        {
-            int code = Native.MPI_Waitsome(transfers.Length, requests, out int count, finished, outcomes);
-            Native.Check(code == MPI_ERR_IN_STATUS ? MPI_SUCCESS : code);
-            for (int i = 0; i < count; i++)
-            {
-                transfers[finished[i]].Record(code == MPI_SUCCESS ? code : outcomes[i].MPI_ERROR, outcomes[i]);
-            }
-        }
-    }
+    /// <summary>Pins an operation's buffer, without allocating.</summary>
+    public void* Pin<T>(ReadOnlyMemory<T> memory) => anchor!.First.Hold(memory);
 
-    /// <summary>Pins an operation's one buffer, without allocating.</summary>
-    public void* Pin<T>(ReadOnlyMemory<T> memory) => (pinned = memory.Pin()).Pointer;
+    public void* PinSecond<T>(ReadOnlyMemory<T> memory) => anchor!.Second.Hold(memory);
 
     public T* PinArray<T>(T[] array)
         where T : unmanaged => (T*)Hold(array.AsMemory().Pin()).Pointer;
 
     /// <summary>Gives a handle for the operation, which lives as long as the request.</summary>
-    public nint Keep<T>(ReductionOperation<T> op) => Hold(new Reduction<T>(op)).Handle;
+    public nint Keep<T>(ReductionOperation<T> op) =>
+        Operation<T>.GetPredefinedOperation(op) is var id and not MPI_OP_NULL ? id : Hold(new Reduction<T>(op)).Handle;
 
     public TResource Hold<TResource>(TResource resource)
         where TResource : IDisposable
@@ -128,7 +112,7 @@ internal unsafe class Transfer : IOrphan
     {
         lock (this)
         {
-            if (!IsWatched && !Poll())
+            if (!IsWatched && !PollBriefly())
             {
                 watch = new(TaskCreationOptions.RunContinuationsAsynchronously);
                 Watcher.Add(this);
@@ -146,7 +130,8 @@ internal unsafe class Transfer : IOrphan
     public void Abandon(Exception reason)
     {
         // MPI may still hold the buffer's address, so the pins are left for good.
-        (pinned, held, Handle) = (default, null, MPI_REQUEST_NULL);
+        anchor?.Abandon();
+        (anchor, held, Handle) = (null, null, MPI_REQUEST_NULL);
         failure = ExceptionDispatchInfo.Capture(reason);
         complete = true;
     }
@@ -187,6 +172,18 @@ internal unsafe class Transfer : IOrphan
         }
     }
 
+    public void Record(int code, in MPI_Status status)
+    {
+        // The words of an error belong to the thread that met it.
+        failure = code == MPI_SUCCESS
+            ? null
+            : ExceptionDispatchInfo.Capture(Environment.TranslateErrorIntoException(code));
+        (outcome, Handle) = (status, MPI_REQUEST_NULL);
+        complete = true;
+    }
+
+    protected bool PollBriefly() => AwaitSpin.Until(static transfer => transfer.Poll(), this);
+
     /// <summary>The outcome of a complete transfer. One that failed throws at every call.</summary>
     protected MessageStatus Finish()
     {
@@ -208,24 +205,20 @@ internal unsafe class Transfer : IOrphan
     }
 
     /// <summary>Makes a finished transfer ready for another operation.</summary>
-    protected void Reset() => (complete, failure, Counted, Unpack) = (false, null, 0, null);
-
-    private void Record(int code, in MPI_Status status)
+    protected void Reset()
     {
-        // The words of an error belong to the thread that met it.
-        failure = code == MPI_SUCCESS
-            ? null
-            : ExceptionDispatchInfo.Capture(Environment.TranslateErrorIntoException(code));
-        (outcome, Handle) = (status, MPI_REQUEST_NULL);
-        complete = true;
+        (complete, failure, Counted, Unpack) = (false, null, 0, null);
+        anchor ??= Anchor.Take(this);
     }
 
-    [SuppressMessage("Usage", "CA1816", Justification = "Taking the result is what releases a request.")]
     private CompletedStatus Result()
     {
+        if (Volatile.Read(ref result) is CompletedStatus known)
+        {
+            return known;
+        }
         lock (this)
         {
-            GC.SuppressFinalize(this);
             return result ??= new(Finish(), WasCancelled());
         }
     }
@@ -235,8 +228,9 @@ internal unsafe class Transfer : IOrphan
 
     private void Release()
     {
-        pinned.Dispose();
-        foreach (IDisposable resource in held ?? Enumerable.Empty<IDisposable>())
+        anchor?.Release();
+        anchor = null;
+        foreach (IDisposable resource in CollectionsMarshal.AsSpan(held))
         {
             try
             {

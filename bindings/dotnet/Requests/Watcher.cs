@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace MPI;
 
 /// <summary>
@@ -18,12 +16,9 @@ internal sealed unsafe class Watcher
     private bool stopping;
 
     // The first of the transfers is the bell's receive.
-    private readonly List<Transfer> transfers = [new Bell()];
+    private readonly TransferSet transfers = [new Bell()];
     private readonly Communicator channel = Communicator.self.Split(0, 0)!;
     private readonly Thread thread;
-    private nint[] handles = [];
-    private int[] indices = [];
-    private MPI_Status[] statuses = [];
 
     private Watcher()
     {
@@ -80,12 +75,7 @@ internal sealed unsafe class Watcher
         bell.Arm(channel);
         while (TakeWork())
         {
-            if (handles.Length < transfers.Count)
-            {
-                int room = transfers.Capacity;
-                (handles, indices, statuses) = (new nint[room], new int[room], new MPI_Status[room]);
-            }
-            Transfer.WaitSome(CollectionsMarshal.AsSpan(transfers), handles, indices, statuses);
+            transfers.WaitSome();
             if (bell.IsComplete)
             {
                 bell.Arm(channel);

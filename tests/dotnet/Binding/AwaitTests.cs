@@ -113,6 +113,25 @@ public class AwaitTests
 
     [Fact]
     [Trait("needs", "threads")]
+    public async Task AwaitsThatPollAndAwaitsThatSuspendMix()
+    {
+        static async Task CirculateAsync(int tag)
+        {
+            int[] sent = [0], received = [0];
+            for (int round = 0; round < 300; round++)
+            {
+                sent[0] = round + Rank;
+                Task<MessageStatus> receive = World.ReceiveAsync<int>(Previous, tag, received).AsTask();
+                await World.ImmediateSend(sent, Next, tag);
+                Assert.Equal((1, round + Previous), ((await receive).Count, received[0]));
+            }
+        }
+
+        await Task.WhenAll(Enumerable.Range(0, 4).Select(tag => Task.Run(() => CirculateAsync(tag), TestEnd)));
+    }
+
+    [Fact]
+    [Trait("needs", "threads")]
     public async Task ATokenCancelsAnAwaitedReceive()
     {
         using var patience = new CancellationTokenSource();

@@ -84,7 +84,7 @@ public class OperationTests
         long[] mine = [.. Enumerable.Range(0, 100_001).Select(index => ValueOf(Rank, index))];
         foreach (ReductionOperation<long> op in operations)
         {
-            long[] expected = [.. mine.Select((_, index) => EachRank(rank => ValueOf(rank, index)).Aggregate(op.Invoke))];
+            long[] expected = [.. mine.Select((_, at) => EachRank(rank => ValueOf(rank, at)).Aggregate(op.Invoke))];
             for (int round = 0; round < 12; round++)
             {
                 Assert.True(expected.AsSpan().SequenceEqual(World.Allreduce(mine, op)), $"{op.Method}, round {round}");

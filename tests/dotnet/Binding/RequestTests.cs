@@ -143,6 +143,17 @@ public class RequestTests
     }
 
     [Fact]
+    public void AListMayHoldARequestTwice()
+    {
+        var list = new RequestList();
+        Request receive = World.ImmediateReceive<int>(Previous, 0);
+        list.Add(receive);
+        list.Add(receive);
+        World.Send(1, Next, 0);
+        Assert.Equal([receive, receive], [list.WaitAny(), list.WaitAny()]);
+    }
+
+    [Fact]
     public void WaitingForAllRunsActionsAsTheirMessagesCome()
     {
         var list = new RequestList();
