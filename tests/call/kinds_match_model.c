@@ -187,8 +187,8 @@ static void call_all(dunlin_proxy *proxy)
 
 static dunlin_parameter ints(dunlin_kind kind, MPI_Count count, MPI_Op op)
 {
-    return (dunlin_parameter){kind, MPI_INT, count, op, op == MPI_SUM && kind == DUNLIN_REDUCE ? NULL : start,
-                              NULL};
+    return (dunlin_parameter){kind, MPI_INT, count, op,
+                              .start = op == MPI_SUM && kind == DUNLIN_REDUCE ? NULL : start};
 }
 
 int main(void)

@@ -67,6 +67,9 @@ internal static unsafe partial class Library
         public long Count;
         public long* Counts;
         public long First, Total;
+        public nint Part, Steps;
+        public bool IsKept;
+        public nint Release, Owner;
     }
 
     public struct Received
@@ -77,7 +80,7 @@ internal static unsafe partial class Library
         public long Count;
         public int Values;
         public long First, Total;
-        public nint Memory, MemorySize;
+        public nint Memory, MemorySize, Part, Steps;
     }
 
     public struct Parameter
@@ -86,7 +89,9 @@ internal static unsafe partial class Library
         public nint Type;
         public long Count;
         public nint Op, Start;
-        public byte* Encoding;
+        public byte* Encoding, Schema;
+        public int Order;
+        public nint Choose, Allocate, Context;
     }
 
     public struct Invocation
