@@ -65,6 +65,9 @@ void make_room(long count)
     out = malloc(count * sizeof *out);
     in = malloc(count * sizeof *in);
     REQUIRE(out && in);
+    /* Or the first steps with each new root would time its page faults. */
+    memset(out, 1, count * sizeof *out);
+    memset(in, 1, count * sizeof *in);
 }
 
 static double now(void)
