@@ -218,7 +218,7 @@ static DN_NOINLINE void act_on_other(dn_vci *vci, const dn_packet *packet, const
         break;
     default:
         if (dn_is_active_message(packet->kind))
-            dn_am_deliver(packet->envelope, payload, packet->size);
+            dn_am_deliver_local(packet, payload);
     }
 }
 
