@@ -28,23 +28,6 @@ static inline bool dn_same_place(const dn_buffer *one, const dn_buffer *other)
     return one->base == other->base && one->type == other->type;
 }
 
-/* As dn_unpack and dn_buffer_copy_at, with no call for what is short and plain. */
-DN_INLINE void dn_block_fill(const dn_buffer *to, size_t offset, const void *from, size_t bytes)
-{
-    if (dn_likely(dn_buffer_is_plain(to)))
-        dn_copy_run(dn_displace(dn_buffer_start(to), (dn_count)offset), from, bytes);
-    else
-        dn_unpack(to, offset, from, bytes);
-}
-
-DN_INLINE void dn_block_copy(const dn_buffer *to, const dn_buffer *from, size_t offset, size_t bytes)
-{
-    if (bytes > 0 && bytes <= DN_KiB && dn_buffer_is_plain(to) && dn_buffer_is_plain(from))
-        memmove(dn_buffer_start(to) + offset, dn_buffer_start(from) + offset, bytes);
-    else
-        dn_buffer_copy_at(to, offset, from, offset, bytes);
-}
-
 /* It does not say on which device the block lies. */
 DN_INLINE dn_buffer dn_part(const dn_parts *parts, int index)
 {

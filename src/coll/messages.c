@@ -217,7 +217,7 @@ void dn_schedule_copy_now(dn_schedule *schedule, const dn_buffer *from, const dn
     if (bytes > room && has_room_for_error(schedule))
         schedule->error =
             dn_error(MPI_ERR_TRUNCATE, "a block has %zu bytes, but this rank has room for %zu", bytes, room);
-    dn_block_copy(to, from, 0, dn_min(bytes, room));
+    dn_buffer_move(*to, *from, 0, dn_min(bytes, room));
 }
 
 static dn_hook_state copy(dn_schedule *schedule, dn_step *step)

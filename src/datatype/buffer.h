@@ -5,6 +5,7 @@
 #pragma once
 
 #include "datatype/type.h"
+#include "memory/copy.h"
 #include "memory/device/device.h"
 
 #include <stddef.h>
@@ -79,6 +80,15 @@ static inline dn_buffer dn_buffer_slice(const dn_buffer *buffer, dn_count first,
 void dn_pack(const dn_buffer *from, size_t offset, void *to, size_t bytes);
 void dn_unpack(const dn_buffer *to, size_t offset, const void *from, size_t bytes);
 
+/* As dn_unpack, with no call for what is short and plain. */
+DN_INLINE void dn_buffer_fill(const dn_buffer *to, size_t offset, const void *from, size_t bytes)
+{
+    if (dn_likely(dn_buffer_is_plain(to)))
+        dn_copy_run(dn_displace(dn_buffer_start(to), (dn_count)offset), from, bytes);
+    else
+        dn_unpack(to, offset, from, bytes);
+}
+
 /* Copies from one buffer to another, which must not overlap it. */
 void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *from, size_t from_offset,
                        size_t bytes);
@@ -86,6 +96,17 @@ void dn_buffer_copy_at(const dn_buffer *to, size_t to_offset, const dn_buffer *f
 static inline void dn_buffer_copy(const dn_buffer *to, const dn_buffer *from, size_t bytes)
 {
     dn_buffer_copy_at(to, 0, from, 0, bytes);
+}
+
+/* Copies between the same offsets, for a caller that often has so little that the choice among copies would
+ * cost more than the copy. A rank's own window may overlap its buffer. The buffers are values, so that they
+ * can stay in registers. */
+DN_INLINE void dn_buffer_move(dn_buffer to, dn_buffer from, size_t offset, size_t bytes)
+{
+    if (dn_likely(bytes - 1 < DN_KiB && dn_buffer_is_plain(&to) && dn_buffer_is_plain(&from)))
+        memmove(dn_buffer_start(&to) + offset, dn_buffer_start(&from) + offset, bytes);
+    else
+        dn_buffer_copy_at((dn_buffer[]){to}, offset, (dn_buffer[]){from}, offset, bytes);
 }
 
 /* The bytes that `count` items touch lie in [*low, *high) from their base. False if that overflows. */

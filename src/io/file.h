@@ -20,7 +20,7 @@
 typedef struct dn_request dn_request;
 
 typedef struct {
-    uint64_t name;            /* see rma/mapping_cache.h */
+    uint64_t name;            /* see comm/mapping_cache.h */
     _Atomic dn_count pointer; /* in etypes */
     pthread_mutex_t atomic_mutex;
     dn_ring ring;

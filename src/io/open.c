@@ -6,12 +6,12 @@
 #include "coll/state.h"
 #include "comm/agree.h"
 #include "comm/create.h"
+#include "comm/mapping_cache.h"
 #include "io/exclusion.h"
 #include "io/mapped.h"
 #include "io/pointer.h"
 #include "object/errhandler.h"
 #include "op/op.h"
-#include "rma/mapping_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -45,7 +45,7 @@ static void keep(dn_vci *vci, const dn_packet *packet, const char *payload)
         message = dn_allocate(footprint(packet->size));
     }
     dn_buffer copy = dn_bytes(dn_message_payload(message), packet->size);
-    dn_payload_read(&copy, 0, payload, packet->size);
+    dn_buffer_fill(&copy, 0, payload, packet->size);
     message->packet_size = packet->size;
     message->was_probed = false;
     message->is_rts = packet->kind == DN_RTS;
@@ -111,7 +111,7 @@ DN_INLINE size_t pair(dn_request *receive, dn_envelope envelope, size_t size)
 
 DN_INLINE void deliver(dn_request *receive, dn_envelope envelope, const char *payload, size_t size)
 {
-    dn_payload_read(&receive->buffer, 0, payload, pair(receive, envelope, size));
+    dn_buffer_fill(&receive->buffer, 0, payload, pair(receive, envelope, size));
     dn_request_complete(receive);
 }
 
@@ -128,7 +128,7 @@ static void deliver_growing(dn_vci *vci, const dn_packet *packet, const char *pa
     for (size_t done = 0, written; done < packet->size; done = written) {
         written = dn_packet_await(packet, receive->buffer.device ? packet->size : done + 1);
         if (done < wanted)
-            dn_payload_read(&receive->buffer, done, payload + done, dn_min(written, wanted) - done);
+            dn_buffer_fill(&receive->buffer, done, payload + done, dn_min(written, wanted) - done);
     }
     dn_request_complete(receive);
 }

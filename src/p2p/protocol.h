@@ -110,16 +110,6 @@ static inline uint64_t dn_envelope_offset(dn_envelope envelope)
     return (uint64_t)envelope.source << 32 | (uint32_t)envelope.tag;
 }
 
-/* ---- Payloads ---- */
-
-DN_INLINE void dn_payload_read(const dn_buffer *data, size_t offset, const void *from, size_t size)
-{
-    if (dn_unlikely(!dn_buffer_is_plain(data)))
-        dn_unpack(data, offset, from, size);
-    else
-        dn_copy_run(dn_displace(dn_buffer_start(data), (dn_count)offset), from, size);
-}
-
 /* ---- outgoing.c: packets on their way out, in order ---- */
 
 DN_INLINE bool dn_peer_is_congested(const dn_peer *peer)

@@ -46,7 +46,7 @@ void dn_rendezvous_copy_out(dn_request *receive, size_t offset, const char *piec
     else if (dn_buffer_is_plain(data) && dn_outgrows_cache((size_t)dn_status_bytes(&receive->status)))
         dn_stream_copy(dn_buffer_start(data) + offset, piece, size);
     else
-        dn_payload_read(data, offset, piece, size);
+        dn_buffer_fill(data, offset, piece, size);
 }
 
 void dn_rendezvous_store(dn_request *receive, size_t offset, const char *piece, size_t size)
@@ -104,7 +104,7 @@ void dn_rendezvous_match(dn_request *receive, const dn_rts *rts, size_t size, co
         dn_outgoing_rendezvous_info(dn_request_endpoint(receive), DN_CTS,
                                     dn_envelope_for_request(rts->send, 0),
                                     (dn_rendezvous_info){.range = {0}});
-        dn_payload_read(&receive->buffer, 0, data, size);
+        dn_buffer_fill(&receive->buffer, 0, data, size);
         dn_request_complete(receive);
         return;
     }
@@ -135,7 +135,7 @@ void dn_rendezvous_take_head(dn_name sender, const char *head)
     dn_request *receive = peer->headless;
     peer->headless = NULL;
     if (receive) {
-        dn_payload_read(&receive->buffer, 0, head, DN_LARGEST_PAYLOAD);
+        dn_buffer_fill(&receive->buffer, 0, head, DN_LARGEST_PAYLOAD);
         finish_part(receive);
     }
     dn_peer_release(peer);

@@ -14,7 +14,6 @@ enum {
     LOCKED_BYTES = 64 << 10,
     /* Or for this much, if it has to pack its buffers on the stack. */
     PACKED_BYTES = 8 << 10,
-    LONGEST_MOVE = 512,
 };
 
 /* For an access that is not known to lie inside its target. What only the target can tell is left to it. */
@@ -117,23 +116,14 @@ static DN_NOINLINE void accumulate_here(const dn_rma_access *access)
     }
 }
 
-/* Here the choice among copies would cost more than the copy. A rank's own window may overlap its buffer. */
-DN_INLINE void copy(dn_buffer to, dn_buffer from, size_t bytes)
-{
-    if (dn_likely(bytes <= LONGEST_MOVE && dn_buffer_is_plain(&to) && dn_buffer_is_plain(&from)))
-        memmove(dn_buffer_start(&to), dn_buffer_start(&from), bytes);
-    else
-        dn_buffer_copy((dn_buffer[]){to}, (dn_buffer[]){from}, bytes);
-}
-
 DN_INLINE void perform_here(dn_window *window, const dn_rma_access *access)
 {
     if (access->op)
         accumulate_here(COPY_OF(access));
     else if (access->origin)
-        copy(dn_access_memory(access), *access->origin, access->bytes);
+        dn_buffer_move(dn_access_memory(access), *access->origin, 0, access->bytes);
     else
-        copy(*access->result, dn_access_memory(access), access->bytes);
+        dn_buffer_move(*access->result, dn_access_memory(access), 0, access->bytes);
     if (!access->result)
         dn_window_note_delivery(window);
     else if (access->origin)

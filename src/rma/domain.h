@@ -5,8 +5,8 @@
  * domain of its own. Domains are numbered from 0, and the first member of each is its leader. */
 #pragma once
 
+#include "comm/mapping_cache.h"
 #include "rma/lock_words.h"
-#include "rma/mapping_cache.h"
 
 typedef struct {
     dn_group *members;

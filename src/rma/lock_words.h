@@ -30,6 +30,6 @@ typedef struct {
 typedef struct {
     _Alignas(DN_APART) atomic_uint sharers; /* who share all of its locks at once: see rma/lock.h */
     atomic_bool is_lent;                    /* its leader shares them for others: see rma/lock_tree.h */
-    _Atomic uint64_t name;                  /* of this memory: see rma/mapping_cache.h */
+    _Atomic uint64_t name;                  /* of this memory: see comm/mapping_cache.h */
     dn_lock_words members[];
 } dn_domain_words;

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "coll/coll.h"
+#include "comm/mapping_cache.h"
 #include "rma/command.h"
 #include "rma/epoch.h"
-#include "rma/mapping_cache.h"
 #include "rma/server.h"
 
 static dn_map windows; /* by context */

@@ -146,7 +146,7 @@ static bool read_post(deal *self, int poster)
                           room);
     span own = piece_of(step, size);
     if (own.start < room)
-        dn_block_fill(&block, own.start, piece, dn_min(own.bytes, room - own.start));
+        dn_buffer_fill(&block, own.start, piece, dn_min(own.bytes, room - own.start));
     return has_more(step, size);
 }
 

@@ -17,7 +17,7 @@ static inline int dn_finish_alone(const dn_buffer *mine, const dn_buffer *result
 {
     dn_progress_now_and_then();
     if (mine && !dn_same_place(mine, result))
-        dn_block_copy(result, mine, 0, dn_buffer_size(mine));
+        dn_buffer_move(*result, *mine, 0, dn_buffer_size(mine));
     return MPI_SUCCESS;
 }
 

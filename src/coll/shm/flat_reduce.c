@@ -20,17 +20,29 @@ DN_INLINE void fold_piece(dn_team_reduction *self, int count, bool has_blocks)
             (dn_buffer_tail){&self->result, step->done}, dn_piece_of(step, dn_buffer_size(&own)));
 }
 
-DN_INLINE bool reduce_in_rounds(dn_team_reduction *self, bool has_blocks)
+typedef enum { POSTS_PIECE, POSTS_BLOCKS, POSTS_NOTHING } posting;
+
+DN_INLINE bool post(dn_team_reduction *self, posting what)
 {
     dn_team_step *step = &self->step;
+    if (what == POSTS_PIECE)
+        return dn_round_post_piece(step, &self->mine.first, self->total);
+    if (what == POSTS_BLOCKS)
+        return dn_round_post_blocks(step, &self->mine, self->total);
+    if (!dn_schedule_has_input(step->schedule, step->done + step->piece, self->total) ||
+        !dn_round_reserve(step, 0))
+        return false;
+    dn_round_publish(step, self->total);
+    return true;
+}
+
+DN_INLINE bool reduce_in_rounds(dn_team_step *step, posting what)
+{
+    dn_team_reduction *self = (dn_team_reduction *)step;
     do {
-        if (!step->stream->posted &&
-            !(has_blocks ? dn_round_post_blocks(step, &self->mine, self->total)
-                         : dn_round_post_piece(step, &self->mine.first, self->total)))
+        if ((!step->stream->posted && !post(self, what)) || !dn_round_collect(step, self->total))
             return false;
-        if (!dn_round_collect(step, self->total))
-            return false;
-        fold_piece(self, step->size, has_blocks);
+        fold_piece(self, step->size, what == POSTS_BLOCKS);
         dn_round_release(step);
         step->schedule->stage->done = step->done += step->piece;
     } while (step->done < self->total && !step->is_abandoned);
@@ -39,32 +51,18 @@ DN_INLINE bool reduce_in_rounds(dn_team_reduction *self, bool has_blocks)
 
 DN_FLATTEN bool dn_play_flat_reduce(dn_team_step *step)
 {
-    return reduce_in_rounds((dn_team_reduction *)step, false);
+    return reduce_in_rounds(step, POSTS_PIECE);
 }
 
-/* Nobody needs the root's data, so its posts are empty. */
+/* Nobody needs the root's data. */
 DN_FLATTEN bool dn_play_reduce_at_root(dn_team_step *step)
 {
-    dn_team_reduction *self = (dn_team_reduction *)step;
-    do {
-        if (!step->stream->posted) {
-            if (!dn_schedule_has_input(step->schedule, step->done + step->piece, self->total) ||
-                !dn_round_reserve(step, 0))
-                return false;
-            dn_round_publish(step, self->total);
-        }
-        if (!dn_round_collect(step, self->total))
-            return false;
-        fold_piece(self, step->size, false);
-        dn_round_release(step);
-        step->schedule->stage->done = step->done += step->piece;
-    } while (step->done < self->total && !step->is_abandoned);
-    return true;
+    return reduce_in_rounds(step, POSTS_NOTHING);
 }
 
 DN_FLATTEN bool dn_play_reduce_scatter(dn_team_step *step)
 {
-    return reduce_in_rounds((dn_team_reduction *)step, true);
+    return reduce_in_rounds(step, POSTS_BLOCKS);
 }
 
 /* Those whose next piece is still to come. After a disagreement on the size, these are not all the same. */

@@ -155,7 +155,7 @@ DN_INLINE size_t dn_round_fit(dn_team_step *step, int member, size_t total, cons
 DN_INLINE void dn_round_deliver(dn_team_step *step, int member, const char *piece, size_t total,
                                 const dn_buffer *block)
 {
-    dn_block_fill(block, step->done, piece, dn_round_fit(step, member, total, block));
+    dn_buffer_fill(block, step->done, piece, dn_round_fit(step, member, total, block));
 }
 
 /* The same for this rank's own, unless it is in place. */
@@ -163,7 +163,7 @@ DN_INLINE void dn_round_deliver_own(dn_team_step *step, const dn_buffer *own, co
 {
     size_t bytes = dn_round_fit(step, step->rank, dn_buffer_size(own), block);
     if (bytes > 0 && !dn_same_place(own, block))
-        dn_block_copy(block, own, step->done, bytes);
+        dn_buffer_move(*block, *own, step->done, bytes);
 }
 
 /* Ends the round. */

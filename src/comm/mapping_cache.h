@@ -1,4 +1,4 @@
-/* rma/mapping_cache.h: the shared memory of freed windows and closed files, kept for new ones.
+/* comm/mapping_cache.h: the shared memory of freed windows and closed files, kept for new ones.
  *
  * Making, mapping and unmapping a file costs ten times as much as all else in a small window's life. So a
  * process keeps a few small ones mapped. One is used again only if all who mapped it bring it along, which

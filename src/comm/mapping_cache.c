@@ -1,4 +1,4 @@
-#include "rma/mapping_cache.h"
+#include "comm/mapping_cache.h"
 
 #include "base/error.h"
 #include "base/lock.h"
