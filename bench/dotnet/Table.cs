@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Runtime;
 using System.Text.RegularExpressions;
 using MPI;
 
@@ -17,8 +18,10 @@ internal sealed record Table(Intracommunicator Timers, Regex Chosen)
 {
     private const double BurstMicroseconds = 1000;
 
-    // The first half is dropped: it lets the JIT reach its last tier.
-    private const int Bursts = 80;
+    private const int Bursts = 31;
+
+    // The bursts are repeated until the JIT has nothing more to compile, but at most so often.
+    private const int MostTrials = 40;
 
     public static Burst Repeat(Action<int> operation) => rounds =>
     {
@@ -37,14 +40,21 @@ internal sealed record Table(Intracommunicator Timers, Regex Chosen)
             return;
         }
         int rounds = 2;
-        List<(double Twin, double Own)> times = [];
-        for (int i = 0; i < Bursts; i++)
+        var times = new (double Twin, double Own)[Bursts];
+        for (int trial = 0; trial < MostTrials; trial++)
         {
-            times.Add((Microseconds(twin, rounds), Microseconds(burst, rounds)));
-            rounds = 2 * (int)Math.Ceiling(BurstMicroseconds / 2 / Math.Max(times[i].Twin, times[i].Own));
-            Timers.Broadcast(ref rounds, root: 0);
+            long compiled = JitInfo.GetCompiledMethodCount();
+            for (int i = 0; i < Bursts; i++)
+            {
+                times[i] = (Microseconds(twin, rounds), Microseconds(burst, rounds));
+                rounds = 2 * (int)Math.Ceiling(BurstMicroseconds / 2 / Math.Max(times[i].Twin, times[i].Own));
+                Timers.Broadcast(ref rounds, root: 0);
+            }
+            if (Timers.Allreduce(JitInfo.GetCompiledMethodCount() - compiled, Operation<long>.Max) == 0)
+            {
+                break;
+            }
         }
-        times.RemoveRange(0, Bursts / 2);
         if (Communicator.world.Rank == 0)
         {
             Console.WriteLine(
@@ -54,7 +64,7 @@ internal sealed record Table(Intracommunicator Timers, Regex Chosen)
         }
     }
 
-    private static double Median(IEnumerable<double> figures) => figures.Order().ElementAt(Bursts / 4);
+    private static double Median(IEnumerable<double> figures) => figures.Order().ElementAt(Bursts / 2);
 
     private double Microseconds(Burst burst, int rounds)
     {
