@@ -19,6 +19,7 @@ internal static class Generics
     }
 
     /// <summary>Such as "System.Lazy`1". Comparing names does not load the assembly of the other type.</summary>
-    public static string DefinitionName(Type type) =>
-        (type.IsGenericType ? type.GetGenericTypeDefinition() : type).FullName ?? "";
+    public static string DefinitionName(Type type) => Definition(type).FullName ?? "";
+
+    public static Type Definition(Type type) => type.IsGenericType ? type.GetGenericTypeDefinition() : type;
 }

@@ -16,6 +16,15 @@ internal abstract class TypeFacts
 
     public static TypeFacts Of(Type type) =>
         Known.GetOrAdd(type, static type => Generics.Make<TypeFacts>(typeof(TypeFacts<>), type));
+
+    /// <summary>Unmanaged elements are left as they are found.</summary>
+    public abstract Array NewUnclearedArray(int length);
+
+    public abstract Array NewArray(int length);
+
+    public abstract object? Box(ref byte place);
+
+    public abstract void Unbox(object? box, ref byte place);
 }
 
 internal sealed class TypeFacts<T> : TypeFacts
@@ -23,4 +32,12 @@ internal sealed class TypeFacts<T> : TypeFacts
     public override int Size => Raw.SizeOf<T>();
 
     public override bool IsUnmanaged => !RuntimeHelpers.IsReferenceOrContainsReferences<T>();
+
+    public override Array NewUnclearedArray(int length) => GC.AllocateUninitializedArray<T>(length);
+
+    public override Array NewArray(int length) => new T[length];
+
+    public override object? Box(ref byte place) => Raw.As<byte, T>(ref place);
+
+    public override void Unbox(object? box, ref byte place) => Raw.As<byte, T>(ref place) = (T)box!;
 }

@@ -5,6 +5,9 @@ namespace MPI;
 /// <summary>Serialized objects in native memory, which needs no pinning and has no limit at 2 GiB.</summary>
 internal sealed unsafe class MessageBuffer : IDisposable
 {
+    // From this size on, malloc maps fresh pages every time, and touching small ones takes ten times the copy.
+    private const long HugeSize = 32 << 20;
+
     private long capacity;
 
     public MessageBuffer(long length = 0) => Extend(length);
@@ -29,6 +32,12 @@ internal sealed unsafe class MessageBuffer : IDisposable
             long wanted = Math.Max(length + 1, 2 * capacity);
             Start = (byte*)NativeMemory.Realloc(Start, (nuint)wanted);
             capacity = wanted;
+            if (capacity >= HugeSize)
+            {
+                // The whole mapping, so that it stays in one piece for realloc. It fails where there are no huge pages.
+                long lead = (nint)Start % System.Environment.SystemPageSize;
+                _ = Libc.madvise(Start - lead, (nuint)(lead + capacity), Libc.HugePages);
+            }
         }
         Length = length;
     }

@@ -1,4 +1,4 @@
-using System.Runtime.InteropServices;
+using static MPI.Libc;
 
 namespace MPI;
 
@@ -7,12 +7,8 @@ namespace MPI;
 /// memory. It makes a pending object receive an ordinary <c>MPI_Irecv</c>, which MPI itself matches in the order posted
 /// and advances in every call, collectives and native code included.
 /// </summary>
-internal sealed unsafe partial class Reservation : IDisposable
+internal sealed unsafe class Reservation : IDisposable
 {
-    private const int ReadAndWrite = 0x1 | 0x2;
-    private const int PrivateAnonymousUnreserved = 0x2 | 0x20 | 0x4000;
-    private const int NoHugePages = 15;
-
     // Mapping and touching pages costs microseconds, so a few that held small messages are used again.
     private const int SpareLimit = 32;
     private const long SpareMessageLimit = 1 << 20;
@@ -67,16 +63,6 @@ internal sealed unsafe partial class Reservation : IDisposable
         }
         Unmap();
     }
-
-    [LibraryImport("libc")]
-    private static partial nint mmap(
-        nint address, nuint length, int protection, int flags, int descriptor, nint offset);
-
-    [LibraryImport("libc")]
-    private static partial int madvise(void* address, nuint length, int advice);
-
-    [LibraryImport("libc")]
-    private static partial int munmap(void* address, nuint length);
 
     private void Unmap() => _ = munmap(Start, (nuint)Capacity);
 }

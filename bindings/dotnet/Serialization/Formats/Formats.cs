@@ -30,16 +30,14 @@ internal static class Formats
         type == typeof(string) ? new StringFormat()
         : type == typeof(Type).GetType() ? new TypeFormat(type)
         : type.IsArray ? new ArrayFormat(type, TypeLayout.OfElement(type.GetElementType()!))
-        : DefinitionOf(type) == typeof(List<>)
+        : Generics.Definition(type) == typeof(List<>)
             ? Generics.Make<ObjectFormat>(typeof(ListFormat<>), type.GenericTypeArguments)
         : StandIns.Serve(type) ? StandIns.FormatOf(type)
         : UsesMessagePack(type) ? Generics.Make<ObjectFormat>(typeof(MessagePackFormat<>), type)
         : UsesObjectData(type) ? new SerializableFormat(type)
-        : Fields.Lineage(type).Select(DefinitionOf).Any(BoundToTheProcess.Contains)
+        : Fields.Lineage(type).Select(Generics.Definition).Any(BoundToTheProcess.Contains)
             ? throw new SerializationException("It has no meaning in another process. Mark its field [NonSerialized].")
         : Tables.FormatOf(type) ?? new FieldFormat(type, TypeLayout.OfContents(type));
-
-    private static Type DefinitionOf(Type type) => type.IsGenericType ? type.GetGenericTypeDefinition() : type;
 
     // By name, so that a program without these attributes never loads MessagePack.
     private static bool UsesMessagePack(Type type) =>

@@ -45,7 +45,7 @@ internal static class Framework
         {
             return null;
         }
-        Type declared = field.Module.ResolveField(field.MetadataToken)!.FieldType;
+        Type declared = Generics.Definition(owner).GetField(field.Name, Fields.Declared)!.FieldType;
         bool isInteger = declared == typeof(int) || declared == typeof(uint);
 
         // A group's hash code serves only its lookup, which is made anew.
@@ -66,7 +66,7 @@ internal static class Framework
             return [];
         }
         return [.. Fields.Lineage(type).Concat(Enclosing(type))
-            .SelectMany(owner => owner.GetFields(Statics).OrderBy(field => field.MetadataToken))
+            .SelectMany(owner => owner.GetFields(Statics))
             .Where(field => field.IsInitOnly && field.FieldType.IsAssignableFrom(type))
             .Select(field => field.GetValue(null))
             .Where(value => value?.GetType() == type)];

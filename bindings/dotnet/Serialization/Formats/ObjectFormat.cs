@@ -70,30 +70,38 @@ internal class FieldFormat(Type type, TypeLayout layout, string kind = "fields")
 
     public override bool IsLate(object contents) => Callbacks.MakeLate;
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override object WriteHead(GraphWriter writer, object value)
     {
         writer.Announce(Callbacks, value);
         return value;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override void WriteBody(GraphWriter writer, object contents) =>
         writer.Write(layout, ref TypeLayout.StartOf(contents));
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override object ReadHead(GraphReader reader) =>
         Callbacks.FollowReading || Callbacks.MakeLate
             ? new Unfinished(Allocate(), Callbacks, Callbacks.MakeLate)
             : Allocate();
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override void ReadBody(GraphReader reader, object head)
     {
-        object instance = head is Unfinished unfinished ? unfinished.Instance : head;
+        object instance = reader.Current?.Instance ?? head;
         reader.Read(layout, instance, ref TypeLayout.StartOf(instance));
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     protected object Allocate()
     {
         object instance = RuntimeHelpers.GetUninitializedObject(Type);
-        Callbacks.Deserializing(instance);
+        if (!Callbacks.IsEmpty)
+        {
+            Callbacks.Deserializing(instance);
+        }
         return instance;
     }
 }

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Raw = System.Runtime.CompilerServices.Unsafe;
 
@@ -8,29 +9,36 @@ internal sealed class ArrayFormat(Type type, TypeLayout element)
     : ObjectFormat(type, TypeLayout.Hash($"array {type.GetArrayRank()} {type.IsSZArray}", element.Fingerprint))
 {
     private readonly bool isVector = type.IsSZArray;
+    private readonly TypeFacts facts = TypeFacts.Of(type.GetElementType()!);
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override object WriteHead(GraphWriter writer, object value)
     {
-        var array = (Array)value;
+        Array array = Raw.As<Array>(value);
+        if (isVector)
+        {
+            writer.Bytes.WriteNumber(array.Length);
+            return array;
+        }
         for (int dimension = 0; dimension < array.Rank; dimension++)
         {
             writer.Bytes.WriteNumber(array.GetLength(dimension));
-            if (!isVector)
-            {
-                writer.Bytes.WriteNumber(array.GetLowerBound(dimension));
-            }
+            writer.Bytes.WriteNumber(array.GetLowerBound(dimension));
         }
         return array;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override void WriteBody(GraphWriter writer, object contents) =>
-        writer.Write(element, (Array)contents, ((Array)contents).LongLength);
+        writer.Write(element, Raw.As<Array>(contents), Raw.As<Array>(contents).LongLength);
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override object ReadHead(GraphReader reader)
     {
         if (isVector)
         {
-            return Array.CreateInstanceFromArrayType(Type, reader.Bytes.ReadInt32());
+            int length = reader.Bytes.ReadInt32();
+            return element.IsBytes ? facts.NewUnclearedArray(length) : facts.NewArray(length);
         }
         int[] lengths = new int[Type.GetArrayRank()], lowerBounds = new int[lengths.Length];
         for (int dimension = 0; dimension < lengths.Length; dimension++)
@@ -41,8 +49,9 @@ internal sealed class ArrayFormat(Type type, TypeLayout element)
         return Array.CreateInstanceFromArrayType(Type, lengths, lowerBounds);
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override void ReadBody(GraphReader reader, object head) =>
-        reader.Read(element, (Array)head, ((Array)head).LongLength);
+        reader.Read(element, Raw.As<Array>(head), Raw.As<Array>(head).LongLength);
 }
 
 /// <summary>A list travels as its items, without its spare capacity.</summary>
@@ -51,7 +60,7 @@ internal sealed class ListFormat<T>()
 {
     private readonly TypeLayout element = TypeLayout.Of<T>();
     private readonly int itemsOffset =
-        Fields.Offsets(typeof(List<T>), [typeof(List<T>).GetField("_items", Fields.Declared)!])[0];
+        Fields.OffsetOf(typeof(List<T>), typeof(List<T>).GetField("_items", Fields.Declared)!);
 
     public override void WriteBody(GraphWriter writer, object contents)
     {

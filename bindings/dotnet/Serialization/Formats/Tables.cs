@@ -44,7 +44,13 @@ internal static class Tables
     private static TableFormat<TKey, TValue> ForDictionary<TKey, TValue>(Type type)
         where TKey : notnull => Format<Dictionary<TKey, TValue>, TKey, TValue>(
             type,
-            table => new([table.Comparer], [.. table.Keys], [.. table.Values]),
+            table =>
+            {
+                Entries<TKey, TValue> entries = new([table.Comparer], new TKey[table.Count], new TValue[table.Count]);
+                table.Keys.CopyTo(entries.Keys, 0);
+                table.Values.CopyTo(entries.Values, 0);
+                return entries;
+            },
             entries =>
             {
                 Dictionary<TKey, TValue> table = new(entries.Keys.Length, entries.Comparer);

@@ -1,5 +1,7 @@
+using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics;
 using System.Text;
 using Raw = System.Runtime.CompilerServices.Unsafe;
 
@@ -20,18 +22,17 @@ internal sealed class ByteWriter
 
     public Stream Stream { get; set; } = Stream.Null;
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void WriteNumber(long number)
     {
-        if (BufferSize - used < LongestNumber)
+        if ((ulong)number < 0x80 && used < BufferSize)
         {
-            Flush();
+            buffer[used++] = (byte)number;
         }
-        ulong rest = (ulong)number;
-        for (; rest >= 0x80; rest >>= 7)
+        else
         {
-            buffer[used++] = (byte)(rest | 0x80);
+            WriteLongNumber((ulong)number);
         }
-        buffer[used++] = (byte)rest;
     }
 
     public void WriteBytes(ReadOnlySpan<byte> bytes)
@@ -40,9 +41,90 @@ internal sealed class ByteWriter
         Write(ref MemoryMarshal.GetReference(bytes), bytes.Length);
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void WriteText(string text)
     {
-        bool isAscii = Ascii.IsValid(text);
+        // Text that fits the buffer is taken for ASCII, and written again if it is not.
+        if (text.Length > BufferSize - LongestNumber - used)
+        {
+            WriteLongText(text, Ascii.IsValid(text));
+            return;
+        }
+        int start = used;
+        WriteNumber(2L * text.Length);
+        if (Ascii.FromUtf16(text, buffer.AsSpan(used), out _) == OperationStatus.Done)
+        {
+            used += text.Length;
+            return;
+        }
+        used = start;
+        WriteLongText(text, isAscii: false);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void Write(ref byte start, long length)
+    {
+        if (length > BufferSize - used)
+        {
+            WriteDirectly(ref start, length);
+            return;
+        }
+        Copy(ref start, ref Raw.Add(ref MemoryMarshal.GetArrayDataReference(buffer), used), (int)length);
+        used += (int)length;
+    }
+
+    public void Flush()
+    {
+        Stream.Write(buffer, 0, used);
+        used = 0;
+    }
+
+    /// <summary>Most runs of fields are so short that a call would take longer than the copy.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void Copy(ref byte source, ref byte target, int length)
+    {
+        if (length is >= 4 and <= 8)
+        {
+            CopyBothEnds<int>(ref source, ref target, length);
+        }
+        else if (length is > 8 and <= 16)
+        {
+            CopyBothEnds<long>(ref source, ref target, length);
+        }
+        else if (length is > 16 and <= 32)
+        {
+            CopyBothEnds<Vector128<byte>>(ref source, ref target, length);
+        }
+        else
+        {
+            MemoryMarshal.CreateSpan(ref source, length).CopyTo(MemoryMarshal.CreateSpan(ref target, length));
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static void CopyBothEnds<T>(ref byte source, ref byte target, int length)
+    {
+        int last = length - Raw.SizeOf<T>();
+        Raw.WriteUnaligned(ref target, Raw.ReadUnaligned<T>(ref source));
+        Raw.WriteUnaligned(ref Raw.Add(ref target, last), Raw.ReadUnaligned<T>(ref Raw.Add(ref source, last)));
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private void WriteLongNumber(ulong rest)
+    {
+        if (BufferSize - used < LongestNumber)
+        {
+            Flush();
+        }
+        for (; rest >= 0x80; rest >>= 7)
+        {
+            buffer[used++] = (byte)(rest | 0x80);
+        }
+        buffer[used++] = (byte)rest;
+    }
+
+    private void WriteLongText(string text, bool isAscii)
+    {
         WriteNumber((2L * text.Length) + (isAscii ? 0 : 1));
         if (!isAscii)
         {
@@ -59,24 +141,6 @@ internal sealed class ByteWriter
                 return;
             }
         }
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public void Write(ref byte start, long length)
-    {
-        if (length > BufferSize - used)
-        {
-            WriteDirectly(ref start, length);
-            return;
-        }
-        MemoryMarshal.CreateSpan(ref start, (int)length).CopyTo(buffer.AsSpan(used));
-        used += (int)length;
-    }
-
-    public void Flush()
-    {
-        Stream.Write(buffer, 0, used);
-        used = 0;
     }
 
     private void WriteDirectly(ref byte start, long length)
@@ -103,23 +167,8 @@ internal sealed class ByteReader
         set => (field, next, end) = (value, 0, 0);
     } = Stream.Null;
 
-    public long ReadNumber()
-    {
-        long number = 0;
-        for (int shift = 0; ; shift += 7)
-        {
-            if (next == end)
-            {
-                Fill();
-            }
-            byte part = buffer[next++];
-            number |= (long)(part & 0x7f) << shift;
-            if (part < 0x80)
-            {
-                return number;
-            }
-        }
-    }
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public long ReadNumber() => next < end && buffer[next] < 0x80 ? buffer[next++] : ReadLongNumber();
 
     public int ReadInt32() => checked((int)ReadNumber());
 
@@ -130,10 +179,16 @@ internal sealed class ByteReader
         return bytes;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public string ReadText()
     {
         long head = ReadNumber();
         int length = checked((int)(head / 2));
+        if (head % 2 == 0 && length <= end - next)
+        {
+            next += length;
+            return Encoding.Latin1.GetString(buffer, next - length, length);
+        }
         return head % 2 == 0
             ? string.Create(length, this, static (text, self) => self.ReadAscii(text))
             : string.Create(length, this, static (text, self) =>
@@ -148,7 +203,7 @@ internal sealed class ByteReader
             ReadDirectly(ref start, length);
             return;
         }
-        buffer.AsSpan(next, (int)length).CopyTo(MemoryMarshal.CreateSpan(ref start, (int)length));
+        ByteWriter.Copy(ref Raw.Add(ref MemoryMarshal.GetArrayDataReference(buffer), next), ref start, (int)length);
         next += (int)length;
     }
 
@@ -158,6 +213,25 @@ internal sealed class ByteReader
         if (next < end && Stream.CanSeek)
         {
             Stream.Seek(next - end, SeekOrigin.Current);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private long ReadLongNumber()
+    {
+        long number = 0;
+        for (int shift = 0; ; shift += 7)
+        {
+            if (next == end)
+            {
+                Fill();
+            }
+            byte part = buffer[next++];
+            number |= (long)(part & 0x7f) << shift;
+            if (part < 0x80)
+            {
+                return number;
+            }
         }
     }
 

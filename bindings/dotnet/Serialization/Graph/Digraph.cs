@@ -6,7 +6,8 @@ internal sealed class Digraph
     private readonly List<int> firstEdges = [];
     private readonly List<int> targets = [];
 
-    public int EdgeCount => targets.Count;
+    /// <summary>The edges that it has room for.</summary>
+    public int Capacity => targets.Capacity;
 
     public void AddVertex() => firstEdges.Add(targets.Count);
 

@@ -19,8 +19,14 @@ internal sealed class Finisher(bool runsCode)
     private readonly List<UnfinishedTable> earlierTables = [];
     private readonly Stack<Unfinished> ready = new();
 
-    public void Finish(Digraph references, Func<int, Unfinished?> unfinishedAt)
+    public void Finish(List<Unfinished> all, Digraph references, Func<int, Unfinished?> unfinishedAt)
     {
+        // Tables whose keys are numbers or strings look at no other object, so any order will do.
+        if (!runsCode && all.TrueForAll(static each => each is UnfinishedTable { CanRefresh: false }))
+        {
+            all.ForEach(table => table.Build(keysMayChange: false, ready));
+            return;
+        }
         foreach (ArraySegment<int> component in references.Components())
         {
             foreach (int number in component)

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Serialization;
 using Raw = System.Runtime.CompilerServices.Unsafe;
@@ -10,30 +11,30 @@ namespace MPI;
 /// </summary>
 internal sealed class GraphReader
 {
-    [ThreadStatic]
-    private static GraphReader? spare;
-
     private readonly List<Node> nodes = [];
     private readonly List<ObjectFormat> types = [];
+    private readonly List<Unfinished> unfinishedNodes = [];
     private readonly Digraph references = new();
     private readonly object?[] root = new object?[1];
-    private Unfinished? current;
-    private bool hasUnfinished;
     private bool runsCode;
     private bool readsKeys;
 
     public ByteReader Bytes { get; } = new();
 
+    /// <summary>The object whose body is being read, if it is unfinished.</summary>
+    public Unfinished? Current { get; private set; }
+
     public static object? Read(Stream stream, Slot root)
     {
-        GraphReader reader = spare ?? new();
-        spare = null;
+        GraphReader reader = Spare<GraphReader>.Take() ?? new();
         object? value = reader.ReadMessage(stream, root);
-        spare = reader.Clear() ? reader : null;
+        reader.Clear();
+        Spare<GraphReader>.Keep(reader, Math.Max(reader.nodes.Capacity, reader.references.Capacity));
         return value;
     }
 
     /// <summary>Fills memory that lies within the holder.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Read(TypeLayout layout, object holder, ref byte start)
     {
         foreach ((int offset, int length) in layout.Runs)
@@ -47,6 +48,7 @@ internal sealed class GraphReader
     }
 
     /// <summary>Fills the first elements of an array.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Read(TypeLayout element, Array array, long count)
     {
         ref byte start = ref MemoryMarshal.GetArrayDataReference(array);
@@ -64,7 +66,8 @@ internal sealed class GraphReader
     /// <summary>Reads an array that is part of the current object. It is whole once that object is built.</summary>
     public T[] ReadPart<T>()
     {
-        var part = new T[Bytes.ReadInt32()];
+        int length = Bytes.ReadInt32();
+        T[] part = length == 0 ? [] : new T[length];
         Read(TypeLayout.Of<T>(), part, part.Length);
         return part;
     }
@@ -78,6 +81,7 @@ internal sealed class GraphReader
         return keys;
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private object? ReadMessage(Stream stream, Slot rootSlot)
     {
         Bytes.Stream = stream;
@@ -90,17 +94,21 @@ internal sealed class GraphReader
         {
             Node node = nodes[number];
             references.AddVertex();
-            current = node.Unfinished;
-            node.Body?.ReadBody(this, node.Value);
+            if (node.HasBody)
+            {
+                Current = node.Unfinished;
+                types[node.Type].ReadBody(this, node.Value);
+            }
         }
         Bytes.GiveBackUnread();
-        if (hasUnfinished)
+        if (unfinishedNodes.Count > 0)
         {
-            new Finisher(runsCode).Finish(references, number => nodes[number].Unfinished);
+            new Finisher(runsCode).Finish(unfinishedNodes, references, number => nodes[number].Unfinished);
         }
         return root[0];
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void ReadReference(Slot slot, object holder, ref byte place)
     {
         long tag = Bytes.ReadNumber();
@@ -112,15 +120,22 @@ internal sealed class GraphReader
         int index = checked((int)(tag >> 1)) - 1;
         int number = (tag & 1) == 1 ? index : ReadHead(slot, type: index);
         Node node = nodes[number];
-        if (node.Body is not null)
+        if (node.HasBody)
         {
             references.AddEdge(number);
         }
-        if (node.Unfinished is not { } unfinished)
+        if (node.Unfinished is { } unfinished)
+        {
+            StoreUnfinished(unfinished, slot, holder, ref place);
+        }
+        else
         {
             slot.Store(ref place, node.Value);
-            return;
         }
+    }
+
+    private void StoreUnfinished(Unfinished unfinished, Slot slot, object holder, ref byte place)
+    {
         if (unfinished.IsLate)
         {
             unfinished.StoreLater(slot, holder, Raw.ByteOffset(ref TypeLayout.StartOf(holder), ref place));
@@ -131,11 +146,12 @@ internal sealed class GraphReader
         }
         if (unfinished.IsLate || (readsKeys && unfinished.HasConstructor))
         {
-            current?.WaitFor(unfinished);
+            Current?.WaitFor(unfinished);
         }
     }
 
     /// <summary>Gives the new object's number.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private int ReadHead(Slot slot, int type)
     {
         if (type == types.Count)
@@ -145,15 +161,18 @@ internal sealed class GraphReader
         ObjectFormat format = types[type];
         if (format.Constants.Length > 0 && Bytes.ReadInt32() is > 0 and int place)
         {
-            nodes.Add(new(format.Constants[place - 1]!, null, null));
+            nodes.Add(new(format.Constants[place - 1]!, type, HasBody: false, IsUnfinished: false));
         }
         else
         {
             object value = format.ReadHead(this);
             var unfinished = value as Unfinished;
-            hasUnfinished |= unfinished is not null;
-            runsCode |= unfinished is not (null or UnfinishedTable { Callbacks.IsEmpty: true });
-            nodes.Add(new(value, format.HasBody ? format : null, unfinished));
+            if (unfinished is not null)
+            {
+                unfinishedNodes.Add(unfinished);
+                runsCode |= unfinished is not UnfinishedTable { Callbacks.IsEmpty: true };
+            }
+            nodes.Add(new(value, type, format.HasBody, unfinished is not null));
         }
         return nodes.Count - 1;
     }
@@ -179,21 +198,19 @@ internal sealed class GraphReader
             : $"It holds a {named} where a {slot.Type} is expected.");
     }
 
-    /// <summary>Gives whether the reader is worth keeping.</summary>
-    private bool Clear()
+    private void Clear()
     {
-        if (nodes.Count + references.EdgeCount > 2 * GraphWriter.MostKeptObjects)
-        {
-            return false;
-        }
         Bytes.Stream = Stream.Null;
         nodes.Clear();
         types.Clear();
+        unfinishedNodes.Clear();
         references.Clear();
-        (root[0], current, hasUnfinished, runsCode) = (null, null, false, false);
-        return true;
+        (root[0], Current, runsCode) = (null, null, false);
     }
 
-    /// <summary>An object that has a number: what its head gave, and the format of its body if it has one.</summary>
-    private readonly record struct Node(object Value, ObjectFormat? Body, Unfinished? Unfinished);
+    /// <summary>An object that has a number: what its head gave, and the number of its type.</summary>
+    private readonly record struct Node(object Value, int Type, bool HasBody, bool IsUnfinished)
+    {
+        public Unfinished? Unfinished => IsUnfinished ? Raw.As<Unfinished>(Value) : null;
+    }
 }

@@ -17,13 +17,14 @@ namespace MPI;
 /// Objects and types are numbered as they are first mentioned, and only then is a type named. A head holds what it
 /// takes to allocate the object, so a reader can store each reference at once, cycles included. A body holds the rest.
 /// </summary>
+/// <remarks>
+/// What runs for each object, here and in the reader, is optimised at once: the runtime's tiers would take a second of
+/// a rank's only core to get there.
+/// </remarks>
 internal sealed class GraphWriter
 {
     /// <summary>Tells these messages from others, and changes with their format.</summary>
-    public const long Signature = 0x2ad1;
-
-    /// <summary>A thread keeps its tables for the next message, unless they grew beyond this many objects.</summary>
-    public const int MostKeptObjects = 1 << 16;
+    public const long Signature = 0x2ad2;
 
     /// <summary>
     /// Where a string is declared, a short one is a value and is written each time. Numbering it too would take more
@@ -31,29 +32,28 @@ internal sealed class GraphWriter
     /// </summary>
     private const int LongestUnsharedString = 64;
 
-    [ThreadStatic]
-    private static GraphWriter? spare;
-
-    private readonly Dictionary<Identity, int> numbers = [];
+    private readonly ObjectNumbers numbers = new();
     private readonly List<Node> nodes = [];
-    private readonly Dictionary<ObjectFormat, int> types = [];
+    private readonly List<ObjectFormat> types = [];
+    private readonly Dictionary<ObjectFormat, int> typeNumbers = [];
     private readonly List<(Callbacks Callbacks, object Instance)> announced = [];
     private readonly List<(int From, int To)> lateReferences = [];
-    private (ObjectFormat? Format, int Number) lastType;
+    private int lastType;
     private int current;
+    private bool currentIsLate;
 
     public ByteWriter Bytes { get; } = new();
 
     public static void Write(Stream stream, Slot root, object? value)
     {
-        // A callback may send a message of its own, so the spare writer is taken away while it works.
-        GraphWriter writer = spare ?? new();
-        spare = null;
+        GraphWriter writer = Spare<GraphWriter>.Take() ?? new();
         writer.WriteMessage(stream, root, value);
-        spare = writer.Clear() ? writer : null;
+        writer.Clear();
+        Spare<GraphWriter>.Keep(writer, writer.nodes.Capacity);
     }
 
     /// <summary>Runs an object's <c>OnSerializing</c> now, and its <c>OnSerialized</c> when all is written.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Announce(Callbacks callbacks, object instance)
     {
         if (callbacks.ConcernSender)
@@ -63,6 +63,7 @@ internal sealed class GraphWriter
         }
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Write(TypeLayout layout, ref byte start)
     {
         foreach ((int offset, int length) in layout.Runs)
@@ -76,6 +77,7 @@ internal sealed class GraphWriter
     }
 
     /// <summary>Writes the first elements of an array.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Write(TypeLayout element, Array array, long count)
     {
         ref byte start = ref MemoryMarshal.GetArrayDataReference(array);
@@ -97,18 +99,20 @@ internal sealed class GraphWriter
         Write(TypeLayout.Of<T>(), part, part.Length);
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void WriteMessage(Stream stream, Slot root, object? value)
     {
         Bytes.Stream = stream;
         Bytes.WriteNumber(Signature);
-        current = -1;
+        (current, currentIsLate) = (-1, false);
         WriteReference(root, value);
         for (current = 0; current < nodes.Count; current++)
         {
             Node node = nodes[current];
             if (node.Contents is not null)
             {
-                node.Format.WriteBody(this, node.Contents);
+                currentIsLate = node.IsLate;
+                types[node.Type].WriteBody(this, node.Contents);
             }
         }
         RefuseLateCycles();
@@ -119,6 +123,7 @@ internal sealed class GraphWriter
         }
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void WriteReference(Slot slot, object? value)
     {
         if (value is null)
@@ -132,67 +137,76 @@ internal sealed class GraphWriter
             Bytes.WriteText(text);
             return;
         }
-        ref int entry = ref CollectionsMarshal.GetValueRefOrAddDefault(numbers, new(value), out bool isKnown);
-        int number = isKnown ? entry : entry = nodes.Count;
-        if (isKnown)
-        {
-            Bytes.WriteNumber((2L * number) + 3);
-        }
-        else
+        if (numbers.Add(value, out int number))
         {
             WriteHead(slot, value);
         }
-        if (current >= 0 && nodes[current].IsLate && nodes[number].IsLate)
+        else
+        {
+            Bytes.WriteNumber((2L * number) + 3);
+        }
+        if (currentIsLate && nodes[number].IsLate)
         {
             lateReferences.Add((current, number));
         }
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void WriteHead(Slot slot, object value)
     {
         try
         {
             ObjectFormat format = slot.FormatOf(value.GetType());
-            WriteType(format);
-            object? contents = WriteConstant(format.Constants, value) ? null : format.WriteHead(this, value);
-            nodes.Add(new(contents, format, contents is not null && format.IsLate(contents)));
+            int type = WriteType(format);
+            bool isConstant = format.Constants.Length > 0 && WriteConstant(format.Constants, value);
+            object? contents = isConstant ? null : format.WriteHead(this, value);
+            nodes.Add(new(contents, type, contents is not null && format.IsLate(contents)));
         }
         catch (Exception failure)
         {
-            string place = slot.Field is { } field ? $" in {field.DeclaringType}.{field.Name}"
-                : current >= 0 ? $" in a {nodes[current].Format.Type}"
-                : "";
-            throw new SerializationException($"The {value.GetType()}{place} cannot travel. {failure.Message}", failure);
+            throw Refusal(slot, value, failure);
         }
     }
 
-    private void WriteType(ObjectFormat format)
+    private SerializationException Refusal(Slot slot, object value, Exception failure)
     {
-        bool isNew = false;
-        if (format != lastType.Format)
+        string place = slot.Field is { } field ? $" in {field.DeclaringType}.{field.Name}"
+            : current >= 0 ? $" in a {types[nodes[current].Type].Type}"
+            : "";
+        return new($"The {value.GetType()}{place} cannot travel. {failure.Message}", failure);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private int WriteType(ObjectFormat format)
+    {
+        if ((lastType < types.Count && types[lastType] == format) || typeNumbers.TryGetValue(format, out lastType))
         {
-            isNew = !types.TryGetValue(format, out int number);
-            lastType = (format, isNew ? types[format] = types.Count : number);
+            Bytes.WriteNumber((2L * lastType) + 2);
         }
-        Bytes.WriteNumber((2L * lastType.Number) + 2);
-        if (isNew)
+        else
         {
-            Bytes.WriteText(format.Name);
-            Bytes.WriteNumber(format.Fingerprint);
+            WriteNewType(format);
         }
+        return lastType;
+    }
+
+    private void WriteNewType(ObjectFormat format)
+    {
+        lastType = typeNumbers[format] = types.Count;
+        types.Add(format);
+        Bytes.WriteNumber((2L * lastType) + 2);
+        Bytes.WriteText(format.Name);
+        Bytes.WriteNumber(format.Fingerprint);
     }
 
     private bool WriteConstant(object?[] constants, object value)
     {
         int place = constants.Length;
-        if (place > 0)
+        while (place > 0 && constants[place - 1] != value)
         {
-            while (place > 0 && constants[place - 1] != value)
-            {
-                place--;
-            }
-            Bytes.WriteNumber(place);
+            place--;
         }
+        Bytes.WriteNumber(place);
         return place > 0;
     }
 
@@ -218,38 +232,23 @@ internal sealed class GraphWriter
             if (component.Count > 1 || graph.HasEdge(component[0], component[0]))
             {
                 throw new SerializationException(
-                    $"A {nodes[component[0]].Format.Type} can be made only from its finished contents, " +
+                    $"A {types[nodes[component[0]].Type].Type} can be made only from its finished contents, " +
                     "but it is itself among them.");
             }
         }
     }
 
-    /// <summary>Gives whether the writer is worth keeping.</summary>
-    private bool Clear()
+    private void Clear()
     {
-        // Clearing takes as long as the table is large, which a short message should not pay for.
-        if (nodes.Count > MostKeptObjects || numbers.EnsureCapacity(0) > (64 * nodes.Count) + 4096)
-        {
-            return false;
-        }
         Bytes.Stream = Stream.Null;
         numbers.Clear();
         nodes.Clear();
         types.Clear();
         announced.Clear();
         lateReferences.Clear();
-        lastType = default;
-        return true;
-    }
-
-    /// <summary>As a key it is compared without the virtual calls that a comparer takes.</summary>
-    private readonly record struct Identity(object Value)
-    {
-        public bool Equals(Identity other) => Value == other.Value;
-
-        public override int GetHashCode() => RuntimeHelpers.GetHashCode(Value);
+        typeNumbers.Clear();
     }
 
     /// <summary>An object that has a number. It has no contents if its head says it all.</summary>
-    private readonly record struct Node(object? Contents, ObjectFormat Format, bool IsLate);
+    private readonly record struct Node(object? Contents, int Type, bool IsLate);
 }

@@ -9,7 +9,7 @@ namespace MPI;
 /// A field or an element that refers to an object of the graph. A struct that cannot simply be copied counts as such
 /// an object too, and travels in a box.
 /// </summary>
-internal sealed class Slot(int offset, Type type, FieldInfo? origin, Slot.Boxer? boxer = null)
+internal sealed class Slot(int offset, Type type, FieldInfo? origin, TypeFacts? boxer = null)
 {
     public int Offset => offset;
 
@@ -25,8 +25,9 @@ internal sealed class Slot(int offset, Type type, FieldInfo? origin, Slot.Boxer?
     public ObjectFormat? LastFormat { get; private set; }
 
     public static Slot ForStruct(int offset, Type type, FieldInfo? origin) =>
-        new(offset, Nullable.GetUnderlyingType(type) ?? type, origin, Generics.Make<Boxer>(typeof(Boxer<>), type));
+        new(offset, Nullable.GetUnderlyingType(type) ?? type, origin, TypeFacts.Of(type));
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public ObjectFormat FormatOf(Type actual) =>
         LastFormat is { } last && (object)last.Type == actual ? last : LastFormat = Formats.Of(actual);
 
@@ -37,11 +38,12 @@ internal sealed class Slot(int offset, Type type, FieldInfo? origin, Slot.Boxer?
     public object? Load(ref byte place) => boxer is null ? Raw.As<byte, object?>(ref place) : boxer.Box(ref place);
 
     /// <summary>The runtime does not check such a store, so this keeps a wrong message out of the heap.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Store(ref byte place, object? value)
     {
         if (value is not null && (object)value.GetType() != type && !type.IsInstanceOfType(value))
         {
-            throw new SerializationException($"It holds a {value.GetType()} where a {type} is expected.");
+            Refuse(value);
         }
         if (boxer is null)
         {
@@ -53,17 +55,6 @@ internal sealed class Slot(int offset, Type type, FieldInfo? origin, Slot.Boxer?
         }
     }
 
-    internal abstract class Boxer
-    {
-        public abstract object? Box(ref byte place);
-
-        public abstract void Unbox(object? box, ref byte place);
-    }
-
-    private sealed class Boxer<T> : Boxer
-    {
-        public override object? Box(ref byte place) => Raw.As<byte, T>(ref place);
-
-        public override void Unbox(object? box, ref byte place) => Raw.As<byte, T>(ref place) = (T)box!;
-    }
+    private void Refuse(object value) =>
+        throw new SerializationException($"It holds a {value.GetType()} where a {type} is expected.");
 }

@@ -42,7 +42,7 @@ internal sealed class TypeLayout
     {
         var builder = new Builder();
         builder.AddValue(type, 0, null);
-        return new(builder, RuntimeHelpers.SizeOf(type.TypeHandle));
+        return new(builder, Fields.SizeOf(type));
     }
 
     /// <summary>That of an instance or a box, without the fields of its base <paramref name="omitted"/>.</summary>
@@ -99,13 +99,12 @@ internal sealed class TypeLayout
         {
             if (IsPlain(type))
             {
-                runs.Add((offset, RuntimeHelpers.SizeOf(type.TypeHandle)));
+                runs.Add((offset, Fields.SizeOf(type)));
                 Fingerprint = Hash($"{Describe(type)} {runs[^1]};", Fingerprint);
                 return;
             }
             int repeats = type.GetCustomAttribute<InlineArrayAttribute>()?.Length ?? 1;
-            FieldInfo[] fields = [.. Fields.All(type, omitted).Where(Fields.Travels)];
-            foreach ((FieldInfo field, int start) in fields.Zip(Fields.Offsets(type, fields)))
+            foreach (FieldInfo field in Fields.All(type, omitted).Where(Fields.Travels))
             {
                 if (Refusal(field) is string reason)
                 {
@@ -113,10 +112,10 @@ internal sealed class TypeLayout
                         $"{field.DeclaringType}.{field.Name} {reason}, which has no meaning in another process.");
                 }
                 Fingerprint = Hash(field.Name, Fingerprint);
+                int start = offset + Fields.OffsetOf(type, field);
                 for (int i = 0; i < repeats; i++)
                 {
-                    int place = offset + start + (i * RuntimeHelpers.SizeOf(field.FieldType.TypeHandle));
-                    AddValue(field.FieldType, place, field);
+                    AddValue(field.FieldType, start + (i * Fields.SizeOf(field.FieldType)), field);
                 }
             }
         }
@@ -138,8 +137,11 @@ internal sealed class TypeLayout
             return [.. merged];
         }
 
-        private static string Describe(Type plain) => plain.IsPrimitive
-            ? plain.Name
-            : string.Join(',', Fields.All(plain).Select(field => $"{Describe(field.FieldType)} {field.Name}"));
+        // The runtime's own structs go by their names, since their private fields differ between its versions.
+        private static string Describe(Type plain) =>
+            plain.IsEnum ? Enum.GetUnderlyingType(plain).Name
+            : Framework.Owns(plain) && !plain.IsGenericType ? plain.Name
+            : string.Join(',', Fields.All(plain).Select(field =>
+                $"{Describe(field.FieldType)} {field.Name} at {Fields.OffsetOf(plain, field)}"));
     }
 }
