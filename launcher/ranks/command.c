@@ -148,6 +148,16 @@ void command_free(command *self)
     free(self->environment);
     free(self->made[0]);
     free(self->made[1]);
+    free(self->made[2]);
+    free(self->made_words);
     free(self->redirection[0]);
     free(self->redirection[1]);
+}
+
+char *installation_prefix(void)
+{
+    char *prefix = realpath("/proc/self/exe", NULL);
+    for (int level = 0; prefix && level < 2 && strchr(prefix, '/'); level++)
+        *strrchr(prefix, '/') = '\0';
+    return prefix;
 }

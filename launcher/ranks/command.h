@@ -11,9 +11,10 @@ enum { REDIRECT_VARIABLES = 2 }; /* the most that redirect.c adds to an environm
 typedef struct {
     char *file;      /* an absolute name */
     char *directory; /* an absolute name, or NULL to stay */
-    char **words;    /* the spec's */
+    char **words;    /* the spec's, or `made_words` */
     char **environment;
-    char *made[2]; /* the entries of `environment` that are the command's own to free */
+    char *made[3]; /* the entries of `environment` and `words` that are the command's own to free */
+    char **made_words;
     char *redirection[REDIRECT_VARIABLES]; /* the same, for those that redirect.c makes */
 } command;
 
@@ -23,3 +24,6 @@ void command_free(command *self);
 
 /* The entry of its environment that sets the same variable as `setting`, or else the NULL at the end. */
 char **entry_for(const command *self, const char *setting);
+
+/* The folder that holds the bin and lib of this launcher, or NULL. The caller frees it. */
+char *installation_prefix(void);

@@ -120,11 +120,9 @@ void redirect_command(command *self)
     const char *setting = *entry_for(self, REDIRECT_VARIABLE "=");
     if (setting && strcmp(setting, REDIRECT_OFF) == 0)
         return;
-    char *prefix = realpath("/proc/self/exe", NULL);
+    char *prefix = installation_prefix();
     if (!prefix)
         return;
-    for (int level = 0; level < 2 && strchr(prefix, '/'); level++)
-        *strrchr(prefix, '/') = '\0';
     char *libraries = format("%s/lib", prefix), *module = format("%s/" REDIRECT_MODULE, libraries);
     char *option = format("--suppressions=%s/" REDIRECT_FOLDER "valgrind.supp", libraries);
 

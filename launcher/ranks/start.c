@@ -7,6 +7,7 @@
 #include "ranks/affinity.h"
 #include "ranks/child.h"
 #include "ranks/command.h"
+#include "ranks/java.h"
 #include "ranks/redirect.h"
 #include "ranks/verdict.h"
 #include "support/allocate.h"
@@ -53,8 +54,10 @@ static bool start_here(job *self, const job_spec *spec, start_failure *failure)
     for (const rank *each = self->ranks; started && each < self->ranks + self->count; each++)
         if (!rank_is_remote(each) && !commands[each->appnum].words) {
             started = command_prepare(&commands[each->appnum], spec, &spec->programs[each->appnum], failure);
-            if (started)
+            if (started) {
+                java_add_classes(&commands[each->appnum]);
                 redirect_command(&commands[each->appnum]);
+            }
         }
     started = started && (self->local_size == 0 || start_ranks(self, spec, commands, failure));
     for (int i = 0; i < spec->program_count; i++)

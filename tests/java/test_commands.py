@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from launching import BUILD, MPIEXEC, LaunchTest
+from launching import BUILD, LOCAL_SHELL, LOOPBACK, MPIEXEC, LaunchTest
 
 SOURCE = Path(__file__).resolve().parents[2]
 JARS = BUILD / "share/java"
@@ -59,12 +59,12 @@ class Programs(LaunchTest):
         examples, bench = SOURCE / "examples/java", SOURCE / "bench/java"
         programs = SOURCE / "tests/java/programs"
         for api, folder, example, benchmark in (
-            ("openmpi", "openmpi", "Pi.java", "OpenMpiPingPong.java"),
-            ("1.2", "mpj", "Words.java", "MpjPingPong.java"),
+            ("openmpi", "openmpi", "Pi.java", "OpenMpiCases.java"),
+            ("1.2", "mpj", "Words.java", "MpjCases.java"),
         ):
             sources = [
                 examples / example,
-                bench / "PingPong.java",
+                bench / "Bench.java",
                 bench / benchmark,
                 *(programs / folder).iterdir(),
             ]
@@ -76,11 +76,48 @@ class Programs(LaunchTest):
         self.assertEqual(lines, ["2 ranks make pi 3.141592654"])
 
     def test_a_program_in_a_jar_runs(self):
-        with zipfile.ZipFile(self.here / "words.jar", "w") as jar:
-            jar.writestr("META-INF/MANIFEST.MF", "Main-Class: Words\n")
-            jar.write(self.classes / "Words.class", "Words.class")
+        self.write_jar("words.jar", "Words")
         lines = self.lines("-n", "2", MPIJAVA, "--api", "1.2", *QUICK, "-jar", "words.jar")
         self.assertEqual(lines, ["{bird=2, birds=2, more=2, one=2, two=1}"])
+
+    def write_jar(self, name, main, manifest=""):
+        with zipfile.ZipFile(self.here / name, "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", f"Main-Class: {main}\n{manifest}")
+            jar.write(self.classes / f"{main}.class", f"{main}.class")
+
+    def test_plain_java_gets_the_classes_however_its_class_path_is_given(self):
+        self.write_jar("pi.jar", "Pi")
+        (self.here / "options").write_text("-cp pi.jar")
+        for class_path, *words in (
+            ("pi.jar", "Pi"),
+            ("nowhere", "-cp", "pi.jar", "Pi", "-cp", "an argument"),
+            ("nowhere", "-jar", "pi.jar"),
+            ("nowhere", "@options", "Pi"),
+        ):
+            with self.subTest(words=words):
+                lines = self.lines("-n", "1", "java", *QUICK, *words, variables={"CLASSPATH": class_path})
+                self.assertEqual(lines, ["1 ranks make pi 3.141592654"])
+        shutil.copy(self.classes / "Pi.class", self.here)
+        hosts = ("--remote-shell", LOCAL_SHELL, "--host", "a,b")
+        lines = self.lines(
+            *hosts, shutil.which("java"), *QUICK, "Pi", variables={"CLASSPATH": "", **LOOPBACK}
+        )
+        self.assertEqual(lines, ["2 ranks make pi 3.141592654"])
+
+    def test_plain_java_keeps_the_api_that_the_program_brings(self):
+        shutil.copy(JARS / "dunlin-mpj.jar", self.here)
+        self.write_jar("words.jar", "Words", "Class-Path: dunlin-mpj.jar\n")
+        for words in (("-jar", "words.jar"), ("-cp", "words.jar", "Words")):
+            lines = self.lines("-n", "2", "java", *QUICK, *words)
+            self.assertEqual(lines, ["{bird=2, birds=2, more=2, one=2, two=1}"])
+
+    def test_a_java_that_is_too_old_is_left_alone(self):
+        java = self.here / "bin/java"
+        java.parent.mkdir()
+        java.write_text('#!/bin/sh\necho "[$CLASSPATH]" "$@"\n')
+        java.chmod(0o755)
+        (self.here / "release").write_text('JAVA_VERSION="11.0.2"\nMODULES="java.base java.instrument"\n')
+        self.assertEqual(self.lines("-n", "1", java, "Main", variables={"CLASSPATH": "a"}), ["[a] Main"])
 
     def test_a_program_run_from_its_source_receives_its_own_classes(self):
         # The second class path holds other classes of the same names, as it does after an earlier mpijavac.

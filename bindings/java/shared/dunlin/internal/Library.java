@@ -15,6 +15,9 @@ public final class Library {
 
     private Library() {}
 
+    /** Lets the jar be given as an agent, which adds it to the end of any class path. */
+    public static void premain(String options) {}
+
     /** Loads the JNI layer, unless it is there. */
     public static synchronized void load() {
         if (!loaded) {
