@@ -37,6 +37,7 @@ add_custom_target(java_generated DEPENDS ${generated}/abi.c)
 file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
 add_library(dunlin_java SHARED ${jni_sources} ${generated}/abi.c)
 target_include_directories(dunlin_java SYSTEM PRIVATE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
+target_include_directories(dunlin_java PRIVATE jni)
 target_compile_options(dunlin_java PRIVATE -fno-plt)
 target_link_libraries(dunlin_java PRIVATE dunlin_call mpi_abi)
 set_target_properties(dunlin_java PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON
@@ -64,8 +65,8 @@ function(add_api folder artifact title)
         COMMAND ${CMAKE_COMMAND} -E rm -rf ${work}/classes
         COMMAND ${JAVAC} -g -XDstringConcat=inline -d ${work}/classes ${sources}
         COMMAND ${CMAKE_COMMAND} -E copy ${base}.pom ${work}/classes/META-INF/maven/dunlin/${artifact}/pom.xml
-        COMMAND ${jar} ${base}.jar -C ${work}/classes .
-        DEPENDS ${sources} ${base}.pom VERBATIM)
+        COMMAND ${jar} ${base}.jar --manifest ${CMAKE_CURRENT_SOURCE_DIR}/manifest.txt -C ${work}/classes .
+        DEPENDS ${sources} manifest.txt ${base}.pom VERBATIM)
     add_custom_command(
         OUTPUT ${base}-sources.jar ${base}-javadoc.jar
         COMMAND ${CMAKE_COMMAND} -E rm -rf ${work}/sources ${work}/javadoc

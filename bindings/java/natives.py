@@ -4,6 +4,7 @@ Usage: natives.py MPI_H OUTPUT_DIRECTORY SOURCE...
 
 An int stays an int. Handles, wider integers and pointers become longs. A function that has a nonblocking
 twin takes one more argument, the address of a request, and calls the twin unless that is 0.
+A collective with buffers takes a Pins after that. Unless it is null, the buffers are offsets into its arrays.
 """
 
 from __future__ import annotations
@@ -16,6 +17,10 @@ from pathlib import Path
 PROTOTYPE = re.compile(r"^(int|double) (MPI_\w+)\(([^()]*)\);", re.MULTILINE)
 CONSTANT = re.compile(r"^#define (MPIX?_\w+) \(*(?:\(([A-Za-z_ ]+\**)\))?(-?\w+)\)*$", re.MULTILINE)
 PARAMETER = re.compile(r"(.*?)(\w+)((?:\[\d*\])*)")
+READ_BUFFER, WRITTEN_BUFFER, ONLY_BUFFER = "sendbuf_", "recvbuf_", "buffer_"
+COLLECTIVE = re.compile(
+    r"MPI_(Bcast|(All)?([Gg]ather|[Rr]educe|toall)[vw]?|Scatterv?|Reduce_scatter\w*|Scan|Exscan)"
+)
 
 
 @dataclass(frozen=True)
@@ -68,16 +73,40 @@ def nonblocking_twin(function: Function, prototypes: dict[str, tuple[str, str]])
     return None
 
 
+def with_pins(function: Function) -> str:
+    """The C statements that make a collective call if it has pins."""
+    bases = {
+        READ_BUFFER: "held.read",
+        WRITTEN_BUFFER: "held.written",
+        ONLY_BUFFER: "held.read + held.written",
+    }
+    shifts = [f"{each.name} += {bases[each.name]};" for each in function.parameters if each.name in bases]
+    return (
+        "    if (pins_) {\n"
+        "        pins held;\n"
+        "        if (!pins_take_together(env, pins_, (MPI_Comm)comm_, &held))\n"
+        "            return DECLINED;\n"
+        f"        {' '.join(shifts)}\n"
+        f"        int code = {function.call};\n"
+        "        pins_release(env, &held);\n"
+        "        return code;\n"
+        "    }\n"
+    )
+
+
 def both_sides(function: Function, twin: Function | None) -> tuple[str, str]:
     parameters = function.parameters + (twin.parameters[-1:] if twin else [])
-    body = f"request_ ? {twin.call} : {function.call}" if twin else function.call
+    result = f"request_ ? {twin.call} : {function.call}" if twin else function.call
+    body = f"    return {result};\n"
     java = ", ".join(f"{parameter.java_type} {parameter.name}" for parameter in parameters)
     c = "".join(f", j{parameter.java_type} {parameter.name}" for parameter in parameters)
+    if COLLECTIVE.fullmatch(function.name):
+        java, c, body = f"{java}, Pins pins_", f"{c}, jobject pins_", with_pins(function) + body
     symbol = "Java_dunlin_internal_Abi_" + function.name.replace("_", "_1")
     return (
         f"    public static native {function.result} {function.name}({java});\n",
         f"JNIEXPORT j{function.result} {symbol}(JNIEnv *env, jclass owner{c})\n"
-        f"{{\n    (void)env, (void)owner;\n    return {body};\n}}\n",
+        f"{{\n    (void)env, (void)owner;\n{body}}}\n",
     )
 
 
@@ -88,7 +117,7 @@ def main(header_path: str, output: str, *sources: str) -> None:
 
     java = "package dunlin.internal;\n\n/** The standard ABI, generated from mpi.h. */\n"
     java += "public final class Abi {\n    static { Library.load(); }\n    private Abi() {}\n"
-    c = "/* Generated from mpi.h. */\n#include <jni.h>\n#include <mpi.h>\n"
+    c = '/* Generated from mpi.h. */\n#include "pins.h"\n'
     for name, cast, value in CONSTANT.findall(header):
         if name in used:
             java += f"    public static final {'long' if cast else 'int'} {name} = {value};\n"

@@ -78,6 +78,9 @@ typedef enum { DN_OPEN, DN_CLOSING, DN_SENDS_NO_MORE, DN_RECEIVES_NO_MORE } dn_c
 /* For comm/world_barrier.c: MPI_Init has one, and MPI_Finalize one or two. */
 enum { DN_WORLD_BARRIERS = 3 };
 
+/* How many communicators with the same rank 0 can meet at once, if their contexts hash apart. */
+enum { DN_MEETINGS = 8 };
+
 typedef enum { DN_NO_CALL, DN_CALL, DN_CALL_WITH_CORE } dn_call_kind;
 
 /* What a process shares of its helper thread, with the local peers that call it (progress/absence.h). */
@@ -106,6 +109,7 @@ typedef struct {
     _Atomic unsigned char barriers_entered;
     _Atomic uint32_t barriers[DN_WORLD_BARRIERS]; /* each a counter in the tree of local ranks */
     dn_helper_block helper;
+    _Alignas(DN_APART) _Atomic uint64_t meetings[DN_MEETINGS]; /* see tools/pinning.c */
 } dn_control_block;
 
 /* A process that this one has had to do with. It is made at first use, and lasts as long as its job. Other

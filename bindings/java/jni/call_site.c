@@ -1,7 +1,7 @@
 /* jni/call_site.c: lets Dunlin's reports point into Java code. See dunlin.internal.CallSite. */
 
-#include <jni.h>
-#include <stdbool.h>
+#include "pins.h"
+
 #include <stdio.h>
 
 /* Absent under another MPI. */
@@ -14,7 +14,8 @@ static jmethodID describe_method;
 static bool find(char *text, size_t room)
 {
     JNIEnv *env;
-    if ((*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_8) != JNI_OK || (*env)->ExceptionCheck(env))
+    if (pins_are_held() || (*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_8) != JNI_OK ||
+        (*env)->ExceptionCheck(env))
         return false;
     jstring site = (*env)->CallStaticObjectMethod(env, site_class, describe_method);
     const char *words =

@@ -1,9 +1,9 @@
 /* jni/memory.c: the native methods of dunlin.internal.Memory, which documents them.
  *
- * An array is pinned only around a copy, never around a call that can wait for another process. */
+ * They pin an array only around a copy, which waits for nothing. */
 
-#include <jni.h>
-#include <mpi.h>
+#include "pins.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -96,5 +96,22 @@ JNIEXPORT jint Java_dunlin_internal_Memory_copyItems(JNIEnv *env, jclass owner, 
     int code = to_array ? copy_items((void *)address, elements + offset, count, (MPI_Datatype)type)
                         : copy_items(elements + offset, (void *)address, count, (MPI_Datatype)type);
     (*env)->ReleasePrimitiveArrayCritical(env, array, elements, to_array ? 0 : JNI_ABORT);
+    return code;
+}
+
+JNIEXPORT jint Java_dunlin_internal_Memory_pack(JNIEnv *env, jclass owner, jarray array, jlong origin,
+                                                jlong count, jlong type, jarray packed, jlong at, jlong bytes,
+                                                jlong comm, jboolean unpacks)
+{
+    pins held;
+    if (!pins_take(env, unpacks ? packed : array, unpacks ? array : packed, &held))
+        return MPI_ERR_NO_MEM;
+    MPI_Count position = 0;
+    int code = unpacks
+                   ? MPI_Unpack_c((void *)(held.read + at), bytes, &position, (void *)(held.written + origin),
+                                  count, (MPI_Datatype)type, (MPI_Comm)comm)
+                   : MPI_Pack_c((void *)(held.read + origin), count, (MPI_Datatype)type,
+                                (void *)(held.written + at), bytes, &position, (MPI_Comm)comm);
+    pins_release(env, &held);
     return code;
 }

@@ -12,7 +12,6 @@ import dunlin.internal.Region;
 import dunlin.internal.Type;
 import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * A buffer argument of this API.
@@ -74,7 +73,12 @@ record Items(Object buffer, int offset, int count, Datatype.Base base, Type type
 
     /** The objects of the items, in the order of the datatype. */
     Object[] objects() {
-        return Arrays.stream(places()).mapToObj(index -> ((Object[]) buffer)[index]).toArray();
+        int[] places = places();
+        Object[] objects = new Object[places.length];
+        for (int i = 0; i < places.length; i++) {
+            objects[i] = ((Object[]) buffer)[places[i]];
+        }
+        return objects;
     }
 
     void store(Object[] objects) {
@@ -116,15 +120,21 @@ record Items(Object buffer, int offset, int count, Datatype.Base base, Type type
         int length = buffer == null ? 0 : ((Object[]) buffer).length;
         if (type.dense && type != Type.NULL && count >= 0 && offset >= 0
             && count * (type.size / Integer.BYTES) <= length - offset) {
-            return IntStream.range(offset, offset + count * (int) (type.size / Integer.BYTES)).toArray();
+            return range(offset, count * (int) (type.size / Integer.BYTES));
         }
-        Data indices = new Data(IntStream.range(0, length).toArray(), offset, count, type);
+        Data indices = new Data(range(0, length), offset, count, type);
         Region.check(indices, false);
         byte[] packed = new byte[Messages.packedSize(count, type, MPI_COMM_SELF)];
         int[] places = new int[Errors.toInt(count * (type.size / Integer.BYTES))];
         Messages.pack(indices, packed, 0, MPI_COMM_SELF);
         Messages.unpack(packed, 0, new Data(places, 0, places.length, Type.INT), MPI_COMM_SELF);
         return places;
+    }
+
+    private static int[] range(int first, int length) {
+        int[] range = new int[length];
+        Arrays.setAll(range, i -> first + i);
+        return range;
     }
 
     private MPIException mismatch() {

@@ -78,6 +78,11 @@ public class Request {
     }
 
     private static Status[] statuses(Envelope[] envelopes) {
-        return envelopes == null ? null : Arrays.stream(envelopes).map(Status::of).toArray(Status[] ::new);
+        if (envelopes == null) {
+            return null;
+        }
+        Status[] statuses = new Status[envelopes.length];
+        Arrays.setAll(statuses, i -> Status.of(envelopes[i]));
+        return statuses;
     }
 }

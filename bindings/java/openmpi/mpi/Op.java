@@ -32,6 +32,11 @@ public final class Op implements Freeable {
         if (user == null) {
             return Operation.predefined(op == null ? MPI_OP_NULL : op.handle, Datatype.core(datatype));
         }
+        if (user.takesOnlyArrays() && datatype != null && Datatype.core(datatype).dense) {
+            return Operation.of((in, inOut, offset, count)
+                                    -> user.call(in, inOut, count, datatype),
+                                op.commutes, Datatype.core(datatype), datatype.element);
+        }
         return Operation.of((in, inOut, offset, count)
                                 -> user.call(wrap(in, offset), wrap(inOut, offset), count, datatype),
                             op.commutes, Datatype.core(datatype), Element.BYTE);

@@ -8,13 +8,8 @@ import dunlin.internal.Data;
 import dunlin.internal.Frame;
 import dunlin.internal.Region;
 import dunlin.internal.Type;
+import java.lang.ref.Reference;
 import java.nio.Buffer;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The accesses to a {@link Win}, and the calls that complete them. Their buffers must be direct, and stay
@@ -24,8 +19,7 @@ abstract class RemoteAccess {
     private record Target(int rank, int displacement, int count, Type type) {}
 
     long handle;
-    /** For each target, the buffers of the accesses that may still be under way. */
-    private final Map<Integer, Set<Object>> inUse = new ConcurrentHashMap<>();
+    final Loans loans = new Loans();
 
     RemoteAccess() {}
 
@@ -143,67 +137,57 @@ abstract class RemoteAccess {
     private long lend(Frame frame, Data data, Target target, boolean written) throws MPIException {
         long address = Region.directAddress(data, written);
         if (address != 0) {
-            frame.keep((Buffer) data.buffer());
+            frame.keep(data.buffer());
         }
         if (address != 0 && frame.request() == 0) {
-            inUse.compute(target.rank, (rank, buffers) -> {
-                Set<Object> kept =
-                    buffers == null ? Collections.newSetFromMap(new IdentityHashMap<>()) : buffers;
-                kept.add(data.buffer());
-                return kept;
-            });
+            loans.add(target.rank, data.buffer());
         }
         return address;
     }
 
-    /** Makes a call that completes the accesses to some targets, and then lets go of their buffers. */
-    final void completing(Set<Integer> targets, Call call) throws MPIException {
-        Map<Integer, Set<Object>> earlier = new HashMap<>();
-        targets.forEach(rank -> earlier.compute(rank, (key, none) -> inUse.remove(key)));
+    /** Makes a call that completes some accesses, and then lets go of their buffers. */
+    static void completing(Loans.Taken earlier, Call call) throws MPIException {
+        boolean completed = false;
         try {
             Calls.run(call);
-            earlier.clear();
+            completed = true;
         } finally {
-            earlier.forEach((rank, buffers) -> inUse.merge(rank, buffers, (later, kept) -> {
-                later.addAll(kept);
-                return later;
-            }));
+            if (!completed) {
+                earlier.putBack();
+            }
+            Reference.reachabilityFence(earlier);
         }
     }
 
-    final Set<Integer> allTargets() {
-        return inUse.keySet();
-    }
-
     public final void fence(int assertion) throws MPIException {
-        completing(allTargets(), f -> MPI_Win_fence(assertion, handle));
+        completing(loans.takeAll(), f -> MPI_Win_fence(assertion, handle));
     }
 
     public final void complete() throws MPIException {
-        completing(allTargets(), f -> MPI_Win_complete(handle));
+        completing(loans.takeAll(), f -> MPI_Win_complete(handle));
     }
 
     public final void unlock(int rank) throws MPIException {
-        completing(Set.of(rank), f -> MPI_Win_unlock(rank, handle));
+        completing(loans.take(rank), f -> MPI_Win_unlock(rank, handle));
     }
 
     public final void unlockAll() throws MPIException {
-        completing(allTargets(), f -> MPI_Win_unlock_all(handle));
+        completing(loans.takeAll(), f -> MPI_Win_unlock_all(handle));
     }
 
     public final void flush(int targetRank) throws MPIException {
-        completing(Set.of(targetRank), f -> MPI_Win_flush(targetRank, handle));
+        completing(loans.take(targetRank), f -> MPI_Win_flush(targetRank, handle));
     }
 
     public final void flushAll() throws MPIException {
-        completing(allTargets(), f -> MPI_Win_flush_all(handle));
+        completing(loans.takeAll(), f -> MPI_Win_flush_all(handle));
     }
 
     public final void flushLocal(int targetRank) throws MPIException {
-        completing(Set.of(targetRank), f -> MPI_Win_flush_local(targetRank, handle));
+        completing(loans.take(targetRank), f -> MPI_Win_flush_local(targetRank, handle));
     }
 
     public final void flushLocalAll() throws MPIException {
-        completing(allTargets(), f -> MPI_Win_flush_local_all(handle));
+        completing(loans.takeAll(), f -> MPI_Win_flush_local_all(handle));
     }
 }

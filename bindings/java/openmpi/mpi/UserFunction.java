@@ -8,7 +8,25 @@ import java.nio.ByteBuffer;
  * What it throws reaches the caller of the reduction.
  */
 public abstract class UserFunction {
+    private static final ClassValue<Boolean> TAKES_ONLY_ARRAYS = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            try {
+                return type.getMethod("call", ByteBuffer.class, ByteBuffer.class, int.class, Datatype.class)
+                           .getDeclaringClass()
+                    == UserFunction.class;
+            } catch (NoSuchMethodException declaredBelow) {
+                throw new AssertionError(declaredBelow);
+            }
+        }
+    };
+
     public UserFunction() {}
+
+    /** Whether the form for buffers would only convert them. */
+    final boolean takesOnlyArrays() {
+        return TAKES_ONLY_ARRAYS.get(getClass());
+    }
 
     /** Combines arrays of the datatype's basic type. */
     public void call(Object inVec, Object inOutVec, int count, Datatype datatype) throws MPIException {

@@ -161,7 +161,7 @@ public final class Win extends RemoteAccess implements Freeable {
 
     @Override
     public void free() throws MPIException {
-        completing(allTargets(), f -> MPI_Win_free(f.result(handle)));
+        completing(loans.takeAll(), f -> MPI_Win_free(f.result(handle)));
         handle = MPI_WIN_NULL;
         exposed.clear();
         OPEN.remove(this);

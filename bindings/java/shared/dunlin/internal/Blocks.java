@@ -20,6 +20,14 @@ public record Blocks(Data whole, int[] counts, int[] displacements) {
         return new Blocks(whole, Arrays.copyOf(counts, ranks), Arrays.copyOf(displacements, ranks));
     }
 
+    long bytes() {
+        long items = 0;
+        for (int count : counts) {
+            items += count;
+        }
+        return Type.scale(items, whole.type().size);
+    }
+
     Data[] pieces() {
         Data[] pieces = new Data[counts.length];
         Arrays.setAll(

@@ -15,6 +15,7 @@ public final class Communicator {
 
     public final long handle;
     private final AtomicInteger references = new AtomicInteger(1);
+    private final Meetings[] meetings = new Meetings[Collectives.Kind.values().length];
     private Shape shape;
     private Topology.Degrees degrees;
 
@@ -47,6 +48,14 @@ public final class Communicator {
             degrees = new Topology(this).degrees();
         }
         return degrees;
+    }
+
+    /** MPI lets only one thread at a time make a communicator's collective calls. */
+    Meetings meetings(Collectives.Kind kind) {
+        if (meetings[kind.ordinal()] == null) {
+            meetings[kind.ordinal()] = new Meetings();
+        }
+        return meetings[kind.ordinal()];
     }
 
     public int rank() throws MPIException {

@@ -5,10 +5,7 @@ import static dunlin.internal.Abi.*;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import mpi.MPIException;
 
 /** Waits for, or tests, several operations at once. An instance serves one call. */
@@ -24,12 +21,16 @@ public final class Completion {
     /** A null element of the array counts as a null request. */
     public <R> Completion(R[] requests, Function<R, Pending> operationOf, boolean wait) {
         operations = new Pending[requests.length];
-        Arrays.setAll(operations, i -> requests[i] == null ? Pending.NONE : operationOf.apply(requests[i]));
+        handles = new long[requests.length];
+        indices = new int[requests.length];
+        for (int i = 0; i < requests.length; i++) {
+            operations[i] = requests[i] == null ? Pending.NONE : operationOf.apply(requests[i]);
+            handles[i] = operations[i].handle;
+            indices[i] = i;
+        }
         this.wait = wait;
-        handles = Arrays.stream(operations).mapToLong(operation -> operation.handle).toArray();
         statuses = ByteBuffer.allocate(Math.multiplyExact(handles.length, Envelope.BYTES))
                        .order(ByteOrder.nativeOrder());
-        indices = IntStream.range(0, handles.length).toArray();
     }
 
     /** Returns null if not all are complete. */
@@ -80,10 +81,12 @@ public final class Completion {
 
     /** Keeps the call's results even if it fails, since it may have released some of the requests. */
     private int make(Call call) throws MPIException {
-        Set<Pending> seen = new HashSet<>();
         for (Pending operation : operations) {
-            if (operation.isActive() && !seen.add(operation)) {
-                throw Errors.of(MPI_ERR_REQUEST, "the array holds the same request twice");
+            if (operation.isActive()) {
+                if (operation.listedBy == this) {
+                    throw Errors.of(MPI_ERR_REQUEST, "the array holds the same request twice");
+                }
+                operation.listedBy = this;
             }
         }
         try (Frame frame = Calls.begin()) {

@@ -40,6 +40,10 @@ public record Data(Object buffer, int offset, long displacement, long count, Typ
         return new Data(buffer, offset, displacement, items, type);
     }
 
+    long bytes() {
+        return Type.scale(count, type.size);
+    }
+
     boolean isEmpty() {
         return count == 0 || type.size == 0;
     }

@@ -37,6 +37,7 @@ public final class Environment {
     public static synchronized void finish() throws MPIException {
         requireRunning();
         Pending.abandonAll();
+        Type.freeSpareDuplicates();
         Errors.check(MPI_Finalize());
         running = false;
     }

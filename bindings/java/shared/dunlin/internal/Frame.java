@@ -15,12 +15,14 @@ import mpi.MPIException;
  * The native side of one MPI call's arguments. It lasts until the operation is complete.
  *
  * <p>A direct buffer is used where it lies, and kept alive. An array is copied to native memory and, by
- * {@link #deliver}, back; so the collector may move it while MPI waits.
+ * {@link #deliver}, back; so the collector may move it while MPI waits. Only {@link #pinArrays} changes that.
  */
 public final class Frame implements AutoCloseable {
     private static final int ALIGNMENT = 16;
     private static final int CELL_BYTES = 64;
-    private static final int SCRATCH_BYTES = 512;
+    private static final int SPARE_SCRATCH_BYTES = 512;
+    /** The copies of a blocking call need no allocation up to this size. */
+    private static final int FIRST_SCRATCH_BYTES = 16 << 10;
     private static final int MOST_SPARE = 256;
 
     /**
@@ -45,17 +47,15 @@ public final class Frame implements AutoCloseable {
         void run() throws MPIException;
     }
 
-    private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES + ALIGNMENT)
-                                           .alignedSlice(ALIGNMENT)
-                                           .order(ByteOrder.nativeOrder());
-    private final long base = Memory.addressOf(scratch);
+    private final ByteBuffer scratch;
+    private final long base;
 
     /** The address for a call's result, of up to 8 bytes. */
-    public final long result = base;
+    public final long result;
     /** The address for its second result. */
-    public final long second = base + 8;
+    public final long second;
     /** The address for its status. */
-    public final long status = base + 32;
+    public final long status;
 
     private final ArrayList<Object> kept = new ArrayList<>();
     private final ArrayList<Delivery> deliveries = new ArrayList<>();
@@ -66,10 +66,19 @@ public final class Frame implements AutoCloseable {
     private boolean taken;
     private int used;
     private boolean nonblocking;
+    /** Null while arrays are copied. */
+    private Pins pins;
 
     private Frame(Frame first) {
         isFirst = first == null;
         spare = first == null ? new ArrayDeque<>() : first.spare;
+        scratch = ByteBuffer.allocateDirect((isFirst ? FIRST_SCRATCH_BYTES : SPARE_SCRATCH_BYTES) + ALIGNMENT)
+                      .alignedSlice(ALIGNMENT)
+                      .order(ByteOrder.nativeOrder());
+        base = Memory.addressOf(scratch);
+        result = base;
+        second = base + 8;
+        status = base + 32;
     }
 
     public static Frame open() {
@@ -98,6 +107,22 @@ public final class Frame implements AutoCloseable {
 
     void makeNonblocking() {
         nonblocking = true;
+    }
+
+    /** Has {@link #place} give offsets into the arrays of {@link #pins}, for a call of that many bytes. */
+    void pinArrays(long bytes) {
+        pins = new Pins(bytes);
+    }
+
+    /** Goes back to copies, and forgets the arguments that have been placed. */
+    void copyArrays() {
+        pins = null;
+        deliveries.clear();
+    }
+
+    /** The arrays that have been placed without a copy, or null. */
+    Pins pins() {
+        return pins == null || pins.isEmpty() ? null : pins;
     }
 
     /** {@link #result}, for a call that also reads the handle or the position there. */
@@ -131,7 +156,7 @@ public final class Frame implements AutoCloseable {
 
     /** Native memory that lasts as long as the frame. */
     public long allocate(long bytes) throws MPIException {
-        if (bytes <= SCRATCH_BYTES - used) {
+        if (bytes <= scratch.capacity() - used) {
             long address = base + used;
             used += (int) (bytes + ALIGNMENT - 1) & -ALIGNMENT;
             return address;
@@ -143,17 +168,18 @@ public final class Frame implements AutoCloseable {
 
     /** The address of a copy of a whole array of primitives. */
     public long in(Object array) throws MPIException {
-        return place(whole(array), Access.READ);
+        return copyWhole(array, Access.READ);
     }
 
     /** The same for an array that MPI changes. */
     public long inOut(Object array) throws MPIException {
-        return place(whole(array), Access.UPDATE);
+        return copyWhole(array, Access.UPDATE);
     }
 
-    private static Data whole(Object array) throws MPIException {
+    private long copyWhole(Object array, Access access) throws MPIException {
         Errors.requireLength("arguments", array, 0);
-        return new Data(array, 0, 0, (long) Array.getLength(array) * Element.of(array).size, Type.BYTE);
+        Data data = new Data(array, 0, 0, (long) Array.getLength(array) * Element.of(array).size, Type.BYTE);
+        return data.isEmpty() ? allocate(1) : copy(new Region(data, access != Access.READ), data, access);
     }
 
     /** The address of a C string in UTF-8, or 0 for null. */
@@ -187,8 +213,16 @@ public final class Frame implements AutoCloseable {
         Region region = new Region(data, access != Access.READ);
         region.require(data);
         if (region.array == null) {
-            return keep((Buffer) data.buffer()) + region.origin;
+            return lend((Buffer) data.buffer()) + region.origin;
         }
+        return pin(region, data.start(), data.end(), access) ? region.origin : copy(region, data, access);
+    }
+
+    private boolean pin(Region region, long start, long end, Access access) {
+        return pins != null && pins.take(region.array, region.origin + start, region.origin + end, access);
+    }
+
+    private long copy(Region region, Data data, Access access) throws MPIException {
         long address = stage(data.start(), data.end());
         mirror(region, data, address, access);
         return address;
@@ -211,7 +245,10 @@ public final class Frame implements AutoCloseable {
             return allocate(1);
         }
         if (region.array == null) {
-            return keep((Buffer) pieces[0].buffer()) + region.origin;
+            return lend((Buffer) pieces[0].buffer()) + region.origin;
+        }
+        if (pin(region, start, end, access)) {
+            return region.origin;
         }
         long address = stage(start, end);
         for (Data piece : pieces) {
@@ -222,9 +259,13 @@ public final class Frame implements AutoCloseable {
         return address;
     }
 
-    /** Keeps a direct buffer alive as long as the frame, and returns its address. */
-    public long keep(Buffer direct) {
-        kept.add(direct);
+    /** Keeps a buffer alive as long as the frame. */
+    public void keep(Object buffer) {
+        kept.add(buffer);
+    }
+
+    private long lend(Buffer direct) {
+        keep(direct);
         return Memory.addressOf(direct);
     }
 
@@ -262,7 +303,7 @@ public final class Frame implements AutoCloseable {
     private boolean isFew(Region region, Data data, long address) {
         int size = region.element.size;
         return data.type().dense && data.displacement() == 0 && data.end() <= Element.FEW * size
-            && (data.end() & (size - 1)) == 0 && address >= base && address < base + SCRATCH_BYTES;
+            && (data.end() & (size - 1)) == 0 && address >= base && address < base + scratch.capacity();
     }
 
     /** The elements always go both ways, which is cheaper than asking how many have arrived. */
@@ -316,6 +357,7 @@ public final class Frame implements AutoCloseable {
         for (int i = 0; i < cleanups.size(); i++) {
             cleanups.get(i).run();
         }
+        pins = null;
         kept.clear();
         deliveries.clear();
         cleanups.clear();

@@ -25,7 +25,8 @@ record HashTable(Object table, Object[] keys, Object[] values) {
 
     /** Whether it is one that {@code Set.of} or {@code Map.of} gives, which cannot be mended. */
     static boolean isImmutable(Object object) {
-        return object.getClass().getName().startsWith("java.util.ImmutableCollections$")
+        Class<?> type = object.getClass();
+        return type.getClassLoader() == null && type.getName().startsWith("java.util.ImmutableCollections$")
             && (object instanceof Set || object instanceof Map);
     }
 

@@ -41,4 +41,8 @@ final class Memory {
     /** Copies only the bytes that items of a datatype cover, and returns an MPI error code. */
     static native int copyItems(Object array, long offset, long address, long count, long type,
                                 boolean toArray);
+
+    /** MPI_Pack or MPI_Unpack. Without an array, the origin is an address. */
+    static native int pack(Object array, long origin, long count, long type, byte[] packed, long at,
+                           long bytes, long comm, boolean unpacks);
 }

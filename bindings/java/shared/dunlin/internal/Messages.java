@@ -4,12 +4,16 @@ import static dunlin.internal.Abi.*;
 import static dunlin.internal.Frame.Access.*;
 
 import java.lang.ref.Reference;
+import java.nio.Buffer;
 import mpi.MPIException;
 
 /** Point-to-point calls and packing, on the handle of a communicator. */
 public final class Messages {
     /** The four modes of sending. */
     public enum Mode { STANDARD, BUFFERED, SYNCHRONOUS, READY }
+
+    /** {@link Pins} need a request, which costs about as much as copying 1 KiB that has no gaps. */
+    private static final int MOST_BYTES_COPIED = 1 << 10;
 
     private Messages() {}
 
@@ -35,8 +39,66 @@ public final class Messages {
                         f.request());
     }
 
-    /** The blocking standard send has a path of its own, which the compiler can inline whole. */
     public static void send(Data data, int rank, int tag, long comm) throws MPIException {
+        if (isWorthPinning(data) && rank != MPI_PROC_NULL && tag >= 0) {
+            exchangePinned(data, rank, tag, Data.NONE, MPI_PROC_NULL, 0, comm);
+        } else {
+            sendUnpinned(data, rank, tag, comm);
+        }
+    }
+
+    public static Envelope receive(Data data, int rank, int tag, long comm) throws MPIException {
+        return isWorthPinning(data) && isSource(rank, tag)
+            ? exchangePinned(Data.NONE, MPI_PROC_NULL, 0, data, rank, tag, comm)
+            : receiveUnpinned(data, rank, tag, comm);
+    }
+
+    public static Envelope exchange(Data out, int destination, int sendTag, Data in, int source,
+                                    int receiveTag, long comm) throws MPIException {
+        return (isWorthPinning(out) || isWorthPinning(in)) && sendTag >= 0 && isSource(source, receiveTag)
+            ? exchangePinned(out, destination, sendTag, in, source, receiveTag, comm)
+            : exchangeUnpinned(out, destination, sendTag, in, source, receiveTag, comm);
+    }
+
+    private static boolean isWorthPinning(Data data) {
+        return data.bytes() > (data.type().dense ? MOST_BYTES_COPIED : 0)
+            && (data.buffer() instanceof Buffer buffer ? buffer.hasArray()
+                                                       : Element.of(data.buffer()) != null);
+    }
+
+    private static boolean isSource(int rank, int tag) {
+        return rank != MPI_PROC_NULL && (tag >= 0 || tag == MPI_ANY_TAG);
+    }
+
+    /** Tries with pins, and does without them what that leaves undone. */
+    private static Envelope exchangePinned(Data out, int destination, int sendTag, Data in, int source,
+                                           int receiveTag, long comm) throws MPIException {
+        int left;
+        try (Frame f = Calls.begin()) {
+            f.pinArrays(Math.max(out.bytes(), in.bytes()));
+            long from = f.place(out, READ);
+            long to = f.place(in, RECEIVE);
+            int code =
+                f.pins().exchange(from, out.items(), out.handle(), destination, sendTag, to, in.items(),
+                                  in.handle(), source, receiveTag, comm, f.status, f.result);
+            left = f.intAt(f.result);
+            // This comes before the delivery, which may throw, or overwrite the bytes that are to be sent.
+            if (left == Pins.SEND) {
+                sendUnpinned(out, destination, sendTag, comm);
+            }
+            if ((left & Pins.RECEIVE) == 0) {
+                Calls.end(f, code);
+                return f.envelope();
+            }
+            Errors.check(code);
+        }
+        return left == Pins.RECEIVE
+            ? receiveUnpinned(in, source, receiveTag, comm)
+            : exchangeUnpinned(out, destination, sendTag, in, source, receiveTag, comm);
+    }
+
+    /** The blocking standard send has a path of its own, which the compiler can inline whole. */
+    private static void sendUnpinned(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
             Region region = Region.check(data, false);
             long light = region == null ? 0 : f.placeLightly(region, data);
@@ -48,7 +110,7 @@ public final class Messages {
     }
 
     /** So has the blocking receive. */
-    public static Envelope receive(Data data, int rank, int tag, long comm) throws MPIException {
+    private static Envelope receiveUnpinned(Data data, int rank, int tag, long comm) throws MPIException {
         try (Frame f = Calls.begin()) {
             Region region = Region.check(data, true);
             long light = region == null ? 0 : f.placeLightly(region, data);
@@ -63,8 +125,8 @@ public final class Messages {
         }
     }
 
-    public static Envelope exchange(Data out, int destination, int sendTag, Data in, int source,
-                                    int receiveTag, long comm) throws MPIException {
+    private static Envelope exchangeUnpinned(Data out, int destination, int sendTag, Data in, int source,
+                                             int receiveTag, long comm) throws MPIException {
         return Calls.status(f
                             -> MPI_Sendrecv(f.place(out, READ), out.items(), out.handle(), destination,
                                             sendTag, f.place(in, RECEIVE), in.items(), in.handle(), source,
@@ -86,24 +148,16 @@ public final class Messages {
 
     /** Returns the position after the packed items. */
     public static int pack(Data data, byte[] packed, int position, long comm) throws MPIException {
-        Data room = window(data, packed, position, comm);
-        return position
-            + (int) Calls.wide(f
-                               -> MPI_Pack_c(f.place(data, READ), data.count(), data.handle(),
-                                             f.place(room, UPDATE), room.count(), f.result(0), comm));
+        return convert(data, packed, position, comm, false);
     }
 
     /** Returns the position after the unpacked items. */
     public static int unpack(byte[] packed, int position, Data data, long comm) throws MPIException {
-        Data room = window(data, packed, position, comm);
-        return position
-            + (int) Calls.wide(f
-                               -> MPI_Unpack_c(f.place(room, READ), room.count(), f.result(0),
-                                               f.place(data, WRITE), data.count(), data.handle(), comm));
+        return convert(data, packed, position, comm, true);
     }
 
-    /** The bytes that the items take, so that a call does not copy the whole array. */
-    private static Data window(Data data, byte[] packed, int position, long comm) throws MPIException {
+    private static int convert(Data data, byte[] packed, int position, long comm, boolean unpacks)
+        throws MPIException {
         Errors.requireLength("packed bytes", packed, position);
         int bytes = packedSize(data.items(), data.type(), comm);
         if (position < 0 || bytes > packed.length - position) {
@@ -111,6 +165,13 @@ public final class Messages {
                 position < 0 ? MPI_ERR_ARG : MPI_ERR_TRUNCATE,
                 bytes + " packed bytes at position " + position + " do not fit an array of " + packed.length);
         }
-        return new Data(packed, position, bytes, Type.BYTE);
+        Region region = Region.check(data, unpacks);
+        if (region != null) {
+            long base = region.array == null ? Memory.addressOf((Buffer) data.buffer()) : 0;
+            Errors.check(Memory.pack(region.array, base + region.origin, data.count(), data.handle(), packed,
+                                     position, bytes, comm, unpacks));
+            Reference.reachabilityFence(data.buffer());
+        }
+        return position + (int) data.bytes();
     }
 }

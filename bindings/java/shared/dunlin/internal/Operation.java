@@ -33,6 +33,12 @@ public final class Operation {
     private final Element element;
     private volatile Throwable failure;
 
+    /**
+     * The arrays that the function got last. MPI calls it for one piece after another, mostly of one size.
+     */
+    private Data left;
+    private Data right;
+
     private Operation(long handle, Type type, Function function, Element element) {
         this.handle = handle;
         this.type = type;
@@ -55,6 +61,10 @@ public final class Operation {
         return new Operation(commutes ? commuting : ordered, type, function, element);
     }
 
+    boolean isPredefined() {
+        return function == null;
+    }
+
     /** The address of the C function that calls {@link #combine}. */
     private static native long callback();
 
@@ -66,21 +76,21 @@ public final class Operation {
         return f -> {
             int code = reduction.make(f, register(f), handle);
             if (code == MPI_SUCCESS && f.request() == 0 && communicator != MPI_COMM_SELF) {
-                shareFailure(communicator);
+                shareFailure(f, communicator);
             }
             return code;
         };
     }
 
     private long register(Frame frame) throws MPIException {
-        long duplicate = Calls.wide(f -> MPI_Type_dup(type.handle, f.result));
+        long duplicate = type.borrowDuplicate();
         BY_DATATYPE.put(duplicate, this);
-        type.retain();
+        Pins.forbid();
         frame.onDelivery(() -> Errors.rethrow(failure));
         frame.onClose(() -> {
+            Pins.allow();
             BY_DATATYPE.remove(duplicate);
-            Type.freeHandle(duplicate);
-            type.release();
+            type.returnDuplicate(duplicate);
         });
         return duplicate;
     }
@@ -88,10 +98,11 @@ public final class Operation {
     /**
      * MPI runs the function on ranks of its choice, and the others must not take a spoilt result for good.
      */
-    private void shareFailure(long communicator) throws MPIException {
-        int[] mine = {failure == null ? -1 : Calls.integer(f -> MPI_Comm_rank(communicator, f.result))};
-        int failed =
-            Calls.integer(f -> MPI_Allreduce(f.in(mine), f.result, 1, MPI_INT, MPI_MAX, communicator, 0));
+    private void shareFailure(Frame frame, long communicator) throws MPIException {
+        int mine = failure == null ? -1 : Calls.integer(f -> MPI_Comm_rank(communicator, f.result));
+        Errors.check(
+            MPI_Allreduce(frame.result(mine), frame.second, 1, MPI_INT64_T, MPI_MAX, communicator, 0, null));
+        long failed = frame.longAt(frame.second);
         if (failure == null && failed >= 0) {
             failure = Errors.of(MPI_ERR_OP, "the user's operation threw an exception on rank " + failed);
         }
@@ -109,18 +120,20 @@ public final class Operation {
     }
 
     private void combine(long in, long inOut, int count) throws MPIException {
-        Data left = copyOf(in, count);
-        Data right = copyOf(inOut, count);
+        if (left == null || left.count() != count) {
+            left = roomFor(count);
+            right = roomFor(count);
+        }
+        new Region(left, true).copy(left, in, true);
+        new Region(right, true).copy(right, inOut, true);
         function.combine(left.buffer(), right.buffer(), left.offset(), count);
         new Region(right, false).copy(right, inOut, false);
     }
 
-    private Data copyOf(long address, int count) throws MPIException {
+    private Data roomFor(int count) throws MPIException {
         long end = Math.max(type.end(count), count * type.bounds.extent());
         int offset = Errors.toInt(-Math.floorDiv(Math.min(0, type.start(count)), element.size));
         int length = Errors.toInt(offset - Math.floorDiv(-end, element.size));
-        Data data = new Data(element.newArray(length), offset, count, type);
-        new Region(data, true).copy(data, address, true);
-        return data;
+        return new Data(element.newArray(length), offset, count, type);
     }
 }

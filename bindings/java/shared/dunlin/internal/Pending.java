@@ -3,11 +3,7 @@ package dunlin.internal;
 import static dunlin.internal.Abi.*;
 
 import java.lang.ref.Reference;
-import java.lang.ref.ReferenceQueue;
-import java.lang.ref.WeakReference;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import mpi.MPIException;
 
@@ -21,21 +17,11 @@ public final class Pending {
     /** How many freed operations one MPI call looks at, so that many of them do not slow every call. */
     private static final int FREED_PER_CALL = 64;
 
-    private static final Set<Watch> ACTIVE = ConcurrentHashMap.newKeySet();
-    private static final ReferenceQueue<Pending> DROPPED = new ReferenceQueue<>();
     private static final Queue<Pending> FREED = new ConcurrentLinkedQueue<>();
 
-    /** Holds the frame of an active operation, and learns when the user has dropped it without a wait. */
-    private static final class Watch extends WeakReference<Pending> {
-        final Frame frame;
-
-        Watch(Pending pending) {
-            super(pending, DROPPED);
-            frame = pending.frame;
-        }
-    }
-
     long handle = MPI_REQUEST_NULL;
+    /** The {@link Completion} that has last found it in its array. */
+    Object listedBy;
     private Frame frame;
     private Watch watch;
 
@@ -44,8 +30,7 @@ public final class Pending {
     Pending(Frame frame) {
         this.frame = frame;
         handle = frame.longAt(frame.request());
-        watch = new Watch(this);
-        ACTIVE.add(watch);
+        watch = new Watch(this, frame);
     }
 
     public boolean isActive() {
@@ -99,7 +84,8 @@ public final class Pending {
         try (Frame finished = frame) {
             frame = null;
             handle = MPI_REQUEST_NULL;
-            ACTIVE.remove(watch);
+            watch.end();
+            listedBy = null;
             watch = null;
             Errors.check(code);
             finished.status(status);
@@ -122,10 +108,8 @@ public final class Pending {
     }
 
     static void collectFreed() {
-        for (Reference<?> dropped = DROPPED.poll(); dropped != null; dropped = DROPPED.poll()) {
-            if (ACTIVE.remove(dropped)) {
-                FREED.add(new Pending(((Watch) dropped).frame));
-            }
+        for (Frame dropped = Watch.takeDropped(); dropped != null; dropped = Watch.takeDropped()) {
+            FREED.add(new Pending(dropped));
         }
         if (!FREED.isEmpty()) {
             testFreed();
@@ -157,8 +141,6 @@ public final class Pending {
      * Frees the requests that are left, so that MPI_Finalize finishes their sends. Their buffers stay alive.
      */
     static void abandonAll() {
-        for (Watch active : ACTIVE) {
-            MPI_Request_free(active.frame.request());
-        }
+        Watch.forEachFrame(frame -> MPI_Request_free(frame.request()));
     }
 }

@@ -18,6 +18,8 @@ import java.util.Map;
  * HashTable} at risk, which are mere references to what came before.
  */
 public final class Serializer {
+    private static final int FIRST_ROOM = 256;
+
     private Serializer() {}
 
     public static byte[] write(Object[] objects) throws IOException {
@@ -44,7 +46,7 @@ public final class Serializer {
     }
 
     private static byte[] writeHere(Object[] objects) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(FIRST_ROOM);
         try (Output stream = new Output(bytes)) {
             stream.writeAll(objects);
             stream.writeTables();
@@ -97,13 +99,36 @@ public final class Serializer {
         }
     }
 
+    /** Deserialization reads a few bytes at a time, and the plain class takes a lock for each read. */
+    private static final class Bytes extends ByteArrayInputStream {
+        Bytes(byte[] message) {
+            super(message);
+        }
+
+        @Override
+        public int read() {
+            return pos < count ? Byte.toUnsignedInt(buf[pos++]) : -1;
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int wanted) {
+            if (pos == count) {
+                return -1;
+            }
+            int length = Math.min(wanted, count - pos);
+            System.arraycopy(buf, pos, target, offset, length);
+            pos += length;
+            return length;
+        }
+    }
+
     private static final class Input extends ObjectInputStream {
         private final ProgramClasses classes;
         private final Map<Object, Integer> sizesWhenRead = new IdentityHashMap<>(2);
         private final List<Object> immutableTables = new ArrayList<>();
 
         Input(byte[] message, ProgramClasses classes) throws IOException {
-            super(new ByteArrayInputStream(message));
+            super(new Bytes(message));
             this.classes = classes;
             enableResolveObject(true);
         }
@@ -133,7 +158,7 @@ public final class Serializer {
         }
 
         void checkImmutableTables() throws InvalidObjectException {
-            if (!immutableTables.stream().allMatch(HashTable::findsItsKeys)) {
+            if (!immutableTables.isEmpty() && !immutableTables.stream().allMatch(HashTable::findsItsKeys)) {
                 throw new InvalidObjectException("a Set.of or Map.of was filled before its keys were whole, "
                                                  + "as in a cycle; use a HashSet or HashMap there");
             }

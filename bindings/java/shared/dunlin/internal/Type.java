@@ -2,11 +2,16 @@ package dunlin.internal;
 
 import static dunlin.internal.Abi.*;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import mpi.MPIException;
 
 /** A committed datatype, with the measures that bounds checks need. All of them are in bytes. */
 public final class Type {
+    private static final Queue<Type> PREDEFINED = new ConcurrentLinkedQueue<>();
+
     public static final Type NULL = predefined(MPI_DATATYPE_NULL, 0);
     public static final Type BYTE = predefined(MPI_BYTE, Byte.BYTES);
     public static final Type CHAR = predefined(MPI_UINT16_T, Character.BYTES);
@@ -34,6 +39,8 @@ public final class Type {
     public final boolean dense;
     /** Null for a predefined type. */
     private final AtomicInteger references;
+    /** The handle of a duplicate that nobody has borrowed, or 0. */
+    private final AtomicLong spareDuplicate = new AtomicLong();
 
     private Type(long handle, long size, Bounds bounds, Bounds trueBounds, boolean dense, boolean derived) {
         this.handle = handle;
@@ -42,6 +49,9 @@ public final class Type {
         this.trueBounds = trueBounds;
         this.dense = dense;
         references = derived ? new AtomicInteger(1) : null;
+        if (!derived) {
+            PREDEFINED.add(this);
+        }
     }
 
     public static Type predefined(long handle, int size) {
@@ -165,11 +175,33 @@ public final class Type {
 
     public void release() {
         if (references != null && references.decrementAndGet() == 0) {
+            freeHandle(spareDuplicate.getAndSet(0));
             freeHandle(handle);
         }
     }
 
-    static void freeHandle(long handle) {
+    /** A handle of the same layout that nobody else has. The type is retained until it is returned. */
+    long borrowDuplicate() throws MPIException {
+        long spare = spareDuplicate.getAndSet(0);
+        long duplicate = spare != 0 ? spare : Calls.wide(f -> MPI_Type_dup(handle, f.result));
+        retain();
+        return duplicate;
+    }
+
+    void returnDuplicate(long duplicate) {
+        freeHandle(spareDuplicate.getAndSet(duplicate));
+        release();
+    }
+
+    /** Frees what the predefined types keep, which MPI_Finalize would take for a leak. */
+    static void freeSpareDuplicates() {
+        PREDEFINED.forEach(type -> freeHandle(type.spareDuplicate.getAndSet(0)));
+    }
+
+    private static void freeHandle(long handle) {
+        if (handle == 0) {
+            return;
+        }
         try (Frame frame = Frame.open()) {
             MPI_Type_free(frame.result(handle));
         }
