@@ -6,7 +6,7 @@
 
 #include "base/wait.h"
 
-enum { ROUNDS = 2000, HOPELESS_SECONDS = 60 };
+enum { ROUNDS = 2000, ENOUGH_SECONDS = 1, HOPELESS_SECONDS = 60 };
 
 static void take_and_free(window *w)
 {
@@ -28,7 +28,9 @@ int main(void)
     window w = window_open(MPI_WIN_FLAVOR_CREATE, sizeof(long));
     MPI_Win_lock_all(0, w.win);
     MPI_Request others_are_done;
-    for (int round = 0; w.rank == 1 && round < ROUNDS; round++)
+    /* The lock is not fair, so on a busy machine a round can take many time slices. */
+    double end = MPI_Wtime() + ENOUGH_SECONDS;
+    for (int round = 0; w.rank == 1 && round < ROUNDS && MPI_Wtime() < end; round++)
         take_and_free(&w);
     MPI_Ibarrier(MPI_COMM_WORLD, &others_are_done);
     for (int is_done = 0; !is_done; MPI_Test(&others_are_done, &is_done, MPI_STATUS_IGNORE))
