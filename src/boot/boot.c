@@ -8,6 +8,7 @@
 #include "boot/ticket.h"
 #include "topology/node.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -22,6 +23,20 @@ int dn_boot_variable(const char *name)
 {
     const char *text = getenv(name);
     return text && *text ? atoi(text) : -1;
+}
+
+/* The plug-ins of libpmix look for its symbols among the global ones. */
+bool dn_boot_load(const char *library, const dn_boot_function functions[])
+{
+    void *loaded = dlopen(library, RTLD_NOW | RTLD_GLOBAL);
+
+    for (; functions->name; functions++) {
+        void *function = loaded ? dlsym(loaded, functions->name) : NULL;
+        if (!function)
+            return false;
+        memcpy(functions->place, &function, sizeof function);
+    }
+    return true;
 }
 
 int dn_boot_make_node_files(dn_boot_job *job, const dn_job_facts *facts, const int hosts[], int *node_map)
@@ -66,6 +81,8 @@ static int join(dn_boot_job *job)
         return MPI_SUCCESS;
     if (getenv("PMIX_RANK"))
         return dn_foreign_join(&dn_pmix_store, job);
+    if (strcmp(sign, "PALS_RANKID") == 0)
+        return dn_foreign_join(&dn_pmi2_store, job);
     return dn_error(MPI_ERR_OTHER,
                     "this program was started by a launcher that offers neither PMI_FD nor PMIx (%s is set); "
                     "use Dunlin's mpiexec, srun --mpi=pmi2 or srun --mpi=pmix",
@@ -105,6 +122,8 @@ int dn_boot_start(void)
     /* Programs that this one runs must not take its rank. */
     unsetenv("PMI_FD");
     unsetenv("PMIX_RANK");
+    if (!getenv("PMIX_NAMESPACE"))
+        unsetenv("PALS_RANKID");
     unsetenv(DN_TICKET_VARIABLE);
     unsetenv(DN_PARENT_VARIABLE);
     dn_boot = job;

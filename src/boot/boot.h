@@ -1,7 +1,7 @@
 /* boot/boot.h: which job this process belongs to, and its tie to the launcher.
  *
- * A process is started alone, by our mpiexec, or by another launcher that offers PMI or PMIx. Under any other
- * launcher, starting fails and says why. Ranks are on one node when their launcher says so.
+ * A process is started alone, by our mpiexec, or by another launcher that offers PMI, PMI-2 or PMIx. Under
+ * any other launcher, starting fails and says why. Ranks are on one node when their launcher says so.
  *
  * Start-up need not be a barrier: when dn_boot_start returns, other ranks may not exist yet, or may be far
  * ahead. A program that a rank runs does not inherit the rank; it starts alone. */
@@ -23,7 +23,7 @@ typedef struct {
     int local_rank, local_size; /* among the job's ranks on this node, in rank order */
     int appnum;                 /* which of the programs joined by ':' this rank runs */
     int universe_size;          /* how many processes are worth running, spawned ones included */
-    int cores;  /* usable on this node: the affinity mask before binding, and the cgroup quota */
+    int cores;  /* usable on this node: the processors of all its ranks, and the cgroup quota */
     int memory; /* a memfd of this node's ranks, close-on-exec, empty until the transport sizes it */
     bool is_oversubscribed; /* this node has more ranks than `cores`, or than a pretended topology has */
     bool has_other_hosts;   /* its launcher may place spawned processes on other nodes */

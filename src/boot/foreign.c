@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "boot/handover.h"
 #include "boot/launchers.h"
-#include "topology/node.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -22,19 +21,8 @@
 
 static const dn_store *store;
 static pthread_mutex_t one_request = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic pid_t opener; /* 0 once the store is closed */
-static bool finalized;
-
-/* This rank may be bound to a part of the job's processors, but the launcher's daemon is not. */
-static int count_cores(void)
-{
-    dn_cpus mine, launchers;
-    dn_cpus_of_process(0, &mine);
-    dn_cpus_of_process(getppid(), &launchers);
-    dn_cpus_each (cpu, &launchers)
-        dn_cpus_add(&mine, cpu);
-    return dn_node_cores(&mine);
-}
+static _Atomic pid_t opener;      /* 0 once the store is closed */
+static bool finalized, is_mapped; /* the launcher tells where ranks run */
 
 static int put_numbers(const char *key, const uint64_t numbers[], int count)
 {
@@ -62,10 +50,11 @@ static int set_up_node(dn_boot_job *job, int *node_map)
 {
     uint64_t drawn[3];
     dn_try(get_numbers(0, JOB_KEY, drawn, 3));
-    dn_job_facts facts = {drawn[0], {drawn[1], drawn[2]}, job->size, count_cores()};
+    dn_job_facts facts = {drawn[0], {drawn[1], drawn[2]}, job->size};
 
     int *hosts = dn_new(int, job->size);
-    int code = store->locate(job->size, hosts);
+    int code = is_mapped ? store->locate(job->size, hosts)
+                         : dn_neighbours_locate(store, DN_NODE_KEY, job->size, hosts);
     if (code == MPI_SUCCESS)
         code = dn_boot_make_node_files(job, &facts, hosts, node_map);
     free(hosts);
@@ -112,8 +101,11 @@ int dn_foreign_join(const dn_store *chosen, dn_boot_job *job)
     dn_try(chosen->open(job, &leader));
     store = chosen;
     opener = getpid();
+    is_mapped = leader >= 0;
+    if (!is_mapped)
+        dn_try(dn_neighbours_find_leader(store, job->rank, &leader));
     dn_try(job->rank == leader ? lead(job) : follow(leader, job));
-    dn_boot_share_locality(job);
+    dn_boot_share_binding(job);
     return MPI_SUCCESS;
 }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "boot/boot.h"
+#include "topology/cpus.h"
 
 #include <stdatomic.h>
 
@@ -21,8 +22,11 @@ typedef struct {
 typedef struct {
     dn_job_facts facts;
     int nodes, node, local_size;
-    int block;          /* or 0 */
-    atomic_int located; /* under another launcher, how many ranks have written their own locality */
+    int block; /* or 0 */
+    /* Under another launcher: the processors of the ranks that have told their binding; and how many those
+     * are, plus one when the cores have been counted. */
+    dn_cpus bound_to;
+    atomic_int located;
     dn_locality localities[];
 } dn_node_map;
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "boot/launchers.h"
 #include "boot/pmi.h"
+#include "topology/node.h"
 #include "topology/pretended.h"
 
 #include <errno.h>
@@ -16,6 +17,15 @@ enum { BLANK, BEING_WRITTEN, WRITTEN };
 
 static dn_node_map *node_map;
 
+static void read_cores(dn_boot_job *job)
+{
+    dn_cpus pretended;
+
+    job->cores = node_map->facts.cores;
+    job->is_oversubscribed =
+        job->local_size > (dn_pretended_cpus(&pretended) ? dn_cpus_count(&pretended) : job->cores);
+}
+
 int dn_boot_read_node_map(int descriptor, dn_boot_job *job)
 {
     node_map = dn_node_map_map(descriptor);
@@ -25,14 +35,11 @@ int dn_boot_read_node_map(int descriptor, dn_boot_job *job)
     job->job = node_map->facts.job;
     memcpy(job->secret, node_map->facts.secret, sizeof job->secret);
     job->size = node_map->facts.size;
-    job->cores = node_map->facts.cores;
     job->nodes = node_map->nodes;
     job->node = node_map->node;
     job->local_size = node_map->local_size;
     job->local_rank = dn_boot_local_rank(job->rank);
-    dn_cpus pretended;
-    job->is_oversubscribed =
-        job->local_size > (dn_pretended_cpus(&pretended) ? dn_cpus_count(&pretended) : job->cores);
+    read_cores(job);
     return MPI_SUCCESS;
 }
 
@@ -53,20 +60,26 @@ dn_locality dn_boot_locality(int local_rank)
     return node_map->localities[local_rank];
 }
 
-void dn_boot_share_locality(const dn_boot_job *job)
+/* The last rank to come counts the cores for all, which so agree even if their cgroups differ. */
+void dn_boot_share_binding(dn_boot_job *job)
 {
     dn_cpus cpus;
 
-    if (job->local_size == 1)
-        return;
     dn_cpus_of_process(0, &cpus);
-    node_map->localities[job->local_rank] =
-        (dn_locality){dn_part_holding(DN_PART_SOCKET, &cpus), dn_part_holding(DN_PART_NUMA, &cpus),
-                      dn_part_holding(DN_PART_L3, &cpus)};
-    if (++node_map->located == job->local_size)
+    for (size_t i = 0; i < dn_length_of(cpus.words); i++)
+        __atomic_fetch_or(&node_map->bound_to.words[i], cpus.words[i], __ATOMIC_RELAXED);
+    if (job->local_size > 1)
+        node_map->localities[job->local_rank] =
+            (dn_locality){dn_part_holding(DN_PART_SOCKET, &cpus), dn_part_holding(DN_PART_NUMA, &cpus),
+                          dn_part_holding(DN_PART_L3, &cpus)};
+    if (++node_map->located == job->local_size) {
+        node_map->facts.cores = dn_node_cores(&node_map->bound_to);
+        node_map->located++;
         syscall(SYS_futex, &node_map->located, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
-    for (int seen; (seen = node_map->located) < job->local_size;)
+    }
+    for (int seen; (seen = node_map->located) <= job->local_size;)
         syscall(SYS_futex, &node_map->located, FUTEX_WAIT, seen, NULL, NULL, 0);
+    read_cores(job);
 }
 
 void dn_boot_keep_net_address(int rank, const char *text)

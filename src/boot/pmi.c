@@ -1,6 +1,9 @@
 /* boot/pmi.c: the lines of the PMI wire protocol. */
 #include "boot/pmi.h"
 
+#include "base/compiler.h"
+
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,16 +75,30 @@ void dn_pmi_encode(const void *bytes, size_t size, char *text)
     /* One byte stays, since not every launcher stores an empty value. */
     while (size > 1 && each[size - 1] == 0)
         size--;
-    for (size_t i = 0; i < size; i++)
-        sprintf(text + 2 * i, "%02x", each[i]);
+    for (size_t i = 0; i < size;) {
+        size_t zeroes = 0;
+        while (i + zeroes < size && each[i + zeroes] == 0 && zeroes < UCHAR_MAX)
+            zeroes++;
+        text += zeroes > 1 ? sprintf(text, "z%02zx", zeroes) : sprintf(text, "%02x", each[i]);
+        i += dn_max(zeroes, 1U);
+    }
 }
 
 void dn_pmi_decode(const char *text, void *bytes, size_t size)
 {
     unsigned char *each = memset(bytes, 0, size);
 
-    for (size_t i = 0, given = strlen(text) / 2; i < given && i < size; i++)
-        each[i] = strtol((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
+    for (size_t i = 0; i < size; text += 2) {
+        bool is_run = *text == 'z';
+        text += is_run;
+        if (!text[0] || !text[1])
+            break;
+        unsigned char byte = strtol((char[]){text[0], text[1], '\0'}, NULL, 16);
+        if (is_run)
+            i += byte;
+        else
+            each[i++] = byte;
+    }
 }
 
 long long dn_pmi_number(const char *line, const char *key)

@@ -28,8 +28,8 @@ bool dn_pmi_has(const char *line, const char *key, const char *value);
 /* Copies the value of `key`, or as much of it as fits. */
 void dn_pmi_copy(const char *line, const char *key, char *value, size_t room);
 
-/* Bytes travel in hexadecimal, without their trailing zeroes. `text` needs room for 2 * size + 1 characters.
- */
+/* Bytes travel in hexadecimal. Trailing zeroes are left out, and other runs of them are "z" and a byte that
+ * counts them, which shortens an address to a third. `text` needs room for 2 * size + 1 characters. */
 void dn_pmi_encode(const void *bytes, size_t size, char *text);
 void dn_pmi_decode(const char *text, void *bytes, size_t size);
 

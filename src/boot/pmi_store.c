@@ -1,5 +1,6 @@
 /* boot/pmi_store.c: the store of a launcher that serves version 1 of the PMI wire protocol. */
 #include "base/error.h"
+#include "base/memory.h"
 #include "boot/launchers.h"
 #include "boot/mapping.h"
 #include "boot/pmi.h"
@@ -13,8 +14,8 @@
 #include <unistd.h>
 
 static int launcher = -1, own_rank;
-static char space[256];                    /* the name of the job's keys and values */
-static char mapping[DN_PMI_MAX_VALUE + 1]; /* empty if the launcher has none */
+static char space[256]; /* the name of the job's keys and values */
+static char *mapping;
 
 static int ask(const char *request, dn_pmi_line *answer)
 {
@@ -24,16 +25,6 @@ static int ask(const char *request, dn_pmi_line *answer)
     if (!dn_pmi_receive(launcher, answer))
         return dn_error(MPI_ERR_OTHER, "the launcher refused \"%.*s\": %s", (int)strcspn(request, " "),
                         request, answer->text);
-    return MPI_SUCCESS;
-}
-
-static int fetch(const char *key, char *value, size_t room)
-{
-    dn_pmi_line request, answer;
-
-    snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=%s", space, key);
-    dn_try(ask(request.text, &answer));
-    dn_pmi_copy(answer.text, "value", value, room);
     return MPI_SUCCESS;
 }
 
@@ -48,9 +39,12 @@ static int put(const char *key, const char *value)
 
 static int get(int rank, const char *key, dn_boot_text value)
 {
-    char whole_key[64];
-    snprintf(whole_key, sizeof whole_key, "%s-%d", key, rank);
-    return fetch(whole_key, value, sizeof(dn_boot_text));
+    dn_pmi_line request, answer;
+
+    snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=%s-%d", space, key, rank);
+    dn_try(ask(request.text, &answer));
+    dn_pmi_copy(answer.text, "value", value, sizeof(dn_boot_text));
+    return MPI_SUCCESS;
 }
 
 static int fence(void)
@@ -59,29 +53,30 @@ static int fence(void)
     return ask("cmd=barrier_in", &answer);
 }
 
-/* Hydra has no mapping when a placement is too irregular for one value. Unless it says that all ranks are
- * here, each then counts as a node. */
-static bool are_all_here(int size)
+/* Slurm's mapping has no limit, and grows with each node that differs from the one before. Hydra has none
+ * when that would pass the limit of a value, and Flux then gives an empty one. */
+static void fetch_mapping(void)
 {
-    int neighbours = dn_boot_variable("MPI_LOCALNRANKS");
-    return neighbours < 0 || neighbours == size;
+    char *answer = NULL;
+    size_t length = 0;
+    ssize_t size = dn_pmi_send(launcher, NULL, "cmd=get kvsname=%s key=PMI_process_mapping", space);
+
+    for (size_t room = DN_PMI_MAX_VALUE; size > 0 && (length == 0 || answer[length - 1] != '\n');) {
+        room = dn_max(room, 2 * length);
+        answer = dn_reallocate(answer, room + 1);
+        size = dn_socket_read(launcher, answer + length, room - length, 0, NULL);
+        length += dn_max(size, 0);
+        answer[length] = '\0';
+    }
+    free(mapping);
+    mapping = dn_duplicate_text(size > 0 ? dn_pmi_find(answer, "value") : "");
+    free(answer);
 }
 
 static int locate(int size, int hosts[])
 {
-    if (dn_mapping_read(mapping, size, hosts))
-        return MPI_SUCCESS;
-    bool is_one_node = are_all_here(size);
-    for (int rank = 0; rank < size; rank++)
-        hosts[rank] = is_one_node ? 0 : rank;
+    dn_mapping_read(mapping, size, hosts);
     return MPI_SUCCESS;
-}
-
-static int find_leader(int size)
-{
-    fetch("PMI_process_mapping", mapping, sizeof mapping);
-    int leader = dn_mapping_find_leader(mapping, own_rank);
-    return leader >= 0 ? leader : are_all_here(size) ? 0 : own_rank;
 }
 
 static int open_store(dn_boot_job *job, int *leader)
@@ -113,7 +108,8 @@ static int open_store(dn_boot_job *job, int *leader)
     job->universe_size = dn_pmi_number(answer.text, "size");
     dn_try(ask("cmd=get_my_kvsname", &answer));
     dn_pmi_copy(answer.text, "kvsname", space, sizeof space);
-    *leader = find_leader(job->size);
+    fetch_mapping();
+    *leader = dn_mapping_find_leader(mapping, own_rank);
     return MPI_SUCCESS;
 }
 

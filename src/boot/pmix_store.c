@@ -1,9 +1,8 @@
 /* boot/pmix_store.c: the store of a launcher that serves PMIx, reached through libpmix.
  *
  * The few types and numbers below are those of the PMIx standard's ABI, so building needs no header. */
+#include "base/compiler.h"
 #include "base/error.h"
-#include "base/map.h"
-#include "base/memory.h"
 #include "boot/launchers.h"
 
 #include <dlfcn.h>
@@ -53,26 +52,16 @@ static pmix_process self;
 
 static int load(void)
 {
-    const struct {
-        const char *name;
-        void *place;
-    } functions[] = {
+    const dn_boot_function functions[] = {
         {"PMIx_Init", &pmix.init}, {"PMIx_Finalize", &pmix.finalize},     {"PMIx_Abort", &pmix.abort},
         {"PMIx_Put", &pmix.put},   {"PMIx_Commit", &pmix.commit},         {"PMIx_Fence", &pmix.fence},
-        {"PMIx_Get", &pmix.get},   {"PMIx_Error_string", &pmix.describe},
+        {"PMIx_Get", &pmix.get},   {"PMIx_Error_string", &pmix.describe}, {0},
     };
-    /* Its plug-ins look for its symbols among the global ones. */
-    void *library = dlopen("libpmix.so.2", RTLD_NOW | RTLD_GLOBAL);
-
-    for (size_t i = 0; i < dn_length_of(functions); i++) {
-        void *function = library ? dlsym(library, functions[i].name) : NULL;
-        if (!function)
-            return dn_error(MPI_ERR_OTHER,
-                            "this program's launcher needs libpmix (PMIX_RANK is set), which cannot be "
-                            "loaded: %s. Install it, or add its directory to LD_LIBRARY_PATH",
-                            dlerror());
-        memcpy(functions[i].place, &function, sizeof function);
-    }
+    if (!dn_boot_load("libpmix.so.2", functions))
+        return dn_error(MPI_ERR_OTHER,
+                        "this program's launcher needs libpmix (PMIX_RANK is set), which cannot be "
+                        "loaded: %s. Install it, or add its directory to LD_LIBRARY_PATH",
+                        dlerror());
     return MPI_SUCCESS;
 }
 
@@ -136,45 +125,10 @@ static int fence(void)
     return check(pmix.fence(NULL, 0, NULL, 0), "wait for", "the other ranks");
 }
 
-typedef struct {
-    dn_map_entry entry;
-    int first_rank;
-    char name[];
-} named_host;
-
-/* The first rank that was seen on the host of this name, which may be `rank` itself. */
-static int first_rank_on(dn_map *known, const char *name, int rank)
-{
-    uint64_t key = dn_hash_text(name);
-
-    for (dn_map_entry *each = dn_map_find(known, key); each; each = dn_map_find_next(each))
-        if (strcmp(dn_container_of(each, named_host, entry)->name, name) == 0)
-            return dn_container_of(each, named_host, entry)->first_rank;
-    named_host *added = dn_allocate(sizeof *added + strlen(name) + 1);
-    added->first_rank = rank;
-    strcpy(added->name, name);
-    dn_map_add(known, &added->entry, key);
-    return rank;
-}
-
-static void forget_host(dn_map_entry *entry, void *unused)
-{
-    (void)unused;
-    free(dn_container_of(entry, named_host, entry));
-}
-
 /* The names come with the job's description. Node numbers do not, when libpmix is older than the server. */
 static int locate(int size, int hosts[])
 {
-    dn_map known = {0};
-    dn_boot_text name;
-    int code = MPI_SUCCESS;
-
-    for (int rank = 0; rank < size && (code = get(rank, "pmix.hname", name)) == MPI_SUCCESS; rank++)
-        hosts[rank] = first_rank_on(&known, name, rank);
-    dn_map_visit(&known, forget_host, NULL);
-    dn_map_clear(&known);
-    return code;
+    return dn_neighbours_locate(&dn_pmix_store, "pmix.hname", size, hosts);
 }
 
 static int find_leader(int *leader)

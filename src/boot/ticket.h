@@ -42,7 +42,7 @@
 enum { DN_UNCLAIMED = O_APPEND };
 
 /* Counts changes to all of this, and to the node map. */
-enum { DN_PROTOCOL_VERSION = 2 };
+enum { DN_PROTOCOL_VERSION = 3 };
 
 /* A ticket is these numbers in decimal, each followed by a comma. Each descriptor is followed by its inode
  * number, which shows whether it is still what the launcher handed down. */

@@ -4,6 +4,7 @@
 
 from cluster import TRAFFIC, ClusterTest
 from launching import PEERS, PLACE, RANK
+from pmi_server import run_ranks
 
 
 class OtherLaunchers(ClusterTest):
@@ -37,3 +38,9 @@ class OtherLaunchers(ClusterTest):
 
     def test_prterun_with_the_systems_libpmix(self):
         self.check([*self.prterun(), "-x", "LD_LIBRARY_PATH=/nowhere"], "--host", ["--map-by", "node"])
+
+    def test_ranks_find_their_neighbours_if_the_launcher_does_not_tell(self):
+        """Flux gives an empty mapping, and Hydra none, when it would be too long."""
+        commands = [[*self.cluster.hosts[int(number)].enter, PLACE] for number in "0110200"]
+        for mapping in ("", None):
+            self.assertEqual(self.places(run_ranks(commands, mapping)), "0110200")

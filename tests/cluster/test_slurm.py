@@ -5,7 +5,7 @@
 import os
 
 from cluster import TRAFFIC, ClusterTest, require
-from launching import MPIEXEC, PLACE, RANK, eventually
+from launching import BUILD, MPIEXEC, PLACE, RANK, eventually
 
 CONFIGURATION = """
 ClusterName=test
@@ -69,6 +69,12 @@ class Slurm(ClusterTest):
                 for late in ([], ["late"]):
                     result = self.srun(f"--mpi={plugin} -N3 --ntasks-per-node=2 -m cyclic", PLACE, *late)
                     self.assertEqual(self.places(result), "012012")
+
+    def test_crays_library_with_and_without_a_mapping(self):
+        library = {"LD_LIBRARY_PATH": str(BUILD / "tests/cluster/libpmi2")}
+        for mapping in ({}, {"STAND_IN_MAPPING": "(vector,(0,3,1))"}):
+            words = "--mpi=cray_shasta -N3 --ntasks-per-node=2 -m cyclic"
+            self.assertEqual(self.places(self.srun(words, PLACE, variables=library | mapping)), "012012")
 
     def test_an_abort_ends_every_task(self):
         for plugin in ("pmi2", "pmix"):

@@ -6,8 +6,10 @@ import socket
 import sys
 import threading
 
-from launching import LOCAL_SHELL, MPIEXEC, PATIENCE, RANK, LaunchTest
+from launching import BUILD, LOCAL_SHELL, MPIEXEC, PATIENCE, PLACE, RANK, LaunchTest
+from pmi_server import run_ranks
 
+LOCALITY = str(BUILD / "tests/launcher/programs/locality")
 TWO = ["0 of 2", "1 of 2"]
 
 
@@ -82,7 +84,13 @@ ask("finalize")
 
 class OtherLaunchers(LaunchTest):
     def test_a_launcher_that_cannot_be_joined_is_named(self):
-        for name, value in (("PMIX_RANK", "1"), ("OMPI_COMM_WORLD_SIZE", "2"), ("SLURM_STEP_NUM_TASKS", "4")):
+        signs = {
+            "PMIX_RANK": "1",
+            "OMPI_COMM_WORLD_SIZE": "2",
+            "SLURM_STEP_NUM_TASKS": "4",
+            "PALS_RANKID": "1",
+        }
+        for name, value in signs.items():
             rank = self.start(RANK, "hello", env={**os.environ, name: value})
             output, errors = rank.communicate(timeout=PATIENCE)
             self.assertNotEqual(rank.returncode, 0)
@@ -110,8 +118,9 @@ class OtherLaunchers(LaunchTest):
 
         def serve():
             with contextlib.suppress(OSError), ours, ours.makefile("rw") as connection:
-                for _ in connection:
-                    print("cmd=any rc=0 kvsname=k value=5-6-", file=connection, flush=True)
+                for request in connection:
+                    value = "(vector,(0,1,2))" if "mapping" in request else "5-6-"
+                    print(f"cmd=any rc=0 kvsname=k value={value}", file=connection, flush=True)
 
         threading.Thread(target=serve, daemon=True).start()
         with theirs:
@@ -119,3 +128,18 @@ class OtherLaunchers(LaunchTest):
             rank = self.start(RANK, "hello", env=variables, pass_fds=[theirs.fileno()])
         self.assertIn(b"another machine", rank.communicate(timeout=PATIENCE)[1])
         self.assertNotEqual(rank.returncode, 0)
+
+    def test_a_mapping_of_any_length_is_read(self):
+        """Slurm's grows by an entry for each node that differs from the one before."""
+        for nodes in (114, 20000):
+            mapping = "(vector" + "".join(f",({node},1,{1 + node % 2})" for node in range(nodes)) + ")"
+            self.assertEqual(self.places(run_ranks([[PLACE]] * 4, mapping)), "0112")
+
+    def test_ranks_are_oversubscribed_only_if_together_they_have_too_few_cores(self):
+        cpus = [str(cpu) for cpu in sorted(os.sched_getaffinity(0))[:2]]
+        if len(cpus) < 2:
+            self.skipTest("needs two processors")
+        for chosen, expected in ((cpus, "roomy"), (cpus[:1] * 2, "oversubscribed")):
+            wrappers = [["taskset", "-c", cpu, "sh", "-c", f"{LOCALITY}; true"] for cpu in chosen]
+            lines = run_ranks(wrappers, "(vector,(0,1,2))").stdout.splitlines()
+            self.assertEqual([line.split()[-1] for line in lines], [expected] * 2)

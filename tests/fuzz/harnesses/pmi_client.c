@@ -51,21 +51,32 @@ void harness_start(void)
     REQUIRE(dn_boot_read_node_map(node_map, &(dn_boot_job){0}) == MPI_SUCCESS);
 }
 
+static void check_mapping(const dn_store *store, int own_rank, int leader)
+{
+    int hosts[SIZE];
+
+    store->locate(SIZE, hosts);
+    REQUIRE(hosts[leader] == hosts[own_rank]);
+    for (int rank = 0; rank < SIZE; rank++)
+        REQUIRE(hosts[rank] >= 0 && (rank >= leader || hosts[rank] != hosts[leader]));
+}
+
 bool harness_run(input bytes)
 {
     const dn_store *store = &dn_pmi_store;
     dn_boot_job job;
     dn_boot_text text;
     unsigned char net_address[DN_NET_ADDRESS_SIZE];
-    int leader, hosts[SIZE];
+    int leader;
 
     answers = bytes;
     if (store->open(&job, &leader) != MPI_SUCCESS)
         return false;
-    store->locate(SIZE, hosts);
-    REQUIRE(leader <= job.rank && hosts[leader] == hosts[job.rank]);
-    for (int rank = 0; rank < SIZE; rank++)
-        REQUIRE(hosts[rank] >= 0 && (rank >= leader || hosts[rank] != hosts[leader]));
+    if (leader >= 0)
+        check_mapping(store, job.rank, leader);
+    else if (dn_neighbours_find_leader(store, job.rank, &leader) != MPI_SUCCESS)
+        return false;
+    REQUIRE(leader >= 0 && leader <= job.rank);
     if (store->put("address", "00") != MPI_SUCCESS || store->fence() != MPI_SUCCESS ||
         store->get(0, "address", text) != MPI_SUCCESS)
         return false;
@@ -79,15 +90,16 @@ bool harness_run(input bytes)
     "\n"                                                         \
     "cmd=universe_size rc=0 size=-1\n"                           \
     "cmd=my_kvsname rc=0 kvsname=kvs_1\n"
-#define EXCHANGE                                                                                    \
-    "cmd=put_result rc=0 msg=success\ncmd=barrier_out\ncmd=get_result rc=0 value=0a1b2c\n\nrank=0 " \
-    "address=0a1b\n"
+#define FENCE "cmd=put_result rc=0 msg=success\ncmd=barrier_out\n"
+#define NODE "cmd=get_result rc=0 value=elsewhere\n"
+#define EXCHANGE FENCE "cmd=get_result rc=0 value=0az041b2c\n\nrank=0 address=0a1b\n"
 
 void harness_seeds(void)
 {
     SEED("blocks", true, OPENING "cmd=get_result rc=0 value=(vector,(0,2,2),(2,1,2))\n" EXCHANGE);
     SEED("nested", true, OPENING "cmd=get_result rc=0 value=(vector,[0,[(1,2,1)]x2]x3,4x2)\n" EXCHANGE);
-    SEED("no mapping", true, OPENING "cmd=get_result rc=-1 msg=key_not_found\n" EXCHANGE);
+    SEED("no mapping", true,
+         OPENING "cmd=get_result rc=-1 msg=key_not_found\n" FENCE NODE NODE NODE FENCE EXCHANGE);
     SEED("refusal", false, "cmd=response_to_init rc=-1 msg=no such version\n");
     SEED("early end", false, OPENING);
 }
