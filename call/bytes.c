@@ -38,6 +38,13 @@ void dn_bytes_free(dn_bytes *bytes)
     *bytes = (dn_bytes){0};
 }
 
+void dn_bytes_free_all(dn_bytes *all, int count)
+{
+    for (int i = 0; all && i < count; i++)
+        free(all[i].data);
+    free(all);
+}
+
 void dn_bytes_add(dn_bytes *bytes, const void *data, size_t size)
 {
     dn_copy(dn_bytes_extend(bytes, size), data, size);

@@ -20,6 +20,18 @@
 _Noreturn void dn_out_of_memory(size_t size);
 void *dn_allocate(size_t count, size_t size); /* zeroed */
 
+/* Rounds up to a power of two. */
+DN_INLINE size_t dn_align(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & -alignment;
+}
+
+/* Not tolower, which follows each process's locale. */
+DN_INLINE int dn_lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+}
+
 /* Most values are one number. */
 DN_INLINE void dn_copy(void *to, const void *from, size_t size)
 {
@@ -52,6 +64,9 @@ typedef struct {
 
 void dn_bytes_grow(dn_bytes *bytes, size_t more);
 void dn_bytes_free(dn_bytes *bytes);
+
+/* Frees an array of them that dn_allocate made, or NULL. */
+void dn_bytes_free_all(dn_bytes *all, int count);
 
 /* Makes room for more bytes at the end, and gives their place. */
 DN_INLINE uint8_t *dn_bytes_reserve(dn_bytes *bytes, size_t more)
@@ -95,6 +110,15 @@ DN_INLINE bool dn_take(dn_cursor *cursor, uint64_t size, dn_cursor *taken)
     *taken = (dn_cursor){cursor->data, size};
     cursor->data += size;
     cursor->size -= size;
+    return true;
+}
+
+DN_INLINE bool dn_take_word(dn_cursor *cursor, size_t width, uint64_t *word)
+{
+    dn_cursor taken;
+    if (!dn_take(cursor, width, &taken))
+        return false;
+    *word = dn_word_load(taken.data, width);
     return true;
 }
 

@@ -5,17 +5,14 @@
 
 #include <stdlib.h>
 
-/* Not tolower, which follows each process's locale. */
-static int lower(char header)
-{
-    return header >= 'A' && header <= 'Z' ? header - 'A' + 'a' : (unsigned char)header;
-}
-
 int dn_name_compare(const char *left, const char *right)
 {
-    for (; *left && lower(*left) == lower(*right); left++)
-        right++;
-    return lower(*left) - lower(*right);
+    for (;; left++, right++) {
+        left += strspn(left, "_");
+        right += strspn(right, "_");
+        if (!*left || dn_lower(*left) != dn_lower(*right))
+            return dn_lower(*left) - dn_lower(*right);
+    }
 }
 
 bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue)
@@ -24,11 +21,14 @@ bool dn_catalogue_parse(dn_cursor bytes, dn_catalogue *catalogue)
     *catalogue = (dn_catalogue){0};
     while (bytes.size > 0) {
         dn_catalogue_entry entry;
+        uint64_t chooses;
         size_t count = catalogue->count;
         if (!dn_take_string(&bytes, &entry.name) || !dn_take_string(&bytes, &entry.signature) ||
+            !dn_take_string(&bytes, &entry.alias) || !dn_take_number(&bytes, 1, &chooses) ||
             count == DN_NO_METHOD ||
             (count > 0 && dn_name_compare(catalogue->entries[count - 1].name, entry.name) >= 0))
             return false;
+        entry.chooses = chooses;
         dn_bytes_add(&entries, &entry, sizeof entry);
         *catalogue = (dn_catalogue){(void *)entries.data, count + 1};
     }

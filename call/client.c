@@ -1,53 +1,56 @@
-/* call/client.c: the calling side. A client talks only to the servers, so none waits for another to pass
- * something on. A call that is wrong at one client is sent all the same, as a failure, and so fails
- * at all. */
-#include "catalogue.h"
-#include "combine.h"
-#include "link.h"
+/* call/client.c: connecting, and sending calls. */
+#include "client.h"
+
+#include "value.h"
 
 #include <stdlib.h>
 
-struct dunlin_client {
-    dn_link link;
-    dn_bytes catalogue_bytes;
-    dn_catalogue catalogue;
-    dn_header_draft draft;
-    dn_mail mail; /* of a blocking call */
-    dunlin_proxy *proxies;
-    dunlin_pending *oldest, *newest; /* those whose answers have not arrived; answers come in this order */
-    size_t references;               /* one until the stop, and one for each pending call */
-};
+/* A method as a proxy has it. */
+typedef struct {
+    uint32_t number;            /* in the catalogue, or DN_NO_METHOD */
+    const dunlin_part **wanted; /* NULL, or a part or NULL for each result */
+} binding;
 
 struct dunlin_proxy {
     dunlin_client *client;
     dunlin_proxy *next;
     int method_count;
     dn_method *methods;
-    uint32_t *numbers; /* each method's index in the catalogue, or DN_NO_METHOD */
+    binding *bindings;
 };
 
-struct dunlin_pending {
-    dunlin_client *client;
-    dunlin_pending *next;
-    const dn_method *method;
-    bool answered;
-    dn_mail mail;
-};
+static void free_proxy(dunlin_proxy *proxy)
+{
+    for (int i = 0; i < proxy->method_count; i++) {
+        const dunlin_part **wanted = proxy->bindings[i].wanted;
+        dn_parts_clear(wanted, wanted ? (size_t)proxy->methods[i].results.count : 0);
+        free(wanted);
+    }
+    dn_methods_free(proxy->methods, proxy->method_count);
+    free(proxy->bindings);
+    free(proxy);
+}
 
-static void release(dunlin_client *client)
+void dn_client_forget_routes(dunlin_client *client)
+{
+    for (size_t i = 0; client->routes && i < client->catalogue.count; i++)
+        dn_routes_clear(&client->routes[i]);
+}
+
+void dn_client_release(dunlin_client *client)
 {
     if (--client->references > 0)
         return;
     for (dunlin_proxy *proxy = client->proxies, *next; proxy; proxy = next) {
         next = proxy->next;
-        dn_methods_free(proxy->methods, proxy->method_count);
-        free(proxy->numbers);
-        free(proxy);
+        free_proxy(proxy);
     }
-    dn_mail_free(&client->mail, &client->link);
+    dn_pending_free(client->spare);
+    dunlin_failure_free(client->alarm.failure);
     dn_draft_free(&client->draft);
     dn_bytes_free(&client->catalogue_bytes);
     free(client->catalogue.entries);
+    free(client->routes);
     free(client);
 }
 
@@ -56,18 +59,20 @@ dunlin_failure *dunlin_connect(MPI_Comm intercomm, dunlin_client **client)
     *client = NULL;
     dunlin_client *made = dn_allocate(1, sizeof *made);
     made->references = 1;
+    made->draft.link = &made->link;
     dunlin_failure *failure = dn_link_locate(&made->link, intercomm, DUNLIN_CLIENT);
     if (!failure)
         failure = dn_link_open(&made->link, intercomm, &made->catalogue_bytes, NULL);
     if (failure) {
-        release(made);
+        dn_client_release(made);
         return failure;
     }
-    made->draft.receivers = made->link.address.senders;
+    made->answerer = made->link.address.senders > 1 ? MPI_ANY_SOURCE : DN_HUB;
     if (!dn_catalogue_parse(dn_bytes_cursor(&made->catalogue_bytes), &made->catalogue)) {
         dunlin_failure_free(dunlin_stop(made));
         return dn_failure(DUNLIN_BAD_PROTOCOL, "the servers' list of methods cannot be read");
     }
+    made->routes = dn_allocate(made->catalogue.count, sizeof *made->routes);
     *client = made;
     return NULL;
 }
@@ -79,14 +84,15 @@ dunlin_failure *dunlin_bind(dunlin_client *client, const dunlin_service *service
     dunlin_failure *failure = dn_methods_new(service, DUNLIN_CLIENT, &client->link.address, &methods);
     if (failure)
         return failure;
-    uint32_t *numbers = dn_allocate((size_t)service->method_count, sizeof *numbers);
+    binding *bindings = dn_allocate((size_t)service->method_count, sizeof *bindings);
     for (int i = 0; i < service->method_count; i++) {
         const dn_catalogue_entry *entry = dn_catalogue_find(&client->catalogue, dn_method_name(&methods[i]));
-        bool fits = entry && dn_signatures_agree(entry->signature, dn_method_signature(&methods[i]));
-        numbers[i] = fits ? (uint32_t)(entry - client->catalogue.entries) : DN_NO_METHOD;
+        bool fits = entry && dn_entry_agrees(entry, dn_method_signature(&methods[i]),
+                                             (const char *)methods[i].alias.data);
+        bindings[i].number = fits ? (uint32_t)(entry - client->catalogue.entries) : DN_NO_METHOD;
     }
     *proxy = dn_allocate(1, sizeof **proxy);
-    **proxy = (dunlin_proxy){client, client->proxies, service->method_count, methods, numbers};
+    **proxy = (dunlin_proxy){client, client->proxies, service->method_count, methods, bindings};
     client->proxies = *proxy;
     return NULL;
 }
@@ -97,165 +103,236 @@ DN_INLINE const dn_method *method_at(const dunlin_proxy *proxy, int index)
     return (unsigned)index < (unsigned)proxy->method_count ? &proxy->methods[index] : NULL;
 }
 
+static dunlin_failure *no_such_method(const dunlin_proxy *proxy, int index)
+{
+    return dn_failure(DUNLIN_UNKNOWN_METHOD, "there is no method %d in a service of %d methods", index,
+                      proxy->method_count);
+}
+
+dunlin_failure *dunlin_want(dunlin_proxy *proxy, int method, int result, const dunlin_part *part)
+{
+    const dn_method *declared = method_at(proxy, method);
+    if (!declared)
+        return no_such_method(proxy, method);
+    if ((unsigned)result >= (unsigned)declared->results.count ||
+        !declared->results.items[result].shape.is_array)
+        return dn_failure(DUNLIN_MISUSE, "%s has no result %d that is a distributed array",
+                          dn_method_name(declared), result);
+    if (part &&
+        (uint64_t)dn_part_total(part) > DN_MOST_BYTES / declared->results.items[result].shape.element_size)
+        return dn_failure(DUNLIN_WRONG_LENGTH, "an array has at most 2^52 bytes");
+    binding *bound = &proxy->bindings[method];
+    if (!bound->wanted)
+        bound->wanted = dn_allocate((size_t)declared->results.count, sizeof *bound->wanted);
+    dunlin_part_share(part);
+    dunlin_part_free(bound->wanted[result]);
+    bound->wanted[result] = part;
+    return NULL;
+}
+
+dunlin_failure *dunlin_set_time_limit(dunlin_client *client, double seconds)
+{
+    if (!(seconds >= 0))
+        return dn_failure(DUNLIN_MISUSE, "a time limit cannot be %g seconds", seconds);
+    client->time_limit = seconds;
+    return NULL;
+}
+
 static dunlin_failure *why_uncallable(const dunlin_proxy *proxy, int index)
 {
     const dn_method *method = method_at(proxy, index);
     if (!method)
-        return dn_failure(DUNLIN_UNKNOWN_METHOD, "there is no method %d in a service of %d methods", index,
-                          proxy->method_count);
+        return no_such_method(proxy, index);
     const dn_catalogue *catalogue = &proxy->client->catalogue;
     const dn_catalogue_entry *entry = dn_catalogue_find(catalogue, dn_method_name(method));
     if (entry)
         return dn_failure(DUNLIN_WRONG_SIGNATURE, "the client declares %s, but the servers declare %s",
                           dn_method_signature(method), entry->signature);
-    dn_bytes names = {0};
-    dn_bytes_print(&names, "%s", catalogue->count > 0 ? "" : "none");
+    dn_bytes text = {0};
+    dn_bytes_print(&text, "the servers have no such method; they have %s",
+                   catalogue->count > 0 ? "" : "none");
     for (size_t i = 0; i < catalogue->count; i++)
-        dn_bytes_print(&names, "%s%s", i > 0 ? ", " : "", catalogue->entries[i].name);
-    dunlin_failure *failure = dn_failure(
-        DUNLIN_UNKNOWN_METHOD, "the servers have no such method; they have %s", (const char *)names.data);
-    dn_bytes_free(&names);
-    return failure;
+        dn_bytes_print(&text, "%s%s", i > 0 ? ", " : "", catalogue->entries[i].name);
+    return dn_failure_from_text(DUNLIN_UNKNOWN_METHOD, &text);
 }
 
-static dunlin_failure *at_this_client(const dunlin_client *client, const dn_method *method,
-                                      dunlin_failure *failure)
+dunlin_failure *dn_client_place(const dunlin_client *client, const dn_method *method, dunlin_failure *failure)
 {
     return dn_failure_at(
         (dn_failure_origin){DUNLIN_CLIENT, client->link.address.rank, method ? dn_method_name(method) : ""},
         failure);
 }
 
-DN_INLINE void send_call(dunlin_proxy *proxy, int index, const dunlin_value *arguments, unsigned flags)
+/* A call on its way out. */
+typedef struct {
+    dunlin_client *client;
+    const dn_method *method;
+    uint32_t number;
+    unsigned flags;
+    dn_routes *routes;        /* the client's, if the header has its claims */
+    double start_time;        /* if it had to ask */
+    dunlin_failure *given_up; /* while it asked */
+} outgoing;
+
+static void post_header(dn_draft *draft)
+{
+    dn_link_post(draft->link, &draft->header, DN_HUB);
+    dn_link_keep(draft->link, &draft->header);
+}
+
+/* Without an answer the call goes out as one that has failed. The servers add their reasons. */
+static void ask(outgoing *call)
+{
+    dunlin_client *client = call->client;
+    dn_draft draft = {.link = &client->link};
+    dn_routes_ask(call->routes, &draft, dn_head(DN_PLANS | DN_WAITS, call->number));
+    post_header(&draft);
+    dn_draft_free(&draft);
+
+    /* An earlier answer may make the client forget its routes meanwhile. These are newer than that. */
+    dunlin_pending *question = dn_pending_add(client, DN_QUESTION, call->method, call->routes);
+    dn_pending_await(question);
+    dn_routes **place = &client->routes[call->number];
+    dn_routes_clear(place);
+    call->routes = *place = call->routes->must_ask ? NULL : dn_routes_share(call->routes);
+    call->start_time = question->start_time;
+    call->given_up = dn_pending_end(question);
+    if (call->routes)
+        return;
+    dunlin_failure *reason = NULL;
+    if (call->given_up) {
+        call->flags &= ~DN_BLOCKED;
+        reason = dn_client_place(client, call->method, dn_failure_given_up(call->given_up->cause));
+    }
+    dn_draft_failures(&client->draft, dn_head(call->flags | DN_FAILED, call->number), 0, reason);
+}
+
+static void route(outgoing *call, const dn_routed_call *drafted)
+{
+    dunlin_client *client = call->client;
+    dn_routes **routes = &client->routes[call->number];
+    if (!dn_routes_fit(*routes, drafted)) {
+        dn_routes_clear(routes);
+        *routes =
+            dn_routes_new(drafted, ++client->routes_made, client->catalogue.entries[call->number].chooses);
+    }
+    call->routes = *routes;
+    if (call->routes->must_ask)
+        ask(call);
+    if (call->routes)
+        dn_draft_post(&client->draft,
+                      &(dn_posting){call->routes->plans, .parts = dn_bytes_cursor(&call->routes->text)});
+}
+
+static dunlin_failure *refuse(const dunlin_proxy *proxy, int index, const dunlin_value *arguments)
+{
+    const dn_method *method = method_at(proxy, index);
+    dn_values_release(arguments, method ? method->arguments.count : 0);
+    return why_uncallable(proxy, index);
+}
+
+/* Servers that an earlier call has stranded would never take what is sent from the caller's memory. */
+DN_INLINE bool cannot_be_stranded(const dunlin_client *client)
+{
+    return client->answerer == DN_HUB || client->latest_answered == client->calls;
+}
+
+DN_INLINE outgoing send_call(dunlin_proxy *proxy, int index, const dunlin_value *arguments, unsigned flags)
 {
     dunlin_client *client = proxy->client;
-    dn_link *link = &client->link;
-    dn_header_draft *draft = &client->draft;
-    if (dn_link_is_busy(link))
-        dn_link_tidy(link, true);
+    dn_draft *draft = &client->draft;
+    if (dn_outbox_is_busy(&client->link.outbox))
+        dn_outbox_tidy(&client->link.outbox, !flags || (client->time_limit == 0 && !client->alarm.failure));
 
     const dn_method *method = method_at(proxy, index);
-    uint32_t number = method ? proxy->numbers[index] : DN_NO_METHOD;
+    outgoing call = {client, method, method ? proxy->bindings[index].number : DN_NO_METHOD, .flags = flags};
+    draft->may_borrow.any = flags & DN_BLOCKED && cannot_be_stranded(client);
     dunlin_failure *failure =
-        dn_likely(number != DN_NO_METHOD)
-            ? dn_draft_values(draft, dn_head(flags, number), &method->arguments, arguments)
-            : why_uncallable(proxy, index);
+        dn_likely(call.number != DN_NO_METHOD)
+            ? dn_draft_values(draft, dn_head(flags, call.number), &method->arguments, arguments)
+            : refuse(proxy, index, arguments);
     if (dn_unlikely(failure))
-        dn_draft_failures(draft, dn_head(flags | DN_FAILED, number), at_this_client(client, method, failure));
+        dn_draft_failures(draft, dn_head(flags | DN_FAILED, call.number), 0,
+                          dn_client_place(client, method, failure));
+    else if (dn_unlikely(draft->is_open) && method->arguments.has_parts)
+        route(&call, &(dn_routed_call){method, draft, arguments, proxy->bindings[index].wanted});
+    else if (dn_unlikely(draft->is_open))
+        dn_draft_post(draft, &(dn_posting){0});
 
-    if (draft->has_payloads)
-        dn_link_post_payloads(link, draft);
-    if (flags & DN_BLOCKED) {
-        dn_link_send(link, &draft->header, DN_HUB);
-    } else {
-        dn_link_post(link, &draft->header, DN_HUB);
-        dn_link_keep(link, &draft->header);
-    }
+    client->calls++;
+    if (dn_likely(call.flags & DN_BLOCKED && dn_link_is_short(&draft->header)))
+        dn_link_send(&client->link, &draft->header, DN_HUB);
+    else
+        post_header(draft);
+    return call;
 }
 
-static bool receive_oldest(dunlin_client *client, bool wait)
+static dunlin_pending *add_pending(const outgoing *call)
 {
-    dunlin_pending *pending = client->oldest;
-    if (!dn_mail_receive(&pending->mail, &client->link, wait))
-        return false;
-    pending->answered = true;
-    client->oldest = pending->next;
-    return true;
+    dunlin_pending *pending = dn_pending_add(call->client, DN_CALL, call->method, call->routes);
+    pending->failure = call->given_up;
+    pending->is_given_up = call->given_up != NULL;
+    if (call->start_time > 0)
+        pending->start_time = call->start_time;
+    return pending;
 }
 
-/* Waits for the bundle that answers a blocking call. */
-DN_INLINE void await_bundle(dunlin_client *client)
+dunlin_pending *dunlin_start(dunlin_proxy *proxy, int method, const dunlin_value *arguments)
 {
-    while (dn_unlikely(client->oldest))
-        receive_oldest(client, true);
-    client->mail.bundle.size = 0;
-    dn_link_receive(&client->link, DN_HUB, &client->mail.bundle);
+    outgoing call = send_call(proxy, method, arguments, DN_WAITS);
+    return add_pending(&call);
 }
 
-static dunlin_failure *failures_in(const dunlin_client *client, const dn_mail *mail)
+/* Whether the next message is this call's answer or an alarm, and nothing else can end the wait for it. */
+DN_INLINE bool can_block(const dunlin_client *client)
 {
-    dunlin_failure *list = dn_bundle_failures(mail->headers, client->link.address.senders, DUNLIN_SERVER);
-    return list ? list
-                : dn_failure(DUNLIN_BAD_PROTOCOL, "the servers answered with neither results nor a reason");
-}
-
-static dunlin_failure *read_answer(const dunlin_client *client, dn_mail *mail, const dn_method *method,
-                                   dunlin_received *results)
-{
-    if (dn_unlikely(mail->flags & (DN_FAILED | DN_STOP | DN_MALFORMED) || !method))
-        return failures_in(client, mail);
-    dunlin_failure *failure = dn_combine(mail->headers, &client->link.address, &method->results, results);
-    return dn_unlikely(failure) ? at_this_client(client, method, failure) : NULL;
+    return !client->oldest && client->time_limit == 0 && !client->alarm.failure;
 }
 
 dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value *arguments,
                             dunlin_received *results)
 {
+    dunlin_client *client = proxy->client;
     const dn_method *declared = method_at(proxy, method);
-    if (declared && declared->results.count == 0) {
-        send_call(proxy, method, arguments, 0);
-        return NULL;
-    }
-    send_call(proxy, method, arguments, DN_WAITS | DN_BLOCKED);
+    if (declared && declared->results.count == 0)
+        return send_call(proxy, method, arguments, 0).given_up;
+    if (dn_unlikely(!can_block(client)))
+        return dunlin_wait(dunlin_start(proxy, method, arguments), results);
+    if (dn_unlikely(client->unread))
+        dn_client_store_unread(client);
+
+    outgoing call = send_call(proxy, method, arguments, DN_WAITS | DN_BLOCKED);
+    if (dn_unlikely(call.given_up))
+        return dunlin_wait(add_pending(&call), results);
     bool prepared = declared && dn_plain_prepare(&declared->results, results);
-
-    dunlin_client *client = proxy->client;
-    dn_mail *mail = &client->mail;
     int servers = client->link.address.senders;
-    uint32_t plain_head = prepared ? dn_head(0, proxy->numbers[method]) : 0;
-    await_bundle(client);
-    if (dn_likely(prepared && dn_plain_fits(&mail->bundle, servers, plain_head, &declared->results))) {
-        dn_plain_combine(&mail->bundle, servers, &declared->results, results);
+    if (dn_unlikely(!client->spare))
+        client->spare = dn_pending_new(client);
+    dn_bytes *bundle = &client->spare->mail.bundle;
+    bundle->size = 0;
+    dn_link_receive_short(&client->link, client->answerer, bundle);
+    if (dn_likely(prepared && dn_plain_fits(bundle, servers, dn_head(0, call.number), &declared->results))) {
+        client->latest_answered = client->calls;
+        if (dn_outbox_is_busy(&client->link.outbox))
+            dn_outbox_wait(&client->link.outbox, client->link.outbox.added);
+        dn_plain_combine(bundle, servers, &declared->results, results);
         return NULL;
     }
-    dn_mail_parse(mail, &client->link);
-    dn_mail_receive_payloads(mail, &client->link, true);
-    dn_link_tidy(&client->link, false);
-    return read_answer(client, mail, declared, results);
-}
-
-dunlin_pending *dunlin_start(dunlin_proxy *proxy, int method, const dunlin_value *arguments)
-{
-    dunlin_client *client = proxy->client;
-    send_call(proxy, method, arguments, DN_WAITS);
-    dunlin_pending *pending = dn_allocate(1, sizeof *pending);
-    pending->client = client;
-    pending->method = method_at(proxy, method);
-    *(client->oldest ? &client->newest->next : &client->oldest) = pending;
-    client->newest = pending;
-    client->references++;
-    return pending;
-}
-
-bool dunlin_test(dunlin_pending *pending)
-{
-    while (!pending->answered && receive_oldest(pending->client, false))
-        continue;
-    return pending->answered;
-}
-
-dunlin_failure *dunlin_wait(dunlin_pending *pending, dunlin_received *results)
-{
-    dunlin_client *client = pending->client;
-    while (!pending->answered)
-        receive_oldest(client, true);
-    dn_link_tidy(&client->link, false);
-    dunlin_failure *failure = read_answer(client, &pending->mail, pending->method, results);
-    dn_mail_free(&pending->mail, &client->link);
-    free(pending);
-    release(client);
-    return failure;
+    bool has_borrowed = client->draft.may_borrow.any;
+    dunlin_pending *pending = add_pending(&call);
+    dn_pending_accept(client);
+    /* The servers take all arguments before any method runs, so this ends even if they are stranded. */
+    if (has_borrowed)
+        dn_outbox_wait(&client->link.outbox, pending->sends);
+    return dunlin_wait(pending, results);
 }
 
 dunlin_failure *dunlin_stop(dunlin_client *client)
 {
-    dn_draft_failures(&client->draft, dn_head(DN_STOP | DN_WAITS | DN_BLOCKED, DN_NO_METHOD), NULL);
-    dn_link_send(&client->link, &client->draft.header, DN_HUB);
-    await_bundle(client);
-    dn_mail_parse(&client->mail, &client->link);
-    dunlin_failure *failure =
-        dn_bundle_failures(client->mail.headers, client->link.address.senders, DUNLIN_SERVER);
-    dn_link_close(&client->link);
-    release(client);
-    return failure;
+    /* The stop says how many notices the servers must expect, so none can follow it. */
+    dn_client_test_all(client);
+    dn_draft_failures(&client->draft, dn_head(DN_STOP | DN_WAITS, DN_NO_METHOD), client->notices_sent, NULL);
+    client->calls++;
+    post_header(&client->draft);
+    return dn_pending_end_last(dn_pending_add(client, DN_LAST_CALL, NULL, NULL));
 }

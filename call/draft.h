@@ -1,30 +1,69 @@
-/* call/draft.h: turning a sender's values into a header and its payloads. */
+/* call/draft.h: turning a sender's values into a header and its payloads.
+ *
+ * That takes two steps, since a server learns only after its method where an array's pieces go.
+ * dn_draft_values writes the small values, and copies or borrows the large ones. dn_draft_post sends those,
+ * and ends the header. */
 #pragma once
 
+#include "link.h"
 #include "plain.h"
+#include "plan.h"
 
-/* Starts as {.receivers = n}, and keeps its memory from call to call. */
+/* A value that travels in payloads. Its elements are packed, but an array's may lie apart. */
 typedef struct {
-    int receivers;
-    dn_bytes header;
-    dn_bytes *payloads; /* one for each receiver */
-    bool has_payloads;  /* those that are not empty must be sent */
-} dn_header_draft;
+    int index; /* of its parameter */
+    const uint8_t *data;
+    size_t size;
+    dn_bytes sizes;          /* of a scatter, a size_t for each receiver */
+    const dunlin_part *part; /* of an array, */
+    dn_bytes steps;          /* with MPI_Count steps, or none */
+    dn_backing backing;
+} dn_source;
 
-dunlin_failure *dn_draft_any_values(dn_header_draft *draft, uint32_t head, const dn_parameters *parameters,
+/* The memory that a draft may send from, beside what is lent to it. */
+typedef struct {
+    bool any, kept;
+    const dunlin_received *arguments;
+    int argument_count;
+} dn_borrowing;
+
+/* Starts as {.link = ...}, and keeps its memory from call to call. */
+typedef struct {
+    dn_link *link;
+    dn_bytes header;
+    bool is_open; /* it needs dn_draft_post */
+    dn_bytes sources;
+    dn_borrowing may_borrow;
+    bool has_borrowed_kept, has_borrowed_arguments; /* only the caller clears these */
+} dn_draft;
+
+dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
                                     const dunlin_value *values);
 
 /* Writes the header, unless a value does not fit its parameter. */
-DN_INLINE dunlin_failure *dn_draft_values(dn_header_draft *draft, uint32_t head,
-                                          const dn_parameters *parameters, const dunlin_value *values)
+DN_INLINE dunlin_failure *dn_draft_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
+                                          const dunlin_value *values)
 {
-    draft->has_payloads = false;
-    if (dn_likely(dn_plain_write(&draft->header, head, parameters, values)))
+    if (dn_likely(!draft->is_open && dn_plain_write(&draft->header, head, parameters, values)))
         return NULL;
     return dn_draft_any_values(draft, head, parameters, values);
 }
 
-/* Writes a header that has no values, and frees the list. */
-void dn_draft_failures(dn_header_draft *draft, uint32_t head, dunlin_failure *list);
+/* Opens a header that has parts, but no values. */
+void dn_draft_parts_only(dn_draft *draft, uint32_t head);
 
-void dn_draft_free(dn_header_draft *draft);
+/* The part of the array that was drafted for this parameter. */
+const dunlin_part *dn_draft_part(const dn_draft *draft, int index);
+
+typedef struct {
+    dn_plan *const *plans; /* for each parameter that is an array, at its index */
+    dn_cursor parts;
+    dn_bytes *planning; /* NULL, or a payload for each receiver, which the outbox takes */
+} dn_posting;
+
+void dn_draft_post(dn_draft *draft, const dn_posting *posting);
+
+/* Writes a header that has no values, and frees the list. `notices` counts only with DN_STOP. */
+void dn_draft_failures(dn_draft *draft, uint32_t head, uint64_t notices, dunlin_failure *list);
+
+void dn_draft_free(dn_draft *draft);

@@ -67,6 +67,41 @@ dunlin_failure *dn_failure(dunlin_cause cause, const char *format, ...)
     return failure;
 }
 
+dunlin_failure *dn_failure_from_text(dunlin_cause cause, dn_bytes *text)
+{
+    dunlin_failure *failure = dn_failure(cause, "%s", (const char *)text->data);
+    dn_bytes_free(text);
+    return failure;
+}
+
+dunlin_failure *dn_failure_given_up(dunlin_cause cause)
+{
+    return dn_failure(cause, "it gave the call up before the servers began it");
+}
+
+dunlin_failure *dn_failure_prefix(dunlin_failure *failure, const char *format, ...)
+{
+    if (!failure)
+        return NULL;
+    va_list values;
+    va_start(values, format);
+    dunlin_failure *words = make_formatted(failure->cause, format, values);
+    va_end(values);
+    dunlin_failure *whole = dn_failure(failure->cause, "%s%s", words->message, failure->message);
+    dunlin_failure_free(words);
+    dunlin_failure_free(failure);
+    return whole;
+}
+
+dunlin_failure *dn_failure_copy(const dunlin_failure *failure, int most)
+{
+    char method[MESSAGE_ROOM], message[MESSAGE_ROOM];
+    snprintf(method, sizeof method, "%.*s", most, failure->method);
+    snprintf(message, sizeof message, "%.*s", most, failure->message);
+    return make(failure->cause, (dn_failure_origin){failure->side, failure->rank, method}, failure->earlier,
+                message);
+}
+
 void dunlin_failure_free(dunlin_failure *failure)
 {
     for (dunlin_failure *next; failure; failure = next) {
@@ -119,7 +154,7 @@ static dunlin_failure *read_one(dn_cursor *bytes)
 {
     uint64_t cause, side, rank, earlier;
     const char *method, *message;
-    if (!dn_take_number(bytes, DUNLIN_BAD_PROTOCOL, &cause) || cause == 0 ||
+    if (!dn_take_number(bytes, DUNLIN_STRANDED, &cause) || cause == 0 ||
         !dn_take_number(bytes, DUNLIN_SERVER, &side) || !dn_take_number(bytes, INT_MAX, &rank) ||
         !dn_take_number(bytes, 1, &earlier) || !dn_take_string(bytes, &method) ||
         !dn_take_string(bytes, &message))

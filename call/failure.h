@@ -17,6 +17,18 @@ typedef struct {
 /* A failure with no origin yet. */
 DN_PRINTF(2) dunlin_failure *dn_failure(dunlin_cause cause, const char *format, ...);
 
+/* The same with this message, which it frees. */
+dunlin_failure *dn_failure_from_text(dunlin_cause cause, dn_bytes *text);
+
+/* What the other clients hear of one that has given a call up for this cause. */
+dunlin_failure *dn_failure_given_up(dunlin_cause cause);
+
+/* Replaces a failure with no origin by one whose message starts with these words. NULL stays NULL. */
+DN_PRINTF(2) dunlin_failure *dn_failure_prefix(dunlin_failure *failure, const char *format, ...);
+
+/* A copy of one failure, with at most so many bytes of its method and of its message. */
+dunlin_failure *dn_failure_copy(const dunlin_failure *failure, int most);
+
 /* Replaces each failure of the list by one that arose at `origin`. One that has an origin already, because a
  * method passed on the failure of a call of its own, becomes that method's failure. */
 dunlin_failure *dn_failure_at(dn_failure_origin origin, dunlin_failure *list);

@@ -90,7 +90,7 @@ dunlin_failure *dn_link_locate(dn_link *link, MPI_Comm intercomm, dunlin_side si
         return dn_failure(DUNLIN_MISUSE,
                           "calls need an intercommunicator between the clients and the servers");
 
-    *link = (dn_link){.side = side};
+    *link = (dn_link){.comm = MPI_COMM_NULL, .side = side};
     MPI_Comm_rank(intercomm, &link->address.rank);
     MPI_Comm_size(intercomm, &link->address.receivers);
     MPI_Comm_remote_size(intercomm, &link->address.senders);

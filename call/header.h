@@ -1,4 +1,4 @@
-/* call/header.h: the messages of protocol 1, and their parser. It takes plain bytes, trusts none of them, and
+/* call/header.h: the messages of protocol 2, and their parser. It takes plain bytes, trusts none of them, and
  * never calls MPI.
  *
  * In each call every client sends one header to server 0, the hub. The hub passes the bundle of all of them
@@ -6,46 +6,56 @@
  *
  *     clients --headers--> hub --bundle--> servers --headers--> hub --bundle--> clients
  *
- * A header holds what is the same for all receivers. What a sender has for one receiver alone is a payload,
- * which goes straight there unless it is so small that the header encloses it. Payloads are listed apart from
- * the values, so that a receiver can take them off the network even when the call has failed.
+ * A header holds the small values. A large one, and each piece of an array, is a payload: a message of bare
+ * elements that goes straight to its receiver. Payloads are listed apart from the values, so that a receiver
+ * can take them off the network even when the call has failed.
  *
- *     bundle  = header                                           if there is one sender
- *             | { word64 size, header }                          one for each sender, in rank order
- *     header  = word32 (flags + 256 * method), body
- *     body    = nothing                                          if DN_STOP
- *             | { failure }                                      if DN_FAILED
- *             | { value }                                        without DN_PAYLOADS
- *             | { number scattered, value }, { payload }, word64 size of the values
- *     payload  = number receiver, number size, [ bytes ]          receivers ascend; bytes if DN_ENCLOSED
- *     value   = bytes                                            of fixed size
- *             | number elements, bytes                           of varying size
- *             | number first, number elements, number total      of an array
+ *     bundle   = header                                      if there is one sender
+ *              | { word64 size, header }                     one for each sender, in rank order
+ *     header   = word32 (flags + 256 * method), body
+ *     body     = number notices, { failure }                 if DN_STOP; failures only with DN_FAILED
+ *              | { failure }                                 if DN_FAILED
+ *              | { value }                                   without DN_PAYLOADS
+ *              | { entry }, { payloads }, parts, word64 size of the entries, word64 size of the payloads
+ *     entry    = number 0, value                             one for all receivers
+ *              | number 1, { value }                         one for each
+ *              | number 2                                    in payloads; an array has no entry
+ *     value    = bytes                                       of fixed size
+ *              | number elements, bytes                      of varying size
+ *     payloads = number slot, number first, number count     one for each of these receivers; none is empty
  *
- * A scattered value, and the elements of an array, lie in the payloads instead, in the order of the
- * parameters. */
+ * Slot 0 is for planning (directory.h), and slot i + 1 for parameter i. A client's parts are its claims
+ * (claim.h). A server's are those of its arrays if they have just been planned, and otherwise nothing.
+ *
+ * A client that cannot plan by itself first sends a question: a header with DN_PLANS, and no values. It gets
+ * a bundle like any other, and then sends the call. The hub holds the other clients' headers meanwhile.
+ *
+ * Two messages go straight to each rank of the other group, and a DN_STOP says how many each has been sent.
+ * Calls count from 1.
+ *
+ *     notice   = number call, number cause                   a client has given the call up
+ *     alarm    = word64 0, number call, number patience, failure      in place of a bundle (fellows.h) */
 #pragma once
 
-#include "failure.h"
+#include "part.h"
 
 enum {
-    DN_STOP = 1,      /* the client makes no more calls */
-    DN_FAILED = 2,    /* no values, and the reasons; none if another header gives them */
-    DN_WAITS = 4,     /* the client wants an answer */
-    DN_BLOCKED = 8,   /* and it does nothing else until that has come */
-    DN_PAYLOADS = 16, /* values may be scattered */
-    DN_ENCLOSED = 32,
-    DN_SKIP = 64,      /* set by the hub: this call reports earlier failures instead of running */
-    DN_MALFORMED = 128 /* set by the parser */
+    DN_STOP = 1,        /* the client makes no more calls, or the server answers one that has said so */
+    DN_FAILED = 2,      /* no values, and the reasons; none if another header gives them */
+    DN_WAITS = 4,       /* the client wants an answer */
+    DN_BLOCKED = 8,     /* and it does nothing else until that has come */
+    DN_PAYLOADS = 16,   /* the long form of the body */
+    DN_PLANS = 32,      /* from a client, a question; from a server, that clients must ask anew */
+    DN_SKIP = 64,       /* set by the hub: this call does not run */
+    DN_MALFORMED = 128, /* set by the parser */
 };
 
 enum { DN_HEAD_SIZE = 4, DN_SIZE_WIDTH = 8, DN_NO_METHOD = 0xffffff };
+enum { DN_FOR_ALL, DN_FOR_EACH, DN_IN_PAYLOADS };
+enum { DN_PLANNING_SLOT = 0, DN_NO_SLOT = -1 };
 
 /* A header or bundle up to this size is one message. */
 enum { DN_MOST_SHORT = 8192 };
-
-/* No value, payload or array is larger, so sums of sizes cannot overflow. */
-#define DN_MOST_BYTES ((uint64_t)1 << 52)
 
 /* The receiver of a bundle, and the sizes of the two groups. */
 typedef struct {
@@ -54,10 +64,14 @@ typedef struct {
 
 typedef struct {
     unsigned flags;
-    uint32_t method;   /* the index in the catalogue */
-    dn_cursor body;    /* the values or the failures */
-    dn_cursor payload; /* this receiver's; one that travels alone has only its size until it is fetched */
-    dn_cursor piece;   /* the packed elements of the value taken last */
+    uint32_t method; /* the index in the catalogue */
+    dn_cursor whole;
+    dn_cursor body; /* the values or the failures that are still to be read */
+    dn_cursor parts;
+    uint64_t notices;
+    int slot;           /* of this receiver's next payload */
+    dn_cursor payloads; /* the list of those after it */
+    dn_cursor piece;    /* the packed elements of the value taken last; no data if they are a payload */
 } dn_header;
 
 DN_INLINE size_t dn_first_header_offset(int senders)
@@ -81,6 +95,9 @@ unsigned dn_bundle_parse(dn_cursor bundle, const dn_address *address, dn_header 
 /* The failures in the headers of these senders, with one more for each header that cannot be read. */
 dunlin_failure *dn_bundle_failures(const dn_header *headers, int senders, dunlin_side side);
 
+/* Moves `slot` on to this receiver's next payload. */
+void dn_header_pass_payload(dn_header *header, const dn_address *address);
+
 /* What the parser must know of a parameter. */
 typedef struct {
     bool is_array;
@@ -88,17 +105,19 @@ typedef struct {
     size_t value_size;   /* 0 if it varies */
 } dn_shape;
 
-/* The part of a distributed array that one rank has. */
+/* Moves `piece` to this receiver's next value, which is no array. False if there is none of this shape. */
+bool dn_header_take_value(dn_header *header, const dn_address *address, const dn_shape *shape);
+
+dunlin_failure *dn_values_malformed(int sender);
+
 typedef struct {
-    MPI_Count first, count, total;
-} dn_array_block;
+    uint64_t call;
+    uint64_t patience; /* in seconds */
+    dunlin_failure *failure;
+} dn_alarm;
 
-/* The elements of a sender's block that belong to this receiver. */
-dn_array_block dn_block_share(dn_array_block block, int receiver, int receivers);
+/* It is a short message, for which the failure may be cut. */
+void dn_alarm_write(dn_bytes *bytes, const dn_alarm *alarm);
 
-/* Moves each header's `piece` to its next value. For an array it also gives the receiver's block. */
-dunlin_failure *dn_bundle_take_value(dn_header *headers, const dn_address *address, const dn_shape *shape,
-                                     dn_array_block *block);
-
-/* Checks that nothing is left in the headers once all their values are taken. */
-dunlin_failure *dn_bundle_check_end(const dn_header *headers, int senders);
+/* False if these bytes are no alarm. Otherwise the caller frees the failure. */
+bool dn_alarm_read(dn_cursor bytes, dn_alarm *alarm);

@@ -8,19 +8,22 @@
  * answer yet. */
 #pragma once
 
-#include "draft.h"
+#include "header.h"
+#include "outbox.h"
 
 enum { DN_HUB = 0 };
-enum { DN_TAG_SHORT, DN_TAG_LONG, DN_TAG_PAYLOAD };
+
+enum {
+    DN_TAG_SHORT,
+    DN_TAG_LONG,
+    DN_TAG_PAYLOAD,
+    DN_TAG_NOTICE,
+    DN_TAG_ALL_ANSWERED, /* empty, from the hub to a server that has failed */
+    DN_TAG_GONE          /* empty, from a client that has given up its stop, and will receive nothing more */
+};
 
 typedef struct {
-    dn_bytes entries; /* sends and the memory that they read, oldest first */
-    size_t done;      /* the bytes of `entries` that are over */
-    size_t memory;
-} dn_outbox;
-
-typedef struct {
-    MPI_Comm comm;
+    MPI_Comm comm; /* MPI_COMM_NULL once it is closed */
     dunlin_side side;
     dn_address address; /* the senders are the other group */
     int first_remote;   /* the rank in `comm` of the other group's rank 0 */
@@ -34,8 +37,14 @@ dunlin_failure *dn_link_locate(dn_link *link, MPI_Comm intercomm, dunlin_side si
  * failure, or they do not fit together, all of them fail and no link is left open. */
 dunlin_failure *dn_link_open(dn_link *link, MPI_Comm intercomm, dn_bytes *catalogue, dunlin_failure *own);
 
-/* Waits for the outbox. */
+/* It does not wait for the outbox. */
 void dn_link_close(dn_link *link);
+
+/* For MPI_Pack and MPI_Unpack. A program with only a session has no MPI_COMM_SELF. */
+DN_INLINE MPI_Comm dn_link_packing_comm(const dn_link *link)
+{
+    return link->comm != MPI_COMM_NULL ? link->comm : MPI_COMM_SELF;
+}
 
 void dn_link_send_long(const dn_link *link, const dn_bytes *bytes, int rank);
 
@@ -54,21 +63,20 @@ DN_INLINE void dn_link_send(const dn_link *link, const dn_bytes *bytes, int rank
         dn_link_send_long(link, bytes, rank);
 }
 
-/* Starts a send. The bytes must then be given to dn_link_keep, and not be changed until then. */
+/* Starts a send of any message, and puts it into the outbox. */
+void dn_link_start(dn_link *link, const void *data, MPI_Count count, MPI_Datatype type, int rank, int tag);
+
+/* Starts to send a header or a bundle. The bytes must then be given to dn_link_keep, unchanged. */
 void dn_link_post(dn_link *link, const dn_bytes *bytes, int rank);
 
-/* Takes the memory, and frees it when all sends posted so far are over. */
+/* Takes the memory, and frees it when all sends started so far are over. */
 void dn_link_keep(dn_link *link, dn_bytes *bytes);
 
-void dn_link_post_payloads(dn_link *link, dn_header_draft *draft);
+/* Starts to send these bytes to each rank of the other group, and keeps them. */
+void dn_link_tell_all(dn_link *link, dn_bytes *bytes, int tag);
 
-/* Frees what has left the outbox. If `bounded`, it waits while too much is left. */
-void dn_link_tidy(dn_link *link, bool bounded);
-
-DN_INLINE bool dn_link_is_busy(const dn_link *link)
-{
-    return link->outbox.entries.size > 0;
-}
+/* Whether a message is there. */
+bool dn_link_has(const dn_link *link, int rank, int tag);
 
 /* False if the message only announced a long one. */
 DN_INLINE bool dn_link_receive_short(const dn_link *link, int rank, dn_bytes *bytes)
@@ -82,35 +90,15 @@ DN_INLINE bool dn_link_receive_short(const dn_link *link, int rank, dn_bytes *by
     return size > 0;
 }
 
-void dn_link_receive_long(const dn_link *link, int rank, dn_bytes *bytes);
+/* Waits for a message, and gives its size. Memory follows that, and not what a header claims. */
+size_t dn_link_probe(const dn_link *link, int rank, int tag);
+
+/* Waits for a message of any size, and adds it to `bytes`. */
+void dn_link_receive_any(const dn_link *link, int rank, int tag, dn_bytes *bytes);
 
 /* Waits for a header or a bundle, and adds it to `bytes`. */
 DN_INLINE void dn_link_receive(const dn_link *link, int rank, dn_bytes *bytes)
 {
     if (dn_unlikely(!dn_link_receive_short(link, rank, bytes)))
-        dn_link_receive_long(link, rank, bytes);
+        dn_link_receive_any(link, rank, DN_TAG_LONG, bytes);
 }
-
-/* A bundle from the other group and this rank's payloads, while they arrive and afterwards. It starts as {0},
- * and keeps its memory from call to call. */
-typedef struct {
-    enum { DN_AWAITING_BUNDLE, DN_AWAITING_LONG_BUNDLE, DN_AWAITING_PAYLOADS } stage;
-    int sender;      /* whose payload is next */
-    bool in_transit; /* `request` is active */
-    MPI_Request request;
-
-    dn_bytes bundle;
-    dn_bytes *payloads;
-    dn_header *headers;
-    unsigned flags; /* the union of the headers' */
-} dn_mail;
-
-/* Receives the hub's next bundle, and the payloads that it lists. Unless told to wait, it does what it can
- * and is false if it must be called again. */
-bool dn_mail_receive(dn_mail *mail, const dn_link *link, bool wait);
-
-/* The later steps of that, for one who has filled `bundle` itself. */
-void dn_mail_parse(dn_mail *mail, const dn_link *link);
-bool dn_mail_receive_payloads(dn_mail *mail, const dn_link *link, bool wait);
-
-void dn_mail_free(dn_mail *mail, const dn_link *link);

@@ -7,57 +7,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-static MPI_Count align_down(MPI_Count offset)
-{
-    return offset & -(MPI_Count)alignof(max_align_t);
-}
-
-void dn_received_reserve(dunlin_received *received, const dn_parameter *parameter, MPI_Count count,
-                         int values)
-{
-    size_t offset = (size_t)-align_down(-values * (MPI_Count)sizeof(MPI_Count)), size;
-    if (__builtin_mul_overflow(count, parameter->extent, &size) ||
-        __builtin_add_overflow(size, offset + parameter->slack, &size))
-        dn_out_of_memory(SIZE_MAX);
-    if (!received->memory || size > received->memory_size) {
-        free(received->memory);
-        received->memory = dn_allocate(1, size);
-        received->memory_size = size;
-    }
-    received->counts = values > 0 ? received->memory : NULL;
-    received->data = (void *)((uintptr_t)received->memory + offset - (uintptr_t)parameter->lowest);
-}
-
-void dunlin_received_free(dunlin_received *received)
-{
-    free(received->memory);
-    *received = (dunlin_received){0};
-}
-
-void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, MPI_Count count,
-             dn_bytes *bytes)
-{
-    if (count == 0)
-        return;
-    size_t size = (size_t)count * parameter->shape.element_size;
-    const void *from = (const void *)((uintptr_t)data + (size_t)first * parameter->extent);
-    uint8_t *to = dn_bytes_extend(bytes, size);
-    MPI_Count position = 0;
-    if (parameter->is_dense)
-        dn_copy(to, from, size);
-    else
-        MPI_Pack_c(from, count, parameter->type, to, (MPI_Count)size, &position, MPI_COMM_SELF);
-}
-
-void dn_unpack_derived(const dn_parameter *parameter, dn_cursor packed, void *data)
-{
-    MPI_Count position = 0, count = (MPI_Count)(packed.size / parameter->shape.element_size);
-    if (count > 0)
-        MPI_Unpack_c(packed.data, (MPI_Count)packed.size, &position, data, count, parameter->type,
-                     MPI_COMM_SELF);
-}
-
-/* The functions from here on give what is wrong with a declaration, or NULL. */
+/* The functions that give text give what is wrong with a declaration, or NULL. */
 static const char *measure_type(dn_parameter *parameter)
 {
     if (!parameter->type || parameter->type == MPI_DATATYPE_NULL)
@@ -72,7 +22,8 @@ static const char *measure_type(dn_parameter *parameter)
     parameter->extent = (size_t)extent;
     parameter->is_dense = size == extent && dn_type_is_predefined(parameter->type);
     /* A struct whose first fields are left out stays whole. A type of absolute addresses starts far away. */
-    parameter->lowest = true_lower > 0 && true_lower < extent ? 0 : align_down(true_lower);
+    parameter->lowest =
+        true_lower > 0 && true_lower < extent ? 0 : true_lower & -(MPI_Count)alignof(max_align_t);
     parameter->slack = (size_t)(true_lower + true_extent - parameter->lowest);
     return NULL;
 }
@@ -93,44 +44,143 @@ static const char *prepare_fold(dn_parameter *parameter, const dunlin_parameter 
     return NULL;
 }
 
-static const char *prepare_parameter(dn_parameter *parameter, const dunlin_parameter *declared,
-                                     const dn_address *receiver)
+static const char *prepare_receiver(dn_parameter *parameter, const dunlin_parameter *declared,
+                                    const dn_address *receiver)
+{
+    bool is_cut = declared->kind == DUNLIN_SCAN && receiver->rank < receiver->senders;
+    parameter->values = is_cut ? receiver->rank : receiver->senders;
+    parameter->order = declared->order;
+    parameter->choose = declared->choose;
+    parameter->allocate = declared->allocate;
+    parameter->context = declared->context;
+    if (declared->order != DUNLIN_ROW_MAJOR && declared->order != DUNLIN_COLUMN_MAJOR)
+        return "has no valid order";
+    if (declared->choose && !parameter->shape.is_array)
+        return "is no distributed array, so it has no part to choose";
+    if (declared->allocate && parameter->schema)
+        return "arrives as C structs in the library's memory, so it cannot have an allocator";
+    bool is_fold = declared->kind == DUNLIN_REDUCE || declared->kind == DUNLIN_SCAN;
+    if (!is_fold || !declared->op || declared->op == MPI_OP_NULL)
+        return NULL;
+    return declared->schema ? "has a schema, so no MPI operation can fold it"
+                            : prepare_fold(parameter, declared);
+}
+
+/* A type that has a plainer declaration must use it, or its signature would be that of other bytes. */
+static const char *check_varying_schema(const dn_schema *schema, const dunlin_parameter *declared)
+{
+    if (declared->kind == DUNLIN_ARRAY)
+        return "is a distributed array, so its schema cannot have strings or lists";
+    if (schema->kind == DN_STRING)
+        return "is a lone string, which is declared as MPI_CHAR with DUNLIN_VARYING";
+    if (schema->kind == DN_LIST && schema->length == 1 && schema->item->is_fixed)
+        return "is a list of fixed elements, which is declared as one of them with DUNLIN_VARYING";
+    if (declared->count != (declared->type == MPI_BYTE ? DUNLIN_VARYING : 1))
+        return "has a schema that varies in size, so it needs count 1, or MPI_BYTE and DUNLIN_VARYING";
+    return NULL;
+}
+
+/* Takes the schema. Its elements, or their encodings, are bytes to MPI. */
+static const char *apply_schema(dn_parameter *parameter, const dunlin_parameter *declared, dn_schema *schema)
+{
+    bool has_type = declared->type && declared->type != MPI_DATATYPE_NULL;
+    const char *fault = has_type && declared->type != MPI_BYTE
+                            ? "has a schema, so its datatype is MPI_BYTE or none"
+                        : schema->is_fixed ? NULL
+                                           : check_varying_schema(schema, declared);
+    parameter->type = MPI_BYTE;
+    parameter->is_dense = true;
+    parameter->shape.element_size = parameter->extent = schema->is_fixed ? schema->size : 1;
+    if (!schema->is_fixed)
+        parameter->count = DUNLIN_VARYING;
+    if (schema->is_fixed || has_type)
+        dn_schema_free(schema);
+    else
+        parameter->schema = schema;
+    return fault;
+}
+
+static const char *measure_value(dn_parameter *parameter)
+{
+    if (parameter->count == DUNLIN_VARYING)
+        return NULL;
+    if (parameter->count < 1 || (uint64_t)parameter->count > DN_MOST_BYTES / parameter->shape.element_size)
+        return "needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes";
+    parameter->shape.value_size = (size_t)parameter->count * parameter->shape.element_size;
+    return NULL;
+}
+
+static void print_both(dn_method *method, const char *text)
+{
+    dn_bytes_print(&method->signature, "%s", text);
+    dn_bytes_print(&method->alias, "%s", text);
+}
+
+static bool is_list(const dn_parameter *parameter)
+{
+    return parameter->count == DUNLIN_VARYING && !parameter->shape.is_array;
+}
+
+static void print_by_datatype(dn_bytes *text, const dn_parameter *parameter, const dunlin_parameter *declared)
+{
+    MPI_Count count = parameter->count == DUNLIN_VARYING ? 1 : parameter->count;
+    dn_signature_print(text, parameter->type,
+                       declared->schema ? count * (MPI_Count)parameter->extent : count);
+    if (is_list(parameter))
+        dn_bytes_print(text, "[]");
+    if (declared->encoding)
+        dn_bytes_print(text, " as %s", declared->encoding);
+}
+
+static void print_by_schema(dn_bytes *text, const dn_parameter *parameter, const dn_bytes *schema,
+                            bool is_fixed)
+{
+    dn_bytes_print(text, "%s%s", (const char *)schema->data, is_fixed && is_list(parameter) ? "[]" : "");
+    if (parameter->count > 1)
+        dn_bytes_print(text, "[%lld]", (long long)parameter->count);
+}
+
+static void print_parameter(dn_method *method, const dn_parameter *parameter,
+                            const dunlin_parameter *declared, const dn_bytes *schema, bool is_fixed)
+{
+    static const char *const kinds[] = {"", "gather ", "reduce ", "scan ", "array ", "any "};
+    print_both(method, kinds[parameter->kind]);
+    if (declared->schema)
+        print_by_schema(&method->signature, parameter, schema, is_fixed);
+    else
+        print_by_datatype(&method->signature, parameter, declared);
+    if (declared->schema && !declared->encoding)
+        print_by_schema(&method->alias, parameter, schema, is_fixed);
+    else
+        print_by_datatype(&method->alias, parameter, declared);
+}
+
+/* Adds it to the method's signature. A failure's message goes on from "argument 2 of s.m ". */
+static dunlin_failure *prepare_parameter(dn_method *method, dn_parameter *parameter,
+                                         const dunlin_parameter *declared, const dn_address *receiver)
 {
     if (declared->kind < DUNLIN_GATHER || declared->kind > DUNLIN_ANY_KIND)
-        return "has no valid kind";
+        return dn_failure(DUNLIN_MISUSE, "has no valid kind");
     bool is_array = declared->kind == DUNLIN_ARRAY;
     *parameter = (dn_parameter){.shape.is_array = is_array,
                                 .kind = declared->kind,
                                 .type = declared->type,
                                 .count = is_array ? DUNLIN_VARYING : declared->count,
                                 .op = MPI_OP_NULL};
-    const char *fault = measure_type(parameter);
-    if (fault)
-        return fault;
-    if (parameter->count != DUNLIN_VARYING) {
-        if (parameter->count < 1 ||
-            (uint64_t)parameter->count > DN_MOST_BYTES / parameter->shape.element_size)
-            return "needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes";
-        parameter->shape.value_size = (size_t)parameter->count * parameter->shape.element_size;
+    dn_bytes words = {0};
+    dn_schema *schema = NULL;
+    dunlin_failure *failure = declared->schema ? dn_schema_parse(declared->schema, &words, &schema) : NULL;
+    if (!failure) {
+        bool is_fixed = schema && schema->is_fixed;
+        const char *fault = schema ? apply_schema(parameter, declared, schema) : measure_type(parameter);
+        if (fault || (fault = measure_value(parameter)) ||
+            (receiver && (fault = prepare_receiver(parameter, declared, receiver))))
+            failure = dn_failure(DUNLIN_MISUSE, "%s", fault);
+        else
+            print_parameter(method, parameter, declared, &words, is_fixed);
     }
-    bool is_fold = declared->kind == DUNLIN_REDUCE || declared->kind == DUNLIN_SCAN;
-    if (!receiver)
-        return NULL;
-    bool is_cut = declared->kind == DUNLIN_SCAN && receiver->rank < receiver->senders;
-    parameter->values = is_cut ? receiver->rank : receiver->senders;
-    return is_fold && declared->op && declared->op != MPI_OP_NULL ? prepare_fold(parameter, declared) : NULL;
-}
-
-static void print_parameter(dn_bytes *text, const dn_parameter *parameter, const char *encoding)
-{
-    static const char *const kinds[] = {"", "gather", "reduce", "scan", "array", "any"};
-    bool varies = parameter->count == DUNLIN_VARYING;
-    dn_bytes_print(text, "%s ", kinds[parameter->kind]);
-    dn_signature_print(text, parameter->type, varies ? 1 : parameter->count);
-    if (varies && !parameter->shape.is_array)
-        dn_bytes_print(text, "[]");
-    if (encoding)
-        dn_bytes_print(text, " as %s", encoding);
+    dn_bytes_free(&words);
+    return failure;
 }
 
 /* `receiver` is NULL on the side that sends these. */
@@ -143,19 +193,20 @@ static dunlin_failure *prepare_list(dn_method *method, dn_parameters *list, int 
     list->count = count;
     list->is_plain = true;
     list->header_size = DN_HEAD_SIZE;
-    dn_bytes_print(&method->signature, "(");
+    print_both(method, "(");
     for (int i = 0; i < count; i++) {
         dn_parameter *parameter = &list->items[i];
-        const char *fault = prepare_parameter(parameter, &declared[i], receiver);
-        if (fault)
-            return dn_failure(DUNLIN_MISUSE, "%s %d of %s %s", list->noun, i, dn_method_name(method), fault);
-        dn_bytes_print(&method->signature, "%s", i > 0 ? ", " : "");
-        print_parameter(&method->signature, parameter, declared[i].encoding);
+        print_both(method, i > 0 ? ", " : "");
+        dunlin_failure *failure = prepare_parameter(method, parameter, &declared[i], receiver);
+        if (failure)
+            return dn_failure_prefix(failure, "%s %d of %s ", list->noun, i, dn_method_name(method));
         parameter->kernel = dn_plain_kernel(parameter);
         list->header_size += parameter->shape.value_size;
         list->is_plain &= parameter->kernel && list->header_size <= DN_MOST_SHORT;
+        list->has_parts = list->has_arrays |= parameter->shape.is_array;
+        method->chooses |= list == &method->arguments && parameter->choose;
     }
-    dn_bytes_print(&method->signature, ")");
+    print_both(method, ")");
     return NULL;
 }
 
@@ -175,9 +226,12 @@ static dunlin_failure *prepare_method(dn_method *method, const dunlin_service *s
                                            declared->arguments, side == DUNLIN_SERVER ? address : NULL);
     if (failure)
         return failure;
-    dn_bytes_print(&method->signature, " -> ");
-    return prepare_list(method, &method->results, declared->result_count, declared->results,
-                        side == DUNLIN_CLIENT ? address : NULL);
+    print_both(method, " -> ");
+    failure = prepare_list(method, &method->results, declared->result_count, declared->results,
+                           side == DUNLIN_CLIENT ? address : NULL);
+    method->arguments.has_parts |= method->results.has_parts;
+    method->arguments.is_plain &= !method->arguments.has_parts;
+    return failure;
 }
 
 dunlin_failure *dn_methods_new(const dunlin_service *service, dunlin_side side, const dn_address *address,
@@ -202,6 +256,7 @@ dunlin_failure *dn_methods_new(const dunlin_service *service, dunlin_side side, 
 static void free_list(dn_parameters *list)
 {
     for (int i = 0; i < list->count; i++) {
+        dn_schema_free(list->items[i].schema);
         dn_bytes_free(&list->items[i].packed_start);
         dunlin_received_free(&list->items[i].start);
         dunlin_received_free(&list->items[i].partial);
@@ -214,6 +269,7 @@ void dn_methods_free(dn_method *methods, int count)
     for (int i = 0; i < count; i++) {
         dn_bytes_free(&methods[i].name);
         dn_bytes_free(&methods[i].signature);
+        dn_bytes_free(&methods[i].alias);
         free_list(&methods[i].arguments);
         free_list(&methods[i].results);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "header.h"
+#include "schema.h"
 
 typedef struct dn_parameter dn_parameter;
 
@@ -25,6 +26,14 @@ struct dn_parameter {
     dn_bytes packed_start; /* for a fold over no values */
     dunlin_received start;
     dunlin_received partial; /* holds every other step of a fold */
+
+    /* If values are C structs that vary in size. All the above then describes their encoded bytes. */
+    dn_schema *schema;
+
+    dunlin_order order;
+    dunlin_chooser *choose;
+    dunlin_allocator *allocate;
+    void *context;
 };
 
 typedef struct {
@@ -33,12 +42,27 @@ typedef struct {
     dn_parameter *items;
     bool is_plain;      /* each has a kernel */
     size_t header_size; /* if so */
+    bool has_arrays;
+    bool has_parts; /* its headers describe parts, as the arguments' do for the results too */
 } dn_parameters;
 
 typedef struct {
-    dn_bytes name, signature; /* text */
+    dn_bytes name, signature, alias; /* text */
     dn_parameters arguments, results;
+    bool chooses;
 } dn_method;
+
+DN_INLINE int dn_parameter_count(const dn_method *method)
+{
+    return method->arguments.count + method->results.count;
+}
+
+/* A parameter's number counts through the arguments, and on through the results. */
+DN_INLINE const dn_parameter *dn_parameter_at(const dn_method *method, int number)
+{
+    int result = number - method->arguments.count;
+    return result < 0 ? &method->arguments.items[number] : &method->results.items[result];
+}
 
 /* Gives one dn_method for each of the service's, as `side` needs it. On failure there are none. */
 dunlin_failure *dn_methods_new(const dunlin_service *service, dunlin_side side, const dn_address *address,
@@ -69,9 +93,17 @@ DN_INLINE void dn_unpack(const dn_parameter *parameter, dn_cursor packed, void *
         dn_unpack_derived(parameter, packed, data);
 }
 
+/* Gives `received` so many bytes of the library's memory. What it held is lost. */
+void *dn_received_memory(dunlin_received *received, size_t size);
+
 /* Points `data` at the library's memory for `count` elements, and `counts` at that for so many values. */
 void dn_received_reserve(dunlin_received *received, const dn_parameter *parameter, MPI_Count count,
                          int values);
+
+DN_INLINE bool dn_received_is_callers(const dunlin_received *received)
+{
+    return received->data && !received->memory;
+}
 
 /* Says how much arrives, and finds memory for it and for so many counts. False if the caller's own is too
  * small. */
@@ -80,7 +112,7 @@ DN_INLINE bool dn_received_expect(dunlin_received *received, const dn_parameter 
 {
     received->count = count;
     received->values = values;
-    if (received->data && !received->memory)
+    if (dn_received_is_callers(received))
         return count <= received->capacity;
     dn_received_reserve(received, parameter, count, counts);
     return true;

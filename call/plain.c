@@ -47,7 +47,7 @@ dn_kernel *dn_plain_kernel(const dn_parameter *parameter)
     size_t size = parameter->shape.value_size;
     MPI_Op op = parameter->op;
     MPI_Datatype type = parameter->type;
-    if (!parameter->is_dense || parameter->count == DUNLIN_VARYING)
+    if (!parameter->is_dense || parameter->count == DUNLIN_VARYING || parameter->allocate)
         return NULL;
     if (op == MPI_OP_NULL)
         return size == 4 ? copy_4 : size == 8 ? copy_8 : copy_any;

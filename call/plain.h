@@ -23,7 +23,8 @@ DN_INLINE bool dn_plain_write(dn_bytes *header, uint32_t head, const dn_paramete
     dn_word_store(to, head, DN_HEAD_SIZE);
     to += DN_HEAD_SIZE;
     for (const dn_parameter *parameter = parameters->items; to < end; parameter++, values++) {
-        if (dn_unlikely(values->form != DUNLIN_ONE || values->count != -1 || !values->data))
+        if (dn_unlikely(values->form != DUNLIN_ONE || values->count != -1 || !values->data ||
+                        values->release))
             return false;
         size_t size = parameter->shape.value_size;
         dn_copy(to, values->data, size);

@@ -21,7 +21,12 @@ static void list_offers(dn_registry *registry, const dunlin_service *services, s
             dunlin_received *arguments = dn_allocate((size_t)method->arguments.count, sizeof *arguments);
             dn_plain_prepare(&method->arguments, arguments);
             registry->offers[registry->count++] =
-                (dn_offered_method){method, services[s].methods[i].run, services[s].state, i, arguments};
+                (dn_offered_method){method,
+                                    services[s].methods[i].run,
+                                    services[s].state,
+                                    i,
+                                    arguments,
+                                    .planner = method->arguments.has_parts ? dn_planner_new(method) : NULL};
         }
     }
     qsort(registry->offers, total, sizeof *registry->offers, compare_offers);
@@ -53,6 +58,8 @@ dunlin_failure *dn_registry_fill(dn_registry *registry, const dn_address *addres
             return dn_failure(DUNLIN_MISUSE, "%s is declared twice", dn_method_name(offer->method));
         dn_bytes_add_string(&registry->catalogue, dn_method_name(offer->method));
         dn_bytes_add_string(&registry->catalogue, dn_method_signature(offer->method));
+        dn_bytes_add_string(&registry->catalogue, (const char *)offer->method->alias.data);
+        dn_bytes_add_number(&registry->catalogue, offer->method->chooses);
     }
     return NULL;
 }
@@ -64,6 +71,7 @@ void dn_registry_free(dn_registry *registry)
         for (int argument = 0; argument < offer->method->arguments.count; argument++)
             dunlin_received_free(&offer->arguments[argument]);
         free(offer->arguments);
+        dn_planner_free(offer->planner);
     }
     for (int s = 0; s < registry->service_count; s++)
         dn_methods_free(registry->services[s].methods, registry->services[s].count);

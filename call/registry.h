@@ -1,7 +1,7 @@
 /* call/registry.h: the methods that a server offers, in the order of its catalogue. */
 #pragma once
 
-#include "method.h"
+#include "planner.h"
 
 typedef struct {
     const dn_method *method;
@@ -9,6 +9,8 @@ typedef struct {
     void *state;
     int index;                  /* in its service */
     dunlin_received *arguments; /* already prepared if they are plain */
+    dn_planner *planner;        /* NULL without distributed arrays */
+    int64_t longest_run;        /* in seconds */
 } dn_offered_method;
 
 typedef struct {

@@ -65,7 +65,7 @@ static void call_two_services(void)
         client, (dunlin_parameter){DUNLIN_GATHER, .type = MPI_INT},
         "argument 0 of red.get needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes");
 
-    CHECK_OK(try_call(client, "RED", "Get", (dunlin_parameter){DUNLIN_ANY_KIND, MPI_INT32_T, .count = 1},
+    CHECK_OK(try_call(client, "RED", "G_et", (dunlin_parameter){DUNLIN_ANY_KIND, MPI_INT32_T, .count = 1},
                       &answer));
     CHECK_EQUAL(answer, 2 * 10);
     CHECK_OK(try_call(client, "blue", "get", sum, &answer));
@@ -116,13 +116,13 @@ static void refuse_another_protocol(void)
 {
     if (both.is_server) {
         CHECK_FAILURE(dunlin_serve(both.bridge, 0, NULL), DUNLIN_BAD_PROTOCOL,
-                      "this process speaks protocol 1, and another speaks 2");
+                      "this process speaks protocol 2, and another speaks 3");
         return;
     }
     MPI_Comm merged;
     uint64_t greetings[3][4];
     MPI_Intercomm_merge(both.bridge, true, &merged);
-    MPI_Allgather((uint64_t[4]){2}, 4, MPI_UINT64_T, greetings, 4, MPI_UINT64_T, merged);
+    MPI_Allgather((uint64_t[4]){3}, 4, MPI_UINT64_T, greetings, 4, MPI_UINT64_T, merged);
     CHECK_EQUAL(greetings[0][0], DUNLIN_CALL_PROTOCOL);
     MPI_Comm_free(&merged);
 }

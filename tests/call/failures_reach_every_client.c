@@ -179,23 +179,18 @@ static void wrong_values(dunlin_proxy *proxy)
 
 static void check_blocks(dunlin_proxy *proxy, dunlin_value second, const char *message)
 {
-    dunlin_failure *failure =
-        dunlin_call(proxy, SHIFT, VALUES(both.rank ? second : dunlin_block(big, 0, 4, 10)), NULL);
-    for (int server = 0; server < SERVERS; server++) {
-        char text[128];
-        snprintf(text, sizeof text, "server %d in s.shift: %s", server, message);
-        failure = CHECK_FIRST_FAILURE(failure, DUNLIN_WRONG_LENGTH, text);
-    }
-    CHECK_OK(failure);
+    char text[128];
+    snprintf(text, sizeof text, "server 0 in s.shift: in argument 0, %s", message);
+    CHECK_FAILURE(dunlin_call(proxy, SHIFT, VALUES(both.rank ? second : dunlin_block(big, 0, 4, 10)), NULL),
+                  DUNLIN_WRONG_LENGTH, text);
 }
 
 static void wrong_blocks(dunlin_proxy *proxy)
 {
-    check_blocks(proxy, dunlin_block(big, 5, 5, 10),
-                 "the block of sender 1 starts at 5, but those before it end at 4");
-    check_blocks(proxy, dunlin_block(big, 4, 5, 10), "the senders' blocks hold 9 elements of an array of 10");
+    check_blocks(proxy, dunlin_block(big, 3, 6, 10), "senders 0 and 1 both hold element (3)");
+    check_blocks(proxy, dunlin_block(big, 4, 5, 10), "the senders' parts hold 9 elements of an array of 10");
     check_blocks(proxy, dunlin_block(big, 4, 7, 11),
-                 "an array has 10 elements at sender 0, but 11 at sender 1");
+                 "the array's shape is 10 at sender 0, but 11 at sender 1");
     CHECK_FAILURE(dunlin_call(proxy, SHIFT, VALUES(dunlin_block(big, 4 * both.rank, 4, 7)), NULL),
                   DUNLIN_WRONG_LENGTH,
                   "client 1 in s.shift: argument 0 cannot have a block of 4 elements at 4 in an array of 7");

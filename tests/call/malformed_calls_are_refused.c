@@ -16,7 +16,7 @@ static dunlin_failure *echo(dunlin_invocation *call)
 static void greet(MPI_Comm bridge)
 {
     uint64_t greetings[SERVERS + 1][4], size;
-    char catalogue[100];
+    char catalogue[200];
     MPI_Intercomm_merge(bridge, true, &merged);
     MPI_Allgather((uint64_t[4]){DUNLIN_CALL_PROTOCOL, DUNLIN_CLIENT}, 4, MPI_UINT64_T, greetings, 4,
                   MPI_UINT64_T, merged);
@@ -53,13 +53,21 @@ static void misbehave(void)
     EXCHANGE("", "cannot be read");
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 
-    /* It lists a payload of 2^49 bytes, and sends two. */
-    MPI_Isend("\5x", 2, MPI_BYTE, 0, TAG_PAYLOAD, merged, &request);
-    EXCHANGE("\x1c\0\0\0\1\0\x80\x80\x80\x80\x80\x80\x80\1\1\0\0\0\0\0\0\0", unfit);
+    /* Its value is in the header, and yet it sends a payload. */
+    MPI_Isend("xy", 2, MPI_BYTE, 0, TAG_PAYLOAD, merged, &request);
+    EXCHANGE("\x1c\0\0\0"
+             "\0\2ok"
+             "\1\0\1"
+             "\4\0\0\0\0\0\0\0"
+             "\3\0\0\0\0\0\0\0",
+             unfit);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 
+    /* It asks for the plan of a method without arrays, and is refused without a reason. */
+    EXCHANGE("\x24\0\0\0", "\2\xff\xff\xff");
+
     EXCHANGE("\x0c\0\0\0\5hello", "\5hello");
-    EXCHANGE("\x0d\xff\xff\xff", "\2\xff\xff\xff");
+    EXCHANGE("\x0d\xff\xff\xff\0", "\3\xff\xff\xff");
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* ranks: 16 */
 /* labels: call */
 /* Counts the library's sends through the profiling interface. Without a scatter a call takes 2 (M + N - 1)
- * messages, and the pieces of an array go straight to their owners. */
+ * messages, and large values and the pieces of an array go straight to their owners. */
 #include "groups.h"
 
 enum { SIX, LONG, ARRAY, LONG_COUNT = 3000, EACH = 120 };
@@ -87,7 +87,7 @@ static void check_counts(int clients, int servers)
     CHECK_EQUAL(stop, round_trip);
     CHECK_EQUAL(count_session(SIX, dunlin_one(data)) - stop, round_trip);
     CHECK_EQUAL(count_session(SIX, dunlin_each(data, servers)) - stop, round_trip);
-    CHECK_EQUAL(count_session(LONG, dunlin_one(data)) - stop, 2 * round_trip);
+    CHECK_EQUAL(count_session(LONG, dunlin_one(data)) - stop, round_trip + 2 * clients * servers);
 
     MPI_Count each = EACH * servers, total = each * clients;
     CHECK_EQUAL(count_session(ARRAY, dunlin_block(data, both.rank * each, each, total)) - stop,

@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* Both sides must speak the same version, or they fail to connect. */
-#define DUNLIN_CALL_PROTOCOL 1
+#define DUNLIN_CALL_PROTOCOL 2
 
 /* Failures */
 
@@ -345,7 +345,8 @@ typedef struct {
     dunlin_failure *(*run)(dunlin_invocation *call);
 } dunlin_method;
 
-/* The sides find each other's services and methods by name, whatever the case of its ASCII letters. */
+/* The sides find each other's services and methods by name, whatever its underscores and the case of its
+ * ASCII letters. */
 typedef struct {
     const char *name;
     int method_count;

@@ -1,32 +1,83 @@
-/* One client and two servers, of which one fails and so leaves the job without a way on. The argument says
- * how:
+/* Two clients and two servers. The server that the second argument names fails in its first call, and the
+ * first argument says what follows:
  *
- *     barrier  the other server waits for it in a barrier
- *     later    nobody waits for that call; after another the client waits for a message instead
- *     told     the client hears of the failure and calls again, and then waits for a message */
+ *     barrier  the other server waits for it in a barrier; the clients call again, and stop
+ *     array    the same, in a method with a distributed array for a result
+ *     post     the same, in a call that nobody waits for
+ *     slow     the other server goes on once the clients have heard of the failure, and all ends well
+ *     later    nobody waits for that call; after another the clients wait for a message instead
+ *     told     the clients hear of the failure and call again, and then wait for a message */
 #include "../groups.h"
 
-enum { STEP, POST };
+#include <math.h>
+
+enum { STEP, POST, SPREAD };
+enum { LARGE = 100000 };
 
 static groups both;
 static const char *how;
 static int failing_server;
+static int large[LARGE];
+
+static bool is(const char *name)
+{
+    return strcmp(how, name) == 0;
+}
 
 static dunlin_failure *run(dunlin_invocation *call)
 {
     static int calls;
     if (calls++ == 0 && call->rank == failing_server)
         return dunlin_fail("diverged");
-    if (strcmp(how, "barrier") == 0)
+    if (is("barrier") || is("array") || is("post"))
         MPI_Barrier(both.own);
-    return dunlin_return(call, VALUES(dunlin_one(&calls)));
+    if (is("slow") && calls == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, both.bridge, MPI_STATUS_IGNORE);
+    return dunlin_return(call, VALUES(call->method == SPREAD ? dunlin_block(&calls, call->rank, 1, 2)
+                                                             : dunlin_kept(dunlin_one(large))));
 }
 
-static void script(dunlin_proxy *proxy)
+static dunlin_failure *call(connection link, int method)
 {
-    int method = strcmp(how, "later") == 0 ? POST : STEP;
-    dunlin_failure_free(dunlin_call(proxy, method, NULL, NULL));
-    CHECK_OK(dunlin_call(proxy, method, NULL, NULL));
+    return dunlin_call(link.proxy, method, VALUES(dunlin_one(large)), NULL);
+}
+
+static void print(const char *what, dunlin_failure *list)
+{
+    for (const dunlin_failure *failure = list; failure; failure = failure->next)
+        printf("client %d, %s, cause %d: %s\n", both.rank, what, failure->cause, failure->text);
+    fflush(stdout);
+    dunlin_failure_free(list);
+}
+
+/* Of the later call and the stop, each client gives one a time limit, so that it waits for only one. */
+static void meet_stranded_servers(connection link)
+{
+    if (is("post"))
+        CHECK_OK(call(link, POST));
+    print("first call", call(link, is("array") ? SPREAD : STEP));
+    CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 0 ? 0 : 0.01));
+    print("later call", call(link, STEP));
+    CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 1 ? 0 : 0.01));
+    print("stop", dunlin_stop(link.client));
+}
+
+static void meet_slow_server(connection link)
+{
+    print("first call", call(link, STEP));
+    MPI_Barrier(both.own);
+    if (both.rank == 0)
+        MPI_Send(NULL, 0, MPI_INT, 1 - failing_server, 0, both.bridge);
+    CHECK_OK(dunlin_set_time_limit(link.client, INFINITY));
+    CHECK_OK(call(link, STEP));
+    CHECK_OK(dunlin_stop(link.client));
+}
+
+static void wait_for_nothing(connection link)
+{
+    int method = is("later") ? POST : STEP;
+    dunlin_failure_free(call(link, method));
+    CHECK_OK(call(link, method));
     MPI_Recv(NULL, 0, MPI_INT, 0, 0, both.bridge, MPI_STATUS_IGNORE);
 }
 
@@ -35,9 +86,19 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     how = argv[1];
     failing_server = atoi(argv[2]);
-    both = groups_new(1, 2);
-    const dunlin_parameter number = {DUNLIN_GATHER, MPI_INT, .count = 1};
-    const dunlin_method methods[] = {{"step", 0, NULL, 1, &number, run}, {"post", 0, NULL, 0, NULL, run}};
-    run_script(&both, &(dunlin_service){"solver", LENGTH(methods), methods, NULL}, script);
+    both = groups_new(2, 2);
+    const dunlin_parameter numbers = {DUNLIN_GATHER, MPI_INT, .count = LARGE};
+    const dunlin_parameter array = {DUNLIN_ARRAY, .type = MPI_INT};
+    const dunlin_method methods[] = {{"step", 1, &numbers, 1, &numbers, run},
+                                     {"post", 1, &numbers, 0, NULL, run},
+                                     {"spread", 1, &numbers, 1, &array, run}};
+    const dunlin_service service = {"solver", LENGTH(methods), methods, NULL};
+    if (both.is_server)
+        CHECK_OK(dunlin_serve(both.bridge, 1, &service));
+    else
+        (is("slow")                  ? meet_slow_server
+         : is("later") || is("told") ? wait_for_nothing
+                                     : meet_stranded_servers)(connect_to(both.bridge, &service));
+    groups_free(&both);
     return MPI_Finalize();
 }

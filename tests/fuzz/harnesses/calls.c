@@ -8,7 +8,7 @@
 
 #include <dunlin/call.h>
 
-enum { TAG_BROADCAST = DN_TAG_PAYLOAD + 1, TAG_GREETINGS, TAGS };
+enum { TAG_BROADCAST = DN_TAG_GONE + 1, TAG_GREETINGS, TAGS };
 
 typedef struct {
     uint8_t side : 1, last_rank : 2, last_remote_rank : 2, rank : 2;
@@ -34,13 +34,14 @@ static void add_step(dn_bytes *steps, int tag, const void *bytes, size_t size)
 /* Once the input is over, the clients stop. */
 static input last_words(void)
 {
-    static const char bundle[] = "\4\0\0\0\0\0\0\0\1\xff\xff\xff"
-                                 "\4\0\0\0\0\0\0\0\1\xff\xff\xff"
-                                 "\4\0\0\0\0\0\0\0\1\xff\xff\xff"
-                                 "\4\0\0\0\0\0\0\0\1\xff\xff\xff";
+    enum { SIZE = DN_SIZE_WIDTH + DN_HEAD_SIZE + 1 };
+    static const char bundle[] = "\5\0\0\0\0\0\0\0\1\xff\xff\xff\0"
+                                 "\5\0\0\0\0\0\0\0\1\xff\xff\xff\0"
+                                 "\5\0\0\0\0\0\0\0\1\xff\xff\xff\0"
+                                 "\5\0\0\0\0\0\0\0\1\xff\xff\xff\0";
     size_t headers = here.rank == DN_HUB ? 1 : here.last_remote_rank + 1;
     size_t skipped = headers == 1 ? DN_SIZE_WIDTH : 0;
-    return (input){(const uint8_t *)bundle + skipped, headers * (DN_SIZE_WIDTH + DN_HEAD_SIZE) - skipped};
+    return (input){(const uint8_t *)bundle + skipped, headers * SIZE - skipped};
 }
 
 static input next_message(input *steps, int tag)
@@ -93,22 +94,39 @@ int MPI_Send_c(const void *data, MPI_Count count, MPI_Datatype type, int rank, i
 int MPI_Isend_c(const void *data, MPI_Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
                 MPI_Request *request)
 {
+    static uint8_t packed[1 << 16];
+    MPI_Count size = 0;
     *request = MPI_REQUEST_NULL;
-    return send(data, count, tag);
+    if (type == MPI_BYTE)
+        return send(data, count, tag);
+    MPI_Pack_c(data, count, type, packed, sizeof packed, &size, MPI_COMM_SELF);
+    return send(packed, size, tag);
 }
 
 int MPI_Recv(void *data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, MPI_Status *status)
 {
     REQUIRE(!has_announced);
-    return MPI_Status_set_elements(status, MPI_BYTE, receive(data, count, tag));
+    int size = receive(data, count, tag);
+    return status ? MPI_Status_set_elements(status, MPI_BYTE, size) : MPI_SUCCESS;
+}
+
+int MPI_Recv_c(void *data, MPI_Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+               MPI_Status *status)
+{
+    input message = next_message(&unread[tag], tag);
+    MPI_Count size;
+    MPI_Type_size_c(type, &size);
+    REQUIRE((size_t)(count * size) == message.size);
+    return count > 0
+               ? MPI_Unpack_c(message.data, count * size, &(MPI_Count){0}, data, count, type, MPI_COMM_SELF)
+               : MPI_SUCCESS;
 }
 
 int MPI_Irecv_c(void *data, MPI_Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
                 MPI_Request *request)
 {
     *request = MPI_REQUEST_NULL;
-    receive(data, count, tag);
-    return MPI_SUCCESS;
+    return MPI_Recv_c(data, count, type, rank, tag, comm, MPI_STATUS_IGNORE);
 }
 
 int MPI_Probe(int rank, int tag, MPI_Comm comm, MPI_Status *status)
@@ -118,7 +136,9 @@ int MPI_Probe(int rank, int tag, MPI_Comm comm, MPI_Status *status)
 
 int MPI_Iprobe(int rank, int tag, MPI_Comm comm, int *found, MPI_Status *status)
 {
-    *found = true;
+    *found = tag != DN_TAG_NOTICE || size_of_next(tag) > 0;
+    if (status)
+        status->MPI_SOURCE = here.last_rank + 1;
     return MPI_Probe(rank, tag, comm, status);
 }
 
@@ -139,10 +159,44 @@ int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
     return MPI_SUCCESS;
 }
 
+/* In the servers' own collectives, each says what this one says. */
+static int repeat(const void *own, size_t size, void *all)
+{
+    for (int rank = 0; rank <= here.last_rank; rank++)
+        dn_copy((char *)all + rank * size, own, size);
+    return MPI_SUCCESS;
+}
+
+int MPI_Allgatherv_c(const void *own, MPI_Count count, MPI_Datatype type, void *all, const MPI_Count sizes[],
+                     const MPI_Aint offsets[], MPI_Datatype same_type, MPI_Comm comm)
+{
+    return repeat(own, count, all);
+}
+
+int MPI_Alltoall(const void *out, int count, MPI_Datatype type, void *in, int room, MPI_Datatype same_type,
+                 MPI_Comm comm)
+{
+    return repeat((const MPI_Count *)out + here.rank, sizeof(MPI_Count), in);
+}
+
+int MPI_Alltoallv_c(const void *out, const MPI_Count sizes[], const MPI_Aint offsets[], MPI_Datatype type,
+                    void *in, const MPI_Count in_sizes[], const MPI_Aint in_offsets[], MPI_Datatype same_type,
+                    MPI_Comm comm)
+{
+    return repeat((const char *)out + offsets[here.rank], sizes[here.rank], in);
+}
+
+int MPI_Group_range_incl(MPI_Group group, int count, int ranges[][3], MPI_Group *part)
+{
+    return MPI_Comm_group(MPI_COMM_SELF, part);
+}
+
 /* The input says how the greetings differ from sound ones. Their second word is the side. */
 int MPI_Allgather(const void *own, int count, MPI_Datatype type, void *all, int room, MPI_Datatype same_type,
                   MPI_Comm comm)
 {
+    if (type == MPI_COUNT)
+        return repeat(own, sizeof(MPI_Count), all);
     input changes = next_message(&unread[TAG_GREETINGS], TAG_GREETINGS);
     int servers = 1 + (here.side == DUNLIN_SERVER ? here.last_rank : here.last_remote_rank);
     for (int word = 0; word < count * (here.last_rank + here.last_remote_rank + 2); word++) {
@@ -185,8 +239,18 @@ int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *merged)
 
 /* ---- A service with every kind of parameter ---- */
 
-enum { PLAIN, MIXED, ARRAY, SILENT, METHODS };
+enum { PLAIN, MIXED, ARRAY, SILENT, CHOSEN, RECORD, METHODS };
 enum { MOST_PARAMETERS = 3, ARRAY_LENGTH = 300 };
+
+/* Only small arrays get a part, so that no number in a message decides on memory here. */
+static dunlin_failure *choose(void *context, int dimensions, const MPI_Count *shape, int rank, int servers,
+                              const dunlin_part **part)
+{
+    if (dimensions != 1 || shape[0] > 4 * ARRAY_LENGTH)
+        return dunlin_fail("another shape");
+    return dunlin_part_new(1, (dunlin_axis[]){dunlin_cyclic(shape[0], 2, rank, servers)}, DUNLIN_ROW_MAJOR,
+                           part);
+}
 
 static dunlin_parameter plain[] = {{DUNLIN_REDUCE, MPI_UNSIGNED, .count = 2, .op = MPI_SUM},
                                    {DUNLIN_GATHER, MPI_CHAR, .count = 3}};
@@ -194,15 +258,27 @@ static dunlin_parameter mixed[] = {{DUNLIN_GATHER, MPI_SHORT, .count = DUNLIN_VA
                                    {DUNLIN_SCAN, MPI_DOUBLE_INT, .count = 1, .op = MPI_MAXLOC},
                                    {DUNLIN_ARRAY, MPI_CHAR, .count = 0}};
 static dunlin_parameter array[] = {{DUNLIN_ARRAY, MPI_DOUBLE, .count = 0}};
+static dunlin_parameter chosen[] = {{DUNLIN_ARRAY, MPI_SHORT, .choose = choose}};
+static dunlin_parameter record[] = {{DUNLIN_GATHER, .count = 1, .schema = "{names: string[], m: int16[,]}"}};
+
+static const dunlin_part *list;
 
 static const dunlin_value *values_for(int method)
 {
     static const double zeroes[ARRAY_LENGTH];
+    static const char *const names[] = {"a", "bc"};
+    static const struct {
+        dunlin_list names;
+        dunlin_matrix m;
+    } sample = {{2, names}, {2, 3, zeroes}};
     static dunlin_value values[MOST_PARAMETERS];
     MPI_Count length = method == ARRAY ? ARRAY_LENGTH : 1, ranks = here.last_rank + 1;
-    values[0] = method == MIXED ? dunlin_one_sized(zeroes, 2) : dunlin_one(zeroes);
+    values[0] = method == MIXED ? dunlin_one_sized(zeroes, 2)
+                                : dunlin_one(method == RECORD ? (const void *)&sample : zeroes);
     values[1] = method == MIXED ? dunlin_each(zeroes, here.last_remote_rank + 1) : dunlin_one(zeroes);
     values[method == ARRAY ? 0 : 2] = dunlin_block(zeroes, here.rank * length, length, ranks * length);
+    if (method == CHOSEN)
+        values[0] = dunlin_array(zeroes, list);
     return values;
 }
 
@@ -212,10 +288,10 @@ static dunlin_failure *answer(dunlin_invocation *call)
     return call->method == SILENT ? NULL : dunlin_return(call, values_for(call->method));
 }
 
-static const dunlin_method methods[] = {[PLAIN] = {"plain", 2, plain, 2, plain, answer},
-                                        [MIXED] = {"mixed", 3, mixed, 3, mixed, answer},
-                                        [ARRAY] = {"array", 1, array, 1, array, answer},
-                                        [SILENT] = {"silent", 2, plain, 0, NULL, answer}};
+static const dunlin_method methods[] = {
+    [PLAIN] = {"plain", 2, plain, 2, plain, answer},     [MIXED] = {"mixed", 3, mixed, 3, mixed, answer},
+    [ARRAY] = {"array", 1, array, 1, array, answer},     [SILENT] = {"silent", 2, plain, 0, NULL, answer},
+    [CHOSEN] = {"chosen", 1, chosen, 1, chosen, answer}, [RECORD] = {"record", 1, record, 1, record, answer}};
 static const dunlin_service service = {"s", METHODS, methods, NULL};
 
 static bool succeeds(dunlin_failure *failure)
@@ -247,6 +323,7 @@ static bool call_each_method(void)
 void harness_start(void)
 {
     MPI_Init(NULL, NULL);
+    REQUIRE(!dunlin_part_new_list(1, &(MPI_Count){3}, DUNLIN_ROW_MAJOR, 3, (MPI_Count[]){2, 0, 1}, &list));
 }
 
 /* A server is content if it has run as many methods as call_each_method calls. */
@@ -277,20 +354,24 @@ static dn_bytes reply_to(const dn_bytes *heard, uint8_t *memory, size_t room)
 
 void harness_seeds(void)
 {
-    static uint8_t memory[2][1 << 14];
+    static uint8_t memory[2][1 << 15];
     dn_bytes silence = {(uint8_t *)&(scene){.side = DUNLIN_SERVER}, sizeof(scene), 0};
-    dn_bytes catalogue = reply_to(&silence, memory[0], sizeof *memory);
-    dn_bytes calls = reply_to(&catalogue, memory[1], sizeof *memory);
-    dn_bytes answers = reply_to(&calls, memory[0], sizeof *memory);
+    dn_bytes answers = reply_to(&silence, memory[0], sizeof *memory), calls;
+
+    /* What a client sends depends on the answers so far, so the two take turns until they agree. */
+    for (int turn = 0; turn < 3; turn++) {
+        calls = reply_to(&answers, memory[1], sizeof *memory);
+        answers = reply_to(&calls, memory[0], sizeof *memory);
+    }
     seed_add(calls.data, calls.size);
     seed_end("calls", true);
     seed_add(answers.data, answers.size);
     seed_end("answers", true);
 
     seed_add(&(scene){.side = DUNLIN_SERVER, .last_rank = 1, .last_remote_rank = 1}, sizeof(scene));
-    SEED_STEP(DN_TAG_SHORT, "\x0c\2\0\0"
+    SEED_STEP(DN_TAG_SHORT, "\x0c\3\0\0"
                             "12345678abc");
-    SEED_STEP(DN_TAG_SHORT, "\x0e\2\0\0\1\0\2\0s.plain\0no\0");
+    SEED_STEP(DN_TAG_SHORT, "\x0e\3\0\0\1\0\2\0s.plain\0no\0");
     seed_end("one client fails", false);
 
     seed_add(&(scene){.side = DUNLIN_CLIENT}, sizeof(scene));
@@ -301,5 +382,5 @@ void harness_seeds(void)
     seed_add(&(scene){.side = DUNLIN_SERVER, .last_rank = 1}, sizeof(scene));
     SEED_STEP(DN_TAG_SHORT, "");
     SEED_STEP(DN_TAG_LONG, "");
-    seed_end("empty long letter", false);
+    seed_end("empty long header", false);
 }

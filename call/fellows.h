@@ -1,0 +1,48 @@
+/* call/fellows.h: what the servers do among themselves, beside passing on calls and answers.
+ *
+ * A server whose method has failed may be all that the others are waiting for, in a collective that nothing
+ * can end. So from its failure to the end of the call it waits for them only as long as its patience lasts.
+ * Then it sends every client an alarm, and waits on as MPI does, where a deadlock report can see it. */
+#pragma once
+
+#include "link.h"
+#include "pause.h"
+
+typedef struct {
+    dn_link *link;
+    MPI_Comm comm;  /* of the servers; MPI_COMM_NULL if there is one */
+    dn_bytes alarm; /* empty unless one may become due */
+    dn_pause pause;
+    double patience;
+    uint64_t alarms; /* that have been sent */
+} dn_fellows;
+
+/* Collective over the servers, as are the three that move data. */
+void dn_fellows_open(dn_fellows *fellows, dn_link *link);
+void dn_fellows_close(dn_fellows *fellows);
+
+/* Starts this server's patience, unless it is alone. `longest_run` is that of the method here, in seconds. */
+void dn_fellows_note_failure(dn_fellows *fellows, uint64_t call, int64_t longest_run,
+                             dunlin_failure *failure);
+
+/* For when all servers have answered. */
+DN_INLINE void dn_fellows_end_call(dn_fellows *fellows)
+{
+    fellows->alarm.size = 0;
+}
+
+/* Returns once that message is there, or no alarm can become due. */
+void dn_fellows_await(dn_fellows *fellows, int rank, int tag);
+
+/* The union of all servers' flags. */
+unsigned dn_fellows_unite(dn_fellows *fellows, unsigned flags);
+
+/* What each server has sent this one, side by side in rank order. */
+typedef struct {
+    dn_bytes bytes;
+    dn_cursor *from;
+} dn_gathered;
+
+dn_gathered dn_fellows_share(const dn_fellows *fellows, const dn_bytes *for_all);
+dn_gathered dn_fellows_exchange(const dn_fellows *fellows, const dn_bytes *for_each);
+void dn_gathered_free(dn_gathered *gathered);

@@ -1,0 +1,145 @@
+/* call/outbox.c: ending sends, and using their memory again. */
+#include "outbox.h"
+
+#include <stdatomic.h>
+
+/* A client whose calls run this far ahead of the servers waits for them. */
+enum { MOST_UNSENT_ENTRIES = 1 << 14, MOST_UNSENT_BYTES = 1 << 28 };
+
+/* Fresh memory costs a page fault for each page, which is several times the copy into it. */
+enum { LEAST_SPARE = 1 << 16, MOST_SPARE = 1 << 25 };
+
+typedef struct {
+    MPI_Request request;
+    dn_backing backing;
+} entry;
+
+static entry *oldest(const dn_outbox *outbox)
+{
+    return (entry *)(outbox->entries.data + outbox->done);
+}
+
+static void add(dn_outbox *outbox, entry added)
+{
+    *(entry *)dn_bytes_extend(&outbox->entries, sizeof added) = added;
+    outbox->added++;
+    outbox->memory += added.backing.memory.size;
+}
+
+void dn_outbox_add(dn_outbox *outbox, MPI_Request request)
+{
+    add(outbox, (entry){.request = request});
+}
+
+void dn_outbox_keep(dn_outbox *outbox, dn_backing *backing)
+{
+    if (backing->memory.data || backing->release)
+        add(outbox, (entry){MPI_REQUEST_NULL, *backing});
+    *backing = (dn_backing){0};
+}
+
+void dn_outbox_recycle(dn_outbox *outbox, dn_backing *backing)
+{
+    dn_bytes memory = backing->memory;
+    for (int i = 0; i < DN_MOST_SPARES && memory.capacity >= LEAST_SPARE && memory.capacity <= MOST_SPARE;
+         i++) {
+        dn_bytes spare = outbox->spares[i];
+        if (spare.capacity < memory.capacity) {
+            outbox->spares[i] = memory;
+            memory = spare;
+        }
+    }
+    dn_bytes_free(&memory);
+    if (backing->release)
+        backing->release(backing->owner);
+    *backing = (dn_backing){0};
+}
+
+dn_bytes dn_outbox_spare(dn_outbox *outbox, size_t size)
+{
+    for (int i = DN_MOST_SPARES - 1; i >= 0 && size >= LEAST_SPARE; i--) {
+        dn_bytes spare = outbox->spares[i];
+        if (spare.capacity > size) {
+            outbox->spares[i] = (dn_bytes){0};
+            return (dn_bytes){spare.data, 0, spare.capacity};
+        }
+    }
+    return (dn_bytes){0};
+}
+
+static bool end_oldest(dn_outbox *outbox, bool wait)
+{
+    entry *first = oldest(outbox);
+    int done = true;
+    if (first->request != MPI_REQUEST_NULL && wait)
+        MPI_Wait(&first->request, MPI_STATUS_IGNORE);
+    else if (first->request != MPI_REQUEST_NULL)
+        MPI_Test(&first->request, &done, MPI_STATUS_IGNORE);
+    if (!done)
+        return false;
+    outbox->memory -= first->backing.memory.size;
+    dn_outbox_recycle(outbox, &first->backing);
+    outbox->ended++;
+    outbox->done += sizeof *first;
+    if (2 * outbox->done >= outbox->entries.size) {
+        outbox->entries.size -= outbox->done;
+        memmove(outbox->entries.data, oldest(outbox), outbox->entries.size);
+        outbox->done = 0;
+    }
+    return true;
+}
+
+static bool is_full(const dn_outbox *outbox)
+{
+    return outbox->added - outbox->ended > MOST_UNSENT_ENTRIES || outbox->memory > MOST_UNSENT_BYTES;
+}
+
+void dn_outbox_tidy(dn_outbox *outbox, bool bounded)
+{
+    while (dn_outbox_is_busy(outbox) && end_oldest(outbox, bounded && is_full(outbox)))
+        continue;
+}
+
+void dn_outbox_wait(dn_outbox *outbox, uint64_t mark)
+{
+    while (outbox->ended < mark)
+        end_oldest(outbox, true);
+}
+
+void dn_outbox_wait_unless(dn_outbox *outbox, MPI_Request *request)
+{
+    for (dn_outbox_tidy(outbox, false); dn_outbox_is_busy(outbox) && *request != MPI_REQUEST_NULL;
+         dn_outbox_tidy(outbox, false)) {
+        MPI_Request both[] = {oldest(outbox)->request, *request};
+        MPI_Waitany(2, both, &(int){0}, MPI_STATUS_IGNORE);
+        oldest(outbox)->request = both[0];
+        *request = both[1];
+    }
+}
+
+/* MPI may read that memory until the process ends. The chain shows a leak checker that it is meant. */
+static void abandon(dn_outbox *outbox)
+{
+    typedef struct link {
+        void *entries;
+        struct link *next;
+    } link;
+    static link *_Atomic chain;
+    for (entry *each = oldest(outbox); outbox->ended < outbox->added; each++, outbox->ended++)
+        if (each->request != MPI_REQUEST_NULL)
+            MPI_Request_free(&each->request);
+    link *added = dn_allocate(1, sizeof *added);
+    added->entries = outbox->entries.data;
+    added->next = atomic_exchange(&chain, added);
+    outbox->entries = (dn_bytes){0};
+}
+
+void dn_outbox_free(dn_outbox *outbox)
+{
+    dn_outbox_tidy(outbox, false);
+    if (dn_outbox_is_busy(outbox))
+        abandon(outbox);
+    dn_bytes_free(&outbox->entries);
+    for (int i = 0; i < DN_MOST_SPARES; i++)
+        dn_bytes_free(&outbox->spares[i]);
+}
