@@ -135,7 +135,7 @@ static dn_schema *parse_base(parser *self, int depth, int *levels)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (accept_word(self, numbers[i].name))
             return make((dn_schema){DN_NUMBER, true, numbers[i].size, numbers[i].alignment,
-                                    .least_bytes = numbers[i].size});
+                                    .least_bytes = numbers[i].size, .name = numbers[i].name});
     if (!accept_word(self, "string"))
         complain(self, "names no type");
     return make(

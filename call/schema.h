@@ -21,6 +21,7 @@ typedef struct dn_schema {
     struct dn_schema *item; /* or a record's first field */
     struct dn_schema *next; /* field of the same record */
     size_t offset;          /* of a field */
+    const char *name;       /* of a number */
 } dn_schema;
 
 /* Adds the text by which the sides compare it. A failure's message goes on from "argument 2 ". */
