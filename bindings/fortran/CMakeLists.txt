@@ -93,3 +93,5 @@ add_other_names(bin mpifort mpif90 mpif77)
 configure_file(dunlin-fortran.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/dunlin-fortran.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/dunlin-fortran.pc DESTINATION lib/pkgconfig)
 add_other_names(lib/pkgconfig dunlin-fortran.pc mpi-fort.pc)
+
+add_subdirectory(remote)

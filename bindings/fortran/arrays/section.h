@@ -4,24 +4,8 @@
  * copy is the section's packed form, and datatypes and displacements refer to it. */
 #pragma once
 
+#include "arrays/descriptor.h"
 #include "datatype/buffer.h"
-
-enum { FORTRAN_MAX_RANK = 15 };
-
-/* What gfortran, from version 8 on, passes for `type(*), dimension(..)`. The standard forbids bind(C) for
- * MPI's procedures, so that profilers can replace them, and so this is not ISO_Fortran_binding.h's layout. */
-typedef struct {
-    char *base;
-    ptrdiff_t offset;
-    size_t element_size;
-    int version;
-    signed char rank, type;
-    short attribute;
-    ptrdiff_t span;
-    struct {
-        ptrdiff_t stride, lower_bound, upper_bound;
-    } dimensions[];
-} fortran_array;
 
 /* Runs of adjacent bytes, repeated in nested loops, the innermost first. */
 typedef struct {
