@@ -104,6 +104,7 @@ if(NOT DUNLIN_SANITIZE)
     add_subdirectory(bindings/fortran)
     add_subdirectory(bindings/java)
     add_subdirectory(bindings/dotnet)
+    add_subdirectory(bindings/python)
 endif()
 
 enable_testing()

@@ -54,6 +54,8 @@ test)
     need javac default-jdk-headless
     [[ -e /usr/share/java/junit-jupiter-engine.jar ]] || missing+=(junit5)
     need man man-db
+    [[ -d /usr/lib/python3/dist-packages/mpi4py ]] || missing+=(python3-mpi4py)
+    [[ -d /usr/lib/python3/dist-packages/numpy ]] || missing+=(python3-numpy)
     ;&
 package)
     ! command -v dpkg >/dev/null || need dpkg-shlibdeps dpkg-dev

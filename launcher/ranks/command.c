@@ -150,8 +150,8 @@ void command_free(command *self)
     free(self->made[1]);
     free(self->made[2]);
     free(self->made_words);
-    free(self->redirection[0]);
-    free(self->redirection[1]);
+    for (int i = 0; i < REDIRECT_VARIABLES; i++)
+        free(self->redirection[i]);
 }
 
 char *installation_prefix(void)

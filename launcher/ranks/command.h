@@ -6,7 +6,7 @@
 /* The variables that differ between ranks. They come first in a command's environment. */
 enum { OWN_RANK, OWN_LOCAL_RANK, OWN_TICKET, OWN_SIZE, OWN_LOCAL_SIZE, OWN_SOCKET, OWN_VARIABLES };
 
-enum { REDIRECT_VARIABLES = 2 }; /* the most that redirect.c adds to an environment */
+enum { REDIRECT_VARIABLES = 3 }; /* the most that redirect.c adds to an environment */
 
 typedef struct {
     char *file;      /* an absolute name */

@@ -125,12 +125,15 @@ void redirect_command(command *self)
         return;
     char *libraries = format("%s/lib", prefix), *module = format("%s/" REDIRECT_MODULE, libraries);
     char *option = format("--suppressions=%s/" REDIRECT_FOLDER "valgrind.supp", libraries);
+    char *package = format("%s/" REDIRECT_FOLDER "python", libraries);
 
     if (!is_native(self, libraries) && access(module, R_OK) == 0) {
         self->redirection[0] = put_first(self, "LD_AUDIT=", module, ":");
         if (runs_valgrind(self) && !strchr(option, ' '))
             self->redirection[1] = put_first(self, "VALGRIND_OPTS=", option, " ");
+        self->redirection[2] = put_first(self, "PYTHONPATH=", package, ":");
     }
+    free(package);
     free(option);
     free(module);
     free(libraries);

@@ -1,5 +1,5 @@
 /* ranks/redirect.h: makes a program that was linked with another MPI load Dunlin instead, through the module
- * in audit/. */
+ * in audit/. Such a program may be Python, so it is also shown Dunlin's package. */
 #pragma once
 
 #include "ranks/command.h"

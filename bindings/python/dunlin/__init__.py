@@ -1,0 +1,1 @@
+"""What Dunlin offers Python beyond MPI itself, which mpi4py provides."""

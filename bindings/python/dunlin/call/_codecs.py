@@ -1,0 +1,309 @@
+"""Between values and the bytes of their schemas, which docs/calls.md gives."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+COUNT = struct.Struct("q")
+NULL = -1
+
+# By NumPy's name: the schema's, and the format for `struct`.
+NUMBERS = {
+    "bool": ("bool", "?"),
+    "int8": ("byte", "b"),
+    "uint8": ("byte", "B"),
+    "int16": ("int16", "h"),
+    "uint16": ("uint16", "H"),
+    "int32": ("int32", "i"),
+    "uint32": ("uint32", "I"),
+    "int64": ("int64", "q"),
+    "uint64": ("uint64", "Q"),
+    "float32": ("float32", "f"),
+    "float64": ("float64", "d"),
+    "complex64": ("complex64", ""),
+    "complex128": ("complex128", ""),
+}
+
+
+class Reader:
+    """Bytes from another process, which may be wrong."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.data = data
+        self.position = 0
+
+    def take(self, size: int) -> memoryview:
+        start = self.position
+        if not 0 <= size <= len(self.data) - start:
+            raise ValueError("a value's bytes do not fit its schema")
+        self.position += size
+        return self.data[start : self.position]
+
+    def count(self) -> int:
+        count: int = COUNT.unpack(self.take(COUNT.size))[0]
+        if count == NULL:
+            raise ValueError("a null has arrived for a type that does not allow None")
+        if not 0 <= count <= len(self.data) - self.position:  # no item is empty
+            raise ValueError("a value's bytes do not fit its schema")
+        return count
+
+
+class Codec:
+    schema: str
+
+    def write(self, value: Any, out: bytearray) -> None:
+        raise NotImplementedError
+
+    def read(self, reader: Reader) -> Any:
+        raise NotImplementedError
+
+
+class Fixed(Codec):
+    """A type whose values all have the same size, and lie in memory as the elements of `dtype` do."""
+
+    dtype: np.dtype[Any]
+
+    def pack(self, value: Any) -> bytes:
+        raise NotImplementedError
+
+    def unpack(self, data: memoryview) -> list[Any]:
+        """Of any number of values."""
+        raise NotImplementedError
+
+    def write(self, value: Any, out: bytearray) -> None:
+        out += self.pack(value)
+
+    def read(self, reader: Reader) -> Any:
+        return self.unpack(reader.take(self.dtype.itemsize))[0]
+
+
+class Number(Fixed):
+    """A bool, an int or a float. `struct` refuses values that it would have to cut."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self.schema, self.dtype = _describe(dtype)
+        self.format: Any = NUMBERS[dtype.name][1]
+        self.pack = struct.Struct(self.format).pack  # type: ignore[method-assign, assignment]
+
+    def unpack(self, data: memoryview) -> list[Any]:
+        values: list[Any] = data.cast(self.format).tolist()
+        return values
+
+
+class NumPyElement(Fixed):
+    """A NumPy scalar, a row of a structured array, or an array of a fixed length."""
+
+    def __init__(self, dtype: np.dtype[Any], convert: Callable[[Any], Any] = lambda value: value) -> None:
+        self.schema, self.dtype = _describe(dtype)
+        self.convert = convert
+
+    def pack(self, value: Any) -> bytes:
+        array = as_array(value, self.dtype.base)
+        if array.shape != self.dtype.shape:
+            raise ValueError(f"the shape is {array.shape}, but {self.schema} has {self.dtype.shape}")
+        return array.tobytes()
+
+    def unpack(self, data: memoryview) -> list[Any]:
+        return [self.convert(value) for value in np.frombuffer(data, self.dtype).copy()]
+
+
+class Record(Codec):
+    """A dataclass or a named tuple."""
+
+    def __init__(self, kind: type, fields: dict[str, Codec]) -> None:
+        self.kind = kind
+        self.fields = fields
+        self.schema = "{" + ", ".join(f"{name}: {field.schema}" for name, field in fields.items()) + "}"
+
+    def write(self, value: Any, out: bytearray) -> None:
+        for name, field in self.fields.items():
+            field.write(getattr(value, name), out)
+
+    def read(self, reader: Reader) -> Any:
+        return self.kind(**{name: field.read(reader) for name, field in self.fields.items()})
+
+
+class FixedRecord(Fixed):
+    """The same without strings or lists, which has the padding of a C struct."""
+
+    def __init__(self, kind: type, fields: dict[str, Fixed]) -> None:
+        self.kind = kind
+        layout = np.dtype([(name, field.dtype) for name, field in fields.items()])
+        self.schema, self.dtype = _describe(layout)
+        places: Any = self.dtype.fields
+        self.fields = [
+            (name, field, slice(places[name][1], places[name][1] + field.dtype.itemsize))
+            for name, field in fields.items()
+        ]
+
+    def pack(self, value: Any) -> bytes:
+        packed = bytearray(self.dtype.itemsize)
+        for name, field, place in self.fields:
+            packed[place] = field.pack(getattr(value, name))
+        return bytes(packed)
+
+    def unpack(self, data: memoryview) -> list[Any]:
+        rows = np.frombuffer(data, np.uint8).reshape(-1, self.dtype.itemsize)
+        columns = [field.unpack(memoryview(rows[:, place].tobytes())) for _, field, place in self.fields]
+        names = [name for name, _, _ in self.fields]
+        return [self.kind(**dict(zip(names, row))) for row in zip(*columns)]
+
+
+class Counted(Codec):
+    """A count, and then that many items. As a whole argument or result it goes without the count."""
+
+    item_size: int
+
+    def pack(self, value: Any) -> bytes:
+        raise NotImplementedError
+
+    def unpack(self, data: memoryview) -> Any:
+        raise NotImplementedError
+
+    def write(self, value: Any, out: bytearray) -> None:
+        packed = self.pack(value)
+        out += COUNT.pack(len(packed) // self.item_size)
+        out += packed
+
+    def read(self, reader: Reader) -> Any:
+        return self.unpack(reader.take(reader.count() * self.item_size))
+
+
+class Text(Counted):
+    schema = "string"
+    item_size = 1
+
+    def pack(self, value: Any) -> bytes:
+        return str.encode(value)
+
+    def unpack(self, data: memoryview) -> str:
+        return str(data, "utf-8")
+
+
+class FixedList(Counted):
+    def __init__(self, item: Fixed) -> None:
+        self.item = item
+        self.item_size = item.dtype.itemsize
+        self.schema = item.schema + "[]"
+
+    def pack(self, value: Any) -> bytes:
+        return b"".join(map(self.item.pack, value))
+
+    def unpack(self, data: memoryview) -> Any:
+        return self.item.unpack(data)
+
+
+class Bytes(FixedList):
+    def pack(self, value: Any) -> bytes:
+        return value if isinstance(value, bytes) else bytes(memoryview(value))
+
+    def unpack(self, data: memoryview) -> bytes:
+        return bytes(data)
+
+
+class List(Codec):
+    def __init__(self, item: Codec) -> None:
+        self.item = item
+        self.schema = item.schema + "[]"
+
+    def write(self, value: Any, out: bytearray) -> None:
+        if isinstance(value, str):
+            raise TypeError(f"a str is not a {self.schema}")
+        out += COUNT.pack(len(value))
+        for item in value:
+            self.item.write(item, out)
+
+    def read(self, reader: Reader) -> list[Any]:
+        return [self.item.read(reader) for _ in range(reader.count())]
+
+
+class Array(Codec):
+    """A NumPy array, whose bytes are those of nested lists: each row has its length before it."""
+
+    def __init__(self, item: Fixed, dimensions: int) -> None:
+        self.item = item
+        self.dimensions = dimensions
+        self.schema = f"{item.schema}[{',' * (dimensions - 1)}]"
+
+    def checked(self, value: Any) -> NDArray[Any]:
+        array = as_array(value, self.item.dtype)
+        if array.ndim != self.dimensions:
+            raise ValueError(f"an array of {array.ndim} dimensions is not a {self.schema}")
+        return array
+
+    def row_type(self, shape: Sequence[int]) -> np.dtype[Any]:
+        dtype = self.item.dtype
+        for length in reversed(shape[1:]):
+            dtype = np.dtype([("count", np.int64), ("items", dtype, (length,))])
+        return dtype
+
+    def write(self, value: Any, out: bytearray) -> None:
+        array = self.checked(value)
+        items = rows = np.zeros(len(array), self.row_type(array.shape))
+        for length in array.shape[1:]:
+            items["count"] = length
+            items = items["items"]
+        items[...] = array
+        out += COUNT.pack(len(array))
+        out += rows.view(np.uint8).data
+
+    def read(self, reader: Reader) -> NDArray[Any]:
+        shape = [reader.count()]
+        first_row = reader.position
+        while len(shape) < self.dimensions:
+            shape.append(reader.count() if shape[-1] else 0)
+        reader.position = first_row
+        row_type = self.row_type(shape)
+        items = np.frombuffer(reader.take(shape[0] * row_type.itemsize), row_type)
+        for length in shape[1:]:
+            if (items["count"] != length).any():
+                raise ValueError("the rows of a matrix differ in length")
+            items = items["items"]
+        return items.copy()
+
+
+class Nullable(Codec):
+    def __init__(self, inner: Codec) -> None:
+        self.inner = inner
+        self.schema = inner.schema
+
+    def write(self, value: Any, out: bytearray) -> None:
+        if value is None:
+            out += COUNT.pack(NULL)
+        else:
+            self.inner.write(value, out)
+
+    def read(self, reader: Reader) -> Any:
+        if COUNT.unpack(reader.take(COUNT.size))[0] == NULL:
+            return None
+        reader.position -= COUNT.size
+        return self.inner.read(reader)
+
+
+def as_array(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The value itself if it has that dtype. A conversion that could lose something is refused."""
+    array = np.asarray(value)
+    if array.dtype == dtype:
+        return array
+    if array.size > 0 and (array.dtype.names != dtype.names or not np.can_cast(array.dtype, dtype)):
+        raise TypeError(f"{array.dtype} cannot be converted safely to {dtype}")
+    return array.astype(dtype)
+
+
+def _describe(dtype: np.dtype[Any]) -> tuple[str, np.dtype[Any]]:
+    """Its schema, and the same type with the byte order and the padding of C."""
+    if dtype.subdtype:
+        schema, item = _describe(dtype.base)
+        return schema + "".join(f"[{n}]" for n in reversed(dtype.shape)), np.dtype((item, dtype.shape))
+    if dtype.names:
+        fields = {name: _describe(dtype[name]) for name in dtype.names}
+        schema = ", ".join(f"{name}: {field[0]}" for name, field in fields.items())
+        return "{" + schema + "}", np.dtype([(name, field[1]) for name, field in fields.items()], align=True)
+    if dtype.name not in NUMBERS:
+        raise TypeError(f"no schema can say {dtype}")
+    return NUMBERS[dtype.name][0], np.dtype(dtype.name)

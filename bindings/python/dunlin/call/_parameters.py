@@ -1,0 +1,267 @@
+"""One argument or result: its declaration, how a sender fills its dunlin_value, and how a receiver reads it.
+
+Each belongs to one method on one side, and is used by one thread at a time.
+"""
+
+from __future__ import annotations
+
+import array
+from typing import Any, get_args, get_origin
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._annotations import Encoding, codec_of, element_of, note_of, unwrap
+from ._codecs import Array, Codec, Counted, Fixed, FixedList, Nullable, Reader, Text, as_array
+from ._native import EACH, MEMORY, ONE
+from ._parts import Part, adopt
+from ._values import Distributed, Each, Gather, One, Reduce, Scan, Scatter
+
+KINDS = {Gather: _native.GATHER, Reduce: _native.REDUCE, Scan: _native.SCAN, Scatter: _native.ANY_KIND}
+
+
+class Parameter:
+    def __init__(self, **declaration: Any) -> None:
+        self.declaration = _native.Parameter(**declaration)
+        self.value = _native.Value()
+        self.held: object = None  # what `value` points into
+
+    def put(self, given: Any) -> None:
+        raise NotImplementedError
+
+    def take(self, received: _native.Received) -> Any:
+        raise NotImplementedError
+
+    def drop(self) -> None:
+        """Lets go of what was put."""
+        self.value.data = self.held = None
+
+
+class Values(Parameter):
+    """Any kind but a distributed array. The subclasses know how the values lie in memory."""
+
+    container: Any = None  # for the senders' values; without one they must all be the same
+
+    def put(self, given: Any) -> None:
+        form = type(given)
+        if form is Each:
+            self.value.form = EACH
+            self.put_each(given)
+            self.value.count = len(given)
+        else:
+            self.value.form = ONE
+            self.put_one(given[0] if form is One else given)
+
+    def take(self, received: _native.Received) -> Any:
+        values = self.values_in(received)
+        if self.container:
+            return self.container(values)
+        for sender in range(1, len(values)):
+            if self.bytes_of(values[sender]) != self.bytes_of(values[0]):
+                raise ValueError(f"senders 0 and {sender} passed different values; declare a Gather for them")
+        return values[0]
+
+    def put_one(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def put_each(self, values: list[Any]) -> None:
+        raise NotImplementedError
+
+    def values_in(self, received: _native.Received) -> list[Any]:
+        raise NotImplementedError
+
+    def bytes_of(self, value: Any) -> bytes:
+        raise NotImplementedError
+
+
+class FixedValues(Values):
+    def __init__(self, codec: Fixed) -> None:
+        super().__init__(schema=codec.schema.encode(), count=1)
+        self.codec = codec
+        self.size = codec.dtype.itemsize
+
+    def put_one(self, value: Any) -> None:
+        self.value.data = self.codec.pack(value)
+        self.value.count = 1
+
+    def put_each(self, values: list[Any]) -> None:
+        self.value.data = b"".join(map(self.codec.pack, values))
+
+    def values_in(self, received: _native.Received) -> list[Any]:
+        start = received.data
+        return self.codec.unpack(MEMORY[start : start + self.size * received.values])
+
+    def bytes_of(self, value: Any) -> bytes:
+        return self.codec.pack(value)
+
+
+class Encoded(Counted):
+    """Any codec's bytes as a list of bytes."""
+
+    item_size = 1
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+
+    def pack(self, value: Any) -> bytes:
+        out = bytearray()
+        self.codec.write(value, out)
+        return bytes(out)
+
+    def unpack(self, data: memoryview) -> Any:
+        reader = Reader(data)
+        value = self.codec.read(reader)
+        if reader.position != len(data):
+            raise ValueError("a value's bytes do not fit its schema")
+        return value
+
+
+class SizedValues(Values):
+    def __init__(self, codec: Counted, **declaration: Any) -> None:
+        super().__init__(count=_native.VARYING, **declaration)
+        self.codec = codec
+
+    def put_one(self, value: Any) -> None:
+        self.value.data = self.held = packed = self.codec.pack(value)
+        self.value.count = len(packed) // self.codec.item_size
+
+    def put_each(self, values: list[Any]) -> None:
+        pieces = [self.codec.pack(value) for value in values]
+        self.value.data = self.held = b"".join(pieces)
+        self.value.counts = _counts([len(piece) // self.codec.item_size for piece in pieces])
+
+    def values_in(self, received: _native.Received) -> list[Any]:
+        values = []
+        end = received.data
+        for count in received.counts[: received.values]:
+            start, end = end, end + count * self.codec.item_size
+            values.append(self.codec.unpack(MEMORY[start:end]))
+        return values
+
+    def bytes_of(self, value: Any) -> bytes:
+        return self.codec.pack(value)
+
+
+class Allocating(Parameter):
+    """Has the library receive straight into NumPy arrays."""
+
+    def __init__(self, element: Fixed, **declaration: Any) -> None:
+        allocate = _native.Allocator(self._allocate)
+        super().__init__(schema=element.schema.encode(), allocate=allocate, **declaration)
+        self.dtype = element.dtype
+        self.arrays: list[NDArray[Any]] = []
+
+    def array_for(self, received: int, count: int) -> NDArray[Any]:
+        return np.empty(count, self.dtype)
+
+    def _allocate(self, _: None, received: int, index: int, count: int) -> int | None:
+        try:
+            made = self.array_for(received, count)
+        except (MemoryError, ValueError):  # the library fails the call
+            return None
+        self.arrays[index:] = [made]
+        return made.ctypes.data
+
+
+class Vectors(Allocating, Values):
+    def __init__(self, codec: Array) -> None:
+        super().__init__(codec.item, count=_native.VARYING)
+        self.codec = codec
+
+    def put_one(self, value: Any) -> None:
+        self.held = vector = np.ascontiguousarray(self.codec.checked(value))
+        self.value.data = vector.ctypes.data
+        self.value.count = len(vector)
+
+    def put_each(self, values: list[Any]) -> None:
+        vectors = [self.codec.checked(value) for value in values]
+        self.put_one(np.concatenate(vectors) if vectors else [])
+        self.value.counts = _counts([len(vector) for vector in vectors])
+
+    def values_in(self, received: _native.Received) -> list[Any]:
+        values, self.arrays = self.arrays, []
+        return values
+
+    def bytes_of(self, value: Any) -> bytes:
+        packed: bytes = value.tobytes()
+        return packed
+
+
+class DistributedArray(Allocating):
+    def __init__(self, element: Fixed) -> None:
+        super().__init__(element, kind=_native.ARRAY)
+        self.part: Part | None = None  # the latest that came
+        self.into: NDArray[Any] | None = None  # where the next goes, which has that part's shape
+        self.steps = np.empty(0, np.int64)  # of `into`, while the library reads them
+
+    def put(self, given: Any) -> None:
+        if not isinstance(given, Distributed):
+            raise TypeError(f"a {type(given).__name__} is not a Distributed")
+        data, part = as_array(given.data, self.dtype), given.part
+        if data.shape != part.local_shape:
+            raise ValueError(f"the data has shape {data.shape}, but its part has {part.local_shape}")
+        if not self.has_steps(data):
+            data = data.copy()
+        value = self.value
+        value.form = _native.PART
+        value.data = data.ctypes.data
+        value.part = part.handle
+        value.steps = _counts([stride // data.itemsize for stride in data.strides])
+        self.held = data, part
+
+    @staticmethod
+    def has_steps(data: NDArray[Any]) -> bool:
+        """Whether its elements are whole elements apart, as those of a field of a record may not be."""
+        return data.flags.forc or not any(stride % data.itemsize for stride in data.strides)
+
+    def array_for(self, received: int, count: int) -> NDArray[Any]:
+        arrived = _native.Received.from_address(received)
+        if self.part is None or self.part.handle != arrived.part:
+            self.part = adopt(_native.part_share(arrived.part))
+        if self.into is None:
+            arrived.steps = None
+            return np.empty(self.part.local_shape, self.dtype, self.part.order)
+        if self.into.shape != self.part.local_shape:
+            raise ValueError("the array was reshaped")
+        self.steps = np.array(self.into.strides, np.int64) // self.into.itemsize
+        arrived.steps = self.steps.ctypes.data
+        return self.into
+
+    def take(self, received: _native.Received) -> Distributed[Any]:
+        assert self.part is not None
+        return Distributed(self.arrays.pop(), self.part)
+
+
+def _counts(counts: list[int]) -> bytes:
+    return array.array("q", counts).tobytes()
+
+
+def _values_of(codec: Codec) -> Values:
+    if isinstance(codec, Fixed):
+        return FixedValues(codec)
+    if isinstance(codec, Text):
+        return SizedValues(codec, type=_native.MPI_CHAR)
+    if isinstance(codec, FixedList):
+        return SizedValues(codec, schema=codec.item.schema.encode())
+    if isinstance(codec, Array) and codec.dimensions == 1:
+        return Vectors(codec)
+    if isinstance(codec, Nullable):
+        raise TypeError("only what is inside a record or a list can be None")
+    return SizedValues(Encoded(codec), type=_native.MPI_BYTE, schema=codec.schema.encode())
+
+
+def parameter_of(annotation: Any) -> Parameter:
+    kind = unwrap(annotation)[0]
+    origin = get_origin(kind)
+    inner = get_args(kind)[0] if origin is Distributed or origin in KINDS else annotation
+    parameter: Parameter
+    if origin is Distributed:
+        parameter = DistributedArray(element_of(inner))
+    else:
+        parameter = _values_of(codec_of(inner))
+        parameter.container = origin if origin in KINDS else None
+        parameter.declaration.kind = KINDS.get(origin, _native.ANY_KIND)
+    encoding = note_of(Encoding, unwrap(inner)[1])
+    parameter.declaration.encoding = encoding.name.encode() if encoding else None
+    return parameter
