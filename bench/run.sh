@@ -6,7 +6,7 @@ set -u
 build=$(realpath "${1:?name the build directory}")
 shift
 cd "$(dirname "$0")" || exit
-parts=(areas applications overlap slow_link interfaces dotnet java calls half_precision growth tools gpu sizes)
+parts=(areas applications overlap slow_link interfaces dotnet java calls coupled half_precision growth tools gpu sizes)
 
 lacks() {
     ! command -v "$1" >/dev/null && echo "There is no $1, so this part is left out."
@@ -28,6 +28,7 @@ measure() {
     dotnet) lacks dotnet || dotnet/run.sh "$build" ;;
     java) lacks javac || java/run.sh "$build" ;;
     calls) ./each.py "$build" call.c --library dunlin_call --alone --ranks 2 16 32 ;;
+    coupled) lacks gfortran || coupled/run.sh "$build" ;;
     half_precision) ./each.py "$build" float16.c ;;
     growth)
         ./compare.py "$build" threads:{1,2}@1/threads &&
