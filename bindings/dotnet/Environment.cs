@@ -160,6 +160,7 @@ public partial class Environment : IDisposable
 
     private static int Leave(int comm, int key, nint value, nint state)
     {
+        Calls.CallPoller.Stop();
         Watcher.Stop();
         (IsRunning, hasLeft) = (false, true);
         return MPI_SUCCESS;

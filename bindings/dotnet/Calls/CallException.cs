@@ -20,7 +20,7 @@ public enum FailureCause
     /// <summary>The two sides declare the method differently.</summary>
     WrongSignature,
 
-    /// <summary>A scatter has the wrong length, or blocks do not cover their array.</summary>
+    /// <summary>A scatter has the wrong length, or parts do not hold each element once.</summary>
     WrongLength,
 
     /// <summary>A declaration or an argument is invalid.</summary>
@@ -28,6 +28,15 @@ public enum FailureCause
 
     /// <summary>The other side speaks another version of the protocol, or its message cannot be read.</summary>
     BadProtocol,
+
+    /// <summary>A client's <see cref="CallClient.TimeLimit"/> has passed.</summary>
+    TimedOut,
+
+    /// <summary>Another client has cancelled the call.</summary>
+    Cancelled,
+
+    /// <summary>A server has failed, and the others have not finished that call.</summary>
+    Stranded,
 }
 
 /// <summary>What went wrong at one rank.</summary>
@@ -51,10 +60,29 @@ public sealed class CallException : Exception
     /// <summary>Frees the list, and throws unless it is empty.</summary>
     internal static unsafe void Check(Library.Failure* list)
     {
-        if (list == null)
+        if (list != null)
         {
-            return;
+            throw Take(list);
         }
+    }
+
+    /// <summary>The same for a function that concerns no other rank.</summary>
+    internal static unsafe void CheckArguments(Library.Failure* list)
+    {
+        if (list != null)
+        {
+            throw new ArgumentException(Take(list).Failures[0].Message);
+        }
+    }
+
+    /// <summary>The failure in which an exception reaches the other ranks.</summary>
+    internal static unsafe Library.Failure* FailureOf(Exception exception) =>
+        Library.dunlin_fail_with(Describe(exception));
+
+    internal static string Describe(Exception exception) => $"{exception.GetType()}: {exception.Message}";
+
+    private static unsafe CallException Take(Library.Failure* list)
+    {
         List<CallFailure> failures = [];
         List<string> lines = [];
         for (Library.Failure* each = list; each != null; each = each->Next)
@@ -64,11 +92,8 @@ public sealed class CallException : Exception
             lines.Add(Text(each->Text));
         }
         Library.dunlin_failure_free(list);
-        throw new CallException(string.Join('\n', lines), failures);
+        return new(string.Join('\n', lines), failures);
     }
-
-    /// <summary>The words in which an exception reaches the other ranks.</summary>
-    internal static string Describe(Exception exception) => $"{exception.GetType()}: {exception.Message}";
 
     private static string Text(nint text) => Marshal.PtrToStringUTF8(text)!;
 }

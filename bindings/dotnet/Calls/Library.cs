@@ -1,5 +1,4 @@
 using System.Runtime.InteropServices;
-using System.Text;
 
 namespace MPI.Calls;
 
@@ -11,13 +10,26 @@ internal static unsafe partial class Library
 
     public enum Kind { Gather = 1, Reduce, Scan, Array, Any }
 
-    public enum Form { One, Each, Block, Failed }
+    public enum Form { One, Each, Block, Failed, Part }
 
     [LibraryImport(Name)]
     public static partial void dunlin_failure_free(Failure* failure);
 
+    [LibraryImport(Name, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial Failure* dunlin_fail_with(string message);
+
     [LibraryImport(Name)]
-    public static partial Failure* dunlin_fail_with(byte* message);
+    public static partial Failure* dunlin_part_new(int dimensions, Axis* axes, ArrayOrder order, out Part* part);
+
+    [LibraryImport(Name)]
+    public static partial Failure* dunlin_part_new_list(
+        int dimensions, long* shape, ArrayOrder order, long count, long* indices, out Part* part);
+
+    [LibraryImport(Name)]
+    public static partial Part* dunlin_part_share(Part* part);
+
+    [LibraryImport(Name)]
+    public static partial void dunlin_part_free(Part* part);
 
     [LibraryImport(Name)]
     public static partial void dunlin_received_free(Received* received);
@@ -29,10 +41,23 @@ internal static unsafe partial class Library
     public static partial Failure* dunlin_return(Invocation* call, Value* results);
 
     [LibraryImport(Name)]
+    [return: MarshalAs(UnmanagedType.U1)]
+    public static partial bool dunlin_cancelled(Invocation* call);
+
+    [LibraryImport(Name)]
+    public static partial void dunlin_choose_again(Invocation* call);
+
+    [LibraryImport(Name)]
     public static partial Failure* dunlin_connect(nint intercomm, out nint client);
 
     [LibraryImport(Name)]
     public static partial Failure* dunlin_bind(nint client, in Service service, out nint proxy);
+
+    [LibraryImport(Name)]
+    public static partial Failure* dunlin_want(nint proxy, int method, int result, Part* part);
+
+    [LibraryImport(Name)]
+    public static partial Failure* dunlin_set_time_limit(nint client, double seconds);
 
     [LibraryImport(Name)]
     public static partial Failure* dunlin_call(nint proxy, int method, Value* arguments, Received* results);
@@ -43,6 +68,13 @@ internal static unsafe partial class Library
     [LibraryImport(Name)]
     [return: MarshalAs(UnmanagedType.U1)]
     public static partial bool dunlin_test(nint pending);
+
+    [LibraryImport(Name)]
+    [return: MarshalAs(UnmanagedType.U1)]
+    public static partial bool dunlin_test_for(nint pending, double seconds);
+
+    [LibraryImport(Name)]
+    public static partial void dunlin_cancel(nint pending);
 
     [LibraryImport(Name)]
     public static partial Failure* dunlin_wait(nint pending, Received* results);
@@ -60,6 +92,15 @@ internal static unsafe partial class Library
         public Failure* Next;
     }
 
+    public struct Part
+    {
+        public int Dimensions;
+        public ArrayOrder Order;
+        public Axis* Axes;
+        public long Count;
+        public long* Indices;
+    }
+
     public struct Value
     {
         public Form Form;
@@ -67,9 +108,11 @@ internal static unsafe partial class Library
         public long Count;
         public long* Counts;
         public long First, Total;
-        public nint Part, Steps;
+        public Part* Part;
+        public long* Steps;
         public bool IsKept;
-        public nint Release, Owner;
+        public delegate* unmanaged<nint, void> Release;
+        public nint Owner;
     }
 
     public struct Received
@@ -80,7 +123,9 @@ internal static unsafe partial class Library
         public long Count;
         public int Values;
         public long First, Total;
-        public nint Memory, MemorySize, Part, Steps;
+        public nint Memory, MemorySize;
+        public Part* Part;
+        public long* Steps;
     }
 
     public struct Parameter
@@ -90,8 +135,10 @@ internal static unsafe partial class Library
         public long Count;
         public nint Op, Start;
         public byte* Encoding, Schema;
-        public int Order;
-        public nint Choose, Allocate, Context;
+        public ArrayOrder Order;
+        public delegate* unmanaged<nint, int, long*, int, int, Part**, Failure*> Choose;
+        public delegate* unmanaged<nint, Received*, int, long, void*> Allocate;
+        public nint Context;
     }
 
     public struct Invocation
@@ -119,29 +166,4 @@ internal static unsafe partial class Library
         public nint State;
     }
 #pragma warning restore CS0649
-}
-
-/// <summary>Native memory for what one call of the library reads.</summary>
-internal sealed unsafe class Arena : IDisposable
-{
-    private readonly List<MessageBuffer> buffers = [];
-
-    public MessageBuffer NewBuffer(long length = 0)
-    {
-        buffers.Add(new(length));
-        return buffers[^1];
-    }
-
-    public T* New<T>(int count) where T : unmanaged => (T*)NewBuffer((long)count * sizeof(T)).Start;
-
-    public T* Copy<T>(T[] items) where T : unmanaged
-    {
-        T* copy = New<T>(items.Length);
-        items.CopyTo(new Span<T>(copy, items.Length));
-        return copy;
-    }
-
-    public byte* Text(string? text) => text is null ? null : Copy(Encoding.UTF8.GetBytes(text + '\0'));
-
-    public void Dispose() => buffers.ForEach(buffer => buffer.Dispose());
 }

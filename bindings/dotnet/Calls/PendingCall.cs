@@ -5,33 +5,25 @@ namespace MPI.Calls;
 /// <summary>A call that has been started. Wait for each one, in any order, or its memory is never freed.</summary>
 public class PendingCall
 {
-    private readonly StartedCall call;
+    internal PendingCall(StartedCall call) => Call = call;
 
-    internal PendingCall(StartedCall call) => this.call = call;
+    private protected StartedCall Call { get; }
 
-    /// <summary>Whether the servers' answer has arrived. It never waits.</summary>
-    public bool Test() => call.Test();
+    /// <summary>Whether the servers' answer has arrived, or the call has been given up. It never waits.</summary>
+    public bool Test() => Call.Test();
 
     /// <summary>Waits for the servers. It may be repeated.</summary>
     /// <exception cref="CallException">The call failed.</exception>
-    public void Wait() => call.Wait();
+    public void Wait() => Call.Wait();
 
     /// <summary>
-    /// Makes <c>await</c> work, by testing about once a millisecond. Below <see cref="Threading.Multiple"/> no other
-    /// thread may call MPI, so there the awaiting thread waits in place.
+    /// A task that ends with the call. Below <see cref="Threading.Multiple"/> no other thread may call MPI, so there it
+    /// has ended when it is returned.
     /// </summary>
-    public TaskAwaiter GetAwaiter() => ((Task)WaitAsync<object?>()).GetAwaiter();
+    public Task AsTask() => Call.ResultAsync<object?>();
 
-    private protected TResult Result<TResult>() => (TResult)call.Wait()!;
-
-    private protected async Task<TResult> WaitAsync<TResult>()
-    {
-        while (Environment.Threading == Threading.Multiple && !Test())
-        {
-            await Task.Delay(1).ConfigureAwait(false);
-        }
-        return Result<TResult>();
-    }
+    /// <summary>Makes <c>await</c> work, as on <see cref="AsTask"/>.</summary>
+    public TaskAwaiter GetAwaiter() => AsTask().GetAwaiter();
 }
 
 /// <summary>A call with results that has been started.</summary>
@@ -43,44 +35,11 @@ public sealed class PendingCall<TResult> : PendingCall
 
     /// <summary>Waits for the servers, and gives their results. It may be repeated.</summary>
     /// <exception cref="CallException">The call failed.</exception>
-    public new TResult Wait() => Result<TResult>();
+    public new TResult Wait() => (TResult)Call.Wait()!;
+
+    /// <inheritdoc cref="PendingCall.AsTask"/>
+    public new Task<TResult> AsTask() => Call.ResultAsync<TResult>();
 
     /// <inheritdoc cref="PendingCall.GetAwaiter"/>
-    public new TaskAwaiter<TResult> GetAwaiter() => WaitAsync<TResult>().GetAwaiter();
-}
-
-/// <summary>
-/// The library's pending call, which is waited for once. The outcome is kept, even if it is an exception.
-/// </summary>
-internal sealed unsafe class StartedCall(Lock gate, nint pending, Signature signature)
-{
-    private Lazy<object?>? outcome;
-
-    public Signature Signature => signature;
-
-    public bool Test()
-    {
-        lock (gate)
-        {
-            if (outcome is not null)
-            {
-                return true;
-            }
-            Environment.RequireRunning();
-            return Library.dunlin_test(pending);
-        }
-    }
-
-    public object? Wait()
-    {
-        lock (gate)
-        {
-            if (outcome is null)
-            {
-                Environment.RequireRunning();
-                outcome = new(() => signature.Receive(results => Library.dunlin_wait(pending, results)));
-            }
-            return outcome.Value;
-        }
-    }
+    public new TaskAwaiter<TResult> GetAwaiter() => AsTask().GetAwaiter();
 }

@@ -37,32 +37,33 @@ public static class Values
 
     /// <summary>One value for each receiver, in rank order.</summary>
     public static IScatter<T> Each<T>(params IEnumerable<T> values) => new Outgoing<T>([.. values], scatters: true);
-}
 
-/// <summary>One rank's block of an array that is spread over a group in rank order.</summary>
-/// <param name="Block">This rank's elements. A sender's block may have any length; the receivers get even ones.</param>
-/// <param name="First">The index of the block's first element in the whole array.</param>
-/// <param name="Total">The length of the whole array.</param>
-public sealed record DistributedArray<T>(T[] Block, long First, long Total) where T : unmanaged;
-
-/// <summary>The even blocks that the receivers of a <see cref="DistributedArray{T}"/> get.</summary>
-public static class DistributedArray
-{
-    /// <summary>Where the block of a rank starts. It ends where that of the next rank starts.</summary>
-    public static long BlockStart(long total, int rank, int ranks) =>
-        (total / ranks * rank) + Math.Min(rank, total % ranks);
+    /// <summary>The same for C# 12, which takes only arrays as <c>params</c>.</summary>
+    public static IScatter<T> Each<T>(T first, T second, params T[] rest) =>
+        new Outgoing<T>([first, second, .. rest], scatters: true);
 }
 
 internal class Incoming<T>(T[] values, int receiver) : IScatter<T>
 {
     public T[] Gather() => [.. values];
 
-    public T Reduce(ReductionOperation<T> operation, T start) => values.Aggregate(start, operation.Invoke);
+    public T Reduce(ReductionOperation<T> operation, T start) => Fold(values.Length, operation, start);
 
-    public T Scan(ReductionOperation<T> operation, T start) => values.Take(receiver).Aggregate(start, operation.Invoke);
+    public T Scan(ReductionOperation<T> operation, T start) => Fold(receiver, operation, start);
+
+    private T Fold(int senders, ReductionOperation<T> operation, T start)
+    {
+        ArgumentNullException.ThrowIfNull(operation);
+        for (int i = 0; i < Math.Min(senders, values.Length); i++)
+        {
+            start = operation(start, values[i]);
+        }
+        return start;
+    }
 }
 
-internal sealed class Outgoing<T>(T[] values, bool scatters) : Incoming<T>([.. values.Take(1)], receiver: 0)
+internal sealed class Outgoing<T>(T[] values, bool scatters)
+    : Incoming<T>(values.Length > 1 ? [values[0]] : values, receiver: 0)
 {
     public T[] Values => values;
 

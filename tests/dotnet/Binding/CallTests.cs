@@ -1,20 +1,12 @@
 using MPI.Calls;
+using static MPI.Tests.Coupling;
 
 namespace MPI.Tests;
 
 /// <summary>The last rank serves, and the others call.</summary>
 [Trait("needs", "peers")]
-public sealed class CallTests : IDisposable
+public class CallTests
 {
-    private readonly Intracommunicator own;
-    private readonly Intercommunicator bridge;
-
-    public CallTests()
-    {
-        own = (Intracommunicator)World.Split(IsServer ? 1 : 0, 0)!;
-        bridge = new(own, 0, World, IsServer ? 0 : Clients, 0);
-    }
-
     internal interface IStore
     {
         IGather<Node?> Chain(IReduce<Node?> nodes);
@@ -45,23 +37,15 @@ public sealed class CallTests : IDisposable
 
     private static int Clients => Size - 1;
 
-    private static bool IsServer => Rank == Clients;
-
-    public void Dispose()
-    {
-        bridge.Dispose();
-        own.Dispose();
-    }
-
     [Fact]
-    public void ObjectsAreFoldedInRankOrder() => Run((_, store) =>
+    public void ObjectsAreFoldedInRankOrder() => WithStore((_, store) =>
     {
         Node? chain = Assert.Single(store.Chain(Values.One<Node?>(new(Rank, null))).Gather());
         Assert.Equal(Enumerable.Range(0, Clients).Aggregate((Node?)null, (next, rank) => new(rank, next)), chain);
     });
 
     [Fact]
-    public void StructsAndArraysAreScattered() => Run((_, store) =>
+    public void StructsAndArraysAreScattered() => WithStore((_, store) =>
     {
         long[] row = [.. Enumerable.Repeat(7L, 5000 * Rank)];
         var (points, rows) = store.Echo(Values.Each(new Point(Rank, 0.5)), Values.One(row));
@@ -70,7 +54,7 @@ public sealed class CallTests : IDisposable
     });
 
     [Fact]
-    public void StartedCallsAreAwaitedInAnyOrder() => Run((client, store) =>
+    public void StartedCallsAreAwaitedInAnyOrder() => WithStore((client, store) =>
     {
         PendingCall added = client.Start(() => store.Add(Values.One(2)));
         PendingCall<IReduce<int>> before = client.Start(store.Total);
@@ -86,19 +70,19 @@ public sealed class CallTests : IDisposable
     });
 
     [Fact]
-    public void AValueThatOneClientCannotSendFailsAtAll() => Run((client, store) =>
+    public void AValueThatOneClientCannotSendFailsAtAll() => WithStore((client, store) =>
     {
         long[] row = Rank == 0 ? null! : [];
         CallFailure failure = FailureOf(() => store.Echo(Values.One(new Point()), Values.One(row)));
         Assert.Equal((FailureCause.MethodFailed, false, 0), (failure.Cause, failure.AtServer, failure.Rank));
         Assert.Contains("null cannot be sent", failure.Message);
         Assert.Equal(FailureCause.WrongLength, FailureOf(() => store.Chain(Values.Each<Node?>(null, null))).Cause);
-        Assert.Throws<ArgumentException>(() => client.Start(() => 1));
+        Assert.Throws<ArgumentException>(() => client.Start(() => 1, TestContext.Current.CancellationToken));
         Assert.Equal(0, store.Total().Reduce(Operation<int>.Add, 0));
     });
 
     [Fact]
-    public void AnExceptionArrivesAtTheNextCall() => Run((_, store) =>
+    public void AnExceptionArrivesAtTheNextCall() => WithStore((_, store) =>
     {
         store.Add(Values.One(-1));
         Assert.Equal(
@@ -108,7 +92,7 @@ public sealed class CallTests : IDisposable
     });
 
     [Fact]
-    public void TheSidesMayHaveTheirOwnInterfaces() => Run((client, _) =>
+    public void TheSidesMayHaveTheirOwnInterfaces() => WithStore((client, _) =>
     {
         IStoreClient store = client.Proxy<IStoreClient>("store");
         Assert.Equal(FailureCause.UnknownMethod, FailureOf(() => store.Missing()).Cause);
@@ -120,19 +104,9 @@ public sealed class CallTests : IDisposable
         Assert.Contains("IUnclear.Count: the receiver must", unclear.Message);
     });
 
-    private static CallFailure FailureOf(Action call) => Assert.Throws<CallException>(call).Failures[0];
-
-    private void Run(Action<CallClient, IStore> script)
-    {
-        if (IsServer)
-        {
-            new CallServer(bridge).Add<IStore>(new Store()).Add<IStore>(new Store(), "spare").Serve();
-            return;
-        }
-        using var client = new CallClient(bridge);
-        script(client, client.Proxy<IStore>());
-        client.Stop();
-    }
+    private static void WithStore(Action<CallClient, IStore> script) => Run(
+        (server, _) => server.Add<IStore>(new Store()).Add<IStore>(new Store(), "spare"),
+        (client, _) => script(client, client.Proxy<IStore>()));
 
     internal readonly record struct Point(int X, double Y);
 

@@ -1,0 +1,30 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Reflection;
+
+namespace MPI.Calls;
+
+/// <summary>All that collective calls need to have made at run time. The rest is plain reflection.</summary>
+internal static class Stubs
+{
+    /// <summary>An object that hands each call on, as the method's name and its arguments.</summary>
+    public static TService Proxy<TService>(Func<string, object?[], object?> call)
+        where TService : class
+    {
+        TService proxy = DispatchProxy.Create<TService, Forwarder>();
+        ((Forwarder)(object)proxy).Target = call;
+        return proxy;
+    }
+
+    public static Kit Kit(Type type) => Generics.Make<Kit>(typeof(Kit<>), type);
+
+    public static ArrayKit ArrayKit(Type type) => Generics.Make<ArrayKit>(typeof(ArrayKit<>), type);
+
+    [SuppressMessage("Performance", "CA1852", Justification = "DispatchProxy derives from it at run time.")]
+    internal class Forwarder : DispatchProxy
+    {
+        public Func<string, object?[], object?>? Target { get; set; }
+
+        protected override object? Invoke(MethodInfo? targetMethod, object?[]? args) =>
+            Target!(targetMethod!.Name, args ?? []);
+    }
+}
