@@ -28,6 +28,8 @@ internal static class Messages
         table.Row("round trip: a span of 1 MiB", C("round_trip", Large), _ => RoundTrip(Received.AsSpan(0, Large)));
         table.Row("round trip: a new array of 8 B", C("probed_round_trip"), _ => RoundTripIntoNewArray(1));
         table.Row("round trip: a new array of 1 MiB", C("probed_round_trip", Large), _ => RoundTripIntoNewArray(Large));
+        table.Row("no MPI: filling a new array of 1 MiB", Table.Repeat(_ => Array.Fill(Received, 0, 0, Large)), _ =>
+            Array.Fill(GC.AllocateUninitializedArray<double>(Large), 0));
         table.Row("round trip: a string", C("probed_round_trip", 3), _ => RoundTrip("a string of 24 letters.."));
         table.Row("round trip: 1,000 objects", C("round_trip", Particle.Doubles), _ => RoundTrip(Particle.Thousand));
         table.Row("round trip: an array of arrays of 1 MiB", C("round_trip", Large), _ => RoundTrip<double[][]>(Rows));
