@@ -27,7 +27,7 @@ internal static class AwaitSpin
     private const int PollsPerLook = 32;
 
     // An estimate, so threads may lose each other's updates.
-    private static long credit;
+    private static long credit = MostCredit;
 
     /// <summary>Whether <paramref name="isDone"/> gave true. It is called at least once.</summary>
     public static bool Until<TState>(Func<TState, bool> isDone, TState state)
