@@ -95,6 +95,15 @@ static dunlin_failure *allocate(const arrival *self, int index, MPI_Count count,
                : dn_failure(DUNLIN_METHOD_FAILED, "got no memory for %lld elements", (long long)count);
 }
 
+/* After each `allocate`, whatever its outcome. */
+static void note_filled(const arrival *self)
+{
+    if (self->parameter->filled && is_allocated(self)) {
+        dn_mail_finish(self->mail);
+        self->parameter->filled(self->parameter->context);
+    }
+}
+
 static dunlin_failure *expect_one(const arrival *self, MPI_Count count, char **to)
 {
     dunlin_failure *failure = expect(self, count, 1, 0);
@@ -137,10 +146,11 @@ static dunlin_failure *concatenate(const arrival *self)
         MPI_Count count = count_from(self, sender);
         if (varies && received->counts)
             received->counts[sender] = count;
-        if ((failure = allocate(self, sender, count, &to)) || count == 0)
-            continue;
-        place(self, sender, to);
-        to += (size_t)count * parameter->extent;
+        if (!(failure = allocate(self, sender, count, &to)) && count > 0) {
+            place(self, sender, to);
+            to += (size_t)count * parameter->extent;
+        }
+        note_filled(self);
     }
     dn_mail_finish(self->mail);
     return failure;
@@ -182,6 +192,8 @@ static dunlin_failure *deliver_values(const arrival *self)
     dunlin_failure *failure = parameter->schema              ? decode(self)
                               : parameter->op == MPI_OP_NULL ? concatenate(self)
                                                              : fold(self);
+    if (!parameter->schema && parameter->op != MPI_OP_NULL)
+        note_filled(self);
     /* A scan leaves out the later senders. */
     for (int sender = parameter->values; sender < self->mail->link->address.senders; sender++)
         fetch(self, sender);
@@ -227,6 +239,7 @@ static dunlin_failure *deliver_array(const arrival *self, dn_plan *plan)
     if (!failure && plan->count > 0)
         (self->parameter->is_dense ? receive_pieces : receive_derived)(
             self, plan, to, is_callers || is_allocated(self) ? received->steps : NULL);
+    note_filled(self);
     return failure;
 }
 

@@ -52,6 +52,7 @@ static const char *prepare_receiver(dn_parameter *parameter, const dunlin_parame
     parameter->order = declared->order;
     parameter->choose = declared->choose;
     parameter->allocate = declared->allocate;
+    parameter->filled = declared->filled;
     parameter->context = declared->context;
     if (declared->order != DUNLIN_ROW_MAJOR && declared->order != DUNLIN_COLUMN_MAJOR)
         return "has no valid order";

@@ -33,6 +33,7 @@ struct dn_parameter {
     dunlin_order order;
     dunlin_chooser *choose;
     dunlin_allocator *allocate;
+    void (*filled)(void *context);
     void *context;
 };
 

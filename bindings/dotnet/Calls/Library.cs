@@ -138,7 +138,7 @@ internal static unsafe partial class Library
         public ArrayOrder Order;
         public delegate* unmanaged<nint, int, long*, int, int, Part**, Failure*> Choose;
         public delegate* unmanaged<nint, Received*, int, long, void*> Allocate;
-        public nint Context;
+        public nint Context, Filled;
     }
 
     public struct Invocation

@@ -322,7 +322,12 @@ typedef struct {
     dunlin_order order;
     dunlin_chooser *choose;     /* servers only; a client has dunlin_want */
     dunlin_allocator *allocate; /* in place of the library's memory; `data` and `counts` then stay NULL */
-    void *context;              /* for those two */
+    void *context;              /* for those two, and the next */
+
+    /* NULL, or for memory that can be held still only briefly. It follows each call of `allocate`, before any
+     * other callback, once that memory is written. In between, only messages that have been sent are awaited.
+     */
+    void (*filled)(void *context);
 } dunlin_parameter;
 
 /* What a method is given. It and its arguments are valid until the method returns. */

@@ -97,6 +97,7 @@ class Parameter(ctypes.Structure):
         ("choose", Chooser),
         ("allocate", Allocator),
         ("context", c_void_p),
+        ("filled", c_void_p),
     )
 
 
