@@ -18,6 +18,7 @@ else
 {
     Messages.Time(table);
     Collectives.Time(table);
+    Shapes.Time(table);
     Storage.Time(table, Path.ChangeExtension(args[0], "data"));
     Calls.TimeBlocking(table);
 }

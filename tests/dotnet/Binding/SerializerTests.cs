@@ -128,6 +128,27 @@ public class SerializerTests
     }
 
     [Fact]
+    public void TextAndBytesOfEveryLengthCrossTheBuffersEnd()
+    {
+        var random = new Random(1);
+        (string Text, byte[] Bytes)[] pieces = [.. Enumerable.Range(0, 20_000).Select(i => (
+            new string('a', random.Next(70)) + (i % 3 == 0 ? "é" : ""),
+            random.GetItems<byte>([1, 2, 3, 200], random.Next(40))))];
+        Assert.All(pieces.Zip(Sent(pieces)), pair =>
+        {
+            Assert.Equal(pair.First.Text, pair.Second.Text);
+            Assert.Equal(pair.First.Bytes, pair.Second.Bytes);
+        });
+    }
+
+    [Fact]
+    public void TheValueOfANullableIsFoundWhateverItsAlignment()
+    {
+        (Odd? Odd, (Int128, string)? Wide, (byte, Gauge)? Narrow) sent = (new(7, 0), (8, "wide"), (9, new(1, 0)));
+        Assert.Equal(sent, Sent(sent));
+    }
+
+    [Fact]
     public void TheReceiverMayAskForABaseTypeOrAClassOfItsOwn()
     {
         static TGot Received<TSent, TGot>(TSent value)
@@ -237,6 +258,9 @@ public class SerializerTests
     }
 
     private readonly record struct Gauge(int Kept, [field: NonSerialized] int Dropped);
+
+    [StructLayout(LayoutKind.Sequential, Size = 9)]
+    private readonly record struct Odd(int Kept, [field: NonSerialized] byte Dropped);
 
     private sealed record Tile(double Side);
 
