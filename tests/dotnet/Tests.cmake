@@ -6,6 +6,7 @@ if(TARGET dotnet)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS dotnet/*.cs dotnet/*.csproj dotnet/*.props
         ${PROJECT_SOURCE_DIR}/bindings/dotnet/*.cs ${PROJECT_SOURCE_DIR}/examples/dotnet/*
         ${PROJECT_SOURCE_DIR}/examples/coupled/*.cs)
+    list(FILTER sources EXCLUDE REGEX /Published/)
     add_custom_command(OUTPUT ${programs}/Binding/release/Binding.dll
         COMMAND ${DOTNET_BUILD} build ${CMAKE_CURRENT_LIST_DIR}/Tests.slnx ${DOTNET_OPTIONS}
         COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${programs}/Binding/release/Binding.dll
@@ -35,3 +36,4 @@ add_dotnet_test(binding@1 ${binding} Serialized -trait- needs=peers -trait- need
 add_dotnet_test(binding@2 ${mpiexec} -n 2 ${binding} Serialized -trait- needs=solitude -trait- needs=threads)
 add_dotnet_test(binding@3 ${mpiexec} -n 3 ${binding} Multiple -trait- needs=solitude)
 add_dotnet_test(legacy@2 ${mpiexec} -n 2 dotnet ${programs}/Legacy/release/Legacy.dll Serialized)
+add_dotnet_test(publishing ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_LIST_DIR}/publishing.py)

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.InteropServices;
 
@@ -96,6 +97,7 @@ public sealed unsafe class CallServer(Intercommunicator clients)
         }
     }
 
+    [UnconditionalSuppressMessage("Trimming", "IL2072", Justification = Declarations.Kept)]
     private sealed class Offer(CallServer server, Contract contract, object implementation)
     {
         private readonly bool[] isAsyncVoid = Array.ConvertAll(contract.Signatures, signature =>

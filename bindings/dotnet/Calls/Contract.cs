@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 
 namespace MPI.Calls;
@@ -7,8 +8,14 @@ internal sealed unsafe class Contract
 {
     private readonly string name;
 
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = Declarations.Kept)]
     public Contract(Type type, string? name, Intercommunicator comm, bool atServer)
     {
+        if (Declarations.AreRequired)
+        {
+            // Its methods may be gone otherwise.
+            Declarations.StubOf<Stubs.NewProxy>(type);
+        }
         if (!type.IsInterface)
         {
             throw new ArgumentException($"A service is declared as an interface, and {type.Name} is not one.");

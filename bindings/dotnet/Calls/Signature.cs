@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 
@@ -101,6 +102,7 @@ internal sealed unsafe class Signature
         ? [.. items[..TupleWidth], .. TupleItems(items[TupleWidth])]
         : tuple.GenericTypeArguments;
 
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = Declarations.Kept)]
     private static object NewTuple(Type tuple, object?[] items) => tuple.GetConstructors()[0].Invoke(
         items.Length > TupleWidth
             ? [.. items[..TupleWidth], NewTuple(tuple.GenericTypeArguments[TupleWidth], items[TupleWidth..])]
@@ -108,6 +110,7 @@ internal sealed unsafe class Signature
 
     private object? Join(object?[] results) => returnsTuple ? NewTuple(result, results) : results.FirstOrDefault();
 
+    [UnconditionalSuppressMessage("Trimming", "IL2080", Justification = Declarations.Kept)]
     private void Validate(Type[] arguments)
     {
         if (Method.IsGenericMethod || Method.IsSpecialName || arguments.Append(result).Any(IsUnsupported))

@@ -1,6 +1,7 @@
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -12,6 +13,11 @@ internal static unsafe partial class CallSite
     /// <summary>Makes <see cref="Find"/> known to the MPI library.</summary>
     public static void Offer()
     {
+        // Compiled ahead of time, few frames have a name. The library then gives the address, as it does for C.
+        if (!RuntimeFeature.IsDynamicCodeSupported)
+        {
+            return;
+        }
         try
         {
             SetFinder(&Find);

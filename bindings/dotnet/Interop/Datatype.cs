@@ -12,7 +12,13 @@ internal static class Datatype<T>
     public static bool IsObject => RuntimeHelpers.IsReferenceOrContainsReferences<T>();
 
     /// <summary>The C handle of an unmanaged type: a predefined datatype, or else the type's bytes.</summary>
-    public static nint Handle => handle != 0 ? handle : handle = DatatypeCache.HandleOf(typeof(T));
+    public static nint Handle => handle != 0 ? handle : Describe();
+
+    private static nint Describe()
+    {
+        TypeFacts.Learn<T>();
+        return handle = DatatypeCache.HandleOf(typeof(T));
+    }
 }
 
 /// <summary>Maps .NET types to MPI datatypes.</summary>
@@ -57,7 +63,7 @@ public class DatatypeCache
     internal static bool HasPredefinedDatatype(Type type) =>
         type.IsPrimitive || type.IsEnum || type == typeof(Complex) || type == typeof(Half) || type == typeof(BFloat16);
 
-    internal static bool IsUnmanaged(Type type) => TypeFacts.Of(type).IsUnmanaged;
+    internal static bool IsUnmanaged(Type type) => type.IsValueType && TypeFacts.Of(type).IsUnmanaged;
 
     private static int Describe(Type type)
     {

@@ -36,10 +36,13 @@ internal static unsafe partial class Native
     [SuppressMessage("Usage", "CA2255", Justification = "Any import, those of Unsafe too, may be the first call.")]
     internal static void InstallResolver() => NativeLibrary.SetDllImportResolver(typeof(Native).Assembly, Resolve);
 
-    // The system's library comes first, since it belongs with the site's launcher. Zero lets the runtime go on to
-    // the copy in the package.
+    // The system's library comes first, since it belongs with the site's launcher. The package's copy lies in dunlin/
+    // after a build for one platform. After others the runtime knows where, and zero lets it go on.
     private static nint Resolve(string name, Assembly assembly, DllImportSearchPath? path) =>
-        NativeLibrary.TryLoad(name, out nint library) ? library : 0;
+        NativeLibrary.TryLoad(name, out nint library) ||
+        NativeLibrary.TryLoad(Path.Combine(AppContext.BaseDirectory, "dunlin", "lib", name), out library)
+            ? library
+            : 0;
 
     [DoesNotReturn]
     private static void Throw(int code) => throw Environment.TranslateErrorIntoException(code);

@@ -14,8 +14,17 @@ internal abstract class TypeFacts
 
     public abstract bool IsUnmanaged { get; }
 
-    public static TypeFacts Of(Type type) =>
-        Known.GetOrAdd(type, static type => Generics.Make<TypeFacts>(typeof(TypeFacts<>), type));
+    public static TypeFacts Of(Type type) => Known.GetOrAdd(type, static type =>
+    {
+        if (!Declarations.AreRequired)
+        {
+            return Generics.Make<TypeFacts>(typeof(TypeFacts<>), type);
+        }
+        throw Declarations.Missing(type);
+    });
+
+    /// <summary>Makes them known without reflection.</summary>
+    public static void Learn<T>() => Known.TryAdd(typeof(T), new TypeFacts<T>());
 
     /// <summary>Unmanaged elements are left as they are found.</summary>
     public abstract Array NewUnclearedArray(int length);

@@ -5,6 +5,7 @@ using Raw = System.Runtime.CompilerServices.Unsafe;
 namespace MPI.Calls;
 
 /// <summary>A record, a struct or a tuple whose fields travel one by one.</summary>
+[UnconditionalSuppressMessage("Trimming", "IL2077", Justification = Declarations.Kept)]
 internal sealed class RecordShape : Shape
 {
     private readonly Type type;

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -56,6 +57,7 @@ internal static class Shapes
         (type.Namespace?.Split('.')[0] != "System" || Fields.All(type).All(field => field.IsPublic));
 
     // Only the compiler can give a method this name.
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = Declarations.Kept)]
     private static bool IsRecordClass(Type type) =>
         type.GetMethod("<Clone>$", Fields.Declared) is not null && !type.IsAbstract &&
         !type.IsDefined(typeof(SerializableAttribute), inherit: false);

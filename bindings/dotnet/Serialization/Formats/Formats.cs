@@ -23,13 +23,27 @@ internal static class Formats
     public static bool TravelsBoxed(Type type) => Boxed.GetOrAdd(
         Nullable.GetUnderlyingType(type) ?? type,
         static type => !Framework.IsBytes(type) &&
-            (StandIns.Serve(type) || UsesMessagePack(type) || UsesObjectData(type) ||
-                !new Callbacks(type, byFields: true).IsEmpty));
+            (HasOwnFormat(type) || !new Callbacks(type, byFields: true).IsEmpty));
+
+    private static bool HasOwnFormat(Type type)
+    {
+        if (!Declarations.AreRequired)
+        {
+            return StandIns.Serve(type) || UsesMessagePack(type) || UsesObjectData(type);
+        }
+        Declarations.Require(type);
+        return false;
+    }
 
     private static ObjectFormat Choose(Type type) =>
         type == typeof(string) ? new StringFormat()
-        : type == typeof(Type).GetType() ? new TypeFormat(type)
+        : Array.Find(ComparerFormat.All, each => each.GetType() == type) is { } comparer ? new ComparerFormat(comparer)
         : type.IsArray ? new ArrayFormat(type, TypeLayout.OfElement(type.GetElementType()!))
+        : Declarations.AreRequired ? Declarations.FormatOf(type) ?? new FieldFormat(type, TypeLayout.OfContents(type))
+        : ChooseByReflection(type);
+
+    private static ObjectFormat ChooseByReflection(Type type) =>
+        type == typeof(Type).GetType() ? new TypeFormat(type)
         : Generics.Definition(type) == typeof(List<>)
             ? Generics.Make<ObjectFormat>(typeof(ListFormat<>), type.GenericTypeArguments)
         : StandIns.Serve(type) ? StandIns.FormatOf(type)

@@ -1,4 +1,5 @@
 using System.Collections;
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.Serialization;
 
@@ -19,6 +20,9 @@ internal static class Framework
     public static bool IsBytes(Type type) =>
         type.IsEnum || (type.IsValueType && Owns(type) && DatatypeCache.IsUnmanaged(type));
 
+    /// <summary>Whether it is such a struct, and not generic. Its fields' names differ between runtimes.</summary>
+    public static bool IsOpaque(Type type) => !type.IsGenericType && IsBytes(type);
+
     /// <summary>
     /// Whether an <c>ISerializable</c> of the runtime, or a class derived from one, should travel as such. In classes
     /// that are not marked, it only throws. Collections do better without: theirs leaves them empty during callbacks.
@@ -38,6 +42,7 @@ internal static class Framework
         Owns(type) && (!IsMarked(type) || type.IsAssignableTo(typeof(ISerializable)));
 
     /// <summary>Why a field of the runtime would be wrong in another process, or null.</summary>
+    [UnconditionalSuppressMessage("Trimming", "IL2075", Justification = Declarations.Kept)]
     public static string? Refusal(FieldInfo field)
     {
         Type owner = field.DeclaringType!;

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 
 namespace MPI;
@@ -18,7 +19,7 @@ internal abstract class ObjectFormat(Type type, uint fingerprint, bool hasBody =
     public bool HasBody { get; } = hasBody;
 
     /// <summary>Instances that every process has, which travel as their place in this list.</summary>
-    public object?[] Constants { get; } = hasBody ? Framework.ConstantsOf(type) : [];
+    public object?[] Constants { get; } = hasBody && !Declarations.AreRequired ? Framework.ConstantsOf(type) : [];
 
     /// <summary>Gives what <see cref="WriteBody"/> is to get, or null if there is no body.</summary>
     public virtual object? WriteHead(GraphWriter writer, object value) => value;
@@ -47,6 +48,17 @@ internal sealed class StringFormat() : ObjectFormat(typeof(string), TypeLayout.H
     }
 
     public override object ReadHead(GraphReader reader) => reader.Bytes.ReadText();
+}
+
+/// <summary>The commonest comparers, each the one instance of its class. They need no reflection.</summary>
+internal sealed class ComparerFormat(object comparer)
+    : ObjectFormat(comparer.GetType(), TypeLayout.Hash("comparer"), hasBody: false)
+{
+    public static object[] All { get; } = [StringComparer.Ordinal, StringComparer.OrdinalIgnoreCase];
+
+    public override object? WriteHead(GraphWriter writer, object value) => null;
+
+    public override object ReadHead(GraphReader reader) => comparer;
 }
 
 /// <summary>A <see cref="System.Type"/> travels as its name.</summary>
@@ -95,6 +107,7 @@ internal class FieldFormat(Type type, TypeLayout layout, string kind = "fields")
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    [UnconditionalSuppressMessage("Trimming", "IL2072", Justification = Declarations.Kept)]
     protected object Allocate()
     {
         object instance = RuntimeHelpers.GetUninitializedObject(Type);

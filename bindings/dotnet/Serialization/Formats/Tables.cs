@@ -41,7 +41,7 @@ internal static class Tables
     private static Type? RuntimeClass(Type type) =>
         Fields.Lineage(type).FirstOrDefault(each => Makers.ContainsKey(Generics.DefinitionName(each)));
 
-    private static TableFormat<TKey, TValue> ForDictionary<TKey, TValue>(Type type)
+    internal static TableFormat<TKey, TValue> ForDictionary<TKey, TValue>(Type type)
         where TKey : notnull => Format<Dictionary<TKey, TValue>, TKey, TValue>(
             type,
             table =>
@@ -62,7 +62,7 @@ internal static class Tables
             },
             table => table.Count);
 
-    private static TableFormat<T, byte> ForHashSet<T>(Type type) =>
+    internal static TableFormat<T, byte> ForHashSet<T>(Type type) =>
         Set<HashSet<T>, T>(type, set => set.Comparer, (items, comparer) => new(items, comparer));
 
     // .NET 8, which this is compiled for, lacks the class.

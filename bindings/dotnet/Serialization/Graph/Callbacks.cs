@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.Serialization;
 
@@ -28,8 +29,7 @@ internal sealed class Callbacks
         serialized = Marked<OnSerializedAttribute>(type);
         deserializing = Marked<OnDeserializingAttribute>(type);
         deserialized = Marked<OnDeserializedAttribute>(type);
-        awaitsGraph = Implementer(type, typeof(IDeserializationCallback)) is { } implementer &&
-            !(byFields && Framework.CallbackNeedsObjectData(implementer));
+        awaitsGraph = AwaitsGraph(type, byFields);
         isStandIn = IsStandIn(type);
         ConcernSender = serializing.Length + serialized.Length > 0;
         FollowReading = deserialized.Length > 0 || awaitsGraph;
@@ -90,6 +90,13 @@ internal sealed class Callbacks
         return real;
     }
 
+    // Declared classes derive from none of the runtime's, whose own callbacks are not needed.
+    private static bool AwaitsGraph(Type type, bool byFields) => Declarations.AreRequired
+        ? type.IsAssignableTo(typeof(IDeserializationCallback)) && !Framework.Owns(type)
+        : Implementer(type, typeof(IDeserializationCallback)) is { } implementer &&
+            !(byFields && Framework.CallbackNeedsObjectData(implementer));
+
+    [UnconditionalSuppressMessage("Trimming", "IL2070", Justification = Declarations.Kept)]
     private static MethodInvoker[] Marked<TMark>(Type type) =>
         [.. Fields.Lineage(type).Reverse()
             .Where(each => each != typeof(object) && each != typeof(ValueType))

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -7,6 +8,8 @@ using Raw = System.Runtime.CompilerServices.Unsafe;
 namespace MPI;
 
 /// <summary>What the serializer asks of reflection about classes and their instance fields.</summary>
+[UnconditionalSuppressMessage("Trimming", "IL2067", Justification = Declarations.Kept)]
+[UnconditionalSuppressMessage("Trimming", "IL2070", Justification = Declarations.Kept)]
 internal static class Fields
 {
     public const BindingFlags Declared =

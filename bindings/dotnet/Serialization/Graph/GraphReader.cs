@@ -192,8 +192,9 @@ internal sealed class GraphReader
         {
             return format;
         }
+        string verb = Declarations.AreRequired ? "declare" : "have";
         throw new SerializationException(
-            named is null ? $"It holds a {name}, which this program does not have."
+            named is null ? $"It holds a {name}, which this program does not {verb}."
             : named == type ? $"The sender's {type} has other fields than this program's."
             : $"It holds a {named} where a {slot.Type} is expected.");
     }

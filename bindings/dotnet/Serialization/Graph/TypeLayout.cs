@@ -61,7 +61,14 @@ internal sealed class TypeLayout
     private static bool IsPlain(Type type) =>
         type.IsPrimitive || type.IsEnum ||
         (type.IsValueType && !Formats.TravelsBoxed(type) &&
-            Fields.All(type).All(field => Fields.Travels(field) && Refusal(field) is null && IsPlain(field.FieldType)));
+            (Framework.IsOpaque(type) ? AllTravel(type) : Fields.All(type).All(IsPlain)));
+
+    private static bool IsPlain(FieldInfo field) =>
+        Fields.Travels(field) && Refusal(field) is null && IsPlain(field.FieldType);
+
+    // The types inside the runtime's struct are not declared, and need not be.
+    private static bool AllTravel(Type opaque) => opaque.IsPrimitive ||
+        Fields.All(opaque).All(field => Fields.Travels(field) && Refusal(field) is null && AllTravel(field.FieldType));
 
     private static string? Refusal(FieldInfo field) => field.FieldType.IsPointer || field.FieldType.IsFunctionPointer
         ? "is a pointer"
@@ -137,10 +144,9 @@ internal sealed class TypeLayout
             return [.. merged];
         }
 
-        // The runtime's own structs go by their names, since their private fields differ between its versions.
         private static string Describe(Type plain) =>
             plain.IsEnum ? Enum.GetUnderlyingType(plain).Name
-            : Framework.Owns(plain) && !plain.IsGenericType ? plain.Name
+            : Framework.IsOpaque(plain) ? plain.Name
             : string.Join(',', Fields.All(plain).Select(field =>
                 $"{Describe(field.FieldType)} {field.Name} at {Fields.OffsetOf(plain, field)}"));
     }

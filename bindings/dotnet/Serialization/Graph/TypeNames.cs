@@ -14,7 +14,8 @@ internal static class TypeNames
         : $"{Unqualified(type)}, {type.Assembly.GetName().Name}";
 
     public static Type? Find(string name) =>
-        Found.TryGetValue(name, out Type? type) ? type
+        Declarations.AreRequired ? Declarations.Find(name)
+        : Found.TryGetValue(name, out Type? type) ? type
         : Type.GetType(name, FindAssembly, null) is { } found ? Found[name] = found
         : null;
 
