@@ -150,6 +150,21 @@ static bool read_post(deal *self, int poster)
     return has_more(step, size);
 }
 
+/* Each is read as it comes, so that a late member does not hold up the copying of the others' blocks. */
+static bool read_posts(deal *self)
+{
+    dn_team_step *step = &self->step;
+    while (step->posters & ~step->arrived) {
+        dn_member_set arrivals = dn_round_take_arrivals(step);
+        if (!arrivals)
+            return false;
+        dn_members_each (poster, arrivals)
+            if (!read_post(self, poster))
+                step->posters &= ~dn_only_member(poster);
+    }
+    return true;
+}
+
 /* It is copied, if it has at most `limit` bytes, while this rank would otherwise wait. */
 static void copy_own_block(deal *self, size_t limit)
 {
@@ -172,11 +187,8 @@ static DN_FLATTEN bool play(dn_team_step *step)
             return false;
         if (step->posters)
             copy_own_block(self, largest_in_posts(step));
-        if (!dn_round_await(step))
+        if (!read_posts(self))
             return false;
-        dn_members_each (poster, step->posters)
-            if (!read_post(self, poster))
-                step->posters &= ~dn_only_member(poster);
         dn_round_release(step);
         step->readers &= self->unfinished;
         /* The next collective starts in the slot after the first, and should not have to wait for it. */

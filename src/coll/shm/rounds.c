@@ -260,6 +260,22 @@ bool dn_round_await(dn_team_step *step)
     return collect(step, false, 0);
 }
 
+dn_member_set dn_round_take_arrivals(dn_team_step *step)
+{
+    dn_member_set missing = step->posters & ~step->arrived, arrivals = 0;
+    int first = __builtin_ctzll(missing);
+    dn_members_each (member, missing & (missing - 1))
+        if ((step->flags[member] = dn_stream_find(step->stream, member)))
+            arrivals |= dn_only_member(member);
+    /* Only a rank that has nothing to read waits. */
+    if ((step->flags[first] = arrivals ? dn_stream_find(step->stream, first) : look_for(step, first)))
+        arrivals |= dn_only_member(first);
+    step->arrived |= arrivals;
+    if (arrivals == missing)
+        dn_stream_heard(step->stream, step->arrived);
+    return arrivals;
+}
+
 void dn_round_truncate(dn_team_step *step, int member, size_t total, size_t room)
 {
     dn_schedule_judge(step->schedule, name_of(step, member), step->schedule->fingerprint, total, room);

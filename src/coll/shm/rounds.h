@@ -107,6 +107,9 @@ bool dn_round_post_blocks(dn_team_step *step, const dn_row *row, size_t total);
 bool dn_round_collect(dn_team_step *step, size_t total);
 /* The same without that check. */
 bool dn_round_await(dn_team_step *step);
+/* For reading posts as they come, also without the check, while some are missing. Gives the members whose
+ * posts are new. */
+dn_member_set dn_round_take_arrivals(dn_team_step *step);
 
 /* These are for the posts of other members only: a rank's own may be overwritten once they have read it. */
 static inline const dn_heading *dn_round_heading(const dn_team_step *step, int member)
