@@ -23,6 +23,11 @@ final class Bench implements AutoCloseable {
         void run(int count) throws Exception;
     }
 
+    /** Has rank 1 take its part in a twin, by calling {@link #runTwin}. */
+    interface Summons {
+        void send(int twin, int count, int times);
+    }
+
     private interface Loop {
         void run(int times) throws Exception;
     }
@@ -31,6 +36,8 @@ final class Bench implements AutoCloseable {
     final int other;
     private final Pattern wanted;
     private final CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    /** Null while both ranks time the cases. */
+    private Summons summons;
 
     /** Only the rows that the first argument matches are timed, if there is one. */
     Bench(String[] args) throws IOException {
@@ -50,6 +57,11 @@ final class Bench implements AutoCloseable {
         return ones;
     }
 
+    /** From now on only rank 0 times the cases, while rank 1 serves it. */
+    void timeAlone(Summons toRankOne) {
+        summons = toRankOne;
+    }
+
     /** Sets a case beside the one in twins.c that has its name. */
     void besideC(String name, String form, Case java, int... counts) throws Exception {
         besideC(name, name + ", " + form, counts, java);
@@ -61,7 +73,12 @@ final class Bench implements AutoCloseable {
             throw new IllegalArgumentException("twins.c has no case named " + twinName);
         }
         for (int count : counts) {
-            compare(title + ", " + size(count), "C", times -> runTwin(twin, count, times), loop(java, count));
+            compare(title + ", " + size(count), "C", times -> {
+                if (summons != null) {
+                    summons.send(twin, count, times);
+                }
+                runTwin(twin, count, times);
+            }, loop(java, count));
         }
     }
 
@@ -98,7 +115,7 @@ final class Bench implements AutoCloseable {
         for (double spent = 0; spent < WARMING_NANOSECONDS;) {
             long compiled = compiler.getTotalCompilationTime();
             double each = Math.max(time(twin, times), time(java, times));
-            spent = slowest(compiler.getTotalCompilationTime() - compiled) > 1 ? 0 : spent + each * times;
+            spent = agreed(compiler.getTotalCompilationTime() - compiled) > 1 ? 0 : spent + each * times;
             times = (int) Math.max(1, Math.min(2 * times, ROUND_NANOSECONDS / each));
         }
         double[] twinTimes = new double[ROUNDS];
@@ -119,10 +136,14 @@ final class Bench implements AutoCloseable {
         return times[times.length / 2];
     }
 
-    private static double time(Loop loop, int times) throws Exception {
+    private double time(Loop loop, int times) throws Exception {
         long start = System.nanoTime();
         loop.run(times);
-        return slowest((double) (System.nanoTime() - start) / times);
+        return agreed((double) (System.nanoTime() - start) / times);
+    }
+
+    private double agreed(double time) {
+        return summons != null ? time : slowest(time);
     }
 
     /** Returns the rank. */
@@ -132,7 +153,7 @@ final class Bench implements AutoCloseable {
 
     private static native int findTwin(String name);
 
-    private static native void runTwin(int twin, int count, int times);
+    static native void runTwin(int twin, int count, int times);
 
     private static native double slowest(double time);
 }

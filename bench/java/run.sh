@@ -18,3 +18,4 @@ measure() {
 
 measure openmpi OpenMpiCases
 measure 1.2 MpjCases
+measure openmpi CallCases

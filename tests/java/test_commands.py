@@ -67,6 +67,7 @@ class Programs(LaunchTest):
                 bench / "Bench.java",
                 bench / benchmark,
                 *(programs / folder).iterdir(),
+                *([bench / "CallCases.java"] if api == "openmpi" else []),
             ]
             subprocess.run([MPIJAVAC, "--api", api, *lint, *sources], check=True)
 

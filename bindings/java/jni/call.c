@@ -1,14 +1,11 @@
 /* jni/call.c: dunlin/call.h for dunlin.call.Native. Declarations and values come in a Packet, a direct buffer
  * that the Java layer has written itself. */
 
-#include <dunlin/call.h>
-#include <jni.h>
+#include "call_natives.h"
+#include "call_receivers.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#define NATIVE(type, name, ...)                                                        \
-    JNIEXPORT type Java_dunlin_call_Native_##name(JNIEnv *env __attribute__((unused)), \
-                                                  jclass owner __attribute__((unused)), __VA_ARGS__)
 
 typedef const jlong *packet;
 
@@ -19,14 +16,6 @@ typedef struct {
     jmethodID run;
     jint service;
 } callback;
-
-static void *allocate(JNIEnv *env, jlong count, size_t size)
-{
-    void *memory = calloc((size_t)count + 1, size);
-    if (!memory)
-        (*env)->FatalError(env, "dunlin.call: out of native memory");
-    return memory;
-}
 
 static jlong take(packet *from)
 {
@@ -41,17 +30,21 @@ static const void *take_bytes(packet *from)
     return bytes;
 }
 
-static dunlin_value *take_values(JNIEnv *env, jobject buffer, jint count)
+static dunlin_value *take_values(JNIEnv *env, jlong address, jint count)
 {
-    packet from = (*env)->GetDirectBufferAddress(env, buffer);
+    packet from = (packet)address;
     dunlin_value *values = allocate(env, count, sizeof *values);
     for (dunlin_value *value = values; value < values + count; value++) {
-        value->data = take_bytes(&from);
+        const char *data = take_bytes(&from);
         value->counts = take_bytes(&from);
+        value->steps = take_bytes(&from);
         value->form = (dunlin_form)take(&from);
         value->count = take(&from);
         value->first = take(&from);
         value->total = take(&from);
+        value->part = (const dunlin_part *)take(&from);
+        jlong offset = take(&from);
+        value->data = data ? data + offset : NULL;
     }
     return values;
 }
@@ -65,6 +58,13 @@ static const dunlin_parameter *take_parameters(JNIEnv *env, packet *from, int *c
         parameter->type = (MPI_Datatype)take(from);
         parameter->count = take(from);
         parameter->encoding = take_bytes(from);
+        parameter->schema = take_bytes(from);
+        parameter->context = (void *)take(from);
+        if (take(from)) {
+            parameter->allocate = receivers_allocate;
+            parameter->filled = receivers_filled;
+        }
+        parameter->choose = take(from) ? receivers_choose : NULL;
     }
     return parameters;
 }
@@ -104,18 +104,9 @@ static void free_service(const dunlin_service *service)
     free((void *)service->methods);
 }
 
-static jlongArray new_longs(JNIEnv *env, const jlong *numbers, size_t size)
+NATIVE(jlong, serve, jlong intercomm, jlong declarations, jint count, jobject server, jobjectArray receivers)
 {
-    jsize count = (jsize)(size / sizeof *numbers);
-    jlongArray array = (*env)->NewLongArray(env, count);
-    if (array)
-        (*env)->SetLongArrayRegion(env, array, 0, count, numbers);
-    return array;
-}
-
-NATIVE(jlong, serve, jlong intercomm, jobject buffer, jint count, jobject server)
-{
-    packet from = (*env)->GetDirectBufferAddress(env, buffer);
+    packet from = (packet)declarations;
     jmethodID method = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, server), "run", "(IIJJ)J");
     dunlin_service *services = allocate(env, count, sizeof *services);
     callback *states = allocate(env, count, sizeof *states);
@@ -123,7 +114,9 @@ NATIVE(jlong, serve, jlong intercomm, jobject buffer, jint count, jobject server
         states[i] = (callback){env, server, method, i};
         services[i] = take_service(env, &from, &states[i]);
     }
+    receiving outer = receivers_enter(env, receivers);
     dunlin_failure *failure = dunlin_serve((MPI_Comm)intercomm, count, services);
+    receivers_leave(outer);
     for (jint i = 0; i < count; i++)
         free_service(&services[i]);
     free(services);
@@ -131,12 +124,24 @@ NATIVE(jlong, serve, jlong intercomm, jobject buffer, jint count, jobject server
     return (jlong)failure;
 }
 
-NATIVE(jlong, answer, jlong invocation, jobject buffer, jint count)
+NATIVE(jlong, answer, jlong invocation, jlong values, jint count)
 {
-    dunlin_value *results = take_values(env, buffer, count);
+    dunlin_value *results = take_values(env, values, count);
+    for (jint i = 0; i < count; i++)
+        results[i].is_kept = true;
     dunlin_failure *failure = dunlin_return((dunlin_invocation *)invocation, results);
     free(results);
     return (jlong)failure;
+}
+
+NATIVE(jboolean, isCancelled, jlong invocation)
+{
+    return dunlin_cancelled((dunlin_invocation *)invocation);
+}
+
+NATIVE(void, chooseAgain, jlong invocation)
+{
+    dunlin_choose_again((dunlin_invocation *)invocation);
 }
 
 NATIVE(jlong, fail, jbyteArray message)
@@ -156,9 +161,9 @@ NATIVE(jlong, connect, jlong intercomm, jlongArray made)
     return (jlong)failure;
 }
 
-NATIVE(jlong, bind, jlong client, jobject buffer, jlongArray made)
+NATIVE(jlong, bind, jlong client, jlong declaration, jlongArray made)
 {
-    packet from = (*env)->GetDirectBufferAddress(env, buffer);
+    packet from = (packet)declaration;
     dunlin_service service = take_service(env, &from, NULL);
     dunlin_proxy *proxy;
     dunlin_failure *failure = dunlin_bind((dunlin_client *)client, &service, &proxy);
@@ -167,31 +172,51 @@ NATIVE(jlong, bind, jlong client, jobject buffer, jlongArray made)
     return (jlong)failure;
 }
 
-NATIVE(jlong, call, jlong proxy, jint method, jobject buffer, jint count, jlong results)
+NATIVE(jlong, want, jlong proxy, jint method, jint result, jlong part)
 {
-    dunlin_value *arguments = take_values(env, buffer, count);
+    return (jlong)dunlin_want((dunlin_proxy *)proxy, method, result, (const dunlin_part *)part);
+}
+
+NATIVE(jlong, setTimeLimit, jlong client, jdouble seconds)
+{
+    return (jlong)dunlin_set_time_limit((dunlin_client *)client, seconds);
+}
+
+NATIVE(jlong, call, jlong proxy, jint method, jlong values, jint count, jlong results, jobjectArray receivers)
+{
+    dunlin_value *arguments = take_values(env, values, count);
+    receiving outer = receivers_enter(env, receivers);
     dunlin_failure *failure =
         dunlin_call((dunlin_proxy *)proxy, method, arguments, (dunlin_received *)results);
+    receivers_leave(outer);
     free(arguments);
     return (jlong)failure;
 }
 
-NATIVE(jlong, start, jlong proxy, jint method, jobject buffer, jint count)
+NATIVE(jlong, start, jlong proxy, jint method, jlong values, jint count)
 {
-    dunlin_value *arguments = take_values(env, buffer, count);
+    dunlin_value *arguments = take_values(env, values, count);
     dunlin_pending *pending = dunlin_start((dunlin_proxy *)proxy, method, arguments);
     free(arguments);
     return (jlong)pending;
 }
 
-NATIVE(jboolean, test, jlong pending)
+NATIVE(jboolean, test, jlong pending, jlong nanoseconds)
 {
-    return dunlin_test((dunlin_pending *)pending);
+    return dunlin_test_for((dunlin_pending *)pending, 1e-9 * (double)nanoseconds);
 }
 
-NATIVE(jlong, await, jlong pending, jlong results)
+NATIVE(void, cancel, jlong pending)
 {
-    return (jlong)dunlin_wait((dunlin_pending *)pending, (dunlin_received *)results);
+    dunlin_cancel((dunlin_pending *)pending);
+}
+
+NATIVE(jlong, await, jlong pending, jlong results, jobjectArray receivers)
+{
+    receiving outer = receivers_enter(env, receivers);
+    dunlin_failure *failure = dunlin_wait((dunlin_pending *)pending, (dunlin_received *)results);
+    receivers_leave(outer);
+    return (jlong)failure;
 }
 
 NATIVE(jlong, stop, jlong client)
@@ -211,11 +236,16 @@ NATIVE(void, freeResults, jlong results, jint count)
     free((void *)results);
 }
 
-NATIVE(jlongArray, receivedFields, jlong array, jint index)
+NATIVE(void, describe, jlong array, jint index, jlongArray room)
 {
     const dunlin_received *got = (const dunlin_received *)array + index;
-    jlong fields[] = {(jlong)got->data, got->count, got->values, (jlong)got->counts, got->first, got->total};
-    return new_longs(env, fields, sizeof fields);
+    jlong fields[] = {(jlong)got->data, got->count, got->values, (jlong)got->counts, (jlong)got->part};
+    (*env)->SetLongArrayRegion(env, room, 0, sizeof fields / sizeof *fields, fields);
+}
+
+NATIVE(jlong, addressOf, jobject buffer)
+{
+    return (jlong)(*env)->GetDirectBufferAddress(env, buffer);
 }
 
 NATIVE(jlongArray, failureFields, jlong address)
@@ -224,7 +254,7 @@ NATIVE(jlongArray, failureFields, jlong address)
     jlong fields[] = {failure->cause,       failure->side,          failure->rank,
                       failure->earlier,     (jlong)failure->method, (jlong)failure->message,
                       (jlong)failure->text, (jlong)failure->next};
-    return new_longs(env, fields, sizeof fields);
+    return new_longs(env, fields, sizeof fields / sizeof *fields);
 }
 
 NATIVE(void, freeFailures, jlong list)

@@ -69,10 +69,9 @@ bool pins_take(JNIEnv *env, jarray read, jarray written, pins *held)
     return false;
 }
 
-static bool take_for_progress(JNIEnv *env, jobject wanted, pins *held)
+bool pins_take_for_progress(JNIEnv *env, jarray read, jarray written, pins *held)
 {
-    if (java_operations > 0 || !pins_take(env, (*env)->GetObjectField(env, wanted, read_field),
-                                          (*env)->GetObjectField(env, wanted, written_field), held))
+    if (!dn_pinning_meet || java_operations > 0 || !pins_take(env, read, written, held))
         return false;
     is_pinning = true;
     pinning_calls++;
@@ -82,12 +81,18 @@ static bool take_for_progress(JNIEnv *env, jobject wanted, pins *held)
     return false;
 }
 
+static bool take_wanted(JNIEnv *env, jobject wanted, pins *held)
+{
+    return pins_take_for_progress(env, (*env)->GetObjectField(env, wanted, read_field),
+                                  (*env)->GetObjectField(env, wanted, written_field), held);
+}
+
 /* Taking a pin may wait for a collection, which waits for other threads' pins. So it comes before the
  * meeting, after which other ranks count on this one. */
 bool pins_take_together(JNIEnv *env, jobject wanted, MPI_Comm comm, pins *held)
 {
     jlong patience = (*env)->GetLongField(env, wanted, patience_field);
-    if (!dn_pinning_meet || !take_for_progress(env, wanted, held))
+    if (!take_wanted(env, wanted, held))
         return false;
     if (dn_pinning_meet(comm, patience))
         return true;
@@ -146,7 +151,7 @@ JNIEXPORT jint Java_dunlin_internal_Pins_exchange(JNIEnv *env, jobject wanted, j
     *(int *)left = (receiver != MPI_PROC_NULL) << SEND | (sender != MPI_PROC_NULL) << RECEIVE;
     pins held;
     if (!dn_pinning_can_cancel || !dn_pinning_can_cancel((MPI_Comm)comm, receiver, sender) ||
-        !take_for_progress(env, wanted, &held))
+        !take_wanted(env, wanted, &held))
         return MPI_SUCCESS;
 
     exchange self = {{MPI_REQUEST_NULL, MPI_REQUEST_NULL}, {&(MPI_Status){0}, (MPI_Status *)status}, 0};

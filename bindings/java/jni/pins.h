@@ -23,6 +23,10 @@ bool pins_take_together(JNIEnv *env, jobject wanted, MPI_Comm comm, pins *held);
 /* For a call that needs no other rank, and makes no progress. False if Java has run out of memory. */
 bool pins_take(JNIEnv *env, jarray read, jarray written, pins *held);
 
+/* For a wait that is sure to end under Dunlin, since its messages have been matched. False under another MPI,
+ * or if the wait might call into Java. */
+bool pins_take_for_progress(JNIEnv *env, jarray read, jarray written, pins *held);
+
 void pins_release(JNIEnv *env, const pins *held);
 
 bool pins_are_held(void);

@@ -1,17 +1,33 @@
 import dunlin.call.*;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import mpi.*;
 
-/** The Java ranks of test_languages.py, which describes the service. */
+/** The Java ranks of languages.py, which describes the service. */
 final class Peer {
     private static final int LANGUAGE = 1;
     private static final long TOTAL = 1001;
+    private static final int ROWS = 7;
+    private static final int COLUMNS = 5;
 
     record Six(IGather<Integer> a, IReduce<Integer> b, IScan<Integer> c, IGather<Integer> d,
                IReduce<Integer> e, IScan<Integer> f) {}
+
+    record Point(int id, double x) {}
+
+    record Sample(String name, boolean valid, Point origin, List<String> tags, double[][] stress) {
+        /** A record's own equality would not look into the matrix. */
+        Object[] contents() {
+            return new Object[] {name, valid, origin, tags, stress};
+        }
+    }
 
     interface IPeer {
         Six six(IGather<Integer> a, IReduce<Integer> b, IScan<Integer> c, IGather<Integer> d,
@@ -20,6 +36,22 @@ final class Peer {
         IGather<String> greet(IGather<String> names);
 
         DistributedArray<double[]> twice(DistributedArray<double[]> array);
+
+        IGather<String[]> words(IGather<String[]> words);
+
+        IGather<double[][]> matrix(IGather<double[][]> matrices);
+
+        IGather<Point[]> points(IGather<Point[]> points);
+
+        IGather<Sample> sample(IGather<Sample> samples);
+
+        DistributedArray<double[]> box(DistributedArray<double[]> grid);
+
+        DistributedArray<double[]> cyclic(DistributedArray<double[]> grid);
+
+        DistributedArray<double[]> listed(DistributedArray<double[]> grid);
+
+        IGather<Integer> linger();
 
         IGather<Integer> refuse();
 
@@ -46,7 +78,11 @@ final class Peer {
             if (meeting.startsWith("c")) {
                 peer.callAll(new CallClient(bridge));
             } else {
-                new CallServer(bridge).add(IPeer.class, peer.new Service()).serve();
+                new CallServer(bridge)
+                    .add(IPeer.class, peer.new Service())
+                    .choose("cyclic", shape -> peer.dealtColumns())
+                    .choose("listed", shape -> peer.dealtPairs())
+                    .serve();
             }
             if (peer.rank == 0) {
                 System.out.println("Java " + meeting);
@@ -56,7 +92,7 @@ final class Peer {
     }
 
     private static void check(Object actual, Object expected) {
-        if (!actual.equals(expected)) {
+        if (!Objects.deepEquals(actual, expected)) {
             throw new AssertionError(actual + " is not the expected " + expected);
         }
     }
@@ -72,6 +108,87 @@ final class Peer {
     private static String name(int of) {
         return "größe "
             + "*".repeat(of);
+    }
+
+    private static String[] wordsOf(int sender) {
+        return IntStream.rangeClosed(0, sender).mapToObj(Peer::name).toArray(String[] ::new);
+    }
+
+    private static double[][] matrixOf(int sender) {
+        return IntStream.rangeClosed(0, sender)
+            .mapToObj(i -> IntStream.range(0, 3).mapToDouble(j -> 100 * sender + 10 * i + j).toArray())
+            .toArray(double[][] ::new);
+    }
+
+    private static Point[] pointsOf(int sender) {
+        return IntStream.range(0, sender)
+            .mapToObj(k -> new Point(10 * sender + k, k + 0.5))
+            .toArray(Point[] ::new);
+    }
+
+    private static Sample sampleOf(int sender) {
+        return new Sample(name(sender), sender % 2 == 1, new Point(sender, 0.25), List.of(wordsOf(sender)),
+                          matrixOf(sender));
+    }
+
+    /** Checks every sender's value, and gives this rank's. */
+    private <T> IScatter<T> trade(IGather<T> received, IntFunction<T> valueOf) {
+        check(received.gather().stream().map(Peer::comparable).toArray(),
+              IntStream.range(0, remoteSize).mapToObj(valueOf).map(Peer::comparable).toArray());
+        return Values.one(valueOf.apply(rank));
+    }
+
+    private static Object comparable(Object value) {
+        return value instanceof Sample sample ? sample.contents() : value;
+    }
+
+    private <T> void callWithValues(UnaryOperator<IGather<T>> method, IntFunction<T> valueOf) {
+        trade(method.apply(Values.one(valueOf.apply(rank))), valueOf);
+    }
+
+    private Part dealtColumns() {
+        return Part.of(Part.Order.COLUMN_MAJOR, Axis.whole(ROWS), Axis.cyclic(COLUMNS, 1, rank, size));
+    }
+
+    private Part dealtPairs() {
+        return listed(LongStream.range(0, ROWS * COLUMNS).filter(n -> n / 2 % size == rank));
+    }
+
+    private static Part listed(LongStream indices) {
+        return Part.listed(new long[] {ROWS, COLUMNS}, indices.toArray());
+    }
+
+    private static DistributedArray<double[]> grid(Part part, int factor) {
+        return new DistributedArray<>(LongStream.range(0, part.count())
+                                          .mapToObj(part::position)
+                                          .mapToDouble(at -> factor * (100 * at[0] + at[1]))
+                                          .toArray(),
+                                      part);
+    }
+
+    private static void checkGrid(DistributedArray<double[]> grid, Part part, int factor) {
+        check(grid.part(), part);
+        check(grid.block(), grid(part, factor).block());
+    }
+
+    private static DistributedArray<double[]> doubled(DistributedArray<double[]> grid, Part part) {
+        checkGrid(grid, part, 1);
+        return grid(part, 2);
+    }
+
+    private static void callWith(UnaryOperator<DistributedArray<double[]>> method, Part part) {
+        checkGrid(method.apply(grid(part, 1)), part, 2);
+    }
+
+    private void giveUp(CallClient client, IPeer peer) {
+        client.setTimeLimit(Duration.ofMillis(rank == 0 ? 20 : 0));
+        try {
+            check(peer.linger().gather(), IntStream.range(0, remoteSize).boxed().toList());
+            check(rank == 0, false);
+        } catch (CallException exception) {
+            check(exception.failures().get(0).cause(), CallException.Cause.TIMED_OUT);
+        }
+        client.setTimeLimit(Duration.ZERO);
     }
 
     private IScatter<Integer> make(int index) {
@@ -104,9 +221,9 @@ final class Peer {
             call.run();
             throw new AssertionError("no failure");
         } catch (CallException exception) {
-            check(exception.failures().stream().map(CallException.Failure::rank).toList(), List.of(1));
+            check(exception.failures().get(0).rank(), 1);
             check(exception.failures().get(0).earlier(), earlier);
-            check(exception.getMessage().endsWith("no luck ☘"), true);
+            check(exception.failures().get(0).message().endsWith("no luck ☘"), true);
         }
     }
 
@@ -115,6 +232,10 @@ final class Peer {
         checkNoLuck(peer::refuse, false);
         checkSix(peer.six(make(0), make(1), make(2), make(3), make(4), make(5)));
         checkNames(peer.greet(Values.one(name(rank))));
+        callWithValues(peer::words, Peer::wordsOf);
+        callWithValues(peer::matrix, Peer::matrixOf);
+        callWithValues(peer::points, Peer::pointsOf);
+        callWithValues(peer::sample, Peer::sampleOf);
 
         long first = DistributedArray.blockStart(TOTAL, rank, size);
         long end = DistributedArray.blockStart(TOTAL, rank + 1, size);
@@ -123,6 +244,13 @@ final class Peer {
             client.start(() -> peer.twice(new DistributedArray<>(block, first, TOTAL))).await().block();
         check(doubled.length, block.length);
         IntStream.range(0, block.length).forEach(i -> check(doubled[i], 2 * block[i]));
+
+        callWith(peer::box, Part.of(Axis.whole(ROWS), Axis.even(COLUMNS, rank, size)));
+        callWith(peer::cyclic, Part.of(Axis.cyclic(ROWS, 2, rank, size), Axis.whole(COLUMNS)));
+        callWith(peer::listed,
+                 listed(LongStream.iterate(ROWS * COLUMNS - 1, n -> n >= 0, n -> n - 1)
+                            .filter(n -> n % size == rank)));
+        giveUp(client, peer);
 
         peer.complain();
         checkNoLuck(client::close, true);
@@ -146,6 +274,49 @@ final class Peer {
         public DistributedArray<double[]> twice(DistributedArray<double[]> array) {
             Arrays.setAll(array.block(), i -> 2 * array.block()[i]);
             return array;
+        }
+
+        @Override
+        public IGather<String[]> words(IGather<String[]> values) {
+            return trade(values, Peer::wordsOf);
+        }
+
+        @Override
+        public IGather<double[][]> matrix(IGather<double[][]> values) {
+            return trade(values, Peer::matrixOf);
+        }
+
+        @Override
+        public IGather<Point[]> points(IGather<Point[]> values) {
+            return trade(values, Peer::pointsOf);
+        }
+
+        @Override
+        public IGather<Sample> sample(IGather<Sample> values) {
+            return trade(values, Peer::sampleOf);
+        }
+
+        @Override
+        public DistributedArray<double[]> box(DistributedArray<double[]> grid) {
+            return doubled(grid, Part.of(Axis.even(ROWS, rank, size), Axis.whole(COLUMNS)));
+        }
+
+        @Override
+        public DistributedArray<double[]> cyclic(DistributedArray<double[]> grid) {
+            return doubled(grid, dealtColumns());
+        }
+
+        @Override
+        public DistributedArray<double[]> listed(DistributedArray<double[]> grid) {
+            return doubled(grid, dealtPairs());
+        }
+
+        @Override
+        public IGather<Integer> linger() {
+            while (!Invocation.current().isCancelled()) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            return Values.one(rank);
         }
 
         @Override

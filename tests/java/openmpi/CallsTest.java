@@ -7,14 +7,11 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
-import mpi.Intercomm;
-import mpi.Intracomm;
 import mpi.MPIException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.Executable;
 
 /** Collective calls. The last rank serves, and the others call. */
-class CallsTest extends World {
+class CallsTest extends Groups {
     record Node(int rank, Object next) implements Serializable {}
 
     record Echo(IGather<Boolean> flags, IGather<long[]> rows) {}
@@ -119,26 +116,11 @@ class CallsTest extends World {
         });
     }
 
-    private static Failure failureOf(Executable call) {
-        return assertThrows(CallException.class, call).failures().get(0);
-    }
-
     private void run(BiConsumer<CallClient, Store> script) throws MPIException {
-        boolean isServer = rank == size - 1;
-        Intracomm own = world.split(isServer ? 1 : 0, 0);
-        Intercomm bridge = world.createIntercomm(own, 0, isServer ? 0 : size - 1, 0);
-        if (isServer) {
-            new CallServer(bridge)
-                .add(Store.class, new Service())
-                .add(Store.class, new Service(), "spare")
-                .serve();
-        } else {
-            try (CallClient client = new CallClient(bridge)) {
-                script.accept(client, client.proxy(Store.class));
-            }
-        }
-        bridge.free();
-        own.free();
+        meet(1,
+             server
+             -> server.add(Store.class, new Service()).add(Store.class, new Service(), "spare"),
+             client -> script.accept(client, client.proxy(Store.class)));
     }
 
     private static final class Service implements Store {

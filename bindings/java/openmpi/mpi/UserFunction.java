@@ -39,9 +39,13 @@ public abstract class UserFunction {
         int length = inOut.capacity() / element.size;
         Object left = element.newArray(length);
         Object right = element.newArray(length);
-        element.copyAll(left, in, true);
-        element.copyAll(right, inOut, true);
+        element.copyAll(left, whole(in), true);
+        element.copyAll(right, whole(inOut), true);
         call(left, right, count, datatype);
-        element.copyAll(right, inOut, false);
+        element.copyAll(right, whole(inOut), false);
+    }
+
+    private static ByteBuffer whole(ByteBuffer buffer) {
+        return buffer.duplicate().clear().order(buffer.order());
     }
 }

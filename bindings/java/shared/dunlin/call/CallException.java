@@ -19,12 +19,18 @@ public final class CallException extends RuntimeException {
         UNKNOWN_METHOD,
         /** The two sides declare the method differently. */
         WRONG_SIGNATURE,
-        /** A scatter has the wrong length, or blocks do not cover their array. */
+        /** A scatter has the wrong length, or parts do not cover their array. */
         WRONG_LENGTH,
         /** A declaration or an argument is invalid. */
         MISUSE,
         /** The other side speaks another version of the protocol, or its message cannot be read. */
-        BAD_PROTOCOL
+        BAD_PROTOCOL,
+        /** A client's time limit passed. */
+        TIMED_OUT,
+        /** Another client cancelled the call. */
+        CANCELLED,
+        /** A server has failed, and the others have not finished that call. */
+        STRANDED
     }
 
     /**
@@ -54,9 +60,13 @@ public final class CallException extends RuntimeException {
 
     /** Frees the native list, and throws unless it is empty. */
     static void check(long list) {
-        if (list == 0) {
-            return;
+        if (list != 0) {
+            throw from(list);
         }
+    }
+
+    /** Frees a native list that is not empty. */
+    static CallException from(long list) {
         List<Failure> failures = new ArrayList<>();
         StringJoiner lines = new StringJoiner("\n");
         for (long next = list; next != 0;) {
@@ -67,6 +77,6 @@ public final class CallException extends RuntimeException {
             next = fields[7];
         }
         Native.freeFailures(list);
-        throw new CallException(lines.toString(), failures);
+        return new CallException(lines.toString(), failures);
     }
 }

@@ -1,9 +1,12 @@
 package dunlin.call;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import mpi.Intercomm;
 
 /** One of the servers that answer the collective calls of the other group of an intercommunicator. */
@@ -11,7 +14,10 @@ public final class CallServer {
     private final Intercomm clients;
     private final List<Contract> contracts = new ArrayList<>();
     private final List<Object> implementations = new ArrayList<>();
+    private final List<Receiver> receivers = new ArrayList<>();
+    /** It holds a call's results until the next method starts, so the library need not copy them. */
     private final Packet packet = new Packet();
+    private Invocation invocation;
 
     /** A server with no services yet. */
     public CallServer(Intercomm clients) {
@@ -29,8 +35,37 @@ public final class CallServer {
     /** The same, under another name. */
     public <T> CallServer add(Class<T> service, T implementation, String name) {
         Objects.requireNonNull(implementation);
-        contracts.add(new Contract(service, name, Native.rankIn(clients), true));
+        contracts.add(new Contract(service, name, Native.rankIn(clients), true, receivers));
         implementations.add(implementation);
+        return this;
+    }
+
+    /**
+     * Says which part of a method's distributed arrays this server gets, in place of an even block of the
+     * first axis. The servers' parts may overlap, and need not cover the array.
+     *
+     * @param method the name of a method of the service that was added last
+     * @param chooser makes the part from the whole array's shape. All servers run it together, whenever the
+     *     exchange is planned
+     */
+    public CallServer choose(String method, Function<long[], Part> chooser) {
+        return choose(method, null, chooser);
+    }
+
+    /** The same for one of several arguments, counted from 0. */
+    public CallServer choose(String method, int argument, Function<long[], Part> chooser) {
+        return choose(method, Integer.valueOf(argument), chooser);
+    }
+
+    private CallServer choose(String method, Integer argument, Function<long[], Part> chooser) {
+        if (contracts.isEmpty() || invocation != null) {
+            throw new IllegalStateException(
+                "parts are chosen after a service is added, and before it is served");
+        }
+        Signature signature = contracts.get(contracts.size() - 1).named(method);
+        for (int place : signature.receivedArrays(argument)) {
+            signature.receivers[place].chooser = Objects.requireNonNull(chooser);
+        }
         return this;
     }
 
@@ -42,21 +77,37 @@ public final class CallServer {
     public void serve() {
         Packet services = new Packet();
         contracts.forEach(contract -> contract.declare(services));
-        CallException.check(
-            Native.serve(Native.handleOf(clients), services.buffer(), contracts.size(), this));
+        long handle = Native.handleOf(clients);
+        invocation = Invocation.enter();
+        try {
+            CallException.check(Native.serve(handle, services.address(), contracts.size(), this,
+                                             receivers.toArray(Receiver[] ::new)));
+        } finally {
+            invocation.leave();
+            invocation = null;
+            Reference.reachabilityFence(services);
+        }
     }
 
     /** jni/call.c calls this for each call, and gets its failure. */
-    private long run(int service, int method, long arguments, long invocation) {
+    private long run(int service, int method, long arguments, long call) {
+        invocation.handle = call;
         try {
             Signature signature = contracts.get(service).signatures.get(method);
-            Signature.write(packet, signature.results,
-                            signature.run(implementations.get(service), arguments));
-            return Native.answer(invocation, packet.buffer(), signature.results.size());
-        } catch (InvocationTargetException thrown) {
-            return Native.fail(Native.terminated(thrown.getCause().toString()));
+            Object[] results = signature.run(implementations.get(service), arguments);
+            Signature.write(packet, signature.results, results);
+            long failure = Native.answer(call, packet.address(), signature.results.size());
+            Reference.reachabilityFence(results);
+            return failure;
+        } catch (InvocationTargetException | ExecutionException thrown) {
+            return Native.fail(thrown.getCause());
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            return Native.fail(interrupt);
         } catch (ReflectiveOperationException | RuntimeException | Error thrown) {
-            return Native.fail(Native.terminated(thrown.toString()));
+            return Native.fail(thrown);
+        } finally {
+            invocation.handle = 0;
         }
     }
 }

@@ -6,75 +6,71 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dunlin.internal.Element;
 import dunlin.internal.Serializer;
 import java.io.IOException;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
 import java.lang.reflect.Type;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 
-/** How a value of one type becomes elements of an MPI datatype, and back, by way of a primitive array. */
-final class Codec {
-    final Element element;
-    final long datatype;
-    /** The elements in a value. */
-    final long count;
-    final String encoding;
-    private final UnaryOperator<Object> toArray;
-    private final UnaryOperator<Object> fromArray;
+/**
+ * How the values of one parameter become the elements that the C library moves, and back.
+ *
+ * @param datatype that of an element, which is MPI_BYTE beside a schema
+ * @param count the elements in a value, or {@link Native#VARYING}
+ * @param schema null, or that of the elements or of the whole value
+ * @param encoding null, or the name of a form that only Java reads
+ * @param primitives what the value is an array of, if it lies in memory as the elements do; and else null
+ */
+record Codec(long datatype, int elementSize, long count, String schema, String encoding, Element primitives,
+             Writer writer, Reader reader) {
+    interface Writer {
+        /** Adds the value's elements. */
+        void write(Packet packet, Object value);
+    }
 
-    private Codec(Element element, long datatype, long count, String encoding, UnaryOperator<Object> toArray,
-                  UnaryOperator<Object> fromArray) {
-        this.element = element;
-        this.datatype = datatype;
-        this.count = count;
-        this.encoding = encoding;
-        this.toArray = toArray;
-        this.fromArray = fromArray;
+    interface Reader {
+        /** Takes a value of so many elements. */
+        Object read(ByteBuffer bytes, int count);
     }
 
     static Codec of(Type type) {
+        if (!Shapes.crosses(type)) {
+            ClassLoader loader = Serializer.callersLoader();
+            return ofBytes(MPI_BYTE, null, "Java " + type.getTypeName(), Codec::serialize,
+                           (bytes, count) -> deserialize(bytes, count, loader));
+        }
         if (type == String.class) {
-            return new Codec(Element.BYTE, MPI_CHAR, Native.VARYING, null, Codec::encode, Codec::decode);
+            return ofBytes(MPI_CHAR, null, null, Codec::encode, Shape.Text::read);
         }
-        if (isPrimitiveArray(type)) {
-            Element element = elementOf(((Class<?>) type).getComponentType());
-            return new Codec(element, datatypeOf(element), Native.VARYING, null, Codec::required,
-                             UnaryOperator.identity());
+        Shape shape = Shapes.of(type);
+        if (shape.isFixed) {
+            return ofFixed(shape, 1, null, shape::write, (bytes, count) -> shape.read(bytes));
         }
-        if (type instanceof Class<?> plain && unboxed(plain).isPrimitive()) {
-            Element element = elementOf(unboxed(plain));
-            return new Codec(element, datatypeOf(element), 1, null,
-                             value -> singleton(element, value), array -> Array.get(array, 0));
+        if (shape instanceof ListShape list && list.item.isFixed) {
+            Element primitives = list.holdsPrimitives() ? ((Shape.Numeric) list.item).element : null;
+            return ofFixed(list.item, Native.VARYING, primitives, list::writeItems, list::readItems);
         }
-        return new Codec(Element.BYTE, MPI_BYTE, Native.VARYING, "Java " + type.getTypeName(),
-                         Codec::serialize, Codec::deserialize);
+        return ofBytes(MPI_BYTE, shape.schema, null, shape::write,
+                       (bytes, count) -> decode(shape, bytes, count));
     }
 
-    static boolean isPrimitiveArray(Type type) {
-        return type instanceof Class<?> plain && plain.isArray() && plain.getComponentType().isPrimitive();
+    private static Codec ofBytes(long datatype, String schema, String encoding, Writer writer,
+                                 Reader reader) {
+        return new Codec(datatype, 1, Native.VARYING, schema, encoding, null, writer, reader);
     }
 
-    /** Appends the value's elements, and gives their number. */
-    int write(Packet packet, Object value) {
-        Object array = toArray.apply(value);
-        int length = Array.getLength(array);
-        element.copyAll(array, packet.extend((long) length * element.size), false);
-        return length;
+    private static Codec ofFixed(Shape element, long count, Element primitives, Writer writer,
+                                 Reader reader) {
+        return element instanceof Shape.Numeric number
+            ? new Codec(datatypeOf(number.element), element.size, count, null, null, primitives, writer,
+                        reader)
+            : new Codec(MPI_BYTE, element.size, count, element.schema, null, null, writer, reader);
     }
 
-    Object read(long address, long length) {
-        int size = Math.toIntExact(length * element.size);
-        Object array = element.newArray((int) length);
-        element.copyAll(array, Native.view(address, size), true);
-        return fromArray.apply(array);
-    }
-
-    private static Class<?> unboxed(Class<?> type) {
-        return MethodType.methodType(type).unwrap().returnType();
-    }
-
-    private static Element elementOf(Class<?> primitive) {
-        return Element.of(Array.newInstance(primitive, 0));
+    /** Adds the value's elements, and gives their number. */
+    long write(Packet packet, Object value) {
+        int start = packet.size();
+        writer.write(packet, value);
+        return (packet.size() - start) / elementSize;
     }
 
     private static long datatypeOf(Element element) {
@@ -98,35 +94,43 @@ final class Codec {
         }
     }
 
-    private static Object required(Object value) {
-        return Objects.requireNonNull(value, "a number, string or array that is null cannot be sent");
+    private static void encode(Packet packet, Object text) {
+        byte[] bytes =
+            ((String) Objects.requireNonNull(text, "a lone string cannot be null")).getBytes(UTF_8);
+        packet.room(bytes.length).put(bytes);
     }
 
-    private static Object singleton(Element element, Object value) {
-        Object array = element.newArray(1);
-        Array.set(array, 0, required(value));
-        return array;
-    }
-
-    private static Object encode(Object text) {
-        return ((String) required(text)).getBytes(UTF_8);
-    }
-
-    private static Object decode(Object bytes) {
-        return new String((byte[]) bytes, UTF_8);
-    }
-
-    private static Object serialize(Object value) {
+    private static Object decode(Shape shape, ByteBuffer bytes, int count) {
+        int limit = bytes.limit();
+        bytes.limit(bytes.position() + count);
         try {
-            return Serializer.write(new Object[] {value});
+            Object value = shape.read(bytes);
+            if (bytes.hasRemaining()) {
+                throw new BufferUnderflowException();
+            }
+            return value;
+        } catch (BufferUnderflowException cause) {
+            throw new IllegalArgumentException(
+                "the " + count + " bytes that arrived are no value of " + shape.schema, cause);
+        } finally {
+            bytes.limit(limit);
+        }
+    }
+
+    private static void serialize(Packet packet, Object value) {
+        try {
+            byte[] bytes = Serializer.write(new Object[] {value});
+            packet.room(bytes.length).put(bytes);
         } catch (IOException cause) {
             throw new IllegalArgumentException("cannot serialize an object: " + cause, cause);
         }
     }
 
-    private static Object deserialize(Object bytes) {
+    private static Object deserialize(ByteBuffer bytes, int count, ClassLoader loader) {
+        byte[] message = new byte[count];
+        bytes.get(message);
         try {
-            return Serializer.read((byte[]) bytes)[0];
+            return Serializer.read(message, loader)[0];
         } catch (IOException | ClassNotFoundException cause) {
             throw new IllegalArgumentException("cannot deserialize an object: " + cause, cause);
         }

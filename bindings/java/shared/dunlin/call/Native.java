@@ -19,28 +19,17 @@ final class Native {
     enum Kind { GATHER, REDUCE, SCAN, ARRAY, ANY }
 
     /** In the order of dunlin_form. */
-    enum Form { ONE, EACH, BLOCK, FAILED }
-
-    /** A dunlin_received. */
-    record Received(long data, long count, int values, long counts, long first, long total) {
-        static Received at(long array, int index) {
-            long[] fields = receivedFields(array, index);
-            return new Received(fields[0], fields[1], (int) fields[2], fields[3], fields[4], fields[5]);
-        }
-
-        long countOf(int value) {
-            return Environment.longAt(counts + (long) value * Long.BYTES);
-        }
-    }
+    enum Form { ONE, EACH, BLOCK, FAILED, PART }
 
     static {
         Library.load();
+        prepare(Receiver.class);
     }
 
     private Native() {}
 
     static void requireRunning() {
-        if (!Environment.isInitialized() || Environment.isFinalized()) {
+        if (!Environment.isRunning()) {
             throw new IllegalStateException("MPI is not running");
         }
     }
@@ -55,7 +44,7 @@ final class Native {
     }
 
     static ByteBuffer view(long address, int size) {
-        return wrap(address, size).order(ByteOrder.nativeOrder());
+        return (size == 0 ? ByteBuffer.allocate(0) : wrap(address, size)).order(ByteOrder.nativeOrder());
     }
 
     static byte[] terminated(String text) {
@@ -66,37 +55,78 @@ final class Native {
         return UTF_8.decode(view(address, textLength(address))).toString();
     }
 
-    static native long serve(long intercomm, ByteBuffer services, int count, CallServer server);
+    static long fail(Throwable thrown) {
+        return fail(terminated(thrown.toString()));
+    }
 
-    static native long answer(long invocation, ByteBuffer results, int count);
+    // A function that receives values is given the receivers whose numbers are in their declarations.
 
-    static native long fail(byte[] message);
+    static native long serve(long intercomm, long services, int count, CallServer server,
+                             Receiver[] receivers);
+
+    /** The results must stay as they are until the next method starts. */
+    static native long answer(long invocation, long results, int count);
+
+    static native boolean isCancelled(long invocation);
+
+    static native void chooseAgain(long invocation);
+
+    private static native long fail(byte[] message);
 
     static native long connect(long intercomm, long[] client);
 
-    static native long bind(long client, ByteBuffer service, long[] proxy);
+    static native long bind(long client, long service, long[] proxy);
 
-    static native long call(long proxy, int method, ByteBuffer arguments, int count, long results);
+    static native long want(long proxy, int method, int result, long part);
 
-    static native long start(long proxy, int method, ByteBuffer arguments, int count);
+    static native long setTimeLimit(long client, double seconds);
 
-    static native boolean test(long pending);
+    static native long call(long proxy, int method, long arguments, int count, long results,
+                            Receiver[] receivers);
 
-    static native long await(long pending, long results);
+    static native long start(long proxy, int method, long arguments, int count);
+
+    static native boolean test(long pending, long nanoseconds);
+
+    static native void cancel(long pending);
+
+    static native long await(long pending, long results, Receiver[] receivers);
 
     static native long stop(long client);
+
+    /** The axes are the fields of each dunlin_axis in turn. */
+    static native long newPart(int dimensions, long[] axes, int order, long[] part);
+
+    static native long newList(long[] shape, int order, long[] indices, long[] part);
+
+    static native long sharePart(long part);
+
+    static native void storePart(long part, long address);
+
+    static native void freePart(long part);
+
+    /** Its order, its count, and its axes. */
+    static native long[] partFields(long part);
+
+    /** Null unless it is a list. */
+    static native long[] partIndices(long part);
 
     /** An array of dunlin_received, for which the library finds the memory. */
     static native long newResults(int count);
 
     static native void freeResults(long results, int count);
 
-    private static native long[] receivedFields(long array, int index);
+    /** Gives the data, count, values, counts and part of one in an array of dunlin_received. */
+    static native void describe(long array, int index, long[] fields);
+
+    static native long addressOf(ByteBuffer direct);
 
     /** The fields of a dunlin_failure, in their order. */
     static native long[] failureFields(long failure);
 
     static native void freeFailures(long list);
+
+    private static native void prepare(Class<Receiver> receiver);
 
     private static native ByteBuffer wrap(long address, int size);
 

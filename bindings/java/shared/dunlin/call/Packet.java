@@ -7,14 +7,21 @@ import java.nio.ByteOrder;
 final class Packet {
     private static final int MOST_BYTES = Integer.MAX_VALUE - Long.BYTES;
 
-    private ByteBuffer buffer = allocate(1024);
+    private ByteBuffer buffer;
+    private long address;
 
-    private static ByteBuffer allocate(int size) {
-        return ByteBuffer.allocateDirect(size).order(ByteOrder.nativeOrder());
+    Packet() {
+        allocate(1024);
     }
 
-    ByteBuffer buffer() {
-        return buffer;
+    private void allocate(int size) {
+        buffer = ByteBuffer.allocateDirect(size).order(ByteOrder.nativeOrder());
+        address = Native.addressOf(buffer);
+    }
+
+    /** It is valid while the packet is reachable and does not grow. */
+    long address() {
+        return address;
     }
 
     int size() {
@@ -26,37 +33,58 @@ final class Packet {
         return this;
     }
 
-    /** Adds that many bytes, and gives a buffer through which to fill them before the next addition. */
-    ByteBuffer extend(long bytes) {
+    /** A buffer in which to put up to that many bytes, before the next addition. */
+    ByteBuffer room(long bytes) {
         int start = size();
-        if (bytes > MOST_BYTES - start) {
-            throw new IllegalArgumentException("the values of one call must be less than 2 GiB");
-        }
         if (bytes > buffer.remaining()) {
-            buffer =
-                allocate((int) Math.min(Math.max(start + bytes, 2L * start), MOST_BYTES)).put(buffer.flip());
+            if (bytes > MOST_BYTES - start) {
+                throw new IllegalArgumentException("the values of one call must be less than 2 GiB");
+            }
+            ByteBuffer old = buffer;
+            allocate((int) Math.min(Math.max(start + bytes + bytes / 16 + 1024, 2L * start), MOST_BYTES));
+            buffer.put(old.flip());
         }
-        buffer.position(start + (int) bytes);
-        return buffer.slice(start, (int) bytes).order(ByteOrder.nativeOrder());
+        return buffer;
     }
 
-    Packet add(long... numbers) {
-        extend((long) numbers.length * Long.BYTES).asLongBuffer().put(numbers);
+    Packet add(long number) {
+        room(Long.BYTES).putLong(number);
         return this;
     }
 
-    /** Adds a run of bytes, which the writer appends, after its length. */
-    Packet addBytes(Runnable writer) {
-        int start = add(0).size();
-        writer.run();
+    /** Adds zeroes up to that size. */
+    void padTo(long size) {
+        ByteBuffer room = room(size - size());
+        while (room.position() < size) {
+            room.put((byte) 0);
+        }
+    }
+
+    /** Begins a run of bytes, which follow their length. Gives what {@link #endBytes} needs. */
+    int beginBytes() {
+        return add(0).size();
+    }
+
+    Packet endBytes(int start) {
         buffer.putLong(start - Long.BYTES, size() - start);
-        extend(Math.floorMod(-size(), Long.BYTES));
+        padTo((size() + Long.BYTES - 1L) & -Long.BYTES);
         return this;
     }
 
     /** Null becomes no bytes at all. */
+    Packet addLongs(long[] numbers) {
+        int start = beginBytes();
+        for (int i = 0; numbers != null && i < numbers.length; i++) {
+            add(numbers[i]);
+        }
+        return endBytes(start);
+    }
+
+    /** So does a null text. */
     Packet addText(String text) {
         byte[] bytes = text == null ? new byte[0] : Native.terminated(text);
-        return addBytes(() -> extend(bytes.length).put(bytes));
+        int start = beginBytes();
+        room(bytes.length).put(bytes);
+        return endBytes(start);
     }
 }

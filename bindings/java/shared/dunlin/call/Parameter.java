@@ -2,14 +2,11 @@ package dunlin.call;
 
 import dunlin.call.Native.Form;
 import dunlin.call.Native.Kind;
-import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 
-/** One argument or result of a method. */
+/** One argument or result of a method: its declaration, and how its sender writes it. */
 final class Parameter {
     private static final Map<Type, Kind> KINDS =
         Map.of(IGather.class, Kind.GATHER, IReduce.class, Kind.REDUCE, IScan.class, Kind.SCAN, IScatter.class,
@@ -17,48 +14,75 @@ final class Parameter {
 
     /** A plain T, which a sender passes as one value for all. It says nothing that a receiver could go by. */
     final boolean isBare;
+    final boolean isReused;
+    final Codec codec;
     private final Kind kind;
-    private final Codec codec;
 
-    Parameter(Type type) {
+    Parameter(Type type, boolean isReused) {
         isBare = !isReceivable(type);
         kind = isBare ? Kind.ANY : KINDS.get(((ParameterizedType) type).getRawType());
         Type item = isBare ? type : ((ParameterizedType) type).getActualTypeArguments()[0];
-        if (kind == Kind.ARRAY && !Codec.isPrimitiveArray(item)) {
+        if (isArray() && !holdsFixedElements(item)) {
             throw new IllegalArgumentException(
-                "a DistributedArray holds a primitive array, such as double[]");
+                "a DistributedArray holds an array of primitives, such as double[], "
+                + "or of records without strings or lists that are not Serializable");
         }
         codec = Codec.of(item);
+        this.isReused = isReused;
+    }
+
+    private static boolean holdsFixedElements(Type type) {
+        return type instanceof Class && Shapes.crosses(type) && Shapes.of(type) instanceof ListShape list
+            && list.item.isFixed;
     }
 
     static boolean isReceivable(Type type) {
         return type instanceof ParameterizedType generic && KINDS.containsKey(generic.getRawType());
     }
 
-    void declare(Packet packet) {
-        packet.add(kind.ordinal() + 1, codec.datatype, codec.count).addText(codec.encoding);
+    boolean isArray() {
+        return kind == Kind.ARRAY;
+    }
+
+    /** The receiver is null on the side that sends. */
+    void declare(Packet packet, Receiver receiver) {
+        packet.add(kind.ordinal() + 1).add(codec.datatype()).add(codec.count());
+        packet.addText(codec.encoding()).addText(codec.schema());
+        packet.add(receiver == null ? 0 : receiver.number);
+        packet.add(receiver != null && codec.primitives() != null ? 1 : 0);
+        packet.add(receiver != null && receiver.chooser != null ? 1 : 0);
     }
 
     /**
-     * Adds the data, then the counts, then form, count, first and total. A value that cannot be written
-     * becomes a failure of the call, so that the other ranks hear of it.
+     * Adds the data, the counts and the steps, and then form, count, first, total, part and the offset into
+     * the data. A value that cannot be written becomes a failure of the call, so that the other ranks hear of
+     * it.
      */
     void write(Packet packet, Object value) {
         int start = packet.size();
         try {
-            if (kind == Kind.ARRAY) {
-                writeBlock(packet, (DistributedArray<?>) value);
+            if (isArray()) {
+                writeArray(packet, (DistributedArray<?>) value);
             } else {
                 writeValues(packet, isBare ? Values.one(value) : value);
             }
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-            packet.truncate(start).addText(failure.toString()).add(0, Form.FAILED.ordinal(), 0, 0, 0);
+            packet.truncate(start).addText(failure.toString());
+            end(packet, null, Form.FAILED, 0);
         }
     }
 
-    private void writeBlock(Packet packet, DistributedArray<?> array) {
-        packet.addBytes(() -> codec.write(packet, array.block()));
-        packet.add(0, Form.BLOCK.ordinal(), Array.getLength(array.block()), array.first(), array.total());
+    private void writeArray(Packet packet, DistributedArray<?> array) {
+        array.requireElements();
+        int start = packet.beginBytes();
+        long count = codec.write(packet, array.block());
+        packet.endBytes(start).addLongs(null).addLongs(array.steps);
+        if (array.isRange()) {
+            packet.add(Form.BLOCK.ordinal()).add(count).add(array.first()).add(array.total()).add(0).add(0);
+        } else {
+            packet.add(Form.PART.ordinal()).add(-1).add(0).add(0).add(array.part().handle);
+            packet.add(array.part().count() == 0 ? 0 : (long) array.offset * codec.elementSize());
+        }
     }
 
     private void writeValues(Packet packet, Object value) {
@@ -66,31 +90,19 @@ final class Parameter {
             throw new IllegalArgumentException("a value to send must come from Values.one or Values.each");
         }
         long[] counts = new long[outgoing.all.size()];
-        packet.addBytes(() -> {
-            for (int i = 0; i < counts.length; i++) {
-                counts[i] = codec.write(packet, outgoing.all.get(i));
-            }
-        });
-        packet.addBytes(() -> packet.add(counts));
+        int start = packet.beginBytes();
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = codec.write(packet, outgoing.all.get(i));
+        }
+        packet.endBytes(start);
         if (outgoing.scatters) {
-            packet.add(Form.EACH.ordinal(), counts.length, 0, 0);
+            end(packet, counts, Form.EACH, counts.length);
         } else {
-            packet.add(Form.ONE.ordinal(), counts[0], 0, 0);
+            end(packet, null, Form.ONE, counts[0]);
         }
     }
 
-    Object read(Native.Received received, int receiver) {
-        if (kind == Kind.ARRAY) {
-            return new DistributedArray<>(codec.read(received.data(), received.count()), received.first(),
-                                          received.total());
-        }
-        List<Object> values = new ArrayList<>();
-        long address = received.data();
-        for (int i = 0; i < received.values(); i++) {
-            long length = codec.count == Native.VARYING ? received.countOf(i) : codec.count;
-            values.add(codec.read(address, length));
-            address += length * codec.element.size;
-        }
-        return new Values.Incoming<>(values, receiver);
+    private static void end(Packet packet, long[] counts, Form form, long count) {
+        packet.addLongs(counts).addLongs(null).add(form.ordinal()).add(count).add(0).add(0).add(0).add(0);
     }
 }

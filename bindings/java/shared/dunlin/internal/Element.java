@@ -65,18 +65,63 @@ public enum Element {
         return Array.newInstance(primitive, length);
     }
 
-    /** Copies between a whole array and the start of a buffer. */
+    /** Copies between a whole array and a buffer's position, which it advances. */
     public void copyAll(Object array, ByteBuffer bytes, boolean toArray) {
         int length = Array.getLength(array);
+        int at = bytes.position();
+        Objects.checkFromIndexSize(at, (long) length * size, bytes.limit());
         // A boolean must be 0 or 1, whatever byte arrives.
         boolean sameBytes = this != BOOLEAN && bytes.order() == ByteOrder.nativeOrder();
         if (length <= FEW || !sameBytes || !bytes.isDirect() || bytes.isReadOnly()) {
-            copy(array, 0, bytes, 0, length, toArray);
-            return;
+            copy(array, 0, bytes, at, length, toArray);
+        } else {
+            Memory.copy(array, 0, Memory.addressOf(bytes) + at, (long) length * size, toArray);
         }
-        Objects.checkFromIndexSize(0, (long) length * size, bytes.limit());
-        Memory.copy(array, 0, Memory.addressOf(bytes), (long) length * size, toArray);
+        bytes.position(at + length * size);
         Reference.reachabilityFence(bytes);
+    }
+
+    /** Takes one element from a buffer's position, in its box. */
+    public Object get(ByteBuffer bytes) {
+        switch (this) {
+        case BYTE:
+            return bytes.get();
+        case INT:
+            return bytes.getInt();
+        case DOUBLE:
+            return bytes.getDouble();
+        case LONG:
+            return bytes.getLong();
+        case FLOAT:
+            return bytes.getFloat();
+        case CHAR:
+            return bytes.getChar();
+        case SHORT:
+            return bytes.getShort();
+        default:
+            return bytes.get() != 0;
+        }
+    }
+
+    public ByteBuffer put(ByteBuffer bytes, Object box) {
+        switch (this) {
+        case BYTE:
+            return bytes.put((Byte) box);
+        case INT:
+            return bytes.putInt((Integer) box);
+        case DOUBLE:
+            return bytes.putDouble((Double) box);
+        case LONG:
+            return bytes.putLong((Long) box);
+        case FLOAT:
+            return bytes.putFloat((Float) box);
+        case CHAR:
+            return bytes.putChar((Character) box);
+        case SHORT:
+            return bytes.putShort((Short) box);
+        default:
+            return bytes.put((byte) ((Boolean) box ? 1 : 0));
+        }
     }
 
     /**

@@ -2,12 +2,20 @@ package dunlin.internal;
 
 import static dunlin.internal.Abi.*;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import mpi.MPIException;
 
 /** Starts and ends MPI, and holds what a process has only once. */
 public final class Environment {
+    /** What must end before MPI does. */
+    public static final Set<Runnable> BEFORE_FINISH = ConcurrentHashMap.newKeySet();
+
     private static volatile boolean running;
     private static boolean initialized;
+    /** Null until {@link #allowOwnThreads} is asked. */
+    private static volatile Boolean allowsOwnThreads;
+    private static long session;
 
     private Environment() {}
 
@@ -34,12 +42,47 @@ public final class Environment {
         }
     }
 
-    public static synchronized void finish() throws MPIException {
+    public static void finish() throws MPIException {
         requireRunning();
-        Pending.abandonAll();
-        Type.freeSpareDuplicates();
-        Errors.check(MPI_Finalize());
-        running = false;
+        BEFORE_FINISH.forEach(Runnable::run);
+        synchronized (Environment.class) {
+            requireRunning();
+            Pending.abandonAll();
+            Type.freeSpareDuplicates();
+            if (session != 0) {
+                Calls.run(f -> MPI_Session_finalize(f.result(session)));
+            }
+            Errors.check(MPI_Finalize());
+            running = false;
+        }
+    }
+
+    /**
+     * Lets the binding's threads call MPI beside the program's, whatever level it has asked for; or gives
+     * false.
+     */
+    public static boolean allowOwnThreads() {
+        if (allowsOwnThreads == null) {
+            decideOnOwnThreads();
+        }
+        return allowsOwnThreads;
+    }
+
+    /** In Dunlin, a session makes the whole library safe for threads. */
+    private static synchronized void decideOnOwnThreads() {
+        try {
+            if (session == 0 && threadLevel() != MPI_THREAD_MULTIPLE
+                && libraryVersion().startsWith("Dunlin")) {
+                session = Calls.wide(f -> MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, f.result));
+            }
+            allowsOwnThreads = session != 0 || threadLevel() == MPI_THREAD_MULTIPLE;
+        } catch (MPIException failure) {
+            throw new IllegalStateException("cannot make MPI safe for a second thread", failure);
+        }
+    }
+
+    public static boolean isRunning() {
+        return running;
     }
 
     public static synchronized boolean isInitialized() {

@@ -18,6 +18,12 @@ final class ProgramClasses {
 
     /** That of the code that receives. Walking the stack takes microseconds, so it is found when needed. */
     private ClassLoader caller;
+    private boolean isOnStack = true;
+
+    /** The caller may be null. */
+    ProgramClasses(ClassLoader caller) {
+        this.caller = caller;
+    }
 
     static void rememberCaller() {
         program = callersLoader();
@@ -25,7 +31,8 @@ final class ProgramClasses {
 
     /** Lets another thread find classes on behalf of this one. */
     void prepareForAnotherThread() {
-        caller = callersLoader();
+        caller = seeingMore(caller, callersLoader());
+        isOnStack = false;
     }
 
     Class<?> find(String name) throws ClassNotFoundException {
@@ -36,7 +43,7 @@ final class ProgramClasses {
             try {
                 return Class.forName(name, false, program);
             } catch (ClassNotFoundException unknownToTheProgram) {
-                return Class.forName(name, false, caller != null ? caller : callersLoader());
+                return Class.forName(name, false, isOnStack ? seeingMore(caller, callersLoader()) : caller);
             }
         }
     }
@@ -47,7 +54,7 @@ final class ProgramClasses {
     }
 
     /** The innermost loader on the stack, or one further out that descends from it and so sees more. */
-    private static ClassLoader callersLoader() {
+    static ClassLoader callersLoader() {
         return STACK.walk(frames
                           -> frames.map(frame -> frame.getDeclaringClass().getClassLoader())
                                  .reduce(null, ProgramClasses::seeingMore));

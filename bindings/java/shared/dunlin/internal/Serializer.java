@@ -36,7 +36,17 @@ public final class Serializer {
 
     /** The stream takes the JVM's deserialization filter by itself. */
     public static Object[] read(byte[] message) throws IOException, ClassNotFoundException {
-        ProgramClasses classes = new ProgramClasses();
+        return read(message, null);
+    }
+
+    /** For {@link #read(byte[], ClassLoader)}, where that will run on a thread that is not the program's. */
+    public static ClassLoader callersLoader() {
+        return ProgramClasses.callersLoader();
+    }
+
+    public static Object[] read(byte[] message, ClassLoader caller)
+        throws IOException, ClassNotFoundException {
+        ProgramClasses classes = new ProgramClasses(caller);
         try {
             return readHere(message, classes);
         } catch (StackOverflowError tooDeep) {
