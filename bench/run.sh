@@ -27,8 +27,11 @@ measure() {
     interfaces) ./interfaces.py "$build" ;;
     dotnet) lacks dotnet || dotnet/run.sh "$build" ;;
     java) lacks javac || java/run.sh "$build" ;;
-    calls) ./each.py "$build" call.c --library dunlin_call --alone --ranks 2 16 32 ;;
     coupled) lacks gfortran || coupled/run.sh "$build" ;;
+    calls)
+        ./each.py "$build" call.c --library dunlin_call --alone --ranks 2 16 32 &&
+            ./each.py "$build" call_cases.c --library dunlin_call --alone
+        ;;
     half_precision) ./each.py "$build" float16.c ;;
     growth)
         ./compare.py "$build" threads:{1,2}@1/threads &&
