@@ -50,13 +50,6 @@ void dn_bytes_add(dn_bytes *bytes, const void *data, size_t size)
     dn_copy(dn_bytes_extend(bytes, size), data, size);
 }
 
-void dn_bytes_add_number(dn_bytes *bytes, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *dn_bytes_extend(bytes, 1) = (uint8_t)(number | 0x80);
-    *dn_bytes_extend(bytes, 1) = (uint8_t)number;
-}
-
 void dn_bytes_add_string(dn_bytes *bytes, const char *string)
 {
     dn_bytes_add(bytes, string, strlen(string) + 1);
@@ -73,18 +66,6 @@ void dn_bytes_print(dn_bytes *bytes, const char *format, ...)
     vsnprintf((char *)dn_bytes_reserve(bytes, length + 1), length + 1, format, values);
     va_end(values);
     bytes->size += length;
-}
-
-bool dn_take_number(dn_cursor *cursor, uint64_t most, uint64_t *number)
-{
-    *number = 0;
-    dn_cursor byte;
-    for (int shift = 0; shift < 63 && dn_take(cursor, 1, &byte); shift += 7) {
-        *number |= (uint64_t)(*byte.data & 0x7f) << shift;
-        if (*byte.data < 0x80)
-            return *number <= most;
-    }
-    return false;
 }
 
 bool dn_take_string(dn_cursor *cursor, const char **string)

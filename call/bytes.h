@@ -85,8 +85,17 @@ DN_INLINE uint8_t *dn_bytes_extend(dn_bytes *bytes, size_t more)
 }
 
 void dn_bytes_add(dn_bytes *bytes, const void *data, size_t size);
-void dn_bytes_add_number(dn_bytes *bytes, uint64_t number);
 void dn_bytes_add_string(dn_bytes *bytes, const char *string);
+
+DN_INLINE void dn_bytes_add_number(dn_bytes *bytes, uint64_t number)
+{
+    enum { MOST_WIDTH = 10 };
+    uint8_t *to = dn_bytes_reserve(bytes, MOST_WIDTH);
+    for (; number >= 0x80; number >>= 7)
+        *to++ = (uint8_t)(number | 0x80);
+    *to = (uint8_t)number;
+    bytes->size = (size_t)(to + 1 - bytes->data);
+}
 
 /* Adds text. A zero follows it, but is not counted. */
 DN_PRINTF(2) void dn_bytes_print(dn_bytes *bytes, const char *format, ...);
@@ -122,5 +131,16 @@ DN_INLINE bool dn_take_word(dn_cursor *cursor, size_t width, uint64_t *word)
     return true;
 }
 
-bool dn_take_number(dn_cursor *cursor, uint64_t most, uint64_t *number);
+DN_INLINE bool dn_take_number(dn_cursor *cursor, uint64_t most, uint64_t *number)
+{
+    *number = 0;
+    dn_cursor byte;
+    for (int shift = 0; shift < 63 && dn_take(cursor, 1, &byte); shift += 7) {
+        *number |= (uint64_t)(*byte.data & 0x7f) << shift;
+        if (dn_likely(*byte.data < 0x80))
+            return *number <= most;
+    }
+    return false;
+}
+
 bool dn_take_string(dn_cursor *cursor, const char **string);

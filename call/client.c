@@ -119,7 +119,7 @@ dunlin_failure *dunlin_want(dunlin_proxy *proxy, int method, int result, const d
         return dn_failure(DUNLIN_MISUSE, "%s has no result %d that is a distributed array",
                           dn_method_name(declared), result);
     if (part &&
-        (uint64_t)dn_part_total(part) > DN_MOST_BYTES / declared->results.items[result].shape.element_size)
+        !dn_size_fits((uint64_t)dn_part_total(part), declared->results.items[result].shape.element_size))
         return dn_failure(DUNLIN_WRONG_LENGTH, "an array has at most 2^52 bytes");
     binding *bound = &proxy->bindings[method];
     if (!bound->wanted)
@@ -227,7 +227,7 @@ static void route(outgoing *call, const dn_routed_call *drafted)
 static dunlin_failure *refuse(const dunlin_proxy *proxy, int index, const dunlin_value *arguments)
 {
     const dn_method *method = method_at(proxy, index);
-    dn_values_release(arguments, method ? method->arguments.count : 0);
+    dn_values_release(arguments, method && arguments ? method->arguments.count : 0);
     return why_uncallable(proxy, index);
 }
 

@@ -49,15 +49,13 @@ struct dunlin_pending {
     uint64_t call;
     uint64_t sends; /* the outbox's mark after it */
     dn_routes *routes;
-    dn_plan **plans; /* of the results, as they were when the answer came */
+    dn_bytes plans; /* a dn_plan * for each result, as they were when the answer came */
 
     double time_limit, start_time;
     dn_pause pause;
-    atomic_bool is_cancelled;
-    bool is_answered;
     dunlin_failure *failure; /* that ends it, whatever the answer */
-    bool is_given_up;
-    bool has_reported_alarm;
+    atomic_bool is_cancelled;
+    bool is_answered, is_given_up, has_reported_alarm;
     bool is_orphan; /* it has been waited for, so its answer frees it */
 };
 

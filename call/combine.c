@@ -11,7 +11,7 @@ typedef struct {
 
 /* Finds each sender's piece, or the size of its payload. Gives the first sender that has none that fits, or
  * -1. */
-static int find_values(const arrival *self)
+DN_INLINE int find_values(const arrival *self)
 {
     const dn_address *address = &self->mail->link->address;
     const dn_shape *shape = &self->parameter->shape;
@@ -22,6 +22,7 @@ static int find_values(const arrival *self)
         if (header->piece.data)
             continue;
         size_t size = header->piece.size = dn_mail_size(self->mail, sender, self->slot);
+        header->count = (MPI_Count)(size / shape->element_size);
         if (shape->value_size > 0 ? size != shape->value_size : size % shape->element_size > 0)
             return sender;
     }
@@ -36,13 +37,8 @@ static int find_pieces(const arrival *self, const dn_plan *plan)
     return -1;
 }
 
-static MPI_Count count_from(const arrival *self, int sender)
-{
-    return (MPI_Count)(self->mail->headers[sender].piece.size / self->parameter->shape.element_size);
-}
-
 /* The sender's packed value. It lasts until the next is fetched. */
-static dn_cursor fetch(const arrival *self, int sender)
+DN_INLINE dn_cursor fetch(const arrival *self, int sender)
 {
     dn_mail *mail = self->mail;
     if (mail->headers[sender].piece.data)
@@ -53,7 +49,7 @@ static dn_cursor fetch(const arrival *self, int sender)
 }
 
 /* The value is there after dn_mail_finish. */
-static void place(const arrival *self, int sender, void *to)
+DN_INLINE void place(const arrival *self, int sender, void *to)
 {
     dn_cursor piece = self->mail->headers[sender].piece;
     if (!piece.data && piece.size > 0 && self->parameter->is_dense)
@@ -68,7 +64,7 @@ static bool is_allocated(const arrival *self)
 }
 
 /* Says how much arrives, and finds memory for it unless an allocator does. */
-static dunlin_failure *expect(const arrival *self, MPI_Count count, int values, int counts)
+DN_INLINE dunlin_failure *expect(const arrival *self, MPI_Count count, int values, int counts)
 {
     dunlin_received *received = self->received;
     if (is_allocated(self)) {
@@ -84,7 +80,7 @@ static dunlin_failure *expect(const arrival *self, MPI_Count count, int values, 
 }
 
 /* Replaces `*to` by the allocator's memory, if there is an allocator. */
-static dunlin_failure *allocate(const arrival *self, int index, MPI_Count count, char **to)
+DN_INLINE dunlin_failure *allocate(const arrival *self, int index, MPI_Count count, char **to)
 {
     const dn_parameter *parameter = self->parameter;
     if (!is_allocated(self))
@@ -116,7 +112,7 @@ static dunlin_failure *fold(const arrival *self)
 {
     const dn_parameter *parameter = self->parameter;
     char *result;
-    dunlin_failure *failure = expect_one(self, parameter->count, &result);
+    dunlin_failure *failure = expect_one(self, parameter->shape.count, &result);
     if (failure)
         return failure;
     if (parameter->values == 0)
@@ -126,24 +122,24 @@ static dunlin_failure *fold(const arrival *self)
         void *right = (parameter->values - sender) % 2 ? result : parameter->partial.data;
         place(self, sender, right);
         dn_mail_finish(self->mail);
-        MPI_Reduce_local_c(left, right, parameter->count, parameter->type, parameter->op);
+        MPI_Reduce_local_c(left, right, parameter->shape.count, parameter->type, parameter->op);
         left = right;
     }
     return NULL;
 }
 
-static dunlin_failure *concatenate(const arrival *self)
+DN_INLINE dunlin_failure *concatenate(const arrival *self)
 {
     const dn_parameter *parameter = self->parameter;
     dunlin_received *received = self->received;
-    bool varies = parameter->count == DUNLIN_VARYING;
+    bool varies = parameter->shape.count == DUNLIN_VARYING;
     MPI_Count total = 0;
     for (int sender = 0; sender < parameter->values; sender++)
-        total += count_from(self, sender);
+        total += self->mail->headers[sender].count;
     dunlin_failure *failure = expect(self, total, parameter->values, varies ? parameter->values : 0);
     char *to = received->data;
     for (int sender = 0; sender < parameter->values && !failure; sender++) {
-        MPI_Count count = count_from(self, sender);
+        MPI_Count count = self->mail->headers[sender].count;
         if (varies && received->counts)
             received->counts[sender] = count;
         if (!(failure = allocate(self, sender, count, &to)) && count > 0) {
@@ -186,7 +182,7 @@ static dunlin_failure *decode(const arrival *self)
     return failure;
 }
 
-static dunlin_failure *deliver_values(const arrival *self)
+DN_INLINE dunlin_failure *deliver_values(const arrival *self)
 {
     const dn_parameter *parameter = self->parameter;
     dunlin_failure *failure = parameter->schema              ? decode(self)

@@ -7,26 +7,22 @@
  * each receiver. */
 enum { MOST_ENCLOSED = 1024 };
 
-static dn_source *sources_of(const dn_draft *draft, size_t *count)
+static dn_source *source_at(const dn_draft *draft, int index)
 {
-    *count = draft->sources.size / sizeof(dn_source);
-    return (dn_source *)draft->sources.data;
+    return (dn_source *)draft->sources.data + index;
 }
 
-static void clear_sources(dn_draft *draft)
+DN_INLINE void clear_sources(dn_draft *draft)
 {
-    size_t count;
-    for (dn_source *source = sources_of(draft, &count); count > 0; count--, source++) {
+    for (; draft->sources_in_use > 0; draft->sources_in_use--) {
+        dn_source *source = source_at(draft, draft->sources_in_use - 1);
         dn_outbox_recycle(&draft->link->outbox, &source->backing);
-        dunlin_part_free(source->part);
-        dn_bytes_free(&source->sizes);
-        dn_bytes_free(&source->steps);
+        source->kind = DN_NO_SOURCE;
     }
-    draft->sources.size = 0;
     draft->is_open = false;
 }
 
-static void begin(dn_draft *draft, uint32_t head)
+DN_INLINE void begin(dn_draft *draft, uint32_t head)
 {
     clear_sources(draft);
     draft->header.size = 0;
@@ -54,21 +50,26 @@ static MPI_Count count_all(const dn_draft *draft, const dn_parameter *parameter,
     return count;
 }
 
-static int form_of(const dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
+DN_INLINE int form_of(const dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
 {
-    size_t size = (size_t)count_all(draft, parameter, value) * parameter->shape.element_size;
+    size_t element_size = parameter->shape.element_size;
     if (value->form == DUNLIN_ONE)
-        return size <= DN_MOST_SHORT ? DN_FOR_ALL : DN_IN_PAYLOADS;
-    size_t counts = parameter->count == DUNLIN_VARYING ? (size_t)receivers_of(draft) : 0;
-    return value->form == DUNLIN_EACH && size + counts <= MOST_ENCLOSED ? DN_FOR_EACH : DN_IN_PAYLOADS;
+        return (size_t)dn_value_count(parameter, value, 0) * element_size <= DN_MOST_SHORT ? DN_FOR_ALL
+                                                                                           : DN_IN_PAYLOADS;
+    if (value->form != DUNLIN_EACH)
+        return DN_IN_PAYLOADS;
+    size_t counts = parameter->shape.count == DUNLIN_VARYING ? (size_t)receivers_of(draft) : 0;
+    return (size_t)count_all(draft, parameter, value) * element_size + counts <= MOST_ENCLOSED
+               ? DN_FOR_EACH
+               : DN_IN_PAYLOADS;
 }
 
-static void enclose(dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
+DN_INLINE void enclose(dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value)
 {
     MPI_Count first = 0;
     for (int receiver = 0; receiver < values_in(draft, value); receiver++) {
         MPI_Count count = dn_value_count(parameter, value, receiver);
-        if (parameter->count == DUNLIN_VARYING)
+        if (parameter->shape.count == DUNLIN_VARYING)
             dn_bytes_add_number(&draft->header, (uint64_t)count);
         dn_pack(parameter, value->data, first, count, &draft->header);
         first += count;
@@ -84,10 +85,11 @@ static bool lies_in_arguments(const dn_borrowing *may_borrow, const void *data)
     return false;
 }
 
-static bool borrow(dn_draft *draft, const dunlin_value *value)
+/* A small value is borrowed only where that leaves nothing to do later. */
+static bool borrow(dn_draft *draft, const dunlin_value *value, size_t size)
 {
-    if (draft->may_borrow.any)
-        return true;
+    if (draft->may_borrow.any || size <= DN_MOST_SHORT)
+        return draft->may_borrow.any;
     if (value->is_kept && draft->may_borrow.kept)
         return draft->has_borrowed_kept = true;
     if (lies_in_arguments(&draft->may_borrow, value->data))
@@ -109,80 +111,97 @@ static void pack_strided(const dn_draft *draft, const dn_parameter *parameter, c
         MPI_Type_free(&element);
 }
 
-static void describe(const dn_draft *draft, dn_source *source, const dn_parameter *parameter,
-                     const dunlin_value *value)
+static void set_part(dn_source *source, const dunlin_value *value)
 {
+    const dunlin_part *old = source->part;
+    dunlin_axis range = dunlin_range(value->total, value->first, value->count);
+    if (value->form == DUNLIN_PART ? old == value->part : old && dn_part_is_range(old, &range))
+        return;
     if (value->form == DUNLIN_PART)
         source->part = dunlin_part_share(value->part);
-    if (value->form == DUNLIN_BLOCK)
-        dunlin_part_new(1, (dunlin_axis[]){dunlin_range(value->total, value->first, value->count)},
-                        DUNLIN_ROW_MAJOR, &source->part);
-    for (int receiver = 0; value->form == DUNLIN_EACH && receiver < receivers_of(draft); receiver++)
-        *(size_t *)dn_bytes_extend(&source->sizes, sizeof(size_t)) =
-            (size_t)dn_value_count(parameter, value, receiver) * parameter->shape.element_size;
+    else
+        dunlin_part_new(1, &range, DUNLIN_ROW_MAJOR, &source->part);
+    dunlin_part_free(old);
 }
 
-/* Takes the backing if it sends from that. */
-static void add_source(dn_draft *draft, int index, const dn_parameter *parameter, const dunlin_value *value,
-                       dn_backing *backing)
+static dn_source *describe(dn_draft *draft, int index, const dn_parameter *parameter,
+                           const dunlin_value *value)
+{
+    while (draft->sources.size <= (size_t)index * sizeof(dn_source))
+        dn_bytes_add(&draft->sources, &(dn_source){0}, sizeof(dn_source));
+    draft->sources_in_use = index + 1;
+    dn_source *source = source_at(draft, index);
+    source->kind = parameter->shape.is_array    ? DN_SOURCE_ARRAY
+                   : value->form == DUNLIN_EACH ? DN_SOURCE_FOR_EACH
+                                                : DN_SOURCE_FOR_ALL;
+    source->numbers.size = 0;
+    if (parameter->shape.is_array)
+        set_part(source, value);
+    for (int receiver = 0; value->form == DUNLIN_EACH && receiver < receivers_of(draft); receiver++)
+        *(MPI_Count *)dn_bytes_extend(&source->numbers, sizeof(MPI_Count)) =
+            dn_value_count(parameter, value, receiver) * (MPI_Count)parameter->shape.element_size;
+    return source;
+}
+
+static void copy(dn_draft *draft, dn_source *source, const dn_parameter *parameter, const dunlin_value *value,
+                 MPI_Count count)
+{
+    dn_bytes *memory = &source->backing.memory;
+    dn_outbox_take_spare(&draft->link->outbox, source->size, memory);
+    if (value->form == DUNLIN_PART && value->steps && count > 0)
+        pack_strided(draft, parameter, value, memory, source->size);
+    else
+        dn_pack(parameter, value->data, 0, count, memory);
+    source->data = memory->data;
+}
+
+/* True if it will send from the value's own memory. */
+static bool add_source(dn_draft *draft, int index, const dn_parameter *parameter, const dunlin_value *value)
 {
     MPI_Count count = count_all(draft, parameter, value);
-    dn_source source = {index, value->data, .size = (size_t)count * parameter->shape.element_size};
-    describe(draft, &source, parameter, value);
-    bool is_strided = value->form == DUNLIN_PART && value->steps && count > 0;
-    if (parameter->schema || (parameter->is_dense && source.size > DN_MOST_SHORT && borrow(draft, value))) {
-        source.backing = *backing;
-        *backing = (dn_backing){0};
-        if (is_strided)
-            dn_bytes_add(&source.steps, value->steps,
-                         (size_t)dn_part_step_count(value->part) * sizeof(MPI_Count));
-    } else {
-        dn_bytes *copy = &source.backing.memory;
-        *copy = dn_outbox_spare(&draft->link->outbox, source.size);
-        if (is_strided)
-            pack_strided(draft, parameter, value, copy, source.size);
-        else
-            dn_pack(parameter, value->data, 0, count, copy);
-        source.data = copy->data;
+    dn_source *source = describe(draft, index, parameter, value);
+    source->size = (size_t)count * parameter->shape.element_size;
+    if (!parameter->is_dense || !borrow(draft, value, source->size)) {
+        copy(draft, source, parameter, value, count);
+        return false;
     }
-    dn_bytes_add(&draft->sources, &source, sizeof source);
+    source->data = value->data;
+    source->backing.release = value->release;
+    source->backing.owner = value->owner;
+    if (value->form == DUNLIN_PART && value->steps)
+        dn_bytes_add(&source->numbers, value->steps,
+                     (size_t)dn_part_step_count(value->part) * sizeof(MPI_Count));
+    return true;
 }
 
-static void write_value(dn_draft *draft, int index, const dn_parameter *parameter, const dunlin_value *value,
-                        dn_backing *backing)
+/* Releases the value, now or later. */
+DN_INLINE void write_value(dn_draft *draft, int index, const dn_parameter *parameter,
+                           const dunlin_value *value)
 {
     int form = form_of(draft, parameter, value);
     if (draft->is_open && !parameter->shape.is_array)
         dn_bytes_add_number(&draft->header, (uint64_t)form);
-    if (form == DN_IN_PAYLOADS)
-        add_source(draft, index, parameter, value, backing);
-    else
+    if (form != DN_IN_PAYLOADS)
         enclose(draft, parameter, value);
+    else if (add_source(draft, index, parameter, value))
+        return;
+    dn_values_release(value, 1);
 }
 
-/* Releases the value, now or later. */
-static dunlin_failure *write_parameter(dn_draft *draft, int index, const dn_parameter *parameter,
-                                       const dunlin_value *value)
+static dunlin_failure *write_structs(dn_draft *draft, int index, const dn_parameter *parameter,
+                                     const dunlin_value *value)
 {
-    dn_backing backing = {0};
-    dunlin_failure *failure = NULL;
-    if (parameter->schema) {
-        dunlin_value encoded;
-        if (!(failure = dn_value_encode(parameter->schema, value, &backing.memory, &encoded)))
-            write_value(draft, index, parameter, &encoded, &backing);
-        dn_values_release(value, 1);
-    } else {
-        backing = (dn_backing){.release = value->release, .owner = value->owner};
-        write_value(draft, index, parameter, value, &backing);
-    }
-    if (backing.release || backing.memory.data)
-        dn_outbox_recycle(&draft->link->outbox, &backing);
+    dunlin_value encoded;
+    dunlin_failure *failure = dn_value_encode(parameter->schema, value, &encoded);
+    if (!failure)
+        write_value(draft, index, parameter, &encoded);
+    dn_values_release(value, 1);
     return failure;
 }
 
 /* The size of C structs' bytes is known only once they are written. */
-static bool needs_long_body(const dn_draft *draft, const dn_parameters *parameters,
-                            const dunlin_value *values)
+DN_INLINE bool needs_long_body(const dn_draft *draft, const dn_parameters *parameters,
+                               const dunlin_value *values)
 {
     bool needs = parameters->has_parts;
     for (int i = 0; i < parameters->count && !needs; i++)
@@ -197,10 +216,14 @@ dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_par
     dunlin_failure *failure = dn_values_check(parameters, values, receivers_of(draft));
     begin(draft, !failure && needs_long_body(draft, parameters, values) ? head | DN_PAYLOADS : head);
     int written = 0;
-    for (; written < parameters->count && !failure; written++)
-        failure =
-            dn_failure_prefix(write_parameter(draft, written, &parameters->items[written], &values[written]),
-                              "%s %d ", parameters->noun, written);
+    for (; written < parameters->count && !failure; written++) {
+        const dn_parameter *parameter = &parameters->items[written];
+        if (dn_likely(!parameter->schema))
+            write_value(draft, written, parameter, &values[written]);
+        else
+            failure = dn_failure_prefix(write_structs(draft, written, parameter, &values[written]), "%s %d ",
+                                        parameters->noun, written);
+    }
     if (failure && values)
         dn_values_release(values + written, parameters->count - written);
     return failure;
@@ -209,15 +232,6 @@ dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_par
 void dn_draft_parts_only(dn_draft *draft, uint32_t head)
 {
     begin(draft, head | DN_PAYLOADS);
-}
-
-const dunlin_part *dn_draft_part(const dn_draft *draft, int index)
-{
-    size_t count;
-    const dn_source *source = sources_of(draft, &count);
-    while (source->index != index)
-        source++;
-    return source->part;
 }
 
 /* The receivers of payloads that are not yet in the header's list. */
@@ -236,9 +250,9 @@ static void list_range(range *self)
     self->count = 0;
 }
 
-static void post(range *self, int receiver, const uint8_t *data, dn_region region)
+static void post(range *self, int receiver, const uint8_t *data, const dn_region *region)
 {
-    if (region.count == 0)
+    if (region->count == 0)
         return;
     if (receiver != self->first + self->count) {
         list_range(self);
@@ -246,7 +260,7 @@ static void post(range *self, int receiver, const uint8_t *data, dn_region regio
     }
     self->count++;
     dn_link *link = self->draft->link;
-    dn_link_start(link, data + region.offset, region.count, region.type, link->first_remote + receiver,
+    dn_link_start(link, data + region->offset, region->count, region->type, link->first_remote + receiver,
                   DN_TAG_PAYLOAD);
 }
 
@@ -255,27 +269,28 @@ static void post_planning(dn_draft *draft, dn_bytes *payloads)
     range receivers = {draft, DN_PLANNING_SLOT, 0, 0};
     for (int receiver = 0; receiver < receivers_of(draft); receiver++) {
         dn_bytes *payload = &payloads[receiver];
-        post(&receivers, receiver, payload->data, (dn_region){0, (MPI_Count)payload->size, MPI_BYTE});
+        post(&receivers, receiver, payload->data, &(dn_region){0, (MPI_Count)payload->size, MPI_BYTE});
         dn_link_keep(draft->link, payload);
     }
     list_range(&receivers);
 }
 
-static void post_source(dn_draft *draft, dn_source *source, dn_plan *const *plans)
+static void post_source(dn_draft *draft, int index, dn_plan *const *plans)
 {
-    range receivers = {draft, source->index + 1, 0, 0};
-    if (source->part) {
-        dn_plan *plan = plans[source->index];
-        dn_plan_locate(plan, (const MPI_Count *)source->steps.data);
+    dn_source *source = source_at(draft, index);
+    const MPI_Count *numbers = source->numbers.size > 0 ? (const MPI_Count *)source->numbers.data : NULL;
+    range receivers = {draft, index + 1, 0, 0};
+    if (source->kind == DN_SOURCE_ARRAY) {
+        dn_plan *plan = plans[index];
+        dn_plan_locate(plan, numbers);
         for (const dn_piece *piece = plan->pieces; piece < plan->pieces + plan->count; piece++)
-            post(&receivers, piece->peer, source->data, piece->region);
-    } else {
-        const size_t *sizes = (const size_t *)source->sizes.data;
+            post(&receivers, piece->peer, source->data, &piece->region);
+    } else if (source->kind != DN_NO_SOURCE) {
         dn_region region = {0, 0, MPI_BYTE};
         for (int receiver = 0; receiver < receivers_of(draft); receiver++) {
-            region.count = (MPI_Count)(sizes ? sizes[receiver] : source->size);
-            post(&receivers, receiver, source->data, region);
-            region.offset += sizes ? region.count : 0;
+            region.count = numbers ? numbers[receiver] : (MPI_Count)source->size;
+            post(&receivers, receiver, source->data, &region);
+            region.offset += numbers ? region.count : 0;
         }
     }
     list_range(&receivers);
@@ -285,11 +300,11 @@ static void post_source(dn_draft *draft, dn_source *source, dn_plan *const *plan
 void dn_draft_post(dn_draft *draft, const dn_posting *posting)
 {
     dn_bytes *header = &draft->header;
-    size_t end_of_entries = header->size, count;
+    size_t end_of_entries = header->size;
     if (posting->planning)
         post_planning(draft, posting->planning);
-    for (dn_source *source = sources_of(draft, &count); count > 0; count--, source++)
-        post_source(draft, source, posting->plans);
+    for (int index = 0; index < draft->sources_in_use; index++)
+        post_source(draft, index, posting->plans);
     size_t list_size = header->size - end_of_entries;
     dn_bytes_add(header, posting->parts.data, posting->parts.size);
     dn_word_store(dn_bytes_extend(header, DN_SIZE_WIDTH), end_of_entries - DN_HEAD_SIZE, DN_SIZE_WIDTH);
@@ -308,6 +323,10 @@ void dn_draft_failures(dn_draft *draft, uint32_t head, uint64_t notices, dunlin_
 void dn_draft_free(dn_draft *draft)
 {
     clear_sources(draft);
+    for (int index = 0; (size_t)index < draft->sources.size / sizeof(dn_source); index++) {
+        dunlin_part_free(source_at(draft, index)->part);
+        dn_bytes_free(&source_at(draft, index)->numbers);
+    }
     dn_bytes_free(&draft->sources);
     dn_bytes_free(&draft->header);
 }

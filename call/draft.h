@@ -11,12 +11,11 @@
 
 /* A value that travels in payloads. Its elements are packed, but an array's may lie apart. */
 typedef struct {
-    int index; /* of its parameter */
+    enum { DN_NO_SOURCE, DN_SOURCE_FOR_ALL, DN_SOURCE_FOR_EACH, DN_SOURCE_ARRAY } kind;
     const uint8_t *data;
     size_t size;
-    dn_bytes sizes;          /* of a scatter, a size_t for each receiver */
-    const dunlin_part *part; /* of an array, */
-    dn_bytes steps;          /* with MPI_Count steps, or none */
+    dn_bytes numbers;        /* an MPI_Count for each receiver's size, or for each of an array's steps */
+    const dunlin_part *part; /* of the latest array here, which the next may have too */
     dn_backing backing;
 } dn_source;
 
@@ -31,8 +30,9 @@ typedef struct {
 typedef struct {
     dn_link *link;
     dn_bytes header;
-    bool is_open; /* it needs dn_draft_post */
-    dn_bytes sources;
+    bool is_open;     /* it needs dn_draft_post */
+    dn_bytes sources; /* one for each parameter, as far as any has been needed */
+    int sources_in_use;
     dn_borrowing may_borrow;
     bool has_borrowed_kept, has_borrowed_arguments; /* only the caller clears these */
 } dn_draft;
@@ -53,7 +53,10 @@ DN_INLINE dunlin_failure *dn_draft_values(dn_draft *draft, uint32_t head, const 
 void dn_draft_parts_only(dn_draft *draft, uint32_t head);
 
 /* The part of the array that was drafted for this parameter. */
-const dunlin_part *dn_draft_part(const dn_draft *draft, int index);
+DN_INLINE const dunlin_part *dn_draft_part(const dn_draft *draft, int index)
+{
+    return ((const dn_source *)draft->sources.data)[index].part;
+}
 
 typedef struct {
     dn_plan *const *plans; /* for each parameter that is an array, at its index */

@@ -33,19 +33,10 @@ void dunlin_received_free(dunlin_received *received)
     *received = (dunlin_received){0};
 }
 
-void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, MPI_Count count,
-             dn_bytes *bytes)
+void dn_pack_derived(const dn_parameter *parameter, const void *data, MPI_Count count, uint8_t *to)
 {
-    if (count == 0)
-        return;
-    size_t size = (size_t)count * parameter->shape.element_size;
-    const void *from = (const void *)((uintptr_t)data + (size_t)first * parameter->extent);
-    uint8_t *to = dn_bytes_extend(bytes, size);
-    MPI_Count position = 0;
-    if (parameter->is_dense)
-        dn_copy(to, from, size);
-    else
-        MPI_Pack_c(from, count, parameter->type, to, (MPI_Count)size, &position, MPI_COMM_SELF);
+    MPI_Pack_c(data, count, parameter->type, to, count * (MPI_Count)parameter->shape.element_size,
+               &(MPI_Count){0}, MPI_COMM_SELF);
 }
 
 void dn_unpack_derived(const dn_parameter *parameter, dn_cursor packed, void *data)

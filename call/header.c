@@ -7,7 +7,7 @@ typedef struct {
     uint64_t slot, first, count;
 } payload_range;
 
-static bool take_range(dn_cursor *list, const dn_address *address, payload_range *range)
+DN_INLINE bool take_range(dn_cursor *list, const dn_address *address, payload_range *range)
 {
     return dn_take_number(list, INT_MAX, &range->slot) &&
            dn_take_number(list, (uint64_t)address->receivers, &range->first) &&
@@ -46,7 +46,12 @@ DN_INLINE bool parse_header(dn_cursor bytes, const dn_address *address, dn_heade
     dn_cursor body = bytes;
     if (!dn_take_word(&body, DN_HEAD_SIZE, &head))
         return false;
-    *header = (dn_header){head & 0xff, (uint32_t)head >> 8, bytes, body, .slot = DN_NO_SLOT};
+    header->flags = head & 0xff;
+    header->method = (uint32_t)head >> 8;
+    header->whole = bytes;
+    header->body = body;
+    header->parts.size = header->notices = 0;
+    header->slot = DN_NO_SLOT;
     switch (head & (DN_STOP | DN_FAILED | DN_PAYLOADS | DN_MALFORMED)) {
     case 0:
     case DN_FAILED:
@@ -106,25 +111,27 @@ dunlin_failure *dn_values_malformed(int sender)
                       sender);
 }
 
-static bool take_piece(dn_cursor *body, const dn_shape *shape, dn_cursor *piece)
+DN_INLINE bool take_piece(dn_cursor *body, const dn_shape *shape, dn_header *into)
 {
-    uint64_t count;
-    if (shape->value_size > 0)
-        return dn_take(body, shape->value_size, piece);
-    return dn_take_number(body, DN_MOST_BYTES / shape->element_size, &count) &&
-           dn_take(body, count * shape->element_size, piece);
+    uint64_t count = (uint64_t)shape->count;
+    if (shape->value_size == 0 &&
+        (!dn_take_number(body, DN_MOST_BYTES, &count) || !dn_size_fits(count, shape->element_size)))
+        return false;
+    into->count = (MPI_Count)count;
+    return dn_take(body, count * shape->element_size, &into->piece);
 }
 
 bool dn_header_take_value(dn_header *header, const dn_address *address, const dn_shape *shape)
 {
     uint64_t form = DN_FOR_ALL;
-    header->piece = (dn_cursor){0};
     if (header->flags & DN_PAYLOADS && !dn_take_number(&header->body, DN_IN_PAYLOADS, &form))
         return false;
     if (form == DN_FOR_ALL)
-        return take_piece(&header->body, shape, &header->piece);
+        return take_piece(&header->body, shape, header);
+    header->piece = (dn_cursor){0};
+    dn_header unused;
     for (int receiver = 0; form == DN_FOR_EACH && receiver < address->receivers; receiver++)
-        if (!take_piece(&header->body, shape, receiver == address->rank ? &header->piece : &(dn_cursor){0}))
+        if (!take_piece(&header->body, shape, receiver == address->rank ? header : &unused))
             return false;
     return true;
 }

@@ -72,6 +72,7 @@ typedef struct {
     int slot;           /* of this receiver's next payload */
     dn_cursor payloads; /* the list of those after it */
     dn_cursor piece;    /* the packed elements of the value taken last; no data if they are a payload */
+    MPI_Count count;    /* of those elements */
 } dn_header;
 
 DN_INLINE size_t dn_first_header_offset(int senders)
@@ -103,6 +104,7 @@ typedef struct {
     bool is_array;
     size_t element_size; /* packed; never 0 */
     size_t value_size;   /* 0 if it varies */
+    MPI_Count count;     /* of elements in a value, or DUNLIN_VARYING */
 } dn_shape;
 
 /* Moves `piece` to this receiver's next value, which is no array. False if there is none of this shape. */

@@ -9,9 +9,7 @@ void dn_link_send_long(const dn_link *link, const dn_bytes *bytes, int rank)
 
 void dn_link_start(dn_link *link, const void *data, MPI_Count count, MPI_Datatype type, int rank, int tag)
 {
-    MPI_Request request;
-    MPI_Isend_c(data, count, type, rank, tag, link->comm, &request);
-    dn_outbox_add(&link->outbox, request);
+    MPI_Isend_c(data, count, type, rank, tag, link->comm, dn_outbox_add(&link->outbox));
 }
 
 void dn_link_post(dn_link *link, const dn_bytes *bytes, int rank)

@@ -30,16 +30,16 @@ static const char *measure_type(dn_parameter *parameter)
 
 static const char *prepare_fold(dn_parameter *parameter, const dunlin_parameter *declared)
 {
-    if (parameter->count == DUNLIN_VARYING)
+    if (parameter->shape.count == DUNLIN_VARYING)
         return "varies in size, so no MPI operation can fold it";
     parameter->op = declared->op;
     size_t size = parameter->shape.value_size;
     if (declared->start)
-        dn_pack(parameter, declared->start, 0, parameter->count, &parameter->packed_start);
+        dn_pack(parameter, declared->start, 0, parameter->shape.count, &parameter->packed_start);
     else
         memset(dn_bytes_extend(&parameter->packed_start, size), 0, size);
-    dn_received_reserve(&parameter->partial, parameter, parameter->count, 0);
-    dn_received_reserve(&parameter->start, parameter, parameter->count, 0);
+    dn_received_reserve(&parameter->partial, parameter, parameter->shape.count, 0);
+    dn_received_reserve(&parameter->start, parameter, parameter->shape.count, 0);
     dn_unpack(parameter, dn_bytes_cursor(&parameter->packed_start), parameter->start.data);
     return NULL;
 }
@@ -93,7 +93,7 @@ static const char *apply_schema(dn_parameter *parameter, const dunlin_parameter 
     parameter->is_dense = true;
     parameter->shape.element_size = parameter->extent = schema->is_fixed ? schema->size : 1;
     if (!schema->is_fixed)
-        parameter->count = DUNLIN_VARYING;
+        parameter->shape.count = DUNLIN_VARYING;
     if (schema->is_fixed || has_type)
         dn_schema_free(schema);
     else
@@ -103,11 +103,12 @@ static const char *apply_schema(dn_parameter *parameter, const dunlin_parameter 
 
 static const char *measure_value(dn_parameter *parameter)
 {
-    if (parameter->count == DUNLIN_VARYING)
+    if (parameter->shape.count == DUNLIN_VARYING)
         return NULL;
-    if (parameter->count < 1 || (uint64_t)parameter->count > DN_MOST_BYTES / parameter->shape.element_size)
+    if (parameter->shape.count < 1 ||
+        !dn_size_fits((uint64_t)parameter->shape.count, parameter->shape.element_size))
         return "needs a count of DUNLIN_VARYING, or from 1 to what fills 2^52 bytes";
-    parameter->shape.value_size = (size_t)parameter->count * parameter->shape.element_size;
+    parameter->shape.value_size = (size_t)parameter->shape.count * parameter->shape.element_size;
     return NULL;
 }
 
@@ -119,12 +120,12 @@ static void print_both(dn_method *method, const char *text)
 
 static bool is_list(const dn_parameter *parameter)
 {
-    return parameter->count == DUNLIN_VARYING && !parameter->shape.is_array;
+    return parameter->shape.count == DUNLIN_VARYING && !parameter->shape.is_array;
 }
 
 static void print_by_datatype(dn_bytes *text, const dn_parameter *parameter, const dunlin_parameter *declared)
 {
-    MPI_Count count = parameter->count == DUNLIN_VARYING ? 1 : parameter->count;
+    MPI_Count count = parameter->shape.count == DUNLIN_VARYING ? 1 : parameter->shape.count;
     dn_signature_print(text, parameter->type,
                        declared->schema ? count * (MPI_Count)parameter->extent : count);
     if (is_list(parameter))
@@ -137,8 +138,8 @@ static void print_by_schema(dn_bytes *text, const dn_parameter *parameter, const
                             bool is_fixed)
 {
     dn_bytes_print(text, "%s%s", (const char *)schema->data, is_fixed && is_list(parameter) ? "[]" : "");
-    if (parameter->count > 1)
-        dn_bytes_print(text, "[%lld]", (long long)parameter->count);
+    if (parameter->shape.count > 1)
+        dn_bytes_print(text, "[%lld]", (long long)parameter->shape.count);
 }
 
 static void print_parameter(dn_method *method, const dn_parameter *parameter,
@@ -166,7 +167,7 @@ static dunlin_failure *prepare_parameter(dn_method *method, dn_parameter *parame
     *parameter = (dn_parameter){.shape.is_array = is_array,
                                 .kind = declared->kind,
                                 .type = declared->type,
-                                .count = is_array ? DUNLIN_VARYING : declared->count,
+                                .shape.count = is_array ? DUNLIN_VARYING : declared->count,
                                 .op = MPI_OP_NULL};
     dn_bytes words = {0};
     dn_schema *schema = NULL;
@@ -192,7 +193,7 @@ static dunlin_failure *prepare_list(dn_method *method, dn_parameters *list, int 
         return dn_failure(DUNLIN_MISUSE, "%s has no valid list of %ss", dn_method_name(method), list->noun);
     list->items = dn_allocate((size_t)count, sizeof *list->items);
     list->count = count;
-    list->is_plain = true;
+    list->is_dense = list->is_plain = true;
     list->header_size = DN_HEAD_SIZE;
     print_both(method, "(");
     for (int i = 0; i < count; i++) {
@@ -203,7 +204,9 @@ static dunlin_failure *prepare_list(dn_method *method, dn_parameters *list, int 
             return dn_failure_prefix(failure, "%s %d of %s ", list->noun, i, dn_method_name(method));
         parameter->kernel = dn_plain_kernel(parameter);
         list->header_size += parameter->shape.value_size;
-        list->is_plain &= parameter->kernel && list->header_size <= DN_MOST_SHORT;
+        list->is_dense &= parameter->is_dense && !parameter->schema && !parameter->shape.is_array &&
+                          list->header_size <= DN_MOST_SHORT;
+        list->is_plain &= list->is_dense && parameter->kernel;
         list->has_parts = list->has_arrays |= parameter->shape.is_array;
         method->chooses |= list == &method->arguments && parameter->choose;
     }
@@ -231,7 +234,8 @@ static dunlin_failure *prepare_method(dn_method *method, const dunlin_service *s
     failure = prepare_list(method, &method->results, declared->result_count, declared->results,
                            side == DUNLIN_CLIENT ? address : NULL);
     method->arguments.has_parts |= method->results.has_parts;
-    method->arguments.is_plain &= !method->arguments.has_parts;
+    if (method->results.has_parts)
+        method->arguments.is_dense = method->arguments.is_plain = false;
     return failure;
 }
 

@@ -16,7 +16,6 @@ struct dn_parameter {
     dn_kernel *kernel;
     dunlin_kind kind;
     MPI_Datatype type;
-    MPI_Count count;
     bool is_dense; /* its packed form is its layout */
     size_t extent;
     MPI_Count lowest; /* the offset, aligned, at which memory for a run of elements must start */
@@ -41,8 +40,9 @@ typedef struct {
     const char *noun; /* "argument" or "result" */
     int count;
     dn_parameter *items;
-    bool is_plain;      /* each has a kernel */
-    size_t header_size; /* if so */
+    bool is_dense;      /* each is, and none is an array, C structs or too large for a header */
+    bool is_plain;      /* each has a kernel too */
+    size_t header_size; /* without the values that vary in size */
     bool has_arrays;
     bool has_parts; /* its headers describe parts, as the arguments' do for the results too */
 } dn_parameters;
@@ -80,9 +80,19 @@ static inline const char *dn_method_signature(const dn_method *method)
     return (const char *)method->signature.data;
 }
 
+void dn_pack_derived(const dn_parameter *parameter, const void *data, MPI_Count count, uint8_t *to);
+
 /* Adds `count` elements, from index `first` of `data` on, to `bytes`. */
-void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, MPI_Count count,
-             dn_bytes *bytes);
+DN_INLINE void dn_pack(const dn_parameter *parameter, const void *data, MPI_Count first, MPI_Count count,
+                       dn_bytes *bytes)
+{
+    size_t size = (size_t)count * parameter->shape.element_size;
+    const void *from = (const void *)((uintptr_t)data + (size_t)first * parameter->extent);
+    if (dn_likely(parameter->is_dense))
+        dn_copy(dn_bytes_extend(bytes, size), from, size);
+    else if (count > 0)
+        dn_pack_derived(parameter, from, count, dn_bytes_extend(bytes, size));
+}
 
 void dn_unpack_derived(const dn_parameter *parameter, dn_cursor packed, void *data);
 
@@ -122,5 +132,5 @@ DN_INLINE bool dn_received_expect(dunlin_received *received, const dn_parameter 
 DN_INLINE bool dn_received_expect_fixed(dunlin_received *received, const dn_parameter *parameter)
 {
     int values = parameter->op == MPI_OP_NULL ? parameter->values : 1;
-    return dn_received_expect(received, parameter, values * parameter->count, values, 0);
+    return dn_received_expect(received, parameter, values * parameter->shape.count, values, 0);
 }

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 /* A client whose calls run this far ahead of the servers waits for them. */
-enum { MOST_UNSENT_ENTRIES = 1 << 14, MOST_UNSENT_BYTES = 1 << 28 };
+enum { MOST_UNSENT_ENTRIES = 1 << 13, MOST_UNSENT_BYTES = 1 << 28 };
 
 /* Fresh memory costs a page fault for each page, which is several times the copy into it. */
 enum { LEAST_SPARE = 1 << 16, MOST_SPARE = 1 << 25 };
@@ -19,27 +19,40 @@ static entry *oldest(const dn_outbox *outbox)
     return (entry *)(outbox->entries.data + outbox->done);
 }
 
-static void add(dn_outbox *outbox, entry added)
+static entry *add(dn_outbox *outbox)
 {
-    *(entry *)dn_bytes_extend(&outbox->entries, sizeof added) = added;
+    entry *added = (entry *)dn_bytes_extend(&outbox->entries, sizeof *added);
+    added->request = MPI_REQUEST_NULL;
+    added->backing = (dn_backing){0};
     outbox->added++;
-    outbox->memory += added.backing.memory.size;
+    return added;
 }
 
-void dn_outbox_add(dn_outbox *outbox, MPI_Request request)
+MPI_Request *dn_outbox_add(dn_outbox *outbox)
 {
-    add(outbox, (entry){.request = request});
+    return &add(outbox)->request;
+}
+
+static bool is_empty(const dn_backing *backing)
+{
+    return !backing->memory.data && !backing->release;
 }
 
 void dn_outbox_keep(dn_outbox *outbox, dn_backing *backing)
 {
-    if (backing->memory.data || backing->release)
-        add(outbox, (entry){MPI_REQUEST_NULL, *backing});
+    if (is_empty(backing))
+        return;
+    entry *newest =
+        dn_outbox_is_busy(outbox) ? (entry *)(outbox->entries.data + outbox->entries.size) - 1 : NULL;
+    outbox->memory += backing->memory.size;
+    (newest && is_empty(&newest->backing) ? newest : add(outbox))->backing = *backing;
     *backing = (dn_backing){0};
 }
 
 void dn_outbox_recycle(dn_outbox *outbox, dn_backing *backing)
 {
+    if (is_empty(backing))
+        return;
     dn_bytes memory = backing->memory;
     for (int i = 0; i < DN_MOST_SPARES && memory.capacity >= LEAST_SPARE && memory.capacity <= MOST_SPARE;
          i++) {
@@ -55,16 +68,15 @@ void dn_outbox_recycle(dn_outbox *outbox, dn_backing *backing)
     *backing = (dn_backing){0};
 }
 
-dn_bytes dn_outbox_spare(dn_outbox *outbox, size_t size)
+void dn_outbox_take_spare(dn_outbox *outbox, size_t size, dn_bytes *bytes)
 {
-    for (int i = DN_MOST_SPARES - 1; i >= 0 && size >= LEAST_SPARE; i--) {
-        dn_bytes spare = outbox->spares[i];
-        if (spare.capacity > size) {
-            outbox->spares[i] = (dn_bytes){0};
-            return (dn_bytes){spare.data, 0, spare.capacity};
+    for (int i = DN_MOST_SPARES - 1; i >= 0 && size >= LEAST_SPARE && !bytes->data; i--) {
+        dn_bytes *spare = &outbox->spares[i];
+        if (spare->capacity > size) {
+            *bytes = (dn_bytes){spare->data, 0, spare->capacity};
+            *spare = (dn_bytes){0};
         }
     }
-    return (dn_bytes){0};
 }
 
 static bool end_oldest(dn_outbox *outbox, bool wait)
@@ -81,7 +93,9 @@ static bool end_oldest(dn_outbox *outbox, bool wait)
     dn_outbox_recycle(outbox, &first->backing);
     outbox->ended++;
     outbox->done += sizeof *first;
-    if (2 * outbox->done >= outbox->entries.size) {
+    if (!dn_outbox_is_busy(outbox)) {
+        outbox->entries.size = outbox->done = 0;
+    } else if (2 * outbox->done >= outbox->entries.size) {
         outbox->entries.size -= outbox->done;
         memmove(outbox->entries.data, oldest(outbox), outbox->entries.size);
         outbox->done = 0;

@@ -24,7 +24,8 @@ typedef struct {
     dn_bytes spares[DN_MOST_SPARES];
 } dn_outbox;
 
-void dn_outbox_add(dn_outbox *outbox, MPI_Request request);
+/* The place for a send's request. */
+MPI_Request *dn_outbox_add(dn_outbox *outbox);
 
 /* Takes the backing, and lets go of it when all sends added so far are over. */
 void dn_outbox_keep(dn_outbox *outbox, dn_backing *backing);
@@ -32,8 +33,8 @@ void dn_outbox_keep(dn_outbox *outbox, dn_backing *backing);
 /* Lets go of it now. */
 void dn_outbox_recycle(dn_outbox *outbox, dn_backing *backing);
 
-/* Empty bytes, which have room for that size if such memory is at hand. */
-dn_bytes dn_outbox_spare(dn_outbox *outbox, size_t size);
+/* Gives bytes that have no memory some with room for that size, if such is at hand. */
+void dn_outbox_take_spare(dn_outbox *outbox, size_t size, dn_bytes *bytes);
 
 DN_INLINE bool dn_outbox_is_busy(const dn_outbox *outbox)
 {

@@ -268,7 +268,7 @@ static const dunlin_part *read_list(dn_cursor *bytes, int dimensions, const MPI_
 
 const dunlin_part *dn_part_read(dn_cursor *bytes, size_t element_size)
 {
-    uint64_t dimensions, order, is_list;
+    uint64_t dimensions, order = 0, is_list;
     MPI_Count shape[DUNLIN_MOST_DIMENSIONS];
     bool sound = dn_take_number(bytes, DUNLIN_MOST_DIMENSIONS, &dimensions) &&
                  dn_take_number(bytes, DUNLIN_COLUMN_MAJOR, &order);
@@ -278,7 +278,7 @@ const dunlin_part *dn_part_read(dn_cursor *bytes, size_t element_size)
         return NULL;
     const dunlin_part *part =
         (is_list ? read_list : read_grid)(bytes, (int)dimensions, shape, (dunlin_order)order);
-    if (!part || (uint64_t)dn_part_total(part) <= DN_MOST_BYTES / element_size)
+    if (!part || dn_size_fits((uint64_t)dn_part_total(part), element_size))
         return part;
     dunlin_part_free(part);
     return NULL;

@@ -15,6 +15,13 @@
 /* No value, payload or array is larger, so sums of sizes cannot overflow. */
 #define DN_MOST_BYTES ((uint64_t)1 << 52)
 
+/* Whether so many elements of that size are within it. A negative count is not. */
+DN_INLINE bool dn_size_fits(uint64_t count, size_t element_size)
+{
+    uint64_t size;
+    return !__builtin_mul_overflow(count, element_size, &size) && size <= DN_MOST_BYTES;
+}
+
 DN_INLINE MPI_Count dn_least(MPI_Count left, MPI_Count right)
 {
     return left < right ? left : right;
@@ -23,6 +30,14 @@ DN_INLINE MPI_Count dn_least(MPI_Count left, MPI_Count right)
 DN_INLINE bool dn_part_is_list(const dunlin_part *part)
 {
     return part->indices != NULL;
+}
+
+/* Whether it is what dunlin_block describes by this range. */
+DN_INLINE bool dn_part_is_range(const dunlin_part *part, const dunlin_axis *range)
+{
+    const dunlin_axis *axis = part->axes;
+    return part->dimensions == 1 && !dn_part_is_list(part) && axis->block == 0 &&
+           axis->total == range->total && axis->first == range->first && axis->count == range->count;
 }
 
 /* The axis that is `depth` away from the one that runs fastest. */

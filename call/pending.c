@@ -18,8 +18,10 @@ dunlin_pending *dn_pending_new(dunlin_client *client)
 
 void dn_pending_free(dunlin_pending *pending)
 {
-    if (pending)
-        dn_mail_free(&pending->mail);
+    if (!pending)
+        return;
+    dn_mail_free(&pending->mail);
+    dn_bytes_free(&pending->plans);
     free(pending);
 }
 
@@ -28,28 +30,36 @@ dunlin_pending *dn_pending_add(dunlin_client *client, dn_pending_kind kind, cons
 {
     dunlin_pending *pending = client->spare ? client->spare : dn_pending_new(client);
     client->spare = NULL;
-    *pending = (dunlin_pending){client,
-                                pending->mail,
-                                .kind = kind,
-                                .method = method,
-                                .call = client->calls + (kind == DN_QUESTION),
-                                .sends = client->link.outbox.added,
-                                .routes = dn_routes_share(routes),
-                                .time_limit = client->time_limit,
-                                .start_time = client->time_limit > 0 || client->alarm.failure ? dn_now() : 0};
+    pending->next = NULL;
+    pending->kind = kind;
+    pending->method = method;
+    pending->call = client->calls + (kind == DN_QUESTION);
+    pending->sends = client->link.outbox.added;
+    pending->routes = dn_routes_share(routes);
+    pending->time_limit = client->time_limit;
+    pending->start_time = client->time_limit > 0 || client->alarm.failure ? dn_now() : 0;
+    pending->pause = (dn_pause){0};
+    atomic_init(&pending->is_cancelled, false);
+    pending->is_answered = pending->is_given_up = pending->has_reported_alarm = pending->is_orphan = false;
     *(client->oldest ? &client->newest->next : &client->oldest) = pending;
     client->newest = pending;
     client->references++;
     return pending;
 }
 
+static dn_plan **plans_of(const dunlin_pending *pending)
+{
+    return (dn_plan **)pending->plans.data;
+}
+
 static void recycle(dunlin_pending *pending)
 {
     dunlin_client *client = pending->client;
-    if (pending->plans)
-        dn_plans_clear(pending->plans, pending->method->results.count);
-    free(pending->plans);
-    dn_routes_clear(&pending->routes);
+    if (pending->routes) {
+        dn_plans_clear(plans_of(pending), (int)(pending->plans.size / sizeof(dn_plan *)));
+        pending->plans.size = 0;
+        dn_routes_clear(&pending->routes);
+    }
     if (client->spare || pending->mail.stored)
         dn_pending_free(pending);
     else
@@ -84,9 +94,9 @@ static void learn_routes(dunlin_pending *pending)
             pending->client, method, dn_failure(DUNLIN_BAD_PROTOCOL, "the servers' parts cannot be read"));
     if (!of_results || !method->results.has_arrays)
         return;
-    pending->plans = dn_allocate((size_t)method->results.count, sizeof *pending->plans);
+    dn_bytes_extend(&pending->plans, (size_t)method->results.count * sizeof(dn_plan *));
     for (int i = 0; i < method->results.count; i++)
-        pending->plans[i] = dn_plan_share(pending->routes->plans[method->arguments.count + i]);
+        plans_of(pending)[i] = dn_plan_share(pending->routes->plans[method->arguments.count + i]);
 }
 
 /* The failures of other calls, which this one was to report, must not be lost with it. */
@@ -308,7 +318,7 @@ static dunlin_failure *read_answer(dunlin_pending *pending, dunlin_received *res
     /* Results may land where the arguments were sent from. */
     dn_outbox_wait(&client->link.outbox, pending->sends);
     if (dn_unlikely(has_failures(&pending->mail) || !method ||
-                    (method->results.has_arrays && !pending->plans))) {
+                    (method->results.has_arrays && pending->plans.size == 0))) {
         dunlin_failure *list = failures_in(&pending->mail);
         return list ? list
                     : dn_failure(DUNLIN_BAD_PROTOCOL,
@@ -316,7 +326,7 @@ static dunlin_failure *read_answer(dunlin_pending *pending, dunlin_received *res
     }
     if (!results)
         return NULL;
-    dunlin_failure *failure = dn_combine(&pending->mail, &method->results, pending->plans, results);
+    dunlin_failure *failure = dn_combine(&pending->mail, &method->results, plans_of(pending), results);
     return dn_unlikely(failure) ? dn_client_place(client, method, failure) : NULL;
 }
 

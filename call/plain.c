@@ -47,11 +47,11 @@ dn_kernel *dn_plain_kernel(const dn_parameter *parameter)
     size_t size = parameter->shape.value_size;
     MPI_Op op = parameter->op;
     MPI_Datatype type = parameter->type;
-    if (!parameter->is_dense || parameter->count == DUNLIN_VARYING || parameter->allocate)
+    if (!parameter->is_dense || parameter->shape.count == DUNLIN_VARYING || parameter->allocate)
         return NULL;
     if (op == MPI_OP_NULL)
         return size == 4 ? copy_4 : size == 8 ? copy_8 : copy_any;
-    if (parameter->count != 1)
+    if (parameter->shape.count != 1)
         return NULL;
     /* MPI leaves open what the minimum of a NaN and a number is, so that stays with MPI. */
     if (type == MPI_DOUBLE)

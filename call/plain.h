@@ -11,22 +11,37 @@
 /* NULL if the parameter needs the long way. */
 dn_kernel *dn_plain_kernel(const dn_parameter *parameter);
 
-/* False if a value was not made by dunlin_one, or the parameters are not plain. */
+/* For a value of varying size, which `header` has not counted in: writes its count, and gives its size. */
+DN_INLINE bool dn_plain_make_room(dn_bytes *header, uint8_t **to, const dn_shape *shape, MPI_Count count,
+                                  size_t *size)
+{
+    if (__builtin_mul_overflow(count, shape->element_size, size) || *size > DN_MOST_SHORT)
+        return false;
+    size_t later = header->size - (size_t)(*to - header->data);
+    header->size -= later;
+    dn_bytes_add_number(header, (uint64_t)count);
+    *to = dn_bytes_extend(header, *size + later);
+    return true;
+}
+
+/* False unless each value is one for all receivers, short, dense and not lent. Its size may vary. */
 DN_INLINE bool dn_plain_write(dn_bytes *header, uint32_t head, const dn_parameters *parameters,
                               const dunlin_value *values)
 {
-    if (dn_unlikely(!parameters->is_plain || (!values && parameters->count > 0)))
+    if (dn_unlikely(!parameters->is_dense || (!values && parameters->count > 0)))
         return false;
-    size_t header_size = parameters->header_size;
     header->size = 0;
-    uint8_t *to = dn_bytes_extend(header, header_size), *end = to + header_size;
+    uint8_t *to = dn_bytes_extend(header, parameters->header_size);
     dn_word_store(to, head, DN_HEAD_SIZE);
     to += DN_HEAD_SIZE;
-    for (const dn_parameter *parameter = parameters->items; to < end; parameter++, values++) {
-        if (dn_unlikely(values->form != DUNLIN_ONE || values->count != -1 || !values->data ||
-                        values->release))
-            return false;
+    const dn_parameter *parameter = parameters->items;
+    for (int left = parameters->count; left > 0; left--, parameter++, values++) {
         size_t size = parameter->shape.value_size;
+        if (dn_unlikely(values->form != DUNLIN_ONE || !values->data || values->release))
+            return false;
+        if (dn_unlikely(size == 0) ? !dn_plain_make_room(header, &to, &parameter->shape, values->count, &size)
+                                   : values->count != -1 && values->count != parameter->shape.count)
+            return false;
         dn_copy(to, values->data, size);
         to += size;
     }

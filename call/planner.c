@@ -355,9 +355,9 @@ bool dn_planner_post_results(dn_planner *planner, dn_fellows *fellows, dn_draft 
                              dunlin_failure **failure)
 {
     const dn_method *method = planner->method;
-    for (int i = 0; draft && i < method->results.count; i++)
-        if (method->results.items[i].shape.is_array &&
-            replace_own(planner, method->arguments.count + i, dunlin_part_share(dn_draft_part(draft, i))))
+    for (int i = 0, number = method->arguments.count; draft && i < method->results.count; i++, number++)
+        if (method->results.items[i].shape.is_array && dn_draft_part(draft, i) != planner->own[number] &&
+            replace_own(planner, number, dunlin_part_share(dn_draft_part(draft, i))))
             planner->has_planned_results = false;
     unsigned flags = dn_fellows_unite(fellows, !draft                         ? HAS_FAILED
                                                : planner->has_planned_results ? 0

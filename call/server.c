@@ -163,7 +163,8 @@ void dn_server_hand_over_arguments(dn_server *self)
             continue;
         dn_link_keep(&self->link,
                      &(dn_bytes){argument->memory, argument->memory_size, argument->memory_size});
-        dn_bytes spare = dn_outbox_spare(outbox, argument->memory_size - 1);
+        dn_bytes spare = {0};
+        dn_outbox_take_spare(outbox, argument->memory_size - 1, &spare);
         argument->data = argument->memory = spare.data;
         argument->memory_size = spare.capacity;
     }

@@ -1,13 +1,15 @@
 /* call/value.c: checking and encoding a sender's values. */
 #include "value.h"
 
+#include <stdlib.h>
+
 /* Functions that check give a failure whose message goes on from "argument 2 ". */
-static dunlin_failure *check_count(const dn_parameter *parameter, MPI_Count count, const void *data)
+DN_INLINE dunlin_failure *check_count(const dn_parameter *parameter, MPI_Count count, const void *data)
 {
-    if (parameter->count != DUNLIN_VARYING && count != parameter->count)
+    if (parameter->shape.count != DUNLIN_VARYING && count != parameter->shape.count)
         return dn_failure(DUNLIN_WRONG_LENGTH, "has a value of %lld elements, but is declared with %lld",
-                          (long long)count, (long long)parameter->count);
-    if ((uint64_t)count > DN_MOST_BYTES / parameter->shape.element_size)
+                          (long long)count, (long long)parameter->shape.count);
+    if (!dn_size_fits((uint64_t)count, parameter->shape.element_size))
         return dn_failure(DUNLIN_WRONG_LENGTH, "cannot have %lld elements", (long long)count);
     bool takes_bottom = parameter->lowest > 0;
     return count > 0 && !data && !takes_bottom ? dn_failure(DUNLIN_MISUSE, "is a null pointer") : NULL;
@@ -19,9 +21,9 @@ static dunlin_failure *check_scatter(const dn_parameter *parameter, const dunlin
         return dn_failure(DUNLIN_WRONG_LENGTH, "scatters %lld values over %d receivers",
                           (long long)value->count, receivers);
     if (!value->counts)
-        return parameter->count == DUNLIN_VARYING
+        return parameter->shape.count == DUNLIN_VARYING
                    ? dn_failure(DUNLIN_MISUSE, "varies in size, so it needs dunlin_each_sized")
-                   : check_count(parameter, parameter->count, value->data);
+                   : check_count(parameter, parameter->shape.count, value->data);
     dunlin_failure *failure = NULL;
     for (int receiver = 0; receiver < receivers && !failure; receiver++)
         failure = check_count(parameter, value->counts[receiver], value->data);
@@ -32,7 +34,7 @@ static dunlin_failure *check_block(const dn_parameter *parameter, const dunlin_v
 {
     if (value->first < 0 || value->count < 0 || value->first > value->total ||
         value->count > value->total - value->first ||
-        (uint64_t)value->total > DN_MOST_BYTES / parameter->shape.element_size)
+        !dn_size_fits((uint64_t)value->total, parameter->shape.element_size))
         return dn_failure(DUNLIN_WRONG_LENGTH,
                           "cannot have a block of %lld elements at %lld in an array of %lld",
                           (long long)value->count, (long long)value->first, (long long)value->total);
@@ -45,7 +47,7 @@ static dunlin_failure *check_array(const dn_parameter *parameter, const dunlin_v
         return check_block(parameter, value);
     if (value->form != DUNLIN_PART || !value->part)
         return dn_failure(DUNLIN_MISUSE, "is a distributed array, so it needs a part or a block");
-    if ((uint64_t)dn_part_total(value->part) > DN_MOST_BYTES / parameter->shape.element_size)
+    if (!dn_size_fits((uint64_t)dn_part_total(value->part), parameter->shape.element_size))
         return dn_failure(DUNLIN_WRONG_LENGTH, "is an array of more than 2^52 bytes");
     return check_count(parameter, value->part->count, value->data);
 }
@@ -54,7 +56,7 @@ static dunlin_failure *check_value(const dn_parameter *parameter, const dunlin_v
 {
     if (parameter->shape.is_array)
         return check_array(parameter, value);
-    static const dn_parameter one_struct = {.shape.element_size = 1, .count = 1};
+    static const dn_parameter one_struct = {.shape = {.element_size = 1, .count = 1}};
     if (parameter->schema)
         parameter = &one_struct;
     if (value->form == DUNLIN_EACH)
@@ -81,27 +83,23 @@ dunlin_failure *dn_values_check(const dn_parameters *parameters, const dunlin_va
     return NULL;
 }
 
-void dn_values_release(const dunlin_value *values, int count)
-{
-    for (int i = 0; values && i < count; i++)
-        if (values[i].release)
-            values[i].release(values[i].owner);
-}
-
-dunlin_failure *dn_value_encode(const dn_schema *schema, const dunlin_value *value, dn_bytes *memory,
-                                dunlin_value *encoded)
+dunlin_failure *dn_value_encode(const dn_schema *schema, const dunlin_value *value, dunlin_value *encoded)
 {
     size_t count = value->form == DUNLIN_EACH ? (size_t)value->count : 1;
-    dn_bytes_extend(memory, count * sizeof(MPI_Count));
+    dn_bytes memory = {0};
+    dn_bytes_extend(&memory, count * sizeof(MPI_Count));
     for (size_t i = 0; i < count; i++) {
-        size_t start = memory->size;
-        const char *fault = dn_schema_encode(schema, (const char *)value->data + i * schema->size, memory);
-        if (fault)
+        size_t start = memory.size;
+        const char *fault = dn_schema_encode(schema, (const char *)value->data + i * schema->size, &memory);
+        if (fault) {
+            dn_bytes_free(&memory);
             return dn_failure(DUNLIN_MISUSE, "%s", fault);
-        ((MPI_Count *)memory->data)[i] = (MPI_Count)(memory->size - start);
+        }
+        ((MPI_Count *)memory.data)[i] = (MPI_Count)(memory.size - start);
     }
-    const MPI_Count *counts = (const MPI_Count *)memory->data;
-    *encoded = value->form == DUNLIN_EACH ? dunlin_each_sized(counts + count, (int)count, counts)
-                                          : dunlin_one_sized(counts + count, counts[0]);
+    const MPI_Count *counts = (const MPI_Count *)memory.data;
+    *encoded = dunlin_lent(value->form == DUNLIN_EACH ? dunlin_each_sized(counts + count, (int)count, counts)
+                                                      : dunlin_one_sized(counts + count, counts[0]),
+                           free, memory.data);
     return NULL;
 }

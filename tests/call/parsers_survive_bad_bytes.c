@@ -11,7 +11,7 @@
 #define BYTES(text) ((dn_cursor){(const uint8_t *)(text), sizeof(text) - 1})
 #define WORD64(low) low "\0\0\0\0\0\0\0"
 
-static const dn_shape pair = {false, 1, 2}, varying = {false, 2, 0};
+static const dn_shape pair = {false, 1, 2, 2}, varying = {false, 2, 0, DUNLIN_VARYING};
 static const dn_shape *const shapes[] = {&pair, &varying};
 static const dn_address second_of_two = {.senders = 2, .receivers = 2, .rank = 1};
 
