@@ -27,6 +27,8 @@ PARTICLE = np.dtype([("id", np.int16), ("at", np.float64, (3,))])
 Particle = Annotated[np.void, PARTICLE]
 Cube = Annotated[NDArray[np.int16], call.Dimensions(3)]
 Array = Distributed[np.float64]
+Note = Optional[str]
+Table = Optional[Matrix[np.float64]]
 WHOLE = np.arange(120.0 * 7 * 30).reshape(120, 7, 30)  # a rank's part is too large for the library to copy
 
 
@@ -44,8 +46,8 @@ class Everything:
     cube: Cube
     ragged: list[list[int]]
     raw: bytes
-    notes: list[str | None]
-    absent: Matrix[np.float64] | None
+    notes: list[Note]
+    absent: Table
     small: np.uint8
     particles: NDArray[Particle]
 

@@ -35,6 +35,8 @@ SLICE = 0.05  # seconds for which a wait keeps signals and other threads out; a 
 # An event loop cannot sleep for less than the nap, which after this long adds a sixteenth to the wait.
 NAP, NAPS_AFTER = 0.001, 0.016
 
+STOPPED = "the client has stopped"
+
 _lent: dict[int, object] = {}
 _loans = itertools.count(1)
 _release = _native.Release(_lent.__delitem__)
@@ -71,7 +73,8 @@ class Stub:
 
     def put(self, given: Sequence[Any], named: dict[str, Any]) -> None:
         """Arguments that are wrong at this client are sent as a failure, so that the call fails at all."""
-        self.client._check_running()
+        if self.client._handle is None:
+            raise RuntimeError(STOPPED)
         arguments = self.method.arguments
         try:
             if named or len(given) != len(arguments.items):
@@ -80,8 +83,8 @@ class Stub:
         except Exception as error:
             if not arguments.items:
                 raise
-            arguments.values[0].form = _native.FAILED
-            arguments.items[0].value.data = describe(error)
+            for item in arguments.items:
+                item.value.form, item.value.data = _native.FAILED, describe(error)
 
     def bind(self, given: Sequence[Any], named: dict[str, Any]) -> Sequence[Any]:
         bound = self.method.signature.bind(*given, **named)
@@ -199,8 +202,9 @@ class Client:
         self._lock = threading.Lock()
         self._stubs: list[Stub] = []
         self._pending: dict[Pending[Any], None] = {}  # an ordered set
-        self._handle = ctypes.c_void_p()
-        check(_native.connect(_native.communicator(intercomm), ctypes.byref(self._handle)))
+        handle = ctypes.c_void_p()
+        check(_native.connect(_native.communicator(intercomm), ctypes.byref(handle)))
+        self._handle = handle.value
         self.time_limit = time_limit
 
     def __enter__(self) -> Client:
@@ -279,7 +283,7 @@ class Client:
         with self._lock:
             if not self._handle:
                 return
-            handle, self._handle = self._handle, ctypes.c_void_p()
+            handle, self._handle = self._handle, None
             failure = _native.stop(handle)
             for pending in list(self._pending):
                 pending._finish()
@@ -291,7 +295,7 @@ class Client:
 
     def _check_running(self) -> None:
         if not self._handle:
-            raise RuntimeError("the client has stopped")
+            raise RuntimeError(STOPPED)
 
     def _stub_of(self, method: Callable[..., Any]) -> Stub:
         stub = getattr(method, "stub", None)

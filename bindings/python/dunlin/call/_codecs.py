@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Union
 
 import numpy as np
 from numpy.typing import NDArray
 
 COUNT = struct.Struct("q")
 NULL = -1
+MISFIT = "a value's bytes do not fit its schema"
+
+Pieces = list[Union[bytes, memoryview]]  # of a value, which are joined once at the end
 
 # By NumPy's name: the schema's, and the format for `struct`.
 NUMBERS = {
@@ -35,28 +38,31 @@ class Reader:
 
     def __init__(self, data: memoryview) -> None:
         self.data = data
+        self.size = len(data)
         self.position = 0
 
     def take(self, size: int) -> memoryview:
         start = self.position
-        if not 0 <= size <= len(self.data) - start:
-            raise ValueError("a value's bytes do not fit its schema")
-        self.position += size
-        return self.data[start : self.position]
+        self.position = end = start + size
+        if end > self.size:
+            raise ValueError(MISFIT)
+        return self.data[start:end]
 
     def count(self) -> int:
-        count: int = COUNT.unpack(self.take(COUNT.size))[0]
-        if count == NULL:
-            raise ValueError("a null has arrived for a type that does not allow None")
-        if not 0 <= count <= len(self.data) - self.position:  # no item is empty
-            raise ValueError("a value's bytes do not fit its schema")
+        start = self.position
+        self.position = end = start + 8
+        if end > self.size:
+            raise ValueError(MISFIT)
+        count: int = COUNT.unpack_from(self.data, start)[0]
+        if not 0 <= count <= self.size - end:  # no item is empty
+            raise ValueError("a null has come for a type without None" if count == NULL else MISFIT)
         return count
 
 
 class Codec:
     schema: str
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         raise NotImplementedError
 
     def read(self, reader: Reader) -> Any:
@@ -75,8 +81,8 @@ class Fixed(Codec):
         """Of any number of values."""
         raise NotImplementedError
 
-    def write(self, value: Any, out: bytearray) -> None:
-        out += self.pack(value)
+    def write(self, value: Any, out: Pieces) -> None:
+        out.append(self.pack(value))
 
     def read(self, reader: Reader) -> Any:
         return self.unpack(reader.take(self.dtype.itemsize))[0]
@@ -88,11 +94,15 @@ class Number(Fixed):
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.schema, self.dtype = _describe(dtype)
         self.format: Any = NUMBERS[dtype.name][1]
-        self.pack = struct.Struct(self.format).pack  # type: ignore[method-assign, assignment]
+        self.layout = struct.Struct(self.format)
+        self.pack = self.layout.pack  # type: ignore[method-assign, assignment]
 
     def unpack(self, data: memoryview) -> list[Any]:
         values: list[Any] = data.cast(self.format).tolist()
         return values
+
+    def read(self, reader: Reader) -> Any:
+        return self.layout.unpack(reader.take(self.layout.size))[0]
 
 
 class NumPyElement(Fixed):
@@ -120,7 +130,7 @@ class Record(Codec):
         self.fields = fields
         self.schema = "{" + ", ".join(f"{name}: {field.schema}" for name, field in fields.items()) + "}"
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         for name, field in self.fields.items():
             field.write(getattr(value, name), out)
 
@@ -165,10 +175,10 @@ class Counted(Codec):
     def unpack(self, data: memoryview) -> Any:
         raise NotImplementedError
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         packed = self.pack(value)
-        out += COUNT.pack(len(packed) // self.item_size)
-        out += packed
+        out.append(COUNT.pack(len(packed) // self.item_size))
+        out.append(packed)
 
     def read(self, reader: Reader) -> Any:
         return self.unpack(reader.take(reader.count() * self.item_size))
@@ -211,10 +221,10 @@ class List(Codec):
         self.item = item
         self.schema = item.schema + "[]"
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         if isinstance(value, str):
             raise TypeError(f"a str is not a {self.schema}")
-        out += COUNT.pack(len(value))
+        out.append(COUNT.pack(len(value)))
         for item in value:
             self.item.write(item, out)
 
@@ -242,15 +252,15 @@ class Array(Codec):
             dtype = np.dtype([("count", np.int64), ("items", dtype, (length,))])
         return dtype
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         array = self.checked(value)
         items = rows = np.zeros(len(array), self.row_type(array.shape))
         for length in array.shape[1:]:
             items["count"] = length
             items = items["items"]
         items[...] = array
-        out += COUNT.pack(len(array))
-        out += rows.view(np.uint8).data
+        out.append(COUNT.pack(len(array)))
+        out.append(rows.view(np.uint8).data)
 
     def read(self, reader: Reader) -> NDArray[Any]:
         shape = [reader.count()]
@@ -272,9 +282,9 @@ class Nullable(Codec):
         self.inner = inner
         self.schema = inner.schema
 
-    def write(self, value: Any, out: bytearray) -> None:
+    def write(self, value: Any, out: Pieces) -> None:
         if value is None:
-            out += COUNT.pack(NULL)
+            out.append(COUNT.pack(NULL))
         else:
             self.inner.write(value, out)
 

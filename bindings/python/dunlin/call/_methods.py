@@ -26,15 +26,16 @@ class Parameters:
         self.bulky = [item for item in self.items if not isinstance(item, FixedValues)]
         self.values = (_native.Value * len(self.items))()
         self.address = ctypes.addressof(self.values)
+        self.putters = list(enumerate(item.put for item in self.items))
         for item, value in zip(self.items, self.values):
             item.value = value
 
     def put(self, given: Sequence[Any]) -> None:
-        for item, value in zip(self.items, given):
-            try:
-                item.put(value)
-            except Exception as error:
-                raise ValueError(f"{self.names[self.items.index(item)]}: {error}") from error
+        try:
+            for index, put in self.putters:
+                put(given[index])
+        except Exception as error:
+            raise ValueError(f"{self.names[index]}: {error}") from error
 
     def drop(self) -> None:
         for item in self.bulky:

@@ -80,7 +80,7 @@ class Received(ctypes.Structure):
         ("memory", c_void_p),
         ("memory_size", c_size_t),
         ("part", c_void_p),
-        ("steps", c_void_p),
+        ("steps", c_char_p),
     )
 
 

@@ -6,6 +6,8 @@ Each belongs to one method on one side, and is used by one thread at a time.
 from __future__ import annotations
 
 import array
+import ctypes
+from collections.abc import Callable
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -13,12 +15,13 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._annotations import Encoding, codec_of, element_of, note_of, unwrap
-from ._codecs import Array, Codec, Counted, Fixed, FixedList, Nullable, Reader, Text, as_array
+from ._codecs import MISFIT, Array, Codec, Counted, Fixed, FixedList, Nullable, Pieces, Reader, Text, as_array
 from ._native import EACH, MEMORY, ONE
-from ._parts import Part, adopt
+from ._parts import Order, Part, adopt
 from ._values import Distributed, Each, Gather, One, Reduce, Scan, Scatter
 
 KINDS = {Gather: _native.GATHER, Reduce: _native.REDUCE, Scan: _native.SCAN, Scatter: _native.ANY_KIND}
+_Nothing = ctypes.c_char * 0
 
 
 class Parameter:
@@ -35,13 +38,13 @@ class Parameter:
 
     def drop(self) -> None:
         """Lets go of what was put."""
-        self.value.data = self.held = None
+        self.value.data = self.value.part = self.held = None
 
 
 class Values(Parameter):
     """Any kind but a distributed array. The subclasses know how the values lie in memory."""
 
-    container: Any = None  # for the senders' values; without one they must all be the same
+    container: Callable[[list[Any]], Any]  # makes of the senders' values what the annotation promises
 
     def put(self, given: Any) -> None:
         form = type(given)
@@ -53,22 +56,18 @@ class Values(Parameter):
             self.value.form = ONE
             self.put_one(given[0] if form is One else given)
 
-    def take(self, received: _native.Received) -> Any:
-        values = self.values_in(received)
-        if self.container:
-            return self.container(values)
-        for sender in range(1, len(values)):
-            if self.bytes_of(values[sender]) != self.bytes_of(values[0]):
-                raise ValueError(f"senders 0 and {sender} passed different values; declare a Gather for them")
+    def common_value(self, values: list[Any]) -> Any:
+        if len(values) > 1:
+            first = self.bytes_of(values[0])
+            for sender in range(1, len(values)):
+                if self.bytes_of(values[sender]) != first:
+                    raise ValueError(f"senders 0 and {sender} passed different values; declare a Gather")
         return values[0]
 
     def put_one(self, value: Any) -> None:
         raise NotImplementedError
 
     def put_each(self, values: list[Any]) -> None:
-        raise NotImplementedError
-
-    def values_in(self, received: _native.Received) -> list[Any]:
         raise NotImplementedError
 
     def bytes_of(self, value: Any) -> bytes:
@@ -78,22 +77,22 @@ class Values(Parameter):
 class FixedValues(Values):
     def __init__(self, codec: Fixed) -> None:
         super().__init__(schema=codec.schema.encode(), count=1)
-        self.codec = codec
+        self.pack, self.unpack = codec.pack, codec.unpack
         self.size = codec.dtype.itemsize
 
     def put_one(self, value: Any) -> None:
-        self.value.data = self.codec.pack(value)
-        self.value.count = 1
+        self.value.data = self.pack(value)
+        self.value.count = -1  # the declared one, which keeps the library on its fast path
 
     def put_each(self, values: list[Any]) -> None:
-        self.value.data = b"".join(map(self.codec.pack, values))
+        self.value.data = b"".join(map(self.pack, values))
 
-    def values_in(self, received: _native.Received) -> list[Any]:
+    def take(self, received: _native.Received) -> Any:
         start = received.data
-        return self.codec.unpack(MEMORY[start : start + self.size * received.values])
+        return self.container(self.unpack(MEMORY[start : start + self.size * received.values]))
 
     def bytes_of(self, value: Any) -> bytes:
-        return self.codec.pack(value)
+        return self.pack(value)
 
 
 class Encoded(Counted):
@@ -105,15 +104,15 @@ class Encoded(Counted):
         self.codec = codec
 
     def pack(self, value: Any) -> bytes:
-        out = bytearray()
+        out: Pieces = []
         self.codec.write(value, out)
-        return bytes(out)
+        return b"".join(out)
 
     def unpack(self, data: memoryview) -> Any:
         reader = Reader(data)
         value = self.codec.read(reader)
         if reader.position != len(data):
-            raise ValueError("a value's bytes do not fit its schema")
+            raise ValueError(MISFIT)
         return value
 
 
@@ -131,13 +130,13 @@ class SizedValues(Values):
         self.value.data = self.held = b"".join(pieces)
         self.value.counts = _counts([len(piece) // self.codec.item_size for piece in pieces])
 
-    def values_in(self, received: _native.Received) -> list[Any]:
+    def take(self, received: _native.Received) -> Any:
         values = []
         end = received.data
         for count in received.counts[: received.values]:
             start, end = end, end + count * self.codec.item_size
             values.append(self.codec.unpack(MEMORY[start:end]))
-        return values
+        return self.container(values)
 
     def bytes_of(self, value: Any) -> bytes:
         return self.codec.pack(value)
@@ -161,7 +160,7 @@ class Allocating(Parameter):
         except (MemoryError, ValueError):  # the library fails the call
             return None
         self.arrays[index:] = [made]
-        return made.ctypes.data
+        return _address_of(made)
 
 
 class Vectors(Allocating, Values):
@@ -171,7 +170,7 @@ class Vectors(Allocating, Values):
 
     def put_one(self, value: Any) -> None:
         self.held = vector = np.ascontiguousarray(self.codec.checked(value))
-        self.value.data = vector.ctypes.data
+        self.value.data = _address_of(vector)
         self.value.count = len(vector)
 
     def put_each(self, values: list[Any]) -> None:
@@ -179,9 +178,9 @@ class Vectors(Allocating, Values):
         self.put_one(np.concatenate(vectors) if vectors else [])
         self.value.counts = _counts([len(vector) for vector in vectors])
 
-    def values_in(self, received: _native.Received) -> list[Any]:
+    def take(self, received: _native.Received) -> Any:
         values, self.arrays = self.arrays, []
-        return values
+        return self.container(values)
 
     def bytes_of(self, value: Any) -> bytes:
         packed: bytes = value.tobytes()
@@ -193,7 +192,7 @@ class DistributedArray(Allocating):
         super().__init__(element, kind=_native.ARRAY)
         self.part: Part | None = None  # the latest that came
         self.into: NDArray[Any] | None = None  # where the next goes, which has that part's shape
-        self.steps = np.empty(0, np.int64)  # of `into`, while the library reads them
+        self.steps: bytes | None = None  # of `into`, while the library reads them
 
     def put(self, given: Any) -> None:
         if not isinstance(given, Distributed):
@@ -202,12 +201,12 @@ class DistributedArray(Allocating):
         if data.shape != part.local_shape:
             raise ValueError(f"the data has shape {data.shape}, but its part has {part.local_shape}")
         if not self.has_steps(data):
-            data = data.copy()
+            data = data.copy(part.order)
         value = self.value
         value.form = _native.PART
-        value.data = data.ctypes.data
+        value.data = _address_of(data)
         value.part = part.handle
-        value.steps = _counts([stride // data.itemsize for stride in data.strides])
+        value.steps = _steps_of(data, part.order)
         self.held = data, part
 
     @staticmethod
@@ -224,13 +223,22 @@ class DistributedArray(Allocating):
             return np.empty(self.part.local_shape, self.dtype, self.part.order)
         if self.into.shape != self.part.local_shape:
             raise ValueError("the array was reshaped")
-        self.steps = np.array(self.into.strides, np.int64) // self.into.itemsize
-        arrived.steps = self.steps.ctypes.data
+        arrived.steps = self.steps = _steps_of(self.into, self.part.order)
         return self.into
 
     def take(self, received: _native.Received) -> Distributed[Any]:
         assert self.part is not None
         return Distributed(self.arrays.pop(), self.part)
+
+
+def _address_of(data: NDArray[Any]) -> int:
+    """The buffer protocol takes a third of the time of `ctypes.data`, but only some arrays allow it."""
+    return ctypes.addressof(_Nothing.from_buffer(data.data)) if data.flags.carray else data.ctypes.data
+
+
+def _steps_of(data: NDArray[Any], order: Order) -> bytes | None:
+    """None if it lies as the library expects."""
+    return None if data.flags[order] else _counts([stride // data.itemsize for stride in data.strides])
 
 
 def _counts(counts: list[int]) -> bytes:
@@ -260,7 +268,7 @@ def parameter_of(annotation: Any) -> Parameter:
         parameter = DistributedArray(element_of(inner))
     else:
         parameter = _values_of(codec_of(inner))
-        parameter.container = origin if origin in KINDS else None
+        parameter.container = origin if origin in KINDS else parameter.common_value
         parameter.declaration.kind = KINDS.get(origin, _native.ANY_KIND)
     encoding = note_of(Encoding, unwrap(inner)[1])
     parameter.declaration.encoding = encoding.name.encode() if encoding else None
