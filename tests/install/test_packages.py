@@ -56,6 +56,15 @@ class Archive(PackageTest):
         self.output(PREFIX / "bin/mpiexec", "-n", "2", "./a.out")
         self.assertIn(f"{PREFIX}/lib/libmpifort_abi.so.1", self.output("ldd", "a.out"))
 
+    @unittest.skipUnless((BUILD / "bin/mpifort").exists(), "install gfortran")
+    @unittest.skipUnless(Path("/usr/lib/python3/dist-packages/mpi4py").exists(), "install python3-mpi4py")
+    def test_it_couples_fortran_to_python(self):
+        self.output(PREFIX / "bin/mpifort", EXAMPLES / "coupled/ocean.f90", "-ldunlin_call_fortran")
+        service = ["/usr/bin/python3", "-B", EXAMPLES / "coupled/atmosphere.py"]
+        self.assertIn(
+            "step 120", self.output(PREFIX / "bin/mpiexec", "-n", "2", "./a.out", ":", "-n", "1", *service)
+        )
+
     @unittest.skipUnless((BUILD / "bin/mpijava").exists(), "install default-jdk-headless")
     def test_it_runs_java(self):
         self.output(PREFIX / "bin/mpijavac", "-d", ".", EXAMPLES / "java/Pi.java")

@@ -18,7 +18,7 @@ rank, size = own.Get_rank(), own.Get_size()
 
 Six = tuple[Gather[Int32], Reduce[Int32], Scan[Int32], Gather[Int32], Reduce[Int32], Scan[Int32]]
 Array = Distributed[np.float64]
-WHOLE = 100.0 * np.arange(7)[:, None] + np.arange(5)
+WHOLE: Matrix[np.float64] = 100.0 * np.arange(7)[:, None] + np.arange(5)
 
 
 @dataclass
