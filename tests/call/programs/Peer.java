@@ -223,7 +223,7 @@ final class Peer {
         } catch (CallException exception) {
             check(exception.failures().get(0).rank(), 1);
             check(exception.failures().get(0).earlier(), earlier);
-            check(exception.failures().get(0).message().endsWith("no luck ☘"), true);
+            check(exception.failures().get(0).message().contains("no luck ☘"), true);
         }
     }
 

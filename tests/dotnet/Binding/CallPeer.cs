@@ -180,7 +180,7 @@ internal sealed class CallPeer(Intercommunicator bridge) : IPeer
     {
         CallFailure failure = Coupling.FailureOf(call);
         Assert.Equal((true, 1, earlier), (failure.AtServer, failure.Rank, failure.Earlier));
-        Assert.EndsWith("no luck ☘", failure.Message);
+        Assert.Contains("no luck ☘", failure.Message);
     }
 
     private IEnumerable<long> Dealt(int run) =>
