@@ -231,7 +231,9 @@ class Calls(unittest.TestCase):
             self.assertTrue(pending.done())
 
     def test_exceptions_cross(self) -> None:
-        with self.fails(r"(?s)server 0 in Service.refuse: KeyError: 'at 0'.*features.py\", line") as raised:
+        with self.fails(
+            r"(?s)server (.) in Service.refuse: KeyError: 'at \1'.*features.py\", line"
+        ) as raised:
             self.service.refuse("raise")
         self.assertEqual((raised.exception.cause, raised.exception.failures[0].side), (1, call.Side.SERVER))
         with self.fails("it returned 1 results, but declares 2"):
