@@ -75,15 +75,14 @@ static bool grids_tile(dn_parts senders)
 static MPI_Count find_common(const dunlin_part *left, const dunlin_part *right)
 {
     MPI_Count index = 0;
-    dn_bytes runs = {0};
     for (int d = 0; d < left->dimensions && index >= 0; d++) {
         const dunlin_axis *axis = &left->axes[d];
-        runs.size = 0;
-        index = dn_axes_intersect(axis, &right->axes[d], &runs) > 0
-                    ? index * axis->total + dn_axis_index(axis, ((const dn_run *)runs.data)->first)
-                    : -1;
+        dn_places places = {0};
+        MPI_Count count = dn_axes_intersect(axis, &right->axes[d], &places);
+        const dn_run *run = (const dn_run *)(places.repeats > 0 ? places.pattern : places.rest).data;
+        index = count > 0 ? index * axis->total + dn_axis_index(axis, run->first) : -1;
+        dn_places_free(&places);
     }
-    dn_bytes_free(&runs);
     return index;
 }
 

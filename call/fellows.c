@@ -14,7 +14,7 @@ static int count_of(const dn_fellows *fellows)
 
 void dn_fellows_open(dn_fellows *fellows, dn_link *link)
 {
-    *fellows = (dn_fellows){.link = link, .comm = MPI_COMM_NULL};
+    *fellows = (dn_fellows){.link = link, .comm = MPI_COMM_NULL, .call = 1};
     if (count_of(fellows) == 1)
         return;
     MPI_Group all, servers;
@@ -33,11 +33,11 @@ void dn_fellows_close(dn_fellows *fellows)
     dn_bytes_free(&fellows->alarm);
 }
 
-void dn_fellows_note_failure(dn_fellows *fellows, uint64_t call, int64_t longest_run, dunlin_failure *failure)
+void dn_fellows_note_failure(dn_fellows *fellows, int64_t longest_run, dunlin_failure *failure)
 {
     if (count_of(fellows) == 1)
         return;
-    dn_alarm alarm = {call, (uint64_t)(LEAST_PATIENCE + 2 * longest_run), failure};
+    dn_alarm alarm = {fellows->call, (uint64_t)(LEAST_PATIENCE + 2 * longest_run), failure};
     dn_alarm_write(&fellows->alarm, &alarm);
     fellows->patience = (double)alarm.patience;
     fellows->pause = (dn_pause){0};

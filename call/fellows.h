@@ -11,6 +11,7 @@
 typedef struct {
     dn_link *link;
     MPI_Comm comm;  /* of the servers; MPI_COMM_NULL if there is one */
+    uint64_t call;  /* the present one, which the server counts here */
     dn_bytes alarm; /* empty unless one may become due */
     dn_pause pause;
     double patience;
@@ -22,11 +23,10 @@ void dn_fellows_open(dn_fellows *fellows, dn_link *link);
 void dn_fellows_close(dn_fellows *fellows);
 
 /* Starts this server's patience, unless it is alone. `longest_run` is that of the method here, in seconds. */
-void dn_fellows_note_failure(dn_fellows *fellows, uint64_t call, int64_t longest_run,
-                             dunlin_failure *failure);
+void dn_fellows_note_failure(dn_fellows *fellows, int64_t longest_run, dunlin_failure *failure);
 
-/* For when all servers have answered. */
-DN_INLINE void dn_fellows_end_call(dn_fellows *fellows)
+/* For when the others are known not to wait for this server. */
+DN_INLINE void dn_fellows_call_off_alarm(dn_fellows *fellows)
 {
     fellows->alarm.size = 0;
 }

@@ -31,12 +31,18 @@ void dn_runs_add(dn_bytes *runs, dn_run run)
         *(dn_run *)dn_bytes_extend(runs, sizeof run) = run;
 }
 
-/* Each axis leaps to the other's next index, up to this place on `own`. */
-static MPI_Count intersect_up_to(const dunlin_axis *own, const dunlin_axis *other, MPI_Count end,
-                                 dn_bytes *runs)
+void dn_places_free(dn_places *places)
+{
+    dn_bytes_free(&places->pattern);
+    dn_bytes_free(&places->rest);
+}
+
+/* Each axis leaps to the other's next index, between these two places on `own`. */
+static MPI_Count leap(const dunlin_axis *own, const dunlin_axis *other, MPI_Count place, MPI_Count end,
+                      dn_bytes *runs)
 {
     MPI_Count common = 0;
-    for (MPI_Count place = 0; place < end;) {
+    while (place < end) {
         MPI_Count index = dn_axis_index(own, place), other_place = place_from(other, index);
         if (other_place == other->count)
             break;
@@ -54,40 +60,42 @@ static MPI_Count intersect_up_to(const dunlin_axis *own, const dunlin_axis *othe
     return common;
 }
 
-/* After how many indices two block-cyclic axes meet in the same way again, or 0 if they never do. */
+/* After how many indices the axes meet in the same way again, or 0 if both are ranges or that is too far. */
 static MPI_Count common_period(const dunlin_axis *own, const dunlin_axis *other)
 {
     if (!own->block || !other->block)
-        return 0;
+        return own->stride + other->stride;
     MPI_Count divisor = own->stride;
     for (MPI_Count rest = other->stride, next; rest > 0; divisor = rest, rest = next)
         next = divisor % rest;
     return other->stride / divisor <= own->total / own->stride ? other->stride / divisor * own->stride : 0;
 }
 
-/* Leaping would take a step for each block, even where the axes seldom meet. So it covers one period, which
- * is then repeated. */
-MPI_Count dn_axes_intersect(const dunlin_axis *own, const dunlin_axis *other, dn_bytes *runs)
+static MPI_Count end_of(const dunlin_axis *axis)
 {
-    MPI_Count period = common_period(own, other);
-    if (period == 0)
-        return intersect_up_to(own, other, own->count, runs);
+    return axis->count > 0 ? dn_axis_index(axis, axis->count - 1) + 1 : 0;
+}
 
-    dn_bytes pattern = {0};
-    MPI_Count start = own->first > other->first ? own->first : other->first, common = 0;
-    intersect_up_to(own, other, place_from(own, start + period), &pattern);
-    MPI_Count end = place_from(own, dn_axis_index(other, other->count - 1) + 1);
-    const dn_run *items = (const dn_run *)pattern.data;
-    size_t length = pattern.size / sizeof *items;
-    for (MPI_Count shift = 0; length > 0 && shift < end; shift += period / own->stride * own->block) {
-        for (size_t i = 0; i < length && items[i].first + shift < end; i++) {
-            dn_run run = {items[i].first + shift, dn_least(items[i].count, end - items[i].first - shift)};
-            dn_runs_add(runs, run);
-            common += run.count;
-        }
+/* The leaps cover only the first period and what is left after the last, however long the axes are. */
+MPI_Count dn_axes_intersect(const dunlin_axis *own, const dunlin_axis *other, dn_places *places)
+{
+    MPI_Count start = own->first > other->first ? own->first : other->first;
+    MPI_Count period = common_period(own, other), first = place_from(own, start);
+    MPI_Count repeats = period > 0 ? (dn_least(end_of(own), end_of(other)) - start) / period : 0;
+    if (repeats < 2)
+        return leap(own, other, first, own->count, &places->rest);
+
+    MPI_Count shift = place_from(own, start + period) - first;
+    MPI_Count each = leap(own, other, first, first + shift, &places->pattern);
+    if (each == shift) {
+        places->pattern.size = 0;
+        dn_runs_add(&places->rest, (dn_run){first, repeats * shift});
+    } else if (each > 0) {
+        places->repeats = repeats;
+        places->shift = shift;
     }
-    dn_bytes_free(&pattern);
-    return common;
+    return each > 0 ? repeats * each + leap(own, other, first + repeats * shift, own->count, &places->rest)
+                    : 0;
 }
 
 MPI_Count dn_list_index(const dunlin_part *list, MPI_Count position)

@@ -94,7 +94,7 @@ DN_INLINE dn_bytes *collect_answers(dn_server *self)
     for (int rank = 1; rank < self->call.servers; rank++)
         collect_answer(self, rank, bundle);
 
-    dn_fellows_end_call(&self->fellows);
+    dn_fellows_call_off_alarm(&self->fellows);
     for (dn_bytes *ranks = &self->failed_fellows; dn_unlikely(ranks->size > 0);) {
         ranks->size -= sizeof(int);
         MPI_Send(NULL, 0, MPI_BYTE, *(const int *)(ranks->data + ranks->size), DN_TAG_ALL_ANSWERED,
@@ -191,7 +191,7 @@ static void send_failure_to_hub(dn_server *self)
     dn_link_keep(&self->link, &self->draft.header);
     dn_fellows_await(&self->fellows, DN_HUB, DN_TAG_ALL_ANSWERED);
     MPI_Recv(NULL, 0, MPI_BYTE, DN_HUB, DN_TAG_ALL_ANSWERED, self->link.comm, MPI_STATUS_IGNORE);
-    dn_fellows_end_call(&self->fellows);
+    dn_fellows_call_off_alarm(&self->fellows);
 }
 
 static void answer_any_bundle(dn_server *self)

@@ -82,8 +82,18 @@ typedef struct {
 /* Adds to an array of runs, by lengthening the last if it can. */
 void dn_runs_add(dn_bytes *runs, dn_run run);
 
-/* Adds the places on `own` of the indices that `other` has too, and gives their number. */
-MPI_Count dn_axes_intersect(const dunlin_axis *own, const dunlin_axis *other, dn_bytes *runs);
+/* Places in sequence: a pattern of runs, so many times and each time further on, and then more runs. */
+typedef struct {
+    dn_bytes pattern;
+    MPI_Count repeats, shift;
+    dn_bytes rest;
+} dn_places;
+
+void dn_places_free(dn_places *places);
+
+/* Finds the places on `own` of the indices that `other` has too, and gives their number. They start as {0}.
+ */
+MPI_Count dn_axes_intersect(const dunlin_axis *own, const dunlin_axis *other, dn_places *places);
 
 /* As "15 x 10" and "(4, 2)". */
 void dn_shape_print(dn_bytes *text, const dunlin_part *part);

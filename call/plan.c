@@ -14,9 +14,9 @@ static void forget_region(dn_piece *piece)
 
 static void free_piece(const dn_plan *plan, dn_piece *piece)
 {
-    for (int d = 0; piece->runs && d < (piece->is_matched ? 1 : plan->own->dimensions); d++)
-        dn_bytes_free(&piece->runs[d]);
-    free(piece->runs);
+    for (int d = 0; piece->places && d < (piece->is_matched ? 1 : plan->own->dimensions); d++)
+        dn_places_free(&piece->places[d]);
+    free(piece->places);
     forget_region(piece);
 }
 
@@ -44,10 +44,10 @@ void dn_plans_clear(dn_plan **plans, int count)
 
 static void intersect(dn_piece *piece, const dunlin_part *own, const dunlin_part *other)
 {
-    piece->runs = dn_allocate((size_t)own->dimensions, sizeof *piece->runs);
+    piece->places = dn_allocate((size_t)own->dimensions, sizeof *piece->places);
     piece->count = 1;
     for (int d = 0; d < own->dimensions && piece->count > 0; d++)
-        piece->count *= dn_axes_intersect(&own->axes[d], &other->axes[d], &piece->runs[d]);
+        piece->count *= dn_axes_intersect(&own->axes[d], &other->axes[d], &piece->places[d]);
 }
 
 static bool add_matches(dn_piece *pieces, const dn_plan_input *input)
@@ -63,8 +63,8 @@ static bool add_matches(dn_piece *pieces, const dn_plan_input *input)
             return false;
         dn_piece *piece = &pieces[match.key];
         if (piece->count++ == 0)
-            piece->runs = dn_allocate(1, sizeof *piece->runs);
-        dn_runs_add(piece->runs, (dn_run){(MPI_Count)match.position, 1});
+            piece->places = dn_allocate(1, sizeof *piece->places);
+        dn_runs_add(&piece->places->rest, (dn_run){(MPI_Count)match.position, 1});
     }
     return true;
 }
@@ -84,45 +84,70 @@ dn_plan *dn_plan_new(const dn_plan_input *input)
     }
     bool sound = add_matches(pieces, input);
 
+    MPI_Count missing = own->count;
     dn_plan *plan = dn_allocate(1, sizeof *plan);
     *plan = (dn_plan){1, dunlin_part_share(own), input->element_size, .pieces = pieces};
     for (int peer = 0; peer < input->peers.count; peer++) {
+        missing -= missing >= 0 ? pieces[peer].count : 0;
         if (pieces[peer].count > 0)
             pieces[plan->count++] = pieces[peer];
         else
             free_piece(plan, &pieces[peer]);
     }
-    if (!sound)
+    if (!sound || (!input->sends && missing != 0))
         dn_plans_clear(&plan, 1);
     return plan;
 }
 
-/* Replaces a region by its copies at these places, of which neighbours lie `step` bytes apart. */
-static void repeat(dn_region *region, const dn_bytes *runs, MPI_Aint step)
+static MPI_Datatype type_of_runs(const dn_bytes *runs, MPI_Datatype element)
 {
     const dn_run *items = (const dn_run *)runs->data;
     size_t length = runs->size / sizeof *items;
-    bool touch = region->type == MPI_BYTE && step == region->count;
-    if (length == 1 && (touch || items->count == 1)) {
-        region->offset += items->first * step;
-        region->count *= items->count;
-        return;
-    }
     MPI_Count *firsts = dn_allocate(2 * length, sizeof *firsts), *counts = firsts + length;
     for (size_t i = 0; i < length; i++) {
         firsts[i] = items[i].first;
         counts[i] = items[i].count;
+    }
+    MPI_Datatype type;
+    MPI_Type_indexed_c((MPI_Count)length, counts, firsts, element, &type);
+    free(firsts);
+    return type;
+}
+
+static MPI_Datatype type_of_places(const dn_places *places, MPI_Datatype element, MPI_Aint step)
+{
+    MPI_Datatype rest = type_of_runs(&places->rest, element), repeated, whole;
+    if (places->repeats == 0)
+        return rest;
+    MPI_Datatype pattern = type_of_runs(&places->pattern, element);
+    MPI_Type_create_hvector_c(places->repeats, 1, places->shift * step, pattern, &repeated);
+    MPI_Type_create_struct_c(2, (MPI_Count[]){1, 1}, (MPI_Count[]){0, 0}, (MPI_Datatype[]){repeated, rest},
+                             &whole);
+    MPI_Type_free(&pattern);
+    MPI_Type_free(&repeated);
+    MPI_Type_free(&rest);
+    return whole;
+}
+
+/* Replaces a region by its copies at these places, of which neighbours lie `step` bytes apart. */
+static void repeat(dn_region *region, const dn_places *places, MPI_Aint step)
+{
+    const dn_run *run = (const dn_run *)places->rest.data;
+    bool touch = region->type == MPI_BYTE && step == region->count;
+    if (places->repeats == 0 && places->rest.size == sizeof *run && (touch || run->count == 1)) {
+        region->offset += run->first * step;
+        region->count *= run->count;
+        return;
     }
     MPI_Datatype one, spaced;
     MPI_Type_contiguous_c(region->count, region->type, &one);
     MPI_Type_create_resized_c(one, 0, step, &spaced);
     if (region->type != MPI_BYTE)
         MPI_Type_free(&region->type);
-    MPI_Type_indexed_c((MPI_Count)length, counts, firsts, spaced, &region->type);
+    region->type = type_of_places(places, spaced, step);
     region->count = 1;
     MPI_Type_free(&one);
     MPI_Type_free(&spaced);
-    free(firsts);
 }
 
 /* How many elements from the first one a grid has the element at that position. */
@@ -141,16 +166,17 @@ static void locate_matched(const dn_plan *plan, dn_piece *piece)
 {
     MPI_Aint size = (MPI_Aint)plan->element_size;
     if (!plan->is_strided || dn_part_step_count(plan->own) == 1) {
-        repeat(&piece->region, piece->runs, plan->is_strided ? plan->steps[0] * size : size);
+        repeat(&piece->region, piece->places, plan->is_strided ? plan->steps[0] * size : size);
         return;
     }
-    dn_bytes offsets = {0};
-    const dn_run *run = (const dn_run *)piece->runs->data, *end = run + piece->runs->size / sizeof *run;
-    for (; run < end; run++)
+    dn_places offsets = {0};
+    const dn_bytes *runs = &piece->places->rest;
+    for (const dn_run *run = (const dn_run *)runs->data; run < (const dn_run *)(runs->data + runs->size);
+         run++)
         for (MPI_Count i = 0; i < run->count; i++)
-            dn_runs_add(&offsets, (dn_run){offset_of(plan->own, plan->steps, run->first + i), 1});
+            dn_runs_add(&offsets.rest, (dn_run){offset_of(plan->own, plan->steps, run->first + i), 1});
     repeat(&piece->region, &offsets, size);
-    dn_bytes_free(&offsets);
+    dn_places_free(&offsets);
 }
 
 static void locate_in_grid(const dn_plan *plan, dn_piece *piece)
@@ -164,7 +190,7 @@ static void locate_in_grid(const dn_plan *plan, dn_piece *piece)
     }
     for (int depth = 0; depth < own->dimensions; depth++) {
         int d = dn_axis_at_depth(own, piece->order, depth);
-        repeat(&piece->region, &piece->runs[d], steps[d] * (MPI_Aint)plan->element_size);
+        repeat(&piece->region, &piece->places[d], steps[d] * (MPI_Aint)plan->element_size);
     }
 }
 

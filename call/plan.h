@@ -19,7 +19,7 @@ typedef struct {
     MPI_Count count;
     bool is_matched;
     dunlin_order order;
-    dn_bytes *runs; /* of positions if it is matched, and otherwise of places, for each axis */
+    dn_places *places; /* on each axis, or if it is matched among the part's positions */
     dn_region region;
 } dn_piece;
 
@@ -42,7 +42,7 @@ typedef struct {
     dn_cursor matches; /* from all directories, in rank order */
 } dn_plan_input;
 
-/* NULL if the matches are malformed. */
+/* NULL if the matches are malformed, or a receiver's pieces do not add up to its part. */
 dn_plan *dn_plan_new(const dn_plan_input *input);
 
 /* These take NULL too. */

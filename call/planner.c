@@ -3,6 +3,7 @@
 
 #include "directory.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { HAS_FAILED = 1, HAS_CHANGED = 2 };
@@ -227,7 +228,10 @@ static bool make_plans(const planning *self)
 {
     dn_planner *planner = self->planner;
     dn_gathered matches = {0};
-    bool sound = !has_lists(self) || match_lists(self, &matches);
+    bool is_matched = has_lists(self);
+    if (is_matched && !match_lists(self, &matches))
+        return false;
+    bool sound = true;
     for (const array *each = self->arrays; each < self->arrays + self->count && sound; each++) {
         dn_plan **plan = &planner->plans[each->number];
         dn_plans_clear(plan, 1);
@@ -235,10 +239,11 @@ static bool make_plans(const planning *self)
                                              element_size_of(self, each), each->number,
                                              dn_bytes_cursor(&matches.bytes)});
         if (!(sound = *plan))
-            *self->failure = dn_failure(DUNLIN_BAD_PROTOCOL, "another server's matches cannot be read");
+            *self->failure =
+                dn_failure(DUNLIN_BAD_PROTOCOL, "the pieces of an array do not fit this server's part");
     }
     dn_gathered_free(&matches);
-    return sound;
+    return is_matched ? !dn_fellows_unite(self->fellows, sound ? 0 : HAS_FAILED) : sound;
 }
 
 /* Takes the part. True if the planner had another. */
@@ -271,6 +276,15 @@ static dunlin_failure *choose(const planning *self, const array *each, const dun
                           : dn_failure(DUNLIN_MISUSE, "the server has chosen no part"));
 }
 
+/* The other choosers may be waiting for this one. */
+static void note_failed_choice(const planning *self)
+{
+    dn_failure_origin origin = {DUNLIN_SERVER, address_of(self)->rank, dn_method_name(self->planner->method)};
+    dunlin_failure *placed = dn_failure_at(origin, dn_failure_copy(*self->failure, INT_MAX));
+    dn_fellows_note_failure(self->fellows, 0, placed);
+    dunlin_failure_free(placed);
+}
+
 static bool choose_own_parts(const planning *self)
 {
     dn_planner *planner = self->planner;
@@ -286,7 +300,10 @@ static bool choose_own_parts(const planning *self)
     }
     if (!planner->method->chooses)
         return true;
+    if (*self->failure)
+        note_failed_choice(self);
     flags = dn_fellows_unite(self->fellows, flags);
+    dn_fellows_call_off_alarm(self->fellows);
     if (flags & HAS_CHANGED)
         memset(planner->knows_choice, false, (size_t)planner->clients * sizeof *planner->knows_choice);
     return !(flags & HAS_FAILED);

@@ -112,7 +112,7 @@ void dn_server_heed_notices(dn_server *self)
 {
     if (dn_server_all_have(self, DN_BLOCKED) || !(self->mail.flags & DN_WAITS))
         return;
-    dn_notice notice = dn_notices_find(&self->notices, self->calls + 1);
+    dn_notice notice = dn_notices_find(&self->notices, self->fellows.call);
     if (!notice.cause || self->call.rank != DN_HUB)
         return;
     dn_failure_origin origin = {DUNLIN_CLIENT, notice.client,
@@ -124,7 +124,7 @@ void dn_server_heed_notices(dn_server *self)
 bool dunlin_cancelled(dunlin_invocation *call)
 {
     dn_server *self = (dn_server *)call;
-    return dn_notices_find(&self->notices, self->calls).cause != 0;
+    return dn_notices_find(&self->notices, self->fellows.call).cause != 0;
 }
 
 void dunlin_choose_again(dunlin_invocation *call)
@@ -194,7 +194,6 @@ DN_INLINE void begin_call(dn_server *self, bool clients_are_blocked)
         dn_server_set_unseen(self, NULL);
     self->clients_were_blocked = clients_are_blocked;
     self->has_failed = false;
-    self->calls++;
 }
 
 static void fail(dn_server *self, dunlin_failure *failure)
@@ -203,8 +202,7 @@ static void fail(dn_server *self, dunlin_failure *failure)
     if (!self->unseen)
         dn_server_set_unseen(self, failure->text);
     self->has_failed = true;
-    dn_fellows_note_failure(&self->fellows, self->calls, self->registry.offers[self->running].longest_run,
-                            failure);
+    dn_fellows_note_failure(&self->fellows, self->registry.offers[self->running].longest_run, failure);
     dn_draft_failures(&self->draft, dn_head(DN_FAILED, self->running), 0, failure);
 }
 
@@ -250,8 +248,9 @@ DN_INLINE void conclude(dn_server *self, const dn_offered_method *offer, dunlin_
         post_results(self, offer);
 }
 
-DN_INLINE void tell_of_new_choice(dn_server *self, bool all_wait)
+DN_INLINE void end_call(dn_server *self, bool all_wait)
 {
+    self->fellows.call++;
     if (dn_likely(!self->chooses_again))
         return;
     self->draft.header.data[0] |= DN_PLANS;
@@ -266,7 +265,7 @@ void dn_server_answer_plain_call(dn_server *self, uint32_t number)
     self->running = number;
     dn_plain_combine(&self->mail.bundle, self->call.clients, &offer->method->arguments, offer->arguments);
     conclude(self, offer, run(self, offer, true));
-    tell_of_new_choice(self, true);
+    end_call(self, true);
 }
 
 static bool plan_arguments(dn_server *self, const dn_offered_method *offer)
@@ -310,7 +309,7 @@ void dn_server_answer_call(dn_server *self)
     } else {
         refuse(self);
     }
-    tell_of_new_choice(self, dn_server_all_have(self, DN_WAITS));
+    end_call(self, dn_server_all_have(self, DN_WAITS));
 }
 
 /* A client that gets no plan sends a call that has failed, and the reasons come in the answer to that. */

@@ -17,7 +17,6 @@ typedef struct {
     dn_fellows fellows;
     dn_notices notices;
 
-    uint64_t calls;   /* up to the present one */
     uint32_t running; /* the method's index in the catalogue */
     bool returned, has_failed;
     bool chooses_again; /* and some client has not been told */

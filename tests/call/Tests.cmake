@@ -1,8 +1,11 @@
-# The library hides its parsers. They call no MPI function, so their test compiles them in.
+# The library hides its parsers and its geometry. They call no MPI function, so their tests compile them in.
 set(parsers bytes.c catalogue.c codec.c cover.c directory.c failure.c geometry.c header.c part.c schema.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/call/)
-target_sources(call_parsers_survive_bad_bytes PRIVATE ${parsers})
-target_include_directories(call_parsers_survive_bad_bytes PRIVATE ${PROJECT_SOURCE_DIR}/call)
+add_library(call_parsers OBJECT EXCLUDE_FROM_ALL ${parsers})
+target_include_directories(call_parsers PUBLIC ${PROJECT_SOURCE_DIR}/call)
+target_link_libraries(call_parsers PRIVATE dunlin_call)
+target_link_libraries(call_parsers_survive_bad_bytes PRIVATE call_parsers)
+target_link_libraries(call_axes_meet_as_in_model PRIVATE call_parsers)
 
 if(NOT DUNLIN_SANITIZE)
     foreach(module languages fortran_and_python)

@@ -258,7 +258,7 @@ static void plans_in_flight(dunlin_proxy *proxy)
 static dunlin_failure *give_huge(dunlin_invocation *call)
 {
     const MPI_Count side = 1 << 24;
-    const dunlin_part *part = box(dunlin_cyclic(side, 1 << 20, call->rank, SERVERS), dunlin_even(side, 0, 1));
+    const dunlin_part *part = box(dunlin_cyclic(side, 1, call->rank, SERVERS), dunlin_even(side, 0, 1));
     dunlin_failure *failure =
         dunlin_return(call, VALUES(dunlin_kept(dunlin_strided(&numbers[call->rank], part, COUNTS(0, 0)))));
     dunlin_part_free(part);
@@ -267,17 +267,17 @@ static dunlin_failure *give_huge(dunlin_invocation *call)
 
 static void probe_huge(dunlin_proxy *proxy)
 {
-    const MPI_Count side = 1 << 24, block = side << 20;
+    const MPI_Count side = 1 << 24;
     const dunlin_part *part =
-        both.rank ? box(dunlin_range(side, (5 << 20) - 1, 3), dunlin_range(side, 9, 1)) : NULL;
+        both.rank ? box(dunlin_range(side, side - 3, 3), dunlin_range(side, 9, 1)) : NULL;
     if (!part)
         CHECK_OK(dunlin_part_new_list(2, COUNTS(side, side), DUNLIN_ROW_MAJOR, 3,
-                                      COUNTS(13 * block, 3 * block - 1, 2 * block), &part));
+                                      COUNTS(13 * side, 3 * side - 1, side * side - 1), &part));
     CHECK_OK(dunlin_want(proxy, 0, 0, part));
     dunlin_part_free(part);
     int got[3];
     CHECK_OK(dunlin_call(proxy, 0, NULL, (dunlin_received[]){dunlin_into(got, 3)}));
-    CHECK(got[0] == 1 && got[1] == 2 && got[2] == 2);
+    CHECK(got[0] == 1 && got[1] == 2 && got[2] == 0);
 }
 
 static void refuse_parts(void)

@@ -16,7 +16,7 @@ class StrandedServers(LaunchTest):
         return self.launch("-n", "4", STRANDED, how, str(failing_server), status=0 if how == "slow" else 1)
 
     def expected_lines(self, how: str, server: int) -> list[str]:
-        method = {"array": "spread", "post": "post"}.get(how, "step")
+        method = {"array": "spread", "post": "post", "choice": "chosen"}.get(how, "step")
         failure = f"server {server} in solver.{method}: diverged"
         place = f"server {server} in {'an earlier call of ' if how == 'post' else ''}solver.{method}"
         lines = [f"client {client}, first call, cause 1: {place}: diverged" for client in (0, 1)]
@@ -34,7 +34,7 @@ class StrandedServers(LaunchTest):
         ]
 
     def test_every_client_gets_the_failure_and_nothing_hangs(self) -> None:
-        cases = [(how, server) for how in ("barrier", "array", "post", "slow") for server in (0, 1)]
+        cases = [(how, server) for how in ("barrier", "array", "post", "choice", "slow") for server in (0, 1)]
         # The jobs sleep for most of their 10 s.
         with ThreadPoolExecutor(len(cases)) as pool:
             jobs = [pool.submit(self.run_job, *each) for each in cases]
@@ -43,7 +43,7 @@ class StrandedServers(LaunchTest):
                 result = job.result()
                 output = re.sub(r"\d+ s later", "some seconds later", result.stdout)
                 self.assertCountEqual(output.splitlines(), self.expected_lines(how, server))
-                if how != "slow":
+                if how in ("barrier", "array", "post"):
                     self.assertIn(f"  rank {server + 2} failed as server {server} in solver.", result.stderr)
 
     def report(self, how: str) -> str:

@@ -3,6 +3,7 @@
  *
  *     barrier  the other server waits for it in a barrier; the clients call again, and stop
  *     array    the same, in a method with a distributed array for a result
+ *     choice   the same, where the servers choose their parts of an argument
  *     post     the same, in a call that nobody waits for
  *     slow     the other server goes on once the clients have heard of the failure, and all ends well
  *     later    nobody waits for that call; after another the clients wait for a message instead
@@ -11,7 +12,7 @@
 
 #include <math.h>
 
-enum { STEP, POST, SPREAD };
+enum { STEP, POST, SPREAD, CHOSEN };
 enum { LARGE = 100000 };
 
 static groups both;
@@ -37,9 +38,22 @@ static dunlin_failure *run(dunlin_invocation *call)
                                                              : dunlin_kept(dunlin_one(large))));
 }
 
+static dunlin_failure *choose(void *context, int dimensions, const MPI_Count *shape, int rank, int servers,
+                              const dunlin_part **part)
+{
+    (void)context;
+    if (rank == failing_server)
+        return dunlin_fail("diverged");
+    MPI_Barrier(both.own);
+    return dunlin_part_new(dimensions, (dunlin_axis[]){dunlin_even(*shape, rank, servers)}, DUNLIN_ROW_MAJOR,
+                           part);
+}
+
 static dunlin_failure *call(connection link, int method)
 {
-    return dunlin_call(link.proxy, method, VALUES(dunlin_one(large)), NULL);
+    return dunlin_call(link.proxy, method,
+                       VALUES(method == CHOSEN ? dunlin_block(large, both.rank, 1, 2) : dunlin_one(large)),
+                       NULL);
 }
 
 static void print(const char *what, dunlin_failure *list)
@@ -55,7 +69,7 @@ static void meet_stranded_servers(connection link)
 {
     if (is("post"))
         CHECK_OK(call(link, POST));
-    print("first call", call(link, is("array") ? SPREAD : STEP));
+    print("first call", call(link, is("array") ? SPREAD : is("choice") ? CHOSEN : STEP));
     CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 0 ? 0 : 0.01));
     print("later call", call(link, STEP));
     CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 1 ? 0 : 0.01));
@@ -88,10 +102,12 @@ int main(int argc, char **argv)
     failing_server = atoi(argv[2]);
     both = groups_new(2, 2);
     const dunlin_parameter numbers = {DUNLIN_GATHER, MPI_INT, .count = LARGE};
-    const dunlin_parameter array = {DUNLIN_ARRAY, .type = MPI_INT};
+    const dunlin_parameter array = {DUNLIN_ARRAY, .type = MPI_INT},
+                           chosen = {DUNLIN_ARRAY, MPI_INT, .choose = choose};
     const dunlin_method methods[] = {{"step", 1, &numbers, 1, &numbers, run},
                                      {"post", 1, &numbers, 0, NULL, run},
-                                     {"spread", 1, &numbers, 1, &array, run}};
+                                     {"spread", 1, &numbers, 1, &array, run},
+                                     {"chosen", 1, &chosen, 1, &array, run}};
     const dunlin_service service = {"solver", LENGTH(methods), methods, NULL};
     if (both.is_server)
         CHECK_OK(dunlin_serve(both.bridge, 1, &service));
