@@ -99,10 +99,28 @@ dn_plan *dn_plan_new(const dn_plan_input *input)
     return plan;
 }
 
+/* Blocks of one length move twice as fast as runs of which most, but not all, have one element. */
+static MPI_Datatype type_of_singles(const dn_run *runs, size_t length, MPI_Count count, MPI_Datatype element)
+{
+    MPI_Count *places = dn_allocate((size_t)count, sizeof *places), *next = places;
+    for (const dn_run *run = runs; run < runs + length; run++)
+        for (MPI_Count i = 0; i < run->count; i++)
+            *next++ = run->first + i;
+    MPI_Datatype type;
+    MPI_Type_create_indexed_block_c(count, 1, places, element, &type);
+    free(places);
+    return type;
+}
+
 static MPI_Datatype type_of_runs(const dn_bytes *runs, MPI_Datatype element)
 {
     const dn_run *items = (const dn_run *)runs->data;
     size_t length = runs->size / sizeof *items;
+    MPI_Count count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += items[i].count;
+    if (count < 2 * (MPI_Count)length)
+        return type_of_singles(items, length, count, element);
     MPI_Count *firsts = dn_allocate(2 * length, sizeof *firsts), *counts = firsts + length;
     for (size_t i = 0; i < length; i++) {
         firsts[i] = items[i].first;
