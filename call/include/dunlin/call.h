@@ -227,9 +227,9 @@ static inline dunlin_value dunlin_kept(dunlin_value value)
 }
 
 /* Saves a copy of any large value: its memory stays unchanged until the library calls release(owner). It does
- * that exactly once, also after a failure, inside this or a later function of the same client or server.
- * Unless the call was given up, an argument is released by the time that the call has been waited for. A
- * result that is also kept is released before the next method starts. */
+ * that once, also after a failure, inside this or a later function of the same client or server. Only a stop
+ * that is given up may leave it undone. Unless the call was given up, an argument is released by the time
+ * that the call has been waited for. A result that is also kept is released before the next method starts. */
 static inline dunlin_value dunlin_lent(dunlin_value value, void (*release)(void *owner), void *owner)
 {
     value.release = release;
@@ -365,7 +365,8 @@ typedef struct {
  * dunlin_connect. The calls travel apart from the program's own messages on the intercommunicator. */
 dunlin_failure *dunlin_serve(MPI_Comm intercomm, int service_count, const dunlin_service *services);
 
-/* Gives the running method's results, one for each that it declares. */
+/* Gives the running method's results, one for each that it declares. One that lies in an argument's memory
+ * may be sent from there after the method has returned. */
 dunlin_failure *dunlin_return(dunlin_invocation *call, const dunlin_value *results);
 
 /* Whether a client has given up the running call. The servers may learn that at different times. */
