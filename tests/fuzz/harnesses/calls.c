@@ -137,6 +137,8 @@ int MPI_Probe(int rank, int tag, MPI_Comm comm, MPI_Status *status)
 int MPI_Iprobe(int rank, int tag, MPI_Comm comm, int *found, MPI_Status *status)
 {
     *found = tag != DN_TAG_NOTICE || size_of_next(tag) > 0;
+    if (!*found)
+        unread[tag].size = 0; /* so that the rest of the input is not searched again */
     if (status)
         status->MPI_SOURCE = here.last_rank + 1;
     return MPI_Probe(rank, tag, comm, status);
