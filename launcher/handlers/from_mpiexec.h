@@ -3,7 +3,7 @@
 
 #include "tunnels/tunnel.h"
 
-/* These make a tunnel_listener. An agent that loses mpiexec kills its ranks and exits; that is also its usual
- * end. */
+/* These make a tunnel_listener. An agent that loses its parent kills its ranks; that is also its usual end.
+ */
 void serve_mpiexec_frame(void *unused, frame head, const char *payload, size_t size);
-_Noreturn void serve_lost_mpiexec(void *unused, const char *reason);
+void serve_lost_mpiexec(void *unused, const char *reason);

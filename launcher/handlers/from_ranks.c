@@ -3,6 +3,7 @@
 #include "handlers/from_ranks.h"
 
 #include "jobs/failure.h"
+#include "jobs/gathering.h"
 #include "jobs/key_values.h"
 #include "jobs/net_addresses.h"
 #include "jobs/teardown.h"
@@ -17,6 +18,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -70,16 +72,49 @@ static void serve_finalize(rank *self, const char *line)
     rank_tell(self, "cmd=finalize_ack");
 }
 
+static void serve_publication(rank *self, const char *line)
+{
+    char *lines = format("%d %s\n", self->number, dn_pmi_find(line, "address"));
+
+    serve_addresses((frame){FRAME_ADDRESSES, self->job->key, 1, self->worlds_joined - 1}, lines,
+                    strlen(lines));
+    free(lines);
+}
+
+void serve_addresses(frame head, const char *lines, size_t size)
+{
+    job *owner = job_with_key(head.job);
+
+    if (owner)
+        net_addresses_keep(owner, head.value, lines);
+    gathering_add(head, lines, size);
+}
+
+static void serve_lookup(rank *self, const char *line)
+{
+    if (!net_addresses_look_up(self, dn_pmi_number(line, "rank")))
+        gathering_hurry(self->job->key);
+}
+
+void open_barrier(job *owner)
+{
+    each_rank (each, owner)
+        if (!rank_is_remote(each))
+            rank_tell(each, "cmd=barrier_out");
+}
+
+void serve_barrier_entries(int key, int ranks)
+{
+    if (!gathering_enter_barrier(key, ranks))
+        return;
+    gathering_send_down((frame){FRAME_BARRIER, key}, NULL, 0);
+    open_barrier(job_with_key(key));
+}
+
 static void serve_barrier(rank *self, const char *line)
 {
-    job *owner = self->job;
-
     (void)line;
-    if (++owner->in_barrier < owner->size)
-        return;
-    owner->in_barrier = 0;
-    for (int i = 0; i < owner->size; i++)
-        rank_tell(&owner->ranks[i], "cmd=barrier_out");
+    serve_barrier_entries(self->job->key, 1);
 }
 
 static void serve_query(rank *self, const char *line)
@@ -106,8 +141,8 @@ void serve_pmi_line(rank *asker, const char *line)
     } commands[] = {
         {"dunlin_join", serve_join},
         {"dunlin_state", serve_state},
-        {"dunlin_publish", net_addresses_publish},
-        {"dunlin_lookup", net_addresses_look_up},
+        {"dunlin_publish", serve_publication},
+        {"dunlin_lookup", serve_lookup},
         {"dunlin_standstill", serve_standstill},
         {"dunlin_deadlock", serve_deadlock},
         {"dunlin_disconnected", serve_disconnection},
@@ -196,13 +231,19 @@ static void receive_spawn(pmi_socket *self)
         return;
     }
     if (is_agent())
-        upstream_send((frame){FRAME_SPAWN, self->rank->job->key, self->rank->number, 0}, text, size);
+        gathering_send_up((frame){FRAME_SPAWN, self->rank->job->key, self->rank->number, 0}, text, size);
     else
         serve_spawn(self->rank, text, size);
     munmap(text, size);
 }
 
-/* An agent serves joins and claims, which need the descriptors that it holds. It forwards all else. */
+/* An agent serves claims and joins, which need the descriptors that it holds, and what is gathered. */
+static bool is_for_mpiexec(const char *line)
+{
+    const char *command = dn_pmi_find(line, "cmd");
+    return !is_among(command, strcspn(command, " "), "dunlin_join dunlin_publish dunlin_lookup barrier_in");
+}
+
 void serve_socket_line(pmi_socket *self, const char *line)
 {
     rank *asker = self->rank;
@@ -213,8 +254,8 @@ void serve_socket_line(pmi_socket *self, const char *line)
         serve_claim(self, line);
     else if (dn_pmi_has(line, "cmd", "dunlin_spawn"))
         receive_spawn(self);
-    else if (is_agent() && !dn_pmi_has(line, "cmd", "dunlin_join"))
-        upstream_send_text((frame){FRAME_LINE, asker->job->key, asker->number, 0}, line);
+    else if (is_agent() && is_for_mpiexec(line))
+        gathering_send_up((frame){FRAME_LINE, asker->job->key, asker->number}, line, strlen(line));
     else
         serve_pmi_line(asker, line);
 }

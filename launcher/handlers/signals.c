@@ -64,7 +64,7 @@ static void on_stop_signal(void *unused)
 
 static void note_child_end(pid_t child, int how)
 {
-    if (shells_child_ended(child))
+    if (shells_child_ended(child, how))
         return;
     each_job (each)
         each_rank (member, each)

@@ -1,4 +1,4 @@
-/* hosts/host_list.c: reads lists of hosts from options, hostfiles and Slurm. */
+/* hosts/host_list.c: reads lists of hosts from options and hostfiles. */
 #include "hosts/host_list.h"
 
 #include "support/allocate.h"
@@ -25,6 +25,8 @@ static bool add_entry(host_list *self, const char *name, int slots, start_failur
         return refuse(failure, STATUS_USAGE, "a job can have at most %d hosts", MAX_HOSTS);
     if (!host_find(name, &entry.host, failure))
         return false;
+    if (self->is_allocation)
+        replace(&entry.host->listed_name, name);
     host_list_append(self, entry);
     return true;
 }
@@ -113,10 +115,16 @@ static const char **find_detail(host_details *self, const char *key, size_t leng
     return is_among(key, length, "ifhn") ? &self->ignored : NULL;
 }
 
+/* Grid Engine follows the slots with a queue, such as all.q@a, and the processors that it proposes. */
+static bool is_queue(char **words)
+{
+    return strchr(words[0], '@') && !strchr(words[0], '=') && (!words[1] || !words[2] || !*words[2]);
+}
+
 /* Each is "key=value", perhaps with spaces round the sign, or a bare number of slots. */
 static bool read_details(host_details *self, char **words, start_failure *failure)
 {
-    for (; *words && **words; words++) {
+    for (; *words && **words && !(self->slots && is_queue(words)); words++) {
         const char *key = *words, *sign = strchrnul(key, '='), *value = key;
         const char **detail = find_detail(self, key, sign - key);
         if (!*sign && words[1] && *words[1] == '=')
@@ -187,30 +195,6 @@ bool host_list_read(host_list *self, const char *path, start_failure *failure)
     for (int i = 0; i < self->count; i++)
         self->entries[i].host->most = dn_min(self->entries[i].host->most + self->entries[i].most, MAX_RANKS);
     return self->count > before || refuse(failure, STATUS_USAGE, "%s names no host", path);
-}
-
-/* The tasks are listed as in "4(x2),3". */
-bool host_list_add_allocation(host_list *self, start_failure *failure)
-{
-    const char *nodes = getenv("SLURM_JOB_NODELIST");
-    char *tasks = getenv("SLURM_TASKS_PER_NODE");
-
-    if (!getenv("SLURM_JOB_ID") || !nodes)
-        return true;
-    if (!host_list_add(self, nodes, failure))
-        return false;
-    long slots = 1, repeats = 0;
-    for (int i = 0; i < self->count; i++, repeats--) {
-        if (repeats == 0 && tasks && *tasks) {
-            slots = strtol(tasks, &tasks, 10);
-            repeats = strncmp(tasks, "(x", 2) == 0 ? strtol(tasks + 2, &tasks, 10) : 1;
-            tasks += strspn(tasks, "),");
-        }
-        self->entries[i].slots = slots >= 1 && slots <= MAX_RANKS ? slots : 1;
-        self->entries[i].is_bare = false;
-        self->entries[i].host->allocated = true;
-    }
-    return true;
 }
 
 void host_list_merge(host_list *self, int slots)

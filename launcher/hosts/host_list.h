@@ -1,4 +1,4 @@
-/* hosts/host_list.h: lists of hosts with their slots, in the notations of users and of Slurm. */
+/* hosts/host_list.h: lists of hosts with their slots, in the notations of users and of schedulers. */
 #pragma once
 
 #include "hosts/hosts.h"
@@ -13,6 +13,7 @@ typedef struct {
         bool is_from_file;
     } * entries;
     int count;
+    bool is_allocation; /* the names that are added become the hosts' listed names */
 } host_list;
 
 void host_list_append(host_list *self, struct host_entry entry);
@@ -20,11 +21,9 @@ void host_list_append(host_list *self, struct host_entry entry);
 /* Adds such as "a,b:4,user@c,node[01-16]:2". */
 bool host_list_add(host_list *self, const char *text, start_failure *failure);
 
-/* Adds a hostfile's lines, in MPICH's syntax ("a:4"), Open MPI's ("a slots=4") or MS-MPI's ("a 4"). */
+/* Adds a hostfile's lines, in MPICH's syntax ("a:4"), Open MPI's ("a slots=4"), MS-MPI's ("a 4") or Grid
+ * Engine's ("a 4 all.q@a UNDEFINED"). */
 bool host_list_read(host_list *self, const char *path, start_failure *failure);
-
-/* Adds the nodes of the Slurm allocation in which mpiexec runs, if any, with their tasks as slots. */
-bool host_list_add_allocation(host_list *self, start_failure *failure);
 
 /* Joins the entries of each host. If `slots` is not 0, every host gets that many. */
 void host_list_merge(host_list *self, int slots);

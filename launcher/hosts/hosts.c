@@ -18,7 +18,7 @@ static dn_map by_name;
 static host *add_host(const char *name)
 {
     host *self = allocate(1, sizeof *self);
-    *self = (host){.name = format("%s", name), .number = count};
+    *self = (host){.name = format("%s", name), .number = count, .has_agent = count > 0};
     hosts = grow(hosts, count, sizeof(host *));
     return hosts[count++] = self;
 }

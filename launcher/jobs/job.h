@@ -7,6 +7,7 @@
 
 #include "output/output.h"
 #include "placement/job_spec.h"
+#include "support/bytes.h"
 
 typedef struct job job;
 typedef struct pmi_socket pmi_socket;
@@ -47,6 +48,8 @@ struct job {
     dn_locality *localities; /* of its ranks on this host; NULL if there is only one */
     int running, open_outputs;
     int subjobs;        /* that are not over */
+    int hosts_awaited;  /* that are still being reached */
+    byte_queue spec;    /* as text, until all have been */
     int hosts_starting; /* yet to say that their ranks have started, this one included */
     struct {
         int job, rank;
@@ -66,7 +69,6 @@ struct job {
     const rank *dropout; /* of the ranks that have ended, the one that joined the fewest worlds */
     timer escalation;
     dn_map key_values;
-    int in_barrier;
 };
 
 /* All jobs, the newest first. */
@@ -97,7 +99,7 @@ void job_world_close(const job_world *world);
 
 static inline bool rank_is_remote(const rank *self)
 {
-    return self->host->number != 0;
+    return self->host->has_agent;
 }
 
 /* These keep the counts of running ranks, of the job and of the host. */

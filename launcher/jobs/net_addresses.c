@@ -5,6 +5,7 @@
 #include "support/allocate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct net_address {
     char *text; /* NULL until it is published */
@@ -12,35 +13,34 @@ struct net_address {
     int asker_count;
 };
 
-/* NULL unless `member` has joined a world, and `number` is a rank. */
-static struct net_address *net_address_of(const rank *member, long long number)
+/* NULL unless there is such a world, and such a rank. */
+static struct net_address *net_address_of(job *owner, int index, long long number)
 {
-    job *owner = member->job;
-
-    if (member->worlds_joined == 0 || number < 0 || number >= owner->size)
+    if (index < 0 || index >= owner->world_count || number < 0 || number >= owner->size)
         return NULL;
-    job_world *world = &owner->worlds[member->worlds_joined - 1];
+    job_world *world = &owner->worlds[index];
     if (!world->net_addresses)
         world->net_addresses = allocate(owner->size, sizeof *world->net_addresses);
     return &world->net_addresses[number];
 }
 
-void net_addresses_publish(rank *owner, const char *line)
+void net_addresses_keep(job *owner, int world, const char *lines)
 {
-    struct net_address *net_address = net_address_of(owner, owner->number);
-
-    if (!net_address)
-        return;
-    replace(&net_address->text, dn_pmi_find(line, "address"));
-    while (net_address->asker_count > 0)
-        rank_tell(net_address->askers[--net_address->asker_count], "rank=%d address=%s", owner->number,
-                  net_address->text);
+    for (char *text, *end; owner->local_size > 0 && (end = strchr(lines, '\n')); lines = end + 1) {
+        long number = strtol(lines, &text, 10);
+        struct net_address *net_address = net_address_of(owner, world, number);
+        if (!net_address || net_address->text || text >= end)
+            continue;
+        net_address->text = needed(strndup(text + 1, end - text - 1));
+        while (net_address->asker_count > 0)
+            rank_tell(net_address->askers[--net_address->asker_count], "rank=%ld address=%s", number,
+                      net_address->text);
+    }
 }
 
-void net_addresses_look_up(rank *asker, const char *line)
+bool net_addresses_look_up(rank *asker, long long number)
 {
-    long long number = dn_pmi_number(line, "rank");
-    struct net_address *net_address = net_address_of(asker, number);
+    struct net_address *net_address = net_address_of(asker->job, asker->worlds_joined - 1, number);
 
     if (!net_address) {
         rank_tell(asker, "rc=1 msg=there is no such rank");
@@ -49,7 +49,10 @@ void net_addresses_look_up(rank *asker, const char *line)
     } else {
         net_address->askers = grow(net_address->askers, net_address->asker_count, sizeof(rank *));
         net_address->askers[net_address->asker_count++] = asker;
+        const rank *owner = job_rank(asker->job, number);
+        return owner && !rank_is_remote(owner);
     }
+    return true;
 }
 
 void net_addresses_free(job_world *world, int size)
@@ -59,4 +62,5 @@ void net_addresses_free(job_world *world, int size)
         free(world->net_addresses[i].askers);
     }
     free(world->net_addresses);
+    world->net_addresses = NULL;
 }

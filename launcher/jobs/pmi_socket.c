@@ -2,7 +2,7 @@
 #include "jobs/pmi_socket.h"
 
 #include "support/allocate.h"
-#include "tunnels/shell.h"
+#include "tunnels/tree.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -28,8 +28,8 @@ void rank_tell(rank *self, const char *pattern, ...)
     vsnprintf(line.text, sizeof line.text, pattern, values);
     va_end(values);
     if (rank_is_remote(self))
-        shell_send(self->host, (frame){FRAME_LINE, self->job->key, self->number, 0}, line.text,
-                   strlen(line.text));
+        tree_send((frame){FRAME_LINE, self->job->key, self->number, .host = self->host->number}, line.text,
+                  strlen(line.text));
     else if (self->socket)
         pmi_socket_answer(self->socket, "%s", line.text);
 }

@@ -1,9 +1,11 @@
 /* jobs/subjob.c: starts subjobs, and keeps them in a list for each host. */
 #include "jobs/subjob.h"
 
+#include "jobs/gathering.h"
 #include "options/spec_text.h"
 #include "support/allocate.h"
-#include "tunnels/shell.h"
+#include "tunnels/reach.h"
+#include "tunnels/upstream.h"
 
 #include <stdlib.h>
 
@@ -15,11 +17,14 @@ subjob *subjob_find(const host *place, int key)
     return NULL;
 }
 
+static void send_spec(job *owner)
+{
+    gathering_start(owner->key, owner->host_numbers, owner->size, owner->spec.bytes, owner->spec.end);
+    bytes_clear(&owner->spec);
+}
+
 void subjobs_start(job *owner, const job_spec *spec)
 {
-    char *text = NULL;
-    size_t size = 0;
-
     each_rank (each, owner) {
         if (!rank_is_remote(each))
             continue;
@@ -31,19 +36,40 @@ void subjobs_start(job *owner, const job_spec *spec)
         dn_list_append(&each->host->subjobs, &added->link);
         owner->subjobs++;
         owner->hosts_starting++;
-        if (!text)
-            text = spec_to_text(spec, &size);
-        shell_open(each->host);
-        shell_send(each->host, (frame){FRAME_START, owner->key, each->number, 0}, text, size);
+        owner->hosts_awaited += each->host->state != REACHED;
+        reach_host(each->host);
     }
-    free(text);
+    if (owner->subjobs > 0)
+        owner->spec.bytes = spec_to_text(spec, &owner->spec.end);
+    gathering_create(owner->key);
+    if (owner->hosts_awaited == 0)
+        send_spec(owner);
+}
+
+void subjobs_note_reached(host *place)
+{
+    dn_list_each (link, &place->subjobs) {
+        job *owner = dn_container_of(link, subjob, link)->job;
+        if (--owner->hosts_awaited == 0)
+            send_spec(owner);
+    }
+}
+
+void subjobs_cancel(job *owner)
+{
+    if (owner->hosts_awaited == 0)
+        return;
+    each_rank (each, owner)
+        if (rank_is_remote(each) && each->pid != 0)
+            rank_mark_ended(each);
+    subjobs_free(owner);
+    owner->subjobs = 0;
 }
 
 void subjobs_tell(const job *owner, frame_kind kind)
 {
-    for (int number = 1; number < host_count(); number++)
-        if (subjob_find(host_numbered(number), owner->key))
-            shell_send(host_numbered(number), (frame){.kind = kind, .job = owner->key}, NULL, 0);
+    if (!is_agent())
+        gathering_send_down((frame){.kind = kind, .job = owner->key}, NULL, 0);
 }
 
 void subjob_free(subjob *self)
@@ -54,7 +80,7 @@ void subjob_free(subjob *self)
 
 void subjobs_free(const job *owner)
 {
-    for (int number = 1; number < host_count(); number++) {
+    for (int number = 0; number < host_count(); number++) {
         subjob *found = subjob_find(host_numbered(number), owner->key);
         if (found)
             subjob_free(found);

@@ -2,6 +2,7 @@
 #include "jobs/teardown.h"
 
 #include "boot/ticket.h"
+#include "jobs/gathering.h"
 #include "jobs/key_values.h"
 #include "jobs/net_addresses.h"
 #include "jobs/pmi_socket.h"
@@ -9,7 +10,8 @@
 #include "jobs/subjob.h"
 #include "output/sink.h"
 #include "support/state.h"
-#include "tunnels/shell.h"
+#include "tunnels/reach.h"
+#include "tunnels/tree.h"
 #include "tunnels/upstream.h"
 
 #include <signal.h>
@@ -25,7 +27,7 @@ enum {
 static void report_over(job *self, bool has_processes)
 {
     if (!self->reported_over)
-        upstream_send((frame){.kind = FRAME_OVER, .job = self->key, .value = has_processes}, NULL, 0);
+        gathering_send_up((frame){.kind = FRAME_OVER, .job = self->key, .value = has_processes}, NULL, 0);
     self->reported_over = true;
 }
 
@@ -52,7 +54,10 @@ static void destroy(job *self)
     }
     if (is_agent())
         report_over(self, false);
+    else
+        gathering_free(self->key);
     subjobs_free(self);
+    bytes_clear(&self->spec);
     if (self->lifeline[0] >= 0) {
         close(self->lifeline[1]);
         close(self->lifeline[0]);
@@ -138,15 +143,22 @@ void job_host_ended(job *self, const host *place)
     job_destroy_if_over(self);
 }
 
+/* An agent passes on what comes from mpiexec, and keeps to its own host with what it does by itself. */
+static void tell_all_hosts(frame head)
+{
+    if (!is_agent())
+        tree_broadcast(head);
+}
+
 void jobs_signal(int signal)
 {
     each_job (each)
         job_signal_here(each, signal);
     if (launcher.is_ending)
-        shells_stop_starting();
+        reach_stop();
     if (signal == SIGKILL)
         tunnels_shorten_time_limit();
-    shells_send((frame){.kind = FRAME_SIGNAL, .value = signal});
+    tell_all_hosts((frame){.kind = FRAME_SIGNAL, .value = signal});
     jobs_destroy_if_over();
 }
 
@@ -154,13 +166,14 @@ void jobs_let_save(void)
 {
     each_job (each)
         each->saving = true;
-    shells_send((frame){.kind = FRAME_LET_SAVE});
+    tell_all_hosts((frame){.kind = FRAME_LET_SAVE});
 }
 
 void job_abandon(job *self)
 {
     self->abandoned = true;
     job_signal_here(self, SIGKILL);
+    subjobs_cancel(self);
     subjobs_tell(self, FRAME_ABANDON);
     job_destroy_if_over(self);
 }

@@ -20,7 +20,7 @@ void job_host_ended(job *self, const host *place);
 /* Frees the job, and lets the processes that its ranks have left behind run on. */
 void job_release(job *self);
 
-/* Signals all jobs, on all hosts. */
+/* Signals all jobs: on all hosts, or in an agent on its own. */
 void jobs_signal(int signal);
 
 /* From now on a job is not over while it has processes: a script often dies of a signal at once, while the

@@ -14,7 +14,7 @@ typedef struct {
     int grace_seconds;     /* from a signal that is passed on, to SIGKILL */
     int link_seconds;      /* within which a silent host ends the job */
     int universe_size;     /* or 0, which leaves it to the library */
-    char *remote_shell;    /* or NULL for ssh, and for srun within an allocation */
+    char *remote_shell;    /* or NULL for ssh, and in an allocation for the scheduler's own way */
     char *shell_arguments; /* for that or ssh; or NULL */
 } launcher_options;
 

@@ -5,6 +5,7 @@
  * obeyed or refused. The others tune parts of another MPI that Dunlin does not have. */
 #include "options/parameters.h"
 
+#include "hosts/allocation.h"
 #include "options/options.h"
 #include "placement/processors.h"
 
@@ -71,7 +72,7 @@ static void choose_remote_shell(parser *self, char *value)
 {
     bool asks_for_ssh = self->launcher_name && is_one_of(self->launcher_name, "ssh rsh");
 
-    if (!getenv(self->option) || !getenv("SLURM_JOB_ID") || asks_for_ssh)
+    if (!getenv(self->option) || allocation_scheduler() == NO_SCHEDULER || asks_for_ssh)
         apply_default(self, "remote-shell", strsep(&value, ":"));
 }
 

@@ -1,6 +1,7 @@
 /* options/placement_options.c: the options that choose hosts and processors. */
 #include "options/placement_options.h"
 
+#include "hosts/allocation.h"
 #include "options/options.h"
 
 #include <string.h>
@@ -35,20 +36,33 @@ static void set_remote_shell(parser *self, char *value)
     replace(&options.remote_shell, value);
 }
 
+/* Scripts that name Slurm are also run outside it. */
+static bool names_scheduler(const char *value)
+{
+    static const char *const names[] = {[NO_SCHEDULER] = "",
+                                        [SLURM] = "",
+                                        [PBS] = "pbs pbsdsh",
+                                        [LSF] = "lsf blaunch",
+                                        [GRID_ENGINE] = "sge"};
+    return is_one_of(value, "slurm srun") || (*value && is_one_of(value, names[allocation_scheduler()]));
+}
+
 static void set_launcher(parser *self, char *value)
 {
-    if (!is_one_of(value, "ssh rsh slurm srun fork"))
-        quit(STATUS_USAGE, "%s takes ssh, rsh, slurm or fork, not \"%s\"; see --remote-shell", self->option,
-             value);
+    if (!is_one_of(value, "ssh rsh fork") && !names_scheduler(value))
+        quit(STATUS_USAGE,
+             "%s takes ssh, rsh, fork or the scheduler of the allocation, not \"%s\"; see --remote-shell",
+             self->option, value);
     replace(&self->launcher_name, value);
     self->spec->local_only |= is_one_of(value, "fork");
 }
 
 static void set_resource_manager(parser *self, char *value)
 {
-    if (!is_one_of(value, "slurm user"))
-        quit(STATUS_USAGE, "%s takes slurm or user, not \"%s\"; name the hosts with --hostfile", self->option,
-             value);
+    if (!is_one_of(value, "user") && !names_scheduler(value))
+        quit(STATUS_USAGE,
+             "%s takes user or the scheduler of the allocation, not \"%s\"; name the hosts with --hostfile",
+             self->option, value);
     self->spec->local_only |= is_one_of(value, "user");
 }
 
@@ -137,9 +151,9 @@ const option_row placement_options[] = {
     {"ppn N npernode perhost", "N", set_per_host, "give every host N slots"},
     {"pernode", NULL, set_per_host, "give every host one slot"},
     {"bynode rr", NULL, place_by_node, "deal the ranks out to the hosts one at a time"},
-    {"localonly", NULL, stay_local, "do not take hosts from the Slurm allocation"},
+    {"localonly", NULL, stay_local, "do not take hosts from the scheduler's allocation"},
     {"remote-shell launcher-exec bootstrap-exec", "COMMAND", set_remote_shell,
-     "reach other hosts with this (or set DUNLIN_REMOTE_SHELL); default: ssh, or srun in an allocation"},
+     "reach other hosts with this (or set DUNLIN_REMOTE_SHELL); default: ssh, or a scheduler's own way"},
     {"launcher bootstrap", "ssh", set_launcher, "use ssh even in an allocation"},
     {"bind-to", "share|socket|numa|l3cache|core|hwthread|none", set_binding,
      "default: share out the cores, if there are enough"},

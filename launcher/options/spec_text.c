@@ -163,7 +163,6 @@ char *spec_to_text(const job_spec *self, size_t *size)
     put_list(out, self->rank_slots, (strings){0});
     put(out, self->cpus);
     put_number(out, options.universe_size);
-    put_number(out, options.link_seconds);
     put_number(out, mask);
     put(out, here);
     free(here);
@@ -226,7 +225,6 @@ bool spec_from_text(job_spec *self, const char *text, size_t size)
     reader.garbled |= self->rank_slots.count > 0 && self->rank_slots.count < self->facts.size;
     self->cpus = take_optional(&reader);
     options.universe_size = take_number(&reader);
-    options.link_seconds = take_between(&reader, 1, INT_MAX);
     umask(take_number(&reader));
     enter(self, take(&reader));
     return !reader.garbled;

@@ -2,7 +2,7 @@
 #include "output/input.h"
 
 #include "support/events.h"
-#include "tunnels/shell.h"
+#include "tunnels/tree.h"
 #include "tunnels/upstream.h"
 
 #include <errno.h>
@@ -46,10 +46,11 @@ static void read_piece(void *unused)
         return;
     }
     ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
-    if (reader.destination == this_host())
+    if (!reader.destination->has_agent)
         input_deliver(bytes, size > 0 ? size : 0);
     else
-        shell_send(reader.destination, (frame){.kind = FRAME_INPUT}, bytes, size > 0 ? size : 0);
+        tree_send((frame){.kind = FRAME_INPUT, .host = reader.destination->number}, bytes,
+                  size > 0 ? size : 0);
 }
 
 void input_read_for(host *destination)

@@ -1,14 +1,34 @@
 /* placement/host_choice.c: settles a spec's hosts and their slots, before its ranks are dealt out. */
 #include "placement/host_choice.h"
 
+#include "hosts/allocation.h"
 #include "support/allocate.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The shell of srun --pty is a task of a step, but nobody's rank. What other launchers start from that shell
+ * inherits its variables, and has no terminal or has the variables of a rank. */
+static bool is_in_slurms_shell(void)
+{
+    if (!getenv("SLURM_PTY_PORT") || getenv("MPI_LOCALRANKID") || getenv("OMPI_COMM_WORLD_RANK"))
+        return false;
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
 
 bool is_nested(void)
 {
     const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return getenv("PMI_RANK") || getenv("PMIX_NAMESPACE") || (tasks && atoi(tasks) > 1);
+    return (getenv("PMI_RANK") || getenv("PMIX_NAMESPACE") || getenv("PALS_RANKID") ||
+            (tasks && atoi(tasks) > 1)) &&
+           !is_in_slurms_shell();
 }
 
 static int processes_unsaid(const job_spec *self, const program *each)
@@ -88,13 +108,21 @@ static bool arrange(const job_spec *self, host_list *hosts, start_failure *failu
     return true;
 }
 
+/* It is read even if the job has other hosts, since it tells how to reach those. */
 static bool take_allocation(job_spec *self, start_failure *failure)
 {
+    bool is_wanted = self->hosts.count == 0 && !self->local_only && !is_nested();
     host_list allocation = {0};
-    bool is_sound = host_list_add_allocation(&allocation, failure) ||
-                    refuse(failure, failure->status, "in Slurm's list of nodes: %s", failure->reason);
 
-    if (self->hosts.count == 0 && !self->local_only && !is_nested())
+    if (allocation_file() && access(allocation_file(), R_OK) != 0) {
+        if (is_wanted)
+            fprintf(stderr,
+                    "mpiexec: the job stays on this host, since the allocation's %s cannot be read: %s\n",
+                    allocation_file(), strerror(errno));
+        return true;
+    }
+    bool is_sound = allocation_read(&allocation, failure);
+    if (is_wanted)
         self->hosts = allocation;
     else
         free(allocation.entries);

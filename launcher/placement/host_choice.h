@@ -7,6 +7,6 @@
  * job. */
 bool is_nested(void);
 
-/* Completes a spec: takes hosts from Slurm if a command line names none, applies the policy, and gives each
- * program without -n its number of processes. */
+/* Completes a spec: takes hosts from the allocation if a command line names none, applies the policy, and
+ * gives each program without -n its number of processes. */
 bool host_choice_settle(job_spec *self, placement_policy *policy, start_failure *failure);

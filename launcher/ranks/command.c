@@ -40,13 +40,16 @@ static bool check_settings(const strings *settings, start_failure *failure)
 
 static void make_environment(command *self, const job_spec *spec, const program *program)
 {
-    int inherited = program_inherits(program, spec) ? spec->environment.count : 0;
-    int set = spec->variables.settings.count + program->variables.settings.count;
-    self->environment = allocate(OWN_VARIABLES + inherited + set + 3 + REDIRECT_VARIABLES, sizeof(char *));
+    bool inherits = program_inherits(program, spec);
+    int given = spec->environment.count + spec->variables.settings.count + program->variables.settings.count;
+    self->environment = allocate(OWN_VARIABLES + given + 3 + REDIRECT_VARIABLES, sizeof(char *));
 
-    for (int i = 0, count = OWN_VARIABLES; i < inherited; i++)
-        if (!is_outer_identity(spec->environment.items[i]))
-            self->environment[count++] = spec->environment.items[i];
+    /* Without the variables that Slurm sets for it, a process may not use the Slingshot network. */
+    for (int i = 0, count = OWN_VARIABLES; i < spec->environment.count; i++) {
+        char *setting = spec->environment.items[i];
+        if (inherits ? !is_outer_identity(setting) : starts_with(setting, "SLINGSHOT_"))
+            self->environment[count++] = setting;
+    }
     apply(self, &spec->variables.settings);
     apply(self, &program->variables.settings);
     if (self->directory)

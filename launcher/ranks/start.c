@@ -11,6 +11,7 @@
 #include "ranks/redirect.h"
 #include "ranks/verdict.h"
 #include "support/allocate.h"
+#include "tunnels/reach.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,6 +78,8 @@ void start_job(job_spec *spec, rank *spawner)
         report_start(spawner, &failure);
         return;
     }
+    if (!spawner)
+        reach_plan(spec->host_numbers, spec_size(spec));
     spec->facts = dn_job_facts_draw(spec_size(spec));
     job *self = job_create(spec, 0, 0);
     if (spawner) {

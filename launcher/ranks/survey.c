@@ -1,12 +1,13 @@
 /* ranks/survey.c: gathers a statement on every rank, and prints them as a deadlock report would. */
 #include "ranks/survey.h"
 
+#include "jobs/gathering.h"
 #include "jobs/pmi_socket.h"
 #include "output/sink.h"
 #include "support/allocate.h"
 #include "support/lineage.h"
 #include "tools/deadlock/statement.h"
-#include "tunnels/shell.h"
+#include "tunnels/tree.h"
 #include "tunnels/upstream.h"
 
 #include <stdlib.h>
@@ -79,11 +80,14 @@ int survey_start(void)
     each_job (each)
         each_rank (member, each) {
             memset(&member->survey, 0, sizeof member->survey);
-            if (member->pid == 0 || !member->active)
+            /* An agent may be holding the news of a first join, and sends it with its answer. */
+            bool may_be_active = member->active || (rank_is_remote(member) && member->worlds_joined == 0);
+            if (member->pid == 0 || !may_be_active)
                 continue;
             has_asked = true;
             if (rank_is_remote(member))
-                shell_send(member->host, (frame){FRAME_INSPECT, each->key, member->number, 0}, NULL, 0);
+                tree_send((frame){FRAME_INSPECT, each->key, member->number, .host = member->host->number},
+                          NULL, 0);
             else
                 survey_inspect(member);
         }
@@ -103,7 +107,7 @@ void survey_inspect(rank *self)
     char state = process_facts_of(self->holder > 0 ? self->holder : self->pid).state;
     char *line = format("cmd=dunlin_process state=%.1s", &state);
     if (is_agent())
-        upstream_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, line);
+        gathering_send_up((frame){FRAME_LINE, self->job->key, self->number}, line, strlen(line));
     else
         survey_note_process(self, line);
     free(line);

@@ -2,6 +2,8 @@
 #include "ranks/verdict.h"
 
 #include "jobs/failure.h"
+#include "jobs/gathering.h"
+#include "jobs/net_addresses.h"
 #include "jobs/pmi_socket.h"
 #include "jobs/teardown.h"
 #include "output/sink.h"
@@ -76,6 +78,22 @@ static void check_for_dropout(job *self)
                  name_of(dropout));
 }
 
+/* All of this host's ranks have the world's memory, and have left the world before it. */
+static void note_full_world(job *self, job_world *world)
+{
+    job_world_close(world);
+    if (world > self->worlds)
+        net_addresses_free(world - 1, self->size);
+}
+
+/* A second join may show that the first program has died, and then the others will never follow. */
+static void report_join(const rank *self)
+{
+    gathering_add((frame){FRAME_JOINED, self->job->key}, &self->number, sizeof self->number);
+    if (self->worlds_joined > 1)
+        gathering_hurry(self->job->key);
+}
+
 void rank_join(rank *self, pid_t holder)
 {
     job_world *world = job_world_at(self->job, self->worlds_joined);
@@ -89,9 +107,9 @@ void rank_join(rank *self, pid_t holder)
     self->holder = holder;
     self->active = !is_agent();
     if (!rank_is_remote(self) && ++world->members == self->job->local_size)
-        job_world_close(world);
+        note_full_world(self->job, world);
     if (is_agent())
-        upstream_send_text((frame){FRAME_LINE, self->job->key, self->number, 0}, "cmd=dunlin_join");
+        report_join(self);
     else if (!self->job->abandoned)
         check_for_dropout(self->job);
 }
@@ -162,6 +180,7 @@ static void rank_judge(rank *self, int how)
     job *owner = self->job;
     if (!owner->dropout || self->worlds_joined < owner->dropout->worlds_joined)
         owner->dropout = self;
+    gathering_hurry(owner->key);
     check_for_dropout(owner);
 }
 
@@ -170,7 +189,7 @@ void rank_ended(rank *self, int how)
     rank_mark_ended(self);
     if (is_agent()) {
         rank_drain_output(self);
-        upstream_send((frame){FRAME_ENDED, self->job->key, self->number, how}, NULL, 0);
+        gathering_send_up((frame){FRAME_ENDED, self->job->key, self->number, how}, NULL, 0);
     } else if (!self->job->abandoned) {
         rank_judge(self, how);
     }
@@ -192,11 +211,13 @@ void job_host_started(job *self, const start_failure *failure)
     const job *parents = job_with_key(self->spawner.job);
     rank *spawner = parents ? job_rank(parents, self->spawner.rank) : NULL;
 
-    if (is_agent())
-        upstream_send_text((frame){FRAME_STARTED, self->key, 0, failure ? failure->status : 0},
-                           failure ? failure->reason : "");
-    else
+    if (!is_agent())
         report_start(spawner, failure);
+    else if (failure)
+        gathering_send_up((frame){FRAME_NOT_STARTED, self->key, .value = failure->status}, failure->reason,
+                          strlen(failure->reason));
+    else
+        gathering_add((frame){FRAME_STARTED, self->key}, &(int32_t){upstream_host()}, sizeof(int32_t));
     if (failure)
         job_abandon(self);
 }

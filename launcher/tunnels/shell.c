@@ -1,11 +1,11 @@
-/* tunnels/shell.c: starts remote shells, a few at a time, and watches them. */
+/* tunnels/shell.c: starts remote shells, a few at a time, and starters, and watches them. */
 #include "tunnels/shell.h"
 
-#include "options/options.h"
 #include "support/allocate.h"
 #include "support/events.h"
+#include "support/quit.h"
 #include "support/state.h"
-#include "support/text.h"
+#include "tunnels/call.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,24 +15,28 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     STARTING_AT_ONCE = 64, /* logins cost this node and the site's directory service some work each */
-    TIME_TO_FOLLOW = 2000  /* milliseconds for which a shell may outlive its tunnel */
+    TIME_TO_FOLLOW = 1500, /* milliseconds for which a shell may outlive its tunnel, until SIGTERM */
+    TIME_TO_OBEY = 500     /* and then until SIGKILL */
 };
 
-typedef struct shell {
+struct shell {
     dn_list_link link;
-    host *host;
-    enum { WAITING, STARTING, RUNNING, CLOSED } state;
+    strings words; /* a shell's are freed when it starts */
+    char *secret;
+    tunnel_listener listener;
+    void (*starter_failed)(const char *reason);
+    enum { WAITING, STARTING, RUNNING, CLOSED } state; /* a starter's is CLOSED */
     tunnel *tunnel;
     pid_t pid; /* also its process group; 0 unless it runs */
     watch errors;
     char last_errors[400]; /* the end of its standard error */
-} shell;
+};
 
-static shell_listener listener;
 static dn_list shells;
 static timer next_start;
 
@@ -71,7 +75,7 @@ static void set_state(shell *self, int state)
 static void hang_up(shell *self)
 {
     tunnel_close(self->tunnel);
-    self->host->shell = NULL;
+    self->tunnel = NULL;
     set_state(self, CLOSED);
 }
 
@@ -89,7 +93,7 @@ static void lose(void *subject, const char *reason)
     hang_up(self);
     if (self->pid > 0)
         kill(-self->pid, SIGTERM);
-    listener.lost(self->host, story);
+    self->listener.lost(self->listener.subject, story);
     free(story);
 }
 
@@ -100,63 +104,34 @@ static void greet(void *subject)
         read_errors(self);
     self->last_errors[0] = '\0';
     set_state(self, RUNNING);
+    self->listener.greeted(self->listener.subject);
 }
 
 static void receive(void *subject, frame head, const char *payload, size_t size)
 {
-    listener.received(((shell *)subject)->host, head, payload, size);
+    const shell *self = subject;
+    self->listener.received(self->listener.subject, head, payload, size);
 }
 
-/* Single quotes mean the same to sh, csh and fish. */
-static void add_quoted_agent(strings *words, const char *path)
+/* In a session of its own, a command gets none of the terminal's signals, which are for the ranks. */
+static void run(shell *self, int input, int output, int errors)
 {
-    char *text = allocate(4 * strlen(path) + sizeof "exec '' " AGENT_OPTION, 1),
-         *end = stpcpy(text, "exec '");
-
-    for (; *path; path++)
-        end = *path == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, path, 1);
-    strcpy(end, "' " AGENT_OPTION);
-    strings_add(words, text);
-    free(text);
-}
-
-/* The agent is this very program, which every host must have at the same path. */
-static strings command_for(const host *target)
-{
-    char *agent = own_path();
-    strings words = {0};
-
-    if (target->allocated && !options.remote_shell) {
-        strings_split(&words,
-                      "srun --nodes=1 --ntasks=1 --overlap --whole --cpu-bind=none --mpi=none --quiet "
-                      "--chdir=/ --nodelist");
-        strings_add(&words, target->name);
-        strings_add(&words, agent);
-        strings_add(&words, AGENT_OPTION);
-    } else {
-        strings_split(&words, options.remote_shell ? options.remote_shell : USUAL_REMOTE_SHELL);
-        strings_split(&words, options.shell_arguments ? options.shell_arguments : "");
-        strings_add(&words, target->name);
-        add_quoted_agent(&words, agent);
-    }
-    free(agent);
-    return words;
-}
-
-/* In a session of its own, a shell gets none of the terminal's signals, which are for the ranks. */
-static _Noreturn void become_shell(const host *target, int pipes[3][2])
-{
-    strings words = command_for(target);
-
+    self->pid = fork();
+    if (self->pid < 0)
+        quit(STATUS_FAILED, "cannot start %s: %s", self->words.items[0], strerror(errno));
+    if (self->pid > 0)
+        return;
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_SETMASK, &launcher.original_mask, NULL);
-    dup2(pipes[0][0], STDIN_FILENO);
-    dup2(pipes[1][1], STDOUT_FILENO);
-    dup2(pipes[2][1], STDERR_FILENO);
+    dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(errors, STDERR_FILENO);
     unsetenv("SLURM_LABELIO");
-    execvp(words.items[0], words.items);
-    fprintf(stderr, "cannot run %s: %s\n", words.items[0], strerror(errno));
+    if (self->secret)
+        setenv(SECRET_VARIABLE, self->secret, true);
+    execvp(self->words.items[0], self->words.items);
+    fprintf(stderr, "cannot run %s: %s\n", self->words.items[0], strerror(errno));
     _exit(STATUS_CANNOT_RUN);
 }
 
@@ -166,13 +141,10 @@ static void start(shell *self)
 
     for (int i = 0; i < 3; i++)
         if (pipe2(pipes[i], O_CLOEXEC) != 0)
-            quit(STATUS_FAILED, "cannot reach %s: %s (each host takes 3 descriptors; see ulimit -Hn)",
-                 self->host->name, strerror(errno));
-    self->pid = fork();
-    if (self->pid < 0)
-        quit(STATUS_FAILED, "cannot start a remote shell for %s: %s", self->host->name, strerror(errno));
-    if (self->pid == 0)
-        become_shell(self->host, pipes);
+            quit(STATUS_FAILED, "cannot start %s: %s (each login takes 3 descriptors; see ulimit -Hn)",
+                 self->words.items[0], strerror(errno));
+    run(self, pipes[0][0], pipes[1][1], pipes[2][1]);
+    strings_free(&self->words);
     close(pipes[0][0]);
     close(pipes[1][1]);
     close(pipes[2][1]);
@@ -196,32 +168,45 @@ static void start_some(void *unused)
     }
 }
 
-void shells_prepare(shell_listener chosen)
+static shell *add_shell(strings words, const char *secret)
 {
-    listener = chosen;
+    shell *self = allocate(1, sizeof *self);
+
+    *self = (shell){.words = words, .secret = secret ? format("%s", secret) : NULL, .state = CLOSED};
+    dn_list_append(&shells, &self->link);
+    return self;
 }
 
-void shell_open(host *target)
+shell *shell_open(strings words, const char *secret, tunnel_listener listener)
 {
-    if (target->shell)
-        return;
-    shell *self = target->shell = allocate(1, sizeof *self);
-    dn_list_append(&shells, &self->link);
-    self->host = target;
+    shell *self = add_shell(words, secret);
+
+    self->listener = listener;
     self->tunnel = tunnel_create((tunnel_listener){greet, receive, lose, self});
     set_state(self, WAITING);
+    return self;
 }
 
-void shell_send(host *target, frame head, const void *payload, size_t size)
+void starter_run(strings words, const char *secret, void (*failed)(const char *reason))
 {
-    if (target->shell)
-        tunnel_send(target->shell->tunnel, head, payload, size);
+    shell *self = add_shell(words, secret);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (nothing < 0)
+        quit(STATUS_FAILED, "cannot open /dev/null: %s", strerror(errno));
+    self->starter_failed = failed;
+    run(self, nothing, nothing, STDERR_FILENO);
+    close(nothing);
 }
 
-void shells_send(frame head)
+tunnel *shell_tunnel(const shell *self)
 {
-    for (int number = 1; number < host_count(); number++)
-        shell_send(host_numbered(number), head, NULL, 0);
+    return self->tunnel;
+}
+
+void shell_give_up(shell *self, const char *reason)
+{
+    lose(self, reason);
 }
 
 void shells_stop_starting(void)
@@ -231,32 +216,57 @@ void shells_stop_starting(void)
             lose(each, "the job is ending");
 }
 
-bool shells_child_ended(pid_t child)
+static void note_end(shell *self, int how)
+{
+    self->pid = 0;
+    if (!self->starter_failed || how == 0)
+        return;
+    char *reason = format("%s ended with status %d", self->words.items[0],
+                          WIFSIGNALED(how) ? STATUS_SIGNAL + WTERMSIG(how) : WEXITSTATUS(how));
+    self->starter_failed(reason);
+    free(reason);
+}
+
+bool shells_child_ended(pid_t child, int how)
 {
     for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next))
         if (each->pid == child) {
-            each->pid = 0;
+            note_end(each, how);
             return true;
         }
     return false;
 }
 
+static void signal_shells(int signal)
+{
+    for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next))
+        if (each->pid > 0 && kill(-each->pid, signal) != 0)
+            each->pid = 0;
+}
+
 static void kill_shells(void *unused)
 {
     (void)unused;
-    for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next))
-        if (each->pid > 0 && kill(-each->pid, SIGKILL) != 0)
-            each->pid = 0;
+    signal_shells(SIGKILL);
+}
+
+/* A scheduler's command ends its tasks on SIGTERM, and would leave them behind on SIGKILL. */
+static void terminate_shells(void *deadline)
+{
+    signal_shells(SIGTERM);
+    timer_start(deadline, TIME_TO_OBEY, (callback){kill_shells, NULL});
 }
 
 void shells_close(void)
 {
     timer deadline = {0};
 
-    for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next))
+    for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next)) {
+        each->starter_failed = NULL;
         if (each->state != CLOSED)
             hang_up(each);
-    timer_start(&deadline, TIME_TO_FOLLOW, (callback){kill_shells, NULL});
+    }
+    timer_start(&deadline, TIME_TO_FOLLOW, (callback){terminate_shells, &deadline});
     for (shell *each = shell_at(shells.first); each; each = shell_at(each->link.next))
         while (each->pid > 0)
             events_step();

@@ -1,38 +1,34 @@
-/* tunnels/shell.h: the remote shells, ssh or srun, through which mpiexec runs an agent on each other host.
+/* tunnels/shell.h: the commands by which a launcher starts agents on other hosts.
  *
- * A host gets its shell when it is first needed, and keeps it until mpiexec ends or the host is
- * lost. */
+ * A remote shell, such as ssh or srun, carries a tunnel on its standard input and output. A starter, such as
+ * pbs_tmrsh, only starts agents, which then wait for a call (call.h). */
 #pragma once
 
-#include "hosts/hosts.h"
+#include "support/text.h"
 #include "tunnels/tunnel.h"
 
 #include <sys/types.h>
 
-#define AGENT_OPTION "--serve-host"
+typedef struct shell shell;
 
-typedef struct {
-    void (*received)(host *source, frame head, const char *payload, size_t size);
-    void (*lost)(host *source, const char *reason);
-} shell_listener;
+/* Both take over the words. Unless `secret` is NULL, the command has it in SECRET_VARIABLE.
+ *
+ * A shell runs as soon as few enough others are logging in, and is of no use once its listener has heard of
+ * its loss. `failed` is called if a starter ends with another status than 0. */
+shell *shell_open(strings words, const char *secret, tunnel_listener listener);
+void starter_run(strings words, const char *secret, void (*failed)(const char *reason));
 
-/* Says who hears from the agents. Call it before any shell is opened. */
-void shells_prepare(shell_listener chosen);
+/* NULL once it is closed. */
+tunnel *shell_tunnel(const shell *self);
 
-/* Does nothing if the host has one already. */
-void shell_open(host *target);
+/* Ends it, and tells its listener. Not from within a listener. */
+void shell_give_up(shell *self, const char *reason);
 
-/* Does nothing if the host has no shell. */
-void shell_send(host *target, frame head, const void *payload, size_t size);
-
-/* To all hosts that have one. */
-void shells_send(frame head);
-
-/* Gives up the hosts that have not answered yet. */
+/* Gives up the shells that have not answered yet. */
 void shells_stop_starting(void);
 
-/* False if the child was no shell. */
-bool shells_child_ended(pid_t child);
+/* False if the child was neither a shell nor a starter. */
+bool shells_child_ended(pid_t child, int how);
 
-/* Tells all agents to exit, and waits a moment for their shells to follow. */
+/* Tells all agents to exit, and waits a moment for their shells and starters to follow. */
 void shells_close(void);

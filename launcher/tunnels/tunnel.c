@@ -3,6 +3,7 @@
 
 #include "options/options.h"
 #include "support/allocate.h"
+#include "support/bytes.h"
 #include "support/events.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 
 /* The number after the slash counts changes to the frames. */
 #define GREETING_START "\ndunlin-agent "
-#define GREETING GREETING_START DN_VERSION "/3\n"
+#define GREETING GREETING_START DN_VERSION "/4\n"
 
 /* Silence is counted in heartbeats and not on the clock, so that an end which was itself suspended blames
  * nobody. The rest of the time limit is for ending the job. */
@@ -25,7 +26,7 @@ enum { BEATS_IN_TIME_LIMIT = 30, SILENT_BEATS = 24 };
 enum {
     LAST_SILENCE = 2500, /* milliseconds; see tunnels_shorten_time_limit */
     READ_SIZE = 1 << 16, /* what a pipe holds */
-    BACKLOG = 1 << 20,   /* with more than this unsent, an agent stops reading its ranks' output */
+    BACKLOG = 1 << 20,   /* with more than this unsent, an agent stops reading its ranks and its children */
     LARGEST_PAYLOAD = 1 << 28
 };
 
@@ -35,18 +36,13 @@ typedef struct {
     uint32_t size;
 } frame_header;
 
-typedef struct {
-    char *bytes;
-    size_t start, end, room;
-} byte_buffer;
-
 struct tunnel {
     dn_list_link link;
     tunnel_listener listener;
     watch input, room;
     int output; /* -1 until it is connected */
-    byte_buffer arrived, unsent;
-    bool as_agent, greeted, may_be_silent;
+    byte_queue arrived, unsent;
+    bool as_agent, greeted, may_be_silent, is_impatient;
     int silent_beats;
 };
 
@@ -55,66 +51,50 @@ static bool is_shortened;
 static timer heartbeat;
 static int64_t last_beat;
 
-static size_t length_of(const byte_buffer *self)
+/* A large job's addresses pass only once, and should not leave their room behind. */
+static void shrink(byte_queue *self)
 {
-    return self->end - self->start;
-}
-
-static char *make_room(byte_buffer *self, size_t size)
-{
-    if (self->start > 0 && self->start >= length_of(self)) {
-        memmove(self->bytes, self->bytes + self->start, length_of(self));
-        self->end -= self->start;
-        self->start = 0;
-    }
-    if (self->end + size > self->room)
-        self->bytes = resize(self->bytes, self->room = 2 * (self->end + size), 1);
-    return self->bytes + self->end;
-}
-
-static void append(byte_buffer *self, const void *bytes, size_t size)
-{
-    if (size > 0)
-        memcpy(make_room(self, size), bytes, size);
-    self->end += size;
+    if (bytes_length(self) == 0 && self->room > (size_t)8 * BACKLOG)
+        bytes_clear(self);
 }
 
 /* If writing fails, reading will tell why. */
 static void flush(void *subject)
 {
     tunnel *self = subject;
-    byte_buffer *unsent = &self->unsent;
+    byte_queue *unsent = &self->unsent;
 
-    if (!self->greeted || length_of(unsent) == 0)
+    if (!self->greeted || bytes_length(unsent) == 0)
         return;
-    ssize_t written = write(self->output, unsent->bytes + unsent->start, length_of(unsent));
-    unsent->start += written >= 0 ? (size_t)written : errno == EAGAIN ? 0 : length_of(unsent);
-    if (length_of(unsent) == 0)
+    ssize_t written = write(self->output, unsent->bytes + unsent->start, bytes_length(unsent));
+    unsent->start += written >= 0 ? (size_t)written : errno == EAGAIN ? 0 : bytes_length(unsent);
+    if (bytes_length(unsent) == 0)
         watch_stop(&self->room);
     else if (!self->room.watched)
         watch_start(&self->room, self->output, EPOLLOUT, (callback){flush, self});
     if (self->as_agent)
-        events_pause(length_of(unsent) > BACKLOG);
+        events_pause(bytes_length(unsent) > BACKLOG);
+    shrink(unsent);
 }
 
 void tunnel_send(tunnel *self, frame head, const void *payload, size_t size)
 {
-    append(&self->unsent, &(frame_header){head, size}, sizeof(frame_header));
-    append(&self->unsent, payload, size);
-    append(&self->unsent, "\n", 1);
+    bytes_append(&self->unsent, &(frame_header){head, size}, sizeof(frame_header));
+    bytes_append(&self->unsent, payload, size);
+    bytes_append(&self->unsent, "\n", 1);
     flush(self);
 }
 
 /* These two give what is wrong, or NULL. */
 static const char *find_greeting(tunnel *self)
 {
-    byte_buffer *arrived = &self->arrived;
+    byte_queue *arrived = &self->arrived;
     const char *end = arrived->bytes + arrived->end;
-    const char *found =
-        memmem(arrived->bytes + arrived->start, length_of(arrived), GREETING_START, strlen(GREETING_START));
+    const char *found = memmem(arrived->bytes + arrived->start, bytes_length(arrived), GREETING_START,
+                               strlen(GREETING_START));
 
     if (!found)
-        arrived->start = arrived->end - dn_min(length_of(arrived), strlen(GREETING_START));
+        arrived->start = arrived->end - dn_min(bytes_length(arrived), strlen(GREETING_START));
     if (!found || !memchr(found + 1, '\n', end - found - 1))
         return NULL;
     if (strncmp(found, GREETING, dn_min(strlen(GREETING), (size_t)(end - found))) != 0)
@@ -129,14 +109,14 @@ static const char *find_greeting(tunnel *self)
 static const char *deliver_frames(tunnel *self)
 {
     static const char garbled[] = "something other than Dunlin writes to the remote shell's output";
-    byte_buffer *arrived = &self->arrived;
+    byte_queue *arrived = &self->arrived;
     frame_header next;
 
-    while (length_of(arrived) >= sizeof next) {
+    while (bytes_length(arrived) >= sizeof next) {
         memcpy(&next, arrived->bytes + arrived->start, sizeof next);
         if ((uint32_t)next.head.kind > FRAME_FAIL || next.size > LARGEST_PAYLOAD)
             return garbled;
-        if (length_of(arrived) <= sizeof next + next.size)
+        if (bytes_length(arrived) <= sizeof next + next.size)
             break;
         char *payload = arrived->bytes + arrived->start + sizeof next;
         if (payload[next.size] != '\n')
@@ -147,13 +127,14 @@ static const char *deliver_frames(tunnel *self)
         if (next.head.kind != FRAME_HEARTBEAT)
             self->listener.received(self->listener.subject, next.head, payload, next.size);
     }
+    shrink(arrived);
     return NULL;
 }
 
 static void receive(void *subject)
 {
     tunnel *self = subject;
-    ssize_t size = read(self->input.descriptor, make_room(&self->arrived, READ_SIZE), READ_SIZE);
+    ssize_t size = read(self->input.descriptor, bytes_make_room(&self->arrived, READ_SIZE), READ_SIZE);
     const char *fault = NULL;
 
     if (size < 0 && errno == EAGAIN)
@@ -185,7 +166,7 @@ int tunnels_keep_alive(void)
         last_beat = now();
         dn_list_each (link, &tunnels) {
             tunnel *each = dn_container_of(link, tunnel, link);
-            if (each->greeted && length_of(&each->unsent) == 0)
+            if (each->greeted && bytes_length(&each->unsent) == 0)
                 tunnel_send(each, (frame){.kind = FRAME_HEARTBEAT}, NULL, 0);
             else
                 flush(each);
@@ -199,6 +180,8 @@ static int64_t longest_silence(const tunnel *self)
 {
     int64_t seconds = self->greeted ? options.link_seconds : dn_max(options.link_seconds, USUAL_LINK_SECONDS);
     int64_t usual = seconds * 1000 * SILENT_BEATS / BEATS_IN_TIME_LIMIT;
+    if (self->is_impatient && !self->greeted)
+        usual /= 3;
     return is_shortened ? dn_min(usual, LAST_SILENCE) : usual;
 }
 
@@ -247,7 +230,7 @@ void tunnel_connect(tunnel *self, int input, int output, bool as_agent)
     self->output = output;
     self->greeted = self->as_agent = as_agent;
     if (as_agent)
-        append(&self->unsent, GREETING, strlen(GREETING));
+        bytes_append(&self->unsent, GREETING, strlen(GREETING));
     flush(self);
 }
 
@@ -258,9 +241,20 @@ void tunnel_close(tunnel *self)
     watch_stop(&self->room);
     if (self->output >= 0)
         close(self->output);
-    free(self->arrived.bytes);
-    free(self->unsent.bytes);
+    bytes_clear(&self->arrived);
+    bytes_clear(&self->unsent);
     free(self);
+}
+
+void tunnel_be_impatient(tunnel *self)
+{
+    self->is_impatient = true;
+}
+
+void tunnel_make_pausable(tunnel *self)
+{
+    watch_stop(&self->input);
+    watch_start_pausable(&self->input, self->input.descriptor, (callback){receive, self});
 }
 
 void tunnel_expect_silence(tunnel *self)

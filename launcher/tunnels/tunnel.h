@@ -1,4 +1,4 @@
-/* tunnels/tunnel.h: frames between mpiexec and an agent, over the standard input and output of a remote
+/* tunnels/tunnel.h: frames between an agent and its parent, over the standard input and output of a remote
  * shell.
  *
  * The agent speaks first, with a greeting; whatever comes before that is from a login script. Both ends
@@ -14,6 +14,18 @@ typedef enum {
     FRAME_HEARTBEAT,
     FRAME_LINE, /* a line of PMI from a rank, or the answer to one */
 
+    /* These make the tree; see tree.h. */
+    FRAME_REACH,
+    FRAME_REACHED,
+    FRAME_LOST,
+
+    /* These are merged on their way up; see jobs/gathering.h. The last three also come down. */
+    FRAME_STARTED,   /* the numbers of hosts that have started their ranks */
+    FRAME_JOINED,    /* the numbers of ranks that have joined their next world */
+    FRAME_ADDRESSES, /* `rank` lines of "RANK ADDRESS", for world number `value` */
+    FRAME_BARRIER,   /* `value` ranks have entered it; or it is open */
+    FRAME_HURRY,
+
     /* From mpiexec. */
     FRAME_START,         /* a spec, as spec_to_text gives it */
     FRAME_TERMINATE,     /* SIGTERM for the job */
@@ -26,18 +38,21 @@ typedef enum {
     FRAME_INSPECT,       /* the rank is part of a survey */
 
     /* From an agent. */
-    FRAME_STARTED, /* `value` is 0, or a status with its reason */
-    FRAME_OUTPUT,  /* what the rank wrote to descriptor `value` */
-    FRAME_SPAWN,   /* the rank's spawn spec */
-    FRAME_ENDED,   /* `value` is the rank's wait status */
-    FRAME_OVER,    /* the job is over on this host; a `value` of 1 says that it has left processes behind */
+    FRAME_NOT_STARTED, /* `value` is a status, with its reason */
+    FRAME_OUTPUT,      /* what the rank wrote to descriptor `value` */
+    FRAME_SPAWN,       /* the rank's spawn spec */
+    FRAME_ENDED,       /* `value` is the rank's wait status */
+    FRAME_OVER, /* the job is over on this host; a `value` of 1 says that it has left processes behind */
     FRAME_INPUT_WANTED, /* there is room for a piece of standard input */
     FRAME_SAY,          /* a message for the user */
     FRAME_FAIL          /* the same, and `value` is the status with which to end */
 } frame_kind;
 
+enum { EVERY_HOST = -1, HOSTS_OF_JOB = -2 };
+
 typedef struct {
     int32_t kind, job, rank, value;
+    int32_t host; /* on the way up, whom it is from; on the way down, whom it is for */
 } frame;
 
 typedef struct tunnel tunnel;
@@ -57,6 +72,12 @@ void tunnel_connect(tunnel *self, int input, int output, bool as_agent);
 void tunnel_close(tunnel *self);
 
 void tunnel_send(tunnel *self, frame head, const void *payload, size_t size);
+
+/* Gives the other end only a third of the usual time to log in. */
+void tunnel_be_impatient(tunnel *self);
+
+/* From now on it is not read while this agent's own parent is behind with reading. */
+void tunnel_make_pausable(tunnel *self);
 
 /* The other end is about to be suspended, and may be silent until its next frame. */
 void tunnel_expect_silence(tunnel *self);

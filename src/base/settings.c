@@ -48,6 +48,8 @@ const char *const dn_text_settings[] = {"DUNLIN_TRANSPORT", "DUNLIN_NAMES", "DUN
 const char *const dn_reserved_variables[] = {
     /* From mpiexec to its ranks. */
     "DUNLIN_TICKET", "DUNLIN_PARENT", "DUNLIN_WARNED",
+    /* From mpiexec to its agents. */
+    "DUNLIN_CALL_SECRET",
     /* For tests. */
     "DUNLIN_TEST_TOPOLOGY",
     /* What a site's module files commonly set for any package. */

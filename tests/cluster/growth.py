@@ -1,68 +1,77 @@
-"""Prints the table in docs/clusters.md: what a job costs as it grows to 32 hosts. Run it as root, with
+"""Prints the tables in docs/clusters.md: what a job costs as it grows to 128 hosts. Run it as root, with
 
 BUILD_DIR=build PYTHONPATH=tests/support python3 tests/cluster/growth.py
 """
 
+import json
 import statistics
-import struct
 import subprocess
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from cluster import Cluster
+from cluster import NETWORKS, Cluster
 from launching import BUILD, MPIEXEC
+from tunnels import record_tunnels, start_up_frames
 
 FOOTPRINT = BUILD / "tests/cluster/programs/footprint"
 RANKS_ON_HOST = 2
-FRAME_HEADER = struct.Struct("5i")
+SIZES = (2, 8, 32, 128)
+# With more, the connections between all ranks would not fit one kernel.
+MOST_FOR_EVERYONE = 32
 
 
 class Costs(NamedTuple):
-    ranks: int
-    lookups: int
-    messages: int  # between mpiexec and its agents, apart from heartbeats and output
-    connections: list
-    kilobytes: list
+    tunnels: Counter[str]  # of the launcher on each host
+    frames: Counter[str]  # that it sends and receives at start-up
+    levels: int
+    connections: tuple[int, ...]  # of each rank
+    kilobytes: tuple[int, ...]
 
 
-def payloads(path):
-    """Those of the frames in a recording of a tunnel, but for heartbeats."""
-    rest = Path(path).read_bytes()
-    if rest.startswith(b"\ndunlin-agent"):
-        rest = rest.split(b"\n", 2)[2]
-    while len(rest) >= FRAME_HEADER.size:
-        kind, *_, size = FRAME_HEADER.unpack_from(rest)
-        if kind != 0:
-            yield rest[FRAME_HEADER.size : FRAME_HEADER.size + size]
-        rest = rest[FRAME_HEADER.size + size + 1 :]
-
-
-def measure(cluster, hosts, pattern):
-    shell = cluster.folder / "recording-ssh"
-    shell.write_text('#!/bin/sh\ntee "$0-$1-down" | ssh "$@" | tee "$0-$1-up"\n')
-    shell.chmod(0o755)
+def measure(cluster: Cluster, hosts: int, pattern: str) -> Costs:
+    shell = record_tunnels(cluster.folder, "ssh")
+    logins = Path(f"{shell}-logins")
+    logins.unlink(missing_ok=True)
     words = [MPIEXEC, "--remote-shell", shell, "--host", f"n[1-{hosts}]:{RANKS_ON_HOST}", FOOTPRINT, pattern]
-    words[1:1] = ["-x", "FI_TCP_IFACE=eth0", "-x", "DUNLIN_LINK_SECONDS=300"]
+    words[1:1] = ["--stdin", "none", "-x", "FI_TCP_IFACE=eth0", "-x", "DUNLIN_LINK_SECONDS=300"]
     words[1:1] = ["-x", "DUNLIN_DETECT_DEADLOCK=0"]  # how much it sends depends on how long ranks wait
     output = subprocess.check_output([*cluster.login.enter, *words], stdin=subprocess.DEVNULL, timeout=600)
     sizes, connections, kilobytes = zip(*(map(int, line.split()) for line in output.splitlines()))
-    ranks = hosts * RANKS_ON_HOST
-    assert sizes == (ranks,) * ranks, sizes
-    recordings = [f"{shell}-n{host}-{way}" for host in range(1, hosts + 1) for way in ("up", "down")]
-    frames = [payload for path in recordings for payload in payloads(path)]
-    lookups = sum(frame.startswith(b"cmd=dunlin_lookup") for frame in frames)
-    return Costs(ranks, lookups, len(frames) - ranks, connections, kilobytes)
+    assert sizes == (hosts * RANKS_ON_HOST,) * hosts * RANKS_ON_HOST, sizes
+
+    tunnels, frames, levels = Counter(), Counter(), Counter()
+    for parent, child in map(str.split, logins.read_text().splitlines()):
+        tunnels.update([parent, child])
+        frames.update(dict.fromkeys([parent, child], start_up_frames(shell, child)))
+        levels[child] = levels[parent] + 1
+    return Costs(tunnels, frames, max(levels.values()), connections, kilobytes)
 
 
-def main():
-    cluster = Cluster(32)
-    print("| Traffic | Hosts | Ranks | Messages | Addresses fetched | Connections: mean, most | MiB |")
+def pin_neighbours(cluster: Cluster) -> None:
+    """All namespaces share the kernel's room for 1,024 learnt addresses, but these do not count."""
+    numbered = {254: cluster.login, **dict(enumerate(cluster.hosts, 1))}
+    with open(cluster.folder / "neighbours", "w") as batch:
+        for number, host in numbered.items():
+            card = json.loads(host.run("ip -json link show eth0"))[0]["address"]
+            print(f"neighbour replace {NETWORKS['eth0']}.{number} lladdr {card} dev eth0", file=batch)
+    for host in numbered.values():
+        host.run(f"ip -batch {batch.name}")
+
+
+def main() -> None:
+    cluster = Cluster(max(SIZES))
+    pin_neighbours(cluster)
+    print("| Traffic | Hosts | Levels | Tunnels: mpiexec, most | Frames: mpiexec, most | Connections | MiB |")
     for pattern in ("barrier", "ring", "everyone"):
-        for hosts in (2, 8, 32):
+        for hosts in SIZES:
+            if pattern == "everyone" and hosts > MOST_FOR_EVERYONE:
+                continue
             costs = measure(cluster, hosts, pattern)
             print(
-                f"| {pattern} | {hosts} | {costs.ranks} | {costs.messages / costs.ranks:.1f} "
-                f"| {costs.lookups / costs.ranks:.1f} "
+                f"| {pattern} | {hosts} | {costs.levels} "
+                f"| {costs.tunnels['login']}, {max(costs.tunnels.values())} "
+                f"| {costs.frames['login']}, {max(costs.frames.values())} "
                 f"| {statistics.mean(costs.connections):.1f}, {max(costs.connections)} "
                 f"| {statistics.mean(costs.kilobytes) / 1024:.1f} |",
                 flush=True,

@@ -3,9 +3,10 @@
 # labels: cluster
 
 import os
+import pty
 
 from cluster import TRAFFIC, ClusterTest, require
-from launching import BUILD, MPIEXEC, PLACE, RANK, eventually
+from launching import BUILD, MPIEXEC, PATIENCE, PLACE, RANK, eventually
 
 CONFIGURATION = """
 ClusterName=test
@@ -102,11 +103,61 @@ class Slurm(ClusterTest):
 
     def test_input_output_and_status_pass_through_srun(self):
         data = os.urandom(1 << 19) + bytes(1 << 19)
-        result = self.allocate("-N1", MPIEXEC, "sh", "-c", "cat; exit 5", input=data, text=False, status=5)
-        self.assertTrue(result.stdout == data, result.stderr)
+        for nodes, reader in (("-N1", "0"), ("-N3", "2")):
+            words = [MPIEXEC, "--stdin", reader, "sh", "-c", f"cat; [ $PMI_RANK != {reader} ] || exit 5"]
+            result = self.allocate(nodes, *words, input=data, text=False, status=5)
+            self.assertTrue(result.stdout == data, result.stderr)
 
-    def test_mpiexec_in_a_batch_script(self):
-        script = f"{MPIEXEC} {TRAFFIC} 1; touch done"
-        self.command("sbatch", "-w", "n[2-3]", "--ntasks-per-node=2", "--output=output", "--wrap", script)
+    def test_all_ranks_of_a_batch_script_are_in_one_step(self):
+        """Slingshot gives each step a network of its own."""
+        rank = f"echo $SLURM_STEP_ID >> steps; exec {TRAFFIC} 1"
+        script = f"{MPIEXEC} -host n3,n2:2,n1 sh -c '{rank}'; touch done"
+        self.command("sbatch", "-N3", "--ntasks-per-node=2", "--output=output", "--wrap", script)
         self.eventually((self.here / "done").exists, "the batch job does not end")
-        self.expect_ranks((self.here / "output").read_text(), "n2 n2 n3 n3")
+        self.expect_ranks((self.here / "output").read_text(), "n3 n2 n2 n1")
+        self.assertEqual((self.here / "steps").read_text(), "0\n" * 4)
+        self.nothing_is_left()
+
+    def test_the_ranks_of_a_cancelled_job_have_time_to_save(self):
+        save = 'save() { trap "" TERM; sleep 1; touch saved$PMI_RANK; exit; }'
+        rank = f"{save}; trap save TERM; touch up$PMI_RANK; while :; do sleep 0.1 & wait; done"
+        script = f"exec {MPIEXEC} sh -c '{rank}'"
+        job = self.command("sbatch", "--parsable", "-N3", "--output=output", "--wrap", script).stdout.strip()
+        self.eventually(lambda: len(list(self.here.glob("up*"))) == 3, "the ranks do not start")
+        self.command("scancel", job)
+        self.nothing_is_left()
+        saved = sorted(path.name for path in self.here.glob("saved*"))
+        self.assertEqual(saved, ["saved0", "saved1", "saved2"], (self.here / "output").read_text())
+
+    def test_the_steps_first_task_is_on_the_first_host(self):
+        result = self.allocate("-N3", MPIEXEC, "-host", "n3,n1", TRAFFIC, "spawn", "2", "n1,n2")
+        self.expect_ranks(result.stdout, "n3 n1")
+        self.expect_ranks(result.stdout, "n1 n2", "child ")
+        self.nothing_is_left()
+
+    def test_a_node_that_cannot_be_called_gets_a_step_of_its_own(self):
+        first = self.cluster.hosts[0]
+        first.run("grep -v n2 /etc/hosts > /run/hosts; mount --bind /run/hosts /etc/hosts")
+        self.addCleanup(first.run, "umount /etc/hosts")
+        result = self.allocate("-N3", MPIEXEC, TRAFFIC, "1")
+        self.expect_ranks(result.stdout, "n1 n2 n3")
+        self.assertRegex(result.stderr, "host n2 within one step.*the name n2 has no address")
+        self.nothing_is_left()
+
+    def test_a_lost_agent_is_named(self):
+        script = "[ $PMI_RANK != 1 ] || { sleep 1; kill -KILL $PPID; }; sleep 999"
+        result = self.allocate("-N3", MPIEXEC, "sh", "-c", script, status=1)
+        self.assertRegex(result.stderr, "host n2.* rank 1: the connection has closed")
+        self.nothing_is_left()
+
+    def test_mpiexec_in_the_shell_of_srun_fills_the_allocation(self):
+        """One that a task of another step runs from there stays where it is."""
+        where = f"{MPIEXEC} uname -n"
+        script = f"[ $SLURM_PROCID != 0 ] || {{ {where} > shell; srun --overlap -N2 -n2 {where} > tasks; }}"
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        words = ["srun", "-w", "n[1-2]", "--ntasks-per-node=2", "--pty", "bash", "-c", script]
+        self.assertEqual(self.start(*words, stdin=theirs, stdout=theirs).wait(PATIENCE), 0)
+        self.assertEqual(sorted((self.here / "shell").read_text().split()), ["n1", "n1", "n2", "n2"])
+        self.assertEqual(sorted((self.here / "tasks").read_text().split()), ["n1", "n2"])

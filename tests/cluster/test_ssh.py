@@ -24,9 +24,8 @@ class ThroughSsh(ClusterTest):
             self.assertLess(second - first, 12 << 20, "ranks on one host should use shared memory")
         self.nothing_is_left()
 
-    def test_a_rank_fetches_only_the_addresses_that_it_uses(self):
-        costs = measure(self.cluster, 3, "barrier")
-        self.assertLess(costs.lookups, 3 * 4, "each host has fetched the address of all 4 ranks elsewhere")
+    def test_start_up_takes_nine_frames_a_host(self):
+        self.assertEqual(measure(self.cluster, 3, "barrier").frames, {"login": 27, "n1": 9, "n2": 9, "n3": 9})
 
     def test_the_interface_can_be_chosen(self):
         before = self.received(["fast0"])

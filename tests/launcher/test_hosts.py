@@ -102,23 +102,6 @@ class Placement(HostsTest):
                 result = self.launch("--hostfile", "hosts", "true", status=2)
                 self.assertIn(f"mpiexec: hosts, line 4: {message}", result.stderr)
 
-    def test_an_allocation_gives_the_hosts_and_srun_reaches_them(self):
-        self.script("srun", 'while [ "$1" != --nodelist ]; do shift; done; HOSTNAME=srun-$2 exec "$3" "$4"')
-        variables = {
-            "PATH": f"{self.here}:{os.environ['PATH']}",
-            "DUNLIN_REMOTE_SHELL": "",
-            "SLURM_JOB_ID": "7",
-            "SLURM_JOB_NODELIST": "n[1-2],m",
-            "SLURM_TASKS_PER_NODE": "2(x2),1",
-            "SLURMD_NODENAME": "n1",
-        }
-        self.assertEqual(self.hosts_of(*WHERE, variables=variables), "here here srun-n2 srun-n2 srun-m")
-        self.assertEqual(self.hosts_of("-host", "m", *WHERE, variables=variables), "srun-m")
-        self.assertEqual(
-            self.hosts_of("-localonly", "-n", "3", *WHERE, variables=variables), "here here here"
-        )
-        self.assertEqual(self.hosts_of("-n", "1", MPIEXEC, *WHERE, variables=variables), "here")
-
     def test_ranks_know_their_machines_and_find_addresses(self):
         for late in ([], ["late"]):
             places = self.places(self.launch("--host", "a,b:2,a,localhost", PLACE, *late))
@@ -151,14 +134,15 @@ class Placement(HostsTest):
         self.assertEqual(self.places(self.launch("--host", "a,b:2,a", "sh", "-c", script)), "0110")
 
     def test_only_so_many_logins_are_under_way(self):
+        """mpiexec itself logs in to every host that is named with a user."""
         shell = self.script("shell", f'touch "$1"; read -r go < gate; exec {LOCAL_SHELL} "$@"')
         os.mkfifo(self.here / "gate")
         gate = os.open(self.here / "gate", os.O_RDWR)
         self.addCleanup(os.close, gate)
-        job = self.start(MPIEXEC, "--remote-shell", shell, "--host", "n[1-70]", "echo")
-        self.eventually(lambda: len(list(self.here.glob("n*"))) >= 64, "the first logins do not start")
+        job = self.start(MPIEXEC, "--remote-shell", shell, "--host", "me@n[1-70]", "echo")
+        self.eventually(lambda: len(list(self.here.glob("me@*"))) >= 64, "the first logins do not start")
         time.sleep(0.2)
-        self.assertEqual(len(list(self.here.glob("n*"))), 64)
+        self.assertEqual(len(list(self.here.glob("me@*"))), 64)
         os.write(gate, b"\n" * 70)
         self.assertEqual(job.communicate(timeout=PATIENCE), (b"\n" * 70, b""))
 

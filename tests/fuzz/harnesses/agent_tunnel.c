@@ -1,19 +1,21 @@
-/* What comes through the remote shell of host "a" to mpiexec; and the specs that go the other way. */
+/* What comes through the remote shell of host "a", behind which is "c", to mpiexec; and the specs that go the
+ * other way. */
 #include "launcher.h"
 
 #include "handlers/from_agents.h"
+#include "jobs/subjob.h"
 #include "options/options.h"
 #include "options/spec_text.h"
+#include "tunnels/reach.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { RAW_BYTES, WHOLE_FRAME, ACTIONS };
-enum { JOB = 1, LOCAL_RANK = 0, OWN_RANK = 1, RANK_OF_B = 3 };
-
-static tunnel *to_agent;
+enum { JOB = 1, LOCAL_RANK = 0, OWN_RANK = 1, RANK_OF_B = 4, HOST_A = 1 };
 
 /* A spec names the directory to work in. */
 int chdir(const char *path)
@@ -22,28 +24,15 @@ int chdir(const char *path)
     return -1;
 }
 
-static void greet(void *source)
-{
-    (void)source;
-}
-
-static void receive(void *source, frame head, const char *payload, size_t size)
+static void receive(frame head, const char *payload, size_t size)
 {
     if (head.kind == FRAME_START) {
         job_spec spec;
         has_failed |= !spec_from_text(&spec, payload, size);
         spec_free(&spec);
-        REQUIRE(options.link_seconds > 0);
     } else {
-        serve_agent_frame(source, head, payload, size);
+        serve_agent_frame(head, payload, size);
     }
-}
-
-static void lose(void *source, const char *reason)
-{
-    tunnel_close(to_agent);
-    to_agent = NULL;
-    serve_lost_agent(source, reason);
 }
 
 /* What the ranks write, and what mpiexec would read for them, is of no interest. */
@@ -54,6 +43,7 @@ void harness_start(void)
     dup2(nothing, STDOUT_FILENO);
     options.label = "[%r] ";
     options.merge_errors = true;
+    reach_prepare((reach_listener){receive, subjobs_note_reached, serve_lost_agent});
 }
 
 static void feed_frame(int pipe, input bytes)
@@ -69,28 +59,32 @@ static void feed_frame(int pipe, input bytes)
     launcher_feed(pipe, (input){(const uint8_t *)"\n", 1});
 }
 
+/* A rank that is refused, as for a spawn, has sent something unsound. */
+static bool has_refusal(int answers)
+{
+    static char text[1 << 16];
+    ssize_t size = pread(answers, text, sizeof text, 0);
+    return memmem(text, dn_max(size, 0), "rc=1 msg=", strlen("rc=1 msg="));
+}
+
 bool harness_run(input bytes)
 {
-    job *owner = launcher_make_job("localhost,a,a,b");
-    host *source = job_rank(owner, OWN_RANK)->host, *other = job_rank(owner, RANK_OF_B)->host;
-    int ends[2];
+    job *owner = launcher_make_job("localhost,a,a,c,b,n[1-6]");
+    int ends[2], answers = memfd_create("answers", 0);
     REQUIRE(pipe(ends) == 0);
-    to_agent = tunnel_create((tunnel_listener){greet, receive, lose, source});
-    tunnel_connect(to_agent, ends[0], dup(STDOUT_FILENO), false);
+    tunnel_connect(launcher_first_tunnel(), ends[0], dup(answers), false);
 
     uint8_t action;
     for (input piece; take_step(&bytes, &action, &piece);)
         (action % ACTIONS == RAW_BYTES ? launcher_feed : feed_frame)(ends[1], piece);
-    bool is_sound = !has_failed;
+    bool is_sound = !has_failed && !has_refusal(answers);
 
-    /* An agent speaks for its own host alone, and for that only once. */
-    REQUIRE(job_rank(owner, RANK_OF_B)->pid != 0 && job_rank(owner, LOCAL_RANK)->worlds_joined == 0);
-    REQUIRE(owner->hosts_starting > 0);
-    if (to_agent)
-        lose(source, "the input is over");
-    close(ends[1]);
-    serve_lost_agent(other, "the input is over");
+    /* An agent speaks for its own branch alone, and for each host only once. */
+    REQUIRE(job_rank(owner, RANK_OF_B)->pid != 0 && job_rank(owner, RANK_OF_B)->worlds_joined == 0);
+    REQUIRE(job_rank(owner, LOCAL_RANK)->worlds_joined == 0 && owner->hosts_starting > 0);
     launcher_reset();
+    close(ends[1]);
+    close(answers);
     return is_sound;
 }
 
@@ -103,13 +97,13 @@ static void seed_frame(frame head, const char *payload, size_t size)
 }
 
 #define SEED_FRAME(kind, rank, value, text) \
-    seed_frame((frame){kind, JOB, rank, value}, text, sizeof(text) - 1)
+    seed_frame((frame){kind, JOB, rank, value, HOST_A}, text, sizeof(text) - 1)
 
 static void seed_opening(void)
 {
     SEED_STEP(RAW_BYTES, "Last login: yesterday\ndunlin-");
-    SEED_STEP(RAW_BYTES, "agent " DN_VERSION "/3\n");
-    SEED_FRAME(FRAME_STARTED, 0, 0, "");
+    SEED_STEP(RAW_BYTES, "agent " DN_VERSION "/4\n");
+    SEED_FRAME(FRAME_STARTED, 0, 0, "\1\0\0\0\2\0\0\0");
 }
 
 static void seed_spec(void)
@@ -122,7 +116,7 @@ static void seed_spec(void)
     size = (char *)memrchr(text, '\0', size - 1) + 1 - text; /* the directory, which may be long, is last */
     text[size++] = '\0';
     seed_opening();
-    seed_frame((frame){.kind = FRAME_START}, text, size);
+    seed_frame((frame){.kind = FRAME_START, .host = HOST_A}, text, size);
     seed_end("spec", true);
     free(text);
 }
@@ -132,7 +126,10 @@ void harness_seeds(void)
     seed_opening();
     SEED_FRAME(FRAME_HEARTBEAT, 0, 0, "");
     SEED_FRAME(FRAME_INPUT_WANTED, 0, 0, "");
-    SEED_FRAME(FRAME_LINE, OWN_RANK, 0, "cmd=dunlin_join");
+    SEED_FRAME(FRAME_JOINED, 0, 0, "\1\0\0\0\3\0\0\0");
+    SEED_FRAME(FRAME_ADDRESSES, 2, 0, "1 0az041b\n3 2c\n");
+    SEED_FRAME(FRAME_HURRY, 0, 0, "");
+    SEED_FRAME(FRAME_BARRIER, 0, 3, "");
     SEED_FRAME(FRAME_OUTPUT, OWN_RANK, STDOUT_FILENO, "one line\nand a half");
     SEED_FRAME(FRAME_SPAWN, OWN_RANK, 0,
                "port\0/\0"
@@ -160,11 +157,17 @@ void harness_seeds(void)
     seed_end("another version", false);
 
     seed_opening();
-    SEED_FRAME(FRAME_STARTED, 0, 0, "");
+    SEED_FRAME(FRAME_STARTED, 0, 0, "\1\0\0\0");
     seed_end("started twice", true);
 
     seed_opening();
+    SEED_FRAME(FRAME_LOST, 0, 0, "2\0it has not answered\0");
+    seed_end("a lost host", false);
+
+    seed_opening();
     SEED_FRAME(FRAME_LINE, LOCAL_RANK, 0, "cmd=dunlin_join");
+    SEED_FRAME(FRAME_JOINED, 0, 0, "\0\0\0\0\4\0\0\0");
+    SEED_FRAME(FRAME_LOST, 0, 0, "3\0it has not answered\0");
     SEED_FRAME(FRAME_ENDED, RANK_OF_B, 0, "");
     seed_end("ranks of other hosts", true);
 }

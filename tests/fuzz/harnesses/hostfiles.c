@@ -1,6 +1,8 @@
-/* Lists of hosts. The input is read as a hostfile, as the value of --host, and as Slurm's two variables. */
+/* Lists of hosts. The input is read as a hostfile, as the value of --host, and as the variables of Slurm and
+ * LSF. */
 #include "launcher.h"
 
+#include "hosts/allocation.h"
 #include "placement/host_choice.h"
 #include "placement/placement.h"
 #include "support/text.h"
@@ -30,18 +32,29 @@ static void read_option(job_spec *self, const char *text)
     has_failed = !host_list_add(&self->hosts, text, &(start_failure){0});
 }
 
-/* The first line has the nodes, and the rest has the tasks. Unlike setenv, this keeps no copies. */
-static void read_allocation(job_spec *self, const char *text)
+/* Unlike setenv, this keeps no copies. It frees all variables but the first. */
+static void read_allocation(job_spec *self, char *variables[])
 {
-    const char *end = strchrnul(text, '\n');
-    char *variables[] = {"SLURM_JOB_ID=1", format("SLURM_JOB_NODELIST=%.*s", (int)(end - text), text),
-                         format("SLURM_TASKS_PER_NODE=%s", *end ? end + 1 : ""), NULL};
     char **usual = environ;
     environ = variables;
-    has_failed = !host_list_add_allocation(&self->hosts, &(start_failure){0});
+    has_failed = !allocation_read(&self->hosts, &(start_failure){0});
     environ = usual;
-    free(variables[1]);
-    free(variables[2]);
+    while (*++variables)
+        free(*variables);
+}
+
+/* The first line has the nodes, and the rest has the tasks. */
+static void read_slurm(job_spec *self, const char *text)
+{
+    const char *end = strchrnul(text, '\n');
+    read_allocation(self,
+                    (char *[]){"SLURM_JOB_ID=1", format("SLURM_JOB_NODELIST=%.*s", (int)(end - text), text),
+                               format("SLURM_TASKS_PER_NODE=%s", *end ? end + 1 : ""), NULL});
+}
+
+static void read_lsf(job_spec *self, const char *text)
+{
+    read_allocation(self, (char *[]){"LSB_JOBID=1", format("LSB_MCPU_HOSTS=%s", text), NULL});
 }
 
 /* Whatever is accepted can be placed, and is safe on a remote shell's command line. */
@@ -70,7 +83,8 @@ bool harness_run(input bytes)
     char *text = as_text(bytes);
     bool is_sound = is_accepted_by(read_hostfile, text);
     is_sound |= is_accepted_by(read_option, text);
-    is_sound |= is_accepted_by(read_allocation, text);
+    is_sound |= is_accepted_by(read_slurm, text);
+    is_sound |= is_accepted_by(read_lsf, text);
     free(text);
     return is_sound;
 }
@@ -82,9 +96,11 @@ void harness_seeds(void)
     SEED("MS-MPI", true, "a 4\r\nb\t2 user=me # small\r\n");
     SEED("option", true, "a,b:4,me@c,rack[1-2]node[01-04,09]:2");
     SEED("Slurm", true, "n[1-3],m\n4(x2),3,1");
+    SEED("LSF", true, "a 4 b 2 ");
+    SEED("Grid Engine", true, "a 4 all.q@a UNDEFINED\nb 2 all.q@b 0,0:0,1\n");
     SEED("an option of ssh", false, "-oProxyCommand=true");
     SEED("a falling range", false, "a[3-1]");
     SEED("a stray word", false, "a slots 4");
-    SEED("slots twice", false, "a:2 4");
+    SEED("slots twice", false, "a:2 slots=4");
     SEED("too little room", false, "a max_slots=1");
 }

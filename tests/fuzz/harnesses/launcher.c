@@ -37,21 +37,58 @@ bool may_have_killed_by(int signal)
 
 /* ---- In place of shell.c ---- */
 
-void shell_open(host *target)
+struct shell {
+    tunnel *tunnel;
+    tunnel_listener listener;
+};
+
+enum { MOST_SHELLS = 8 };
+static shell shells[MOST_SHELLS];
+static int shell_count;
+
+static void greet(void *subject)
 {
-    (void)target;
+    (void)subject;
 }
 
-/* A rank that is refused, as for a spawn, has sent something unsound. */
-void shell_send(host *target, frame head, const void *payload, size_t size)
+static void receive(void *subject, frame head, const char *payload, size_t size)
 {
-    (void)target, (void)size;
-    has_failed |= head.kind == FRAME_LINE && starts_with(payload, "rc=1");
+    const shell *self = subject;
+    self->listener.received(self->listener.subject, head, payload, size);
 }
 
-void shells_send(frame head)
+static void lose(void *subject, const char *reason)
 {
-    (void)head;
+    shell *self = subject;
+
+    tunnel_close(self->tunnel);
+    self->tunnel = NULL;
+    self->listener.lost(self->listener.subject, reason);
+}
+
+shell *shell_open(strings words, const char *secret, tunnel_listener listener)
+{
+    REQUIRE(shell_count < MOST_SHELLS && !secret);
+    shell *self = &shells[shell_count++];
+    *self = (shell){tunnel_create((tunnel_listener){greet, receive, lose, self}), listener};
+    strings_free(&words);
+    return self;
+}
+
+void starter_run(strings words, const char *secret, void (*failed)(const char *reason))
+{
+    (void)words, (void)secret, (void)failed;
+    REQUIRE(false);
+}
+
+tunnel *shell_tunnel(const shell *self)
+{
+    return self->tunnel;
+}
+
+void shell_give_up(shell *self, const char *reason)
+{
+    lose(self, reason);
 }
 
 void shells_stop_starting(void)
@@ -98,9 +135,18 @@ job *launcher_make_job(const char *list)
         if (!rank_is_remote(&self->ranks[i]))
             rank_mark_started(&self->ranks[i], ANY_PID);
     subjobs_start(self, &made);
+    while (self->hosts_awaited > 0 && shell_count == 0)
+        events_step();
+    for (int i = 0; i < shell_count; i++)
+        receive(&shells[i], (frame){.kind = FRAME_REACHED}, "", 0);
     job_host_started(self, NULL);
     spec_free(&made);
     return self;
+}
+
+tunnel *launcher_first_tunnel(void)
+{
+    return shells[0].tunnel;
 }
 
 static bool is_being_read(int pipe)
@@ -130,11 +176,15 @@ static void forget_host(host *self)
 {
     REQUIRE(self->busy == 0);
     free(self->name);
+    free(self->listed_name);
     free(self);
 }
 
 void launcher_reset(void)
 {
+    for (; shell_count > 0; shell_count--)
+        if (shells[shell_count - 1].tunnel)
+            lose(&shells[shell_count - 1], "the input is over");
     for (int number = 0; jobs.first; number++) {
         rank *each = job_rank(job_at(jobs.first), number);
         REQUIRE(each);

@@ -1,5 +1,6 @@
 /* Prints where the engine finds this rank, then finalizes and checks every address. It uses no transport.
- * Rank 0 is the last to publish. With "late", only it checks them, after the others have had time to exit. */
+ * Rank 0 is the last to publish. With "late", only it checks them, after the others have had time to exit.
+ * With a number, only that many addresses are checked. */
 #include "check.h"
 
 #include "boot/boot.h"
@@ -58,7 +59,8 @@ int main(int argc, char **argv)
     ENGINE(dn_boot_set_active)(false);
     if (late && job->rank == 0)
         usleep(300 * 1000);
-    for (int rank = 0; rank < job->size && (!late || job->rank == 0); rank++)
+    int checked = argc > 1 && !late ? atoi(argv[1]) : job->size;
+    for (int rank = 0; rank < checked && (!late || job->rank == 0); rank++)
         check_address(rank);
     return 0;
 }

@@ -2,6 +2,7 @@
  * A step that starts with a number and a slash, such as 1/exit=3, is for that rank alone. */
 #include "check.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -40,6 +41,24 @@ static void open_session(bool finalize)
         MPI_Session_finalize(&session);
 }
 
+/* One process on each host of a list, which says hello. A failure is printed. */
+static void spawn_on(const char *hosts)
+{
+    MPI_Info info;
+    MPI_Comm children;
+    int count = 1;
+
+    for (const char *letter = hosts; *letter; letter++)
+        count += *letter == ',';
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "host", hosts);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    if (MPI_Comm_spawn(program_invocation_name, (char *[]){"hello", NULL}, count, info, 0, MPI_COMM_SELF,
+                       &children, MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
+        printf("cannot spawn on %s\n", hosts);
+    MPI_Info_free(&info);
+}
+
 static void take_step(const char *step, char *value)
 {
     if (strcmp(step, "hello") == 0)
@@ -70,6 +89,8 @@ static void take_step(const char *step, char *value)
         raise(atoi(value));
     else if (strcmp(step, "fork") == 0)
         fork_and_exit();
+    else if (strcmp(step, "spawn") == 0)
+        spawn_on(value);
     else if (strcmp(step, "system") == 0)
         CHECK_EQUAL(system(value), 0);
     else
