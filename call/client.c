@@ -169,6 +169,7 @@ typedef struct {
     const dn_method *method;
     uint32_t number;
     unsigned flags;
+    bool has_borrowed;        /* the caller's memory, perhaps */
     dn_routes *routes;        /* the client's, if the header has its claims */
     double start_time;        /* if it had to ask */
     dunlin_failure *given_up; /* while it asked */
@@ -237,6 +238,25 @@ DN_INLINE bool cannot_be_stranded(const dunlin_client *client)
     return client->answerer == DN_HUB || client->latest_answered == client->calls;
 }
 
+static outgoing draft_any(outgoing call, const dunlin_proxy *proxy, int index, const dunlin_value *arguments)
+{
+    dunlin_client *client = call.client;
+    dn_draft *draft = &client->draft;
+    call.has_borrowed = draft->may_borrow.any = call.flags & DN_BLOCKED && cannot_be_stranded(client);
+    dunlin_failure *failure =
+        call.number != DN_NO_METHOD
+            ? dn_draft_values(draft, dn_head(call.flags, call.number), &call.method->arguments, arguments)
+            : refuse(proxy, index, arguments);
+    if (failure)
+        dn_draft_failures(draft, dn_head(call.flags | DN_FAILED, call.number), 0,
+                          dn_client_place(client, call.method, failure));
+    else if (call.method->arguments.has_parts)
+        route(&call, &(dn_routed_call){call.method, draft, arguments, proxy->bindings[index].wanted});
+    else if (draft->is_open)
+        dn_draft_post(draft, &(dn_posting){0});
+    return call;
+}
+
 DN_INLINE outgoing send_call(dunlin_proxy *proxy, int index, const dunlin_value *arguments, unsigned flags)
 {
     dunlin_client *client = proxy->client;
@@ -246,19 +266,9 @@ DN_INLINE outgoing send_call(dunlin_proxy *proxy, int index, const dunlin_value 
 
     const dn_method *method = method_at(proxy, index);
     outgoing call = {client, method, method ? proxy->bindings[index].number : DN_NO_METHOD, .flags = flags};
-    draft->may_borrow.any = flags & DN_BLOCKED && cannot_be_stranded(client);
-    dunlin_failure *failure =
-        dn_likely(call.number != DN_NO_METHOD)
-            ? dn_draft_values(draft, dn_head(flags, call.number), &method->arguments, arguments)
-            : refuse(proxy, index, arguments);
-    if (dn_unlikely(failure))
-        dn_draft_failures(draft, dn_head(flags | DN_FAILED, call.number), 0,
-                          dn_client_place(client, method, failure));
-    else if (dn_unlikely(draft->is_open) && method->arguments.has_parts)
-        route(&call, &(dn_routed_call){method, draft, arguments, proxy->bindings[index].wanted});
-    else if (dn_unlikely(draft->is_open))
-        dn_draft_post(draft, &(dn_posting){0});
-
+    if (dn_unlikely(call.number == DN_NO_METHOD ||
+                    !dn_draft_plain(draft, dn_head(flags, call.number), &method->arguments, arguments)))
+        call = draft_any(call, proxy, index, arguments);
     client->calls++;
     if (dn_likely(call.flags & DN_BLOCKED && dn_link_is_short(&draft->header)))
         dn_link_send(&client->link, &draft->header, DN_HUB);
@@ -267,7 +277,7 @@ DN_INLINE outgoing send_call(dunlin_proxy *proxy, int index, const dunlin_value 
     return call;
 }
 
-static dunlin_pending *add_pending(const outgoing *call)
+DN_INLINE dunlin_pending *add_pending(const outgoing *call)
 {
     dunlin_pending *pending = dn_pending_add(call->client, DN_CALL, call->method, call->routes);
     pending->failure = call->given_up;
@@ -318,11 +328,10 @@ dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value 
         dn_plain_combine(bundle, servers, &declared->results, results);
         return NULL;
     }
-    bool has_borrowed = client->draft.may_borrow.any;
     dunlin_pending *pending = add_pending(&call);
     dn_pending_accept(client);
     /* The servers take all arguments before any method runs, so this ends even if they are stranded. */
-    if (has_borrowed)
+    if (call.has_borrowed)
         dn_outbox_wait(&client->link.outbox, pending->sends);
     return dunlin_wait(pending, results);
 }

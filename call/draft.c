@@ -210,8 +210,8 @@ DN_INLINE bool needs_long_body(const dn_draft *draft, const dn_parameters *param
     return needs;
 }
 
-dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
-                                    const dunlin_value *values)
+dunlin_failure *dn_draft_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
+                                const dunlin_value *values)
 {
     dunlin_failure *failure = dn_values_check(parameters, values, receivers_of(draft));
     begin(draft, !failure && needs_long_body(draft, parameters, values) ? head | DN_PAYLOADS : head);

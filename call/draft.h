@@ -37,17 +37,16 @@ typedef struct {
     bool has_borrowed_kept, has_borrowed_arguments; /* only the caller clears these */
 } dn_draft;
 
-dunlin_failure *dn_draft_any_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
-                                    const dunlin_value *values);
-
-/* Writes the header, unless a value does not fit its parameter. */
-DN_INLINE dunlin_failure *dn_draft_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
-                                          const dunlin_value *values)
+/* Writes the header if the values allow the short way. */
+DN_INLINE bool dn_draft_plain(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
+                              const dunlin_value *values)
 {
-    if (dn_likely(!draft->is_open && dn_plain_write(&draft->header, head, parameters, values)))
-        return NULL;
-    return dn_draft_any_values(draft, head, parameters, values);
+    return !draft->is_open && dn_plain_write(&draft->header, head, parameters, values);
 }
+
+/* Writes the header, unless a value does not fit its parameter. It reads `may_borrow`. */
+dunlin_failure *dn_draft_values(dn_draft *draft, uint32_t head, const dn_parameters *parameters,
+                                const dunlin_value *values);
 
 /* Opens a header that has parts, but no values. */
 void dn_draft_parts_only(dn_draft *draft, uint32_t head);

@@ -132,14 +132,23 @@ void dunlin_choose_again(dunlin_invocation *call)
     ((dn_server *)call)->chooses_again = true;
 }
 
+__attribute__((noinline)) static dunlin_failure *return_any(dn_server *self, const dunlin_value *results)
+{
+    const dn_offered_method *offer = &self->registry.offers[self->running];
+    self->draft.may_borrow =
+        (dn_borrowing){false, self->all_are_blocked, offer->arguments, offer->method->arguments.count};
+    dunlin_failure *failure =
+        dn_draft_values(&self->draft, dn_head(0, self->running), &offer->method->results, results);
+    self->returned = !failure;
+    return failure;
+}
+
 dunlin_failure *dunlin_return(dunlin_invocation *call, const dunlin_value *results)
 {
     dn_server *self = (dn_server *)call;
     const dn_method *method = self->registry.offers[self->running].method;
-    dunlin_failure *failure =
-        dn_draft_values(&self->draft, dn_head(0, self->running), &method->results, results);
-    self->returned = !failure;
-    return failure;
+    self->returned = dn_draft_plain(&self->draft, dn_head(0, self->running), &method->results, results);
+    return dn_likely(self->returned) ? NULL : return_any(self, results);
 }
 
 void dn_server_set_unseen(dn_server *self, const char *text)
@@ -227,8 +236,7 @@ DN_INLINE dunlin_failure *run(dn_server *self, dn_offered_method *offer, bool cl
     self->call.state = offer->state;
     self->call.method = offer->index;
     self->returned = false;
-    self->draft.may_borrow =
-        (dn_borrowing){false, clients_are_blocked, offer->arguments, offer->method->arguments.count};
+    self->all_are_blocked = clients_are_blocked;
     time_t start = self->call.servers > 1 ? time(NULL) : 0;
     dunlin_failure *failure = offer->run(&self->call);
     if (start && time(NULL) - start > offer->longest_run)

@@ -18,7 +18,7 @@ typedef struct {
     dn_notices notices;
 
     uint32_t running; /* the method's index in the catalogue */
-    bool returned, has_failed;
+    bool returned, has_failed, all_are_blocked;
     bool chooses_again; /* and some client has not been told */
 
     /* The present call will not run, since its questions could not be answered or it has been given up. */
