@@ -6,7 +6,7 @@ namespace MPI.Calls;
 internal static unsafe partial class Library
 {
     public const long Varying = -1;
-    private const string Name = "libdunlin_call.so.1";
+    private const string Name = "libdunlin_call.so.2";
 
     public enum Kind { Gather = 1, Reduce, Scan, Array, Any }
 

@@ -133,7 +133,7 @@ class Service(ctypes.Structure):
 
 
 # This file is lib/dunlin/python/dunlin/call/_native.py.
-_library = ctypes.CDLL(str(Path(__file__).resolve().parents[4] / "libdunlin_call.so.1"))
+_library = ctypes.CDLL(str(Path(__file__).resolve().parents[4] / "libdunlin_call.so.2"))
 
 
 def _declare(name: str, result: Any, *arguments: Any) -> Any:
