@@ -28,6 +28,7 @@ bool dn_pinning_can_cancel(MPI_Comm handle, int receiver, int sender)
     const dn_comm *comm = find_unobserved(handle);
     if (!comm || !(is_peer(comm, sender) || sender == MPI_ANY_SOURCE || sender == MPI_PROC_NULL))
         return false;
+    dn_background_start(); /* so that others get true for a send to this rank */
     if (!is_peer(comm, receiver))
         return receiver == MPI_PROC_NULL;
     const dn_peer *peer = dn_comm_peer(comm, receiver);
