@@ -13,6 +13,8 @@
 typedef struct {
     atomic_bool is_threaded, is_in_solo;
     atomic_bool program_has_threads;
+    atomic_bool are_only_bindings; /* see dn_runtime_count_thread */
+    atomic_int bindings_threads;
 } dn_threading_state;
 
 extern dn_threading_state dn_threading;
@@ -28,6 +30,12 @@ DN_INLINE bool dn_is_threaded(void)
 DN_INLINE bool dn_program_has_threads(void)
 {
     return atomic_load_explicit(&dn_threading.program_has_threads, memory_order_relaxed);
+}
+
+/* Whether a second thread may call MPI now. */
+DN_INLINE bool dn_threads_may_call(void)
+{
+    return dn_program_has_threads() && (!dn_threading.are_only_bindings || dn_threading.bindings_threads > 0);
 }
 
 DN_INLINE void dn_solo_end(void)

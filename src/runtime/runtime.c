@@ -116,6 +116,8 @@ int dn_runtime_acquire(int thread_level)
     pthread_mutex_lock(&mutex);
     if (thread_level == MPI_THREAD_MULTIPLE && !dn_program_has_threads())
         dn_become_threaded(started);
+    if (thread_level == MPI_THREAD_MULTIPLE)
+        dn_threading.are_only_bindings = false;
     int code = start_once();
     if (code == MPI_SUCCESS)
         dn_p2p_announce(DN_OPEN);
@@ -126,6 +128,18 @@ int dn_runtime_acquire(int thread_level)
     allow_fast_paths();
     pthread_mutex_unlock(&mutex);
     return code;
+}
+
+void dn_runtime_count_thread(int change)
+{
+    pthread_mutex_lock(&mutex);
+    dn_threading.bindings_threads += change;
+    if (!dn_program_has_threads()) {
+        dn_threading.are_only_bindings = true;
+        dn_become_threaded(true);
+        allow_fast_paths();
+    }
+    pthread_mutex_unlock(&mutex);
 }
 
 /* The tools end collectively, once. While one thread waits in that, another may open and close a session, and

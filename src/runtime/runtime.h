@@ -46,3 +46,8 @@ bool dn_is_initialized(void);
 bool dn_is_finalized(void);
 bool dn_is_thread_main(void);
 int dn_thread_level(void);
+
+/* A binding gives 1 before it starts a thread that calls MPI, whatever level the program has asked for, and
+ * -1 when that ends. Locks stay real for good, but a deadlock can be proved again once no such thread is
+ * left. The Java binding uses this function, if it finds it. */
+void dn_runtime_count_thread(int change);

@@ -64,7 +64,7 @@ static bool other_threads_have_run(void)
 /* False if the other threads deserve another moment to come. */
 static bool answer(void)
 {
-    int threads = dn_program_has_threads() ? dn_node_threads() - dn_background_threads() : 1;
+    int threads = dn_threads_may_call() ? dn_node_threads() - dn_background_threads() : 1;
     if (roll.sleepers != threads && dn_now() - roll.since < MOMENT)
         return false;
     bool is_doubtful = roll.sleepers != threads || dn_generalized_pending > 0;
