@@ -1,9 +1,10 @@
 import dunlin.call.*;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import mpi.Intercomm;
 import mpi.MPI;
 
-/** Collective calls from one client to one server, beside a message each way in C. */
+/** Collective calls from one client to one server, beside a message that C sends there and back. */
 public final class CallCases {
     private static final int[] SIZES = {Bench.MEDIUM, Bench.LARGE, Bench.HUGE};
 
@@ -17,6 +18,8 @@ public final class CallCases {
         DistributedArray<double[]> spread(DistributedArray<double[]> array);
 
         @Reused DistributedArray<double[]> reused(@Reused DistributedArray<double[]> array);
+
+        @Reused DistributedArray<DoubleBuffer> direct(@Reused DistributedArray<DoubleBuffer> array);
 
         IGather<Point[]> records(IGather<Point[]> points);
 
@@ -52,6 +55,11 @@ public final class CallCases {
             row(bench, "call, distributed", count, n -> echo.spread(array));
             row(bench, "call, reused", count, n -> echo.reused(array));
             row(bench, "started call, reused", count, n -> client.start(() -> echo.reused(array)).await());
+            DistributedArray<DoubleBuffer> direct =
+                new DistributedArray<>(MPI.newDoubleBuffer(count).put(ones), 0, count);
+            row(bench, "call, reused buffers", count, n -> echo.direct(direct));
+            double[][] made = new double[2][];
+            row(bench, "no call, only two new arrays", count, n -> Arrays.setAll(made, i -> new double[n]));
         }
         Point[] points = new Point[1024];
         Arrays.setAll(points, i -> new Point(i, i));
@@ -59,7 +67,7 @@ public final class CallCases {
     }
 
     private static void row(Bench bench, String title, int count, Bench.Case call) throws Exception {
-        bench.besideC("round trip", title, new int[] {count}, call);
+        bench.besideC("echo", title, new int[] {count}, call);
     }
 
     private static final class Service implements Echo {
@@ -80,6 +88,11 @@ public final class CallCases {
 
         @Override
         public DistributedArray<double[]> reused(DistributedArray<double[]> array) {
+            return array;
+        }
+
+        @Override
+        public DistributedArray<DoubleBuffer> direct(DistributedArray<DoubleBuffer> array) {
             return array;
         }
 

@@ -28,6 +28,16 @@ static void round_trip(int count)
     bounce(count, MPI_DOUBLE);
 }
 
+/* Unlike a round trip's, the data that comes back is new to both ranks' caches, as a call's results are. */
+static void echo(int count)
+{
+    if (rank == 0)
+        MPI_Send(out, count, MPI_DOUBLE, other, 0, MPI_COMM_WORLD);
+    MPI_Recv(in, count, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 1)
+        MPI_Send(in, count, MPI_DOUBLE, other, 0, MPI_COMM_WORLD);
+}
+
 static void strided_round_trip(int count)
 {
     bounce(count, every_other);
@@ -133,6 +143,7 @@ static const struct {
     void (*run)(int count);
 } twins[] = {
     {"round trip", round_trip},
+    {"echo", echo},
     {"strided round trip", strided_round_trip},
     {"sendrecv", sendrecv},
     {"irecv, isend, wait", irecv_isend_wait},

@@ -133,6 +133,11 @@ class Programs(LaunchTest):
         error = self.launch("-n", "3", MPIJAVA, *QUICK, "-cp", self.classes, "OwnCalls", status=1).stderr
         self.assertIn("failed as server 1 in Mover.move: java.lang.ArithmeticException: diverged", error)
 
+    def test_finalize_ends_the_future_of_a_call_that_is_still_pending(self):
+        result = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Unanswered", status=1)
+        self.assertEqual(result.stdout, "MPI.Finalize was called before the call had ended\n")
+        self.assertIn("Unanswered.java", result.stderr)
+
     def test_a_copied_jar_finds_its_library_or_says_how(self):
         jar = shutil.copy(JARS / "dunlin-mpi.jar", self.here)
         java = (shutil.which("java"), *QUICK, "-cp", f"{jar}:{self.classes}", "Pi")

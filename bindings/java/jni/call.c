@@ -30,9 +30,16 @@ static const void *take_bytes(packet *from)
     return bytes;
 }
 
+static void return_loan(void *loans)
+{
+    --*(jlong *)loans;
+}
+
 static dunlin_value *take_values(JNIEnv *env, jlong address, jint count)
 {
-    packet from = (packet)address;
+    jlong *loans = (jlong *)address;
+    packet from = loans + 1;
+    bool may_lend = take(&from);
     dunlin_value *values = allocate(env, count, sizeof *values);
     for (dunlin_value *value = values; value < values + count; value++) {
         const char *data = take_bytes(&from);
@@ -43,8 +50,14 @@ static dunlin_value *take_values(JNIEnv *env, jlong address, jint count)
         value->first = take(&from);
         value->total = take(&from);
         value->part = (const dunlin_part *)take(&from);
+        const char *buffer = (const char *)take(&from);
         jlong offset = take(&from);
-        value->data = data ? data + offset : NULL;
+        value->data = buffer ? buffer + offset : data ? data + offset : NULL;
+        value->is_kept = buffer; /* which matters only in a result */
+        if (data && may_lend) {
+            ++*loans;
+            *value = dunlin_lent(*value, return_loan, loans);
+        }
     }
     return values;
 }
@@ -127,8 +140,6 @@ NATIVE(jlong, serve, jlong intercomm, jlong declarations, jint count, jobject se
 NATIVE(jlong, answer, jlong invocation, jlong values, jint count)
 {
     dunlin_value *results = take_values(env, values, count);
-    for (jint i = 0; i < count; i++)
-        results[i].is_kept = true;
     dunlin_failure *failure = dunlin_return((dunlin_invocation *)invocation, results);
     free(results);
     return (jlong)failure;

@@ -14,7 +14,7 @@ static jmethodID allocate_method, size_method, choose_method;
 
 static _Thread_local receiving current;
 
-/* The array that is being filled: in place, or else by way of a copy. */
+/* The array or buffer that is being filled: in place, or else by way of a copy. */
 static _Thread_local struct {
     jobject receiver;
     jarray array;
@@ -73,6 +73,9 @@ dunlin_failure *receivers_choose(void *context, int dimensions, const MPI_Count 
 
 static void *find_room(JNIEnv *env, MPI_Count count)
 {
+    void *direct = (*env)->GetDirectBufferAddress(env, landing.array);
+    if (direct)
+        return direct;
     if (pins_take_for_progress(env, NULL, landing.array, &landing.held))
         return (void *)landing.held.written;
     landing.held = (pins){0};

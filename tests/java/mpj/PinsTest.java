@@ -135,13 +135,16 @@ class PinsTest extends World {
         int[] result = new int[LENGTH];
         waitForRankZero("MPI_Allreduce", () -> world.Allreduce(mine, 0, result, 0, LENGTH, MPI.INT, MPI.MAX));
         assertArrayEquals(numbers(size - 1, 0), result);
+        // So long that the send waits for its receive on any transport.
+        int[] sent = Checks.ints(1 << 20, i -> i);
         waitForRankZero("MPI_Send", () -> {
             if (rank != 0) {
-                world.Send(mine, 0, LENGTH, MPI.INT, 0, 0);
+                world.Send(sent, 0, sent.length, MPI.INT, 0, 0);
             }
             for (int sender = 1; rank == 0 && sender < size; sender++) {
-                world.Recv(result, 0, LENGTH, MPI.INT, sender, 0);
-                assertArrayEquals(numbers(sender, 0), result);
+                int[] received = new int[sent.length];
+                world.Recv(received, 0, received.length, MPI.INT, sender, 0);
+                assertArrayEquals(sent, received);
             }
         });
     }

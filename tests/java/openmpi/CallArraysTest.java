@@ -2,6 +2,9 @@ import static org.junit.jupiter.api.Assertions.*;
 
 import dunlin.call.*;
 import dunlin.call.Part.Order;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +32,10 @@ class CallArraysTest extends Groups {
 
     interface Counter {
         @Reused IGather<int[]> count(@Reused IGather<int[]> lists);
+    }
+
+    interface DirectCounter {
+        IGather<IntBuffer> count(IGather<IntBuffer> lists);
     }
 
     private static long[] elementsOf(Part part) {
@@ -163,6 +170,49 @@ class CallArraysTest extends Groups {
                  assertFails("no part", () -> grid.echo(gridOf(rows())));
                  assertThrows(IllegalStateException.class, Invocation::current);
              });
+    }
+
+    @Test
+    void buffersAgreeWithArrays() throws MPIException {
+        DirectCounter mirror =
+            lists -> members == 1 ? Values.each(lists.gather()) : Values.one(lists.gather().get(0));
+        for (int servers = 1; servers < size; servers++) {
+            meet(servers, server -> server.add(DirectCounter.class, mirror, "counter"), client -> {
+                DirectCounter counter = client.proxy(DirectCounter.class, "counter");
+                for (int length : new int[] {0, 3, Checks.LONG}) {
+                    int[] numbers = Checks.ints(length, i -> i - member);
+                    assertArrayEquals(numbers,
+                                      contents(counter.count(Values.one(direct(numbers))).gather().get(0)));
+                    assertArrayEquals(numbers,
+                                      client.proxy(Counter.class).count(Values.one(numbers)).gather().get(0));
+                }
+                ByteOrder foreign = ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? ByteOrder.LITTLE_ENDIAN
+                                                                                    : ByteOrder.BIG_ENDIAN;
+                assertFails("byte order",
+                            ()
+                                -> counter.count(
+                                    Values.one(ByteBuffer.allocateDirect(4).order(foreign).asIntBuffer())));
+                assertFails("must be direct", () -> counter.count(Values.one(IntBuffer.allocate(1))));
+                assertFails("cannot be null", () -> counter.count(Values.one(null)));
+            });
+        }
+    }
+
+    @Test
+    void manyStartedCallsKeepTheirOwnValues() throws MPIException {
+        meet(1, server -> server.add(Grid.class, grid -> grid), client -> {
+            Grid grid = client.proxy(Grid.class);
+            DistributedArray<long[]> array = gridOf(cyclic());
+            List<PendingCall<DistributedArray<long[]>>> calls = new ArrayList<>();
+            for (int call = 0; call < 20; call++) {
+                Arrays.fill(array.block(), call);
+                calls.add(client.start(() -> grid.echo(array)));
+            }
+            for (int call = calls.size() - 1; call >= 0; call--) {
+                Arrays.fill(array.block(), call);
+                assertArrayEquals(array.block(), calls.get(call).await().block());
+            }
+        });
     }
 
     @Test

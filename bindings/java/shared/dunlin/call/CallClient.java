@@ -20,7 +20,7 @@ public final class CallClient implements AutoCloseable {
     /** A time limit above this is none at all. */
     private static final Duration LONGEST_LIMIT = Duration.ofDays(36_500);
 
-    private final Packet packet = new Packet();
+    private final Packets packets = new Packets();
     private final StartedCalls calls = new StartedCalls();
     private final List<RemoteMethod> methods = new ArrayList<>();
     private final int rank;
@@ -173,6 +173,7 @@ public final class CallClient implements AutoCloseable {
         long failure = Native.stop(client);
         calls.advance(0);
         methods.forEach(RemoteMethod::freeResults);
+        packets.close();
         CallException.check(failure);
         if (calls.unreported() != null) {
             throw calls.unreported();
@@ -201,8 +202,9 @@ public final class CallClient implements AutoCloseable {
         PendingCall<?> pending;
         calls.lock.lock();
         try {
-            Signature.write(packet, signature.arguments, arguments);
             requireConnected();
+            Packet packet = packets.next();
+            Signature.write(packet, signature.arguments, arguments);
             // A wait inside the library would keep the started calls from being given up.
             if (started == null && !signature.isAsynchronous
                 && (calls.isEmpty() || signature.results.isEmpty())) {
@@ -232,7 +234,9 @@ public final class CallClient implements AutoCloseable {
             List<Receiver> receivers = new ArrayList<>();
             contract = new Contract(service, name, rank, false, receivers);
             long[] proxy = new long[1];
-            CallException.check(Native.bind(handle, contract.declare(packet.truncate(0)).address(), proxy));
+            Packet declaration = contract.declare(new Packet());
+            CallException.check(Native.bind(handle, declaration.address(), proxy));
+            Reference.reachabilityFence(declaration);
             Receiver[] numbered = receivers.toArray(Receiver[] ::new);
             for (Signature signature : contract.signatures) {
                 byMethod.put(signature.method,

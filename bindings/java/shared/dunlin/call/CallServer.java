@@ -15,8 +15,9 @@ public final class CallServer {
     private final List<Contract> contracts = new ArrayList<>();
     private final List<Object> implementations = new ArrayList<>();
     private final List<Receiver> receivers = new ArrayList<>();
-    /** It holds a call's results until the next method starts, so the library need not copy them. */
-    private final Packet packet = new Packet();
+    private final Packets packets = new Packets();
+    /** The library may send their buffers until the next method starts. */
+    private Object[] latestResults;
     private Invocation invocation;
 
     /** A server with no services yet. */
@@ -85,6 +86,8 @@ public final class CallServer {
         } finally {
             invocation.leave();
             invocation = null;
+            latestResults = null;
+            packets.close();
             Reference.reachabilityFence(services);
         }
     }
@@ -92,13 +95,13 @@ public final class CallServer {
     /** jni/call.c calls this for each call, and gets its failure. */
     private long run(int service, int method, long arguments, long call) {
         invocation.handle = call;
+        latestResults = null;
         try {
             Signature signature = contracts.get(service).signatures.get(method);
-            Object[] results = signature.run(implementations.get(service), arguments);
-            Signature.write(packet, signature.results, results);
-            long failure = Native.answer(call, packet.address(), signature.results.size());
-            Reference.reachabilityFence(results);
-            return failure;
+            latestResults = signature.run(implementations.get(service), arguments);
+            Packet packet = packets.next();
+            Signature.write(packet, signature.results, latestResults);
+            return Native.answer(call, packet.address(), signature.results.size());
         } catch (InvocationTargetException | ExecutionException thrown) {
             return Native.fail(thrown.getCause());
         } catch (InterruptedException interrupt) {

@@ -10,6 +10,7 @@ import java.lang.reflect.Type;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.function.IntFunction;
 
 /**
  * How the values of one parameter become the elements that the C library moves, and back.
@@ -18,10 +19,11 @@ import java.util.Objects;
  * @param count the elements in a value, or {@link Native#VARYING}
  * @param schema null, or that of the elements or of the whole value
  * @param encoding null, or the name of a form that only Java reads
- * @param primitives what the value is an array of, if it lies in memory as the elements do; and else null
+ * @param maker null, or it makes a value of so many elements, which lie in it as the library writes them
+ * @param buffers null unless the values are buffers
  */
-record Codec(long datatype, int elementSize, long count, String schema, String encoding, Element primitives,
-             Writer writer, Reader reader) {
+record Codec(long datatype, int elementSize, long count, String schema, String encoding,
+             IntFunction<Object> maker, Buffers buffers, Writer writer, Reader reader) {
     interface Writer {
         /** Adds the value's elements. */
         void write(Packet packet, Object value);
@@ -33,6 +35,11 @@ record Codec(long datatype, int elementSize, long count, String schema, String e
     }
 
     static Codec of(Type type) {
+        Buffers buffers = Buffers.of(type);
+        if (buffers != null) {
+            return new Codec(datatypeOf(buffers.element()), buffers.element().size, Native.VARYING, null,
+                             null, buffers::allocate, buffers, buffers::copy, null);
+        }
         if (!Shapes.crosses(type)) {
             ClassLoader loader = Serializer.callersLoader();
             return ofBytes(MPI_BYTE, null, "Java " + type.getTypeName(), Codec::serialize,
@@ -46,8 +53,9 @@ record Codec(long datatype, int elementSize, long count, String schema, String e
             return ofFixed(shape, 1, null, shape::write, (bytes, count) -> shape.read(bytes));
         }
         if (shape instanceof ListShape list && list.item.isFixed) {
-            Element primitives = list.holdsPrimitives() ? ((Shape.Numeric) list.item).element : null;
-            return ofFixed(list.item, Native.VARYING, primitives, list::writeItems, list::readItems);
+            IntFunction<Object> maker =
+                list.holdsPrimitives() ? ((Shape.Numeric) list.item).element::newArray : null;
+            return ofFixed(list.item, Native.VARYING, maker, list::writeItems, list::readItems);
         }
         return ofBytes(MPI_BYTE, shape.schema, null, shape::write,
                        (bytes, count) -> decode(shape, bytes, count));
@@ -55,15 +63,15 @@ record Codec(long datatype, int elementSize, long count, String schema, String e
 
     private static Codec ofBytes(long datatype, String schema, String encoding, Writer writer,
                                  Reader reader) {
-        return new Codec(datatype, 1, Native.VARYING, schema, encoding, null, writer, reader);
+        return new Codec(datatype, 1, Native.VARYING, schema, encoding, null, null, writer, reader);
     }
 
-    private static Codec ofFixed(Shape element, long count, Element primitives, Writer writer,
+    private static Codec ofFixed(Shape element, long count, IntFunction<Object> maker, Writer writer,
                                  Reader reader) {
         return element instanceof Shape.Numeric number
-            ? new Codec(datatypeOf(number.element), element.size, count, null, null, primitives, writer,
+            ? new Codec(datatypeOf(number.element), element.size, count, null, null, maker, null, writer,
                         reader)
-            : new Codec(MPI_BYTE, element.size, count, element.schema, null, null, writer, reader);
+            : new Codec(MPI_BYTE, element.size, count, element.schema, null, null, null, writer, reader);
     }
 
     /** Adds the value's elements, and gives their number. */

@@ -1,13 +1,13 @@
 package dunlin.call;
 
-import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Objects;
 
 /**
  * One rank's elements of an array that is spread over a group. The senders' parts hold each element once.
  *
- * @param <A> an array of a primitive type, such as {@code double[]}, or of records without strings or lists
+ * @param <A> an array of a primitive type, such as {@code double[]}; a direct buffer, such as a {@code
+ *     DoubleBuffer}; or an array of records without strings or lists
  */
 public final class DistributedArray<A> {
     private final A block;
@@ -55,7 +55,7 @@ public final class DistributedArray<A> {
      * @param steps for each axis, how many elements further the next one along it lies. A list has one step
      */
     public static <A> DistributedArray<A> strided(A block, Part part, int offset, long... steps) {
-        return new DistributedArray<>(block, Objects.requireNonNull(part), 0, 0, offset, steps.clone());
+        return new DistributedArray<>(block, part, 0, 0, part.count() == 0 ? 0 : offset, steps.clone());
     }
 
     /** Where the even block of a rank starts. It ends where that of the next rank starts. */
@@ -70,7 +70,7 @@ public final class DistributedArray<A> {
 
     /** The shape of the whole array, and where in it this rank's elements lie. */
     public Part part() {
-        return part != null ? part : Part.of(Axis.range(total, first, Array.getLength(block)));
+        return part != null ? part : Part.of(Axis.range(total, first, Buffers.lengthOf(block)));
     }
 
     /** The row-major index in the whole array of this rank's first element. */
@@ -89,7 +89,7 @@ public final class DistributedArray<A> {
 
     /** Checks that the block has every element that a send will read. */
     void requireElements() {
-        int length = Array.getLength(Objects.requireNonNull(block, "the block is null"));
+        int length = Buffers.lengthOf(Objects.requireNonNull(block, "the block is null"));
         if (steps != null) {
             requireStepsWithin(length);
         } else if (part != null && length != part.count()) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dunlin.internal.Environment;
 import dunlin.internal.Library;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import mpi.Intercomm;
@@ -64,7 +65,6 @@ final class Native {
     static native long serve(long intercomm, long services, int count, CallServer server,
                              Receiver[] receivers);
 
-    /** The results must stay as they are until the next method starts. */
     static native long answer(long invocation, long results, int count);
 
     static native boolean isCancelled(long invocation);
@@ -119,7 +119,7 @@ final class Native {
     /** Gives the data, count, values, counts and part of one in an array of dunlin_received. */
     static native void describe(long array, int index, long[] fields);
 
-    static native long addressOf(ByteBuffer direct);
+    static native long addressOf(Buffer direct);
 
     /** The fields of a dunlin_failure, in their order. */
     static native long[] failureFields(long failure);

@@ -28,6 +28,15 @@ final class Packet {
         return buffer.position();
     }
 
+    /** Values follow two longs: how many of them the library has on loan, and whether it may borrow them. */
+    Packet beginValues(boolean mayBeLent) {
+        return truncate(0).add(0).add(mayBeLent ? 1 : 0);
+    }
+
+    boolean isLent() {
+        return buffer.getLong(0) > 0;
+    }
+
     Packet truncate(int size) {
         buffer.position(size);
         return this;

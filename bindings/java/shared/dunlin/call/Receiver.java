@@ -2,7 +2,7 @@ package dunlin.call;
 
 import dunlin.internal.Environment;
 import java.lang.ref.Reference;
-import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,8 +10,8 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /**
- * Takes one parameter's values, for one proxy or one server. Arrays of primitives are filled in place, and
- * all else is read from the library's memory.
+ * Takes one parameter's values, for one proxy or one server. Buffers and arrays of primitives are filled in
+ * place, and all else is read from the library's memory.
  */
 final class Receiver {
     // What Native.describe gives.
@@ -49,7 +49,7 @@ final class Receiver {
     Object read(long received, int index) {
         Native.describe(received, index, fields);
         int senders = (int) fields[VALUES];
-        List<Object> values = codec.primitives() != null ? takeArrays(senders) : decode(senders);
+        List<Object> values = codec.maker() != null ? takeArrays(senders) : decode(senders);
         if (!parameter.isArray()) {
             return new Values.Incoming<>(values, rank);
         }
@@ -97,15 +97,15 @@ final class Receiver {
             arrays.add(null);
         }
         Object array = arrays.get(sender);
-        if (array == null || Array.getLength(array) != count) {
+        if (array == null || Buffers.lengthOf(array) != count) {
             try {
-                array = count > Integer.MAX_VALUE ? null : codec.primitives().newArray((int) count);
-            } catch (OutOfMemoryError noRoom) {
+                array = count > Integer.MAX_VALUE ? null : codec.maker().apply((int) count);
+            } catch (OutOfMemoryError | ArithmeticException noRoom) {
                 array = null;
             }
             arrays.set(sender, array);
         }
-        return array;
+        return array instanceof Buffer buffer ? buffer.clear() : array;
     }
 
     /** And this, if it cannot fill the array in place. */

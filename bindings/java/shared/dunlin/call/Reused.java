@@ -7,8 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * The receiver has finished with these arrays of primitives when the next call of the method arrives, so they
- * may be filled again. That spares their allocation, which takes about as long as their transfer.
+ * The receiver has finished with these buffers or arrays of primitives when the next call of the method
+ * arrives, so they may be filled again. That spares their allocation, which takes about as long as their
+ * transfer.
  *
  * <p>It stands before an argument, before a method for its results, or before one component of a record of
  * results.

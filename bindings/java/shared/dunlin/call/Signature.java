@@ -120,9 +120,11 @@ final class Signature {
         }
     }
 
-    /** The values must stay reachable until the library has taken the packet, since it holds their parts. */
+    /**
+     * The values must stay reachable while the library may use the packet, which points to their parts and
+     * buffers.
+     */
     static void write(Packet packet, List<Parameter> parameters, Object[] values) {
-        packet.truncate(0);
         for (int i = 0; i < parameters.size(); i++) {
             parameters.get(i).write(packet, values[i]);
         }

@@ -49,7 +49,7 @@ final class StartedCalls {
         PendingCall<Object> future = new PendingCall<>(this);
         latestStart = System.nanoTime();
         started.add(new Started(method, handle, future, latestStart, limit));
-        if (!hasThread && Environment.allowOwnThreads()) {
+        if (!hasThread && Environment.addThread()) {
             Thread thread = new Thread(this::advanceInBackground, "MPI calls");
             thread.setDaemon(true);
             thread.start();
@@ -149,6 +149,7 @@ final class StartedCalls {
                 int before = started.size();
                 if (before == 0 && System.nanoTime() - latestStart > IDLE_LIFE) {
                     Environment.BEFORE_FINISH.remove(abandon);
+                    Environment.removeThread();
                     hasThread = false;
                     return;
                 }

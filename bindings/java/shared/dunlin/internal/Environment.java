@@ -13,9 +13,7 @@ public final class Environment {
 
     private static volatile boolean running;
     private static boolean initialized;
-    /** Null until {@link #allowOwnThreads} is asked. */
-    private static volatile Boolean allowsOwnThreads;
-    private static long session;
+    private static volatile boolean hasThreads;
 
     private Environment() {}
 
@@ -32,6 +30,7 @@ public final class Environment {
             Errors.check(MPI_Init_thread(0, 0, required, frame.result));
             initialized = true;
             running = true;
+            hasThreads = frame.intAt(frame.result) == MPI_THREAD_MULTIPLE;
             ProgramClasses.rememberCaller();
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
             Errors.check(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
@@ -49,37 +48,25 @@ public final class Environment {
             requireRunning();
             Pending.abandonAll();
             Type.freeSpareDuplicates();
-            if (session != 0) {
-                Calls.run(f -> MPI_Session_finalize(f.result(session)));
-            }
             Errors.check(MPI_Finalize());
             running = false;
         }
     }
 
     /**
-     * Lets the binding's threads call MPI beside the program's, whatever level it has asked for; or gives
+     * Lets a thread of the binding's call MPI beside the program's, until {@link #removeThread}; or gives
      * false.
      */
-    public static boolean allowOwnThreads() {
-        if (allowsOwnThreads == null) {
-            decideOnOwnThreads();
-        }
-        return allowsOwnThreads;
+    public static boolean addThread() {
+        return countThread(1) || hasThreads;
     }
 
-    /** In Dunlin, a session makes the whole library safe for threads. */
-    private static synchronized void decideOnOwnThreads() {
-        try {
-            if (session == 0 && threadLevel() != MPI_THREAD_MULTIPLE
-                && libraryVersion().startsWith("Dunlin")) {
-                session = Calls.wide(f -> MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, f.result));
-            }
-            allowsOwnThreads = session != 0 || threadLevel() == MPI_THREAD_MULTIPLE;
-        } catch (MPIException failure) {
-            throw new IllegalStateException("cannot make MPI safe for a second thread", failure);
-        }
+    public static void removeThread() {
+        countThread(-1);
     }
+
+    /** False under another MPI, which allows the thread only at MPI_THREAD_MULTIPLE. */
+    private static native boolean countThread(int change);
 
     public static boolean isRunning() {
         return running;
