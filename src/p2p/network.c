@@ -221,7 +221,7 @@ void dn_network_settle(void)
     if (!is_up)
         return;
     dn_network_hold();
-    dn_progress(); /* sending to a peer that has left makes libfabric 2 drop that peer's unread goodbye */
+    dn_progress(); /* sending to a peer that has left may lose its unread last words */
     dn_lock_acquire(&dn_main_vci->lock);
     dn_fabric_settle();
     dn_lock_release(&dn_main_vci->lock);

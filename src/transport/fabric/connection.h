@@ -18,7 +18,7 @@
 enum {
     DN_CONGESTED = 0x100,
     DN_RELIEVED,
-    DN_SETTLE, /* the sender has finalized for now, and wants an acknowledgement */
+    DN_SETTLE, /* the sender has finalized for now: see leave.c */
     DN_GOODBYE,
     DN_CONFIRM, /* the sender wants an acknowledgement, and goes on */
     DN_BUNDLE,  /* several packets of the layer above: see burst.h */
@@ -73,6 +73,7 @@ typedef struct {
     dn_memory_region memory_region;
     dn_connection *connection; /* of one that is sent */
     dn_zero_copy outside;      /* its payload, if that has a `finish` */
+    bool is_awaited;           /* this process stays until it has left */
     int rail;                  /* of one that receives */
     dn_wire_header header;
     char payload[];
@@ -108,7 +109,13 @@ struct dn_connection {
     dn_list_link work_link;
 
     bool was_told_of_congestion;
-    bool is_resting; /* it has finalized for now, so its end is no fault */
+
+    /* For leave.c. */
+    bool is_resting;       /* it has finalized for now, so its end is no fault */
+    bool wants_answer;     /* and it stays until it has one */
+    bool was_told_of_rest; /* it knows the same of this process, or soon will */
+    uint32_t settled;      /* the sequence up to the packet that told it */
+    int awaited_frames;
 
     /* For burst.c. */
     dn_frame *bundle; /* or NULL */
@@ -221,6 +228,8 @@ void dn_bundle_send(dn_connection *connection);
 
 /* Sends a packet without payload, on an open connection. */
 void dn_connection_tell(dn_connection *connection, uint32_t kind);
+/* The same for one that may be this process's last. One that is awaited counts until it has left. */
+void dn_connection_tell_last(dn_connection *connection, uint32_t kind, dn_envelope envelope, bool is_awaited);
 /* False when the provider does not take it now. */
 bool dn_connection_greet(dn_connection *connection, dn_path path);
 /* Posts the waiting frames, or drops them if the connection has ended. */
@@ -238,6 +247,10 @@ void dn_burst_release(dn_connection *connection);
 /* The answers to what arrives in one round share bundles, which leave at its end and need no reminder. */
 void dn_burst_round_begin(void);
 void dn_burst_round_end(void);
+
+/* ---- leave.c ---- */
+
+void dn_leave_take_settle(dn_connection *connection, dn_envelope request);
 
 /* ---- receive.c ---- */
 

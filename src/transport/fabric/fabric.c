@@ -1,6 +1,5 @@
-/* transport/fabric/fabric.c: starting the network, one round of its work, sleeping on it, and leaving it. */
+/* transport/fabric/fabric.c: starting the network, one round of its work, and sleeping on it. */
 #include <poll.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -106,63 +105,4 @@ void dn_fabric_sleep(uint32_t armed, int64_t nanoseconds)
         descriptors[1 + rail] = (struct pollfd){.fd = dn_ofi_descriptor(rail), .events = POLLIN};
     dn_doorbell_sleep_polling(dn_this_doorbell, armed, nanoseconds, &wake_socket, descriptors,
                               1 + dn_this_net_address.rails);
-}
-
-static void tell_all(uint32_t kind)
-{
-    dn_list_each (link, &dn_connections) {
-        dn_connection *connection = dn_container_of(link, dn_connection, link);
-        if (connection->is_open)
-            dn_connection_tell(connection, kind);
-    }
-}
-
-void dn_fabric_ask_ack(dn_peer *peer)
-{
-    dn_connection *connection = peer->connection;
-    if (!connection)
-        return;
-    dn_burst_release(connection);
-    connection->asked = connection->needed;
-    if (!dn_fabric_has_ack(peer))
-        dn_connection_tell(connection, DN_CONFIRM);
-}
-
-bool dn_fabric_has_ack(const dn_peer *peer)
-{
-    const dn_connection *connection = peer->connection;
-    return !connection || dn_connection_has_ended(connection) ||
-           !dn_is_before(connection->confirmed, connection->asked);
-}
-
-void dn_fabric_settle(void)
-{
-    tell_all(DN_SETTLE);
-}
-
-/* A process that closes a socket can take with it what the kernel had not yet delivered: hence
- * acknowledgements. */
-bool dn_fabric_is_settled(void)
-{
-    dn_list_each (link, &dn_connections) {
-        const dn_connection *connection = dn_container_of(link, dn_connection, link);
-        if (connection->is_open && !dn_connection_has_ended(connection) &&
-            (dn_is_before(connection->confirmed, connection->needed) || connection->sends_in_flight ||
-             connection->bundle || !dn_list_is_empty(&connection->frames)))
-            return false;
-    }
-    return true;
-}
-
-void dn_fabric_stop(void)
-{
-    /* A peer that misses the goodbye finds the connection closed, a few seconds later. */
-    int64_t deadline = dn_now() + 20 * DN_MILLISECOND;
-    tell_all(DN_GOODBYE);
-    do {
-        for (int rail = 0; rail < dn_this_net_address.rails; rail++)
-            dn_ofi_poll(rail);
-        dn_connections_do_work();
-    } while (!dn_fabric_is_settled() && dn_now() < deadline && sched_yield() == 0);
-    dn_ofi_close();
 }

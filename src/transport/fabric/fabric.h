@@ -75,10 +75,10 @@ void dn_fabric_ask_ack(dn_peer *peer);
 /* Whether that has come, or the peer has ended. */
 bool dn_fabric_has_ack(const dn_peer *peer);
 
-/* Tells all peers that this process needs nothing more of them for now, and asks for their acknowledgements.
- */
+/* Tells all peers that this process needs nothing more of them for now. */
 void dn_fabric_settle(void);
-/* Whether everything that was sent has since arrived, or has no reader any more. */
+/* Whether everything that was sent has since arrived, or has no reader any more, and no peer waits to hear
+ * the same. The process may then exit in any way. */
 bool dn_fabric_is_settled(void);
 /* Says goodbye, waits a moment for that to leave, and closes the endpoints. Only at exit. */
 void dn_fabric_stop(void);

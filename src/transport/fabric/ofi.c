@@ -106,9 +106,12 @@ int dn_ofi_open(dn_net_address *net_address)
     return MPI_SUCCESS;
 }
 
+/* The layer "ofi_rxm" crashes if a packet arrives while it closes. It holds nothing that outlives a process.
+ */
 void dn_ofi_close(void)
 {
-    for (int rail = 0; rail < provider.rail_count; rail++)
+    for (int rail = 0; rail < provider.rail_count && !strstr(facts->fabric_attr->prov_name, ";ofi_rxm");
+         rail++)
         fi_close(&rails[rail].endpoint->fid);
 }
 

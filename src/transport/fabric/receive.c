@@ -73,8 +73,9 @@ static void take_in_turn(dn_connection *connection, const dn_wire_header *header
         connection->control_block.congested = header->kind == DN_CONGESTED;
         break;
     case DN_SETTLE:
+        dn_leave_take_settle(connection, header->envelope);
+        break;
     case DN_CONFIRM:
-        connection->is_resting |= header->kind == DN_SETTLE;
         if (connection->is_open)
             dn_connection_tell(connection, DN_ACK);
         break;

@@ -41,6 +41,7 @@ void dn_fabric_trim(void)
 
 static void give_back(dn_frame *frame)
 {
+    frame->connection->awaited_frames -= frame->is_awaited;
     if (frame->outside.finish) {
         frame->outside.finish(frame->outside.argument);
         frame->outside = (dn_zero_copy){0};
@@ -78,6 +79,7 @@ static dn_frame *take_frame(dn_connection *connection)
         frame->operation.finish = finish;
     }
     frame->connection = connection;
+    frame->is_awaited = false;
     return frame;
 }
 
@@ -103,7 +105,8 @@ static dn_posting hand_over(dn_frame *frame, dn_path path)
                     sizeof frame->header + frame->header.size - outside->size, &frame->memory_region};
     if (outside->finish)
         return dn_ofi_gather(path, work, outside->start, outside->size);
-    bool may_inject = frame->header.kind != DN_ACK; /* whose failure must be traced to its connection */
+    /* Nothing tells when an injected packet has left, nor to which connection its failure belongs. */
+    bool may_inject = frame->header.kind != DN_ACK && !frame->is_awaited;
     return dn_ofi_send(path, work, may_inject);
 }
 
@@ -170,6 +173,7 @@ void dn_frame_publish(dn_endpoint *endpoint, const dn_draft *draft, uint32_t kin
         if (connection->control_block.was_given_up)
             dn_watch_refuse(connection);
         connection->put++;
+        connection->was_told_of_rest = false;
     }
     bool must_arrive = kind != DN_PACKET_CONTROL_MESSAGE && !peer->is_on_trial;
     if (must_arrive &&
@@ -229,12 +233,19 @@ void dn_bundle_send(dn_connection *connection)
     connection->needed = connection->sent;
 }
 
-void dn_connection_tell(dn_connection *connection, uint32_t kind)
+void dn_connection_tell_last(dn_connection *connection, uint32_t kind, dn_envelope envelope, bool is_awaited)
 {
     dn_burst_release(connection);
     dn_frame *frame = take_frame(connection);
-    address(frame, kind, 0, (dn_envelope){.source = connection->path.rail});
+    frame->is_awaited = is_awaited;
+    connection->awaited_frames += is_awaited;
+    address(frame, kind, 0, envelope);
     submit(frame);
+}
+
+void dn_connection_tell(dn_connection *connection, uint32_t kind)
+{
+    dn_connection_tell_last(connection, kind, (dn_envelope){.source = connection->path.rail}, false);
 }
 
 bool dn_connection_greet(dn_connection *connection, dn_path path)
