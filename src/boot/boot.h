@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { DN_JOB_BITS = 40, DN_NET_ADDRESS_SIZE = 256 };
+enum { DN_JOB_BITS = 40, DN_NET_ADDRESS_SIZE = 504 };
 
 typedef struct {
     uint64_t job;       /* random, DN_JOB_BITS wide, not 0 */

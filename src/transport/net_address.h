@@ -6,14 +6,15 @@
 
 #include "transport/transport.h"
 
-enum { DN_MOST_RAILS = 4, DN_ADDRESS_ROOM = 128 };
+/* With the fields before them, the addresses fill the longest value that PMI carries. */
+enum { DN_MOST_RAILS = 4, DN_ADDRESS_ROOM = 384 };
 
 typedef struct dn_net_address {
     dn_name name;
     uint64_t key; /* made from the job's secret; a packet without it is a stranger's */
     uint64_t node;
     uint32_t job_size;
-    uint16_t rails, address_size; /* it listens on one rail, or with TCP on one for each interface */
+    uint16_t rails, address_size; /* it listens on a rail for each card, or with TCP for each interface */
     char host[64];
     char provider[24];
     unsigned char addresses[DN_ADDRESS_ROOM];
@@ -33,6 +34,12 @@ static inline bool dn_net_address_is_sound(const dn_net_address *net_address)
 static inline const void *dn_net_address_on_rail(const dn_net_address *net_address, int rail)
 {
     return net_address->addresses + (size_t)rail * net_address->address_size;
+}
+
+/* How much of it is in use. The rest is zeroes. */
+static inline size_t dn_net_address_size(const dn_net_address *net_address)
+{
+    return offsetof(dn_net_address, addresses) + (size_t)net_address->rails * net_address->address_size;
 }
 
 /* Gives the owner of the address, with a reference, or NULL if the address contradicts what is known of its

@@ -29,10 +29,16 @@ dn_connection *dn_connection_add(const dn_net_address *net_address)
     return connection;
 }
 
+/* Others than socket addresses may differ in length. */
+bool dn_net_address_is_of_own_kind(const dn_net_address *net_address)
+{
+    return !dn_ofi_has_ip_addresses || net_address->address_size == dn_this_net_address.address_size;
+}
+
 static void check_provider(const dn_net_address *net_address)
 {
     if (strcmp(net_address->provider, dn_this_net_address.provider) != 0 ||
-        net_address->address_size != dn_this_net_address.address_size)
+        !dn_net_address_is_of_own_kind(net_address))
         dn_fatal("libfabric's provider is %s here on %s, but %s on %s, or their addresses differ in kind; "
                  "set FI_PROVIDER to one that all have",
                  dn_this_net_address.provider, dn_this_net_address.host, net_address->provider,
@@ -161,9 +167,10 @@ void dn_connection_revive(dn_connection *connection)
 
 static void destroy(dn_connection *connection)
 {
-    for (int rail = 0; rail < connection->net_address.rails; rail++)
-        if (connection->resolved & 1U << rail)
-            dn_ofi_forget(connection->addresses[rail]);
+    for (int card = 0; card < DN_MOST_CARDS; card++)
+        for (int rail = 0; rail < connection->net_address.rails; rail++)
+            if (connection->resolved[card] & 1U << rail)
+                dn_ofi_forget(card, connection->addresses[card][rail]);
     dn_list_each (link, &connection->early)
         free(link);
     dn_map_remove(&connections_by_name, &connection->entry);

@@ -6,6 +6,9 @@
  *     HELLO (network address, rail)   ->      to each of its addresses in turn
  *                          <-      WELCOME (rail), back along the first path that worked
  *
+ * Between processes with two cards each, the first long transfer likewise tries the other two as a second
+ * path.
+ *
  * A connection outlives its peer's record, because the two sides forget each other's jobs at different times.
  */
 #pragma once
@@ -25,7 +28,9 @@ enum {
     /* Those from here on take no place in the sequence. */
     DN_HELLO,
     DN_WELCOME,
-    DN_ACK /* also sent on a silent connection, since a broken link shows only when a send fails */
+    DN_ACK, /* also sent on a silent connection, since a broken link shows only when a send fails */
+    DN_SECOND_HELLO,
+    DN_SECOND_WELCOME
 };
 
 /* Nodes of one job have one byte order. */
@@ -37,6 +42,15 @@ typedef struct {
     uint32_t kind, size;
     dn_envelope envelope; /* in a handshake, `source` is the sender's rail */
 } dn_wire_header;
+
+/* Where packets arrive side by side, each is padded to keep the next one aligned. */
+static inline size_t dn_wire_size(const dn_wire_header *header)
+{
+    size_t size = sizeof *header + header->size;
+    return dn_ofi_packs_receives ? dn_round_up(size, _Alignof(dn_wire_header)) : size;
+}
+
+_Static_assert(sizeof(dn_wire_header) + DN_LARGEST_PAYLOAD <= DN_MULTI_RECEIVE_RESERVE, "any packet fits");
 
 /* In a bundle each packet has only this header, and its payload is padded to keep the next one aligned. */
 typedef struct {
@@ -71,10 +85,11 @@ typedef struct {
     dn_list_link link;
     dn_list_link receiver; /* among all frames that receive */
     dn_memory_region memory_region;
-    dn_connection *connection; /* of one that is sent */
-    dn_zero_copy outside;      /* its payload, if that has a `finish` */
-    bool is_awaited;           /* this process stays until it has left */
-    int rail;                  /* of one that receives */
+    struct dn_frame_pool *pool; /* of one that is sent */
+    dn_connection *connection;  /* likewise */
+    dn_zero_copy outside;       /* its payload, if that has a `finish` */
+    bool is_awaited;            /* this process stays until it has left */
+    int rail;                   /* of one that receives */
     dn_wire_header header;
     char payload[];
 } dn_frame;
@@ -86,10 +101,10 @@ struct dn_connection {
     dn_map_entry entry;         /* by name */
     atomic_int peers;           /* how many dn_peer records point here */
 
-    bool is_open;
-    dn_path path;
-    uint64_t addresses[DN_MOST_RAILS];
-    unsigned resolved, greeted; /* a bit for each of its rails */
+    bool is_open, has_second_path;
+    dn_path path, second_path;
+    uint64_t addresses[DN_MOST_CARDS][DN_MOST_RAILS];
+    unsigned resolved[DN_MOST_CARDS], greeted; /* a bit for each of its rails */
     int64_t first_greeting, next_greeting;
     size_t capacity; /* see dn_path_capacity; 0 until it is needed */
 
@@ -167,6 +182,9 @@ dn_connection *dn_connection_find(dn_name name);
 dn_connection *dn_connection_add(const dn_net_address *net_address);
 dn_connection *dn_connection_to(dn_peer *peer);
 
+/* Whether this process's provider can take that one's addresses. */
+bool dn_net_address_is_of_own_kind(const dn_net_address *net_address);
+
 /* Whether the layer above has packets for it that have found no room. */
 bool dn_connection_has_backlog(const dn_connection *connection);
 
@@ -200,6 +218,14 @@ void dn_connections_sweep(void);
 extern unsigned dn_rails_in_use;
 
 void dn_handshake_advance(dn_connection *connection);
+/* Whether the connection has a second path. If it might have, a call now and then tries to open that. */
+bool dn_handshake_seek_second_path(dn_connection *connection);
+
+static inline bool dn_is_of_handshake(uint32_t kind)
+{
+    return kind == DN_HELLO || kind == DN_WELCOME || kind == DN_SECOND_HELLO || kind == DN_SECOND_WELCOME;
+}
+
 void dn_handshake_take(int rail, const dn_wire_header *header, const char *payload);
 
 /* ---- capacity.c ---- */
@@ -214,6 +240,12 @@ size_t dn_path_capacity(dn_connection *connection);
 /* ---- send.c ---- */
 
 dn_frame *dn_frame_new(size_t room);
+
+/* A frame's payload as registered memory for a short transfer. Copying two pages takes less time than the
+ * system call that would register them. */
+enum { DN_LONGEST_STAGED = 8 << 10 };
+dn_frame *dn_frame_borrow(dn_connection *connection);
+void dn_frame_give_back(dn_frame *frame);
 
 /* The endpoint's operations. There is no room while the connection is being opened or is full. Several
  * packets may be reserved at once. */
@@ -231,7 +263,7 @@ void dn_connection_tell(dn_connection *connection, uint32_t kind);
 /* The same for one that may be this process's last. One that is awaited counts until it has left. */
 void dn_connection_tell_last(dn_connection *connection, uint32_t kind, dn_envelope envelope, bool is_awaited);
 /* False when the provider does not take it now. */
-bool dn_connection_greet(dn_connection *connection, dn_path path);
+bool dn_connection_greet(dn_connection *connection, uint32_t kind, dn_path path);
 /* Posts the waiting frames, or drops them if the connection has ended. */
 void dn_frames_advance(dn_connection *connection);
 

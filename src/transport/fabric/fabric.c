@@ -39,8 +39,9 @@ int dn_fabric_start(dn_fabric_user user)
     dn_this_net_address = net_address;
     dn_fabric_above = user;
     dn_receives_start();
-    return dn_multi_node && dn_boot.size > 1 ? dn_boot_publish(&net_address, sizeof net_address)
-                                             : MPI_SUCCESS;
+    return dn_multi_node && dn_boot.size > 1
+               ? dn_boot_publish(&net_address, dn_net_address_size(&net_address))
+               : MPI_SUCCESS;
 }
 
 bool dn_fabric_advance(void)

@@ -14,22 +14,33 @@ unsigned dn_rails_in_use;
 
 static dn_path path_between(int own_rail, dn_connection *connection, int its_rail)
 {
-    if (!(connection->resolved & 1U << its_rail) &&
-        !dn_ofi_resolve(dn_net_address_on_rail(&connection->net_address, its_rail),
-                        &connection->addresses[its_rail]))
-        dn_fatal("libfabric does not accept the address of rank %d on %s",
-                 dn_name_rank(connection->net_address.name), connection->net_address.host);
-    connection->resolved |= 1U << its_rail;
-    return (dn_path){own_rail, connection->addresses[its_rail]};
+    const dn_net_address *net_address = &connection->net_address;
+    int card = dn_ofi_card_of(own_rail);
+    if (!(connection->resolved[card] & 1U << its_rail) &&
+        !dn_ofi_resolve(card, dn_net_address_on_rail(net_address, its_rail), net_address->address_size,
+                        &connection->addresses[card][its_rail]))
+        dn_fatal("libfabric does not accept the address of rank %d on %s", dn_name_rank(net_address->name),
+                 net_address->host);
+    connection->resolved[card] |= 1U << its_rail;
+    return (dn_path){own_rail, its_rail, connection->addresses[card][its_rail]};
+}
+
+/* Cards whose addresses agree this far count as being on one subnet, so that the nearer one is taken. */
+static int likeness_to(const void *address, int rail)
+{
+    enum { BITS_OF_A_SUBNET = 24 };
+    int bits = dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, rail));
+    return dn_ofi_is_tcp || dn_this_net_address.address_size > sizeof(struct sockaddr_in)
+               ? bits
+               : dn_min(bits, BITS_OF_A_SUBNET);
 }
 
 /* The one that is most likely to be on the same network. */
 static int rail_towards(const void *address)
 {
     int best = 0;
-    for (int rail = 1; rail < dn_this_net_address.rails; rail++)
-        if (dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, rail)) >
-            dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, best)))
+    for (int rail = 1; rail < dn_this_net_address.rails && dn_ofi_has_ip_addresses; rail++)
+        if (likeness_to(address, rail) > likeness_to(address, best))
             best = rail;
     return best;
 }
@@ -37,10 +48,12 @@ static int rail_towards(const void *address)
 /* A container bridge has the same address on every node, and so is tried last. */
 static int turn_of(const dn_net_address *net_address, int rail)
 {
+    if (!dn_ofi_is_tcp)
+        return rail;
     int turn = 0;
-    bool is_also_ours = dn_ofi_is_tcp && dn_net_address_has_host(&dn_this_net_address,
-                                                                 dn_net_address_on_rail(net_address, rail));
-    for (int other = 0; other < net_address->rails && dn_ofi_is_tcp; other++) {
+    bool is_also_ours =
+        dn_net_address_has_host(&dn_this_net_address, dn_net_address_on_rail(net_address, rail));
+    for (int other = 0; other < net_address->rails; other++) {
         bool other_is_ours =
             dn_net_address_has_host(&dn_this_net_address, dn_net_address_on_rail(net_address, other));
         turn += other_is_ours == is_also_ours ? other < rail : is_also_ours;
@@ -65,7 +78,7 @@ void dn_handshake_advance(dn_connection *connection)
             waited < turn_of(&connection->net_address, rail) * PATIENCE_WITH_AN_ADDRESS)
             continue;
         int own_rail = rail_towards(dn_net_address_on_rail(&connection->net_address, rail));
-        if (dn_connection_greet(connection, path_between(own_rail, connection, rail)))
+        if (dn_connection_greet(connection, DN_HELLO, path_between(own_rail, connection, rail)))
             connection->greeted |= 1U << rail;
     }
 }
@@ -79,8 +92,7 @@ static dn_connection *connection_of_greeter(dn_connection *known, const dn_wire_
         return NULL;
     memcpy(&net_address, payload, sizeof net_address);
     if (!dn_net_address_is_sound(&net_address) || net_address.name != header->sender ||
-        net_address.name == dn_this_net_address.name ||
-        net_address.address_size != dn_this_net_address.address_size)
+        net_address.name == dn_this_net_address.name || !dn_net_address_is_of_own_kind(&net_address))
         return NULL;
     if (known) {
         dn_connection_learn_net_address(known, &net_address);
@@ -90,6 +102,46 @@ static dn_connection *connection_of_greeter(dn_connection *known, const dn_wire_
     return dn_connection_add(&net_address);
 }
 
+/* ---- The second path ---- */
+
+static bool might_have_second_path(const dn_connection *connection)
+{
+    return dn_ofi_stripes && connection->is_open && connection->net_address.rails == DN_MOST_CARDS;
+}
+
+/* The tries grow rarer, since the two cards may have no way to each other. */
+bool dn_handshake_seek_second_path(dn_connection *connection)
+{
+    if (connection->has_second_path || !might_have_second_path(connection))
+        return connection->has_second_path;
+    int64_t now = dn_now();
+    if (now < connection->next_greeting)
+        return false;
+    if (!connection->first_greeting)
+        connection->first_greeting = now;
+    connection->second_path = path_between(!connection->path.rail, connection, !connection->path.its_rail);
+    dn_rails_in_use |= 1U << connection->second_path.rail;
+    bool has_left = dn_connection_greet(connection, DN_SECOND_HELLO, connection->second_path);
+    connection->next_greeting = has_left ? INT64_MAX : now + (now - connection->first_greeting) / 2;
+    return false;
+}
+
+/* Some providers serve a read only for a peer whose address they know. */
+static void take_of_second_path(int rail, dn_connection *connection, const dn_wire_header *header)
+{
+    if (!might_have_second_path(connection))
+        return;
+    if (header->kind == DN_SECOND_WELCOME) {
+        connection->has_second_path = connection->next_greeting == INT64_MAX;
+        return;
+    }
+    path_between(rail, connection, header->envelope.source);
+    dn_rails_in_use |= 1U << rail;
+    dn_connection_tell(connection, DN_SECOND_WELCOME);
+}
+
+/* ---- Either path ---- */
+
 void dn_handshake_take(int rail, const dn_wire_header *header, const char *payload)
 {
     dn_connection *connection = dn_connection_find(header->sender);
@@ -97,12 +149,17 @@ void dn_handshake_take(int rail, const dn_wire_header *header, const char *paylo
         connection = connection_of_greeter(connection, header, payload);
     if (!connection || (unsigned)header->envelope.source >= connection->net_address.rails)
         return;
+    if (header->kind == DN_SECOND_HELLO || header->kind == DN_SECOND_WELCOME) {
+        take_of_second_path(rail, connection, header);
+        return;
+    }
     dn_connection_revive(connection);
     connection->is_lively = true;
     if (!connection->is_open) {
         connection->path = path_between(rail, connection, header->envelope.source);
         connection->is_open = true;
-        free(connection->failure); /* of another address */
+        connection->first_greeting = connection->next_greeting = 0; /* from now on, of the second path */
+        free(connection->failure);                                  /* of another address */
         connection->failure = NULL;
         dn_rails_in_use |= 1U << rail;
         if (connection->received != connection->acknowledged) /* packets have overtaken the welcome */

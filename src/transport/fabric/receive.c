@@ -161,17 +161,22 @@ static void take(int rail, const void *bytes, size_t size)
     const char *payload = (const char *)bytes + sizeof header;
     if (size >= sizeof header)
         memcpy(&header, bytes, sizeof header);
-    if (size < sizeof header || header.key != dn_this_net_address.key || header.size != size - sizeof header)
+    if (size < sizeof header || header.key != dn_this_net_address.key || dn_wire_size(&header) != size)
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
-    else if (header.kind == DN_HELLO || header.kind == DN_WELCOME)
+    else if (dn_is_of_handshake(header.kind))
         dn_handshake_take(rail, &header, payload);
     else
         take_along(dn_connection_find(header.sender), &header, payload);
 }
 
+static size_t room_of_a_receive(void)
+{
+    return dn_ofi_packs_receives ? DN_MULTI_RECEIVE_SIZE - sizeof(dn_wire_header) : dn_largest_arrival();
+}
+
 static void post(dn_frame *frame)
 {
-    dn_work work = {&frame->operation, &frame->header, sizeof frame->header + dn_largest_arrival(),
+    dn_work work = {&frame->operation, &frame->header, sizeof frame->header + room_of_a_receive(),
                     &frame->memory_region};
     dn_posting posting = dn_ofi_receive(frame->rail, work);
     if (posting == DN_REFUSED)
@@ -186,17 +191,30 @@ static void finish(dn_operation *operation, size_t bytes, const char *failure)
     dn_frame *frame = dn_container_of(operation, dn_frame, operation);
     if (failure || bytes > sizeof frame->header + dn_largest_arrival())
         dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
-    else
+    else if (!operation->take_part)
         take(frame->rail, &frame->header, bytes);
     post(frame);
 }
 
+/* A stranger's packet may have an odd length, and the layers above expect theirs aligned. */
+static void take_part(dn_operation *operation, const void *bytes, size_t size)
+{
+    if (size > sizeof(dn_wire_header) + dn_largest_arrival()) {
+        dn_counter_add(DN_COUNT_STRANGE_PACKETS, 1);
+        return;
+    }
+    void *copy = (uintptr_t)bytes % _Alignof(dn_wire_header) ? dn_duplicate(bytes, size) : NULL;
+    take(dn_container_of(operation, dn_frame, operation)->rail, copy ? copy : bytes, size);
+    free(copy);
+}
+
 void dn_receives_start(void)
 {
-    for (int i = 0; i < dn_this_net_address.rails * DN_RECEIVES_POSTED; i++) {
-        dn_frame *frame = dn_frame_new(dn_largest_arrival());
+    for (int i = 0; i < dn_this_net_address.rails * dn_ofi_receives(); i++) {
+        dn_frame *frame = dn_frame_new(room_of_a_receive());
         frame->operation.finish = finish;
-        frame->rail = i / DN_RECEIVES_POSTED;
+        frame->operation.take_part = dn_ofi_packs_receives ? take_part : NULL;
+        frame->rail = i / dn_ofi_receives();
         dn_list_append(&receivers, &frame->receiver);
         post(frame);
     }

@@ -28,7 +28,7 @@ static long kib_in_use(void)
  * packets is the same in any job, and counts only as far as it is resident. */
 static void check_memory(const char *after)
 {
-    size_t for_long_packets = DN_RECEIVES_POSTED * (dn_largest_arrival() - DN_LARGEST_PAYLOAD);
+    size_t for_long_packets = DN_TCP_RECEIVES * (dn_largest_arrival() - DN_LARGEST_PAYLOAD);
     long resident = kib_in_use() - kib_at_start, allocated = (long)(heap_in_use() - for_long_packets) / 1024;
     printf("%5ld KiB resident, %5ld KiB allocated and %2d connections after %s\n", resident, allocated,
            count_contacts(), after);

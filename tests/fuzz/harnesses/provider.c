@@ -83,7 +83,7 @@ static ssize_t read_completion(struct fid_cq *self, void *entries, size_t room)
         provider_on_idle();
     if (finished.taken == finished.added)
         return -FI_EAGAIN;
-    memcpy(entries, &finished.entries[finished.taken++ % QUEUE_SIZE], sizeof(struct fi_cq_msg_entry));
+    memcpy(entries, &finished.entries[finished.taken++ % QUEUE_SIZE], sizeof(struct fi_cq_data_entry));
     return 1;
 }
 

@@ -3,25 +3,16 @@
  * It asks for every mode of registration that verbs, EFA and Slingshot do, and ends the process when one is
  * not honoured. It uses the operations' contexts, refuses work at random, reverses completions, has small
  * limits, and has no descriptor to sleep on. */
-#include <dlfcn.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_rma.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "stand_in.h"
 
 enum { INJECT_SIZE = 56, LONGEST = 200000, ADDRESS_BITS = 48 };
 enum { MODES = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT };
-
-#define DEMAND(condition) ((condition) ? (void)0 : (fprintf(stderr, "strict: not %s\n", #condition), abort()))
-#define REAL(name) ((__typeof__(&(name)))dlsym(dlopen(REAL_LIBRARY, RTLD_NOW), #name))
-
-/* Gives an object a copy of a table of its operations, and keeps the original in real_TABLE. */
-#define TABLE(type, name) static struct type real_##name, own_##name
-#define TAKE_OVER(pointer, name) (own_##name = real_##name = *(pointer), (pointer) = &own_##name)
 
 TABLE(fi_ops_fabric, fabric);
 TABLE(fi_ops_domain, domain);
@@ -146,13 +137,13 @@ static ssize_t write_memory(struct fid_ep *endpoint, const struct fi_msg_rma *me
 /* Lets a few completions gather, so that there is something to reverse. */
 static ssize_t read_queue(struct fid_cq *queue, void *entries, size_t room)
 {
-    struct fi_cq_msg_entry *done = entries;
+    struct fi_cq_data_entry *done = entries;
     size_t count = 0;
     ssize_t got = 0;
     for (int tries = 0; tries < 3 && count < room && (got >= 0 || got == -FI_EAGAIN); tries++)
         count += (got = real_queue.read(queue, done + count, room - count)) > 0 ? (size_t)got : 0;
     for (size_t i = 0; i < count / 2; i++) {
-        struct fi_cq_msg_entry first = done[i];
+        struct fi_cq_data_entry first = done[i];
         done[i] = done[count - 1 - i];
         done[count - 1 - i] = first;
     }
@@ -164,7 +155,7 @@ static int open_queue(struct fid_domain *domain, struct fi_cq_attr *wanted, stru
 {
     if (wanted->wait_obj != FI_WAIT_NONE)
         return -FI_ENOSYS;
-    DEMAND(wanted->format == FI_CQ_FORMAT_MSG && real_domain.cq_open(domain, wanted, queue, context) == 0);
+    DEMAND(wanted->format == FI_CQ_FORMAT_DATA && real_domain.cq_open(domain, wanted, queue, context) == 0);
     TAKE_OVER((*queue)->ops, queue)->read = read_queue;
     return 0;
 }
@@ -233,14 +224,4 @@ struct fi_info *fi_dupinfo(const struct fi_info *info)
 void fi_freeinfo(struct fi_info *info)
 {
     REAL(fi_freeinfo)(info);
-}
-
-uint32_t fi_version(void)
-{
-    return REAL(fi_version)();
-}
-
-const char *fi_strerror(int errnum)
-{
-    return REAL(fi_strerror)(errnum);
 }
