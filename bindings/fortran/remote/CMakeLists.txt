@@ -17,22 +17,31 @@ set_target_properties(dunlin_call_fortran PROPERTIES
     SOVERSION 1 LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS dunlin_call_fortran DESTINATION lib)
 
-# One pointer of assumed rank would serve all ranks, but gfortran then warns in each caller.
-file(READ modules/view.inc.in view)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS modules/view.inc.in)
-foreach(type integer\(int8\) integer\(int16\) integer\(int32\) integer\(int64\) real\(real32\) real\(real64\)
-        complex\(real32\) complex\(real64\))
-    string(MAKE_C_IDENTIFIER ${type} name)
-    set(colons :)
-    foreach(rank RANGE 1 7)
-        string(CONFIGURE "${view}" procedure @ONLY)
-        string(APPEND views "${procedure}")
-        string(APPEND bindings "procedure, private :: view_${name}${rank}\ngeneric :: view => view_${name}${rank}\n")
-        string(APPEND colons ", :")
+# Writes a generic procedure from its template, for each type and each of the ranks that follow its name.
+function(write_generic generic)
+    file(READ modules/${generic}.inc.in template)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS modules/${generic}.inc.in)
+    foreach(type integer\(int8\) integer\(int16\) integer\(int32\) integer\(int64\) real\(real32\) real\(real64\)
+            complex\(real32\) complex\(real64\) logical\(c_bool\))
+        set(colons :)
+        foreach(rank IN LISTS ARGN)
+            string(MAKE_C_IDENTIFIER ${type}${rank} name)
+            string(CONFIGURE "${template}" procedure @ONLY)
+            string(APPEND procedures "${procedure}")
+            string(APPEND bindings "procedure, private :: ${generic}_${name}\ngeneric :: ${generic} => ${generic}_${name}\n")
+            string(APPEND colons ", :")
+        endforeach()
     endforeach()
-endforeach()
-file(CONFIGURE OUTPUT views.inc CONTENT "${views}")
-file(CONFIGURE OUTPUT view_bindings.inc CONTENT "${bindings}")
+    file(CONFIGURE OUTPUT ${generic}.inc CONTENT "${procedures}")
+    file(CONFIGURE OUTPUT ${generic}_bindings.inc CONTENT "${bindings}")
+    set(generics ${generics} ${CMAKE_CURRENT_BINARY_DIR}/${generic}.inc PARENT_SCOPE)
+endfunction()
+
+set(generics "")
+write_generic(lend any)
+write_generic(into any)
+# One pointer of assumed rank would serve here too, but gfortran then warns in each caller.
+write_generic(view 1 2 3 4 5 6 7)
 
 # Each module uses only those before it. gfortran puts a source's path into its messages, so it is given none.
 set(objects "")
@@ -42,7 +51,7 @@ foreach(module native failures parts messages clients servers dunlin_calls)
         COMMAND ${DUNLIN_GFORTRAN} ${module_flags} -frecursive -fno-semantic-interposition
                 -I${CMAKE_CURRENT_BINARY_DIR}/.. -I${CMAKE_CURRENT_BINARY_DIR} -J${CMAKE_CURRENT_BINARY_DIR} -c ${module}.f90 -o ${object}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/modules
-        DEPENDS modules/${module}.f90 ${CMAKE_CURRENT_BINARY_DIR}/views.inc ${objects} mpifort_abi
+        DEPENDS modules/${module}.f90 ${generics} ${objects} mpifort_abi
         COMMENT "Building Fortran module ${module}" COMMAND_EXPAND_LISTS)
     list(APPEND objects ${object})
 endforeach()

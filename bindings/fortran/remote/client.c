@@ -115,6 +115,9 @@ static dunlin_failure *aim(remote_message *message, int index, const remote_vari
         message->taken->declared[index - 1].kind != DUNLIN_ARRAY)
         return dn_failure(DUNLIN_MISUSE, "that result is no distributed array");
     remote_incoming *in = &message->incoming[index - 1];
+    dunlin_failure *failure = remote_check_target(target);
+    if (failure)
+        return failure;
     if (target->rank == 0 || !remote_variable_is(target, message->taken->schemas[index - 1]))
         return remote_wrong_type(target, message->taken->schemas[index - 1]);
     if (!remote_variable_steps(target, in->steps))

@@ -73,11 +73,11 @@ static dunlin_failure *open_value(remote_message *self, int index, int from)
     return NULL;
 }
 
-/* After a fault the value starts again. */
+/* After a fault that value starts again. The others go on where they were. */
 static dunlin_failure *outcome(remote_message *self, const char *verb, int index, dunlin_failure *fault)
 {
-    if (fault && self->received)
-        remote_message_arrive(self, self->received);
+    if (fault && index >= 1 && index <= self->taken->count)
+        self->incoming[index - 1].stream.next.schema = NULL;
     return remote_failure_in(verb, index, fault);
 }
 
@@ -180,7 +180,9 @@ static dunlin_failure *fold(remote_message *self, int index, const remote_variab
             return dn_failure(DUNLIN_WRONG_LENGTH, "sender %d passed %zu numbers, but the variable has %zu",
                               sender, value.size / number->size, size / number->size);
         dn_copy(right, value.data, size);
-        MPI_Reduce_local_c(left, right, (MPI_Count)(size / number->size), remote_datatype_of(number), op);
+        MPI_Count count = (MPI_Count)(size / number->size);
+        if (MPI_Reduce_local_c(left, right, count, remote_datatype_of(number), op) != MPI_SUCCESS)
+            return dn_failure(DUNLIN_MISUSE, "the operation cannot fold %s", number->name);
         uint8_t *result = right;
         right = left;
         left = result;

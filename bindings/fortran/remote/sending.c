@@ -110,6 +110,8 @@ static dunlin_failure *put_array(remote_message *self, int index, const remote_v
     remote_outgoing *out = &self->outgoing[index - 1];
     if (out->values++ > 0)
         return put_twice();
+    if (lends && (failure = remote_check_target(variable)))
+        return failure;
     if (!is_same_list(out->part, form)) {
         dunlin_part_free(out->part);
         failure = remote_part_new(form, &out->part);

@@ -1,4 +1,4 @@
-/* The serving side. It calls back into server.f90, which calls the program's procedures. */
+/* The serving side. It calls back into servers.f90, which calls the program's procedures. */
 #include "message.h"
 
 #include <stdlib.h>

@@ -47,11 +47,15 @@ void remote_describe_(const fortran_array *array, remote_variable *self)
     self->type = (unsigned char)array->type;
     self->rank = (unsigned char)array->rank;
     self->is_sliced = false;
+    bool is_empty = false;
     for (int d = 0; d < self->rank; d++) {
         ptrdiff_t extent = array->dimensions[d].upper_bound - array->dimensions[d].lower_bound + 1;
         self->extents[d] = extent > 0 ? extent : 0;
         self->strides[d] = array->dimensions[d].stride * span;
+        is_empty |= extent <= 0;
     }
+    if (!self->base && !is_empty)
+        self->type = REMOTE_UNALLOCATED;
 }
 
 bool remote_variable_holds(const remote_variable *self, const dn_schema *element)
@@ -101,6 +105,8 @@ dunlin_failure *remote_wrong_type(const remote_variable *self, const dn_schema *
 {
     static const char *const names[] = {"",        "integer",        "logical",  "real",
                                         "complex", "a derived type", "character"};
+    if (self->type == REMOTE_UNALLOCATED)
+        return dn_failure(DUNLIN_MISUSE, "the variable is not allocated");
     dn_bytes text = {0};
     dn_bytes_print(&text, "the signature has ");
     print_schema(&text, expected);
@@ -127,6 +133,14 @@ dunlin_failure *remote_check_extents(const remote_variable *self, int rank, cons
     print_extents(&text, self->rank, self->extents);
     dn_bytes_print(&text, "]");
     return failure_of(DUNLIN_WRONG_LENGTH, &text);
+}
+
+/* They take only numbers, but for `cells%mass` gfortran describes all of `cells`, and not where `mass` is. */
+dunlin_failure *remote_check_target(const remote_variable *self)
+{
+    if (self->type != FORTRAN_DERIVED)
+        return NULL;
+    return dn_failure(DUNLIN_MISUSE, "a component of an array, such as a(:)%%b, needs put or get");
 }
 
 bool remote_variable_steps(const remote_variable *self, MPI_Count *steps)

@@ -4,6 +4,9 @@
 #include "arrays/descriptor.h"
 #include "schema.h"
 
+/* The type of an array that has elements but no memory. */
+enum { REMOTE_UNALLOCATED = -1 };
+
 /* native.f90 has its twin. */
 typedef struct {
     char *base;
@@ -23,6 +26,9 @@ bool remote_variable_is(const remote_variable *self, const dn_schema *element);
 /* The failure for one that does not fit, or whose extents are not these. */
 dunlin_failure *remote_wrong_type(const remote_variable *self, const dn_schema *expected);
 dunlin_failure *remote_check_extents(const remote_variable *self, int rank, const MPI_Count *extents);
+
+/* Whether the library may keep the address of what `lend` or `into` was given. */
+dunlin_failure *remote_check_target(const remote_variable *self);
 
 /* Gives its strides in elements. False if they are not whole elements. */
 bool remote_variable_steps(const remote_variable *self, MPI_Count *steps);

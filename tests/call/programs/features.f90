@@ -99,14 +99,20 @@ contains
 
         call c_f_pointer(request%address(1, particle(0, 0)), particles, request%shape(1))
         particles%at(2) = particles%id
-        call request%lend(1, particles, request%part(1))
+        call request%put(1, particles, request%part(1))
     end subroutine
 
     subroutine fold(request)
         type(dunlin_request), intent(in) :: request
+        type(dunlin_failure), allocatable :: failures(:)
         integer(int64) :: sums(4)
         complex :: product
+        integer :: error
 
+        sums = 0
+        call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN, error)
+        call request%fold(1, sums(:2), MPI_MAXLOC, failures)
+        call expect_failure(failures, dunlin_misuse, 'the operation cannot fold int64')
         sums = 100
         product = (0, 1)
         call request%fold(1, sums(::2), MPI_SUM)
@@ -131,6 +137,7 @@ contains
 
     subroutine nest(request)
         type(dunlin_request), intent(in) :: request
+        type(dunlin_failure), allocatable :: failures(:)
         type(particle) :: p
         integer(int8) :: n(2)
         logical(int64) :: on(1, 2)
@@ -138,6 +145,8 @@ contains
 
         call request%get(1, p)
         call expect(p%id == 7 .and. all(same(p%at, [1d0, 2d0, 3d0])), 'a record that was put field by field')
+        call request%get(2, length, failures=failures)
+        call expect_failure(failures, dunlin_misuse, 'get(2): the signature has 1 to get')
         call request%get_length(1, length)
         call expect(length == 2, 'the length of a list')
         call expect(all(request%shape(1) == [2]), 'the shape of a field')
@@ -188,6 +197,7 @@ program features
         call expect(allocated(failures), 'the clients fail with servers whose signature is wrong')
         call client%connect(bridge)
         call sections_go_and_come_in_place()
+        call components_go_and_come_in_place()
         call wrong_arrays_fail()
         call records_are_distributed()
         call lists_are_folded()
@@ -268,8 +278,34 @@ contains
         call proxy%want(1)
     end subroutine
 
+    !> gfortran passes these as temporaries to any dummy argument that is no pointer.
+    subroutine components_go_and_come_in_place()
+        type :: fields
+            real(real64), pointer :: x(:, :, :)
+            real(real64), allocatable :: whole(:, :, :)
+        end type
+        type(fields), target :: state
+        type(particle), save, target :: cells(40, 7, 30)
+
+        allocate (state%whole(40, 7, 30))
+        state%x => cells%at(2)
+        state%x = elements_of(tile())
+        call proxy%lend(1, state%x, tile())
+        call proxy%into(1, state%whole)
+        call proxy%invoke()
+        call expect(all(same(state%whole, -elements_of(tile()))), 'an allocatable component')
+        state%whole = -state%whole
+        call proxy%lend(1, state%whole, tile())
+        call proxy%into(1, state%x)
+        call proxy%invoke()
+        call expect(all(same(cells%at(2), -elements_of(tile()))), 'a pointer to the components of an array')
+        call proxy%lend(1, cells%at(2), tile())
+        call expect_refusal('lend(1): a component of an array')
+    end subroutine
+
     subroutine wrong_arrays_fail()
         real(real64), target :: small(2, 2, 2)
+        real(real64), allocatable :: freed(:, :, :)
 
         small = 0
         call proxy%put(1, elements_of(tile()), tile())
@@ -278,6 +314,10 @@ contains
         call expect_failure(failures, dunlin_wrong_length, 'into(1): the part has shape [40, 7, 30], but')
         call proxy%get(1, small, failures=failures)
         call expect_failure(failures, dunlin_misuse, 'no call has brought values')
+        allocate (freed(40, 7, 30))
+        deallocate (freed)
+        call proxy%put(1, freed, tile())
+        call expect_refusal('put(1): the variable is not allocated')
         call proxy%put(1, small, tile())
         call expect_refusal('put(1): the part has shape [40, 7, 30], but the variable has [2, 2, 2]')
         call proxy%put(1, small(:, 1, 1), dunlin_part([dunlin_even(6, rank, clients)]))

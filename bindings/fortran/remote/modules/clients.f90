@@ -1,6 +1,6 @@
 !> The calling side.
 module dunlin_calls_clients
-    use, intrinsic :: iso_fortran_env, only: real64
+    use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
     use dunlin_mpi_types, only: MPI_Comm
     use dunlin_calls_native
     use dunlin_calls_failures
@@ -12,7 +12,8 @@ module dunlin_calls_clients
     !> One method. It holds the arguments of its next call and the results of its last, until the client stops.
     type, extends(dunlin_message), public :: dunlin_proxy
     contains
-        procedure :: want, into, invoke, start, test, cancel, wait
+        procedure :: want, invoke, start, test, cancel, wait
+        include 'into_bindings.inc'
     end type
 
     !> One thread at a time uses a client and its proxies.
@@ -91,11 +92,13 @@ contains
         end if
     end subroutine
 
-    !> Has the next `invoke` or `wait` receive a distributed array straight into `x`, which is a target.
-    subroutine into(self, index, x, failures)
+    ! `into` has the next `invoke` or `wait` receive a distributed array straight into `x`, a pointer as for `lend`.
+    include 'into.inc'
+
+    subroutine aim(self, index, x, failures)
         class(dunlin_proxy), intent(in) :: self
         integer, intent(in) :: index
-        type(*), intent(inout), target :: x(..)
+        type(*), target :: x(..)
         type(dunlin_failure), allocatable, intent(inout), optional :: failures(:)
         type(variable) :: described
 

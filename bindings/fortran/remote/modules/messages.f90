@@ -15,12 +15,13 @@ module dunlin_calls_messages
         type(c_ptr) :: handle = c_null_ptr
     contains
         generic :: put => put_value, put_array
-        procedure :: put_string, put_length, scatter, lend, fail
+        procedure :: put_string, put_length, scatter, fail
         procedure :: get, get_string, get_length, gather, senders, address
         procedure :: shape => shape_of, part => part_of
         generic :: fold => fold_typed, fold_integer
 
         procedure, private :: put_value, put_array, fold_typed, fold_integer
+        include 'lend_bindings.inc'
         include 'view_bindings.inc'
     end type
 
@@ -100,23 +101,23 @@ contains
         integer, intent(in) :: index
         type(*), intent(in), target :: x(..)
         type(dunlin_part), intent(in), target :: part
-        type(variable) :: described
-
-        call remote_describe(x, described)
-        call remote_put_array(handle_of(self), index, described, form_of(part), .false._c_bool)
+        call send_array(self, index, x, part, lends=.false._c_bool)
     end subroutine
 
-    !> The same without a copy. `x` is a target, and stays unchanged until the client's call is over, or until
-    !> the server's next method starts. Its intent keeps expressions out.
-    subroutine lend(self, index, x, part)
+    ! `lend` does the same without a copy. `x` stays unchanged until the client's call is over, or until the
+    ! server's next method starts. It is a pointer, so the compiler demands a target and makes no temporary.
+    include 'lend.inc'
+
+    subroutine send_array(self, index, x, part, lends)
         class(dunlin_message), intent(in) :: self
         integer, intent(in) :: index
-        type(*), intent(inout), target :: x(..)
+        type(*), target :: x(..)
         type(dunlin_part), intent(in), target :: part
+        logical(c_bool), intent(in) :: lends
         type(variable) :: described
 
         call remote_describe(x, described)
-        call remote_put_array(handle_of(self), index, described, form_of(part), .true._c_bool)
+        call remote_put_array(handle_of(self), index, described, form_of(part), lends)
     end subroutine
 
     !> In place of the values: the call fails for all, with this message.
@@ -260,6 +261,6 @@ contains
     end function
 
     ! `view` points at a distributed array where it has arrived. CMake writes it for each type and rank.
-    include 'views.inc'
+    include 'view.inc'
 
 end module
