@@ -10,6 +10,7 @@ from dunlin.call import Axis, Client, Distributed, Part, serve
 from mpi4py import MPI
 
 TRIALS = 9
+WORDS = [f"name {i}" for i in range(1000)]
 
 is_client = MPI.COMM_WORLD.Get_rank() == 0
 bridge = MPI.COMM_SELF.Create_intercomm(0, MPI.COMM_WORLD, int(is_client))
@@ -22,6 +23,9 @@ class Bench:
         return x
 
     def array(self, x: Distributed[np.float64]) -> Distributed[np.float64]:
+        return x
+
+    def words(self, x: list[str]) -> list[str]:
         return x
 
 
@@ -43,6 +47,8 @@ def time_calls(length: int, calls: int, how: str) -> float:
         x = Distributed(np.ones(length), Part(Axis.whole(length)))
         if how == "out":
             client.want(bench.array, x.part, out=np.ones(length))
+        if how == "words":
+            return seconds_for(lambda: bench.words(WORDS), calls)
         if how == "started":
             return seconds_for(lambda: client.start(bench.number, 1.0).result(), calls)
         return seconds_for((lambda: bench.array(x)) if length else (lambda: bench.number(1.0)), calls)
@@ -76,5 +82,6 @@ measure("one number, started and waited for", time_calls, 0, 3000, "started")
 measure("mpi4py's `Send` and `Recv` of it", time_messages, 0, 3000)
 measure("mpi4py's `send` and `recv` of it", time_messages, 0, 3000, "objects")
 measure("8 numbers as an array", time_calls, 8, 1000)
+measure("1,000 strings, beside 16 KiB in C", time_calls, 2**11, 100, "words")
 measure("1 MiB", time_calls, 2**17, 100)
 measure("1 MiB, with `out`", time_calls, 2**17, 100, "out")

@@ -22,11 +22,18 @@ class Fortran(LaunchTest):
             with self.subTest(mistake):
                 self.assertIn(complaint, self.launch("-n", "5", program, mistake, status=None).stderr)
 
+    def test_only_a_target_can_be_lent(self):
+        source = self.here / "careless.f90"
+        source.write_text("use dunlin_calls\ntype(dunlin_proxy) p\nreal x(3)\ncall p%into(1, x)\nend\n")
+        complaint = self.command(BUILD / "bin/mpifort", "-c", source, status=1).stderr
+        self.assertIn("no matching specific binding", complaint)
+
 
 class Python(LaunchTest):
     def passes(self, python):
-        words = [python, "-B", "-W", "error", "-m", "mpi4py", PROGRAMS / "features.py"]
-        self.assertEqual(self.lines("-n", "5", *words), ["passed"] * 5)
+        for program, ranks in ("features.py", 5), ("interruptions.py", 2):
+            words = [python, "-B", "-W", "error", "-m", "mpi4py", PROGRAMS / program]
+            self.assertEqual(self.lines("-n", str(ranks), *words), ["passed"] * ranks)
 
     @needs_python
     def test_the_package_on_the_systems_mpi4py(self):
@@ -43,6 +50,13 @@ class Python(LaunchTest):
         for launcher in "dunlin-run", "mpiexec":
             words = [BUILD / "bin" / launcher, find_python(), "-B", "-c", "import dunlin.call, mine"]
             self.command(*words, variables={"PYTHONPATH": "own"})
+
+    def test_an_empty_path_does_not_become_the_current_folder(self):
+        for launcher in "dunlin-run", "mpiexec":
+            found = self.command(
+                BUILD / "bin" / launcher, "printenv", "PYTHONPATH", variables={"PYTHONPATH": ""}
+            )
+            self.assertEqual(found.stdout, f"{BUILD.resolve()}/lib/dunlin/python\n")
 
 
 def serial_climate():

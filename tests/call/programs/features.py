@@ -24,6 +24,7 @@ bridge = own.Create_intercomm(0, MPI.COMM_WORLD, CLIENTS if is_client else 0)
 rank = own.Get_rank()
 
 PARTICLE = np.dtype([("id", np.int16), ("at", np.float64, (3,))])
+PARTICLE_IN_C = np.dtype(PARTICLE.descr, align=True)
 Particle = Annotated[np.void, PARTICLE]
 Cube = Annotated[NDArray[np.int16], call.Dimensions(3)]
 Array = Distributed[np.float64]
@@ -91,6 +92,15 @@ class Service:
     def table(self, rows: Matrix[np.int64]) -> int:
         return int(rows.sum())
 
+    def narrow(self, weight: call.Float32, count: np.int16, flags: list[bool]) -> np.int16:
+        return count
+
+    def words(self, words: list[str]) -> list[str]:
+        return words
+
+    def tally(self, particles: NDArray[Particle], grid: Matrix[Particle], last: Particle) -> int:
+        return len(particles)
+
     def _slab(self, shape: tuple[int, ...], server: int, servers: int) -> Part:
         axes = [Axis.whole(total) for total in shape]
         axes[self.axis] = Axis.even(shape[self.axis], server, servers)
@@ -139,6 +149,8 @@ class Skewed(Protocol):
 
     def turn(self, axis: float) -> bool: ...
 
+    def words(self, words: list[Note]) -> list[str]: ...
+
 
 class Calls(unittest.TestCase):
     client: call.Client
@@ -177,6 +189,36 @@ class Calls(unittest.TestCase):
         self.assertEqual(self.service.table(np.ones((2, 3), np.int64)), 6)
         with self.fails("senders 0 and 1 passed different values"):
             self.service.table(np.full((2, 3), rank))
+
+    def test_padding_does_not_make_values_differ(self) -> None:
+        particles = np.full(2 * PARTICLE_IN_C.itemsize, rank, np.uint8).view(PARTICLE_IN_C)
+        particles["id"], particles["at"] = 1, 2
+        self.assertEqual(self.service.tally(particles, particles.reshape(1, 2), particles[0]), 2)
+
+    def test_values_that_would_change_are_refused(self) -> None:
+        loose: Any = self.service
+        masked: Any = np.ma.masked_equal
+        self.assertEqual(loose.narrow(1e38, -(2**15), [np.True_]), -(2**15))
+        self.assertEqual(loose.table(masked([[1, 2]], 3)), 3)
+        with self.fails("weight: float too large"):
+            loose.narrow(1e39, 0, [])
+        with self.fails("count: an integer does not fit"):
+            loose.narrow(0, 2**15, [])
+        with self.fails("flags: a str is not a bool"):
+            loose.narrow(0, 0, ["False"])
+        with self.fails("a mask cannot be sent"):
+            loose.table(masked([[1, 2]], 2))
+
+    def test_lists_of_strings(self) -> None:
+        for words in [], [""], ["größe", "", "a\0b", "\U0001f426" * 3000]:
+            self.assertEqual(self.service.words(words), words)
+        loose: Any = self.service
+        with self.fails("words: an item of the list is not a str"):
+            loose.words(["a", b"b"])
+        with self.fails("surrogates not allowed"):
+            self.service.words(["\udcff"])
+        with self.fails("a null has come"):
+            self.client.proxy(Skewed, "service").words(["a", None, "b"])
 
     def test_a_matrix_is_a_list_of_rows(self) -> None:
         skewed = self.client.proxy(Skewed, "service")

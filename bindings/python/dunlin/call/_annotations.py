@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ._codecs import (
     Array,
+    Bool,
     Bytes,
     Codec,
     Counted,
@@ -87,7 +88,9 @@ def element_of(annotation: Any) -> Fixed:
 def _number_of(kind: type, notes: Sequence[Any]) -> Fixed:
     widths = [note for note in notes if isinstance(note, type) and issubclass(note, np.generic)]
     dtype = np.dtype(widths[0] if widths else BUILT_IN_NUMBERS[kind])
-    return NumPyElement(dtype, complex) if dtype.kind == "c" else Number(dtype)
+    if dtype.kind == "c":
+        return NumPyElement(dtype, complex)
+    return Bool() if dtype.kind == "b" else Number(dtype)
 
 
 def _array_of(annotation: Any, notes: Sequence[Any]) -> Codec:

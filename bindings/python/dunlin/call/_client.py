@@ -50,7 +50,10 @@ class Stub:
         self.received = (_native.Received * len(method.results.items))()
         self.address = ctypes.addressof(self.received)
         self.takers = [(item.take, at) for item, at in zip(method.results.items, self.received)]
+        self.arrays = [item for item in method.results.items if isinstance(item, DistributedArray)]
         self.targets: Targets = {}  # replaced, never changed, since pending calls keep theirs
+        self.raised: BaseException | None = None  # while the results came, as by a signal's handler
+        method.results.on_error(self.note)
 
     def function(self) -> Callable[..., Any]:
         lock, arguments = self.client._lock, self.method.arguments
@@ -59,13 +62,11 @@ class Stub:
         def call(*given: Any, **named: Any) -> Any:
             with lock:
                 self.put(given, named)
-                if self.targets:
+                if self.arrays:
                     self.aim(self.targets)
                 failure = _native.call(self.proxy, self.index, arguments.address, self.address)
                 if arguments.bulky:
                     arguments.drop()
-                if self.targets:
-                    self.aim({})
                 return self.take(failure)
 
         vars(call).update(stub=self, __signature__=self.method.signature)
@@ -92,11 +93,18 @@ class Stub:
         return bound.args
 
     def aim(self, targets: Targets) -> None:
-        for result in self.method.results.bulky:
-            if isinstance(result, DistributedArray):
-                result.into = targets.get(result)
+        for result in self.arrays:
+            result.into = targets.get(result)
+
+    def note(self, error: BaseException) -> bytes:
+        self.raised = error
+        return b""
 
     def take(self, failure: int | None) -> Any:
+        if self.raised is not None:
+            raised, self.raised = self.raised, None
+            _native.failure_free(failure)
+            raise raised
         if failure:
             raise error_of(failure)
         if self.method.returns_tuple:
@@ -109,20 +117,20 @@ class Stub:
         self.put(given, named)
         arguments = self.method.arguments
         lent = arguments.bulky if lends else []
-        for item in lent:
-            item.value.release, item.value.owner = _release, next(_loans)
-            _lent[item.value.owner] = item.held
-        handle: int = _native.start(self.proxy, self.index, arguments.address)
-        for item in lent:
-            item.value.release = _native.Release()
-        arguments.drop()
+        try:
+            for item in lent:
+                item.value.release, item.value.owner = _release, next(_loans)
+                _lent[item.value.owner] = item.held
+            handle: int = _native.start(self.proxy, self.index, arguments.address)
+        finally:
+            for item in lent:
+                item.value.release = _native.Release()
+            arguments.drop()
         return handle
 
     def wait(self, handle: int, targets: Targets) -> Any:
         self.aim(targets)
-        failure = _native.wait(handle, self.address)
-        self.aim({})
-        return self.take(failure)
+        return self.take(_native.wait(handle, self.address))
 
 
 class Pending(Generic[Result]):
@@ -134,7 +142,7 @@ class Pending(Generic[Result]):
         self._stub, self._targets = stub, stub.targets
         self._handle: int | None = handle
         self._handle_lock = threading.Lock()  # lets `cancel` in while another thread holds the client
-        self._error: Exception | None = None
+        self._error: BaseException | None = None
 
     def done(self) -> bool:
         """Whether `result` would return at once."""
@@ -152,7 +160,7 @@ class Pending(Generic[Result]):
         while self in client._pending:
             with client._lock:
                 self._test(SLICE)
-        if self._error:
+        if self._error is not None:
             raise self._error
         return self._result
 
@@ -181,15 +189,18 @@ class Pending(Generic[Result]):
         return not self._handle
 
     def _finish(self) -> None:
-        with self._handle_lock:
-            handle, self._handle = self._handle, None
-        assert handle
         try:
+            with self._handle_lock:
+                handle, self._handle = self._handle, None
+            assert handle
             self._result = self._stub.wait(handle, self._targets)
         except Exception as error:
             self._error = error
+        except BaseException as interruption:
+            self._error = interruption
+            raise
         finally:
-            del self._stub.client._pending[self]
+            self._stub.client._pending.pop(self, None)
 
 
 class Client:

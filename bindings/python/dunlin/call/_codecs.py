@@ -9,6 +9,9 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
+from ._arrays import as_array, copy_fields, padded_bytes
+
 COUNT = struct.Struct("q")
 NULL = -1
 MISFIT = "a value's bytes do not fit its schema"
@@ -68,6 +71,13 @@ class Codec:
     def read(self, reader: Reader) -> Any:
         raise NotImplementedError
 
+    def write_all(self, values: Sequence[Any], out: Pieces) -> None:
+        for value in values:
+            self.write(value, out)
+
+    def read_all(self, reader: Reader, count: int) -> list[Any]:
+        return [self.read(reader) for _ in range(count)]
+
 
 class Fixed(Codec):
     """A type whose values all have the same size, and lie in memory as the elements of `dtype` do."""
@@ -76,6 +86,9 @@ class Fixed(Codec):
 
     def pack(self, value: Any) -> bytes:
         raise NotImplementedError
+
+    def pack_all(self, values: Sequence[Any]) -> bytes:
+        return b"".join(map(self.pack, values))
 
     def unpack(self, data: memoryview) -> list[Any]:
         """Of any number of values."""
@@ -89,13 +102,16 @@ class Fixed(Codec):
 
 
 class Number(Fixed):
-    """A bool, an int or a float. `struct` refuses values that it would have to cut."""
+    """An int or a float. With standard sizes, "=", `struct` refuses values that do not fit."""
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.schema, self.dtype = _describe(dtype)
         self.format: Any = NUMBERS[dtype.name][1]
-        self.layout = struct.Struct(self.format)
+        self.layout = struct.Struct("=" + self.format)
         self.pack = self.layout.pack  # type: ignore[method-assign, assignment]
+
+    def pack_all(self, values: Sequence[Any]) -> bytes:
+        return struct.pack(f"={len(values)}{self.format}", *values)
 
     def unpack(self, data: memoryview) -> list[Any]:
         values: list[Any] = data.cast(self.format).tolist()
@@ -103,6 +119,20 @@ class Number(Fixed):
 
     def read(self, reader: Reader) -> Any:
         return self.layout.unpack(reader.take(self.layout.size))[0]
+
+
+class Bool(Number):
+    """`struct` would take anything for its truth value, even "False"."""
+
+    def __init__(self) -> None:
+        super().__init__(np.dtype(bool))
+        self.pack = lambda value: self.pack_all((value,))  # type: ignore[method-assign]
+
+    def pack_all(self, values: Sequence[Any]) -> bytes:
+        for value in values:
+            if not isinstance(value, (bool, np.bool_)):
+                raise TypeError(f"a {type(value).__name__} is not a bool")
+        return super().pack_all(values)
 
 
 class NumPyElement(Fixed):
@@ -116,7 +146,7 @@ class NumPyElement(Fixed):
         array = as_array(value, self.dtype.base)
         if array.shape != self.dtype.shape:
             raise ValueError(f"the shape is {array.shape}, but {self.schema} has {self.dtype.shape}")
-        return array.tobytes()
+        return padded_bytes(array)
 
     def unpack(self, data: memoryview) -> list[Any]:
         return [self.convert(value) for value in np.frombuffer(data, self.dtype).copy()]
@@ -194,6 +224,20 @@ class Text(Counted):
     def unpack(self, data: memoryview) -> str:
         return str(data, "utf-8")
 
+    def write_all(self, values: Sequence[Any], out: Pieces) -> None:
+        try:
+            out.append(_native.pack_strings(tuple(values)))
+        except TypeError:
+            raise TypeError("an item of the list is not a str") from None
+
+    def read_all(self, reader: Reader, count: int) -> list[Any]:
+        strings: list[Any] = [None] * count
+        rest = _native.Nothing.from_buffer(reader.data, reader.position)
+        reader.position += _native.unpack_strings(rest, reader.size - reader.position, strings, count)
+        if strings and strings[-1] is None:
+            reader.count()  # says what is wrong with the next one
+        return strings
+
 
 class FixedList(Counted):
     def __init__(self, item: Fixed) -> None:
@@ -202,7 +246,7 @@ class FixedList(Counted):
         self.schema = item.schema + "[]"
 
     def pack(self, value: Any) -> bytes:
-        return b"".join(map(self.item.pack, value))
+        return self.item.pack_all(value)
 
     def unpack(self, data: memoryview) -> Any:
         return self.item.unpack(data)
@@ -225,11 +269,10 @@ class List(Codec):
         if isinstance(value, str):
             raise TypeError(f"a str is not a {self.schema}")
         out.append(COUNT.pack(len(value)))
-        for item in value:
-            self.item.write(item, out)
+        self.item.write_all(value, out)
 
     def read(self, reader: Reader) -> list[Any]:
-        return [self.item.read(reader) for _ in range(reader.count())]
+        return self.item.read_all(reader, reader.count())
 
 
 class Array(Codec):
@@ -258,7 +301,7 @@ class Array(Codec):
         for length in array.shape[1:]:
             items["count"] = length
             items = items["items"]
-        items[...] = array
+        copy_fields(items, array)
         out.append(COUNT.pack(len(array)))
         out.append(rows.view(np.uint8).data)
 
@@ -295,14 +338,25 @@ class Nullable(Codec):
         return self.inner.read(reader)
 
 
-def as_array(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """The value itself if it has that dtype. A conversion that could lose something is refused."""
-    array = np.asarray(value)
-    if array.dtype == dtype:
-        return array
-    if array.size > 0 and (array.dtype.names != dtype.names or not np.can_cast(array.dtype, dtype)):
-        raise TypeError(f"{array.dtype} cannot be converted safely to {dtype}")
-    return array.astype(dtype)
+class Encoded(Counted):
+    """Any codec's bytes as a list of bytes."""
+
+    item_size = 1
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+
+    def pack(self, value: Any) -> bytes:
+        out: Pieces = []
+        self.codec.write(value, out)
+        return b"".join(out)
+
+    def unpack(self, data: memoryview) -> Any:
+        reader = Reader(data)
+        value = self.codec.read(reader)
+        if reader.position != len(data):
+            raise ValueError(MISFIT)
+        return value
 
 
 def _describe(dtype: np.dtype[Any]) -> tuple[str, np.dtype[Any]]:

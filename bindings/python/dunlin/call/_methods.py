@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from . import _native
 from ._annotations import unwrap
-from ._parameters import FixedValues, Parameter, parameter_of
+from ._parameters import Allocating, FixedValues, Parameter, parameter_of
 
 
 class Parameters:
@@ -36,6 +36,12 @@ class Parameters:
                 put(given[index])
         except Exception as error:
             raise ValueError(f"{self.names[index]}: {error}") from error
+
+    def on_error(self, failed: Callable[[BaseException], bytes]) -> None:
+        """Names the function that takes what is raised while these are received."""
+        for item in self.items:
+            if isinstance(item, Allocating):
+                item.callbacks.failed = failed
 
     def drop(self) -> None:
         for item in self.bulky:
@@ -80,5 +86,5 @@ def methods_of(service: type) -> list[Method]:
     return [Method(name, member) for name, member in members.items() if inspect.isfunction(member)]
 
 
-def declare_service(name: str, methods: Sequence[_native.Method]) -> _native.Service:
-    return _native.Service(name.encode(), len(methods), (_native.Method * len(methods))(*methods))
+def declare_service(name: str, methods: Sequence[_native.Method], state: int = 0) -> _native.Service:
+    return _native.Service(name.encode(), len(methods), (_native.Method * len(methods))(*methods), state)

@@ -1,4 +1,4 @@
-"""dunlin/call.h for ctypes, which releases the GIL in every call. Pointers are plain integers."""
+"""dunlin/call.h and bindings/python/native for ctypes. Pointers are plain integers."""
 
 from __future__ import annotations
 
@@ -19,10 +19,14 @@ MPI_CHAR, MPI_BYTE = 0x243, 0x247  # fixed by the standard ABI
 # The process's memory, indexed by address. Slicing it is several times quicker than a cast in ctypes.
 MEMORY = memoryview((ctypes.c_char * sys.maxsize).from_address(0)).cast("B")
 
-Run = CFUNCTYPE(c_void_p, c_void_p)
+# Gives the address of writeable memory, with `from_buffer`.
+Nothing = ctypes.c_char * 0
+
 Release = CFUNCTYPE(None, c_void_p)
-Chooser = CFUNCTYPE(c_void_p, c_void_p, c_int, POINTER(c_int64), c_int, c_int, POINTER(c_void_p))
-Allocator = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_int, c_int64)
+
+
+class Callbacks(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.py_object) for name in ("allocate", "choose", "run", "failed"))
 
 
 class Failure(ctypes.Structure):
@@ -94,21 +98,10 @@ class Parameter(ctypes.Structure):
         ("encoding", c_char_p),
         ("schema", c_char_p),
         ("order", c_int),
-        ("choose", Chooser),
-        ("allocate", Allocator),
+        ("choose", c_void_p),
+        ("allocate", c_void_p),
         ("context", c_void_p),
         ("filled", c_void_p),
-    )
-
-
-class Invocation(ctypes.Structure):
-    _fields_ = (
-        ("arguments", c_void_p),
-        ("state", c_void_p),
-        ("method", c_int),
-        ("rank", c_int),
-        ("servers", c_int),
-        ("clients", c_int),
     )
 
 
@@ -119,7 +112,7 @@ class Method(ctypes.Structure):
         ("arguments", POINTER(Parameter)),
         ("result_count", c_int),
         ("results", POINTER(Parameter)),
-        ("run", Run),
+        ("run", c_void_p),
     )
 
 
@@ -133,16 +126,31 @@ class Service(ctypes.Structure):
 
 
 # This file is lib/dunlin/python/dunlin/call/_native.py.
-_library = ctypes.CDLL(str(Path(__file__).resolve().parents[4] / "libdunlin_call.so.2"))
+_path = str(Path(__file__).resolve().parents[4] / "libdunlin_call_python.so")
+_library = ctypes.CDLL(_path)  # releases the GIL in every call
+_library_with_gil = ctypes.PyDLL(_path)
 
 
-def _declare(name: str, result: Any, *arguments: Any) -> Any:
-    function = _library[name]
+def _declare(name: str, result: Any, *arguments: Any, library: ctypes.CDLL = _library) -> Any:
+    function = library[name]
     function.restype, function.argtypes = result, arguments
     return function
 
 
-fail_with = _declare("dunlin_fail_with", c_void_p, c_char_p)
+ALLOCATE, CHOOSE, RUN = (
+    ctypes.cast(_library[f"python_{name}"], c_void_p).value for name in ("allocate", "choose", "run")
+)
+pack_strings = _declare("python_pack_strings", ctypes.py_object, ctypes.py_object, library=_library_with_gil)
+unpack_strings = _declare(
+    "python_unpack_strings",
+    c_size_t,
+    c_void_p,
+    c_size_t,
+    ctypes.py_object,
+    c_size_t,
+    library=_library_with_gil,
+)
+
 failure_free = _declare("dunlin_failure_free", None, c_void_p)
 part_new = _declare("dunlin_part_new", c_void_p, c_int, c_void_p, c_int, c_void_p)
 part_new_list = _declare(
@@ -152,7 +160,7 @@ part_share = _declare("dunlin_part_share", c_void_p, c_void_p)
 part_free = _declare("dunlin_part_free", None, c_void_p)
 received_free = _declare("dunlin_received_free", None, c_void_p)
 serve = _declare("dunlin_serve", c_void_p, c_void_p, c_int, c_void_p)
-give_results = _declare("dunlin_return", c_void_p, c_void_p, c_void_p)
+give_results = _declare("dunlin_return", c_size_t, c_void_p, c_void_p)
 cancelled = _declare("dunlin_cancelled", c_bool, c_void_p)
 choose_again = _declare("dunlin_choose_again", None, c_void_p)
 connect = _declare("dunlin_connect", c_void_p, c_void_p, c_void_p)

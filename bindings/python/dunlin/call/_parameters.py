@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._annotations import Encoding, codec_of, element_of, note_of, unwrap
-from ._codecs import MISFIT, Array, Codec, Counted, Fixed, FixedList, Nullable, Pieces, Reader, Text, as_array
+from ._arrays import as_array, padded_bytes
+from ._codecs import Array, Codec, Counted, Encoded, Fixed, FixedList, Nullable, Text
 from ._native import EACH, MEMORY, ONE
 from ._parts import Order, Part, adopt
 from ._values import Distributed, Each, Gather, One, Reduce, Scan, Scatter
 
 KINDS = {Gather: _native.GATHER, Reduce: _native.REDUCE, Scan: _native.SCAN, Scatter: _native.ANY_KIND}
-_Nothing = ctypes.c_char * 0
 
 
 class Parameter:
@@ -77,7 +77,7 @@ class Values(Parameter):
 class FixedValues(Values):
     def __init__(self, codec: Fixed) -> None:
         super().__init__(schema=codec.schema.encode(), count=1)
-        self.pack, self.unpack = codec.pack, codec.unpack
+        self.pack, self.pack_all, self.unpack = codec.pack, codec.pack_all, codec.unpack
         self.size = codec.dtype.itemsize
 
     def put_one(self, value: Any) -> None:
@@ -85,7 +85,7 @@ class FixedValues(Values):
         self.value.count = -1  # the declared one, which keeps the library on its fast path
 
     def put_each(self, values: list[Any]) -> None:
-        self.value.data = b"".join(map(self.pack, values))
+        self.value.data = self.pack_all(values)
 
     def take(self, received: _native.Received) -> Any:
         start = received.data
@@ -93,27 +93,6 @@ class FixedValues(Values):
 
     def bytes_of(self, value: Any) -> bytes:
         return self.pack(value)
-
-
-class Encoded(Counted):
-    """Any codec's bytes as a list of bytes."""
-
-    item_size = 1
-
-    def __init__(self, codec: Codec) -> None:
-        self.codec = codec
-
-    def pack(self, value: Any) -> bytes:
-        out: Pieces = []
-        self.codec.write(value, out)
-        return b"".join(out)
-
-    def unpack(self, data: memoryview) -> Any:
-        reader = Reader(data)
-        value = self.codec.read(reader)
-        if reader.position != len(data):
-            raise ValueError(MISFIT)
-        return value
 
 
 class SizedValues(Values):
@@ -143,22 +122,20 @@ class SizedValues(Values):
 
 
 class Allocating(Parameter):
-    """Has the library receive straight into NumPy arrays."""
+    """Has the library receive straight into NumPy arrays. The receiver sets `callbacks.failed`."""
 
     def __init__(self, element: Fixed, **declaration: Any) -> None:
-        allocate = _native.Allocator(self._allocate)
-        super().__init__(schema=element.schema.encode(), allocate=allocate, **declaration)
+        super().__init__(schema=element.schema.encode(), allocate=_native.ALLOCATE, **declaration)
+        self.callbacks = _native.Callbacks(allocate=self._allocate)
+        self.declaration.context = ctypes.addressof(self.callbacks)
         self.dtype = element.dtype
         self.arrays: list[NDArray[Any]] = []
 
     def array_for(self, received: int, count: int) -> NDArray[Any]:
         return np.empty(count, self.dtype)
 
-    def _allocate(self, _: None, received: int, index: int, count: int) -> int | None:
-        try:
-            made = self.array_for(received, count)
-        except (MemoryError, ValueError):  # the library fails the call
-            return None
+    def _allocate(self, received: int, index: int, count: int) -> int:
+        made = self.array_for(received, count)
         self.arrays[index:] = [made]
         return _address_of(made)
 
@@ -183,8 +160,7 @@ class Vectors(Allocating, Values):
         return self.container(values)
 
     def bytes_of(self, value: Any) -> bytes:
-        packed: bytes = value.tobytes()
-        return packed
+        return padded_bytes(value)
 
 
 class DistributedArray(Allocating):
@@ -222,7 +198,7 @@ class DistributedArray(Allocating):
             arrived.steps = None
             return np.empty(self.part.local_shape, self.dtype, self.part.order)
         if self.into.shape != self.part.local_shape:
-            raise ValueError("the array was reshaped")
+            raise ValueError(f"out has the shape {self.into.shape}, but {self.part} has come")
         arrived.steps = self.steps = _steps_of(self.into, self.part.order)
         return self.into
 
@@ -233,7 +209,7 @@ class DistributedArray(Allocating):
 
 def _address_of(data: NDArray[Any]) -> int:
     """The buffer protocol takes a third of the time of `ctypes.data`, but only some arrays allow it."""
-    return ctypes.addressof(_Nothing.from_buffer(data.data)) if data.flags.carray else data.ctypes.data
+    return ctypes.addressof(_native.Nothing.from_buffer(data.data)) if data.flags.carray else data.ctypes.data
 
 
 def _steps_of(data: NDArray[Any], order: Order) -> bytes | None:

@@ -100,7 +100,8 @@ class Part:
         raise TypeError("a Part cannot be copied or pickled; it never changes, so share it")
 
     def _adopt(self, handle: int) -> None:
-        weakref.finalize(self, _native.part_free, handle)
+        finalizer: Any = weakref.finalize(self, _native.part_free, handle)
+        finalizer.atexit = False  # an exit handler may still call
         part = _native.Part.from_address(handle)
         axes = tuple(Axis(a.total, a.first, a.count, a.block, a.stride) for a in part.axes[: part.dimensions])
         self.handle = handle

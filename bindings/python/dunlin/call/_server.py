@@ -68,73 +68,71 @@ def receives(**choosers: Chooser) -> Callable[[Function], Function]:
 
 
 class Server:
-    """The functions that the library calls. No exception may leave them, since ctypes would only print it."""
+    """The functions that the library calls. What they raise goes to `failed`."""
 
     def __init__(self, intercomm: MPI.Intercomm) -> None:
         self.invocation = Invocation(intercomm)
+        self.states: list[_native.Callbacks] = []
         self.kept: Parameters | None = None  # results that the library may read until the next method starts
         self.interruption: BaseException | None = None
 
-    def declare(self, name: str, service: object) -> _native.Service:
-        declared = []
-        for method in methods_of(type(service)):
-            arguments = dict(zip(method.arguments.names, method.arguments.items))
-            for argument, choose in getattr(method.function, "_dunlin_choosers", {}).items():
-                if not isinstance(arguments.get(argument), DistributedArray):
-                    raise TypeError(f"{method.function.__qualname__} has no distributed array {argument}")
-                arguments[argument].declaration.choose = _native.Chooser(self.chooser(service, choose))
-            declared.append(method.declare())
-            declared[-1].run = _native.Run(self.runner(service, method))
-        return declare_service(name, declared)
+    def declare(self, name: str, service: object, method: Method) -> _native.Service:
+        """Each method is a service of its own to the library, so that it has a state of its own."""
+        arguments = dict(zip(method.arguments.names, method.arguments.items))
+        for argument, choose in getattr(method.function, "_dunlin_choosers", {}).items():
+            array = arguments.get(argument)
+            if not isinstance(array, DistributedArray):
+                raise TypeError(f"{method.function.__qualname__} has no distributed array {argument}")
+            array.declaration.choose, array.callbacks.choose = _native.CHOOSE, self.chooser(service, choose)
+        method.arguments.on_error(self.failed)
+        declared = method.declare()
+        declared.run = _native.RUN
+        self.states.append(_native.Callbacks(run=self.runner(service, method), failed=self.failed))
+        return declare_service(name, [declared], ctypes.addressof(self.states[-1]))
 
-    def failure_of(self, error: BaseException) -> Any:
+    def failed(self, error: BaseException) -> bytes:
         if not isinstance(error, Exception):
             self.interruption = error
-        return _native.fail_with(describe(error))
+        return describe(error)
 
-    def chooser(self, service: object, choose: Chooser) -> Callable[..., Any]:
-        def run(_: None, dimensions: int, shape: Any, rank: int, servers: int, chosen: Any) -> Any:
-            try:
-                part = choose(service, tuple(shape[:dimensions]), rank, servers)
-                chosen[0] = _native.part_share(part.handle)
-            except BaseException as error:
-                return self.failure_of(error)
-            return None
+    @staticmethod
+    def chooser(service: object, choose: Chooser) -> Callable[[int, int, int, int], Any]:
+        def run(dimensions: int, shape: int, rank: int, servers: int) -> Any:
+            part = choose(service, tuple((ctypes.c_int64 * dimensions).from_address(shape)), rank, servers)
+            return _native.part_share(part.handle)
 
         return run
 
-    def runner(self, service: object, method: Method) -> Callable[[int], Any]:
+    def runner(self, service: object, method: Method) -> Callable[[int, int], Any]:
         function, results, running = getattr(service, method.name), method.results, self.invocation
         received_type = _native.Received * len(method.arguments.items)
         takers: list[tuple[Any, _native.Received]] = []
-        taken_from = None
+        taken_from = 0
         for result in results.bulky:
             result.value.is_kept = True
 
-        def run(call: int) -> Any:
+        def run(call: int, arguments: int) -> Any:
             nonlocal takers, taken_from
+            if self.kept:
+                self.kept.drop()
+            self.kept = results if results.bulky else None
+            if arguments != taken_from:
+                received = received_type.from_address(arguments)
+                takers = [(item.take, at) for item, at in zip(method.arguments.items, received)]
+                taken_from = arguments
             try:
-                if self.kept:
-                    self.kept.drop()
-                self.kept = results if results.bulky else None
-                address = _native.Invocation.from_address(call).arguments
-                if address != taken_from and address:
-                    taken_from, received = address, received_type.from_address(address)
-                    takers = [(item.take, at) for item, at in zip(method.arguments.items, received)]
                 running._call = call
                 returned = function(*[take(at) for take, at in takers])
-                if not results.items:
-                    return None
-                if not method.returns_tuple:
-                    returned = (returned,)
-                elif len(returned) != len(results.items):
-                    raise TypeError(f"it returned {len(returned)} results, but declares {len(results.items)}")
-                results.put(returned)
-                return _native.give_results(call, results.address)
-            except BaseException as error:
-                return self.failure_of(error)
             finally:
                 running._call = None
+            if not results.items:
+                return 0
+            if not method.returns_tuple:
+                returned = (returned,)
+            elif len(returned) != len(results.items):
+                raise TypeError(f"it returned {len(returned)} results, but declares {len(results.items)}")
+            results.put(returned)
+            return _native.give_results(call, results.address)
 
         return run
 
@@ -148,12 +146,21 @@ def serve(intercomm: MPI.Intercomm, /, *services: object, **named: object) -> No
     handle = _native.communicator(intercomm)
     server = Server(intercomm)
     offered = [(type(service).__name__, service) for service in services] + list(named.items())
-    declared = [server.declare(name, service) for name, service in offered]
+    try:
+        declared = [
+            server.declare(name, service, method)
+            for name, service in offered
+            for method in methods_of(type(service))
+        ]
+    except Exception:
+        # The clients wait to connect, and must fail too. A service without a name does that.
+        _native.failure_free(_native.serve(handle, 1, ctypes.byref(_native.Service())))
+        raise
     table = (_native.Service * len(declared))(*declared)
     outer = _invocation.set(server.invocation)
     try:
         check(_native.serve(handle, len(table), ctypes.addressof(table)))
     finally:
         _invocation.reset(outer)
-    if server.interruption:
+    if server.interruption is not None:
         raise server.interruption
