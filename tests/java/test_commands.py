@@ -129,9 +129,10 @@ class Programs(LaunchTest):
                     lines = self.lines("-n", ranks, MPIJAVA, "--api", api, *QUICK, "-cp", class_path, source)
                     self.assertEqual(lines, ["Point[x=42]"])
 
-    def test_a_servers_exception_shows_in_the_deadlock_that_it_causes(self):
+    def test_a_servers_exception_arrives_though_it_strands_the_others(self):
         error = self.launch("-n", "3", MPIJAVA, *QUICK, "-cp", self.classes, "OwnCalls", status=1).stderr
-        self.assertIn("failed as server 1 in Mover.move: java.lang.ArithmeticException: diverged", error)
+        self.assertIn("CallException: server 1 in Mover.move: java.lang.ArithmeticException: diverged", error)
+        self.assertIn("the other servers have not finished the call", error)
 
     def test_finalize_ends_the_future_of_a_call_that_is_still_pending(self):
         result = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Unanswered", status=1)

@@ -21,10 +21,10 @@ public final class OwnCalls {
         Intracomm own = MPI.COMM_WORLD.split(isClient ? 0 : 1, 0);
         Intercomm bridge = MPI.COMM_WORLD.createIntercomm(own, 0, isClient ? 1 : 0, 0);
         if (isClient) {
-            try (CallClient client = new CallClient(bridge)) {
-                Point moved = client.proxy(Mover.class).move(Values.one(new Point(41))).gather().get(0);
-                System.out.println(moved);
-            }
+            // A failure leaves the client open, since a stop would wait for the stranded server again.
+            CallClient client = new CallClient(bridge);
+            System.out.println(client.proxy(Mover.class).move(Values.one(new Point(41))).gather().get(0));
+            client.close();
         } else {
             Mover mover = points -> {
                 if (own.getRank() == 1) {
