@@ -28,23 +28,39 @@ static int ask(const char *request, dn_pmi_line *answer)
     return MPI_SUCCESS;
 }
 
-/* All ranks share one space, so a key ends with its rank. */
+/* All ranks share one space, so a key ends with its rank. Slurm reads only 1,024 characters of a request, so
+ * a long value goes in pieces. Each but the last ends in "+", and the next one's key has one more of those.
+ */
+enum { PIECE = 600 };
+#define MORE "++++"
+_Static_assert(sizeof(dn_boot_text) <= PIECE * sizeof MORE, "there is a key for each piece");
+
 static int put(const char *key, const char *value)
 {
     dn_pmi_line request, answer;
-    snprintf(request.text, sizeof request.text, "cmd=put kvsname=%s key=%s-%d value=%s", space, key, own_rank,
-             value);
-    return ask(request.text, &answer);
+
+    for (int piece = 0;; piece++, value += PIECE) {
+        bool is_last = strlen(value) <= PIECE;
+        snprintf(request.text, sizeof request.text, "cmd=put kvsname=%s key=%s-%d%.*s value=%.*s%s", space,
+                 key, own_rank, piece, MORE, PIECE, value, is_last ? "" : "+");
+        dn_try(ask(request.text, &answer));
+        if (is_last)
+            return MPI_SUCCESS;
+    }
 }
 
 static int get(int rank, const char *key, dn_boot_text value)
 {
     dn_pmi_line request, answer;
 
-    snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=%s-%d", space, key, rank);
-    dn_try(ask(request.text, &answer));
-    dn_pmi_copy(answer.text, "value", value, sizeof(dn_boot_text));
-    return MPI_SUCCESS;
+    for (size_t done = 0;; done += PIECE) {
+        snprintf(request.text, sizeof request.text, "cmd=get kvsname=%s key=%s-%d%.*s", space, key, rank,
+                 (int)(done / PIECE), MORE);
+        dn_try(ask(request.text, &answer));
+        dn_pmi_copy(answer.text, "value", value + done, sizeof(dn_boot_text) - done);
+        if (strlen(value + done) != PIECE + 1 || value[done + PIECE] != '+')
+            return MPI_SUCCESS;
+    }
 }
 
 static int fence(void)
