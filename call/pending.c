@@ -236,15 +236,27 @@ static void consider_alarm(dunlin_pending *pending)
     }
 }
 
+static void consider_cancelling(dunlin_pending *pending)
+{
+    if (!has_ended(pending) && atomic_load_explicit(&pending->is_cancelled, memory_order_relaxed))
+        give_up_and_tell(pending, dn_failure(DUNLIN_CANCELLED, "the call was cancelled"));
+}
+
+/* The servers are at the oldest call, whose method may run until it is cancelled. No notice may follow the
+ * stop. */
+static void consider_cancelling_oldest(const dunlin_pending *waiting)
+{
+    if (!has_ended(waiting) && waiting->kind != DN_LAST_CALL)
+        consider_cancelling(waiting->client->oldest);
+}
+
 static void consider_giving_up(dunlin_pending *pending)
 {
     if (!has_ended(pending) && is_behind_alarm(pending))
         consider_alarm(pending);
-    if (has_ended(pending))
-        return;
-    if (atomic_load_explicit(&pending->is_cancelled, memory_order_relaxed))
-        give_up_and_tell(pending, dn_failure(DUNLIN_CANCELLED, "the call was cancelled"));
-    else if (pending->time_limit > 0 && dn_now() - pending->start_time >= pending->time_limit)
+    consider_cancelling(pending);
+    if (!has_ended(pending) && pending->time_limit > 0 &&
+        dn_now() - pending->start_time >= pending->time_limit)
         give_up_and_tell(pending, dn_failure(DUNLIN_TIMED_OUT, "the servers did not answer within %g s",
                                              pending->time_limit));
 }
@@ -261,6 +273,7 @@ bool dunlin_test(dunlin_pending *pending)
     while (!has_ended(pending) && dn_link_has(&client->link, client->answerer, DN_TAG_SHORT))
         receive_next(client);
     consider_giving_up(pending);
+    consider_cancelling_oldest(pending);
     return has_ended(pending);
 }
 
@@ -287,6 +300,8 @@ bool dunlin_test_for(dunlin_pending *pending, double seconds)
 void dn_pending_await(dunlin_pending *pending)
 {
     while (!has_ended(pending)) {
+        if (pending != pending->client->oldest)
+            consider_cancelling_oldest(pending);
         if (!pending->is_cancelled && !is_behind_alarm(pending) &&
             (pending->time_limit == 0 || isinf(pending->time_limit)))
             receive_next(pending->client);

@@ -182,6 +182,21 @@ static void while_it_runs(void)
     check_usable(ECHO);
 }
 
+static void while_a_later_one_is_awaited(void)
+{
+    dunlin_pending *lingering = start(LINGER);
+    await_greetings();
+    dunlin_cancel(lingering);
+    open_gate();
+    runs++;
+    CHECK_OK(finish(start(ECHO), ECHO));
+
+    /* Another client's cancelling may have ended the method first. */
+    dunlin_failure *failure = dunlin_wait(lingering, NULL);
+    CHECK(!failure || failure->cause == DUNLIN_CANCELLED);
+    dunlin_failure_free(failure);
+}
+
 static void after_its_answer(void)
 {
     dunlin_pending *pending = start(ECHO);
@@ -244,6 +259,7 @@ int main(void)
         before_its_turn(ECHO, DUNLIN_TIMED_OUT);
         before_its_turn(CHOSEN, DUNLIN_TIMED_OUT);
         while_it_runs();
+        while_a_later_one_is_awaited();
         after_its_answer();
         every_other_of_many();
         earlier_failure_is_not_lost();

@@ -420,7 +420,7 @@ bool dunlin_test_for(dunlin_pending *pending, double seconds);
 
 /* Gives up the call, unless its answer has come. It only sets a flag, so any thread may call it at any thread
  * level, up to the start of dunlin_wait. The next test or wait of this call acts on it, and tells the
- * servers. */
+ * servers. So does that of a later call, once this is the first without an answer. */
 void dunlin_cancel(dunlin_pending *pending);
 
 /* Ends a pending call and frees it. Calls may be waited for in any order, and after the stop. */
