@@ -19,6 +19,7 @@ public sealed unsafe class CallClient : IDisposable
 
     // Results may be received after the stop, so the declarations last until the last started call has ended too.
     private readonly Arena declarations = new();
+    private readonly HashSet<StartedCall> cancellableCalls = [];
     private int unfinishedCalls;
     private nint handle;
 
@@ -61,6 +62,13 @@ public sealed unsafe class CallClient : IDisposable
 
     /// <summary>Guards the library's client, which serves one thread at a time.</summary>
     internal Lock Gate { get; } = new();
+
+    /// <summary>
+    /// Whether a token may yet cancel a call. The library sees that only when it tests, so no wait may block in it.
+    /// </summary>
+    internal bool MayBeCancelled => cancellableCalls.Count > 0;
+
+    private bool HasTimeLimit => TimeLimit > TimeSpan.Zero;
 
     /// <summary>An object whose methods call the servers, and throw <see cref="CallException"/> on a failure.</summary>
     /// <remarks>
@@ -137,6 +145,14 @@ public sealed unsafe class CallClient : IDisposable
             if (handle != 0)
             {
                 Environment.RequireRunning();
+                if (!HasTimeLimit)
+                {
+                    // Once the stop has begun, the servers cannot be told of a token.
+                    foreach (StartedCall call in cancellableCalls)
+                    {
+                        call.TestUntilAnswered();
+                    }
+                }
                 Library.Failure* failure = Library.dunlin_stop(Interlocked.Exchange(ref handle, 0));
                 FreeIfDone();
                 CallException.Check(failure);
@@ -160,8 +176,12 @@ public sealed unsafe class CallClient : IDisposable
     }
 
     /// <summary>A started call says so once, and holds the gate.</summary>
-    internal void Finished()
+    internal void Finished(StartedCall call)
     {
+        if (MayBeCancelled)
+        {
+            cancellableCalls.Remove(call);
+        }
         unfinishedCalls--;
         FreeIfDone();
     }
@@ -219,16 +239,16 @@ public sealed unsafe class CallClient : IDisposable
             return signature.NoResults;
         }
 
-        // A call that waits in the library would keep the poller from this client's other calls.
+        // A call that waits in the library would keep the poller and the tokens from this client's other calls.
         bool mustStart = signature.TaskKit is not null || signature.TakesToken ||
-            (Volatile.Read(ref PolledCalls) > 0 && signature.Results.Count > 0);
+            ((Volatile.Read(ref PolledCalls) > 0 || MayBeCancelled) && signature.Results.Count > 0);
         if (!mustStart)
         {
             return SendAndWait(method, arguments);
         }
 
         // The library may still read the arguments of a call that has been given up.
-        Promise promise = token.CanBeCanceled || TimeLimit > TimeSpan.Zero ? Promise.None : Promise.UntilTheEnd;
+        Promise promise = token.CanBeCanceled || HasTimeLimit ? Promise.None : Promise.UntilTheEnd;
         StartedCall call = Send(method, arguments, promise, [token]);
         return signature.TaskKit is Kit kit ? kit.TaskOf(call) : call.Wait();
     }
@@ -242,7 +262,12 @@ public sealed unsafe class CallClient : IDisposable
         {
             RequireConnected(arena);
             unfinishedCalls++;
-            return new(this, Library.dunlin_start(method.Proxy, 0, values), method.Signature, tokens);
+            StartedCall call = new(this, Library.dunlin_start(method.Proxy, 0, values), method.Signature, tokens);
+            if (call.IsCancellable)
+            {
+                cancellableCalls.Add(call);
+            }
+            return call;
         }
     }
 

@@ -9,6 +9,7 @@ internal sealed class StartedCall
 {
     private readonly CallClient client;
     private readonly nint pending;
+    private readonly CancellationToken[] tokens;
     private readonly CancellationTokenRegistration[] registrations;
     private TaskCompletionSource? polled;
     private object? results;
@@ -17,13 +18,18 @@ internal sealed class StartedCall
 
     public StartedCall(CallClient client, nint pending, Signature signature, CancellationToken[] tokens)
     {
-        (this.client, this.pending, Signature) = (client, pending, signature);
+        (this.client, this.pending, this.tokens, Signature) = (client, pending, tokens, signature);
         registrations = Array.Exists(tokens, token => token.CanBeCanceled) ? Array.ConvertAll(tokens, Register) : [];
     }
 
     public Signature Signature { get; }
 
+    public bool IsCancellable => registrations is not [];
+
     public bool Test() => Poll(collects: false);
+
+    /// <summary>A wait that a token can end. The caller holds the client's gate.</summary>
+    public void TestUntilAnswered() => Library.dunlin_test_for(pending, double.PositiveInfinity);
 
     public object? Wait()
     {
@@ -116,10 +122,11 @@ internal sealed class StartedCall
             return;
         }
         Environment.RequireRunning();
-        if (registrations is not [])
+        if (client.MayBeCancelled)
         {
-            // A call can be cancelled while it is tested, but not once the wait has begun.
-            Library.dunlin_test_for(pending, double.PositiveInfinity);
+            TestUntilAnswered();
+
+            // No token may touch the call once the library's wait has begun.
             Array.ForEach(registrations, registration => registration.Dispose());
         }
         Library.Received* received = stackalloc Library.Received[Signature.Results.Count];
@@ -131,13 +138,13 @@ internal sealed class StartedCall
         {
             failure = ExceptionDispatchInfo.Capture(AsCancellation(exception) ?? exception);
         }
-        client.Finished();
+        client.Finished(this);
         hasEnded = true;
     }
 
     private OperationCanceledException? AsCancellation(Exception exception)
     {
-        CancellationToken token = Array.Find(registrations, each => each.Token.IsCancellationRequested).Token;
+        CancellationToken token = Array.Find(tokens, each => each.IsCancellationRequested);
         return token.IsCancellationRequested &&
             exception is CallException { Failures: [{ Cause: FailureCause.Cancelled }, ..] }
             ? new(exception.Message, exception, token)

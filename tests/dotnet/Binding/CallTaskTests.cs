@@ -114,6 +114,39 @@ public class CallTaskTests
         }
     });
 
+    [Fact]
+    public void ATokenMayBeCancelledBeforeTheCall() => WithWorker(async (client, worker, bridge) =>
+    {
+        CancellationToken token = new(canceled: true);
+        PendingCall held = client.Start(worker.Hold);
+        await AssertCancelledAsync(client.Start(() => worker.Sum(1), token).AsTask(), bridge, token);
+        held.Wait();
+    });
+
+    [Theory]
+    [InlineData(false)]
+    [InlineData(true)]
+    public void ATokenEndsACallThatHoldsUpALaterCallOrTheStop(bool stops) => WithWorker((client, worker, bridge) =>
+    {
+        using var source = new CancellationTokenSource();
+        PendingCall lingering = client.Start(() => worker.Linger(default), source.Token);
+        bridge.Receive<int>(0, Entered);
+        bridge.Send(0, 0, Release);
+        source.CancelAfter(20);
+        if (stops)
+        {
+            client.Stop();
+        }
+        else
+        {
+            Assert.Equal([Clients], worker.Sum(1).Gather());
+        }
+
+        // Another client's token may have ended the method first.
+        Assert.True(Record.Exception(lingering.Wait) is null or OperationCanceledException);
+        return Task.CompletedTask;
+    });
+
     private static async Task AssertCancelledAsync(Task call, Intercommunicator bridge, CancellationToken token)
     {
         Exception? error = await Record.ExceptionAsync(() => call);

@@ -46,11 +46,15 @@ public class ProcessTests
         Assert.Equal("1 2 3 4 5 6 7 8 9 stopped\n", Run(0, "dotnet", Program(RunAsynchronously)));
 
     [Fact]
-    public void AServersExceptionShowsInTheDeadlockThatItCauses() =>
+    public void AServersExceptionReachesTheClientAndTheReportOfTheDeadlockThatItCauses()
+    {
+        string output = Run(1, Launcher, ["-n", "3", "dotnet", .. Program(Diverge)]);
+        Assert.Contains("MethodFailed at 1, Stranded at 1", output, StringComparison.Ordinal);
         Assert.Contains(
             "rank 2 failed as server 1 in Solver.Step: System.ArithmeticException: diverged",
-            Run(1, Launcher, ["-n", "3", "dotnet", .. Program(Diverge)]),
+            output,
             StringComparison.Ordinal);
+    }
 
     [Fact]
     public void TheExampleBuildsAndRunsOutsideTheCheckout()
@@ -154,7 +158,9 @@ public class ProcessTests
             return;
         }
         using var client = new CallClient(bridge);
-        client.Proxy<ISolver>().Step();
+        var error = Assert.Throws<CallException>(client.Start(client.Proxy<ISolver>().Step).Wait);
+        Console.WriteLine(string.Join(", ", error.Failures.Select(failure => $"{failure.Cause} at {failure.Rank}")));
+        client.TimeLimit = TimeSpan.FromMilliseconds(1);
     });
 
     private static void Fail() => Environment.Run(world =>
