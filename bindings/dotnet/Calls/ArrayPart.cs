@@ -1,3 +1,5 @@
+using System.Runtime.Serialization;
+
 namespace MPI.Calls;
 
 /// <summary>Which index runs fastest in a rank's own memory.</summary>
@@ -56,6 +58,9 @@ public sealed unsafe class ArrayPart
 {
     private readonly Axis[] axes;
 
+    // A copy of a list's indices for the serializer, which cannot send the handle.
+    private long[]? sentIndices;
+
     private ArrayPart(Library.Part* owned)
     {
         Handle = owned;
@@ -83,7 +88,8 @@ public sealed unsafe class ArrayPart
     /// <summary>Whether it was made by <see cref="List"/>.</summary>
     public bool IsList { get; }
 
-    internal Library.Part* Handle { get; }
+    [field: NonSerialized]
+    internal Library.Part* Handle { get; private set; }
 
     internal bool IsRange => !IsList && axes is [{ Block: 0 }];
 
@@ -144,5 +150,20 @@ public sealed unsafe class ArrayPart
     {
         long[] indices = Count > 0 ? IndicesAt(0) : Array.ConvertAll(axes, axis => IsList ? 0 : axis.First);
         return axes.Zip(indices).Aggregate(0L, (index, along) => (index * along.First.Total) + along.Second);
+    }
+
+    [OnSerializing]
+    private void CopyIndices(StreamingContext context)
+    {
+        sentIndices ??= IsList ? new ReadOnlySpan<long>(Handle->Indices, checked((int)Count)).ToArray() : null;
+        GC.KeepAlive(this);
+    }
+
+    [OnDeserialized]
+    private void MakeHandle(StreamingContext context)
+    {
+        ArrayPart twin = IsList ? List([.. Shape], sentIndices, Order) : Of(Order, axes);
+        Handle = Library.dunlin_part_share(twin.Handle);
+        GC.KeepAlive(twin);
     }
 }

@@ -35,6 +35,8 @@ public class CallArrayTests
     {
         [return: Reused]
         Task<DistributedArray<long>> NegateAsync(DistributedArray<long> grid);
+
+        Task<(DistributedArray<long> Grid, IGather<int>)> NegateInPlaceAsync(DistributedArray<long> grid);
     }
 
     [Fact]
@@ -53,6 +55,31 @@ public class CallArrayTests
         Assert.Throws<ArgumentException>(() => ArrayPart.List([7, 5], [35]));
         Assert.Throws<ArgumentOutOfRangeException>(() => Axis.Even(5, 2, 2));
     }
+
+    [Fact]
+    public void AnArrayTravelsAsAnObjectWithItsPart() => WithGrid((_, grid, bridge) =>
+    {
+        foreach (Layout layout in Layouts)
+        {
+            ArrayPart own = layout(bridge.Rank, bridge.Size);
+            DistributedArray<long> copy = Sent(grid.Negate(Filled(own, 1)));
+            CollectGarbage();
+            AssertHolds(own, 1, grid.Negate(copy));
+        }
+    });
+
+    [Fact]
+    public void LentArraysOutliveCollections() => WithGrid((_, grid, bridge) =>
+    {
+        ArrayPart own = Layouts[0](bridge.Rank, bridge.Size);
+        Task<(DistributedArray<long> Grid, IGather<int>)>[] calls =
+            [.. Enumerable.Range(1, 6).Select(factor => grid.NegateInPlaceAsync(Filled(own, factor)))];
+        CollectGarbage();
+        foreach ((int index, var call) in calls.Index())
+        {
+            AssertHolds(own, -1 - index, call.Result.Grid);
+        }
+    });
 
     [Fact]
     public void EveryLayoutReachesEveryOther() => WithGrid((client, grid, bridge) =>

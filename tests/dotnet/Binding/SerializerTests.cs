@@ -201,6 +201,23 @@ public class SerializerTests
     }
 
     [Fact]
+    public void ANullableKeepsAStructThatTheRuntimeLaysOut()
+    {
+        static void Check<TKept>(TKept kept) =>
+            Assert.Equal([new(kept, 0), null], Sent<Loose<TKept>?[]>([new(kept, 9), null]));
+
+        Check<byte>(1);
+        Check<short>(0x102);
+        Check<(byte, byte)>((1, 2));
+        Check<(byte, byte, byte, byte, byte)>((1, 2, 3, 4, 5));
+        Check<(short, short, short)>((1, 2, 3));
+        Check((1, 2, 3));
+        Check(Int128.MaxValue - 5);
+        Check(((byte)1, "two"));
+        Check((Int128.One, "two"));
+    }
+
+    [Fact]
     public unsafe void TheSenderIsToldWhatCannotTravel()
     {
         static void Refused(string words, object value) => Assert.Contains(
@@ -261,6 +278,9 @@ public class SerializerTests
 
     [StructLayout(LayoutKind.Sequential, Size = 9)]
     private readonly record struct Odd(int Kept, [field: NonSerialized] byte Dropped);
+
+    [StructLayout(LayoutKind.Auto)]
+    private readonly record struct Loose<T>(T Kept, [field: NonSerialized] byte Dropped);
 
     private sealed record Tile(double Side);
 
