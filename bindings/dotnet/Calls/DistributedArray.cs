@@ -63,6 +63,9 @@ public static class DistributedArray
 /// there by the next call of that method, so they may be filled again. A new array of 1 MiB takes several times as
 /// long as its transfer. It applies to distributed arrays and to arrays of unmanaged values.
 /// </summary>
-/// <remarks>A server may return such an array as a result, and must then leave it alone.</remarks>
+/// <remarks>
+/// A server may return such an array as a result, and must then leave it alone. A client has only one call of such a
+/// method pending at a time.
+/// </remarks>
 [AttributeUsage(AttributeTargets.Parameter | AttributeTargets.ReturnValue)]
 public sealed class ReusedAttribute : System.Attribute;

@@ -1,5 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Serialization;
+using MessagePack;
 using MPI.Calls;
 using static MPI.Tests.Coupling;
 
@@ -78,6 +80,31 @@ public class CallValueTests
     }
 
     [Fact]
+    public void ARecordHasItsSay()
+    {
+        With<Counted[], Counted[]>(echo => Assert.Equal(2, echo([new()])[0].Arrivals));
+        With<Packable, Packable>(echo => Assert.Equal(new(1), echo(new(1) { Dropped = 2 })));
+    }
+
+    [Fact]
+    public void AnotherSerializerGetsAllThatHoldsReferences()
+    {
+        ISerializer serializer = BinaryFormatterSerializer.Default;
+        Run(
+            (server, bridge) =>
+            {
+                bridge.Serialization.Serializer = serializer;
+                server.Add<IEcho<Probe?[]>>(new Echoes<Probe?[]>(null), "echo");
+            },
+            (client, bridge) =>
+            {
+                bridge.Serialization.Serializer = serializer;
+                Probe?[] probes = [null, new Sonde()];
+                Assert.Equal(probes, client.Proxy<IEcho<Probe?[]>>("echo").Echo(Values.One(probes)).Gather()[0]);
+            });
+    }
+
+    [Fact]
     public void OtherStructsTravelAsTheyLie()
     {
         With<Packed[], Packed[]>(echo => Assert.Equal([new(1, 2), new(3, Rank)], echo([new(1, 2), new(3, Rank)])));
@@ -102,6 +129,21 @@ public class CallValueTests
     internal readonly record struct Items(byte Item1, double Item2, int Item3);
 
     internal sealed record Sample(string? Name, string?[]? Tags, Probe Probe, float[,]? Stress, Triple At);
+
+    internal sealed record Counted
+    {
+        public int Arrivals { get; private set; }
+
+        [OnDeserialized]
+        private void Count(StreamingContext context) => Arrivals++;
+    }
+
+    [MessagePackObject]
+    public sealed record Packable([property: Key(0)] int Kept)
+    {
+        [IgnoreMember]
+        public int Dropped { get; init; }
+    }
 
     [Serializable]
     internal sealed record Marked(int Number);

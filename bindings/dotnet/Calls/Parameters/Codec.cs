@@ -37,6 +37,13 @@ internal abstract unsafe class Codec<T>(Element element)
         {
             return (Codec<T>)(object)new TextCodec();
         }
+
+        // A program that has set another serializer wants it for all that holds references.
+        if (serialization.Serializer is not ObjectSerializer &&
+            !DatatypeCache.IsUnmanaged(type.IsSZArray ? type.GetElementType()! : type))
+        {
+            return new ObjectCodec<T>(serialization);
+        }
         if (type.IsSZArray && ShapeOf(type.GetElementType()!) is { Size: > 0 } item)
         {
             return new RunCodec<T>(item);

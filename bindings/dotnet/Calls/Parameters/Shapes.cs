@@ -2,7 +2,6 @@ using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Runtime.Serialization;
 
 namespace MPI.Calls;
 
@@ -46,11 +45,9 @@ internal static class Shapes
         ? new(type, item) { Schema = $"{item.Schema}[{new string(',', type.GetArrayRank() - 1)}]" }
         : null;
 
-    // Other classes may be derived from, shared or null, which only the serializer keeps. It also has the types that
-    // take part in their serialization.
+    // Other classes may be derived from, shared or null, which only the serializer keeps.
     private static bool IsRecord(Type type) =>
-        (type.IsValueType ? IsPlainStruct(type) : IsRecordClass(type)) &&
-        !type.IsAssignableTo(typeof(ISerializable)) && !type.IsAssignableTo(typeof(IDeserializationCallback));
+        (type.IsValueType ? IsPlainStruct(type) : IsRecordClass(type)) && !Formats.HasItsOwnSay(type);
 
     // The private fields of the runtime's structs mean nothing to another language.
     private static bool IsPlainStruct(Type type) => !type.IsPrimitive &&

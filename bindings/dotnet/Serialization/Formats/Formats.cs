@@ -25,6 +25,11 @@ internal static class Formats
         static type => !Framework.IsBytes(type) &&
             (HasOwnFormat(type) || !new Callbacks(type, byFields: true).IsEmpty));
 
+    /// <summary>Whether a type takes part in its own serialization, by an interface or by attributes.</summary>
+    public static bool HasItsOwnSay(Type type) =>
+        type.IsAssignableTo(typeof(ISerializable)) || UsesMessagePack(type) ||
+        !new Callbacks(type, byFields: true).IsEmpty;
+
     private static bool HasOwnFormat(Type type)
     {
         if (!Declarations.AreRequired)
