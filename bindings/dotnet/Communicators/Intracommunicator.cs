@@ -121,7 +121,7 @@ public unsafe partial class Intracommunicator : Communicator
 /// <summary>An address at which a group accepts the connections of others.</summary>
 public sealed class Port : IDisposable
 {
-    private bool closed;
+    private int disposals;
 
     /// <summary>Opens a port.</summary>
     public unsafe Port()
@@ -138,7 +138,7 @@ public sealed class Port : IDisposable
     /// <summary>Closes the port.</summary>
     public void Dispose()
     {
-        if (!Interlocked.Exchange(ref closed, true) && Environment.IsRunning)
+        if (Interlocked.Increment(ref disposals) == 1 && Environment.IsRunning)
         {
             Native.Check(Native.MPI_Close_port(Name));
         }

@@ -9,27 +9,10 @@ internal static class Net8
 {
     private const string ArrayTypeExists = "The caller holds the array's type, so that has been compiled.";
 
-    private static readonly Lock Flags = new();
-
-    public static IEnumerable<(int Index, T Item)> Index<T>(this IEnumerable<T> items) =>
-        items.Select(static (item, index) => (index, item));
-
     extension(Delegate)
     {
         public static IEnumerable<T> EnumerateInvocationList<T>(T chain)
             where T : Delegate => chain.GetInvocationList().Cast<T>();
-    }
-
-    extension(Interlocked)
-    {
-        public static bool Exchange(ref bool place, bool value)
-        {
-            lock (Flags)
-            {
-                (place, value) = (value, place);
-                return value;
-            }
-        }
     }
 
     extension(RuntimeHelpers)
