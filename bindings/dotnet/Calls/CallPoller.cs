@@ -1,5 +1,4 @@
 using System.Diagnostics;
-using System.Runtime.InteropServices;
 
 namespace MPI.Calls;
 
@@ -7,7 +6,7 @@ namespace MPI.Calls;
 /// The thread that ends the tasks of pending calls. A client serves one thread at a time, so this one cannot wait
 /// inside it. It tests instead, and between tests sleeps for a small share of the time that nothing has happened.
 /// </summary>
-internal static partial class CallPoller
+internal static class CallPoller
 {
     // An answer is noticed at most this share late.
     private const int NapDivisor = 16;
@@ -55,9 +54,6 @@ internal static partial class CallPoller
         thread?.Join();
     }
 
-    [LibraryImport("libc")]
-    private static partial int usleep(int microseconds);
-
     private static void Run()
     {
         List<StartedCall> calls = [];
@@ -83,7 +79,7 @@ internal static partial class CallPoller
         int milliseconds = calls.Count == 0 ? Timeout.Infinite : microseconds / 1000;
         if (milliseconds == 0)
         {
-            _ = microseconds < ShortestNapMicroseconds ? Thread.Yield() : usleep(microseconds) == 0;
+            _ = microseconds < ShortestNapMicroseconds ? Thread.Yield() : Libc.usleep(microseconds) == 0;
         }
         lock (Gate)
         {

@@ -34,9 +34,8 @@ internal sealed unsafe class MessageBuffer : IDisposable
             capacity = wanted;
             if (capacity >= HugeSize)
             {
-                // The whole mapping, so that it stays in one piece for realloc. It fails where there are no huge pages.
-                long lead = (nint)Start % System.Environment.SystemPageSize;
-                _ = Libc.madvise(Start - lead, (nuint)(lead + capacity), Libc.HugePages);
+                // The whole mapping, so that it stays in one piece for realloc.
+                Libc.Advise(Start, capacity, Libc.HugePages);
             }
         }
         Length = length;

@@ -24,8 +24,8 @@ internal sealed unsafe class Reservation : IDisposable
                 $"There is no address space for another pending object receive of {capacity} bytes. " +
                 "Lower the communicator's Serialization.ImmediateReceiveLimit.");
         }
-        // Otherwise the first byte could take 2 MiB. It fails only where there are no huge pages.
-        _ = madvise(Start, (nuint)capacity, NoHugePages);
+        // Otherwise the first byte could take 2 MiB.
+        Advise(Start, capacity, NoHugePages);
     }
 
     public byte* Start { get; }
