@@ -148,11 +148,10 @@ JNIEXPORT jint Java_dunlin_internal_Pins_exchange(JNIEnv *env, jobject wanted, j
                                                   jlong comm, jlong status, jlong left)
 {
     double patience = 1e-9 * (double)(*env)->GetLongField(env, wanted, patience_field);
-    *(int *)left = (receiver != MPI_PROC_NULL) << SEND | (sender != MPI_PROC_NULL) << RECEIVE;
     pins held;
     if (!dn_pinning_can_cancel || !dn_pinning_can_cancel((MPI_Comm)comm, receiver, sender) ||
         !take_wanted(env, wanted, &held))
-        return MPI_SUCCESS;
+        return DECLINED;
 
     exchange self = {{MPI_REQUEST_NULL, MPI_REQUEST_NULL}, {&(MPI_Status){0}, (MPI_Status *)status}, 0};
     if (sender != MPI_PROC_NULL)

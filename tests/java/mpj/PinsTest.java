@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Large arrays, which MPI uses where they lie if the partners are prompt, and else by way of copies. */
 class PinsTest extends World {
     private static final int LENGTH = 40_000;
+    private static final int SOME = 10;
 
     private int[] numbers(int owner, int round) {
         return Checks.ints(LENGTH, i -> i + 7 * owner + 1000 * round);
@@ -53,6 +54,35 @@ class PinsTest extends World {
                 new int[] {0, 0, previous, LENGTH},
                 new int[] {received[0], received[LENGTH + 1], status.source, status.Get_count(MPI.INT)});
             assertFalse(status.Test_cancelled());
+        }
+    }
+
+    @Test
+    void aProbedMessageIsTheOneReceivedThoughOtherThreadsSendToo() throws InterruptedException {
+        for (int round = 0; round < 20 && rank < 2; round++) {
+            if (rank == 0) {
+                // The new thread makes its first call at any point of this one's first send.
+                Random random = new Random(round);
+                Thread other = new Thread(() -> {
+                    dawdle(random);
+                    sendSome(2 * Checks.LONG);
+                });
+                other.start();
+                sendSome(Checks.LONG);
+                other.join();
+            }
+            for (int message = 0; rank == 1 && message < 2 * SOME; message++) {
+                int[] room = new int[world.Probe(0, 0).Get_count(MPI.INT)];
+                LockSupport.parkNanos(message % 2 * 500_000);
+                assertEquals(room.length, world.Recv(room, 0, room.length, MPI.INT, 0, 0).Get_count(MPI.INT));
+            }
+        }
+    }
+
+    private void sendSome(int length) {
+        int[] array = new int[length];
+        for (int message = 0; message < SOME; message++) {
+            world.Send(array, 0, length, MPI.INT, 1, 0);
         }
     }
 
@@ -115,7 +145,7 @@ class PinsTest extends World {
     }
 
     /** The late rank comes only once another thread of each waiting rank has collected garbage. */
-    private void waitForRankZero(String function, Runnable call) throws InterruptedException {
+    private void waitForRankZero(String functions, Runnable call) throws InterruptedException {
         if (rank == 0) {
             for (int others = 1; others < size; others++) {
                 world.Recv(new int[0], 0, 0, MPI.INT, MPI.ANY_SOURCE, 1);
@@ -123,7 +153,7 @@ class PinsTest extends World {
             call.run();
         } else {
             Thread collector =
-                Checks.collectWhileIn(function, () -> world.Send(new int[0], 0, 0, MPI.INT, 0, 1));
+                Checks.collectWhileIn(functions, () -> world.Send(new int[0], 0, 0, MPI.INT, 0, 1));
             call.run();
             collector.join();
         }
@@ -137,7 +167,7 @@ class PinsTest extends World {
         assertArrayEquals(numbers(size - 1, 0), result);
         // So long that the send waits for its receive on any transport.
         int[] sent = Checks.ints(1 << 20, i -> i);
-        waitForRankZero("MPI_Send", () -> {
+        waitForRankZero("MPI_Send|MPI_Wait", () -> {
             if (rank != 0) {
                 world.Send(sent, 0, sent.length, MPI.INT, 0, 0);
             }

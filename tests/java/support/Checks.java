@@ -29,11 +29,13 @@ final class Checks {
         return reference.get() != null;
     }
 
-    /** Starts a thread that collects garbage once this one is inside a function of MPI. */
-    static Thread collectWhileIn(String function, Runnable afterwards) {
+    /**
+     * Starts a thread that collects garbage once this one is inside a function of MPI that fits a pattern.
+     */
+    static Thread collectWhileIn(String functions, Runnable afterwards) {
         Thread caller = Thread.currentThread();
         Thread collector = new Thread(() -> {
-            while (!isIn(caller, function)) {
+            while (!isIn(caller, functions)) {
                 Thread.yield();
             }
             WeakReference<Object> garbage = new WeakReference<>(new Object());
@@ -47,8 +49,8 @@ final class Checks {
         return collector;
     }
 
-    private static boolean isIn(Thread thread, String function) {
+    private static boolean isIn(Thread thread, String functions) {
         StackTraceElement[] stack = thread.getStackTrace();
-        return stack.length > 0 && stack[0].getMethodName().equals(function);
+        return stack.length > 0 && stack[0].getMethodName().matches(functions);
     }
 }

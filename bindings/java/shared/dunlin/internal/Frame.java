@@ -29,7 +29,10 @@ public final class Frame implements AutoCloseable {
      * A thread's first frame serves most calls, and taking it stores no reference for the collector to
      * track.
      */
-    private static final ThreadLocal<Frame> FIRST = ThreadLocal.withInitial(() -> new Frame(null));
+    private static final ThreadLocal<Frame> FIRST = ThreadLocal.withInitial(() -> {
+        Callers.arrive();
+        return new Frame(null);
+    });
 
     /** What MPI does with a buffer. */
     public enum Access {

@@ -40,24 +40,27 @@ public final class Messages {
     }
 
     public static void send(Data data, int rank, int tag, long comm) throws MPIException {
-        if (isWorthPinning(data) && rank != MPI_PROC_NULL && tag >= 0) {
-            exchangePinned(data, rank, tag, Data.NONE, MPI_PROC_NULL, 0, comm);
-        } else {
+        boolean mayPin = isWorthPinning(data) && rank != MPI_PROC_NULL && tag >= 0;
+        if (!mayPin || exchangePinned(data, rank, tag, Data.NONE, MPI_PROC_NULL, 0, comm) == null) {
             sendUnpinned(data, rank, tag, comm);
         }
     }
 
     public static Envelope receive(Data data, int rank, int tag, long comm) throws MPIException {
-        return isWorthPinning(data) && isSource(rank, tag)
+        Envelope status = isWorthPinning(data) && isSource(rank, tag)
             ? exchangePinned(Data.NONE, MPI_PROC_NULL, 0, data, rank, tag, comm)
-            : receiveUnpinned(data, rank, tag, comm);
+            : null;
+        return status != null ? status : receiveUnpinned(data, rank, tag, comm);
     }
 
     public static Envelope exchange(Data out, int destination, int sendTag, Data in, int source,
                                     int receiveTag, long comm) throws MPIException {
-        return (isWorthPinning(out) || isWorthPinning(in)) && sendTag >= 0 && isSource(source, receiveTag)
+        Envelope status =
+            (isWorthPinning(out) || isWorthPinning(in)) && sendTag >= 0 && isSource(source, receiveTag)
             ? exchangePinned(out, destination, sendTag, in, source, receiveTag, comm)
-            : exchangeUnpinned(out, destination, sendTag, in, source, receiveTag, comm);
+            : null;
+        return status != null ? status
+                              : exchangeUnpinned(out, destination, sendTag, in, source, receiveTag, comm);
     }
 
     private static boolean isWorthPinning(Data data) {
@@ -70,31 +73,46 @@ public final class Messages {
         return rank != MPI_PROC_NULL && (tag >= 0 || tag == MPI_ANY_TAG);
     }
 
-    /** Tries with pins, and does without them what that leaves undone. */
+    /** Begins with pins, and does without them what that leaves undone. Null if it cannot begin. */
     private static Envelope exchangePinned(Data out, int destination, int sendTag, Data in, int source,
                                            int receiveTag, long comm) throws MPIException {
-        int left;
+        Pending resent = Pending.NONE;
         try (Frame f = Calls.begin()) {
             f.pinArrays(Math.max(out.bytes(), in.bytes()));
             long from = f.place(out, READ);
             long to = f.place(in, RECEIVE);
-            int code =
-                f.pins().exchange(from, out.items(), out.handle(), destination, sendTag, to, in.items(),
-                                  in.handle(), source, receiveTag, comm, f.status, f.result);
-            left = f.intAt(f.result);
-            // This comes before the delivery, which may throw, or overwrite the bytes that are to be sent.
-            if (left == Pins.SEND) {
-                sendUnpinned(out, destination, sendTag, comm);
+            boolean sends = destination != MPI_PROC_NULL;
+            if (sends && !Callers.beginSolo()) {
+                return null;
             }
-            if ((left & Pins.RECEIVE) == 0) {
-                Calls.end(f, code);
-                return f.envelope();
+            int code;
+            try {
+                code =
+                    f.pins().exchange(from, out.items(), out.handle(), destination, sendTag, to, in.items(),
+                                      in.handle(), source, receiveTag, comm, f.status, f.result);
+                if (code == Pins.DECLINED) {
+                    return null;
+                }
+                // This comes before the delivery, which may throw, or overwrite the bytes to be sent.
+                if ((f.intAt(f.result) & Pins.SEND) != 0) {
+                    resent = Calls.start(sending(Mode.STANDARD, out, destination, sendTag, comm));
+                }
+            } finally {
+                if (sends) {
+                    Callers.endSolo();
+                }
             }
-            Errors.check(code);
+            if ((f.intAt(f.result) & Pins.RECEIVE) != 0) {
+                Errors.check(code);
+                return receiveUnpinned(in, source, receiveTag, comm);
+            }
+            Calls.end(f, code);
+            return f.envelope();
+        } finally {
+            if (resent.isActive()) {
+                resent.await();
+            }
         }
-        return left == Pins.RECEIVE
-            ? receiveUnpinned(in, source, receiveTag, comm)
-            : exchangeUnpinned(out, destination, sendTag, in, source, receiveTag, comm);
     }
 
     /** The blocking standard send has a path of its own, which the compiler can inline whole. */

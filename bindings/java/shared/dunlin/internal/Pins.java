@@ -61,8 +61,8 @@ public final class Pins {
     }
 
     /**
-     * MPI_Sendrecv, without the halves whose rank is MPI_PROC_NULL. The int at {@code left} gets the halves
-     * that it has not started, or has taken back.
+     * MPI_Sendrecv, without the halves whose rank is MPI_PROC_NULL. Unless it gives {@link #DECLINED}, the
+     * int at {@code left} gets the halves that it has taken back.
      */
     native int exchange(long out, int outCount, long outType, int receiver, int sendTag, long in, int inCount,
                         long inType, int sender, int receiveTag, long comm, long status, long left);
