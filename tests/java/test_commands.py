@@ -136,7 +136,10 @@ class Programs(LaunchTest):
 
     def test_finalize_ends_the_future_of_a_call_that_is_still_pending(self):
         result = self.launch("-n", "2", MPIJAVA, *QUICK, "-cp", self.classes, "Unanswered", status=1)
-        self.assertEqual(result.stdout, "MPI.Finalize was called before the call had ended\n")
+        self.assertEqual(
+            result.stdout.splitlines(),
+            ["MPI.Finalize was called before the call had ended", "MPI.Finalize has been called"],
+        )
         self.assertIn("Unanswered.java", result.stderr)
 
     def test_a_copied_jar_finds_its_library_or_says_how(self):

@@ -92,6 +92,17 @@ class CallFuturesTest extends Groups {
     }
 
     @Test
+    void everyFutureIsDoneAfterTheClose() throws MPIException {
+        meet(size - 1, server -> server.add(Work.class, new Worker()), client -> {
+            Work work = client.proxy(Work.class);
+            List<CompletableFuture<IReduce<Integer>>> many =
+                IntStream.range(0, 100).mapToObj(i -> work.negate(Values.one(i))).toList();
+            client.close();
+            IntStream.range(0, many.size()).forEach(i -> assertEquals(-i, last(many.get(i).getNow(null))));
+        });
+    }
+
+    @Test
     void aFailureIsWrappedAsJavasFuturesDo() throws MPIException {
         run((client, work) -> {
             CompletableFuture<?> failed = work.negate(Values.one(Integer.MIN_VALUE));

@@ -20,11 +20,21 @@ public final class Unanswered {
             CallClient client = new CallClient(bridge);
             Stuck stuck = client.proxy(Stuck.class);
             client.start(stuck::run)
-                .whenComplete((none, failure) -> System.out.println(failure.getMessage()));
+                .whenComplete((none, failure) -> System.out.println(failure.getMessage()))
+                .exceptionally(failure -> retry(client, stuck));
         } else {
             new CallServer(bridge).add(Stuck.class, Unanswered::waitInVain).serve();
         }
         MPI.Finalize();
+    }
+
+    private static <T> T retry(CallClient client, Stuck stuck) {
+        try {
+            client.start(stuck::run);
+        } catch (IllegalStateException refusal) {
+            System.out.println(refusal.getMessage());
+        }
+        return null;
     }
 
     private static void waitInVain() {

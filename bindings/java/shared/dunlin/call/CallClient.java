@@ -93,8 +93,7 @@ public final class CallClient implements AutoCloseable {
      * CallException.Cause#TIMED_OUT}.
      *
      * @param limit zero, the default, waits as long as it takes unless the servers are stranded. The duration
-     *     of
-     *     {@code ChronoUnit.FOREVER} waits even then
+     *     of {@code ChronoUnit.FOREVER} waits even then
      */
     public void setTimeLimit(Duration limit) {
         if (limit.isNegative()) {
@@ -194,6 +193,9 @@ public final class CallClient implements AutoCloseable {
         Native.requireRunning();
         if (handle == 0) {
             throw new IllegalStateException("the client has been closed");
+        }
+        if (calls.isAbandoned()) {
+            throw new IllegalStateException("MPI.Finalize has been called");
         }
     }
 

@@ -16,8 +16,6 @@ import java.util.concurrent.TimeoutException;
  */
 public final class PendingCall<R> extends CompletableFuture<R> {
     private final StartedCalls calls;
-    /** Whether the answer has been taken. The future completes a moment later, outside the client's lock. */
-    volatile boolean isAnswered;
 
     PendingCall(StartedCalls calls) {
         this.calls = calls;
@@ -28,7 +26,7 @@ public final class PendingCall<R> extends CompletableFuture<R> {
         if (!isDone()) {
             calls.advance(0);
         }
-        return isAnswered || isDone();
+        return isDone();
     }
 
     /**

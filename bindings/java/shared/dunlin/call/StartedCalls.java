@@ -37,11 +37,17 @@ final class StartedCalls {
     private long latestSweep;
     private long latestStart;
     private boolean hasThread;
+    private boolean isAbandoned;
     private CallException unreported;
 
     /** With the lock. */
     boolean isEmpty() {
         return started.isEmpty();
+    }
+
+    /** With the lock: whether MPI.Finalize has begun, and has ended the calls. */
+    boolean isAbandoned() {
+        return isAbandoned;
     }
 
     /** With the lock. */
@@ -89,9 +95,11 @@ final class StartedCalls {
         return areLeft;
     }
 
+    /** A completion may run twice. It stays listed meanwhile, so no thread leaves here before it is done. */
     private void complete() {
-        for (Runnable completion = completions.poll(); completion != null; completion = completions.poll()) {
+        for (Runnable completion = completions.peek(); completion != null; completion = completions.peek()) {
             completion.run();
+            completions.remove(completion);
         }
     }
 
@@ -133,7 +141,6 @@ final class StartedCalls {
             }
             completions.add(() -> call.future.completeExceptionally(failure));
         }
-        call.future.isAnswered = true;
         return true;
     }
 
@@ -166,6 +173,7 @@ final class StartedCalls {
     private void abandon() {
         lock.lock();
         try {
+            isAbandoned = true;
             for (Started call = started.poll(); call != null; call = started.poll()) {
                 PendingCall<?> future = call.future;
                 completions.add(()
