@@ -48,6 +48,43 @@ class Wrappers(LaunchTest):
         self.assertIn("openmpi and 1.2", self.command(MPIJAVA, "--api", "2", "Main", status=2).stderr)
         self.assertIn("-cp needs a value", self.command(MPIJAVAC, "-cp", status=2).stderr)
 
+    def given_to_java(self, version, *words):
+        """$CLASSPATH and the words that a java of that version gets from mpiexec."""
+        java = self.here / "a b/bin/java"
+        java.parent.mkdir(parents=True, exist_ok=True)
+        java.write_text('#!/bin/sh\nprintf "%s\\n" "$CLASSPATH" "$@"\n')
+        java.chmod(0o755)
+        if version:
+            release = f'JAVA_VERSION="{version}"\nMODULES="java.base java.instrument"\n'
+            (self.here / "a b/release").write_text(release)
+        variables = {"CLASSPATH": "own", "JDK_JAVA_OPTIONS": ""}
+        return self.launch("-n", "1", java, *words, variables=variables).stdout.splitlines()
+
+    def test_a_java_that_is_too_old_is_left_alone(self):
+        self.assertEqual(self.given_to_java("11.0.2", "Main"), ["own", "Main"])
+
+    def test_a_java_of_unknown_age_gets_no_option_that_it_might_refuse(self):
+        self.assertEqual(self.given_to_java(None, "-jar", "a.jar")[1:], ["-jar", "a.jar"])
+
+    def test_the_words_of_plain_java_keep_their_places(self):
+        jar = JARS / "dunlin-mpi.jar"
+        for words in (
+            ["@options", "-cp", "x", "--help"],
+            ["-p", "a b", "--module=app/Main", "--api", "-cp", "$HOME"],
+            ["--help"],
+        ):
+            self.assertEqual(self.given_to_java("25", *words)[-len(words) :], words)
+        given = self.given_to_java("25", "-ea", "-cp", "a b/*", "Main", "-cp", "x")
+        self.assertEqual(given[-6:], ["-ea", "-cp", f"a b/*:{jar}", "Main", "-cp", "x"])
+
+    def test_pins_do_not_use_up_the_retries_of_an_allocation(self):
+        retries = "-XX:GCLockerRetryAllocationCount=1000000"
+        self.assertIn(retries, self.given_to_java("21.0.1", "Main"))
+        self.assertNotIn(retries, self.given_to_java("25", "Main"))
+        (self.here / "a b/release").write_text('JAVA_VERSION="17"\n')
+        result = self.command(MPIJAVA, "Main", variables={"JAVA_HOME": str(self.here / "a b")})
+        self.assertIn(retries, result.stdout.splitlines())
+
 
 class Programs(LaunchTest):
     @classmethod
@@ -89,11 +126,14 @@ class Programs(LaunchTest):
     def test_plain_java_gets_the_classes_however_its_class_path_is_given(self):
         self.write_jar("pi.jar", "Pi")
         (self.here / "options").write_text("-cp pi.jar")
+        (self.here / "elsewhere").write_text("-cp nowhere")
         for class_path, *words in (
             ("pi.jar", "Pi"),
             ("nowhere", "-cp", "pi.jar", "Pi", "-cp", "an argument"),
             ("nowhere", "-jar", "pi.jar"),
             ("nowhere", "@options", "Pi"),
+            ("nowhere", "@elsewhere", "-cp", "pi.jar", "Pi"),
+            ("nowhere", "-Djava.class.path=pi.jar", "Pi"),
         ):
             with self.subTest(words=words):
                 lines = self.lines("-n", "1", "java", *QUICK, *words, variables={"CLASSPATH": class_path})
@@ -111,14 +151,6 @@ class Programs(LaunchTest):
         for words in (("-jar", "words.jar"), ("-cp", "words.jar", "Words")):
             lines = self.lines("-n", "2", "java", *QUICK, *words)
             self.assertEqual(lines, ["{bird=2, birds=2, more=2, one=2, two=1}"])
-
-    def test_a_java_that_is_too_old_is_left_alone(self):
-        java = self.here / "bin/java"
-        java.parent.mkdir()
-        java.write_text('#!/bin/sh\necho "[$CLASSPATH]" "$@"\n')
-        java.chmod(0o755)
-        (self.here / "release").write_text('JAVA_VERSION="11.0.2"\nMODULES="java.base java.instrument"\n')
-        self.assertEqual(self.lines("-n", "1", java, "Main", variables={"CLASSPATH": "a"}), ["[a] Main"])
 
     def test_a_program_run_from_its_source_receives_its_own_classes(self):
         # The second class path holds other classes of the same names, as it does after an earlier mpijavac.
