@@ -9,7 +9,6 @@ internal static unsafe partial class Libc
     public const int PrivateAnonymousUnreserved = 0x2 | 0x20 | 0x4000;
     public const int HugePages = 14;
     public const int NoHugePages = 15;
-    public const int PopulateForWriting = 23;
 
     [LibraryImport("libc")]
     public static partial nint mmap(nint address, nuint length, int protection, int flags, int descriptor, nint offset);

@@ -4,14 +4,9 @@ namespace MPI.Calls;
 
 /// <summary>The arrays into which the library receives one parameter: one for each sender's value.</summary>
 /// <param name="allocate">Makes an array of a length.</param>
-/// <param name="elementSize">In bytes.</param>
 /// <param name="isReused">Whether the program has allowed them to be filled again.</param>
-internal sealed unsafe class Landing(Func<int, Array> allocate, int elementSize, bool isReused)
+internal sealed unsafe class Landing(Func<int, Array> allocate, bool isReused)
 {
-    // The collector gives large arrays fresh pages. Getting those in one call, and not by a fault each, takes a
-    // quarter off a call with 1 MiB each way.
-    private const long LeastPopulated = 256 << 10;
-
     private readonly List<Room> rooms = [];
 
     /// <summary>The place for a sender's value, which stays pinned until it is taken.</summary>
@@ -29,18 +24,12 @@ internal sealed unsafe class Landing(Func<int, Array> allocate, int elementSize,
         {
             (room.Current, room.Other) = (room.Other, room.Current);
         }
-        bool isNew = room.Current is not { Loans: 0 } last || last.Array.Length != count;
-        if (isNew)
+        if (room.Current is not { Loans: 0 } last || last.Array.Length != count)
         {
             room.Current = new(allocate(checked((int)count)));
         }
-        room.Pin = GCHandle.Alloc(room.Current!.Array, GCHandleType.Pinned);
-        byte* start = (byte*)room.Pin.AddrOfPinnedObject();
-        if (isNew && count * elementSize >= LeastPopulated)
-        {
-            Libc.Advise(start, count * elementSize, Libc.PopulateForWriting);
-        }
-        return start;
+        room.Pin = GCHandle.Alloc(room.Current.Array, GCHandleType.Pinned);
+        return (void*)room.Pin.AddrOfPinnedObject();
     }
 
     public Array Take(int sender)

@@ -98,7 +98,7 @@ internal sealed unsafe class ValueParameter<T> : Parameter
     {
         (this.codec, this.isBare) = (codec, isBare);
         Landing = codec.IsDirectArray
-            ? new(length => Array.CreateInstanceFromArrayType(typeof(T), length), codec.Element.Size, isReused)
+            ? new(length => Array.CreateInstanceFromArrayType(typeof(T), length), isReused)
             : null;
     }
 
@@ -158,7 +158,7 @@ internal sealed unsafe class ArrayParameter<T> : Parameter
 
     public ArrayParameter(bool isReused)
         : base(Library.Kind.Array, Element.Of(typeof(T), Element.AsInMemory(typeof(T))), Library.Varying) =>
-        Landing = new(length => GC.AllocateUninitializedArray<T>(length), sizeof(T), isReused);
+        Landing = new(length => GC.AllocateUninitializedArray<T>(length), isReused);
 
     public override Library.Value Write(Arena arena, object? value)
     {
