@@ -98,7 +98,7 @@ static dunlin_failure *run(dunlin_invocation *call)
                              (dunlin_value[]){dunlin_kept(dunlin_block(mine, 0, got->count, got->count))});
     dunlin_value result = is_array() ? dunlin_array(got->data, got->part)
                                      : value_of(now->answer == ECHO ? got->data : mine, got->count);
-    return dunlin_return(call, (dunlin_value[]){now->answer == KEPT ? dunlin_kept(result) : result});
+    return dunlin_return(call, (dunlin_value[]){now->answer == COPIED ? result : dunlin_kept(result)});
 }
 
 static dunlin_failure *choose_pairs(void *context, int dimensions, const MPI_Count *shape, int rank,

@@ -76,12 +76,15 @@ DN_INLINE void enclose(dn_draft *draft, const dn_parameter *parameter, const dun
     }
 }
 
+/* Only large ones are handed over to the outbox. */
 static bool lies_in_arguments(const dn_borrowing *may_borrow, const void *data)
 {
-    for (int i = 0; i < may_borrow->argument_count; i++)
-        if ((uintptr_t)data - (uintptr_t)may_borrow->arguments[i].memory <
-            may_borrow->arguments[i].memory_size)
+    for (int i = 0; i < may_borrow->argument_count; i++) {
+        const dunlin_received *argument = &may_borrow->arguments[i];
+        if (argument->memory_size > DN_MOST_SHORT &&
+            (uintptr_t)data - (uintptr_t)argument->memory < argument->memory_size)
             return true;
+    }
     return false;
 }
 
@@ -92,9 +95,13 @@ static bool borrow(dn_draft *draft, const dunlin_value *value, size_t size)
         return draft->may_borrow.any;
     if (value->is_kept && draft->may_borrow.kept)
         return draft->has_borrowed_kept = true;
+    /* The rest may be read after the next method has started. That is too late to release a kept value. */
+    bool is_lent = value->release != NULL;
+    if (value->is_kept == is_lent)
+        return false;
     if (lies_in_arguments(&draft->may_borrow, value->data))
         return draft->has_borrowed_arguments = true;
-    return value->release && !value->is_kept;
+    return is_lent;
 }
 
 static void pack_strided(const dn_draft *draft, const dn_parameter *parameter, const dunlin_value *value,

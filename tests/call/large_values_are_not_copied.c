@@ -81,7 +81,7 @@ static dunlin_failure *run(dunlin_invocation *call)
             : dunlin_one_sized(call->method == ECHO ? got : fill(memory[0][0], *got), LARGE);
     expected_source =
         call->method == ECHO || call->method == KEPT || call->method == LENT ? result.data : NULL;
-    result.is_kept = call->method == KEPT;
+    result.is_kept = call->method == ECHO || call->method == KEPT;
     dunlin_failure *failure = dunlin_return(call, &result);
     if (call->method == PLAIN)
         fill(memory[0][0], -1);

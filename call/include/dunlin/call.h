@@ -365,8 +365,7 @@ typedef struct {
  * dunlin_connect. The calls travel apart from the program's own messages on the intercommunicator. */
 dunlin_failure *dunlin_serve(MPI_Comm intercomm, int service_count, const dunlin_service *services);
 
-/* Gives the running method's results, one for each that it declares. One that lies in an argument's memory
- * may be sent from there after the method has returned. */
+/* Gives the running method's results, one for each that it declares. */
 dunlin_failure *dunlin_return(dunlin_invocation *call, const dunlin_value *results);
 
 /* Whether a client has given up the running call. The servers may learn that at different times. */
