@@ -314,7 +314,9 @@ dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value 
     outgoing call = send_call(proxy, method, arguments, DN_WAITS | DN_BLOCKED);
     if (dn_unlikely(call.given_up))
         return dunlin_wait(add_pending(&call), results);
-    bool prepared = declared && dn_plain_prepare(&declared->results, results);
+    /* Preparing may free a result's old memory, from which an argument may be on its way. */
+    bool prepared = declared && !(call.has_borrowed && dn_outbox_is_busy(&client->link.outbox)) &&
+                    dn_plain_prepare(&declared->results, results);
     int servers = client->link.address.senders;
     if (dn_unlikely(!client->spare))
         client->spare = dn_pending_new(client);
