@@ -3,6 +3,7 @@
 
 #include "value.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A method as a proxy has it. */
@@ -47,6 +48,7 @@ void dn_client_release(dunlin_client *client)
     }
     dn_pending_free(client->spare);
     dunlin_failure_free(client->alarm.failure);
+    dunlin_failure_free(client->reported);
     dn_draft_free(&client->draft);
     dn_bytes_free(&client->catalogue_bytes);
     free(client->catalogue.entries);
@@ -134,7 +136,7 @@ dunlin_failure *dunlin_set_time_limit(dunlin_client *client, double seconds)
 {
     if (!(seconds >= 0))
         return dn_failure(DUNLIN_MISUSE, "a time limit cannot be %g seconds", seconds);
-    client->time_limit = seconds;
+    client->time_limit = isinf(seconds) ? 0 : seconds;
     return NULL;
 }
 
@@ -262,7 +264,7 @@ DN_INLINE outgoing send_call(dunlin_proxy *proxy, int index, const dunlin_value 
     dunlin_client *client = proxy->client;
     dn_draft *draft = &client->draft;
     if (dn_outbox_is_busy(&client->link.outbox))
-        dn_outbox_tidy(&client->link.outbox, !flags || (client->time_limit == 0 && !client->alarm.failure));
+        dn_outbox_tidy(&client->link.outbox, !flags || client->time_limit == 0);
 
     const dn_method *method = method_at(proxy, index);
     outgoing call = {client, method, method ? proxy->bindings[index].number : DN_NO_METHOD, .flags = flags};
@@ -340,9 +342,10 @@ dunlin_failure *dunlin_call(dunlin_proxy *proxy, int method, const dunlin_value 
 
 dunlin_failure *dunlin_stop(dunlin_client *client)
 {
-    /* The stop says how many notices the servers must expect, so none can follow it. */
+    /* The stop says how many notices the servers must expect, so only the farewell can follow it. */
     dn_client_test_all(client);
-    dn_draft_failures(&client->draft, dn_head(DN_STOP | DN_WAITS, DN_NO_METHOD), client->notices_sent, NULL);
+    uint64_t notices = client->notices_sent + (client->time_limit > 0);
+    dn_draft_failures(&client->draft, dn_head(DN_STOP | DN_WAITS, DN_NO_METHOD), notices, NULL);
     client->calls++;
     post_header(&client->draft);
     return dn_pending_end_last(dn_pending_add(client, DN_LAST_CALL, NULL, NULL));

@@ -24,7 +24,7 @@ struct dunlin_client {
     dn_draft draft;
     dunlin_proxy *proxies;
     size_t references; /* one until the stop, and one for each pending call that has not been waited for */
-    double time_limit;
+    double time_limit; /* 0 if there is none */
 
     uint64_t calls, latest_answered;
     dunlin_pending *oldest, *newest; /* those whose answers have not arrived */
@@ -33,8 +33,8 @@ struct dunlin_client {
 
     uint64_t notices_sent, alarms_received;
     dn_alarm alarm; /* it has a failure until its call is answered */
-    double alarm_time;
-    bool alarm_needs_report;    /* nobody waits for its call */
+    dunlin_failure
+        *reported; /* from the alarm of a call that nobody waited for, until an answer repeats it */
     dunlin_failure *unreported; /* of earlier calls, from answers that were dropped */
 };
 
@@ -55,7 +55,7 @@ struct dunlin_pending {
     dn_pause pause;
     dunlin_failure *failure; /* that ends it, whatever the answer */
     atomic_bool is_cancelled;
-    bool is_answered, is_given_up, has_reported_alarm;
+    bool is_answered, is_given_up;
     bool is_orphan; /* it has been waited for, so its answer frees it */
 };
 

@@ -7,6 +7,9 @@
  * exception on a busy machine, is late by up to a second. */
 enum { LEAST_PATIENCE = 5 };
 
+/* Absent under another MPI. */
+__attribute__((weak)) void dn_statement_set_failure(const char *text);
+
 static int count_of(const dn_fellows *fellows)
 {
     return fellows->link->address.receivers;
@@ -31,10 +34,21 @@ void dn_fellows_close(dn_fellows *fellows)
     if (fellows->comm != MPI_COMM_NULL)
         MPI_Comm_free(&fellows->comm);
     dn_bytes_free(&fellows->alarm);
+    dn_fellows_forget_failure(fellows);
+}
+
+void dn_fellows_forget_failure(dn_fellows *fellows)
+{
+    if (fellows->unseen)
+        dn_statement_set_failure("");
+    free(fellows->unseen);
+    fellows->unseen = NULL;
 }
 
 void dn_fellows_note_failure(dn_fellows *fellows, int64_t longest_run, dunlin_failure *failure)
 {
+    if (dn_statement_set_failure && !fellows->unseen && (fellows->unseen = strdup(failure->text)))
+        dn_statement_set_failure(fellows->unseen);
     if (count_of(fellows) == 1)
         return;
     dn_alarm alarm = {fellows->call, (uint64_t)(LEAST_PATIENCE + 2 * longest_run), failure};

@@ -16,14 +16,19 @@ typedef struct {
     dn_pause pause;
     double patience;
     uint64_t alarms; /* that have been sent */
+    char *unseen; /* for deadlock reports: the text of the first failure that the clients may not have seen */
 } dn_fellows;
 
 /* Collective over the servers, as are the three that move data. */
 void dn_fellows_open(dn_fellows *fellows, dn_link *link);
 void dn_fellows_close(dn_fellows *fellows);
 
-/* Starts this server's patience, unless it is alone. `longest_run` is that of the method here, in seconds. */
+/* Has deadlock reports show the failure, and starts this server's patience unless it is alone. `longest_run`
+ * is that of the method here, in seconds. */
 void dn_fellows_note_failure(dn_fellows *fellows, int64_t longest_run, dunlin_failure *failure);
+
+/* For when the clients have seen all failures so far. */
+void dn_fellows_forget_failure(dn_fellows *fellows);
 
 /* For when the others are known not to wait for this server. */
 DN_INLINE void dn_fellows_call_off_alarm(dn_fellows *fellows)

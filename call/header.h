@@ -33,7 +33,7 @@
  * Two messages go straight to each rank of the other group, and a DN_STOP says how many each has been sent.
  * Calls count from 1.
  *
- *     notice   = number call, number cause                   a client has given the call up
+ *     notice   = number call, number cause                   a client has given the call up (notices.h)
  *     alarm    = word64 0, number call, number patience, failure      in place of a bundle (fellows.h) */
 #pragma once
 

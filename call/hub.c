@@ -222,20 +222,6 @@ static bool serve_through_hub(dn_server *self)
     return plain != DN_NO_METHOD || !dn_server_all_have(self, DN_STOP);
 }
 
-/* Waits for the last answers to leave, unless a client says that it will never take them. */
-static void empty_outbox(dn_link *link)
-{
-    dn_outbox_tidy(&link->outbox, false);
-    if (!dn_outbox_is_busy(&link->outbox))
-        return;
-    MPI_Request gone;
-    MPI_Irecv_c(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, DN_TAG_GONE, link->comm, &gone);
-    dn_outbox_wait_unless(&link->outbox, &gone);
-    if (gone != MPI_REQUEST_NULL)
-        MPI_Cancel(&gone);
-    MPI_Wait(&gone, MPI_STATUS_IGNORE);
-}
-
 static void serve_until_stop(dn_server *self)
 {
     dn_link *link = &self->link;
@@ -250,10 +236,12 @@ static void serve_until_stop(dn_server *self)
         if (dn_outbox_is_busy(&link->outbox))
             dn_outbox_tidy(&link->outbox, false);
 
-    empty_outbox(link);
+    dn_notices_await(&self->notices);
+    if (self->notices.client_has_left)
+        dn_outbox_tidy(&link->outbox, false);
+    else
+        dn_outbox_wait(&link->outbox, link->outbox.added);
     dn_server_hand_over_arguments(self);
-    if (self->unseen)
-        dn_server_set_unseen(self, NULL);
     dunlin_failure_free(self->held);
     dunlin_failure_free(self->refusal);
     dn_bytes_free(&self->answers);

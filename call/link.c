@@ -39,6 +39,12 @@ void dn_link_close(dn_link *link)
     MPI_Comm_free(&link->comm);
 }
 
+void dn_link_abandon(dn_link *link)
+{
+    dn_outbox_free(&link->outbox);
+    link->comm = MPI_COMM_NULL;
+}
+
 bool dn_link_has(const dn_link *link, int rank, int tag)
 {
     int found;

@@ -18,8 +18,7 @@ enum {
     DN_TAG_LONG,
     DN_TAG_PAYLOAD,
     DN_TAG_NOTICE,
-    DN_TAG_ALL_ANSWERED, /* empty, from the hub to a server that has failed */
-    DN_TAG_GONE          /* empty, from a client that has given up its stop, and will receive nothing more */
+    DN_TAG_ALL_ANSWERED /* empty, from the hub to a server that has failed */
 };
 
 typedef struct {
@@ -39,6 +38,10 @@ dunlin_failure *dn_link_open(dn_link *link, MPI_Comm intercomm, dn_bytes *catalo
 
 /* It does not wait for the outbox. */
 void dn_link_close(dn_link *link);
+
+/* The same, where messages may still arrive. The communicator is not freed, since an MPI may refuse that, or
+ * deliver them to a later communicator. */
+void dn_link_abandon(dn_link *link);
 
 /* For MPI_Pack and MPI_Unpack. A program with only a session has no MPI_COMM_SELF. */
 DN_INLINE MPI_Comm dn_link_packing_comm(const dn_link *link)

@@ -27,19 +27,26 @@ static void keep(dn_notices *notices, uint64_t call, dn_notice notice)
         *place = notice;
 }
 
+static int64_t *due_from(dn_notices *notices, int client)
+{
+    if (!notices->due)
+        notices->due = dn_allocate((size_t)notices->link->address.senders, sizeof *notices->due);
+    return &notices->due[client];
+}
+
 /* False if it is malformed. */
 static bool receive(dn_notices *notices, int client)
 {
     const dn_link *link = notices->link;
-    if (!notices->received)
-        notices->received = dn_allocate((size_t)link->address.senders, sizeof *notices->received);
-    notices->received[client]++;
+    --*due_from(notices, client);
     dn_bytes message = {0};
     dn_link_receive_any(link, link->first_remote + client, DN_TAG_NOTICE, &message);
     dn_cursor bytes = dn_bytes_cursor(&message);
     uint64_t call, cause;
     bool sound = dn_take_number(&bytes, INT64_MAX, &call) && dn_take_number(&bytes, DUNLIN_STRANDED, &cause);
-    if (sound)
+    if (sound && call == DN_FAREWELL)
+        notices->client_has_left |= cause != 0;
+    else if (sound)
         keep(notices, call, (dn_notice){client, (dunlin_cause)cause});
     dn_bytes_free(&message);
     return sound;
@@ -73,14 +80,20 @@ dn_notice dn_notices_find(dn_notices *notices, uint64_t call)
                : (dn_notice){0};
 }
 
-void dn_notices_await(dn_notices *notices, int client, uint64_t count)
+void dn_notices_expect(dn_notices *notices, int client, uint64_t count)
 {
-    while (count > (notices->received ? notices->received[client] : 0) && receive(notices, client))
-        continue;
+    *due_from(notices, client) += (int64_t)count;
+}
+
+void dn_notices_await(dn_notices *notices)
+{
+    for (int client = 0; client < notices->link->address.senders; client++)
+        while (*due_from(notices, client) > 0 && receive(notices, client))
+            continue;
 }
 
 void dn_notices_free(dn_notices *notices)
 {
     dn_bytes_free(&notices->by_call);
-    free(notices->received);
+    free(notices->due);
 }

@@ -8,19 +8,26 @@ typedef struct {
     dunlin_cause cause; /* 0 if nobody has given the call up */
 } dn_notice;
 
+/* In place of a call. A client whose stop has a time limit says afterwards whether it gave that up. */
+enum { DN_FAREWELL = 0 };
+
 /* Starts as {.link = ...}. */
 typedef struct {
     const dn_link *link;
     uint64_t first_call;
-    dn_bytes by_call;   /* a dn_notice for each call from that one on */
-    uint64_t *received; /* from each client */
+    dn_bytes by_call; /* a dn_notice for each call from that one on */
+    int64_t *due;     /* from each client: those that its stop has announced, less those that have come */
+    bool client_has_left;
 } dn_notices;
 
 /* Takes in those that have come, and gives the first for this call. Calls never go down. */
 dn_notice dn_notices_find(dn_notices *notices, uint64_t call);
 
-/* Waits until so many have come from this client. */
-void dn_notices_await(dn_notices *notices, int client, uint64_t count);
+/* A client's stop says how many it sends in all. */
+void dn_notices_expect(dn_notices *notices, int client, uint64_t count);
+
+/* Waits for all that are expected. */
+void dn_notices_await(dn_notices *notices);
 
 void dn_notices_free(dn_notices *notices);
 

@@ -120,17 +120,6 @@ void dn_outbox_wait(dn_outbox *outbox, uint64_t mark)
         end_oldest(outbox, true);
 }
 
-void dn_outbox_wait_unless(dn_outbox *outbox, MPI_Request *request)
-{
-    for (dn_outbox_tidy(outbox, false); dn_outbox_is_busy(outbox) && *request != MPI_REQUEST_NULL;
-         dn_outbox_tidy(outbox, false)) {
-        MPI_Request both[] = {oldest(outbox)->request, *request};
-        MPI_Waitany(2, both, &(int){0}, MPI_STATUS_IGNORE);
-        oldest(outbox)->request = both[0];
-        *request = both[1];
-    }
-}
-
 /* MPI may read that memory until the process ends. The chain shows a leak checker that it is meant. */
 static void abandon(dn_outbox *outbox)
 {

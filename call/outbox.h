@@ -47,8 +47,5 @@ void dn_outbox_tidy(dn_outbox *outbox, bool bounded);
 /* Waits for the entries up to this value of `added`. */
 void dn_outbox_wait(dn_outbox *outbox, uint64_t mark);
 
-/* Waits for all entries, unless that request completes first. */
-void dn_outbox_wait_unless(dn_outbox *outbox, MPI_Request *request);
-
 /* Sends that are not over are left to MPI, and their memory is never let go of. */
 void dn_outbox_free(dn_outbox *outbox);

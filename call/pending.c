@@ -5,7 +5,6 @@
 #include "notices.h"
 
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 
 dunlin_pending *dn_pending_new(dunlin_client *client)
@@ -37,10 +36,10 @@ dunlin_pending *dn_pending_add(dunlin_client *client, dn_pending_kind kind, cons
     pending->sends = client->link.outbox.added;
     pending->routes = dn_routes_share(routes);
     pending->time_limit = client->time_limit;
-    pending->start_time = client->time_limit > 0 || client->alarm.failure ? dn_now() : 0;
+    pending->start_time = client->time_limit > 0 ? dn_now() : 0;
     pending->pause = (dn_pause){0};
     atomic_init(&pending->is_cancelled, false);
-    pending->is_answered = pending->is_given_up = pending->has_reported_alarm = pending->is_orphan = false;
+    pending->is_answered = pending->is_given_up = pending->is_orphan = false;
     *(client->oldest ? &client->newest->next : &client->oldest) = pending;
     client->newest = pending;
     client->references++;
@@ -99,19 +98,35 @@ static void learn_routes(dunlin_pending *pending)
         plans_of(pending)[i] = dn_plan_share(pending->routes->plans[method->arguments.count + i]);
 }
 
+/* An alarm may have cut the failure short. */
+static bool is_reported(const dunlin_client *client, const dunlin_failure *failure)
+{
+    const dunlin_failure *reported = client->reported;
+    return reported && reported->side == failure->side && reported->rank == failure->rank &&
+           strncmp(reported->message, failure->message, strlen(reported->message)) == 0;
+}
+
+static void set_reported(dunlin_client *client, const dunlin_failure *failure)
+{
+    dunlin_failure_free(client->reported);
+    client->reported = failure ? dn_failure_copy(failure, INT_MAX) : NULL;
+}
+
 /* The failures of other calls, which this one was to report, must not be lost with it. */
 static void drop_answer(dunlin_pending *pending)
 {
     dunlin_client *client = pending->client;
     dn_mail_drop(&pending->mail);
-    for (dunlin_failure *list = pending->has_reported_alarm ? NULL : failures_in(&pending->mail), *rest; list;
-         list = rest) {
+    for (dunlin_failure *list = failures_in(&pending->mail), *rest; list; list = rest) {
         rest = list->next;
         list->next = NULL;
-        if (list->earlier)
+        if (list->earlier && !is_reported(client, list)) {
             client->unreported = dn_failure_join(client->unreported, list);
-        else
-            dunlin_failure_free(list);
+            continue;
+        }
+        if (list->earlier)
+            set_reported(client, NULL);
+        dunlin_failure_free(list);
     }
 }
 
@@ -153,10 +168,6 @@ static void take_alarm(dunlin_client *client, dn_alarm alarm)
     }
     dunlin_failure_free(client->alarm.failure);
     client->alarm = alarm;
-    client->alarm_time = dn_now();
-    client->alarm_needs_report = true;
-    for (const dunlin_pending *pending = client->oldest; pending; pending = pending->next)
-        client->alarm_needs_report &= pending->call != alarm.call;
 }
 
 void dn_pending_accept(dunlin_client *client)
@@ -212,27 +223,27 @@ static dunlin_failure *describe_alarm(const dn_alarm *alarm)
         dn_failure_at((dn_failure_origin){failure->side, failure->rank, failure->method}, stranded));
 }
 
-static bool is_behind_alarm(const dunlin_pending *pending)
+/* An alarm ends the call that has failed. If nobody waits for that, it ends the next that waits, which the
+ * servers will not run. All others wait, as does the stop, since the servers may only be slow. */
+static bool is_ended_by_alarm(const dunlin_pending *pending)
 {
-    const dn_alarm *alarm = &pending->client->alarm;
-    return alarm->failure && pending->call >= alarm->call;
+    const dunlin_client *client = pending->client;
+    if (dn_likely(!client->alarm.failure) || pending->kind == DN_LAST_CALL)
+        return false;
+    const dunlin_pending *first = client->oldest;
+    while (first && first->call < client->alarm.call)
+        first = first->next;
+    return first == pending;
 }
 
-static void consider_alarm(dunlin_pending *pending)
+static void report_alarm(dunlin_pending *pending)
 {
-    dunlin_client *client = pending->client;
-    const dn_alarm *alarm = &client->alarm;
-    double since = pending->start_time > client->alarm_time ? pending->start_time : client->alarm_time;
+    const dn_alarm *alarm = &pending->client->alarm;
     if (pending->call == alarm->call) {
         give_up(pending, describe_alarm(alarm));
-    } else if (client->alarm_needs_report) {
-        client->alarm_needs_report = false;
-        pending->has_reported_alarm = true;
+    } else {
+        set_reported(pending->client, alarm->failure);
         give_up(pending, dn_failure_postpone(describe_alarm(alarm)));
-    } else if (pending->time_limit == 0 && dn_now() - since >= (double)alarm->patience) {
-        give_up_and_tell(pending, dn_failure(DUNLIN_STRANDED,
-                                             "the servers have still not finished the call that failed at %s",
-                                             alarm->failure->text));
     }
 }
 
@@ -252,8 +263,8 @@ static void consider_cancelling_oldest(const dunlin_pending *waiting)
 
 static void consider_giving_up(dunlin_pending *pending)
 {
-    if (!has_ended(pending) && is_behind_alarm(pending))
-        consider_alarm(pending);
+    if (!has_ended(pending) && is_ended_by_alarm(pending))
+        report_alarm(pending);
     consider_cancelling(pending);
     if (!has_ended(pending) && pending->time_limit > 0 &&
         dn_now() - pending->start_time >= pending->time_limit)
@@ -302,8 +313,7 @@ void dn_pending_await(dunlin_pending *pending)
     while (!has_ended(pending)) {
         if (pending != pending->client->oldest)
             consider_cancelling_oldest(pending);
-        if (!pending->is_cancelled && !is_behind_alarm(pending) &&
-            (pending->time_limit == 0 || isinf(pending->time_limit)))
+        if (!pending->is_cancelled && pending->time_limit == 0 && !is_ended_by_alarm(pending))
             receive_next(pending->client);
         else if (!dunlin_test(pending))
             dn_pause_once(&pending->pause);
@@ -369,14 +379,13 @@ static void await_late_alarms(dunlin_client *client, const dn_mail *answer)
 }
 
 /* No answer will be read any more. */
-static void leave_servers(dunlin_client *client, dunlin_cause cause)
+static void leave_servers(dunlin_client *client)
 {
-    dn_link_tell_all(&client->link, &(dn_bytes){0}, DN_TAG_GONE);
     for (dunlin_pending *pending; (pending = client->oldest);) {
         client->oldest = pending->next;
         if (!pending->is_given_up)
-            give_up(pending,
-                    dn_client_place(client, pending->method, dn_failure(cause, "the stop was given up")));
+            give_up(pending, dn_client_place(client, pending->method,
+                                             dn_failure(DUNLIN_TIMED_OUT, "the stop was given up")));
         pending->is_answered = true;
         if (pending->is_orphan)
             recycle(pending);
@@ -388,8 +397,11 @@ dunlin_failure *dn_pending_end_last(dunlin_pending *stop)
     dunlin_client *client = stop->client;
     dn_pending_await(stop);
     dn_client_store_unread(client);
-    if (stop->is_given_up) {
-        leave_servers(client, client->alarm.failure ? DUNLIN_STRANDED : DUNLIN_TIMED_OUT);
+    bool leaves = stop->is_given_up;
+    if (stop->time_limit > 0)
+        dn_notice_send(&client->link, DN_FAREWELL, leaves ? DUNLIN_TIMED_OUT : 0);
+    if (leaves) {
+        leave_servers(client);
     } else {
         stop->failure = failures_in(&stop->mail);
         await_late_alarms(client, &stop->mail);
@@ -398,7 +410,7 @@ dunlin_failure *dn_pending_end_last(dunlin_pending *stop)
     stop->failure = dn_failure_join(client->unreported, stop->failure);
     dunlin_failure *failure = dn_pending_end(stop);
     dn_client_forget_routes(client);
-    dn_link_close(&client->link);
+    (leaves ? dn_link_abandon : dn_link_close)(&client->link);
     dn_client_release(client);
     return failure;
 }

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Absent under another MPI. */
-__attribute__((weak)) void dn_statement_set_failure(const char *text);
-
 static const char *name_of(const dn_server *self, uint32_t method)
 {
     return method < self->registry.count ? dn_method_name(self->registry.offers[method].method) : "";
@@ -90,7 +87,7 @@ static void refuse(dn_server *self)
     dn_mail *mail = &self->mail;
     dn_mail_drop(mail);
     for (int client = 0; client < self->call.clients; client++)
-        dn_notices_await(&self->notices, client, mail->headers[client].notices);
+        dn_notices_expect(&self->notices, client, mail->headers[client].notices);
 
     dunlin_failure *list =
         dn_failure_join(self->call.rank == DN_HUB ? why_refused(self) : NULL, self->refusal);
@@ -151,15 +148,6 @@ dunlin_failure *dunlin_return(dunlin_invocation *call, const dunlin_value *resul
     return dn_likely(self->returned) ? NULL : return_any(self, results);
 }
 
-void dn_server_set_unseen(dn_server *self, const char *text)
-{
-    char *old = self->unseen;
-    self->unseen = text ? strdup(text) : NULL;
-    if (dn_statement_set_failure)
-        dn_statement_set_failure(self->unseen ? self->unseen : "");
-    free(old);
-}
-
 void dn_server_hand_over_arguments(dn_server *self)
 {
     dn_outbox *outbox = &self->link.outbox;
@@ -199,8 +187,8 @@ DN_INLINE void reclaim_memory(dn_server *self)
 
 DN_INLINE void begin_call(dn_server *self, bool clients_are_blocked)
 {
-    if (dn_unlikely(self->unseen) && self->clients_were_blocked)
-        dn_server_set_unseen(self, NULL);
+    if (dn_unlikely(self->fellows.unseen) && self->clients_were_blocked)
+        dn_fellows_forget_failure(&self->fellows);
     self->clients_were_blocked = clients_are_blocked;
     self->has_failed = false;
 }
@@ -208,8 +196,6 @@ DN_INLINE void begin_call(dn_server *self, bool clients_are_blocked)
 static void fail(dn_server *self, dunlin_failure *failure)
 {
     failure = at_this_server(self, self->running, failure);
-    if (!self->unseen)
-        dn_server_set_unseen(self, failure->text);
     self->has_failed = true;
     dn_fellows_note_failure(&self->fellows, self->registry.offers[self->running].longest_run, failure);
     dn_draft_failures(&self->draft, dn_head(DN_FAILED, self->running), 0, failure);
@@ -324,7 +310,7 @@ void dn_server_answer_call(dn_server *self)
 void dn_server_answer_questions(dn_server *self)
 {
     const dn_offered_method *offer = find_offer(self);
-    self->has_failed = false;
+    begin_call(self, false);
     if (offer)
         reclaim_memory(self);
     if (offer && offer->planner && plan_arguments(self, offer)) {

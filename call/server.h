@@ -28,9 +28,6 @@ typedef struct {
     /* The outbox's mark after the latest results that were sent from borrowed memory. */
     uint64_t borrowed_until;
 
-    /* A failure travels with the answers of all servers, and those never come if the others wait for this
-     * one. So MPI's deadlock reports get the text of the first failure that the clients may not have seen. */
-    char *unseen;
     bool clients_were_blocked; /* in the latest call, so that its answers tell them of all failures so far */
 
     /* Only the hub uses the rest. */
@@ -69,6 +66,3 @@ void dn_server_heed_notices(dn_server *self);
 
 /* Gives the outbox the latest arguments' memory, if results are still being sent from it. */
 void dn_server_hand_over_arguments(dn_server *self);
-
-/* Has deadlock reports show this text, or with NULL none. */
-void dn_server_set_unseen(dn_server *self, const char *text);

@@ -234,17 +234,35 @@ static void earlier_failure_is_not_lost(void)
     check_usable(ECHO);
 }
 
-/* The servers run a call whose large results nobody will take, and still return. */
 static void stop_too_late(void)
 {
-    close_gate();
-    dunlin_pending *pending = start(ECHO);
     CHECK_OK(dunlin_set_time_limit(servers.client, 0.002));
     char text[200];
     snprintf(text, sizeof text, "client %d: %s", both.rank, late);
     CHECK_FAILURE(dunlin_stop(servers.client), DUNLIN_TIMED_OUT, text);
-    check_given_up(finish(pending, ECHO), DUNLIN_TIMED_OUT, both.rank, ECHO, "the stop was given up");
     open_gate();
+}
+
+/* The servers run a call whose large results nobody will take, and still return. */
+static void stop_with_results_on_their_way(void)
+{
+    servers = connect_to(both.bridge, &service);
+    close_gate();
+    dunlin_pending *pending = start(ECHO);
+    stop_too_late();
+    check_given_up(finish(pending, ECHO), DUNLIN_TIMED_OUT, both.rank, ECHO, "the stop was given up");
+    runs++;
+}
+
+/* An answer that nobody took does not reach the next link, even if MPI uses its contexts again. */
+static void connect_after_late_stop(void)
+{
+    servers = connect_to(both.bridge, &service);
+    close_gate();
+    stop_too_late();
+    servers = connect_to(both.bridge, &service);
+    check_usable(CHOSEN);
+    CHECK_OK(dunlin_stop(servers.client));
 }
 
 int main(void)
@@ -264,10 +282,10 @@ int main(void)
         every_other_of_many();
         earlier_failure_is_not_lost();
         CHECK_OK(dunlin_stop(servers.client));
-        servers = connect_to(both.bridge, &service);
-        stop_too_late();
+        stop_with_results_on_their_way();
+        connect_after_late_stop();
     }
-    for (int i = 0; i < 2 && both.is_server; i++)
+    for (int i = 0; i < 4 && both.is_server; i++)
         CHECK_OK(dunlin_serve(both.bridge, 1, &service));
     MPI_Barrier(MPI_COMM_WORLD);
     groups_free(&both);

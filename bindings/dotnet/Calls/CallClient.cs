@@ -37,8 +37,8 @@ public sealed unsafe class CallClient : IDisposable
 
     /// <summary>
     /// How long after it began this client gives up each further call, and the stop, with
-    /// <see cref="FailureCause.TimedOut"/>. With null, the default, it waits as long as it takes, unless the servers
-    /// are stranded; with <see cref="Timeout.InfiniteTimeSpan"/> even then.
+    /// <see cref="FailureCause.TimedOut"/>. With null, the default, or
+    /// <see cref="Timeout.InfiniteTimeSpan"/> it waits as long as it takes.
     /// </summary>
     public TimeSpan? TimeLimit
     {

@@ -395,8 +395,7 @@ dunlin_failure *dunlin_bind(dunlin_client *client, const dunlin_service *service
 dunlin_failure *dunlin_want(dunlin_proxy *proxy, int method, int result, const dunlin_part *part);
 
 /* Local. This client gives up each call that it makes from now on, and the stop, so many seconds after it
- * began. With 0, the default, it waits as long as it takes, unless the servers are stranded; with INFINITY
- * even then. */
+ * began. With 0, the default, or INFINITY it waits as long as it takes. */
 dunlin_failure *dunlin_set_time_limit(dunlin_client *client, double seconds);
 
 /* Calls the method with that index in the proxy's service, and waits for the results; NULL discards them. If

@@ -1,19 +1,21 @@
 /* Two clients and two servers. The server that the second argument names fails in its first call, and the
  * first argument says what follows:
  *
- *     barrier  the other server waits for it in a barrier; the clients call again, and stop
+ *     barrier  the other server waits for it in a barrier; the clients call again, and stop, with
+ *              a time limit
  *     array    the same, in a method with a distributed array for a result
  *     choice   the same, where the servers choose their parts of an argument
  *     post     the same, in a call that nobody waits for
- *     slow     the other server goes on once the clients have heard of the failure, and all ends well
+ *     retry    as barrier, but the second call has no time limit
+ *     stop     the same, with the stop in place of that call
+ *     slow     the other server goes on long after the clients have heard of the failure, and all ends well
+ *     queue    the same after two unwaited calls that fail, where the clients wait for the later of two more
  *     later    nobody waits for that call; after another the clients wait for a message instead
  *     told     the clients hear of the failure and call again, and then wait for a message */
 #include "../groups.h"
 
-#include <math.h>
-
 enum { STEP, POST, SPREAD, CHOSEN };
-enum { LARGE = 100000 };
+enum { LARGE = 100000, LONGER_THAN_PATIENCE = 6 };
 
 static groups both;
 static const char *how;
@@ -28,12 +30,15 @@ static bool is(const char *name)
 static dunlin_failure *run(dunlin_invocation *call)
 {
     static int calls;
-    if (calls++ == 0 && call->rank == failing_server)
-        return dunlin_fail("diverged");
-    if (is("barrier") || is("array") || is("post"))
+    int failing_call = is("queue") ? 2 : 1;
+    if (++calls <= failing_call && call->rank == failing_server)
+        return dunlin_fail(calls == failing_call ? "diverged" : "stalled");
+    if (is("barrier") || is("array") || is("post") || is("retry") || is("stop"))
         MPI_Barrier(both.own);
-    if (is("slow") && calls == 1)
+    if ((is("slow") || is("queue")) && calls == failing_call) {
         MPI_Recv(NULL, 0, MPI_INT, 0, 0, both.bridge, MPI_STATUS_IGNORE);
+        sleep(is("slow") ? LONGER_THAN_PATIENCE : 0);
+    }
     return dunlin_return(call, VALUES(call->method == SPREAD ? dunlin_block(&calls, call->rank, 1, 2)
                                                              : dunlin_kept(dunlin_one(large))));
 }
@@ -64,27 +69,46 @@ static void print(const char *what, dunlin_failure *list)
     dunlin_failure_free(list);
 }
 
-/* Of the later call and the stop, each client gives one a time limit, so that it waits for only one. */
 static void meet_stranded_servers(connection link)
 {
     if (is("post"))
         CHECK_OK(call(link, POST));
     print("first call", call(link, is("array") ? SPREAD : is("choice") ? CHOSEN : STEP));
-    CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 0 ? 0 : 0.01));
-    print("later call", call(link, STEP));
-    CHECK_OK(dunlin_set_time_limit(link.client, both.rank == 1 ? 0 : 0.01));
+    CHECK_OK(dunlin_set_time_limit(link.client, is("retry") || is("stop") ? 0 : 0.01));
+    if (!is("stop"))
+        print("later call", call(link, STEP));
     print("stop", dunlin_stop(link.client));
+}
+
+static void free_slow_server(void)
+{
+    MPI_Barrier(both.own);
+    if (both.rank == 0)
+        MPI_Send(NULL, 0, MPI_INT, 1 - failing_server, 0, both.bridge);
 }
 
 static void meet_slow_server(connection link)
 {
     print("first call", call(link, STEP));
-    MPI_Barrier(both.own);
-    if (both.rank == 0)
-        MPI_Send(NULL, 0, MPI_INT, 1 - failing_server, 0, both.bridge);
-    CHECK_OK(dunlin_set_time_limit(link.client, INFINITY));
+    free_slow_server();
     CHECK_OK(call(link, STEP));
     CHECK_OK(dunlin_stop(link.client));
+}
+
+/* The servers skip only the first of the started calls, so only that may say that it has not run. */
+static void queue_behind_slow_server(connection link)
+{
+    CHECK_OK(call(link, POST));
+    CHECK_OK(call(link, POST));
+    dunlin_pending *first = dunlin_start(link.proxy, STEP, VALUES(dunlin_one(large)));
+    dunlin_pending *second = dunlin_start(link.proxy, STEP, VALUES(dunlin_one(large)));
+    do
+        CHECK(!dunlin_test_for(second, 0.1));
+    while (!dunlin_test(first));
+    print("first call", dunlin_wait(first, NULL));
+    free_slow_server();
+    CHECK_OK(dunlin_wait(second, NULL));
+    print("stop", dunlin_stop(link.client));
 }
 
 static void wait_for_nothing(connection link)
@@ -113,6 +137,7 @@ int main(int argc, char **argv)
         CHECK_OK(dunlin_serve(both.bridge, 1, &service));
     else
         (is("slow")                  ? meet_slow_server
+         : is("queue")               ? queue_behind_slow_server
          : is("later") || is("told") ? wait_for_nothing
                                      : meet_stranded_servers)(connect_to(both.bridge, &service));
     groups_free(&both);

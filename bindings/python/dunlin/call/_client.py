@@ -230,7 +230,7 @@ class Client:
 
     @property
     def time_limit(self) -> float | None:
-        """Seconds after which this client gives up a call. `math.inf` waits even for stranded servers."""
+        """Seconds after which this client gives up a call. By default there is no limit."""
         return self._time_limit
 
     @time_limit.setter

@@ -21,7 +21,7 @@ public final class OwnCalls {
         Intracomm own = MPI.COMM_WORLD.split(isClient ? 0 : 1, 0);
         Intercomm bridge = MPI.COMM_WORLD.createIntercomm(own, 0, isClient ? 1 : 0, 0);
         if (isClient) {
-            // A failure leaves the client open, since a stop would wait for the stranded server again.
+            // A failure leaves the client open, since a stop would wait for the stranded server.
             CallClient client = new CallClient(bridge);
             System.out.println(client.proxy(Mover.class).move(Values.one(new Point(41))).gather().get(0));
             client.close();

@@ -92,8 +92,7 @@ public final class CallClient implements AutoCloseable {
      * Gives up each call from now on, and {@link #close}, this long after it began. It then fails with {@link
      * CallException.Cause#TIMED_OUT}.
      *
-     * @param limit zero, the default, waits as long as it takes unless the servers are stranded. The duration
-     *     of {@code ChronoUnit.FOREVER} waits even then
+     * @param limit zero, the default, waits as long as it takes
      */
     public void setTimeLimit(Duration limit) {
         if (limit.isNegative()) {
