@@ -118,7 +118,8 @@ static const char **find_detail(host_details *self, const char *key, size_t leng
 /* Grid Engine follows the slots with a queue, such as all.q@a, and the processors that it proposes. */
 static bool is_queue(char **words)
 {
-    return strchr(words[0], '@') && !strchr(words[0], '=') && (!words[1] || !words[2] || !*words[2]);
+    bool ends_line = !words[1] || (!strchr(words[1], '=') && (!words[2] || !*words[2]));
+    return strchr(words[0], '@') && !strchr(words[0], '=') && ends_line;
 }
 
 /* Each is "key=value", perhaps with spaces round the sign, or a bare number of slots. */

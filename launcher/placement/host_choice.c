@@ -108,7 +108,8 @@ static bool arrange(const job_spec *self, host_list *hosts, start_failure *failu
     return true;
 }
 
-/* It is read even if the job has other hosts, since it tells how to reach those. */
+/* It is read even if the job has other hosts, since it tells how to reach those. But its faults then
+ * do not matter. */
 static bool take_allocation(job_spec *self, start_failure *failure)
 {
     bool is_wanted = self->hosts.count == 0 && !self->local_only && !is_nested();
@@ -126,7 +127,7 @@ static bool take_allocation(job_spec *self, start_failure *failure)
         self->hosts = allocation;
     else
         free(allocation.entries);
-    return is_sound;
+    return is_sound || !is_wanted;
 }
 
 /* Spawned processes that are to be dealt out in some way get the hosts of the command line for that. */

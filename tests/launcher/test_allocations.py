@@ -63,6 +63,15 @@ class Allocations(HostsTest):
         self.check({"JOB_ID": "1234", "PE_HOSTFILE": nodes}, "here here b.example c c")
         self.assertEqual(self.hosts_of("--hostfile", nodes, *WHERE), "here here b.example c c")
 
+    def test_no_setting_passes_for_grid_engines_processors(self):
+        self.check_refused(f"--hostfile {self.file('a 2 me@a max_slots=2')}", '"me@a" is not understood')
+
+    def test_a_garbled_allocation_stops_only_a_job_that_needs_it(self):
+        variables = {"JOB_ID": "1234", "PE_HOSTFILE": self.file("")}
+        self.check_refused("", "names no host", **variables)
+        self.assertEqual(self.hosts_of("-localonly", *WHERE, variables=variables), "here")
+        self.assertEqual(self.hosts_of("-host", "other", *WHERE, variables=variables), "other")
+
     def test_a_container_that_lacks_the_file_is_told_so(self):
         variables = {"PBS_JOBID": "1234.server", "PBS_NODEFILE": "absent"}
         result = self.launch(*WHERE, variables=variables)
