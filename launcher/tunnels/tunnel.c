@@ -51,13 +51,6 @@ static bool is_shortened;
 static timer heartbeat;
 static int64_t last_beat;
 
-/* A large job's addresses pass only once, and should not leave their room behind. */
-static void shrink(byte_queue *self)
-{
-    if (bytes_length(self) == 0 && self->room > (size_t)8 * BACKLOG)
-        bytes_clear(self);
-}
-
 /* If writing fails, reading will tell why. */
 static void flush(void *subject)
 {
@@ -74,7 +67,6 @@ static void flush(void *subject)
         watch_start(&self->room, self->output, EPOLLOUT, (callback){flush, self});
     if (self->as_agent)
         events_pause(bytes_length(unsent) > BACKLOG);
-    shrink(unsent);
 }
 
 void tunnel_send(tunnel *self, frame head, const void *payload, size_t size)
@@ -127,7 +119,6 @@ static const char *deliver_frames(tunnel *self)
         if (next.head.kind != FRAME_HEARTBEAT)
             self->listener.received(self->listener.subject, next.head, payload, next.size);
     }
-    shrink(arrived);
     return NULL;
 }
 
@@ -191,12 +182,21 @@ static bool is_silent(const tunnel *self)
     return self->output >= 0 && !self->may_be_silent && !(self->greeted && poll(&unread, 1, 0) > 0);
 }
 
+/* A large job's addresses pass only once, and should not leave their room behind in every tunnel. */
+static void free_if_empty(byte_queue *self)
+{
+    if (bytes_length(self) == 0)
+        bytes_clear(self);
+}
+
 static void beat(void *unused)
 {
     (void)unused;
     tunnels_keep_alive();
     dn_list_each (link, &tunnels) {
         tunnel *each = dn_container_of(link, tunnel, link);
+        free_if_empty(&each->arrived);
+        free_if_empty(&each->unsent);
         if (is_silent(each) && (int64_t)++each->silent_beats * beat_interval() >= longest_silence(each)) {
             char reason[64];
             snprintf(reason, sizeof reason, "it has not answered for %g s", longest_silence(each) / 1000.0);
