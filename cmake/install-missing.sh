@@ -34,6 +34,7 @@ lint)
     [[ -e /usr/sbin/slurmd && -e /usr/sbin/slurmctld ]] || missing+=(slurmd slurmctld)
     dpkg-query --status libpmix-dev &>/dev/null || missing+=(libpmix-dev)
     need ss iproute2
+    need nft nftables
     need pgrep procps
     ;&
 test)

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *variable(const char *name)
 {
@@ -22,6 +23,12 @@ scheduler allocation_scheduler(void)
     if (variable("LSB_JOBID") && (variable("LSB_MCPU_HOSTS") || variable("LSB_DJOB_HOSTFILE")))
         return LSF;
     return variable("JOB_ID") && variable("PE_HOSTFILE") ? GRID_ENGINE : NO_SCHEDULER;
+}
+
+/* A batch script need not have the variables that its steps get. */
+bool allocation_needs_one_step(void)
+{
+    return variable("SLINGSHOT_VNIS") || access("/sys/class/cxi", F_OK) == 0;
 }
 
 const char *allocation_file(void)

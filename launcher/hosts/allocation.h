@@ -7,6 +7,9 @@ typedef enum { NO_SCHEDULER, SLURM, PBS, LSF, GRID_ENGINE } scheduler;
 
 scheduler allocation_scheduler(void);
 
+/* Whether only the processes of one Slurm step can talk to each other, as on a node with Slingshot. */
+bool allocation_needs_one_step(void);
+
 /* The file that lists the hosts, if they come from one; or NULL. A container may not have it. */
 const char *allocation_file(void);
 

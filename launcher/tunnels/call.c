@@ -2,6 +2,7 @@
 #include "tunnels/call.h"
 
 #include "base/compiler.h"
+#include "support/events.h"
 #include "support/quit.h"
 #include "support/siphash.h"
 #include "support/text.h"
@@ -23,11 +24,12 @@
 enum { PORTS_TO_TRY = 4, LOWEST_PORT = 10000, PORT_RANGE = 20000 };
 
 enum {
-    ANSWER_SECONDS = 5,    /* for connecting, which so survives two lost packets, and for each proof */
+    ANSWER_SECONDS = 5,    /* for connecting, which so survives two lost packets, and for the challenge */
     WAITING_SECONDS = 600, /* after which an agent that nobody has called exits */
     FIRST_PAUSE = 2000,    /* microseconds between calls to an agent that is not there yet */
     LAST_PAUSE = 200000,
-    MOST_ADDRESSES = 8
+    MOST_ADDRESSES = 8,
+    MOST_CALLERS = 64 /* that an agent has challenged; one more takes the place of the oldest */
 };
 
 typedef union {
@@ -38,6 +40,11 @@ typedef union {
 
 typedef enum { CALLER, AGENT } role;
 
+/* The agent sends this mark and its challenge. The caller answers with its own challenge and its proof, and
+ * only then does the agent prove itself. So another service on the port is sent nothing, and a stranger
+ * learns nothing that depends on the key. */
+static const uint64_t AGENT_MARK = 0x0a006e696c6e7564;
+
 static uint64_t key[2];
 
 /* ---- What both ends work out ---- */
@@ -46,7 +53,7 @@ static void derive_key(const char *tag)
 {
     const char *secret = getenv(getenv(SECRET_VARIABLE) ? SECRET_VARIABLE : PBS_SECRET_VARIABLE);
 
-    if (!secret)
+    if (!secret || !*secret)
         quit(STATUS_FAILED, "the scheduler has not passed on " SECRET_VARIABLE);
     char *both = format("%s %s", secret, tag);
     for (int half = 0; half < 2; half++)
@@ -74,42 +81,15 @@ static uint64_t proof_of(role prover, const uint64_t challenges[2], const socket
     return siphash(key, message, sizeof message);
 }
 
-static void limit_waits(int connection, int seconds)
+static bool send_words(int connection, const uint64_t words[], size_t count)
 {
-    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){seconds}, sizeof(struct timeval));
-    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){seconds}, sizeof(struct timeval));
-}
-
-static bool send_word(int connection, uint64_t word)
-{
-    return send(connection, &word, sizeof word, MSG_NOSIGNAL) == sizeof word;
-}
-
-static bool receive_word(int connection, uint64_t *word)
-{
-    return recv(connection, word, sizeof *word, MSG_WAITALL) == sizeof *word;
-}
-
-static bool is_proved(int connection, uint64_t expected)
-{
-    uint64_t proof;
-    return receive_word(connection, &proof) && proof == expected;
-}
-
-/* The agent speaks first, so that another service on its port is sent nothing; and proves itself last. */
-static bool shake_hands(int connection, role own, const socket_address *agent)
-{
-    uint64_t challenges[2];
-
     setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    challenges[own] = dn_node_random(64);
-    if (own == AGENT)
-        return send_word(connection, challenges[AGENT]) && receive_word(connection, &challenges[CALLER]) &&
-               is_proved(connection, proof_of(CALLER, challenges, agent)) &&
-               send_word(connection, proof_of(AGENT, challenges, agent));
-    return receive_word(connection, &challenges[AGENT]) && send_word(connection, challenges[CALLER]) &&
-           send_word(connection, proof_of(CALLER, challenges, agent)) &&
-           is_proved(connection, proof_of(AGENT, challenges, agent));
+    return send(connection, words, count * sizeof *words, MSG_NOSIGNAL) == (ssize_t)(count * sizeof *words);
+}
+
+static bool receive_words(int connection, uint64_t words[], size_t count, int flags)
+{
+    return recv(connection, words, count * sizeof *words, flags) == (ssize_t)(count * sizeof *words);
 }
 
 /* ---- The agent ---- */
@@ -117,12 +97,12 @@ static bool shake_hands(int connection, role own, const socket_address *agent)
 static int open_listener(void)
 {
     socket_address address = {.six.sin6_family = AF_INET6};
-    int listener = socket(AF_INET6, SOCK_STREAM, 0);
+    int listener = socket(AF_INET6, SOCK_STREAM | SOCK_NONBLOCK, 0);
 
     if (listener >= 0)
         setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     else
-        listener = socket(address.any.sa_family = AF_INET, SOCK_STREAM, 0);
+        listener = socket(address.any.sa_family = AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
     for (int choice = 0; listener >= 0 && choice < PORTS_TO_TRY; choice++) {
         set_port(&address, choice);
         if (bind(listener, &address.any, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0)
@@ -131,29 +111,78 @@ static int open_listener(void)
     quit(STATUS_FAILED, "an agent cannot listen for its parent: %s", strerror(errno));
 }
 
-void call_await(const char *tag)
+static void wake_at(int connection, int bytes)
 {
-    derive_key(tag);
-    int listener = open_listener();
+    setsockopt(connection, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
+}
 
-    while (poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, WAITING_SECONDS * 1000) != 0) {
-        socket_address own = {0};
-        int connection = accept(listener, NULL, NULL);
+/* The connection becomes readable when the whole answer is there, or never will be. */
+static void challenge_caller(int connection, uint64_t *challenge)
+{
+    *challenge = dn_node_random(64);
+    wake_at(connection, sizeof(uint64_t[2]));
+    send_words(connection, (uint64_t[]){AGENT_MARK, *challenge}, 2);
+}
+
+static bool admit_caller(int connection, uint64_t challenge)
+{
+    socket_address own = {0};
+    uint64_t answer[2];
+
+    if (!receive_words(connection, answer, 2, MSG_DONTWAIT) ||
+        getsockname(connection, &own.any, &(socklen_t){sizeof own}) != 0)
+        return false;
+    const uint64_t challenges[] = {[CALLER] = answer[0], [AGENT] = challenge};
+    wake_at(connection, 1);
+    return answer[1] == proof_of(CALLER, challenges, &own) &&
+           send_words(connection, (uint64_t[]){proof_of(AGENT, challenges, &own)}, 1);
+}
+
+static void hang_up(struct pollfd *waiting)
+{
+    if (waiting->fd >= 0)
+        close(waiting->fd);
+    waiting->fd = -1;
+}
+
+/* The agent waits for all callers at once, so a silent one does not hold up the parent. The listener follows
+ * them in `sockets`. */
+static int await_parent(struct pollfd sockets[MOST_CALLERS + 1])
+{
+    const int64_t deadline = now() + (int64_t)WAITING_SECONDS * 1000;
+    uint64_t challenges[MOST_CALLERS] = {0};
+
+    for (int oldest = 0; now() < deadline;) {
+        if (poll(sockets, MOST_CALLERS + 1, (int)dn_max(deadline - now(), 0)) <= 0)
+            continue;
+        for (int i = 0; i < MOST_CALLERS; i++) {
+            if (sockets[i].revents && admit_caller(sockets[i].fd, challenges[i]))
+                return sockets[i].fd;
+            if (sockets[i].revents)
+                hang_up(&sockets[i]);
+        }
+        int connection = accept(sockets[MOST_CALLERS].fd, NULL, NULL);
         if (connection < 0)
             continue;
-        limit_waits(connection, ANSWER_SECONDS);
-        bool is_parent = getsockname(connection, &own.any, &(socklen_t){sizeof own}) == 0 &&
-                         shake_hands(connection, AGENT, &own);
-        if (is_parent) {
-            dup2(connection, STDIN_FILENO);
-            dup2(connection, STDOUT_FILENO);
-            close(listener);
-        }
-        close(connection);
-        if (is_parent)
-            return;
+        hang_up(&sockets[oldest]);
+        challenge_caller(sockets[oldest].fd = connection, &challenges[oldest]);
+        oldest = (oldest + 1) % MOST_CALLERS;
     }
     _exit(0);
+}
+
+void call_await(const char *tag)
+{
+    struct pollfd sockets[MOST_CALLERS + 1];
+
+    derive_key(tag);
+    for (int i = 0; i <= MOST_CALLERS; i++)
+        sockets[i] = (struct pollfd){.fd = i < MOST_CALLERS ? -1 : open_listener(), .events = POLLIN};
+    int parent = await_parent(sockets);
+    dup2(parent, STDIN_FILENO);
+    dup2(parent, STDOUT_FILENO);
+    for (int i = 0; i <= MOST_CALLERS; i++)
+        hang_up(&sockets[i]);
 }
 
 /* ---- The caller ---- */
@@ -178,6 +207,43 @@ static int resolve(const char *name, socket_address addresses[MOST_ADDRESSES])
     return count;
 }
 
+static void limit_waits(int connection, int seconds)
+{
+    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){seconds}, sizeof(struct timeval));
+    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){seconds}, sizeof(struct timeval));
+}
+
+static void queue_icmp_errors(int connection, int is_on)
+{
+    setsockopt(connection, IPPROTO_IP, IP_RECVERR, &is_on, sizeof is_on);
+    setsockopt(connection, IPPROTO_IPV6, IPV6_RECVERR, &is_on, sizeof is_on);
+}
+
+/* 0, or why not. A port on which nobody listens yet answers with a reset, so a refusal by ICMP is a
+ * firewall's. Later, such a message must not break the connection. */
+static int dial(int connection, const socket_address *agent)
+{
+    queue_icmp_errors(connection, true);
+    int reason = connect(connection, &agent->any, sizeof *agent) == 0 ? 0 : errno;
+    if (reason == ECONNREFUSED && recvmsg(connection, &(struct msghdr){0}, MSG_ERRQUEUE) >= 0)
+        reason = EACCES;
+    queue_icmp_errors(connection, false);
+    return reason == EINPROGRESS ? ETIMEDOUT : reason;
+}
+
+/* An agent takes only one call, so a caller that has sent its proof waits however slow the agent is. */
+static bool shake_hands(int connection, const socket_address *agent)
+{
+    uint64_t greeting[2], proof;
+
+    if (!receive_words(connection, greeting, 2, MSG_WAITALL) || greeting[0] != AGENT_MARK)
+        return false;
+    const uint64_t challenges[] = {[CALLER] = dn_node_random(64), [AGENT] = greeting[1]};
+    limit_waits(connection, 0);
+    return send_words(connection, (uint64_t[]){challenges[CALLER], proof_of(CALLER, challenges, agent)}, 2) &&
+           receive_words(connection, &proof, 1, MSG_WAITALL) && proof == proof_of(AGENT, challenges, agent);
+}
+
 /* The connection; or -1 with errno, which is ECONNREFUSED if the agent may yet come. */
 static int try_address(socket_address *agent)
 {
@@ -189,9 +255,10 @@ static int try_address(socket_address *agent)
             return -1;
         set_port(agent, choice);
         limit_waits(connection, ANSWER_SECONDS);
-        if (connect(connection, &agent->any, sizeof *agent) != 0)
-            reason = errno == EINPROGRESS ? ETIMEDOUT : errno;
-        else if (shake_hands(connection, CALLER, agent))
+        int failure = dial(connection, agent);
+        if (failure)
+            reason = failure;
+        else if (shake_hands(connection, agent))
             return connection;
         close(connection);
     }
@@ -218,7 +285,8 @@ static int connect_to(const char *name)
         }
         count = hopeful;
         if (count == 0)
-            quit(STATUS_FAILED, "cannot connect to %s: %s", name, strerror(errno));
+            quit(STATUS_FAILED, "cannot connect to %s: %s", name,
+                 errno == EACCES ? "a firewall refuses the agent's port" : strerror(errno));
         usleep(pause);
     }
 }
@@ -256,7 +324,6 @@ void call_host(const char *tag, const char *name)
     derive_key(tag);
     int connection = connect_to(name);
 
-    limit_waits(connection, 0);
     ignore_warnings();
     if (pthread_create(&(pthread_t){0}, NULL, copy_input, &connection) != 0)
         quit(STATUS_FAILED, "cannot start a thread");

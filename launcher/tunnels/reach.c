@@ -114,12 +114,13 @@ static void give_up_calls(const char *reason)
 }
 
 /* On Slingshot, only the processes of one step may talk to each other. Its first task, which the arbitrary
- * distribution puts on the first host, has srun's input. So no connection need cross from a login node. */
+ * distribution puts on the first host, has srun's input. So no connection need cross from a login node.
+ * Newer releases of Slurm refuse --nodes beside that distribution. */
 static void run_step(const login *how, const char *tag, const tree_host hosts[], int count)
 {
-    char *text = format(SRUN " --nodes=%d --ntasks=%d --distribution=arbitrary --input=0 --export=ALL "
+    char *text = format(SRUN " --ntasks=%d --distribution=arbitrary --input=0 --export=ALL "
                              "--kill-on-bad-exit=0 --wait=0 --nodelist",
-                        count, count);
+                        count);
     strings words = {0};
 
     strings_split(&words, text);
@@ -186,10 +187,12 @@ static const struct {
     [LSF_TASKS] = {start_and_call, SSH, "with blaunch, so ssh is used"},
 };
 
-static bool has_pbs_tmrsh(void)
+/* The cookie is all that keeps strangers from the agents, so one that could be guessed will not do. */
+static bool can_use_pbs_tmrsh(void)
 {
-    const char *version = getenv("PBS_VERSION");
-    return getenv(PBS_SECRET_VARIABLE) && !(version && starts_with(version, "TORQUE"));
+    enum { SHORTEST_COOKIE = 16 };
+    const char *version = getenv("PBS_VERSION"), *cookie = getenv(PBS_SECRET_VARIABLE);
+    return cookie && strlen(cookie) >= SHORTEST_COOKIE && !(version && starts_with(version, "TORQUE"));
 }
 
 static way first_way(const host *target)
@@ -198,7 +201,7 @@ static way first_way(const host *target)
 
     if (owner == SLURM)
         return SLURM_STEP;
-    if (owner == PBS && has_pbs_tmrsh())
+    if (owner == PBS && can_use_pbs_tmrsh())
         return PBS_TASKS;
     if (owner == LSF)
         return LSF_TASKS;
@@ -289,10 +292,11 @@ void reach_prepare(reach_listener chosen)
     tree_prepare((tree_listener){chosen.received, note_arrival, note_loss});
 }
 
-/* Ranks that mpiexec started itself would be outside the step. */
+/* Ranks that mpiexec starts itself are outside the step. That matters only on Slingshot, and elsewhere they
+ * are better off: rank 0 then has mpiexec's input itself, and none of it is read ahead. */
 void reach_plan(const int host_numbers[], int count)
 {
-    if (first_way(this_host()) != SLURM_STEP)
+    if (first_way(this_host()) != SLURM_STEP || !allocation_needs_one_step())
         return;
     for (int i = 0; i < count; i++)
         this_host()->has_agent |= host_numbers[i] != 0 && host_numbered(host_numbers[i])->listed_name;

@@ -10,10 +10,9 @@
 
 /* The first word on an agent's command line. All but the first are followed by a tag; see call.h. */
 #define AGENT_OPTION "--serve-host" /* its tunnel is its standard input and output */
-#define AWAIT_OPTION "--await-call" /* it is a call */
-#define STEP_OPTION \
-    "--serve-step"                /* the one for the first task of a Slurm step, and the other for the rest */
-#define CALL_OPTION "--call-host" /* not an agent, but the caller; the host's name follows the tag */
+#define AWAIT_OPTION "--await-call" /* it waits for its parent's call */
+#define STEP_OPTION "--serve-step"  /* a Slurm step's first task has srun's input; the others wait */
+#define CALL_OPTION "--call-host"   /* not an agent, but the caller; the host's name follows the tag */
 
 typedef struct {
     void (*received)(frame head, const char *payload, size_t size);

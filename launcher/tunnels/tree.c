@@ -1,6 +1,7 @@
 /* tunnels/tree.c: a launcher's branches, and the routes to the hosts in them. */
 #include "tunnels/tree.h"
 
+#include "hosts/allocation.h"
 #include "hosts/hosts.h"
 #include "options/options.h"
 #include "support/allocate.h"
@@ -174,7 +175,13 @@ static void hand_down(const login *how, const tree_host hosts[], int count)
     bytes_clear(&text);
 }
 
-/* A login that hangs, as at a firewall between compute nodes, is soon left to mpiexec. */
+/* An agent's login that hangs, as at a firewall between compute nodes, is soon left to mpiexec. So is a call,
+ * but only where mpiexec's way is as good: PBS and LSF may forbid ssh, and Slingshot needs the one step. */
+static bool may_give_up_early(const login *how)
+{
+    return is_agent() && (!*how->secret || (allocation_scheduler() == SLURM && !allocation_needs_one_step()));
+}
+
 void tree_add_branch(strings command, const login *how, const tree_host hosts[], int count)
 {
     branch *self = allocate(1, sizeof *self);
@@ -183,7 +190,7 @@ void tree_add_branch(strings command, const login *how, const tree_host hosts[],
         (branch){.name = format("%s", hosts[0].name), .hosts = allocate(count, sizeof(int)), .count = count};
     self->shell =
         shell_open(command, *how->secret ? how->secret : NULL, (tunnel_listener){greet, receive, lose, self});
-    if (is_agent() && !*how->secret)
+    if (may_give_up_early(how))
         tunnel_be_impatient(shell_tunnel(self->shell));
     dn_list_append(&branches, &self->link);
     unanswered++;

@@ -24,6 +24,8 @@ QRSH = """[ "$1" = -inherit ] || exit 1
     exec ssh "$2" "export STARTED_BY=scheduler SGE_TASK_ID=undefined; $3"
     """
 RANK = ["sh", "-c", f"echo $STARTED_BY >> starters; exec {TRAFFIC} 1"]
+# mpiexec falls back after a part of this, which must outlast any stall of the machine.
+os.environ["DUNLIN_LINK_SECONDS"] = "300"
 
 
 class Schedulers(ClusterTest):
@@ -74,6 +76,11 @@ class Schedulers(ClusterTest):
         self.allocations["pbs_tmrsh"]["PBS_VERSION"] = "TORQUE-6.1.3"
         self.assertEqual(self.check_job("pbs_tmrsh", 0), "")
 
+    def test_a_cookie_that_could_be_guessed_opens_no_port(self):
+        self.install("pbs_tmrsh", PBS_TMRSH)
+        self.allocations["pbs_tmrsh"]["PBS_JOBCOOKIE"] = ""
+        self.assertEqual(self.check_job("pbs_tmrsh", 0), "")
+
     def test_an_agent_answers_only_a_caller_that_has_its_secret(self):
         host, variables = self.cluster.hosts[0], {**os.environ, "DUNLIN_CALL_SECRET": "right"}
         agent = subprocess.Popen([*host.enter, MPIEXEC, "--await-call", "tag"], env=variables)
@@ -83,7 +90,25 @@ class Schedulers(ClusterTest):
         port = host.run(listeners).split()[3].rpartition(":")[2]
 
         stranger = f"exec 3<>/dev/tcp/n1/{port}; printf 0123456789abcdef >&3; wc -c <&3"
-        self.assertEqual(self.command("bash", "-c", stranger).stdout, "8\n", "it is sent only a challenge")
+        self.assertEqual(self.command("bash", "-c", stranger).stdout, "16\n", "it is sent only a challenge")
+
+        # Each is challenged while those before it stay open, silent or with half an answer.
+        idlers = f"""for n in {{1..100}}; do
+                exec {{idler}}<>/dev/tcp/n1/{port}; head -c 16 <&$idler > /dev/null
+                ((n % 2)) || printf 01234567 >&$idler
+            done; echo idle; exec cat"""
+        self.assertEqual(self.read_line(self.start("bash", "-c", idlers)), "idle")
         greeting = self.launch("--call-host", "tag", "n1", variables=variables, text=False).stdout
         self.assertTrue(greeting.startswith(b"\ndunlin-agent "), greeting)
         self.assertEqual((agent.wait(PATIENCE), host.run(listeners)), (0, ""))
+
+    def test_agents_that_draw_the_same_port_are_both_reached(self):
+        host, variables = self.cluster.hosts[0], {**os.environ, "DUNLIN_CALL_SECRET": "same"}
+        command = [*host.enter, MPIEXEC, "--await-call", "tag"]
+        agents = [subprocess.Popen(command, env=variables) for _ in range(2)]
+        for agent in agents:
+            self.addCleanup(agent.kill)
+        callers = [self.start(MPIEXEC, "--call-host", "tag", "n1", env=variables) for _ in agents]
+        for caller in callers:
+            self.assertIn(b"\ndunlin-agent ", caller.communicate(timeout=PATIENCE)[0])
+        self.assertEqual([agent.wait(PATIENCE) for agent in agents], [0, 0])

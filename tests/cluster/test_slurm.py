@@ -4,6 +4,7 @@
 
 import os
 import pty
+import shutil
 
 from cluster import TRAFFIC, ClusterTest, require
 from launching import BUILD, MPIEXEC, PATIENCE, PLACE, RANK, eventually
@@ -27,6 +28,8 @@ SchedulerParameters=sched_min_interval=0,batch_sched_delay=0
 NodeName=n[1-3] CPUs=8
 PartitionName=all Nodes=ALL Default=YES OverSubscribe=FORCE
 """
+# A launcher falls back after a part of this, which must outlast any stall of the machine.
+os.environ["DUNLIN_LINK_SECONDS"] = "300"
 
 
 class Slurm(ClusterTest):
@@ -108,13 +111,33 @@ class Slurm(ClusterTest):
             result = self.allocate(nodes, *words, input=data, text=False, status=5)
             self.assertTrue(result.stdout == data, result.stderr)
 
-    def test_all_ranks_of_a_batch_script_are_in_one_step(self):
-        """Slingshot gives each step a network of its own."""
-        rank = f"echo $SLURM_STEP_ID >> steps; exec {TRAFFIC} 1"
-        script = f"{MPIEXEC} -host n3,n2:2,n1 sh -c '{rank}'; touch done"
-        self.command("sbatch", "-N3", "--ntasks-per-node=2", "--output=output", "--wrap", script)
+    def run_batch(self, script: str) -> str:
+        words = ["-N3", "--ntasks-per-node=2", "--output=output", "--wrap", f"{script}; touch done"]
+        self.command("sbatch", *words)
         self.eventually((self.here / "done").exists, "the batch job does not end")
-        self.expect_ranks((self.here / "output").read_text(), "n3 n2 n2 n1")
+        return (self.here / "output").read_text()
+
+    def test_a_loop_in_a_batch_script_keeps_its_input(self):
+        (self.here / "cases").write_text("a\nb\n")
+        output = self.run_batch(f"while read -r case; do {MPIEXEC} -ppn 1 echo $case; done < cases")
+        self.assertEqual(output.split(), list("aaabbb"))
+
+    def test_the_step_is_one_that_newer_releases_accept(self):
+        (self.here / "srun").write_text(f"""#!/bin/sh
+            case "$*" in *--nodes*=arbitrary* | *=arbitrary*--nodes*)
+                echo "srun: error: --nodes is incompatible with --distribution=arbitrary" >&2; exit 255
+            esac
+            exec {shutil.which("srun")} "$@"
+            """)
+        (self.here / "srun").chmod(0o755)
+        path = {"PATH": f"{self.here}:{os.environ['PATH']}"}
+        result = self.allocate("-N3", MPIEXEC, "-host", "n3,n1", "printenv", "SLURM_STEP_ID", variables=path)
+        self.assertEqual((result.stdout, result.stderr), ("0\n0\n", ""))
+
+    def test_on_slingshot_all_ranks_of_a_batch_script_are_in_one_step(self):
+        rank = f"echo $SLURM_STEP_ID$DUNLIN_CALL_SECRET >> steps; exec {TRAFFIC} 1"
+        output = self.run_batch(f"SLINGSHOT_VNIS=1 {MPIEXEC} -host n3,n2:2,n1 sh -c '{rank}'")
+        self.expect_ranks(output, "n3 n2 n2 n1")
         self.assertEqual((self.here / "steps").read_text(), "0\n" * 4)
         self.nothing_is_left()
 
@@ -143,6 +166,23 @@ class Slurm(ClusterTest):
         self.expect_ranks(result.stdout, "n1 n2 n3")
         self.assertRegex(result.stderr, "host n2 within one step.*the name n2 has no address")
         self.nothing_is_left()
+
+    def check_fallback_at_firewall(self, verdict: str, reason: str, *options: str) -> None:
+        require("nftables", "nft")
+        second = self.cluster.hosts[1]
+        chain = f"type filter hook input priority 0; tcp dport 10000-29999 {verdict};"
+        second.run(f"nft 'table ip wall {{ chain in {{ {chain} }}; }}'")
+        self.addCleanup(second.run, "nft delete table ip wall")
+        result = self.allocate("-N3", MPIEXEC, *options, "uname", "-n")
+        self.assertEqual(sorted(result.stdout.split()), ["n1", "n2", "n3"])
+        self.assertRegex(result.stderr, f"within one step.*{reason}")
+        self.nothing_is_left()
+
+    def test_a_firewall_that_refuses_is_not_waited_for(self):
+        self.check_fallback_at_firewall("reject", "n2: a firewall refuses")
+
+    def test_one_that_feigns_a_closed_port_gets_a_third_of_a_logins_time(self):
+        self.check_fallback_at_firewall("reject with tcp reset", "for 8 s", "-x", "DUNLIN_LINK_SECONDS=30")
 
     def test_a_lost_agent_is_named(self):
         script = "[ $PMI_RANK != 1 ] || { sleep 1; kill -KILL $PPID; }; sleep 999"
