@@ -52,9 +52,9 @@ struct dunlin_pending {
     dn_bytes plans; /* a dn_plan * for each result, as they were when the answer came */
 
     double time_limit, start_time;
+    atomic_bool is_cancelled; /* apart from the flags below, which a compiler may read as one word */
     dn_pause pause;
     dunlin_failure *failure; /* that ends it, whatever the answer */
-    atomic_bool is_cancelled;
     bool is_answered, is_given_up;
     bool is_orphan; /* it has been waited for, so its answer frees it */
 };
