@@ -191,7 +191,7 @@ static dunlin_failure *choose(void *context, int dimensions, const MPI_Count *sh
 static dunlin_failure *give_results(dunlin_invocation *call, int step)
 {
     compose(&answer, step, MOST_RANKS + both.rank, both.servers, both.clients);
-    if (dice(MEMORY, step, 16, 3) == 0)
+    if (call->method != SMALL && dice(MEMORY, step, 16, 3) == 0)
         answer.values[1] = dunlin_array(call->arguments[1].data, call->arguments[1].part);
     bool keeps = dice(MEMORY, step, 17 + both.rank, 2);
     answer.values[1].is_kept = answer.values[2].is_kept = keeps;
