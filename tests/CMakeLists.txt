@@ -140,7 +140,8 @@ endforeach()
 # These call the engine, whose variables they must not copy.
 foreach(target rma_bad_commands_are_refused rma_state_follows_contact network_programs_give_up transport_fastboxes_follow_the_busy_peers
         rma_a_stopped_target_holds_nobody_up rma_a_put_frees_a_lock_that_others_try rma_windows_survive_a_strict_container
-        op_float16_kernels_round_exactly transport_waits_adapt_to_who_else_wants_the_core)
+        op_float16_kernels_round_exactly transport_waits_adapt_to_who_else_wants_the_core
+        p2p_a_pinned_send_keeps_its_place_once_probed)
     target_link_libraries(${target} PRIVATE dunlin internal)
     target_compile_options(${target} PRIVATE -fPIC)
 endforeach()

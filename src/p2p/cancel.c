@@ -23,7 +23,7 @@ void dn_cancel_grant(dn_request *send)
     dn_request_complete(send);
 }
 
-int dn_send_cancel(dn_request *send)
+static void cancel(dn_request *send, uint32_t condition)
 {
     dn_vci *vci = dn_request_vci(send);
     dn_vci_enter(vci);
@@ -31,7 +31,7 @@ int dn_send_cancel(dn_request *send)
         dn_outgoing_withdraw(send);
         dn_cancel_grant(send);
     } else if (!dn_request_is_complete(send) && send->stage == DN_AWAITING_CTS) {
-        dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id};
+        dn_rts rts = {.sender = dn_this_peer->name, .send = send->request_id, .reach = condition};
         dn_outgoing_rendezvous_info(dn_request_endpoint(send), DN_CANCEL, send->entry.envelope,
                                     (dn_rendezvous_info){rts});
         send->stage = DN_CANCELLING;
@@ -39,7 +39,17 @@ int dn_send_cancel(dn_request *send)
         vci->pending_work++;
     }
     dn_vci_leave_and_tell(vci);
+}
+
+int dn_send_cancel(dn_request *send)
+{
+    cancel(send, DN_IN_ANY_CASE);
     return MPI_SUCCESS;
+}
+
+void dn_send_cancel_unless_probed(dn_request *send)
+{
+    cancel(send, DN_UNLESS_PROBED);
 }
 
 /* No doorbell announces an exit. With n such sends, one round in n looks at them all. */
@@ -135,7 +145,7 @@ void dn_cancel_serve(dn_vci *vci, dn_rts rts)
                 dn_cancel_note_arrival(vci, dn_container_of(link, dn_message, filing.arrival));
     }
     cancellable *found = find(vci, &rts);
-    if (!found)
+    if (!found || (rts.reach == DN_UNLESS_PROBED && found->message->was_probed))
         return;
     dn_message *message = found->message;
     dn_incoming_remove(vci, message);

@@ -61,3 +61,6 @@ int dn_iexchange(const dn_buffer *out, int target, int send_tag, const dn_buffer
 int dn_probe(int rank, int tag, dn_comm *comm, int *flag, dn_message **message, MPI_Status *status);
 int dn_message_receive(const dn_buffer *data, dn_message **place, MPI_Status *status);
 int dn_message_ireceive(const dn_buffer *data, dn_message **place, dn_request **request);
+
+/* As MPI_Cancel of a send, but a message that a probe has seen stays where it is. */
+void dn_send_cancel_unless_probed(dn_request *send);

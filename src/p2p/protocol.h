@@ -55,6 +55,9 @@ enum { DN_UNSENT, DN_LEAVING, DN_AWAITING_CTS, DN_CANCELLING, DN_POSTED, DN_MATC
 
 enum { DN_AFTER_HEAD = DN_FIRST_OTHER_REACH, DN_IN_PACKET, DN_ON_DEVICE };
 
+/* A CANCEL has one of these for its reach. */
+enum { DN_IN_ANY_CASE, DN_UNLESS_PROBED };
+
 /* The payload of RTS and CANCEL. */
 typedef struct {
     dn_name sender;

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "object/comm.h"
+#include "p2p/p2p.h"
 #include "progress/progress.h"
 
 #define COUNT_BITS UINT64_C(0xffffff)
@@ -33,6 +34,11 @@ bool dn_pinning_can_cancel(MPI_Comm handle, int receiver, int sender)
         return receiver == MPI_PROC_NULL;
     const dn_peer *peer = dn_comm_peer(comm, receiver);
     return dn_peer_is_local(peer) && peer->control_block->helper.thread != 0;
+}
+
+void dn_pinning_cancel_send(MPI_Request send)
+{
+    dn_send_cancel_unless_probed(dn_handle_find((uintptr_t)send, DN_KIND_REQUEST));
 }
 
 static bool are_all_local(const dn_comm *comm)

@@ -15,6 +15,10 @@
  * Either may be MPI_PROC_NULL. */
 bool dn_pinning_can_cancel(MPI_Comm handle, int receiver, int sender);
 
+/* Cancels such a send, which the binding then makes again. One that a probe has seen goes on instead, since
+ * the receiver counts on its place among the others. */
+void dn_pinning_cancel_send(MPI_Request send);
+
 /* Waits, for at most that many nanoseconds, until all ranks are about to make their next collective call.
  * All who take part get the same answer. None has to, and then the others get false. */
 bool dn_pinning_meet(MPI_Comm handle, int64_t patience);

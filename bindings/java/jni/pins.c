@@ -9,6 +9,7 @@
 
 /* Absent under another MPI, where arrays are always copied. */
 __attribute__((weak)) bool dn_pinning_can_cancel(MPI_Comm comm, int receiver, int sender);
+__attribute__((weak)) void dn_pinning_cancel_send(MPI_Request send);
 __attribute__((weak)) bool dn_pinning_meet(MPI_Comm comm, int64_t patience);
 
 /* Any call that makes progress may run a pending operation that is written in Java. So each of these counts
@@ -130,9 +131,10 @@ static bool is_under_way(exchange *self)
 static int withdraw(exchange *self)
 {
     int withdrawn = 0, cancelled;
-    for (int half = 0; half < HALVES; half++)
-        if (self->requests[half] != MPI_REQUEST_NULL)
-            note(self, MPI_Cancel(&self->requests[half]));
+    if (self->requests[SEND] != MPI_REQUEST_NULL)
+        dn_pinning_cancel_send(self->requests[SEND]);
+    if (self->requests[RECEIVE] != MPI_REQUEST_NULL)
+        note(self, MPI_Cancel(&self->requests[RECEIVE]));
     for (int half = 0; half < HALVES; half++)
         if (self->requests[half] != MPI_REQUEST_NULL) {
             note(self, MPI_Wait(&self->requests[half], self->statuses[half]));
