@@ -94,7 +94,8 @@ static bool receive_words(int connection, uint64_t words[], size_t count, int fl
 
 /* ---- The agent ---- */
 
-static int open_listener(void)
+/* The connections of earlier jobs, which linger for a minute, do not count as using a port. */
+static int listen_on(int choice)
 {
     socket_address address = {.six.sin6_family = AF_INET6};
     int listener = socket(AF_INET6, SOCK_STREAM | SOCK_NONBLOCK, 0);
@@ -103,9 +104,21 @@ static int open_listener(void)
         setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     else
         listener = socket(address.any.sa_family = AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
-    for (int choice = 0; listener >= 0 && choice < PORTS_TO_TRY; choice++) {
-        set_port(&address, choice);
-        if (bind(listener, &address.any, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0)
+    if (listener < 0)
+        return -1;
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    set_port(&address, choice);
+    if (bind(listener, &address.any, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0)
+        return listener;
+    close(listener);
+    return -1;
+}
+
+static int open_listener(void)
+{
+    for (int choice = 0; choice < PORTS_TO_TRY; choice++) {
+        int listener = listen_on(choice);
+        if (listener >= 0)
             return listener;
     }
     quit(STATUS_FAILED, "an agent cannot listen for its parent: %s", strerror(errno));

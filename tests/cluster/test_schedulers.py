@@ -105,10 +105,11 @@ class Schedulers(ClusterTest):
     def test_agents_that_draw_the_same_port_are_both_reached(self):
         host, variables = self.cluster.hosts[0], {**os.environ, "DUNLIN_CALL_SECRET": "same"}
         command = [*host.enter, MPIEXEC, "--await-call", "tag"]
-        agents = [subprocess.Popen(command, env=variables) for _ in range(2)]
-        for agent in agents:
-            self.addCleanup(agent.kill)
-        callers = [self.start(MPIEXEC, "--call-host", "tag", "n1", env=variables) for _ in agents]
-        for caller in callers:
-            self.assertIn(b"\ndunlin-agent ", caller.communicate(timeout=PATIENCE)[0])
-        self.assertEqual([agent.wait(PATIENCE) for agent in agents], [0, 0])
+        for _ in range(5):  # more often than there are ports to try
+            agents = [subprocess.Popen(command, env=variables) for _ in range(2)]
+            for agent in agents:
+                self.addCleanup(agent.kill)
+            callers = [self.start(MPIEXEC, "--call-host", "tag", "n1", env=variables) for _ in agents]
+            for caller in callers:
+                self.assertIn(b"\ndunlin-agent ", caller.communicate(timeout=PATIENCE)[0])
+            self.assertEqual([agent.wait(PATIENCE) for agent in agents], [0, 0])
