@@ -88,7 +88,7 @@ static dunlin_failure *fill_grid(shared_part *made, const dunlin_axis *axes)
     made->part.count = 1;
     for (int d = 0; d < made->part.dimensions; d++) {
         const dunlin_axis *given = &axes[d];
-        if (given->block < 0 || (given->block > 0 && given->stride < given->block))
+        if ((given->block || given->stride) && (given->block < 1 || given->stride < given->block))
             return dn_failure(DUNLIN_MISUSE, "axis %d cannot have blocks of %lld that start %lld apart", d,
                               (long long)given->block, (long long)given->stride);
         if (given->first < 0 || !settle_axis(&made->axes[d]))

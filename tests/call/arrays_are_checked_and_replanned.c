@@ -292,6 +292,8 @@ static void refuse_parts(void)
                   DUNLIN_WRONG_LENGTH, "axis 0 of length 9 cannot have 3 indices from 7 on");
     CHECK_FAILURE(dunlin_part_new(1, (dunlin_axis[]){dunlin_cyclic(9, 2, 0, 0)}, DUNLIN_ROW_MAJOR, &part),
                   DUNLIN_MISUSE, "axis 0 cannot have blocks of 2 that start 0 apart");
+    CHECK_FAILURE(dunlin_part_new(1, (dunlin_axis[]){dunlin_cyclic(9, 0, 1, 2)}, DUNLIN_ROW_MAJOR, &part),
+                  DUNLIN_MISUSE, "axis 0 cannot have blocks of 0 that start 2 apart");
     CHECK_FAILURE(dunlin_part_new_list(1, COUNTS(9), DUNLIN_ROW_MAJOR, 2, COUNTS(8, 9), &part),
                   DUNLIN_WRONG_LENGTH, "item 1 of the list is 9, but the array has 9 elements");
     CHECK(!part);

@@ -33,10 +33,10 @@ static void begin_round(int number)
     round_now.number = number;
     round_now.dimensions = random_between(&random, 1, MOST_AXES);
     round_now.total = 1;
-    const int small[] = {40, 9, 5}, large[] = {MOST_ELEMENTS, 77, 18};
+    static const int longest[2][MOST_AXES] = {{40, 9, 5}, {MOST_ELEMENTS, 77, 18}};
     bool is_large = random_between(&random, 0, 4) == 0;
     for (int d = 0; d < round_now.dimensions; d++) {
-        int most = (is_large ? large : small)[round_now.dimensions - 1];
+        int most = longest[is_large][round_now.dimensions - 1];
         round_now.total *= round_now.shape[d] =
             random_between(&random, is_large ? most - 3 : number % 7 > 0, most);
     }

@@ -72,7 +72,7 @@ typedef enum { DUNLIN_ROW_MAJOR = 0, DUNLIN_COLUMN_MAJOR = 1 } dunlin_order;
 #define DUNLIN_TO_THE_END (-1)
 
 /* The indices that a part has along one axis of the array: `count` of them from `first` on, in blocks of
- * `block` that start `stride` apart. With a block of 0 they are one range. */
+ * `block` that start `stride` apart. If both are 0 they are one range. */
 typedef struct {
     MPI_Count total; /* the whole array's length along this axis */
     MPI_Count first;
@@ -103,7 +103,7 @@ static inline dunlin_axis dunlin_even(MPI_Count total, int rank, int ranks)
 /* Blocks of this length are dealt to `ranks` ranks in turn. */
 static inline dunlin_axis dunlin_cyclic(MPI_Count total, MPI_Count block, int rank, int ranks)
 {
-    dunlin_axis axis = {total, rank * block, DUNLIN_TO_THE_END, block, ranks * block};
+    dunlin_axis axis = {total, rank * block, DUNLIN_TO_THE_END, block, ranks * (block ? block : 1)};
     return axis;
 }
 
