@@ -25,14 +25,12 @@ static dn_path path_between(int own_rail, dn_connection *connection, int its_rai
     return (dn_path){own_rail, its_rail, connection->addresses[card][its_rail]};
 }
 
-/* Cards whose addresses agree this far count as being on one subnet, so that the nearer one is taken. */
+/* All cards within a subnet of the usual size are alike, so that the nearest is taken. */
 static int likeness_to(const void *address, int rail)
 {
-    enum { BITS_OF_A_SUBNET = 24 };
+    int subnet_bits = dn_this_net_address.address_size == sizeof(struct sockaddr_in) ? 24 : 64;
     int bits = dn_address_likeness(address, dn_net_address_on_rail(&dn_this_net_address, rail));
-    return dn_ofi_is_tcp || dn_this_net_address.address_size > sizeof(struct sockaddr_in)
-               ? bits
-               : dn_min(bits, BITS_OF_A_SUBNET);
+    return dn_ofi_is_tcp ? bits : dn_min(bits, subnet_bits);
 }
 
 /* The one that is most likely to be on the same network. */
@@ -122,7 +120,8 @@ bool dn_handshake_seek_second_path(dn_connection *connection)
     connection->second_path = path_between(!connection->path.rail, connection, !connection->path.its_rail);
     dn_rails_in_use |= 1U << connection->second_path.rail;
     bool has_left = dn_connection_greet(connection, DN_SECOND_HELLO, connection->second_path);
-    connection->next_greeting = has_left ? INT64_MAX : now + (now - connection->first_greeting) / 2;
+    connection->next_greeting =
+        now + (now - connection->first_greeting) / 2 + (has_left ? PATIENCE_WITH_AN_ADDRESS : 0);
     return false;
 }
 
@@ -132,7 +131,7 @@ static void take_of_second_path(int rail, dn_connection *connection, const dn_wi
     if (!might_have_second_path(connection))
         return;
     if (header->kind == DN_SECOND_WELCOME) {
-        connection->has_second_path = connection->next_greeting == INT64_MAX;
+        connection->has_second_path = connection->first_greeting != 0; /* it was asked for */
         return;
     }
     path_between(rail, connection, header->envelope.source);
