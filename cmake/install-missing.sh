@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test, lint, fuzz or arm.
+# Installs the Debian or Ubuntu packages that this machine lacks for one purpose: build, package, test, lint, verbs, fuzz or arm.
 set -eu
 
 missing=()
@@ -13,6 +13,14 @@ case ${1:-} in
 fuzz)
     need clang
     compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/*/libclang_rt.fuzzer*.a' >/dev/null || missing+=(libclang-rt-dev)
+    ;;
+verbs)
+    need qemu-system-x86_64 qemu-system-x86
+    need rdma iproute2
+    [[ -e /sbin/depmod ]] || missing+=(kmod)
+    for package in busybox-static ibverbs-providers; do
+        dpkg-query --status $package &>/dev/null || missing+=("$package")
+    done
     ;;
 arm)
     need aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
@@ -69,7 +77,7 @@ build)
     need python3
     ;;
 *)
-    echo "Usage: $0 build|package|test|lint|fuzz|arm" >&2
+    echo "Usage: $0 build|package|test|lint|verbs|fuzz|arm" >&2
     exit 2
     ;;
 esac
