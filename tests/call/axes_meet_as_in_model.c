@@ -29,7 +29,7 @@ static const dunlin_part *draw(random_state *random, int total)
 {
     dunlin_axis axis = {total, random_between(random, 0, total / 4), DUNLIN_TO_THE_END,
                         random_between(random, 0, 4), 0};
-    axis.stride = axis.block + random_between(random, 0, 6);
+    axis.stride = axis.block ? axis.block + random_between(random, 0, 6) : 0;
     const dunlin_part *whole = part_of(axis);
     axis.count = whole->count - random_between(random, 0, (int)whole->count / 2);
     dunlin_part_free(whole);
