@@ -6,7 +6,7 @@ set -u
 build=$(realpath "${1:?name the build directory}")
 shift
 cd "$(dirname "$0")" || exit
-parts=(areas applications overlap slow_link interfaces dotnet java calls coupled half_precision growth tools gpu sizes)
+parts=(areas cores applications overlap slow_link interfaces dotnet java calls coupled half_precision growth tools gpu sizes)
 
 lacks() {
     ! command -v "$1" >/dev/null && echo "There is no $1, so this part is left out."
@@ -33,6 +33,8 @@ measure() {
             ./each.py "$build" call_cases.c --library dunlin_call --alone
         ;;
     half_precision) ./each.py "$build" float16.c ;;
+    cores) ./compare.py "$build" {barrier,solver_step:2K}@"$(nproc)" \
+        {bcast,reduce,allreduce,scatter,gatherv,allgather,alltoall,alltoallv,reduce_scatter,scan}:{8,400,4K,32K,256K}@"$(nproc)" ;;
     growth)
         ./compare.py "$build" threads:{1,2}@1/threads &&
             ./compare.py "$build" --beside nobody match_posted:{400,40000,400000}@2 commit_indexed:{80K,80M}@2 \
