@@ -8,7 +8,7 @@
 
 #include <dunlin/call.h>
 
-enum { TAG_BROADCAST = DN_TAG_GONE + 1, TAG_GREETINGS, TAGS };
+enum { TAG_BROADCAST = DN_TAG_ALL_ANSWERED + 1, TAG_GREETINGS, TAGS };
 
 typedef struct {
     uint8_t side : 1, last_rank : 2, last_remote_rank : 2, rank : 2;
