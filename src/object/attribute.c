@@ -24,23 +24,9 @@ struct dn_attribute {
     void *value;
 };
 
-/* Guards every list against threads that use its object together. Any thread may free an object at any level,
- * but then no other has a use for its list. */
+/* Guards every list. It is real at every thread level, since any thread may free an object that has
+ * attributes. */
 static dn_lock lock;
-
-static bool lock_lists(void)
-{
-    bool is_needed = dn_program_has_threads();
-    if (is_needed)
-        dn_lock_insist(&lock);
-    return is_needed;
-}
-
-static void unlock_lists(bool is_locked)
-{
-    if (is_locked)
-        dn_lock_release(&lock);
-}
 
 int dn_keyval_new(dn_kind kind, dn_callback copy, dn_callback erase, void *extra_state)
 {
@@ -133,18 +119,18 @@ static void unlink_attribute(dn_attribute **link)
 
 static bool look_up(dn_attribute **list, const attribute_key *held, void **value)
 {
-    bool is_locked = lock_lists();
+    dn_lock_insist(&lock);
     const dn_attribute *attribute = *link_to(list, held);
     if (attribute)
         *value = attribute->value;
-    unlock_lists(is_locked);
+    dn_lock_release(&lock);
     return attribute != NULL;
 }
 
 /* With no callback. The attribute becomes the newest, or goes if there is no `successor`. */
 static void overwrite(dn_attribute **list, attribute_key *key, void *const *successor)
 {
-    bool is_locked = lock_lists();
+    dn_lock_insist(&lock);
     dn_attribute **link = link_to(list, key), *old = *link;
     if (old && successor) {
         dn_box_retain(*successor);
@@ -157,7 +143,7 @@ static void overwrite(dn_attribute **list, attribute_key *key, void *const *succ
     } else if (successor) {
         push(list, key, *successor);
     }
-    unlock_lists(is_locked);
+    dn_lock_release(&lock);
 }
 
 /* The attribute stays in the list while its callback runs, and for good if that fails. */
@@ -202,10 +188,10 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
 {
     /* Callbacks may change the list, so they run over a reversed snapshot of it. */
     dn_attribute *pending = NULL;
-    bool is_locked = lock_lists();
+    dn_lock_insist(&lock);
     for (const dn_attribute *attribute = *set.list; attribute; attribute = attribute->next)
         push(&pending, attribute->key, attribute->value);
-    unlock_lists(is_locked);
+    dn_lock_release(&lock);
 
     int code = MPI_SUCCESS;
     for (; pending; unlink_attribute(&pending)) {
@@ -213,21 +199,21 @@ int dn_attributes_copy(dn_attributes set, dn_attribute **copies)
         void *value = pending->value;
         if (code == MPI_SUCCESS)
             code = call_copy(set, pending->key, &value, &wanted);
-        is_locked = lock_lists();
+        dn_lock_insist(&lock);
         if (code == MPI_SUCCESS && wanted)
             push(copies, pending->key, value);
-        unlock_lists(is_locked);
+        dn_lock_release(&lock);
     }
     return code;
 }
 
 static attribute_key *hold_newest(dn_attribute *const *list)
 {
-    bool is_locked = lock_lists();
+    dn_lock_insist(&lock);
     attribute_key *newest = *list ? (*list)->key : NULL;
     if (newest)
         dn_object_retain(&newest->object);
-    unlock_lists(is_locked);
+    dn_lock_release(&lock);
     return newest;
 }
 
