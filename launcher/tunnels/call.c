@@ -241,6 +241,8 @@ static int dial(int connection, const socket_address *agent)
     if (reason == ECONNREFUSED && recvmsg(connection, &(struct msghdr){0}, MSG_ERRQUEUE) >= 0)
         reason = EACCES;
     queue_icmp_errors(connection, false);
+    if (reason == ECONNRESET) /* another job's agent has just been called, and has closed the port */
+        return ECONNREFUSED;
     return reason == EINPROGRESS ? ETIMEDOUT : reason;
 }
 

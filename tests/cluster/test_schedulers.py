@@ -111,5 +111,6 @@ class Schedulers(ClusterTest):
                 self.addCleanup(agent.kill)
             callers = [self.start(MPIEXEC, "--call-host", "tag", "n1", env=variables) for _ in agents]
             for caller in callers:
-                self.assertIn(b"\ndunlin-agent ", caller.communicate(timeout=PATIENCE)[0])
+                greeting, complaint = caller.communicate(timeout=PATIENCE)
+                self.assertIn(b"\ndunlin-agent ", greeting, complaint)
             self.assertEqual([agent.wait(PATIENCE) for agent in agents], [0, 0])
