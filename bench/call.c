@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "median.h"
+
 enum { MOST_VALUES = 6, MOST_RANKS = 256, TRIALS = 15 };
 enum { TAG_METHOD, TAG_VALUES };
 
@@ -123,18 +125,6 @@ static double time_library(const dunlin_service *service, int count, int calls)
     return seconds;
 }
 
-static int compare(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-static double median(double *trials)
-{
-    qsort(trials, TRIALS, sizeof *trials, compare);
-    return trials[TRIALS / 2];
-}
-
 /* The two take turns, so that both meet the same state of the machine. */
 static void measure(bool is_client, int clients, int count, int calls)
 {
@@ -155,8 +145,8 @@ static void measure(bool is_client, int clients, int count, int calls)
     }
     if (is_client && rank == 0)
         printf("%dx%d, %d integer%s each way: by hand %.3f us, dunlin_call %.3f us, ratio %.2f\n", clients,
-               remote_size, count, count > 1 ? "s" : "", median(by_hand), median(library),
-               median(library) / median(by_hand));
+               remote_size, count, count > 1 ? "s" : "", median(by_hand, TRIALS), median(library, TRIALS),
+               median(library, TRIALS) / median(by_hand, TRIALS));
 }
 
 int main(int argc, char **argv)

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "median.h"
+
 enum { KIB = 1024, MIB = KIB * KIB, MOST_BYTES = 16 * MIB, COLUMNS = 256, RECORDS = 1000, TRIALS = 9 };
 
 typedef enum { FIXED, VARYING, SUM, SCATTER, BLOCK, TRANSPOSED, HALO, CYCLIC, LIST, SAMPLES } form;
@@ -216,18 +218,6 @@ static double time_messages(bool is_client, int calls)
     return MPI_Wtime() - start;
 }
 
-static int compare(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-static double median(double *trials)
-{
-    qsort(trials, TRIALS, sizeof *trials, compare);
-    return trials[TRIALS / 2];
-}
-
 /* The two take turns, so that both meet the same state of the machine. */
 static void measure(bool is_client)
 {
@@ -248,8 +238,8 @@ static void measure(bool is_client)
         ratios[trial] = library[trial] / messages[trial];
     }
     if (is_client)
-        printf("%-48s %9d %11.2f %11.2f %7.2f\n", now->name, now->bytes, median(messages), median(library),
-               median(ratios));
+        printf("%-48s %9d %11.2f %11.2f %7.2f\n", now->name, now->bytes, median(messages, TRIALS),
+               median(library, TRIALS), median(ratios, TRIALS));
     dunlin_part_free(arguments[0].part);
     dunlin_part_free(arguments[1].part);
 }

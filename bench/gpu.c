@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "median.h"
+
 enum { LARGEST = 64 << 20, ROUNDS = 5, WINDOW = 16 };
 
 static int rank, ranks;
@@ -188,11 +190,6 @@ static double slowest_time(void (*step)(int), int bytes, int repeats)
     return time / repeats;
 }
 
-static int compare(const void *one, const void *other)
-{
-    return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
-}
-
 static double microseconds(void (*step)(int), int bytes, bool is_by_hand)
 {
     double times[ROUNDS];
@@ -201,8 +198,7 @@ static double microseconds(void (*step)(int), int bytes, bool is_by_hand)
     int repeats = 1 + (int)(0.004 / slowest_time(step, bytes, 1));
     for (int round = 0; round < ROUNDS; round++)
         times[round] = slowest_time(step, bytes, repeats);
-    qsort(times, ROUNDS, sizeof *times, compare);
-    return 1e6 * times[ROUNDS / 2];
+    return 1e6 * median(times, ROUNDS);
 }
 
 static bool is_wanted(const char *name, char **names)
